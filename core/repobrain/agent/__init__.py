@@ -1,0 +1,1 @@
+"""Answering questions and reviewing changes, with or without a model."""

@@ -1,0 +1,1 @@
+"""FalkorDB: the engine, the connection, the schema and the catalog of projects."""

@@ -1,0 +1,1 @@
+"""AI coding tools: the MCP server, hooks, capture and set-up."""

@@ -1,0 +1,1 @@
+"""Remember, recall and supersede."""

@@ -1,0 +1,1 @@
+"""Frozen records, ports and errors. Nothing here does IO."""

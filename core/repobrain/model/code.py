@@ -1,0 +1,111 @@
+"""What a language module says about source code, and the interface that it implements."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable, Mapping, Set
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Protocol
+
+Kind = Literal["function", "class"]
+LinkType = Literal["CALLS", "MAY_CALL", "IMPORTS", "INHERITS"]
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    """A function or a class. Overloads are one definition."""
+
+    kind: Kind
+    name: str
+    local: str  # the dotted path of scopes inside the file: "Server.start"
+    key: str  # `local`, plus a suffix where several definitions share it (a property's setter)
+    qname: str  # as users of the language would write it in full: "app.server.Server.start"
+    line: int  # of the `def`, not of a decorator
+    first_line: int  # decorators included
+    end_line: int
+    hash: str  # the fingerprint: ignores layout, comments, quote style and trailing commas
+    body_hash: str  # the same without the name, to follow renames; "" if too small to tell apart
+    signature: str = ""  # on one line, for display
+    doc: str = ""
+    test_id: str = ""  # set on tests only: how the test runner names this one
+    words: str = ""  # identifiers and messages in the body, for finding code by description
+
+
+class Symbol(NamedTuple):
+    """One version of a definition, as history sees it."""
+
+    kind: Kind
+    key: str
+    hash: str
+    body_hash: str
+
+
+class SymbolChange(NamedTuple):
+    """A definition that differs between two versions of a file. One side is None if absent."""
+
+    before: Symbol | None
+    after: Symbol | None
+
+
+@dataclass(frozen=True, slots=True)
+class ParsedFile:
+    definitions: tuple[Definition, ...]  # outer ones before inner ones
+    facts: bytes  # the resolver's input; only the language can read it
+    problem: str = ""  # such as "syntax error on line 12"; the rest was still read
+    doc: str = ""
+
+
+class Link(NamedTuple):
+    """An edge between node ids (see `ids`). Code outside any function calls from its file."""
+
+    type: LinkType
+    source: str
+    target: str
+    line: int  # in the source's file
+    how: str  # one word for how it was resolved
+
+
+@dataclass(frozen=True, slots=True)
+class SourceUpdate:
+    """What changed since the last call of `resolve` with this store."""
+
+    changed: Mapping[str, bytes]  # path -> ParsedFile.facts, for new and edited files
+    removed: Set[str]
+    config: Mapping[str, bytes]  # path -> content of every file that `is_config` accepts
+    store: sqlite3.Connection  # for the resolver's own tables; the caller commits
+    workers: int = 1  # how many processes the resolver may use
+    progress: Callable[[int, int], None] = lambda done, total: None
+
+
+class Language(Protocol):
+    """Pure functions of paths and bytes, plus a resolver. Paths are from the root, with `/`."""
+
+    name: str
+    extensions: tuple[str, ...]
+    version: int  # raised whenever its output changes, so that stored results are redone
+    test_runner: str  # the command that takes `Definition.test_id`s
+
+    def is_config(self, path: str) -> bool:
+        """Whether the file changes how imports resolve."""
+
+    def is_test_file(self, path: str) -> bool:
+        """Whether the file is part of the tests, their helpers included."""
+
+    def skip_reason(self, path: str, source: bytes) -> str:
+        """Why the file is not worth parsing (generated, minified), or ""."""
+
+    def decode(self, source: bytes) -> str:
+        """The file's text, with `\\n` line ends. Never raises."""
+
+    def parse(self, path: str, source: bytes) -> ParsedFile:
+        """Never raises on bad input."""
+
+    def changes(self, path: str, before: bytes, after: bytes) -> list[SymbolChange]:
+        """The definitions added, removed or edited, with the keys and hashes of `parse`."""
+
+    def resolve(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
+        """All links out of each file whose links may have changed, the changed files included.
+
+        Laid over earlier results, they equal those of one call with every file and an empty
+        store. A (type, source, target) appears once, and both ends exist.
+        """

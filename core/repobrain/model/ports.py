@@ -1,0 +1,68 @@
+"""What lower layers need from the outside, without knowing who provides it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+Json = dict[str, Any]
+
+# An event has a "type": "progress", "notice", "tool_call", "tool_result" or "answer".
+Emit = Callable[[Json], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Who is calling: recorded with everything that they store."""
+
+    tool: str = "cli"
+    session: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    """An OpenAI-compatible endpoint that the user set up."""
+
+    url: str
+    model: str
+    key: str = field(default="", repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str  # JSON, if the model got it right
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    tool_calls: tuple[ToolCall, ...] = ()
+    tokens: int = 0  # prompt and reply together
+
+
+class ChatModel(Protocol):
+    def chat(
+        self, messages: Sequence[Json], tools: Sequence[Json] = (), max_tokens: int = 800
+    ) -> Reply:
+        """One completion, in OpenAI's message format. Raises ModelError."""
+
+
+class Progress(Protocol):
+    """Where long work reports."""
+
+    def step(self, stage: str, done: int, total: int) -> None:
+        """`total` is 0 while it is unknown."""
+
+    def notice(self, text: str) -> None:
+        """Something that the user should read."""
+
+
+class Silent:
+    def step(self, stage: str, done: int, total: int) -> None:
+        pass
+
+    def notice(self, text: str) -> None:
+        pass

@@ -1,0 +1,30 @@
+"""Which repository something is about."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True)
+class Remote:
+    """Where a repository is hosted, without credentials."""
+
+    host: str  # lower case, with the port of a web address
+    path: str  # "owner/repo"
+    scheme: str = "https"
+
+    @property
+    def web_url(self) -> str:
+        return f"{self.scheme}://{self.host}/{self.path}"
+
+
+@dataclass(frozen=True, slots=True)
+class Checkout:
+    """One folder of a project. Each has its own code graph; all share the project's memory."""
+
+    id: str
+    project: str  # the key that clones and worktrees share
+    name: str  # "owner/repo", or the folder's name
+    root: Path
+    ingested_at: float = 0.0

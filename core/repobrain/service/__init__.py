@@ -1,0 +1,1 @@
+"""The resident process that owns the database and runs tool calls."""

@@ -1,0 +1,1 @@
+"""This machine: the home folder, git, the keyring, and the way to the service."""

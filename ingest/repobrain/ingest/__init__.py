@@ -1,0 +1,1 @@
+"""Building the graph from code, git and GitHub."""

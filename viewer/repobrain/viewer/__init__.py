@@ -1,0 +1,1 @@
+"""The desktop window and the page that it shows."""
