@@ -1,0 +1,3 @@
+from repobrain.cli.main import main
+
+main()

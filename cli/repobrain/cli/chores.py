@@ -1,0 +1,7 @@
+"""What the service does unasked."""
+
+from __future__ import annotations
+
+from repobrain.service.server import Chore
+
+CHORES: tuple[Chore, ...] = ()

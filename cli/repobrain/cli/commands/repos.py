@@ -1,0 +1,63 @@
+"""`repos`: the projects that RepoBrain knows."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from repobrain.cli.options import AsJson, Limit, client, group, report
+from repobrain.cli.terminal import Terminal, bold, dim
+from repobrain.model.ports import Json
+from repobrain.model.wording import ago, counted
+
+
+def register(app: typer.Typer) -> None:
+    repos = group("List or remove projects.", needs_command=False)
+    repos.callback(invoke_without_command=True)(listing)
+    repos.command()(remove)
+    app.add_typer(repos, name="repos")
+
+
+def listing(context: typer.Context, limit: Limit = 0, as_json: AsJson = False) -> None:
+    if context.invoked_subcommand is None:
+        result = client().call("repos")
+        total, shown = len(result["repos"]), result["repos"][: limit or None]
+        result |= {"repos": shown, "total": total, "truncated": len(shown) < total}
+        report(result, as_json, _render_list)
+
+
+def remove(
+    name: Annotated[str, typer.Argument(help="OWNER/NAME, or its folder.")],
+    as_json: AsJson = False,
+) -> None:
+    """Remove a project's graph, and RepoBrain's clone of it. Its memories stay."""
+    report(client(name).call("remove_repo"), as_json, _render_removal)
+
+
+def _render_list(terminal: Terminal, result: Json) -> None:
+    if not result["repos"]:
+        terminal.line("No projects yet. Run `repobrain ingest OWNER/REPO`.")
+    terminal.table(
+        (
+            [
+                bold(repo["name"]),
+                counted(repo["functions"], "function"),
+                counted(repo["commits"], "commit"),
+                counted(repo["memories"], "memory", "memories"),
+                f"ingested {ago(repo['ingested_at'])}" if repo["ingested_at"] else "not ingested",
+                dim(repo["path"]),
+            ]
+            for repo in result["repos"]
+        ),
+        indent="",
+    )
+    terminal.more(len(result["repos"]), result["total"])
+
+
+def _render_removal(terminal: Terminal, result: Json) -> None:
+    repo = result["removed"]
+    terminal.line("Removed the graph of ", bold(repo["name"]), ".")
+    if repo["memories"]:
+        kept = counted(repo["memories"], "memory", "memories")
+        terminal.line(f"Kept {kept}. `repobrain memory forget` erases memories.")

@@ -1,0 +1,52 @@
+"""The entry point, and the one place where failures become exit codes."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+
+from repobrain.model.errors import RepoBrainError
+
+_INTERRUPTED = 130
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
+        # Before typer loads: a hook must be quick, and must exit 0 whatever its arguments.
+        from repobrain.cli.hook import run_hook
+
+        run_hook()
+        return
+    try:
+        from repobrain.cli.app import build_app
+
+        build_app()(prog_name="repobrain")
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except BrokenPipeError:
+        # The reader, such as `head`, has enough. Python would complain when it flushes.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except RepoBrainError as error:
+        _fail(error)
+    except OSError as error:
+        _fail(RepoBrainError(str(error), "Mend that, and run the command again."))
+    except Exception as error:
+        if os.environ.get("REPOBRAIN_DEBUG"):
+            raise
+        cause = f"RepoBrain hit a bug: {type(error).__name__}: {error}"
+        _fail(RepoBrainError(cause, "Please report it. REPOBRAIN_DEBUG=1 shows where it is."))
+
+
+def _fail(error: RepoBrainError) -> None:
+    from repobrain.cli.terminal import Terminal, red
+
+    terminal = Terminal(sys.stderr)
+    first, *rest = str(error).splitlines() or [""]
+    terminal.line(red("error: "), first)
+    for line in rest:
+        terminal.line(line)
+    sys.exit(error.exit_code)

@@ -1,0 +1,78 @@
+"""Options that many commands share, and the call that they lead to."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from repobrain.cli.terminal import Terminal, yellow
+from repobrain.model.ports import Json, Origin
+from repobrain.system.client import Client
+from repobrain.system.home import Home
+from repobrain.system.settings import Settings
+
+Repo = Annotated[
+    str,
+    typer.Option(
+        "--repo",
+        metavar="OWNER/NAME|PATH",
+        help="The project, if not the one around this folder.",
+        show_default=False,
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Limit = Annotated[int, typer.Option(min=0, metavar="N", help="Most entries per list; 0 for all.")]
+ShowQueries = Annotated[bool, typer.Option("--show-queries", help="Print the Cypher that ran.")]
+
+_repo_before_command: ContextVar[str] = ContextVar("repo", default="")
+
+
+def group(summary: str, *, needs_command: bool = True) -> typer.Typer:
+    return typer.Typer(
+        help=summary,
+        no_args_is_help=needs_command,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+
+def choose_repo(repo: str) -> None:
+    """--repo may stand before the command as well as after it."""
+    _repo_before_command.set(repo)
+
+
+def client(repo: str = "", *, with_model: bool = False, origin: Origin | None = None) -> Client:
+    home = Home.from_environment()
+    settings = Settings.from_environment(home, with_model=with_model)
+    return Client(
+        home, Path.cwd(), settings, repo or _repo_before_command.get(), origin or Origin()
+    )
+
+
+def report(
+    result: Json,
+    as_json: bool,
+    render: Callable[[Terminal, Json], None],
+    *,
+    show_queries: bool = False,
+) -> None:
+    """Print a tool's result, after what the user must know to trust it."""
+    warnings = Terminal(sys.stderr)
+    for notice in result.get("notices", ()):
+        warnings.line(yellow(notice))
+    if as_json:
+        print(json.dumps(result, indent=2 if sys.stdout.isatty() else None))
+        return
+    terminal = Terminal(sys.stdout)
+    render(terminal, result)
+    if show_queries:
+        terminal.heading("Cypher")
+        for query in result["queries"]:
+            terminal.line("  ", query)

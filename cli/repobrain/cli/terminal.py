@@ -1,0 +1,124 @@
+"""Writing to a terminal. All text passes through here, so none can carry control sequences."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import textwrap
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TextIO
+
+# Control characters, and the marks that reorder text.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_WIDEST_PROSE = 100
+_NARROWEST_LAST_COLUMN = 30
+
+
+class Span(NamedTuple):
+    text: str
+    style: str = ""
+    url: str = ""
+
+
+Part = str | Span
+Cell = Part | list[Part]
+
+
+def _styled(code: str) -> Callable[[str], Span]:
+    return lambda text: Span(text, code)
+
+
+bold, dim, red, green, yellow, cyan = map(_styled, ("1", "2", "31", "32", "33", "36"))
+
+
+def link(part: Part, url: str | None) -> Span:
+    return _span(part)._replace(url=url or "")
+
+
+def clean(text: str) -> str:
+    return _UNSAFE.sub(lambda found: " " if found[0].isspace() else "\ufffd", text)
+
+
+class Terminal:
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self.interactive = stream.isatty() and os.environ.get("TERM") != "dumb"
+        self._decorated = self.interactive and not os.environ.get("NO_COLOR")
+        self.width = shutil.get_terminal_size().columns if self.interactive else _WIDEST_PROSE
+        self._started = False
+
+    def line(self, *parts: Part) -> None:
+        self._started = True
+        print("".join(map(self._encode, parts)).rstrip(), file=self._stream, flush=True)
+
+    def heading(self, title: str, *remark: Part) -> None:
+        if self._started:
+            self.line()
+        self.line(bold(title), " ", *remark)
+
+    def prose(self, text: str, indent: str = "", style: str = "") -> None:
+        """Wrapped on a terminal; left whole for a pipe, where a phrase should be findable."""
+        width = min(self.width, _WIDEST_PROSE) - len(indent)
+        for paragraph in text.split("\n"):
+            hang = re.match(r"\s*(?:[-*] )?", paragraph)
+            lines = [paragraph]
+            if self.interactive and hang:
+                lines = textwrap.wrap(
+                    paragraph,
+                    max(width, 20),
+                    subsequent_indent=" " * hang.end(),
+                    break_long_words=False,
+                    break_on_hyphens=False,
+                )
+            for line in lines or [""]:
+                self.line(indent, Span(line, style))
+
+    def table(self, rows: Iterable[Sequence[Cell]], indent: str = "  ") -> None:
+        """Aligned columns. On a terminal the last one is cut to fit."""
+        table = [[cell if isinstance(cell, list) else [cell] for cell in row] for row in rows]
+        widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
+        room = self.width - len(indent) - sum(width + 2 for width in widths[:-1] if width)
+        for row in table:
+            parts: list[Part] = [indent]
+            for cell, width in zip(row[:-1], widths, strict=False):
+                parts += [*cell, " " * (width - _width(cell) + 2 if width else 0)]
+            fits = not self.interactive or _width(row[-1]) <= room
+            last = row[-1] if fits else _cut(row[-1], max(room, _NARROWEST_LAST_COLUMN))
+            self.line(*parts, *last)
+
+    def more(self, shown: int, total: int) -> None:
+        if total > shown:
+            self.line(dim(f"  … {total - shown:,} more; --limit 0 shows all"))
+
+    def _encode(self, part: Part) -> str:
+        text, style, url = _span(part)
+        text = clean(text)
+        if self._decorated and style:
+            text = f"\x1b[{style}m{text}\x1b[0m"
+        if self._decorated and url:
+            text = f"\x1b]8;;{clean(url)}\x1b\\{text}\x1b]8;;\x1b\\"
+        return text
+
+
+def _span(part: Part) -> Span:
+    return Span(part) if isinstance(part, str) else part
+
+
+def _width(parts: Sequence[Part]) -> int:
+    text = "".join(_span(part).text for part in parts)
+    if text.isascii():
+        return len(text)
+    visible = (c for c in text if not unicodedata.combining(c))
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in visible)
+
+
+def _cut(parts: Sequence[Part], room: int) -> list[Part]:
+    kept: list[Part] = []
+    for span in map(_span, parts):
+        if len(span.text) >= room:
+            return [*kept, span._replace(text=span.text[: max(room - 1, 0)] + "…")]
+        kept.append(span)
+        room -= len(span.text)
+    return kept

@@ -1,0 +1,14 @@
+"""The service, with its real adapters."""
+
+from __future__ import annotations
+
+from repobrain.agent.endpoint import HttpModel
+from repobrain.cli.chores import CHORES
+from repobrain.service.runtime import Runtime
+from repobrain.service.server import serve
+from repobrain.system.home import Home
+from repobrain.tools.registry import TOOLS
+
+
+def run_service(home: Home) -> None:
+    serve(Runtime(home, TOOLS, HttpModel), CHORES)

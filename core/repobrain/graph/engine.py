@@ -1,0 +1,184 @@
+"""The embedded database's process. Only the service holds one."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from repobrain.graph import datafiles
+from repobrain.model.errors import EngineError
+from repobrain.system.home import Home
+from repobrain.system.processes import end_recorded, record_process
+
+_LOAD_SECONDS = 600
+_STOP_SECONDS = 15
+LOW_DISK_BYTES = 20 << 20
+_PR_SET_PDEATHSIG = 1
+_USE_A_SERVER = (
+    "Set REPOBRAIN_DB_URL to a FalkorDB server, as in falkor://localhost:6379. "
+    "The embedded one needs Linux with glibc 2.35, libgomp and libssl3, or Apple silicon."
+)
+
+
+def binaries() -> tuple[Path, Path]:
+    """redis-server, and FalkorDB's module for it."""
+    try:
+        import falkordb_bin
+    except ImportError:
+        raise EngineError("This platform has no embedded database.", _USE_A_SERVER) from None
+    server = Path(falkordb_bin.get_redis_server())
+    # The macOS wheel has named the module both ways.
+    named = Path(falkordb_bin.get_falkordb_module())
+    return server, named if named.exists() else named.with_suffix(".so")
+
+
+class Engine:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self.socket = str(home.socket("database.sock"))
+        self._process: subprocess.Popen[bytes] | None = None
+        self._guard = threading.RLock()
+        # Linux ends the database when the thread that started it ends, so that one must last.
+        self._starter = ThreadPoolExecutor(1)
+
+    @property
+    def pid(self) -> int | None:
+        process = self._process
+        return process.pid if process and process.poll() is None else None
+
+    def ensure_running(self) -> str:
+        """Start the database unless it is up, and return its socket."""
+        with self._guard:
+            if self.pid is None or not os.path.exists(self.socket):
+                self.stop()
+                self._start()
+            return self.socket
+
+    def restart(self) -> None:
+        """For a hung database. Every acknowledged write is on disk already."""
+        with self._guard:
+            if self._process:
+                self._process.kill()
+                self._process.wait()
+            self.ensure_running()
+
+    def stop(self) -> None:
+        with self._guard:
+            if self._process is None:
+                return
+            self._process.terminate()
+            try:
+                self._process.wait(_STOP_SECONDS)
+            except subprocess.TimeoutExpired:
+                self._process.kill()
+                self._process.wait()
+            self._process = None
+
+    def is_hung(self, seconds: float) -> bool:
+        """One that is loading says so at once; only silence counts."""
+        return self.pid is not None and self._ping(seconds) is None
+
+    def _ping(self, seconds: float) -> bytes | None:
+        with socket.socket(socket.AF_UNIX) as probe:
+            probe.settimeout(seconds)
+            try:
+                probe.connect(self.socket)
+                probe.sendall(b"PING\r\n")
+                return probe.recv(64)
+            except TimeoutError:
+                return None
+            except OSError:
+                return b""
+
+    def _start(self) -> None:
+        record = self._home.folder("run") / "database.pid"
+        end_recorded(record)  # one that outlived its service must not share the files
+        datafiles.check(self._home)
+        log = self._home.folder("logs") / "database.log"
+        self._process = process = self._starter.submit(self._spawn, log).result()
+        record_process(record, process.pid)
+        deadline = time.monotonic() + _LOAD_SECONDS
+        while self._ping(5) != b"+PONG\r\n":
+            if process.poll() is not None or time.monotonic() > deadline:
+                self.stop()
+                raise self._failure(log)
+            time.sleep(0.01)
+        datafiles.mark_created(self._home)
+
+    def _spawn(self, log: Path) -> subprocess.Popen[bytes]:
+        server, module = binaries()
+        data = self._home.folder("database")
+        settings = {
+            "port": "0",
+            "unixsocket": self.socket,
+            "unixsocketperm": "700",
+            "dir": str(data),
+            "save": "",
+            "appendonly": "yes",
+            "appendfsync": "always",
+            # A crash report would quote memories, which `forget` must erase.
+            "crash-log-enabled": "no",
+            "shutdown-on-sigterm": "force",
+        }
+        module_settings = {
+            "EFFECTS_THRESHOLD": "0",  # or replaying the log takes minutes
+            "TIMEOUT_DEFAULT": "120000",
+            "TIMEOUT_MAX": "120000",
+            "QUERY_MEM_CAPACITY": str(1 << 30),
+            "CMD_INFO": "no",
+            "THREAD_COUNT": str(max(os.cpu_count() or 1, 4)),
+            "NODE_CREATION_BUFFER": "1024",
+            "IMPORT_FOLDER": f"{self._home.folder('run', 'empty')}/",
+            "TEMP_FOLDER": str(data),
+        }
+        command = [str(server)]
+        command += [word for name, value in settings.items() for word in (f"--{name}", value)]
+        command += ["--loadmodule", str(module)]
+        command += [word for pair in module_settings.items() for word in pair]
+        # The database needs none of the user's environment, least of all its tokens.
+        environment = {k: v for k, v in os.environ.items() if k.endswith("LIBRARY_PATH")}
+        try:
+            with log.open("wb") as output:
+                return subprocess.Popen(
+                    command,
+                    stdin=subprocess.DEVNULL,
+                    stdout=output,
+                    stderr=output,
+                    env={**environment, "OMP_WAIT_POLICY": "passive"},
+                    preexec_fn=_end_with_parent(),
+                )
+        except OSError as error:
+            raise EngineError(f"Cannot start the database: {error}", _USE_A_SERVER) from error
+
+    def _failure(self, log: Path) -> EngineError:
+        lines = log.read_text(errors="replace").strip().splitlines()
+        said = " ".join(line.partition(" # ")[2] or line for line in lines[-2:])
+        if shutil.disk_usage(self._home.root).free < LOW_DISK_BYTES or "No space" in said:
+            return disk_full(self._home)
+        if any(sign in said for sign in ("shared object", "GLIBC", "failed to load", "dyld")):
+            return EngineError(f"The embedded database cannot run here: {said}", _USE_A_SERVER)
+        return datafiles.damaged(self._home, f"it did not start (see {log})")
+
+
+def disk_full(home: Home) -> EngineError:
+    return EngineError(
+        f"The disk that holds {home.root} is full. What was stored before is safe.",
+        "Free some space and run the command again.",
+    )
+
+
+def _end_with_parent() -> Callable[[], object] | None:
+    if sys.platform != "linux":
+        return None
+    prctl = ctypes.CDLL(None).prctl
+    return lambda: prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))

@@ -1,0 +1,82 @@
+"""What lasts between calls: the embedded engine and the connections."""
+
+from __future__ import annotations
+
+import shutil
+import threading
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from repobrain.graph.access import open_embedded, open_server
+from repobrain.graph.connection import Database
+from repobrain.graph.engine import LOW_DISK_BYTES, Engine, disk_full
+from repobrain.model.errors import EngineError, UsageError
+from repobrain.model.ports import ChatModel, Emit, Endpoint, Json, Origin
+from repobrain.system.home import Home
+from repobrain.system.settings import Settings
+from repobrain.tools.context import Context
+from repobrain.tools.tool import Tool
+
+
+class Runtime:
+    def __init__(
+        self, home: Home, tools: Mapping[str, Tool], connect_model: Callable[[Endpoint], ChatModel]
+    ) -> None:
+        self.home = home
+        self.engine = Engine(home)
+        self._tools = tools
+        self._connect_model = connect_model
+        self._databases: dict[tuple[str, str], Database] = {}
+        self._guard = threading.Lock()
+
+    def database(self, settings: Settings) -> Database:
+        """The embedded one starts only when a caller names no server."""
+        socket = "" if settings.db_url else self.engine.ensure_running()
+        key = (settings.db_url, settings.db_password)
+        with self._guard:
+            if key not in self._databases:
+                self._databases[key] = (
+                    open_embedded(socket, self.engine.restart)
+                    if socket
+                    else open_server(self.home, settings)
+                )
+            return self._databases[key]
+
+    def context(
+        self,
+        folder: Path,
+        settings: Settings,
+        origin: Origin,
+        *,
+        repo: str = "",
+        fallback: bool = False,
+        emit: Emit = lambda event: None,
+    ) -> Context:
+        model = self._connect_model(settings.model) if settings.model else None
+        database = self.database(settings)
+        return Context(self.home, database, folder, settings, repo, origin, fallback, model, emit)
+
+    def call(self, request: Json, emit: Emit) -> Json:
+        tool = self._tools.get(request["tool"])
+        if tool is None:
+            raise UsageError(f"No tool is named {request['tool']}.", ", ".join(self._tools))
+        try:
+            return self._run(tool, request, emit)
+        except EngineError as error:
+            if shutil.disk_usage(self.home.root).free < LOW_DISK_BYTES:
+                raise disk_full(self.home) from error
+            if tool.writes or request["settings"]["db_url"]:
+                raise
+        # The embedded database died or was restarted under a read, which is safe to repeat.
+        return self._run(tool, request, emit)
+
+    def _run(self, tool: Tool, request: Json, emit: Emit) -> Json:
+        context = self.context(
+            Path(request["folder"]).resolve(),
+            Settings.from_json(request["settings"]),
+            Origin(**request["origin"]),
+            repo=request["repo"],
+            fallback=request["fallback"],
+            emit=emit,
+        )
+        return {**tool(context, request["arguments"]), "notices": context.notices}

@@ -1,0 +1,164 @@
+"""The thin client of the resident service, which it starts on first use."""
+
+from __future__ import annotations
+
+import socket
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from repobrain.model.errors import EngineError, error_named
+from repobrain.model.ports import Emit, Json, Origin
+from repobrain.model.version import VERSION
+from repobrain.system import wire
+from repobrain.system.home import Home
+from repobrain.system.programs import outside_environment, own_command
+from repobrain.system.settings import Settings
+
+_START_SECONDS = 90
+_ATTEMPTS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Client:
+    """Calls tools for one caller. Each call has its own connection, so threads may share it."""
+
+    home: Home
+    folder: Path
+    settings: Settings = field(default_factory=Settings)
+    repo: str = ""
+    origin: Origin = field(default_factory=Origin)
+    fallback: bool = True  # whether questions may be about the project ingested last
+
+    def call(self, tool: str, arguments: Json | None = None, emit: Emit | None = None) -> Json:
+        request = {
+            "op": "call",
+            "tool": tool,
+            "arguments": arguments or {},
+            "folder": str(self.folder),
+            "repo": self.repo,
+            "origin": asdict(self.origin),
+            "fallback": self.fallback,
+            "settings": asdict(self.settings),
+        }
+        with _exchange(self.home, request, emit) as result:
+            return result
+
+
+@contextmanager
+def embedded_database(home: Home) -> Iterator[str]:
+    """The socket of the embedded database, which stays up while this is open."""
+    with _exchange(home, {"op": "database"}, None) as result:
+        yield result["socket"]
+
+
+def control(home: Home, op: str) -> Json | None:
+    """Send "status" or "stop" to the service. None if it is not running."""
+    connection = _connect(home)
+    if connection is None:
+        return None
+    with connection:
+        connection.settimeout(_START_SECONDS)
+        try:
+            wire.send(connection, {"op": op, "version": VERSION})
+            return next(wire.receive(connection), {}).get("result")
+        except OSError:
+            return None
+
+
+def wake(home: Home) -> None:
+    """Start the service if it is not running, without waiting for it."""
+    if connection := _connect(home):
+        connection.close()
+    else:
+        _spawn(home)
+
+
+@contextmanager
+def _exchange(home: Home, request: Json, emit: Emit | None) -> Iterator[Json]:
+    for _ in range(_ATTEMPTS):
+        with _connect(home) or _start(home) as connection:
+            result = _converse(connection, {**request, "version": VERSION}, emit)
+            if result is not None:
+                yield result
+                return
+        time.sleep(0.2)
+    raise EngineError("The RepoBrain service takes no calls.", "Run `repobrain doctor`.")
+
+
+def _converse(connection: socket.socket, request: Json, emit: Emit | None) -> Json | None:
+    """The result, or None if the service was leaving and did not take the request."""
+    accepted = False
+    try:
+        wire.send(connection, request)
+        for message in wire.receive(connection):
+            accepted = True
+            if "error" in message:
+                raise error_named(**message["error"])
+            if "result" in message:
+                return dict(message["result"])
+            if "event" in message and emit:
+                emit(message["event"])
+    except (ConnectionResetError, BrokenPipeError):
+        pass
+    if accepted:
+        raise EngineError(
+            "The RepoBrain service stopped in the middle of this command.",
+            "Run the command again; the service restarts by itself.",
+        )
+    return None
+
+
+def _connect(home: Home) -> socket.socket | None:
+    if not hasattr(socket, "AF_UNIX"):
+        raise EngineError(
+            "This platform has neither unix sockets nor the embedded database.",
+            "Run RepoBrain under WSL. Where only the database is missing, set REPOBRAIN_DB_URL "
+            "to a FalkorDB server, as in falkor://localhost:6379.",
+        )
+    connection = socket.socket(socket.AF_UNIX)
+    try:
+        connection.connect(str(home.socket(wire.SOCKET_NAME)))
+    except OSError:
+        connection.close()
+        return None
+    return connection
+
+
+def _start(home: Home) -> socket.socket:
+    from filelock import FileLock
+
+    log = home.folder("logs") / "service.log"
+    with FileLock(home.folder("run") / "start.lock", mode=0o600):
+        deadline = time.monotonic() + _START_SECONDS
+        process = None
+        while (connection := _connect(home)) is None:
+            # It exits with 0 when another holds the home, which may be one that is just leaving.
+            if process is None or process.poll() == 0:
+                process = _spawn(home)
+            if process.poll() or time.monotonic() > deadline:
+                said = log.read_text(errors="replace").strip().splitlines()[-1:]
+                raise EngineError(
+                    f"The RepoBrain service did not start. {''.join(said)}".strip(),
+                    f"Run `repobrain engine stop` and try again. Its log is {log}.",
+                )
+            time.sleep(0.02)
+    return connection
+
+
+def _spawn(home: Home) -> subprocess.Popen[bytes]:
+    log = home.folder("logs") / "service.log"
+    log.touch(mode=0o600)
+    with log.open("ab") as output:
+        return subprocess.Popen(
+            [*own_command(home), "engine", "serve"],
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            cwd="/",
+            env={**outside_environment(), "REPOBRAIN_HOME": str(home.root)},
+            start_new_session=True,
+        )

@@ -1,0 +1,111 @@
+"""Telling which repository a folder belongs to, and where that one is hosted."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from repobrain.model.project import Remote
+from repobrain.system import git
+
+_SCP_LIKE = re.compile(r"(?:[^@/\s]+@)?(?P<host>[\w.-]{2,}):(?!//)(?P<path>\S+)")
+# What a browser's address adds after owner/repo, on GitHub and its kin.
+_PAGES = "tree|blob|pulls?|issues|commits?|actions|releases|wiki|compare|tags|branches|blame"
+_BROWSER_TAIL = re.compile(rf"^([^/]+/[^/]+)/(?:{_PAGES})(?:/.*)?$")
+_MOST_LOCAL_HOPS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Lineage:
+    """What tells one repository from another."""
+
+    address: str  # the same for all clones: "host/owner/repo", or "file:" and a path
+    name: str
+    remote: Remote | None
+
+
+def root_of(folder: Path) -> Path | None:
+    """The top of the work tree around a folder."""
+    return next((f for f in (folder, *folder.parents) if _is_work_tree(f)), None)
+
+
+def _is_work_tree(folder: Path) -> bool:
+    return os.path.isfile(folder / ".git") or os.path.isfile(folder / ".git" / "HEAD")
+
+
+def shared_git_folder(root: Path) -> Path | None:
+    """The git folder that a repository's worktrees have in common."""
+    if (root / ".git").is_dir():
+        return root / ".git"
+    if not (root / ".git").exists() and not (root / "objects").is_dir():
+        return None
+    found = git.ask(root, "rev-parse", "--git-common-dir")
+    return (root / found).resolve() if found else None
+
+
+def birth_of(root: Path) -> str:
+    """A mark that survives moving a repository, and differs for a new one in its place."""
+    folder = shared_git_folder(root)
+    try:
+        return str((folder / "description").stat().st_mtime_ns) if folder else ""
+    except OSError:
+        return ""
+
+
+def github_server() -> str:
+    return os.environ.get("GITHUB_SERVER_URL", "").rstrip("/") or "https://github.com"
+
+
+def parse_remote(url: str) -> Remote | None:
+    """The hosted repository that a URL names; None for a local one."""
+    scheme = "https"
+    if match := _SCP_LIKE.fullmatch(url):
+        host, path = match["host"], match["path"]
+    else:
+        try:
+            parts = urlsplit(url)
+            host, path = parts.hostname or "", unquote(parts.path)
+            if parts.scheme in ("http", "https"):
+                scheme = parts.scheme
+                host += f":{parts.port}" if parts.port not in (None, 80, 443) else ""
+        except ValueError:
+            return None
+        if parts.scheme == "file":
+            return None
+    path = _BROWSER_TAIL.sub(r"\1", path.strip("/").partition("/-/")[0]).removesuffix(".git")
+    host = host.lower().removeprefix("www.").replace("ssh.github.com", "github.com")
+    return Remote(host, path, scheme) if host and path else None
+
+
+def main_remote(root: Path) -> tuple[str, str]:
+    """The name and URL of the remote that holds the project: a fork's upstream before origin."""
+    lines = git.ask(root, "config", "--get-regexp", r"^remote\..*\.url$").splitlines()
+    pairs = (line.partition(" ") for line in lines)
+    urls = {key.removeprefix("remote.").removesuffix(".url"): url for key, _, url in pairs}
+    name = next((n for n in ("upstream", "origin", *urls) if n in urls), "")
+    return name, urls.get(name, "")
+
+
+def lineage_of(root: Path) -> Lineage:
+    """Follows clones of local folders back to the first one, or to its host."""
+    place, name = root, ""
+    for _ in range(_MOST_LOCAL_HOPS):
+        url = main_remote(place)[1] if shared_git_folder(place) else ""
+        if remote := parse_remote(url):
+            return Lineage(f"{remote.host}/{remote.path}".lower(), name or remote.path, remote)
+        if not url:
+            break
+        if url.startswith(github_server() + "/"):
+            name = name or url.removeprefix(github_server() + "/").removesuffix(".git")
+        local = unquote(url.removeprefix("file://")) if url.startswith("file://") else url
+        place = (place / local).resolve()
+        place = _without_dot_git(place if place.exists() else Path(f"{place}.git"))
+    first = _without_dot_git(shared_git_folder(place) or place)
+    return Lineage(f"file:{first}", name or root.name, None)
+
+
+def _without_dot_git(path: Path) -> Path:
+    return path.parent if path.name == ".git" else path

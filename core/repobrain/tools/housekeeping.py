@@ -1,0 +1,54 @@
+"""Tools that list and remove projects."""
+
+from __future__ import annotations
+
+import shutil
+
+from repobrain.graph import names
+from repobrain.model.ports import Json
+from repobrain.model.project import Checkout
+from repobrain.tools.context import Context
+from repobrain.tools.tool import Input, Tool, tool
+
+
+class Nothing(Input):
+    pass
+
+
+@tool("repos")
+def repos(context: Context, arguments: Nothing) -> Json:
+    """The projects that have a graph or memories, the one ingested last first."""
+    described = (_describe(context, checkout) for checkout in context.catalog.checkouts())
+    return {"repos": [repo for repo in described if repo["ingested_at"] or repo["memories"]]}
+
+
+@tool("remove_repo", writes=True)
+def remove_repo(context: Context, arguments: Nothing) -> Json:
+    """Remove the chosen checkout's graph, its caches and our clone of it. Memories stay."""
+    checkout = context.checkout
+    removed = _describe(context, checkout)
+    context.catalog.remove(checkout)
+    shutil.rmtree(context.home.folder("cache", checkout.id))
+    if checkout.root.is_relative_to(context.home.root / "clones"):
+        shutil.rmtree(checkout.root, ignore_errors=True)
+    return {"removed": removed}
+
+
+def _describe(context: Context, checkout: Checkout) -> Json:
+    def count(graph: str, label: str) -> int:
+        rows = context.database.graph(graph).read(f"MATCH (n:{label}) RETURN count(n) AS n")
+        return int(rows[0]["n"]) if rows else 0
+
+    code = names.code_graph(checkout.id)
+    return {
+        "id": checkout.id,
+        "name": checkout.name,
+        "path": str(checkout.root),
+        "ingested_at": int(checkout.ingested_at) or None,
+        "functions": count(code, "Function"),
+        "commits": count(code, "Commit"),
+        "memories": count(names.memory_graph(checkout.project), "Memory"),
+    }
+
+
+TOOLS: tuple[Tool, ...] = (repos, remove_repo)

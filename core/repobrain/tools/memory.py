@@ -1,0 +1,7 @@
+"""Tools for memory."""
+
+from __future__ import annotations
+
+from repobrain.tools.tool import Tool
+
+TOOLS: tuple[Tool, ...] = ()

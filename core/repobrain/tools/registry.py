@@ -1,0 +1,10 @@
+"""Every tool, by name."""
+
+from __future__ import annotations
+
+from repobrain.tools import housekeeping, memory, picture
+from repobrain.tools.tool import Tool
+
+TOOLS: dict[str, Tool] = {
+    tool.name: tool for module in (memory, picture, housekeeping) for tool in module.TOOLS
+}

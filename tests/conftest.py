@@ -1,0 +1,61 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from repobrain.graph.access import connected
+from repobrain.system.settings import Settings
+from tests.support.brain import Brain
+from tests.support.repos import Repo
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+PERSONAL = ("REPOBRAIN_", "GH_", "GITHUB_", "GIT_", "XDG_", "DBUS_", "CLAUDE", "CODEX_", "GEMINI_")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def scratch_environment(tmp_path_factory):
+    """No test sees the user's settings, credentials or data, or reaches GitHub."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(PERSONAL)]:
+            patch.delenv(name)
+        home = tmp_path_factory.mktemp("user")
+        patch.setenv("HOME", str(home))
+        patch.setenv("REPOBRAIN_HOME", str(home / "brain"))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+        yield home
+
+
+@pytest.fixture(scope="session")
+def brain(scratch_environment):
+    """One service and database for many tests, each of which has its own repository."""
+    shared = Brain(scratch_environment / "brain")
+    yield shared
+    shared.stop()
+
+
+@pytest.fixture
+def own_brain(tmp_path):
+    """A home of the test's own, for tests that stop, damage or count things."""
+    own = Brain(tmp_path / "home")
+    yield own
+    own.stop()
+
+
+@pytest.fixture(scope="session")
+def database(brain):
+    with connected(brain.home, Settings()) as opened:
+        yield opened
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repo(tmp_path / "my project")
