@@ -30,6 +30,7 @@ class Commit(NamedTuple):
     subject: str
     body: str
     files: tuple[FileChange, ...]  # empty for a merge
+    by_forge: bool = False  # committed by GitHub itself, as a squash merge is
 
 
 @dataclass(frozen=True, slots=True)
