@@ -101,7 +101,11 @@ class Language(Protocol):
         """Never raises on bad input."""
 
     def changes(self, path: str, before: bytes, after: bytes) -> list[SymbolChange]:
-        """The definitions added, removed or edited, with the keys and hashes of `parse`."""
+        """The definitions added, removed or edited, with the keys and hashes of `parse`.
+
+        Only a class's hashes may differ from those of `parse`; they still change when it does.
+        Quickest when the versions of one file come in a row.
+        """
 
     def resolve(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
         """All links out of each file whose links may have changed, the changed files included.

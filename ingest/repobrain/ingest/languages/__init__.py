@@ -1,0 +1,15 @@
+"""The languages that RepoBrain reads. Grammars and resolvers load on first use."""
+
+from __future__ import annotations
+
+from repobrain.ingest.languages.python import Python
+from repobrain.model.code import Language
+
+LANGUAGES: tuple[Language, ...] = (Python(),)
+
+
+def language_of(path: str) -> Language | None:
+    for language in LANGUAGES:
+        if path.endswith(language.extensions):
+            return language
+    return None

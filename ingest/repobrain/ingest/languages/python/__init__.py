@@ -1,0 +1,40 @@
+"""Python. See docs/call-graph.md for how calls are resolved."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from repobrain.ingest.languages.python import files
+from repobrain.model.code import Link, ParsedFile, SourceUpdate, SymbolChange
+
+
+class Python:
+    name = "Python"
+    extensions: tuple[str, ...] = (".py", ".pyw")
+    version = 1
+    test_runner = "pytest"
+
+    def is_config(self, path: str) -> bool:
+        return False
+
+    def is_test_file(self, path: str) -> bool:
+        return files.is_test_file(path)
+
+    def skip_reason(self, path: str, source: bytes) -> str:
+        return files.skip_reason(source)
+
+    def decode(self, source: bytes) -> str:
+        return files.decode(source)
+
+    def parse(self, path: str, source: bytes) -> ParsedFile:
+        from repobrain.ingest.languages.python.parsing import parse
+
+        return parse(path, files.decode(source))
+
+    def changes(self, path: str, before: bytes, after: bytes) -> list[SymbolChange]:
+        from repobrain.ingest.languages.python.versions import changes
+
+        return changes(before, after)
+
+    def resolve(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
+        return {path: [] for path in update.changed}
