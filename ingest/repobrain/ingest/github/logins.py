@@ -13,6 +13,7 @@ from repobrain.model.history import Account, Commit, Identity, PullRequest
 
 _NOREPLY = re.compile(r"(?:\d+\+)?([^@+]+)@users\.noreply\.github\.com", re.IGNORECASE)
 _SHORTEST_NAME = 4
+_MOST = 0.75
 
 
 def join(
@@ -28,8 +29,8 @@ def join(
         if account := verified.get(identity.email.lower()):
             joined[identity] = account
         elif noreply := _NOREPLY.fullmatch(identity.email):
-            login = noreply[1]
-            joined[identity] = accounts.get(login.lower()) or Account(login, "", is_machine(login))
+            login, bot = noreply[1], is_machine(noreply[1]) or is_machine(identity.name)
+            joined[identity] = accounts.get(login.lower()) or Account(login, "", bot)
     return _by_full_name(identities, accounts) | _by_authorship(commits, pulls, joined) | joined
 
 
@@ -52,7 +53,7 @@ def _by_authorship(
         account, count = votes.most_common(1)[0]
         if len(alike) == 1:
             found[identity] = alike[0]
-        elif len(votes) == 1 and count > max(1, opened[account] / 2) and account not in taken:
+        elif count > max(1, opened[account] / 2, votes.total() * _MOST) and account not in taken:
             found[identity] = account
     return found
 

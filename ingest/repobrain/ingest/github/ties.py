@@ -22,13 +22,18 @@ def tie(
     ties = {pull["number"]: history.merged_by(pull) for pull in pulls}
     branches = {pull["base"] for pull in pulls if ties[pull["number"]]}
     for number, pull_request in named.items():
-        ties.setdefault(number, set()).update(pull_request.commits)
+        known = ties.setdefault(number, set())
+        # Messages from before a project moved carry another repository's numbers.
+        if not known or known & set(pull_request.commits):
+            known.update(pull_request.commits)
     claimed = {sha for shas in ties.values() for sha in shas}
     for pull in pulls:
         if not ties[pull["number"]]:
             # A backport's commits look like their originals, so its branch must be one of ours.
-            found = history.lookalikes(pull, rewritten=pull["base"] in branches or not branches)
-            ties[pull["number"]] = found - claimed
+            ours = pull["base"] in branches or not branches
+            found = history.lookalikes(pull, rewritten=ours)
+            # One that was merged as part of another shares its commits with that one.
+            ties[pull["number"]] = found if ours and pull["head"] in found else found - claimed
             claimed |= found
     return {number: history.in_order(shas) for number, shas in ties.items()}
 
@@ -36,6 +41,10 @@ def tie(
 def _mark(commit: Commit) -> tuple[str, int]:
     """What a rebase leaves unchanged."""
     return commit.author.email.lower(), commit.time
+
+
+def _is_near(commit: Commit, pull: Json) -> bool:
+    return bool(abs(commit.committed - pull["time"]) <= _NEAR_MERGE_SECONDS)
 
 
 class _History:
@@ -46,15 +55,20 @@ class _History:
         self._marked: dict[tuple[str, int], list[Commit]] = defaultdict(list)
         for commit in commits:
             self._marked[_mark(commit)].append(commit)
+        unclaimed = (commit for commit in commits if commit.sha not in merges)
+        self._merge_of = {head: commit for commit in unclaimed for head in commit.parents[1:]}
 
     def in_order(self, shas: Iterable[str]) -> tuple[str, ...]:
         return tuple(sorted(self._present(shas), key=self._place.__getitem__))
 
     def merged_by(self, pull: Json) -> set[str]:
-        """Through the commit that GitHub says it was merged as."""
-        if pull["merge"] not in self._place:
+        """Through the commit that GitHub says it was merged as, or a merge made by hand."""
+        if pull["merge"] in self._place:
+            merge = self._commits[self._place[pull["merge"]]]
+        elif (by_hand := self._merge_of.get(pull["head"])) and _is_near(by_hand, pull):
+            merge = by_hand
+        else:
             return set()
-        merge = self._commits[self._place[pull["merge"]]]
         listed = self._present(entry["sha"] for entry in pull.get("commits", ()))
         if pull["head"] in merge.parents[1:]:
             return {merge.sha, *self._branch(pull["head"], merge.parents[0])}
@@ -73,7 +87,7 @@ class _History:
             commit.sha
             for entry in (entries if rewritten else ())
             for commit in self._marked.get((entry["email"], entry["time"]), ())
-            if abs(commit.committed - pull["time"]) <= _NEAR_MERGE_SECONDS
+            if _is_near(commit, pull)
         }
 
     def _rebased(self, pull: Json, tip: Commit) -> Iterator[str]:
