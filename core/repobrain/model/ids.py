@@ -44,3 +44,9 @@ def kind_of(node_id: str) -> str:
 
 def label_of(node_id: str) -> str:
     return LABELS[kind_of(node_id)]
+
+
+def path_of(node_id: str) -> str:
+    """The path in the id of a file, a class or a function."""
+    kind, _, address = node_id.partition(":")
+    return address if kind == "file" else address.partition("::")[0]

@@ -1,0 +1,102 @@
+"""The properties of everything in a code graph, in the order that they are written."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from repobrain.graph.connection import Graph
+from repobrain.graph.migrations import refuse_newer
+from repobrain.model.ids import label_of
+
+# `terms` and `text` hold a node's name and its prose, split for full-text search.
+_SEARCHED = ("terms", "text")
+_SYMBOL = (
+    *("id", "path", "key", "local", "qname", "name", "line", "first_line", "end_line"),
+    *("hash", "body_hash", "signature", "doc", "test_id", "test", "former", *_SEARCHED),
+)
+NODE_PROPERTIES: dict[str, tuple[str, ...]] = {
+    "File": ("id", "path", "name", "language", "hash", "doc", "test", "former", *_SEARCHED),
+    "Class": _SYMBOL,
+    "Function": _SYMBOL,
+    "Commit": ("id", "sha", "subject", "body", "time", "merge", "size", "files", *_SEARCHED),
+    "PR": ("id", "number", "title", "body", "time", "size", "files", *_SEARCHED),
+    "Issue": ("id", "number", "title", "body", "state", "time", *_SEARCHED),
+    "Person": ("id", "name", "login", "aliases", "bot", "commits", "last_active", "activity"),
+}
+EDGE_PROPERTIES: dict[str, tuple[str, ...]] = {
+    "DEFINES": (),
+    "IMPORTS": ("line", "how"),
+    "INHERITS": ("line", "how"),
+    "CALLS": ("line", "how"),
+    "MAY_CALL": ("line", "how"),
+    "EXECUTED": (),
+    "AUTHORED": ("role",),
+    "REVIEWED": ("state", "time"),
+    "CONTAINS": (),
+    "MODIFIED": ("kind", "hash"),
+    "FIXES": (),
+    "REFERENCES": (),
+    "OPENED": (),
+    "MENTIONS": ("how",),
+}
+SEARCHED_LABELS = tuple(label for label, names in NODE_PROPERTIES.items() if "text" in names)
+
+# Raised when a code graph must be built again. It is only a cache, so it needs no migration.
+CODE_FORMAT = 1
+# A person's `activity` is their commits as of `last_active`, each fading with this half-life.
+ACTIVITY_HALF_LIFE_DAYS = 120
+# A change to more functions or files than this says little about any one of them.
+SWEEPING_SIZE = 60
+SWEEPING_FILES = 30
+
+
+def labels_for(node: tuple[object, ...]) -> str:
+    """A function outside the tests has a second label, because PageRank takes only a label."""
+    label = label_of(str(node[0]))
+    is_product = label == "Function" and not node[_SYMBOL.index("test")]
+    return f"{label}:NonTest" if is_product else label
+
+
+def properties_for(labels: str) -> tuple[str, ...]:
+    return NODE_PROPERTIES[labels.partition(":")[0]]
+
+
+def is_sweeping(size: int, files: int) -> bool:
+    return size > SWEEPING_SIZE or files > SWEEPING_FILES
+
+
+@dataclass(frozen=True, slots=True)
+class Meta:
+    """The one node that says what a code graph describes."""
+
+    generation: str  # differs whenever the graph does
+    stamp: str  # of the checkout as it was read
+    head: str
+    dirty: bool  # uncommitted edits are included
+    shallow: bool
+    web_url: str
+    latest: int  # the time of the newest commit
+    covered: list[str]  # the files that coverage data describes, while the code is unchanged
+    format: int = CODE_FORMAT
+
+
+def read_meta(graph: Graph) -> Meta | None:
+    """None where there is no graph, or one of an older format."""
+    rows = graph.database.graph(graph.name).read("MATCH (m:Meta) RETURN properties(m) AS meta")
+    if not rows:
+        return None
+    stored = rows[0]["meta"]
+    refuse_newer(stored["format"], "this project's graph", CODE_FORMAT)
+    if stored["format"] < CODE_FORMAT:
+        return None
+    return Meta(**{name: stored[name] for name in Meta.__dataclass_fields__})
+
+
+def create_indexes(graph: Graph) -> None:
+    for label in NODE_PROPERTIES:
+        extra = ("name", "path") if label in ("Function", "Class") else ()
+        graph.index(label, "id", *extra)
+    # A query by id scans until these are ready; only `search` needs the slow ones below.
+    graph.await_indexes()
+    for label in SEARCHED_LABELS:
+        graph.index_text(label, *_SEARCHED)

@@ -1,0 +1,41 @@
+"""The sentences that people wrote in a commit message, a pull request or an issue."""
+
+from __future__ import annotations
+
+import re
+
+from repobrain.model.wording import shortened
+
+_READ = 6000
+_NOT_PROSE = re.compile(r"<!--.*?(?:-->|\Z)|```.*?(?:```|\Z)|</?[a-z][^>\n]{0,200}>", re.DOTALL)
+# Trailers, check lists, headings, tables, quotations, bare references and bare links.
+_NOT_A_SENTENCE = re.compile(
+    r"\s*(?:[\w-]+-(?:by|id):|[-*] \[.\]|#+ |[|>]|---|===|\(cherry picked|https?://\S+\s*$|"
+    r"(?:\w+:? +){0,2}#\d+(?:[,.\s]+(?:\w+ )?#\d+)*\.?\s*$)",
+    re.IGNORECASE,
+)
+_BREAK = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?])\s+(?=[^a-z])")
+_GIVES_REASON = re.compile(
+    r"\b(?:because|since|so that|in order to|otherwise|to (?:avoid|prevent|allow|ensure|support|"
+    r"keep|make|let|fix)|due to|caused?|causes|reason|prevents?|avoids?|allows?|needed|broke|"
+    r"breaks|fails?|failed|this (?:way|means|makes|lets))\b",
+    re.IGNORECASE,
+)
+
+
+def sentences(text: str) -> list[str]:
+    lines = _NOT_PROSE.sub("", text[:_READ]).splitlines()
+    kept = "\n".join("" if _NOT_A_SENTENCE.match(line) else line for line in lines)
+    paragraphs = (" ".join(p.split()) for p in re.split(r"\n\s*\n|^\s*[-*] ", kept, flags=re.M))
+    return [s for paragraph in paragraphs for s in _BREAK.split(paragraph) if s.count(" ") >= 2]
+
+
+def reason_in(text: str) -> str:
+    """The first sentence that explains something, or ""."""
+    return next((sentence for sentence in sentences(text) if _GIVES_REASON.search(sentence)), "")
+
+
+def gist(text: str, most: int, *, besides: str = "") -> str:
+    """The sentence that gives the reason, or else the first one that is not `besides`."""
+    first = next((s for s in sentences(text) if s.rstrip(".") != besides.rstrip(".")), "")
+    return shortened(reason_in(text) or first, most)

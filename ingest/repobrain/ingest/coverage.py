@@ -1,0 +1,124 @@
+"""Which tests executed which functions, from coverage.py's per-test contexts."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import closing
+from pathlib import Path
+
+from repobrain.ingest.parts import Part, new_part
+from repobrain.ingest.sources import Sources
+from repobrain.model.errors import RepoBrainError
+from repobrain.model.ids import symbol_id
+from repobrain.model.ports import Json, Progress
+from repobrain.system.home import write_private
+
+_HOW_TO_RECORD = "Record it with `pytest --cov --cov-context=test`, and give the .coverage file."
+
+Executed = dict[str, dict[str, set[int]]]  # file -> context -> lines
+
+
+def read_coverage(file: Path) -> Executed:
+    """From coverage.py's own data file, or from `coverage json --show-contexts`."""
+    try:
+        content = file.read_bytes()
+        rows = _database_rows(file) if content.startswith(b"SQLite") else _json_rows(content)
+        executed: Executed = defaultdict(lambda: defaultdict(set))
+        for path, context, lines in rows:
+            executed[path][context].update(lines)
+    except OSError as error:
+        raise RepoBrainError(f"Cannot read {file}: {error.strerror}.", _HOW_TO_RECORD) from error
+    except (sqlite3.Error, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise RepoBrainError(f"{file} is not coverage.py's data.", _HOW_TO_RECORD) from error
+    if not any(context for contexts in executed.values() for context in contexts):
+        raise RepoBrainError(f"{file} does not say which test ran each line.", _HOW_TO_RECORD)
+    return executed
+
+
+def record(executed: Executed, sources: Sources, kept: Path) -> list[str]:
+    """Keep the observations with the digest of the code they describe. Returns the files."""
+    tests = _tests_by_name(sources)
+    pairs: set[tuple[str, str]] = set()
+    measured = []
+    for recorded_path, contexts in executed.items():
+        if path := _in_repository(recorded_path, sources.files):
+            measured.append(path)
+            owner = _owners_by_line(path, sources)
+            for context, lines in contexts.items():
+                if test := tests.get(context.rsplit("|", 1)[0].partition("[")[0]):
+                    pairs |= {(test, owner[line]) for line in lines if line in owner}
+                    pairs.add((test, test))  # it ran, whatever else it reached
+    if not pairs:
+        raise RepoBrainError("The coverage data names no test of this project.", _HOW_TO_RECORD)
+    observed = {"digest": sources.digest, "files": sorted(measured), "pairs": sorted(pairs)}
+    write_private(kept, json.dumps(observed).encode())
+    return measured
+
+
+def observed_part(sources: Sources, kept: Path, progress: Progress) -> tuple[Part, list[str]]:
+    """The edges and the measured files; none once the code differs from what was measured."""
+    observed: Json = json.loads(kept.read_bytes()) if kept.exists() else {}
+    if observed.get("digest") != sources.digest:
+        if observed:
+            progress.notice("The code changed since coverage was recorded, so tests are inferred.")
+        return new_part(), []
+    return Part({}, {("EXECUTED", a, b): () for a, b in observed["pairs"]}), observed["files"]
+
+
+def _database_rows(file: Path) -> Iterator[tuple[str, str, Collection[int]]]:
+    joined = "JOIN file ON file.id = file_id JOIN context ON context.id = context_id"
+    with closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", uri=True)) as data:
+        yield from ((path, "", ()) for (path,) in data.execute("SELECT path FROM file"))
+        bitmaps = data.execute(f"SELECT path, context, numbits FROM line_bits {joined}")
+        for path, context, bitmap in bitmaps:
+            lines = [
+                8 * n + b
+                for n, byte in enumerate(bitmap)
+                if byte
+                for b in range(8)
+                if byte >> b & 1
+            ]
+            yield path, context, lines
+        for path, context, *ends in data.execute(
+            f"SELECT path, context, fromno, tono FROM arc {joined}"
+        ):
+            yield path, context, [line for line in ends if line > 0]
+
+
+def _json_rows(content: bytes) -> Iterator[tuple[str, str, Collection[int]]]:
+    for path, details in json.loads(content)["files"].items():
+        yield path, "", ()
+        for line, contexts in details.get("contexts", {}).items():
+            yield from ((path, context, [int(line)]) for context in contexts)
+
+
+def _in_repository(recorded: str, files: Collection[str]) -> str:
+    """The data may come from another machine, or from an installed copy."""
+    parts = recorded.replace("\\", "/").split("/")
+    tails = ("/".join(parts[start:]) for start in range(len(parts)))
+    return next((p for tail in tails for p in (tail, f"src/{tail}") if p in files), "")
+
+
+def _owners_by_line(path: str, sources: Sources) -> dict[int, str]:
+    """A `def` line runs when the function is defined, not when it is called."""
+    owners = {}
+    for d in sources.outline(path).definitions:
+        if d.kind == "function":
+            body = range(d.line + (d.end_line > d.line), d.end_line + 1)
+            owners.update(dict.fromkeys(body, symbol_id(d.kind, path, d.key)))
+    return owners
+
+
+def _tests_by_name(sources: Sources) -> dict[str, str]:
+    """pytest-cov names a test by its node id; coverage.py by some tail of its dotted name."""
+    found = defaultdict(set)
+    for path, d in sources.definitions():
+        if d.test_id:
+            for name, separator in ((d.test_id, "/"), (d.qname, ".")):
+                parts = name.split(separator)
+                for start in range(len(parts)):
+                    found[separator.join(parts[start:])].add(symbol_id(d.kind, path, d.key))
+    return {name: ids.pop() for name, ids in found.items() if len(ids) == 1}

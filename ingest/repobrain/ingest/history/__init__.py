@@ -1,0 +1,1 @@
+"""Git history: who changed which function, in which commit and pull request."""

@@ -1,0 +1,86 @@
+"""Reading git's log and raw diffs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from repobrain.model.history import Commit, Identity
+from repobrain.system import git
+
+_FIELDS = ("%H", "%P", "%an", "%ae", "%at", "%ct", "%ce", "%B")
+_LONGEST_BODY = 10_000
+_RAW_ENTRY = re.compile(r"\n*:(\d+) (\d+) (\w+) (\w+) ([A-Z])\d*")
+RAW_DIFF = ("--raw", "-z", "--no-abbrev", "-M", "-l2000", "--no-ext-diff", "--no-textconv")
+
+
+class BlobChange(NamedTuple):
+    path: str
+    old_path: str
+    status: str  # A, M, D or R
+    before: str  # the blob's id; "" for none, or for a link or a submodule
+    after: str
+
+
+def read_log(root: Path, shas: Sequence[str]) -> list[tuple[Commit, list[BlobChange]]]:
+    """These commits, without their `files`, each with the blobs that it changed."""
+    listing = ("log", "--stdin", "--no-walk=unsorted", "--root", "--no-notes", *RAW_DIFF)
+    shape = "--format=tformat:" + "%x00".join(_FIELDS)
+    return list(parse_log(git.run(root, *listing, shape, stdin="\n".join(shas).encode() + b"\n")))
+
+
+def parse_log(output: bytes) -> Iterator[tuple[Commit, list[BlobChange]]]:
+    tokens = [_text(token) for token in output.split(b"\0")]
+    at = 0
+    while at + len(_FIELDS) <= len(tokens):
+        sha, parents, name, email, authored, committed, committer, message = tokens[at : at + 8]
+        changes, at = _read_changes(tokens, at + len(_FIELDS))
+        subject, _, body = message.replace("\r\n", "\n").strip().partition("\n")
+        commit = Commit(
+            sha.strip(),
+            tuple(parents.split()),
+            Identity(name, email),
+            _time(authored),
+            _time(committed),
+            subject.strip()[:500],
+            _shorten(body.strip()),
+            (),
+            committer == "noreply@github.com",
+        )
+        yield commit, changes
+
+
+def parse_diff(output: bytes) -> list[BlobChange]:
+    return _read_changes([_text(token) for token in output.split(b"\0")], 0)[0]
+
+
+def _read_changes(tokens: list[str], at: int) -> tuple[list[BlobChange], int]:
+    changes = []
+    while at < len(tokens) and (entry := _RAW_ENTRY.fullmatch(tokens[at])):
+        old_mode, new_mode, before, after, status = entry.groups()
+        paths = tokens[at + 1 : at + (3 if status in "RC" else 2)] or [""]
+        at += 1 + len(paths)
+        before = before if old_mode.startswith("100") else ""
+        after = after if new_mode.startswith("100") else ""
+        status = status if status in "ADR" else "M"
+        changes.append(BlobChange(paths[-1], paths[0], status, before, after))
+    return changes, at
+
+
+def _text(token: bytes) -> str:
+    try:
+        return token.decode()
+    except UnicodeDecodeError:
+        return token.decode("latin-1")
+
+
+def _time(field: str) -> int:
+    return int(field) if field.isdecimal() and len(field) < 12 else 0
+
+
+def _shorten(body: str) -> str:
+    """Keeps the end too, where the trailers are."""
+    half = _LONGEST_BODY // 2
+    return body if len(body) <= _LONGEST_BODY else f"{body[:half]}\n…\n{body[-half:]}"

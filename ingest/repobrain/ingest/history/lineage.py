@@ -1,0 +1,153 @@
+"""Following each change forward, through renames and moves, to the code that it is part of now."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from repobrain.ingest.history.moves import Matching, Placed, match_moves
+from repobrain.model.history import Commit
+from repobrain.model.ids import commit_id, file_id, symbol_id
+
+_MOST_MOVES = 100
+
+
+class Address(NamedTuple):
+    kind: str  # "file", "class" or "function"
+    path: str
+    key: str = ""
+
+    @property
+    def id(self) -> str:
+        return file_id(self.path) if self.kind == "file" else symbol_id(*self)
+
+
+class Move(NamedTuple):
+    when: int  # the commit's place in history, oldest first
+    to: Address
+    arrived: int  # differs from `when` if another commit added the copy
+
+
+@dataclass
+class Past:
+    """One file's or definition's changes."""
+
+    changes: dict[str, tuple[str, str]] = field(default_factory=dict)  # node id -> kind, hash
+    former: set[str] = field(default_factory=set)  # the ids that it had before
+
+
+class Lineage:
+    def __init__(self, commits: Sequence[Commit]) -> None:
+        self._commits = commits[::-1]
+        self._matchings = [match_moves(commit.files) for commit in self._commits]
+        self._moves: defaultdict[Address, list[Move]] = defaultdict(list)
+        self._births: defaultdict[Address, list[int]] = defaultdict(list)
+        for when, (commit, matching) in enumerate(zip(self._commits, self._matchings, strict=True)):
+            self._record(when, commit, matching)
+        self._record_moves_in_two_steps()
+
+    def pasts(self, ignored: Set[str]) -> dict[Address, Past]:
+        """By address at HEAD. Edits by the `ignored` commits are left out."""
+        pasts: defaultdict[Address, Past] = defaultdict(Past)
+        for when, commit in enumerate(self._commits):
+            for address, kind, fingerprint in self._touches(when):
+                if kind == "added" or commit.sha not in ignored:
+                    past = pasts[self.follow(address, when)]
+                    past.changes.setdefault(commit_id(commit.sha), (kind, fingerprint))
+        for address, births in self._births.items():
+            for when in births:
+                *earlier, now = self._trail(address, when)
+                if earlier:
+                    pasts[now].former |= {old.id for old in earlier if old != now}
+        return pasts
+
+    def follow(self, address: Address, when: int) -> Address:
+        """Where what was at that address just after that commit is now."""
+        return self._trail(address, when)[-1]
+
+    def _trail(self, address: Address, when: int) -> list[Address]:
+        trail = [address]
+        for _ in range(_MOST_MOVES):
+            move = self._next_move(trail[-1], when)
+            if move is None:
+                break
+            trail.append(move.to)
+            when = move.arrived
+        return trail
+
+    def _next_move(self, address: Address, when: int) -> Move | None:
+        later: list[Move] = []
+        missed: list[Move] = []
+        # On a tie the definition's own move comes first, and wins over its file's.
+        for mover in dict.fromkeys((address, Address("file", address.path))):
+            moves = self._moves.get(mover)
+            if not moves:
+                continue
+            at = bisect_right(moves, when, key=lambda move: move.when)
+            if at < len(moves):
+                later.append(_carrying(moves[at], address))
+            elif max(self._births.get(mover, [-1])) < moves[-1].when:
+                # Changed on a branch that had not seen the move; the merge carried it over.
+                missed.append(_carrying(moves[-1], address))
+        return min(missed or later, key=lambda move: move.when, default=None)
+
+    def _touches(self, when: int) -> list[tuple[Address, str, str]]:
+        moved, _, added = self._matchings[when]
+        touches = [(_address(new), "added", new.symbol.hash) for new in added]
+        for old, new in moved:
+            same_code = old.symbol.hash == new.symbol.hash
+            same_body = bool(old.symbol.body_hash) and old.symbol.body_hash == new.symbol.body_hash
+            kind = "moved" if same_code else "renamed" if same_body else "edited"
+            touches.append((_address(new), kind, new.symbol.hash))
+        for file in self._commits[when].files:
+            if file.status != "D":
+                kind = "added" if file.status == "A" else "moved" if file.same_content else "edited"
+                touches.append((Address("file", file.path), kind, ""))
+            edited = (after for before, after in file.symbols if before and after)
+            touches += [(Address(s.kind, file.path, s.key), "edited", s.hash) for s in edited]
+        return touches
+
+    def _record(self, when: int, commit: Commit, matching: Matching) -> None:
+        for file in commit.files:
+            address = Address("file", file.path)
+            if file.status in "AR":
+                self._births[address].append(when)
+            if file.status == "R":
+                self._moves[Address("file", file.old_path)].append(Move(when, address, when))
+        for old, new in matching.moved:
+            self._moves[_address(old)].append(Move(when, _address(new), when))
+        for new in (*matching.added, *(new for _, new in matching.moved)):
+            self._births[_address(new)].append(when)
+
+    def _record_moves_in_two_steps(self) -> None:
+        """A definition that one commit copied and another deleted has moved too."""
+        copies: defaultdict[tuple[str, str], dict[Address, int]] = defaultdict(dict)
+        for when, matching in enumerate(self._matchings):
+            for new in matching.added:
+                if new.symbol.body_hash:
+                    copies[new.symbol.key, new.symbol.hash][_address(new)] = when
+        found = []
+        for when, matching in enumerate(self._matchings):
+            for old in matching.removed:
+                home = _address(old)
+                places = copies.get((old.symbol.key, old.symbol.hash), {})
+                # Its own first version, at an earlier path, is no copy.
+                others = [(a, w) for a, w in places.items() if home not in self._trail(a, w)]
+                if len(others) == 1 and max(self._births.get(home, [-1])) < when:
+                    found.append((home, Move(when, *others[0])))
+        for home, move in found:
+            self._moves[home] = sorted([*self._moves[home], move])
+
+
+def _carrying(move: Move, address: Address) -> Move:
+    """A file's move, as it affects one thing in that file."""
+    if move.to.kind == address.kind:
+        return move
+    return move._replace(to=address._replace(path=move.to.path))
+
+
+def _address(placed: Placed) -> Address:
+    return Address(placed.symbol.kind, placed.path, placed.symbol.key)

@@ -1,0 +1,118 @@
+"""The pull requests, issues and co-authors that commit messages name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from repobrain.model.history import Commit, Identity, PullRequest
+
+_NUMBER = r"(?P<number>[1-9]\d{0,7})"
+_MERGE_SUBJECTS = tuple(
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"Merge (?:pull request|PR) #{_NUMBER}(?: from (?P<login>[\w-]+)[/:]\S*)?.*",
+        rf"(?:Auto merge|Rollup merge) of #{_NUMBER}\b.*",
+        rf"Merge (?:[\w.-]+/[\w.-]+)?#{_NUMBER}(?:: *(?P<title>.*))?",
+        rf"Merged in \S+ \(pull request #{_NUMBER}\)",
+    )
+)
+_SQUASH_SUBJECT = re.compile(rf"(?P<title>.*?\S) ?\(#{_NUMBER}\)\.?")
+_REFERENCE = re.compile(
+    r"(?:https?://[^/\s]+/(?P<url>[\w.-]+/[\w.-]+)/issues/|(?<![\w/&])"
+    rf"(?:(?P<repo>[\w.-]+/[\w.-]+)?#|gh-|issue ?#?)){_NUMBER}\b",
+    re.IGNORECASE,
+)
+_CLOSING = re.compile(
+    r"\b(?:close[sd]?|closing|fix(?:e[sd]|ing)?|resolve[sd]?)(?: for)?:? *(?:bug *)?$",
+    re.IGNORECASE,
+)
+_POINTING = re.compile(r"\b(?:refs?|see|re|related(?: to)?|part of|for|in):? *$", re.IGNORECASE)
+_LIST_JOINER = re.compile(r"(?:,|and|&|\s)+")
+_CO_AUTHOR = re.compile(
+    r"^co-authored-by:[ \t]*([^<>\n]*?)[ \t]*<([^<>\n]+)>", re.IGNORECASE | re.MULTILINE
+)
+
+
+class Named(NamedTuple):
+    pulls: dict[int, PullRequest]
+    branch_owners: dict[int, str]  # the account that each merged branch came from
+
+
+class References(NamedTuple):
+    closed: list[int]
+    mentioned: list[int]
+
+
+def co_authors(commit: Commit) -> list[Identity]:
+    return [Identity(name or email, email) for name, email in _CO_AUTHOR.findall(commit.body)]
+
+
+def references(subject: str, body: str, project: str) -> References:
+    """Issue numbers of this project. A bare number deep in the text could be anything."""
+    text = f"{subject}\n{body}"
+    found = References([], [])
+    closing, previous_end = False, 0
+    for match in _REFERENCE.finditer(text):
+        lead = text[max(previous_end, match.start() - 30) : match.start()]
+        closing = bool(_CLOSING.search(lead) or (closing and _LIST_JOINER.fullmatch(lead)))
+        previous_end = match.end()
+        if (match["url"] or match["repo"] or project).lower() != project.lower():
+            continue
+        if closing:
+            found.closed.append(int(match["number"]))
+        elif match.start() < len(subject) or match[0][0] != "#" or _POINTING.search(lead):
+            found.mentioned.append(int(match["number"]))
+    return found
+
+
+def named_pulls(commits: Sequence[Commit]) -> Named:
+    """Each commit belongs to the innermost pull request whose merge brought it in."""
+    by_sha = {commit.sha: commit for commit in commits}
+    seen: set[str] = set()
+    heads: dict[int, tuple[Commit, re.Match[str]]] = {}
+    members: dict[int, list[str]] = {}
+
+    def unseen_line(sha: str) -> Iterator[Commit]:
+        line = []
+        while sha in by_sha and sha not in seen:
+            line.append(by_sha[sha])
+            sha = next(iter(by_sha[sha].parents), "")
+        return reversed(line)
+
+    branches = [(unseen_line(commits[0].sha), 0)] if commits else []
+    while branches:
+        line, enclosing = branches[-1]
+        commit = next(line, None)
+        if commit is None:
+            branches.pop()
+        elif commit.sha not in seen:
+            seen.add(commit.sha)
+            match = _pull_named_by(commit, inside_pull=bool(enclosing))
+            number = int(match["number"]) if match else 0
+            if match:
+                heads.setdefault(number, (commit, match))
+            if number or enclosing:
+                members.setdefault(number or enclosing, []).append(commit.sha)
+            branches += [(unseen_line(parent), number) for parent in commit.parents[1:]]
+    pulls = {n: _pull(n, commit, match, members[n]) for n, (commit, match) in heads.items()}
+    owners = {n: match.groupdict().get("login") or "" for n, (_, match) in heads.items()}
+    return Named(pulls, {number: login for number, login in owners.items() if login})
+
+
+def _pull_named_by(commit: Commit, *, inside_pull: bool) -> re.Match[str] | None:
+    for pattern in _MERGE_SUBJECTS:
+        if match := pattern.fullmatch(commit.subject):
+            return match
+    # On a contributor's branch, "(#12)" usually names the issue.
+    if inside_pull and len(commit.parents) < 2 and not commit.by_forge:
+        return None
+    return _SQUASH_SUBJECT.fullmatch(commit.subject)
+
+
+def _pull(number: int, head: Commit, match: re.Match[str], shas: list[str]) -> PullRequest:
+    title, body = match.groupdict().get("title"), head.body
+    if not title:
+        title, _, body = head.body.partition("\n")
+    return PullRequest(number, title.strip(), body.strip(), head.committed, tuple(shas))

@@ -1,0 +1,184 @@
+"""One person for each human, however many names and addresses they commit under."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from repobrain.graph.schema import ACTIVITY_HALF_LIFE_DAYS
+from repobrain.ingest.history.messages import co_authors
+from repobrain.model.history import Account, Commit, Identity
+from repobrain.model.ids import person_id
+from repobrain.system import git
+
+_NOREPLY = re.compile(r"(?:\d+\+)?([^@]+)@users\.noreply\.[\w.]+")
+_BOT_NAME = re.compile(
+    r"\[bot\]|(?:^|[\s_-])(?:ro)?bot$|^bot[\s_-]|^(?:dependabot|renovate|github[ -]actions?|"
+    r"pre-commit-ci|bors|mergify|semantic-release|weblate|transifex|copilot|cursor agent)\b",
+    re.IGNORECASE,
+)
+_BOT_EMAIL = re.compile(
+    r"\[bot\]|^(?:actions?|noreply)@github\.com$|^noreply@(?:anthropic|openai)\.com$|"
+    r"^cursoragent@",
+    re.IGNORECASE,
+)
+# Defaults that many unrelated people commit under.
+_SHARED_EMAIL = re.compile(
+    r"^[^@]*$|^(?:root|none|nobody|unknown|you|your\w*|user|no-?reply|devnull|git)@|@\(none\)$"
+)
+_SHARED_NAMES = {"unknown", "ubuntu", "admin", "administrator", "your name", "anonymous", "vagrant"}
+
+
+@dataclass
+class Person:
+    id: str
+    name: str
+    login: str = ""
+    bot: bool = False
+    aliases: set[str] = field(default_factory=set)  # every name and address, in lower case
+    commit_times: list[int] = field(default_factory=list)
+    review_times: list[int] = field(default_factory=list)
+
+    @property
+    def last_active(self) -> int:
+        return max((*self.commit_times, *self.review_times), default=0)
+
+    @property
+    def activity(self) -> float:
+        latest, half_life = self.last_active, ACTIVITY_HALF_LIFE_DAYS * 86400
+        times = sorted((*self.commit_times, *self.review_times))
+        return round(sum((0.5 ** ((latest - time) / half_life) for time in times), 0.0), 3)
+
+
+class People:
+    def __init__(
+        self, root: Path, commits: Sequence[Commit], logins: Mapping[Identity, Account]
+    ) -> None:
+        used: dict[Identity, list[int]] = {}
+        for commit in reversed(commits):
+            for identity in dict.fromkeys((commit.author, *co_authors(commit))):
+                used.setdefault(identity, []).append(min(commit.time, commit.committed))
+        self._mapped = _apply_mailmap(root, list(used))
+        self._accounts = {raw: logins.get(raw) or _account_in(raw) for raw in used}
+        self._by_identity: dict[Identity, Person] = {}
+        self._by_login: dict[str, Person] = {}
+        self.all: dict[str, Person] = {}
+        for group in self._groups(used):
+            person = self._person(group, used)
+            self._by_identity.update(dict.fromkeys(group, person))
+            for account in filter(None, map(self._accounts.get, group)):
+                self._by_login.setdefault(account.login.lower(), person)
+
+    def behind(self, identity: Identity) -> Person:
+        return self._by_identity[identity]
+
+    def with_account(self, account: Account) -> Person:
+        login = account.login.lower()
+        if login not in self._by_login:
+            name = account.name or account.login
+            person = Person(person_id(f"@{login}"), name, account.login, aliases={name.lower()})
+            self._by_login[login] = self.all[person.id] = person
+        self._by_login[login].bot |= account.bot or bool(_BOT_NAME.search(login))
+        return self._by_login[login]
+
+    def learn_logins(self, sightings: Iterable[tuple[str, Person]]) -> None:
+        """Give a person the account that their branches, and hardly anyone else's, came from."""
+        pairs = Counter((login, person.id) for login, person in sightings)
+        by_login: Counter[str] = Counter()
+        for (login, _), count in pairs.items():
+            by_login[login] += count
+        for (login, key), count in pairs.most_common():
+            person = self.all[key]
+            unclaimed = not person.login and login.lower() not in self._by_login
+            if unclaimed and count >= 0.8 * by_login[login]:
+                person.login = login
+                self._by_login[login.lower()] = person
+
+    def _groups(self, identities: Iterable[Identity]) -> list[list[Identity]]:
+        """Joined by address and account, then by name unless the accounts differ."""
+        group_of = {raw: [raw] for raw in identities}
+        for clues in (self._sure_clues, self._name_clues):
+            first_with: dict[str, Identity] = {}
+            for raw in group_of:
+                for clue in clues(raw):
+                    ours, theirs = group_of[raw], group_of[first_with.setdefault(clue, raw)]
+                    logins = [self._logins(group) for group in (ours, theirs)]
+                    differ = clue.startswith("name") and all(logins) and not logins[0] & logins[1]
+                    if ours is not theirs and not differ:
+                        theirs += ours
+                        group_of.update(dict.fromkeys(ours, theirs))
+        ordered: defaultdict[int, list[Identity]] = defaultdict(list)
+        for raw, group in group_of.items():
+            ordered[id(group)].append(raw)
+        return list(ordered.values())
+
+    def _logins(self, group: list[Identity]) -> set[str]:
+        return {account.login.lower() for account in map(self._accounts.get, group) if account}
+
+    def _sure_clues(self, raw: Identity) -> list[str]:
+        name, email = self._mapped[raw]
+        shared = _SHARED_EMAIL.search(email.lower())
+        clues = [f"both {name} {email}" if shared else f"email {email.lower()}"]
+        return clues + [f"login {login}" for login in self._logins([raw])]
+
+    def _name_clues(self, raw: Identity) -> list[str]:
+        name, email = self._mapped[raw]
+        plain = _plain(name)
+        if plain in _SHARED_NAMES or len(plain) < 3:
+            return []
+        # A full name or a handle tells people apart; a first name does not.
+        if " " in plain or (len(plain) > 5 and not name.istitle()):
+            return [f"name {plain}"]
+        mailbox = email.lower().partition("@")[0]
+        return [] if mailbox == plain else [f"name {plain} at {mailbox}"]
+
+    def _person(self, group: list[Identity], used: Mapping[Identity, list[int]]) -> Person:
+        times: defaultdict[str, list[int]] = defaultdict(list)
+        for raw in group:
+            times[self._mapped[raw].name] += used[raw]
+        # The name that they use now, unless that is a slip among many commits under another.
+        most = max(map(len, times.values()))
+        usual = [name for name, uses in times.items() if 10 * len(uses) >= most]
+        name = max(usual, key=lambda name: (" " in name, max(times[name]), name))
+        accounts = [account for account in map(self._accounts.get, group) if account]
+        first = self._mapped[group[0]]
+        key = first.email.lower()
+        if _SHARED_EMAIL.search(key):
+            key = f"{first.name} <{first.email}>"
+        person = Person(person_id(key), name or first.email or "unknown")
+        person.login = accounts[-1].login if accounts else ""
+        person.bot = any(account.bot for account in accounts) or bool(
+            _BOT_NAME.search(name) or _BOT_EMAIL.search(first.email)
+        )
+        spellings = (text for raw in group for text in (*raw, *self._mapped[raw]))
+        person.aliases = {text.lower() for text in spellings if text}
+        person.commit_times = [time for uses in times.values() for time in uses]
+        self.all[person.id] = person
+        return person
+
+
+def _account_in(identity: Identity) -> Account | None:
+    match = _NOREPLY.fullmatch(identity.email)
+    return Account(match[1], bot=match[1].endswith("[bot]")) if match else None
+
+
+def _plain(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return " ".join("".join(c for c in letters if not unicodedata.combining(c)).split())
+
+
+def _apply_mailmap(root: Path, identities: list[Identity]) -> dict[Identity, Identity]:
+    mapped = {identity: identity for identity in identities}
+    askable = [i for i in identities if not re.search(r"[<>\r\n]", "".join(i))]
+    if not askable:
+        return mapped
+    contacts = "".join(f"{name} <{email}>\n" for name, email in askable)
+    answers = git.run(root, "check-mailmap", "--stdin", stdin=contacts.encode())
+    for identity, line in zip(askable, answers.decode(errors="replace").split("\n"), strict=False):
+        name, _, email = line.rpartition("<")
+        mapped[identity] = Identity(name.strip(), email.removesuffix(">"))
+    return mapped

@@ -1,0 +1,88 @@
+"""The graph as named parts, and the difference that replacing some of them makes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from repobrain.graph.bulk import Values
+from repobrain.ingest.cache import Cache, Table
+
+EdgeKey = tuple[str, str, str]  # type, source id, target id
+
+# Beyond this many changes, loading the whole graph again is quicker than Cypher.
+_LARGEST_DELTA = 25_000
+
+
+class Part(NamedTuple):
+    """A node or an edge always belongs to the same part. Values follow `graph.schema`."""
+
+    nodes: dict[str, Values]
+    edges: dict[EdgeKey, Values]
+
+    def add_node(self, node_id: str, *values: object) -> None:
+        self.nodes[node_id] = (node_id, *values)
+
+
+def new_part() -> Part:
+    return Part({}, {})
+
+
+@dataclass
+class Delta:
+    removed_edges: list[EdgeKey] = field(default_factory=list)
+    removed_nodes: list[str] = field(default_factory=list)
+    added_nodes: list[Values] = field(default_factory=list)
+    changed_nodes: list[Values] = field(default_factory=list)
+    added_edges: list[tuple[EdgeKey, Values]] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return sum(map(len, vars(self).values()))
+
+    def record(self, old: Part, new: Part) -> None:
+        self.removed_nodes += old.nodes.keys() - new.nodes.keys()
+        for node_id, values in new.nodes.items():
+            if node_id not in old.nodes:
+                self.added_nodes.append(values)
+            elif old.nodes[node_id] != values:
+                self.changed_nodes.append(values)
+        self.removed_edges += [key for key, was in old.edges.items() if new.edges.get(key) != was]
+        self.added_edges += [(k, now) for k, now in new.edges.items() if old.edges.get(k) != now]
+
+
+class Parts:
+    def __init__(self, cache: Cache) -> None:
+        self._nodes: Table[dict[str, Values]] = cache.table("nodes")
+        self._edges: Table[dict[EdgeKey, Values]] = cache.table("edges")
+        self.delta: Delta | None = Delta()  # None once it is too large to be worth keeping
+
+    @property
+    def changed(self) -> bool:
+        return self.delta is None or len(self.delta) > 0
+
+    def put(self, name: str, part: Part) -> None:
+        if self.delta is not None:
+            old = Part(self._nodes.get(name) or {}, self._edges.get(name) or {})
+            if old == part:
+                return
+            self.delta.record(old, part)
+            if len(self.delta) > _LARGEST_DELTA:
+                self.delta = None
+        self._nodes.put(name, part.nodes) if part.nodes else self._nodes.delete(name)
+        self._edges.put(name, part.edges) if part.edges else self._edges.delete(name)
+
+    def replace_all(self, prefix: str, parts: dict[str, Part]) -> None:
+        """The parts whose names start with the prefix become exactly these."""
+        stored = self._nodes.names() | self._edges.names()
+        stale = {name.removeprefix(prefix) for name in stored if name.startswith(prefix)}
+        for name in sorted(stale | parts.keys()):
+            self.put(prefix + name, parts.get(name) or new_part())
+
+    def nodes(self) -> Iterator[Values]:
+        for _, nodes in self._nodes.items():
+            yield from nodes.values()
+
+    def edges(self) -> Iterator[tuple[EdgeKey, Values]]:
+        for _, edges in self._edges.items():
+            yield from edges.items()

@@ -1,0 +1,135 @@
+"""Code at other revisions than the checkout's, read from git and never stored or run."""
+
+from __future__ import annotations
+
+import sqlite3
+import threading
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from repobrain.ingest.cache import Cache
+from repobrain.ingest.history.commits import blob_reader, compare, file_change
+from repobrain.ingest.history.gitlog import RAW_DIFF, parse_diff
+from repobrain.ingest.history.moves import match_moves
+from repobrain.ingest.history.uncommitted import blobs_at, changes_since
+from repobrain.ingest.languages import LANGUAGES, language_of
+from repobrain.ingest.sources import FileState
+from repobrain.ingest.worktree import Worktree
+from repobrain.model.code import Definition, Link, SourceUpdate
+from repobrain.model.errors import GitError
+from repobrain.model.history import FileChange
+from repobrain.model.ids import symbol_id
+from repobrain.system import git
+
+# A resolver may keep its working state in its module.
+_one_at_a_time = threading.Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class FunctionChange:
+    status: str  # "edited", "added", "removed", "moved" or "renamed"
+    before: str  # its id on each side; "" where it is absent
+    after: str
+
+
+@dataclass(frozen=True, slots=True)
+class Overlay:
+    """How the code at some revision differs from the graph."""
+
+    definitions: dict[str, tuple[Definition, ...]]  # by path, for files that differ
+    links: dict[str, list[Link]]  # by path, for files whose links may differ
+
+
+def merge_base(root: Path, base: str, head: str) -> tuple[str, str]:
+    """The shas of where `head` left `base`, and of `head`."""
+    shas = [git.commit_named(root, revision) for revision in (base, head)]
+    for revision, sha in zip((base, head), shas, strict=True):
+        if not sha:
+            raise GitError(
+                f"This repository has no commit or branch {revision}.",
+                "Check the name, or fetch it first.",
+            )
+    if found := git.ask(root, "merge-base", *shas):
+        return found, shas[1]
+    if git.ask(root, "rev-parse", "--is-shallow-repository") == "true":
+        raise GitError(
+            f"This clone is too shallow to hold the merge base of {base} and {head}.",
+            "Run `git fetch --unshallow`. In a workflow, check out with `fetch-depth: 0`.",
+        )
+    raise GitError(f"{base} and {head} have no merge base: they share no history.")
+
+
+def changes_between(root: Path, base: str, head: str) -> list[FileChange]:
+    blobs = parse_diff(git.run(root, "diff-tree", "-r", *RAW_DIFF, base, head, "--"))
+    with git.Blobs(root) as objects:
+        read = blob_reader(objects)
+        return [
+            file_change(
+                b, compare(b.path, read(b.before), read(b.after)) if language_of(b.path) else ()
+            )
+            for b in blobs
+        ]
+
+
+def changes_in_checkout(folder: Path, tree: Worktree, base: str) -> list[FileChange]:
+    """In source files, between a commit and the files as they were last ingested."""
+    with FileLock(folder / "ingest.lock", mode=0o600), closing(_cache(folder)) as cache:
+        return changes_since(tree, cache.state.get("files") or {}, base)
+
+
+def function_changes(files: list[FileChange]) -> list[FunctionChange]:
+    moved, removed, added = match_moves(files)
+    found = [FunctionChange("removed", old.id, "") for old in removed]
+    found += [FunctionChange("added", "", new.id) for new in added]
+    for old, new in moved:
+        status = "moved" if old.symbol.hash == new.symbol.hash else "edited"
+        found.append(FunctionChange("renamed" if old.name != new.name else status, old.id, new.id))
+    for file in files:
+        for before, after in file.symbols:
+            if before and after:
+                ids = (
+                    symbol_id(after.kind, path, after.key) for path in (file.old_path, file.path)
+                )
+                found.append(FunctionChange("edited", *ids))
+    functions = (c for c in found if (c.after or c.before).startswith("function:"))
+    return sorted(functions, key=lambda change: change.after or change.before)
+
+
+def overlay_at(folder: Path, root: Path, revision: str) -> Overlay:
+    """Resolve the revision as an update of the last ingest, and throw that update away."""
+    lock = FileLock(folder / "ingest.lock", mode=0o600)
+    with lock, _one_at_a_time, closing(_cache(folder)) as cache, git.Blobs(root) as objects:
+        files: dict[str, FileState] = cache.state.get("files") or {}
+        blobs, read = blobs_at(root, revision), blob_reader(objects)
+        overlay = Overlay({}, {})
+        for language in LANGUAGES:
+            ours = {p: s for p, s in files.items() if s.parsed and language_of(p) is language}
+            removed, changed = set(ours), {}
+            for path, blob in blobs.items():
+                if path in ours and blob in ours[path].blobs:
+                    removed.discard(path)
+                elif language_of(path) is language and (source := read(blob)) is not None:
+                    if language.skip_reason(path, source):
+                        continue
+                    parsed = language.parse(path, source)
+                    overlay.definitions[path], changed[path] = parsed.definitions, parsed.facts
+                    removed.discard(path)
+            if changed or removed:
+                config = {
+                    p: read(blob) or b"" for p, blob in blobs.items() if language.is_config(p)
+                }
+                update = SourceUpdate(changed, removed, config, cache.connection)
+                overlay.links.update(language.resolve(update))
+                overlay.links.update({path: [] for path in removed})
+                overlay.definitions.update(dict.fromkeys(removed, ()))
+        return overlay
+
+
+def _cache(folder: Path) -> Cache:
+    try:
+        return Cache(folder / "ingest.sqlite", fresh=False)
+    except sqlite3.DatabaseError:
+        return Cache(folder / "ingest.sqlite", fresh=True)

@@ -1,0 +1,136 @@
+"""Reading the source files that changed since the last ingest, and linking them."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from repobrain.ingest.cache import Cache, Table
+from repobrain.ingest.languages import LANGUAGES, language_of
+from repobrain.ingest.workers import batches, core_count, spread
+from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree
+from repobrain.model.code import Definition, Link, SourceUpdate
+from repobrain.model.ports import Progress
+
+_FILES_PER_TASK = 24
+
+
+class FileState(NamedTuple):
+    mark: str
+    blobs: tuple[str, ...] = ()  # git's ids for the content: as it is, and with LF line ends
+    parsed: bool = False
+    problem: str = ""
+
+
+class Outline(NamedTuple):
+    definitions: tuple[Definition, ...] = ()
+    doc: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Sources:
+    files: dict[str, FileState]
+    changed: set[str]  # new, edited or gone
+    outlines: Table[Outline]
+
+    def outline(self, path: str) -> Outline:
+        return self.outlines.get(path) or Outline()
+
+    def definitions(self) -> Iterator[tuple[str, Definition]]:
+        for path, outline in self.outlines.items():
+            yield from ((path, definition) for definition in outline.definitions)
+
+    @property
+    def digest(self) -> str:
+        contents = [(path, state.blobs[-1]) for path, state in self.files.items() if state.parsed]
+        return hashlib.sha256(repr(sorted(contents)).encode()).hexdigest()
+
+
+def read_sources(
+    tree: Worktree, cache: Cache, progress: Progress
+) -> tuple[Sources, dict[str, bytes | None]]:
+    """Also returns each changed source file's facts for the resolver, None for one that is gone."""
+    before: dict[str, FileState] = cache.state.get("files") or {}
+    outlines: Table[Outline] = cache.table("outlines")
+    files = {path: before.get(path) or FileState(mark) for path, mark in tree.files.items()}
+    changed = set(before.keys() ^ files.keys())
+    unread = [
+        (path, mark, files[path])
+        for path, mark in tree.files.items()
+        if language_of(path) and (path in changed or files[path].mark != mark)
+    ]
+    facts: dict[str, bytes | None] = {}
+    work = partial(_read_files, tree.root, "sha256" if len(tree.head) == 64 else "sha1")
+    done = 0
+    for batch in spread(work, batches(unread, _FILES_PER_TASK)):
+        for path, state, outline, file_facts in batch:
+            if state[1:] != files[path][1:]:
+                changed.add(path)
+            files[path] = state
+            if outline is not None:
+                outlines.put(path, outline)
+                facts[path] = file_facts
+        done += len(batch)
+        progress.step("Reading code", done, len(unread))
+    for path in changed & before.keys():
+        if before[path].parsed and not (path in files and files[path].parsed):
+            outlines.delete(path)
+            facts[path] = None
+    cache.state.put("files", files)
+    return Sources(files, changed, outlines), facts
+
+
+def resolve_links(
+    tree: Worktree, cache: Cache, facts: dict[str, bytes | None], progress: Progress
+) -> Iterator[tuple[str, list[Link]]]:
+    """All links out of each file whose links may have changed."""
+    for language in LANGUAGES:
+        own = {path: each for path, each in facts.items() if language_of(path) is language}
+        config = {path: tree.read(path) for path in tree.files if language.is_config(path)}
+        if not own and config == (cache.state.get(f"config {language.name}") or {}):
+            continue
+        cache.state.put(f"config {language.name}", config)
+        removed = {path for path, each in own.items() if each is None}
+        update = SourceUpdate(
+            {path: each for path, each in own.items() if each is not None},
+            removed,
+            config,
+            cache.connection,
+            core_count(),
+            partial(progress.step, "Resolving calls"),
+        )
+        yield from language.resolve(update).items()
+        yield from ((path, []) for path in removed)
+
+
+def _read_files(
+    root: Path, algorithm: str, files: Sequence[tuple[str, str, FileState]]
+) -> list[tuple[str, FileState, Outline | None, bytes]]:
+    return [(path, *_read_file(root, algorithm, path, mark, was)) for path, mark, was in files]
+
+
+def _read_file(
+    root: Path, algorithm: str, path: str, mark: str, was: FileState
+) -> tuple[FileState, Outline | None, bytes]:
+    try:
+        with open(root / path, "rb") as file:
+            source = file.read(LARGEST_SOURCE + 1)
+    except OSError as error:
+        return FileState(mark, problem=f"cannot be read: {error.strerror}"), None, b""
+    if len(source) > LARGEST_SOURCE:
+        return FileState(mark, problem=f"over {LARGEST_SOURCE >> 20} MB"), None, b""
+    forms = dict.fromkeys((source, source.replace(b"\r\n", b"\n")))
+    blobs = tuple(hashlib.new(algorithm, b"blob %d\0%b" % (len(f), f)).hexdigest() for f in forms)
+    if blobs == was.blobs:
+        return was._replace(mark=mark), None, b""
+    language = language_of(path)
+    assert language
+    if reason := language.skip_reason(path, source):
+        return FileState(mark, blobs, problem=reason), None, b""
+    parsed = language.parse(path, source)
+    state = FileState(mark, blobs, True, parsed.problem)
+    return state, Outline(parsed.definitions, parsed.doc), parsed.facts

@@ -1,0 +1,120 @@
+"""What is in a checkout right now. Quick enough to run before every answer."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from repobrain.ingest.languages import LANGUAGES
+from repobrain.model.errors import RepoBrainError
+from repobrain.model.version import VERSION
+from repobrain.system import git
+from repobrain.system.home import Home
+from repobrain.system.repository import root_of, shared_git_folder
+
+LARGEST_SOURCE = 2 << 20
+HISTORY_SETTINGS = (".mailmap", ".git-blame-ignore-revs")
+# What makes stored results stale when the program changes.
+BUILDER = " ".join([VERSION, *(f"{language.name}{language.version}" for language in LANGUAGES)])
+
+_DEPENDENCIES = ("node_modules", "site-packages", "__pycache__")
+_EXTENSIONS = tuple(extension for language in LANGUAGES for extension in language.extensions)
+
+
+@dataclass(frozen=True, slots=True)
+class Worktree:
+    root: Path
+    has_git: bool
+    head: str  # "" before the first commit
+    shallow: frozenset[str]  # the commits whose parents were not downloaded
+    files: dict[str, str]  # path -> a mark that changes with the content, for files that we read
+    skipped: dict[str, str]  # path -> why
+
+    @property
+    def stamp(self) -> str:
+        state = (BUILDER, self.head, sorted(self.shallow), self.files, self.skipped)
+        return hashlib.sha256(repr(state).encode(errors="replace")).hexdigest()[:20]
+
+    def read(self, path: str) -> bytes:
+        """A file that `scan` listed; empty if it is not there."""
+        if path not in self.files:
+            return b""
+        with open(self.root / path, "rb") as file:
+            return file.read(LARGEST_SOURCE + 1)
+
+
+def scan(home: Home, root: Path) -> Worktree:
+    if not root.is_dir():
+        raise RepoBrainError(f"The folder {root} is gone.", "Ingest it where it is now.")
+    has_git = root_of(root) == root
+    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    place = () if has_git else ("--git-dir", str(_empty_repository(home)), "--work-tree", ".")
+    names = sorted(set(git.run(root, *place, *listing).split(b"\0")) - {b""})
+    files, skipped = _examine(home, root, names)
+    head = git.commit_named(root, "HEAD") if has_git else ""
+    return Worktree(
+        root, has_git, head, _shallow_commits(root) if head else frozenset(), files, skipped
+    )
+
+
+def _examine(home: Home, root: Path, names: list[bytes]) -> tuple[dict[str, str], dict[str, str]]:
+    files: dict[str, str] = {}
+    skipped: dict[str, str] = {}
+    prefix = f"{root}/"
+
+    @cache
+    def is_left_out(folder: str) -> bool:
+        parent, _, name = folder.rpartition("/")
+        if not folder or is_left_out(parent):
+            return bool(folder)
+        if name in _DEPENDENCIES or os.path.exists(f"{prefix}{folder}/pyvenv.cfg"):
+            skipped[f"{folder}/"] = "installed or generated code"
+        elif os.path.islink(prefix + folder):
+            skipped[f"{folder}/"] = "symbolic link"
+        return f"{folder}/" in skipped or prefix + folder == str(home.root)
+
+    for name in names:
+        try:
+            path = name.decode().rstrip("/")
+        except UnicodeDecodeError:
+            skipped[name.decode(errors="backslashreplace")] = "its name is not UTF-8"
+            continue
+        if is_left_out(path.rpartition("/")[0]):
+            continue
+        try:
+            found = os.lstat(prefix + path)
+        except OSError:
+            continue  # deleted, or outside a sparse checkout
+        if stat.S_ISREG(found.st_mode):
+            mark = f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
+            files[path] = mark if _is_read(path) else ""
+        elif stat.S_ISDIR(found.st_mode):
+            skipped[f"{path}/"] = "submodule or nested repository; ingest it by itself"
+        else:
+            skipped[path] = "symbolic link" if stat.S_ISLNK(found.st_mode) else "not a plain file"
+    return files, skipped
+
+
+def _is_read(path: str) -> bool:
+    if path.lower().endswith(_EXTENSIONS) or path in HISTORY_SETTINGS:
+        return True
+    return any(language.is_config(path) for language in LANGUAGES)
+
+
+def _empty_repository(home: Home) -> Path:
+    """Lets git apply .gitignore to a folder that has no repository."""
+    folder = home.folder("cache", "empty.git")
+    if not (folder / "HEAD").exists():
+        for name in ("objects", "refs"):
+            (folder / name).mkdir(exist_ok=True)
+        (folder / "HEAD").write_text("ref: refs/heads/main\n")
+    return folder
+
+
+def _shallow_commits(root: Path) -> frozenset[str]:
+    marker = (shared_git_folder(root) or root / ".git") / "shallow"
+    return frozenset(marker.read_text().split()) if marker.exists() else frozenset()
