@@ -7,14 +7,23 @@ from typing import Annotated
 import typer
 
 from repobrain.cli import options
-from repobrain.cli.commands import auth, engine, integrations, memory, repos, view
+from repobrain.cli.commands import (
+    auth,
+    engine,
+    ingest,
+    integrations,
+    memory,
+    questions,
+    repos,
+    view,
+)
 from repobrain.model.version import VERSION
 
 
 def build_app() -> typer.Typer:
     app = options.group("A repository's code, history, issues and decisions, with cited answers.")
     app.callback()(_top)
-    for module in (view, memory, integrations, auth, repos, engine):
+    for module in (ingest, questions, view, memory, integrations, auth, repos, engine):
         module.register(app)
     return app
 

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from repobrain.cli.terminal import Terminal, yellow
+from repobrain.cli.terminal import Terminal, dim, yellow
 from repobrain.model.ports import Json, Origin
 from repobrain.system.client import Client
 from repobrain.system.home import Home
@@ -56,6 +56,12 @@ def client(repo: str = "", *, with_model: bool = False, origin: Origin | None = 
     )
 
 
+def show_event(event: Json) -> None:
+    """What the service says while it works."""
+    if event["type"] == "notice":
+        Terminal(sys.stderr).line(dim(event["text"]))
+
+
 def report(
     result: Json,
     as_json: bool,
@@ -64,13 +70,13 @@ def report(
     show_queries: bool = False,
 ) -> None:
     """Print a tool's result, after what the user must know to trust it."""
-    warnings = Terminal(sys.stderr)
+    terminal, warnings = Terminal(sys.stdout), Terminal(sys.stderr)
     for notice in result.get("notices", ()):
-        warnings.line(yellow(notice))
+        opens_answer = notice == result.get("preface") and not as_json
+        (terminal if opens_answer else warnings).line(yellow(notice))
     if as_json:
         print(json.dumps(result, indent=2 if sys.stdout.isatty() else None))
         return
-    terminal = Terminal(sys.stdout)
     render(terminal, result)
     if show_queries:
         terminal.heading("Cypher")

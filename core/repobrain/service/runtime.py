@@ -79,4 +79,5 @@ class Runtime:
             fallback=request["fallback"],
             emit=emit,
         )
-        return {**tool(context, request["arguments"]), "notices": context.notices}
+        result = tool(context, request["arguments"]) | {"notices": context.notices}
+        return result | ({"preface": context.preface} if context.preface else {})

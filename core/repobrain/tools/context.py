@@ -32,6 +32,8 @@ class Context:
     emit: Emit = lambda event: None
     queries: list[str] = field(default_factory=list)  # the Cypher that ran
     notices: list[str] = field(default_factory=list)  # what the user must be told with the result
+    preface: str = ""  # the notice that must open the answer: it is about another project
+    checked: set[str] = field(default_factory=set)  # the checkouts compared with their graph
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -115,8 +117,9 @@ class Context:
         if not self.fallback or not self._ingested:
             return None
         last = self._ingested[0]
-        self.notify(
+        self.preface = (
             f"About {last.name}, the project ingested last. "
             "To use this folder instead, run `repobrain ingest .`"
         )
+        self.notify(self.preface)
         return last

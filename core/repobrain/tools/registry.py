@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from repobrain.tools import housekeeping, memory, picture
+from repobrain.tools import housekeeping, memory, picture, questions
 from repobrain.tools.tool import Tool
 
 TOOLS: dict[str, Tool] = {
-    tool.name: tool for module in (memory, picture, housekeeping) for tool in module.TOOLS
+    tool.name: tool
+    for module in (questions, memory, picture, housekeeping)
+    for tool in module.TOOLS
 }

@@ -1,0 +1,96 @@
+"""`ingest`: build or update a project's graph. It runs here, not in the service."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from repobrain.cli.options import AsJson, report
+from repobrain.cli.progress import ProgressBars
+from repobrain.cli.terminal import Terminal, bold, cyan, dim, green
+from repobrain.model.ports import Json
+from repobrain.model.wording import counted
+from repobrain.system.client import wake
+from repobrain.system.home import Home
+from repobrain.system.settings import Settings
+
+_SKIPPED_SHOWN = 8
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(ingest)
+
+
+def ingest(
+    source: Annotated[str, typer.Argument(help="OWNER/REPO, a git URL or a folder.")] = ".",
+    no_github: Annotated[bool, typer.Option("--no-github", help="Ask GitHub nothing.")] = False,
+    coverage: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="coverage.py data with per-test contexts."),
+    ] = None,
+    rebuild: Annotated[
+        bool, typer.Option("--rebuild", help="Read everything again. Memories stay.")
+    ] = False,
+    catching_up: Annotated[bool, typer.Option("--catching-up", hidden=True)] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Build or update the graph of a repository."""
+    started = time.monotonic()
+    os.umask(0o077)
+    home = Home.from_environment()
+    settings = Settings.from_environment(home)
+    if not settings.db_url:
+        wake(home)  # it starts while the imports below load
+    from repobrain.graph import names
+    from repobrain.graph.access import connected
+    from repobrain.ingest import pipeline
+    from repobrain.ingest.source import obtain
+    from repobrain.queries.critical import most_called
+
+    options = pipeline.Options(not no_github, rebuild, coverage, catching_up)
+    with closing(ProgressBars()) as progress:
+        found = obtain(home, source, progress)
+        with connected(home, settings) as database:
+            result = pipeline.ingest(home, database, found, options, progress)
+            example = "" if as_json else most_called(database.graph(names.code_graph(result["id"])))
+    result |= {"seconds": round(time.monotonic() - started, 2), "warnings": progress.notices}
+    report(result, as_json, lambda terminal, result: _render(terminal, result, example))
+
+
+def _render(terminal: Terminal, result: Json, example: str) -> None:
+    counts = result["counts"]
+    revision = f" at {result['revision'][:8]}" if result["revision"] else ""
+    verb = "Ingested " if result["updated"] else "Up to date: "
+    terminal.line(
+        green(verb), bold(result["project"]), revision, dim(f"  {result['seconds']:.1f} s")
+    )
+    code = [("files", "file", ""), ("classes", "class", "classes"), ("functions", "function", "")]
+    code += [("calls", "call", "")]
+    past = [("commits", "commit", ""), ("people", "person", "people"), ("prs", "PR", "")]
+    past += [("issues", "issue", "")]
+    terminal.table(
+        [dim(title), *(counted(counts[key], one, many) for key, one, many in figures)]
+        for title, figures in (("Code", code), ("History", past))
+    )
+    if skipped := result["skipped"]:
+        terminal.heading("Skipped", dim(f"{len(skipped):,}"))
+        terminal.table(
+            [entry["path"], dim(entry["reason"] + ("; read the rest" * entry["partly_read"]))]
+            for entry in skipped[:_SKIPPED_SHOWN]
+        )
+        if len(skipped) > _SKIPPED_SHOWN:
+            terminal.line(dim(f"  … {len(skipped) - _SKIPPED_SHOWN:,} more; --json lists all"))
+    terminal.heading("Try")
+    if example:
+        question = f"why does {example} look like this, and who do I ask?"
+        terminal.line("  ", cyan(f"repobrain ask {shlex.quote(question)}"))
+        terminal.line("  ", cyan(f"repobrain impact {shlex.quote(example)}"))
+    else:
+        terminal.line("  ", cyan("repobrain experts ."))
+    terminal.line("  ", cyan("repobrain view"))

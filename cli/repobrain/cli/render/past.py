@@ -1,0 +1,83 @@
+"""`history` and `experts`, for people."""
+
+from __future__ import annotations
+
+from repobrain.cli.render.memory import render_memories
+from repobrain.cli.render.nodes import name, place, title
+from repobrain.cli.terminal import Part, Terminal, bold, dim, link, yellow
+from repobrain.model.ports import Json
+from repobrain.model.prose import gist
+from repobrain.model.wording import counted, listed
+
+_GIST_LENGTH = 200
+
+
+def history(terminal: Terminal, result: Json) -> None:
+    title(terminal, result["target"])
+    totals = result["totals"]
+    if not any(totals.values()):
+        terminal.line("No commit has changed this yet.")
+    for heading, key in (("Pull requests", "prs"), ("Commits", "commits"), ("Issues", "issues")):
+        if result[key]:
+            terminal.heading(heading, dim(f"{totals[key]:,}"))
+            terminal.table(row for entry in result[key] for row in _rows(entry))
+            terminal.more(len(result[key]), totals[key])
+    if result["changed"]:
+        terminal.heading("Code that it changed", dim(f"{totals['changed']:,}, as named today"))
+        terminal.table([name(n), place(n) if "line" in n else ""] for n in result["changed"])
+        terminal.more(len(result["changed"]), totals["changed"])
+    render_memories(terminal, result["memories"])
+
+
+def _rows(entry: Json) -> list[list[Part | list[Part]]]:
+    notes = [entry["change"]] if entry.get("change") not in (None, "edited") else []
+    notes += ["sweeping"] * bool(entry.get("sweeping"))
+    notes += [f"#{entry['pr']}"] if entry.get("pr") else []
+    notes += [f"fixes #{number}" for number in entry.get("fixes", ())]
+    notes += [f"reviewed by {listed(entry['reviewers'])}"] if entry.get("reviewers") else []
+    notes += [f"fixed by {entry['fixed_by']}"] if entry.get("fixed_by") else []
+    notes += [f"mentioned by {entry['mentioned_by']}"] if entry.get("mentioned_by") else []
+    text = entry.get("subject") or entry.get("title") or ""
+    remark = dim(f"{'  ' if text else ''}({', '.join(notes)})" if notes else "")
+    rows: list[list[Part | list[Part]]] = [
+        [name(entry), dim(entry["date"] or ""), entry["author"] or "", [text, remark]]
+    ]
+    if more := gist(entry["body"], _GIST_LENGTH, besides=text):
+        rows.append(["", "", "", dim(more)])
+    return rows
+
+
+def experts(terminal: Terminal, result: Json) -> None:
+    title(terminal, result["target"])
+    if "areas" in result:
+        terminal.heading("Knows best")
+        terminal.table(
+            [name(area), counted(area["commits"], "commit"), dim(f"last {area['last_change']}")]
+            for area in result["areas"]
+        )
+        terminal.more(len(result["areas"]), result["totals"]["areas"])
+    elif not result["experts"]:
+        terminal.line("No person's commit has changed this yet.")
+    else:
+        terminal.heading("Ask")
+        terminal.table(map(_expert, result["experts"]))
+        terminal.more(len(result["experts"]), result["totals"]["experts"])
+    render_memories(terminal, result["memories"])
+
+
+def _expert(person: Json) -> list[Part | list[Part]]:
+    work = [counted(person[key], key[:-1]) for key in ("commits", "reviews") if person[key]]
+    seen = f"last active {person['last_active']}"
+    evidence: list[Part] = []
+    for change in person["evidence"]:
+        evidence += [name(change), " "]
+    return [
+        [
+            link(bold(person["name"]), person["url"]),
+            dim(f" @{person['login']}" if person["login"] else ""),
+        ],
+        f"{person['score']:>4.0%}" if person["score"] >= 0.005 else " <1%",
+        ", ".join(work + ["added it"] * person["added"]),
+        dim(seen) if person["active"] else yellow(seen),
+        evidence,
+    ]

@@ -1,0 +1,139 @@
+"""`impact`, for people."""
+
+from __future__ import annotations
+
+import shlex
+
+from repobrain.cli.render.memory import render_memories
+from repobrain.cli.render.nodes import name, place, title
+from repobrain.cli.terminal import Part, Terminal, bold, cyan, dim, green, red, yellow
+from repobrain.model.ports import Json
+from repobrain.model.wording import counted
+
+_LONGEST_CHAIN_SHOWN = 4
+_TESTS_IN_COMMAND = 3
+
+
+def impact(terminal: Terminal, result: Json) -> None:
+    totals = result["totals"]
+    if result["target"]:
+        title(terminal, result["target"])
+    elif not _changed(terminal, result):
+        return
+    possible = totals["callers"] - totals["resolved_callers"]
+    summary = f"{totals['resolved_callers']:,} resolved" + f", {possible:,} possible" * bool(
+        possible
+    )
+    terminal.heading("Callers", dim(f"{summary}, to depth {result['depth']}"))
+    _callers(terminal, result["callers"], totals["callers"])
+    if not result["callers"]:
+        terminal.line(dim("  None found outside the tests. Outside code may still call it."))
+    if result["dependents"]:
+        terminal.heading("Subclasses and importers", dim(f"{totals['dependents']:,}"))
+        terminal.table(
+            [name(node), place(node) if "line" in node else ""] for node in result["dependents"]
+        )
+        terminal.more(len(result["dependents"]), totals["dependents"])
+    _tests(terminal, result)
+    if direct := [helper for helper in result["test_helpers"] if helper["depth"] == 1]:
+        terminal.heading("Test code that calls it")
+        _callers(terminal, direct, 0)
+    if result["issues"]:
+        terminal.heading("Open issues", dim(f"{totals['issues']:,}"))
+        terminal.table(
+            [name(i), dim(f"names {i['mentions']}"), i["title"]] for i in result["issues"]
+        )
+        terminal.more(len(result["issues"]), totals["issues"])
+    if result["changes_with"]:
+        terminal.heading("Usually changes with")
+        terminal.table(
+            [file["path"], dim(f"{file['commits']} of {file['of']} commits")]
+            for file in result["changes_with"]
+        )
+    render_memories(terminal, result["memories"])
+
+
+def test_ids(terminal: Terminal, result: Json) -> None:
+    for node_id in dict.fromkeys(test["node_id"] for test in result["tests"]):
+        terminal.line(node_id)
+
+
+def _changed(terminal: Terminal, result: Json) -> bool:
+    if not result["changed"]:
+        terminal.line(f"No source code has changed since {result['base'][:8]}.")
+        return False
+    terminal.line(bold("Changed"), dim(f" since {result['base'][:8]}"))
+    styles = {"added": green, "removed": red}
+    terminal.table(
+        [styles.get(node["status"], yellow)(node["status"]), node["label"], place(node)]
+        for node in result["changed"]
+    )
+    terminal.more(len(result["changed"]), result["totals"]["changed"])
+    return True
+
+
+def _callers(terminal: Terminal, callers: list[Json], total: int) -> None:
+    terminal.table(
+        [
+            [dim(str(caller["depth"])), " " if caller["resolved"] else yellow("?")],
+            name(caller),
+            place(caller, caller["call_line"]),
+            _route(caller),
+        ]
+        for caller in callers
+    )
+    terminal.more(len(callers), total)
+
+
+def _tests(terminal: Terminal, result: Json) -> None:
+    tests, totals = result["tests"], result["totals"]
+    basis = "observed by coverage" if result["observed"] else "likeliest first"
+    terminal.heading("Tests", dim(f"{totals['tests']:,} of {totals['suite']:,}, {basis}"))
+    if not tests:
+        terminal.prose(_why_no_tests(result), "  ", "2")
+        return
+    terminal.table(
+        [
+            green("✓") if test["observed"] else " " if test["resolved"] else yellow("?"),
+            test["node_id"],
+            _route(test) if not test["observed"] else "",
+        ]
+        for test in tests
+    )
+    terminal.more(len(tests), totals["tests"])
+    if any(test["through_outside"] for test in tests):
+        terminal.line(dim("  ⇢ [outside] is where a chain leaves the repository and comes back."))
+    runner = tests[0]["runner"]
+    ids = list(dict.fromkeys(test["node_id"] for test in tests if test["runner"] == runner))
+    if totals["tests"] <= _TESTS_IN_COMMAND:
+        terminal.line(dim("  Run: "), cyan(f"{runner} {shlex.join(ids)}"))
+    else:
+        terminal.line(
+            dim(f"  Add --test-ids for all {counted(totals['tests'], 'id')}, to pass to {runner}.")
+        )
+
+
+def _why_no_tests(result: Json) -> str:
+    if result["observed"]:
+        return "No test ran this code when coverage was recorded."
+    if not result["totals"]["suite"]:
+        return "No tests were recognised in this repository."
+    return (
+        "No chain of calls leads from a test to here. One may still reach it through outside code, "
+        "reflection or a subprocess; `ingest --coverage` would tell for certain."
+    )
+
+
+def _route(entry: Json) -> list[Part]:
+    """→ is a resolved call, and ⇢ a possible one."""
+    parts: list[Part] = []
+    steps = entry["chain"]
+    for at, step in enumerate(steps):
+        hidden = len(steps) > _LONGEST_CHAIN_SHOWN and 0 < at < len(steps) - 1
+        if step["type"] == "MAY_CALL" and (not hidden or step["how"] == "outside"):
+            parts += [yellow(f"⇢ [{step['how']}] "), dim(f"{step['to']} ")]
+        elif not hidden:
+            parts.append(dim(f"→ {step['to']} "))
+        elif parts[-1] != dim("… "):
+            parts.append(dim("… "))
+    return parts

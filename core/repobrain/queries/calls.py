@@ -1,0 +1,108 @@
+"""Walking calls level by level. FalkorDB's variable-length patterns lose nodes."""
+
+from __future__ import annotations
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from sys import intern
+
+from repobrain.queries.reader import Reader, Step
+
+_GRAPHS_KEPT = 4
+# One string per node: decoding a row per edge would take most of a large walk's time.
+_EDGES = (
+    "MATCH {pattern} RETURN n.id AS id, string.join(collect("
+    "m.id + '\x1f' + type(e) + '\x1f' + e.how + '\x1f' + toString(e.line)), '\x1e') AS edges"
+)
+
+
+@dataclass
+class _Known:
+    """What has been read of one generation of one graph."""
+
+    into: dict[str, Sequence[Step]] = field(default_factory=dict)
+    out_of: dict[str, Sequence[Step]] = field(default_factory=dict)
+    tests: frozenset[str] | None = None
+
+
+_known: OrderedDict[tuple[str, str], _Known] = OrderedDict()
+_guard = threading.Lock()
+
+
+class CallGraph:
+    """CALLS and MAY_CALL edges. What it reads is kept until the graph changes."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        key = (reader.graph.name, reader.meta.generation)
+        with _guard:
+            for outdated in [other for other in _known if other[0] == key[0] and other != key]:
+                del _known[outdated]
+            self._known = _known.setdefault(key, _Known())
+            _known.move_to_end(key)
+            if len(_known) > _GRAPHS_KEPT:
+                _known.popitem(last=False)
+
+    def into(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
+        """The calls of each of these. A source is a function, or a file for module-level code."""
+        return self._edges(list(ids), self._known.into, inward=True)
+
+    def out_of(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
+        return self._edges(list(ids), self._known.out_of, inward=False)
+
+    def tests(self) -> frozenset[str]:
+        """The id of every test."""
+        if self._known.tests is None:
+            query = "MATCH (n:Function) WHERE n.test_id <> '' RETURN collect(n.id) AS ids"
+            self._known.tests = frozenset(i for row in self.reader.read(query) for i in row["ids"])
+        return self._known.tests
+
+    def _edges(
+        self, ids: list[str], known: dict[str, Sequence[Step]], *, inward: bool
+    ) -> Mapping[str, Sequence[Step]]:
+        arrow = "<-[e:CALLS|MAY_CALL]-" if inward else "-[e:CALLS|MAY_CALL]->"
+        query = _EDGES.format(pattern=f"(n){arrow}(m)")
+        missing = [node_id for node_id in ids if node_id not in known]
+        found: dict[str, Sequence[Step]] = dict.fromkeys(missing, ())
+        for row in self.reader.around(missing, query):
+            node_id, steps = intern(row["id"]), []
+            for edge in sorted(row["edges"].split("\x1e")):
+                other, kind, how, line = edge.rsplit("\x1f", 3)
+                source, target = (intern(other), node_id) if inward else (node_id, intern(other))
+                steps.append(Step(source, intern(kind), target, intern(how), int(line)))
+            found[node_id] = steps
+        known.update(found)
+        return {node_id: known[node_id] for node_id in ids}
+
+
+Reached = dict[str, Step | None]  # each node's first step towards the start; None at the start
+
+
+def walk_callers(
+    calls: CallGraph, start: Iterable[str], depth: int | None, follow: Callable[[Step], bool]
+) -> Reached:
+    """Breadth first, so nearer callers come first and each chain is a shortest one."""
+    reached: Reached = dict.fromkeys(start)
+    frontier, level = list(reached), 0
+    while frontier and (depth is None or level < depth):
+        level, edges, frontier = level + 1, calls.into(frontier), []
+        for steps in edges.values():
+            for step in steps:
+                if step.source not in reached and follow(step):
+                    reached[step.source] = step
+                    frontier.append(step.source)
+    return reached
+
+
+def chain_from(reached: Reached, node_id: str) -> list[Step]:
+    chain = []
+    while step := reached[node_id]:
+        chain.append(step)
+        node_id = step.target
+    return chain
+
+
+def is_resolved(step: Step) -> bool:
+    return step.type != "MAY_CALL"

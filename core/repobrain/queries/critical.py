@@ -1,0 +1,77 @@
+"""The functions that the rest of the code leans on, and who knows them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from repobrain.graph.connection import Graph
+from repobrain.graph.schema import is_sweeping
+from repobrain.model.ports import Json
+from repobrain.model.wording import day
+from repobrain.queries.experts import is_active
+from repobrain.queries.reader import Reader, Step
+
+_PAGE_RANK = (
+    "CALL algo.pageRank('NonTest', 'CALLS') YIELD node, score "
+    "WITH node, score MATCH (node)<-[:CALLS]-(caller:NonTest) WHERE caller <> node "
+    "RETURN node.id AS id, score, count(caller) AS callers, min(caller.id) AS caller "
+    "ORDER BY score DESC, id"
+)
+
+
+def critical(reader: Reader, limit: int) -> Json:
+    """A silo is a function that at most one active person has ever really changed."""
+    ranking = reader.read(_PAGE_RANK)
+    shown = {row["id"]: row for row in reader.cut(ranking, limit)}
+    people = _people_behind(reader, list(shown))
+    functions = []
+    for node in reader.nodes(shown):
+        authors, row = people[node["id"]], shown[node["id"]]
+        active = sum(author["active"] for author in authors)
+        functions.append(
+            node
+            | {"score": round(row["score"], 6), "callers": row["callers"], "authors": authors}
+            | {"active_authors": active, "silo": bool(authors) and active <= 1}
+        )
+    chains = ((row["caller"], [Step(row["caller"], "CALLS", row["id"])]) for row in shown.values())
+    totals = {"functions": len(ranking)}
+    return {"functions": functions, "totals": totals, "paths": reader.paths(chains)}
+
+
+def _people_behind(reader: Reader, functions: list[str]) -> dict[str, list[Json]]:
+    rows = reader.around(
+        functions,
+        "MATCH (n)<-[e:MODIFIED]-(c:Commit) WHERE e.kind IN ['added', 'edited'] WITH n, e, c "
+        "MATCH (c)<-[:AUTHORED]-(p:Person) WHERE NOT p.bot "
+        "RETURN n.id AS id, p.id AS person, e.kind AS kind, c.size AS size, c.files AS files",
+    )
+    commits: defaultdict[str, defaultdict[str, int]] = defaultdict(lambda: defaultdict(int))
+    for row in rows:
+        if row["kind"] == "added" or not is_sweeping(row["size"], row["files"]):
+            commits[row["id"]][row["person"]] += 1
+    reader.nodes(row["person"] for row in rows)
+    people = {}
+    for function in functions:
+        authors: list[Json] = [
+            {name: person[name] for name in ("id", "kind", "label", "name", "login")}
+            | {
+                "commits": commits[function][person["id"]],
+                "last_active": day(person["last_active"]),
+            }
+            | {"active": is_active(reader, person["last_active"])}
+            for person in reader.nodes(commits[function])
+        ]
+        people[function] = sorted(authors, key=lambda a: (not a["active"], -a["commits"], a["id"]))
+    return people
+
+
+def most_called(graph: Graph) -> str:
+    """A well-used function with a name of its own, to show commands with; "" if there is none."""
+    rows = graph.read(
+        "MATCH (n:NonTest)<-[:CALLS]-(:NonTest) WHERE NOT n.name STARTS WITH '_' "
+        "AND n.end_line - n.line > 5 WITH n, count(n) AS calls ORDER BY calls DESC, n.id LIMIT 20 "
+        "MATCH (same:Function {name: n.name}) "
+        "RETURN n.name AS name, calls, count(same) AS namesakes "
+        "ORDER BY namesakes, calls DESC, name LIMIT 1"
+    )
+    return str(rows[0]["name"]) if rows and rows[0]["namesakes"] == 1 else ""

@@ -1,0 +1,140 @@
+"""Whom to ask: recent work on the code, weighted by recent activity anywhere."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from repobrain.graph.schema import ACTIVITY_HALF_LIFE_DAYS, is_sweeping
+from repobrain.model.ids import kind_of
+from repobrain.model.ports import Json
+from repobrain.model.wording import day
+from repobrain.queries.changes import AUTHORS, PULLS, REVIEWERS, Change, changes_to, neighbours
+from repobrain.queries.reader import Reader, Step, brief
+
+_DAY = 86400
+_WORK_HALF_LIFE_DAYS = 730
+_ACTIVITY_EXPONENT = 0.5
+_WEIGHT = {"added": 1.5, "edited": 1.0, "renamed": 0.2, "moved": 0.05}
+_SWEEPING_WEIGHT = 0.1
+_REVIEW_WEIGHT = 0.4
+# Keeps people who have left in the order of their work.
+_LEAST_ACTIVITY = 1e-3
+_ACTIVE_DAYS = 365
+_EVIDENCE_SHOWN = 3
+
+
+@dataclass
+class _Work:
+    commits: list[tuple[float, Change]] = field(default_factory=list)
+    reviews: list[tuple[float, Change]] = field(default_factory=list)
+
+    @property
+    def amount(self) -> float:
+        # Many commits on one day are one piece of work.
+        daily: dict[int, float] = {}
+        for weight, change in self.commits:
+            daily[change.time // _DAY] = max(weight, daily.get(change.time // _DAY, 0))
+        return sum(daily.values()) + sum(weight for weight, _ in self.reviews)
+
+
+def experts(reader: Reader, code: list[str], limit: int) -> Json:
+    """`score` is each person's share, so the scores of all add up to one."""
+    work = _work_on(reader, code)
+    query = "WHERE NOT n.bot RETURN n.id AS id, n.activity AS activity, n.last_active AS last"
+    scores = {
+        row["id"]: work[row["id"]].amount * _presence(reader, row["activity"], row["last"])
+        for row in reader.around(work, query)
+    }
+    ranked = sorted(scores, key=lambda person: (-scores[person], person))
+    total = sum(scores.values()) or 1.0
+    entries, chains = [], []
+    for node in reader.nodes(reader.cut(ranked, limit)):
+        own = work[node["id"]]
+        evidence = _evidence(reader, node["id"], own)
+        chains += [(node["id"], steps) for steps in evidence[:1]]
+        entries.append(
+            node
+            | {
+                "score": round(scores[node["id"]] / total, 4),
+                "commits": len(own.commits),
+                "reviews": len(own.reviews),
+                "added": any(change.kind == "added" for _, change in own.commits),
+                "last_change": day(max(c.time for _, c in (*own.commits, *own.reviews))),
+                "last_active": day(node["last_active"]),
+                "active": is_active(reader, node["last_active"]),
+                "evidence": [_cited(reader.node(steps[0].target), steps[0]) for steps in evidence],
+            }
+        )
+    return {"experts": entries, "totals": {"experts": len(ranked)}, "paths": reader.paths(chains)}
+
+
+def is_active(reader: Reader, last_active: int) -> bool:
+    """By the project's own clock, so that an old clone does not make everyone a leaver."""
+    return reader.meta.latest - last_active < _ACTIVE_DAYS * _DAY
+
+
+def _work_on(reader: Reader, code: list[str]) -> dict[str, _Work]:
+    changes = changes_to(reader, code)
+    commits = [change for change in changes if kind_of(change.id) == "commit"]
+    pulls = [change for change in changes if kind_of(change.id) == "pr"]
+    with_commits = neighbours(reader, (pull.id for pull in pulls), "(n)-[e:CONTAINS]->(m)")
+    authored = [*commits, *(pull for pull in pulls if pull.id not in with_commits)]
+    authors = neighbours(reader, (change.id for change in authored), AUTHORS)
+    reviewers = neighbours(reader, (pull.id for pull in pulls), REVIEWERS)
+    work: defaultdict[str, _Work] = defaultdict(_Work)
+    for change in changes:
+        weight = _WEIGHT[change.kind] * _faded(reader, change.time, _WORK_HALF_LIFE_DAYS)
+        weight *= _SWEEPING_WEIGHT if is_sweeping(change.size, change.files) else 1
+        for person in authors.get(change.id, ()):
+            work[person].commits.append((weight, change))
+        for person in reviewers.get(change.id, ()):
+            work[person].reviews.append((weight * _REVIEW_WEIGHT, change))
+    return work
+
+
+def _presence(reader: Reader, activity: float, last_active: int) -> float:
+    now = activity * _faded(reader, last_active, ACTIVITY_HALF_LIFE_DAYS)
+    return float((now + _LEAST_ACTIVITY) ** _ACTIVITY_EXPONENT)
+
+
+def _faded(reader: Reader, time: int, half_life_days: int) -> float:
+    return float(0.5 ** (max(reader.meta.latest - time, 0) / (half_life_days * _DAY)))
+
+
+def _evidence(reader: Reader, person: str, work: _Work) -> list[list[Step]]:
+    """Chains from the person to the code, through their weightiest changes."""
+    pieces = [(w, c, "AUTHORED") for w, c in work.commits]
+    pieces += [(w, c, "REVIEWED") for w, c in work.reviews]
+    best = sorted(pieces, key=lambda piece: (-piece[0], piece[1].id))[: 2 * _EVIDENCE_SHOWN]
+    pulls = neighbours(reader, (change.id for _, change, _ in best), PULLS)
+    authors = neighbours(reader, (pull for ids in pulls.values() for pull in ids), AUTHORS)
+    chains: dict[str, list[Step]] = {}
+    for _, change, role in best:
+        theirs = (pull for pull in pulls.get(change.id, ()) if person in authors.get(pull, ()))
+        through = next(theirs, change.id)
+        steps = [Step(person, role, through), Step(through, "MODIFIED", change.modified)]
+        chains.setdefault(through, steps)
+    reader.nodes(chains)
+    return list(chains.values())[:_EVIDENCE_SHOWN]
+
+
+def _cited(change: Json, step: Step) -> Json:
+    title = change.get("title") or change.get("subject")
+    return brief(change) | {"title": title, "date": change["date"], "role": step.type.lower()}
+
+
+def areas_of(reader: Reader, person: str, limit: int) -> Json:
+    """The other way round: the files that a person has worked on most."""
+    rows = reader.around(
+        [person],
+        "MATCH (n)-[:AUTHORED]->(c:Commit)-[e:MODIFIED]->(f:File) WHERE e.kind <> 'moved' "
+        "RETURN f.id AS id, count(c) AS commits, max(c.time) AS last ORDER BY commits DESC, id",
+    )
+    shown = reader.cut(rows, limit)
+    nodes = reader.nodes(row["id"] for row in shown)
+    areas = [
+        node | {"commits": row["commits"], "last_change": day(row["last"])}
+        for node, row in zip(nodes, shown, strict=True)
+    ]
+    return {"experts": [], "areas": areas, "totals": {"areas": len(rows)}, "paths": []}

@@ -1,0 +1,153 @@
+"""One code graph, and its nodes and chains as results show them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeVar
+from urllib.parse import quote
+
+from repobrain.graph.connection import Graph, Row
+from repobrain.graph.schema import Meta, is_sweeping
+from repobrain.model.ids import LABELS, kind_of, label_of
+from repobrain.model.ports import Json
+from repobrain.model.project import Checkout
+from repobrain.model.wording import day
+
+Item = TypeVar("Item")
+
+_SYMBOL = ("qname", "name", "local", "path", "line", "end_line", "test", "test_id")
+_SHOWN = {
+    "file": ("path", "name", "language", "test"),
+    "class": _SYMBOL,
+    "function": _SYMBOL,
+    "person": ("name", "login", "bot", "last_active"),
+    "commit": ("sha", "subject", "body", "time", "size", "files"),
+    "pr": ("number", "title", "body", "time", "size", "files"),
+    "issue": ("number", "title", "body", "state", "time"),
+}
+_IN_PATHS = (
+    "id",
+    "kind",
+    "label",
+    "name",
+    "qname",
+    "path",
+    "line",
+    "number",
+    "title",
+    "sha",
+    "url",
+)
+
+
+class Step(NamedTuple):
+    """An edge, as it points in the graph."""
+
+    source: str
+    type: str
+    target: str
+    how: str = ""
+    line: int = 0
+
+
+class Reader:
+    """Lasts for one answer."""
+
+    def __init__(self, graph: Graph, meta: Meta, checkout: Checkout) -> None:
+        self.graph = graph
+        self.meta = meta
+        self.checkout = checkout
+        self.truncated = False
+        self.other_test_files: set[str] = set()  # of another revision that is laid over the graph
+        self._nodes: dict[str, Json] = {}
+
+    def read(self, cypher: str, /, **parameters: object) -> list[Row]:
+        return self.graph.read(cypher, **parameters)
+
+    def around(self, ids: Iterable[str], cypher: str, /, **parameters: object) -> list[Row]:
+        """Run a query in which `n` is each of these nodes in turn."""
+        by_label = defaultdict(list)
+        for node_id in dict.fromkeys(ids):
+            if kind_of(node_id) in LABELS:
+                by_label[label_of(node_id)].append(node_id)
+        rows = []
+        for label, group in by_label.items():
+            # WITH keeps the planner from starting at the other end of the pattern.
+            start = f"UNWIND $ids AS id MATCH (n:{label} {{id: id}}) WITH n"
+            rows += self.read(f"{start} {cypher}", ids=group, **parameters)
+        return rows
+
+    def nodes(self, ids: Iterable[str]) -> list[Json]:
+        """Those that exist, in the order given."""
+        wanted = list(ids)
+        missing = [node_id for node_id in wanted if node_id not in self._nodes]
+        for kind in sorted(set(map(kind_of, missing)) & _SHOWN.keys()):
+            columns = ", ".join(f"n.{name} AS {name}" for name in ("id", *_SHOWN[kind]))
+            for row in self.around((i for i in missing if kind_of(i) == kind), f"RETURN {columns}"):
+                self.know(row)
+        return [self._nodes[node_id] for node_id in wanted if node_id in self._nodes]
+
+    def node(self, node_id: str) -> Json:
+        return self.nodes([node_id])[0]
+
+    def know(self, row: Row) -> None:
+        """Take a node's stored properties, also of one that is not in the graph."""
+        kind = kind_of(row["id"])
+        node = {"id": row["id"], "kind": kind, **{name: row[name] for name in _SHOWN[kind]}}
+        if "time" in node:
+            node["date"] = day(node["time"]) if node["time"] else None
+        if "size" in node:
+            node["sweeping"] = is_sweeping(node["size"], node["files"])
+        self._nodes[row["id"]] = node | {"label": _label(node), "url": self._url(node)}
+
+    def paths(self, chains: Iterable[tuple[str, Sequence[Step]]]) -> list[Json]:
+        """Each chain is its first node and the edges from there, which may point either way."""
+        walks = [(_walk(start, steps), steps) for start, steps in chains]
+        self.nodes(node_id for ids, _ in walks for node_id in ids)
+        return [
+            {
+                "nodes": [brief(node) for node in self.nodes(ids)],
+                "edges": [{k: v for k, v in step._asdict().items() if v} for step in steps],
+            }
+            for ids, steps in walks
+        ]
+
+    def cut(self, items: Sequence[Item], limit: int) -> list[Item]:
+        self.truncated |= 0 < limit < len(items)
+        return list(items[: limit or None])
+
+    def _url(self, node: Json) -> str | None:
+        site = self.meta.web_url
+        if not site:
+            return None
+        if "path" in node:
+            anchor = f"#L{node['line']}" if "line" in node else ""
+            return f"{site}/blob/{self.meta.head or 'HEAD'}/{quote(node['path'])}{anchor}"
+        if node["kind"] == "person":
+            return f"{site.rsplit('/', 2)[0]}/{quote(node['login'])}" if node["login"] else None
+        page = {"commit": "commit", "pr": "pull", "issue": "issues"}[node["kind"]]
+        return f"{site}/{page}/{node.get('number') or node['sha']}"
+
+
+def brief(node: Json) -> Json:
+    return {name: node[name] for name in _IN_PATHS if name in node}
+
+
+def _walk(start: str, steps: Sequence[Step]) -> list[str]:
+    ids = [start]
+    for step in steps:
+        ids.append(step.target if step.source == ids[-1] else step.source)
+    return ids
+
+
+def _label(node: Json) -> str:
+    match node["kind"]:
+        case "pr":
+            return f"PR #{node['number']}"
+        case "issue":
+            return f"issue #{node['number']}"
+        case "commit":
+            return str(node["sha"][:8])
+        case _:
+            return str(node.get("local") or node.get("path") or node["name"])

@@ -1,0 +1,289 @@
+"""From what a user typed to the thing that they mean. It never picks silently."""
+
+from __future__ import annotations
+
+import difflib
+import os
+import posixpath
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from repobrain.model.errors import TargetError
+from repobrain.model.ids import LABELS, commit_id, file_id, issue_id, kind_of, pr_id
+from repobrain.model.ports import Json
+from repobrain.model.wording import shortened
+from repobrain.queries.reader import Reader
+from repobrain.system import git
+
+_LONGEST = 1000
+_CANDIDATES_SHOWN = 12
+_NUMBER = re.compile(
+    r"(?:(?:pr|pull request|issue|gh)[ -]?#?|#|https?://\S+/(?:pull|issues)/)?([0-9]{1,9})(?:/\S*)?",
+    re.IGNORECASE,
+)
+_SHA = re.compile(r"(?:https?://\S+/commit/)?([0-9a-f]{6,64})", re.IGNORECASE)
+_PLACE = re.compile(r"(.+?)(?::|#L)([0-9]{1,9})(?::[0-9]+)?:?")
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    node: Json  # as results show it; a folder has the kind "folder"
+    ids: tuple[str, ...]  # its nodes: a property's getter and setter, or a folder's files
+
+    @property
+    def kind(self) -> str:
+        return str(self.node["kind"])
+
+    @property
+    def label(self) -> str:
+        return str(self.node["label"])
+
+    @property
+    def address(self) -> str:
+        """What to type to mean this one and no other."""
+        node = self.node
+        if "local" in node:
+            return f"{node['path']}::{node['local']}"
+        if self.kind == "person":
+            return f"@{node['login']}" if node["login"] else str(node["id"])
+        return f"#{node['number']}" if "number" in node else str(node.get("sha") or self.label)
+
+
+def resolve(reader: Reader, text: str, folder: Path) -> tuple[Target, str]:
+    """The target, and a remark where namesakes in the tests were passed over."""
+    found = candidates(reader, text, folder)
+    if not found:
+        raise unknown(reader, text)
+    likely = outside_tests(found)
+    if len(likely) > 1:
+        raise ambiguous(text, found)
+    remark = f"{text} is taken as {likely[0].address}; the others of that name are in the tests."
+    return likely[0], remark if len(found) > 1 else ""
+
+
+def outside_tests(found: list[Target]) -> list[Target]:
+    return [target for target in found if not target.node.get("test")] or found
+
+
+def candidates(reader: Reader, text: str, folder: Path) -> list[Target]:
+    """Everything that the text could mean. Exact spellings hide looser ones."""
+    text = _tidy(text)
+    if not text or len(text) > _LONGEST:
+        return []
+    finder = _Finder(reader, folder)
+    for ways in (
+        (finder.by_id,),
+        (finder.by_number,),
+        (finder.by_place,),
+        (finder.by_name, finder.by_path),
+        (finder.by_path_tail, finder.by_sha, finder.by_person),
+        (finder.by_loose_name, finder.by_loose_path),
+        (finder.by_part_of_name, finder.by_revision),
+    ):
+        if found := [target for way in ways for target in way(text)]:
+            return sorted(found, key=lambda t: (bool(t.node.get("test")), t.address))
+    return []
+
+
+def ambiguous(text: str, found: list[Target]) -> TargetError:
+    lines = [
+        f"  {t.address}  ({t.kind}{', line ' + str(t.node['line']) if 'line' in t.node else ''})"
+        for t in found[:_CANDIDATES_SHOWN]
+    ]
+    more = [f"  … and {len(found) - len(lines)} more"] * (len(found) > len(lines))
+    return TargetError(f"{text} is ambiguous. Name one of these:", "\n".join(lines + more))
+
+
+def unknown(reader: Reader, text: str) -> TargetError:
+    near = near_names(reader, text)
+    search = "`repobrain search` finds code by description."
+    return TargetError(
+        f"Nothing in {reader.checkout.name} is named {shortened(text, 80)}.",
+        f"Did you mean: {', '.join(near)}?" if near else search,
+    )
+
+
+def near_names(reader: Reader, text: str) -> list[str]:
+    text = _tidy(text)[:100]
+    is_path = "::" not in text and ("/" in text or bool(re.search(r"\.[a-z]{1,3}$", text)))
+    wanted = text.rpartition("/")[2] if is_path else re.split(r"[.:]", text)[-1]
+    query = (
+        "MATCH (n:{}) WHERE abs(size(n.name) - $size) <= 6 RETURN collect(DISTINCT n.name) AS all"
+    )
+    labels = ("File",) if is_path else ("Function", "Class", "Person")
+    rows = (row for label in labels for row in reader.read(query.format(label), size=len(wanted)))
+    names = {name.lower(): name for row in rows for name in row["all"]}
+    return [names[name] for name in difflib.get_close_matches(wanted.lower(), names, 4, 0.75)]
+
+
+def _tidy(text: str) -> str:
+    text = text.strip()
+    if len(text) > 2 and text[0] == text[-1] and text[0] in "`'\"":
+        text = text[1:-1].strip()
+    return text.removesuffix("()")
+
+
+class _Finder:
+    def __init__(self, reader: Reader, folder: Path) -> None:
+        self._reader = reader
+        self._folder = folder
+
+    def by_id(self, text: str) -> list[Target]:
+        return self._targets([text]) if ":" in text and kind_of(text) in LABELS else []
+
+    def by_number(self, text: str) -> list[Target]:
+        match = _NUMBER.fullmatch(text)
+        if not match or (text[0].isdigit() and "/" in text):
+            return []
+        return self._targets([pr_id(int(match[1])), issue_id(int(match[1]))])[:1]
+
+    def by_place(self, text: str) -> list[Target]:
+        """PATH::NAME, which covers test ids, or PATH:LINE."""
+        path, separator, name = text.partition("::")
+        place = _PLACE.fullmatch(text)
+        if not separator and not place:
+            return []
+        path = path if separator or not place else place[1]
+        files = self.by_path(path) or self.by_path_tail(path) or self.by_loose_path(path)
+        found: list[Target] = []
+        for file in (target for target in files if target.kind == "file"):
+            symbols = self._reader.around(
+                file.ids,
+                "MATCH (n)-[:DEFINES]->(s) RETURN s.id AS id, s.local AS local, s.key AS key, "
+                "s.first_line AS first, s.end_line AS last ORDER BY first DESC, last",
+            )
+            if place and not separator:
+                inside = [s["id"] for s in symbols if s["first"] <= int(place[2]) <= s["last"]]
+                found += self._targets(inside[:1]) or [file]
+                continue
+            forms = (name, name.partition("[")[0].replace("::", "."))
+            exact = [s["id"] for s in symbols if s["local"] in forms or s["key"] in forms]
+            tails = [s["id"] for s in symbols if s["local"].endswith(f".{forms[1]}")]
+            found += self._targets(reversed(exact or tails))
+        return found
+
+    def by_name(self, text: str) -> list[Target]:
+        rows = self._symbols("n.name = $name", text.rpartition(".")[2])
+        exact = [row["id"] for row in rows if "." in text and row["qname"] == text]
+        return self._targets(exact or (row["id"] for row in rows if _is_tail(text, row)))
+
+    def by_loose_name(self, text: str) -> list[Target]:
+        """In any letter case, through a package that re-exports it, or through a subclass."""
+        *scopes, name = text.lower().split(".")
+        rows = self._symbols("toLower(n.name) = $name", name)
+
+        def is_within(qname: str) -> bool:
+            parts = iter(qname.lower().split(".")[:-1])
+            return all(scope in parts for scope in scopes)
+
+        found = [row["id"] for row in rows if is_within(row["qname"])]
+        if scopes and rows and not found:
+            level = [t.node["id"] for t in self.by_name(text.rpartition(".")[0])]
+            for _ in range(20):
+                query = "MATCH (n)-[:INHERITS]->(b) RETURN b.id AS id"
+                level = [row["id"] for row in self._reader.around(level, query)]
+                members = {
+                    f"function:{i.partition(':')[2]}.{text.rpartition('.')[2]}" for i in level
+                }
+                if (found := [row["id"] for row in rows if row["id"] in members]) or not level:
+                    break
+        return self._targets(found)
+
+    def by_path(self, text: str) -> list[Target]:
+        """From the caller's folder, or else from the root."""
+        root = self._reader.checkout.root
+        for spelling in dict.fromkeys((text, text.replace("\\", "/"))):
+            for base in (self._folder, root):
+                absolute = Path(
+                    os.path.normpath(base / os.path.expanduser(spelling.replace("\0", "")))
+                )
+                if not absolute.is_relative_to(root):
+                    absolute = Path(os.path.realpath(absolute))
+                if absolute.is_relative_to(root):
+                    path = absolute.relative_to(root).as_posix()
+                    if found := self._targets([file_id(path)]) or self._folder_at(path):
+                        return found
+        return []
+
+    def by_path_tail(self, text: str) -> list[Target]:
+        """The end of a file's or folder's path, or a module's dotted name."""
+        tail = "/" + posixpath.normpath(text.replace("\\", "/")).strip("/")
+        module = tail.replace(".", "/")
+        rows = self._reader.read(
+            "MATCH (n:File) WITH n, '/' + n.path AS path WHERE path ENDS WITH $tail "
+            "OR path CONTAINS $folder OR path CONTAINS $module RETURN path, n.language AS language",
+            tail=tail,
+            folder=f"{tail}/",
+            module=module,
+        )
+        files, folders = [], set()
+        for row in rows:
+            path = row["path"]
+            if path.endswith(tail) or (
+                row["language"] and path.rpartition(".")[0].endswith(module)
+            ):
+                files.append(file_id(path[1:]))
+            for name in (tail, module):
+                if f"{name}/" in path:
+                    folders.add(path[1 : path.index(f"{name}/") + len(name)])
+        return self._targets(files) + [t for path in folders for t in self._folder_at(path)]
+
+    def by_loose_path(self, text: str) -> list[Target]:
+        query = "MATCH (n:File) WHERE '/' + toLower(n.path) ENDS WITH $tail RETURN n.id AS id"
+        found = self._ids(query, tail="/" + text.lower().replace("\\", "/").removeprefix("./"))
+        moved = "MATCH (n:File) WHERE $former IN n.former RETURN n.id AS id"
+        return self._targets(found or self._ids(moved, former=file_id(text)))
+
+    def by_sha(self, text: str) -> list[Target]:
+        match = _SHA.fullmatch(text)
+        query = "MATCH (n:Commit) WHERE n.sha STARTS WITH $sha RETURN n.id AS id"
+        return self._targets(self._ids(query, sha=match[1].lower())) if match else []
+
+    def by_revision(self, text: str) -> list[Target]:
+        """HEAD~2, a tag or a branch."""
+        root = self._reader.checkout.root
+        sha = (
+            self._reader.meta.head
+            and re.fullmatch(r"[\w./~^-]+", text)
+            and git.commit_named(root, text)
+        )
+        return self._targets([commit_id(sha)]) if sha else []
+
+    def by_person(self, text: str) -> list[Target]:
+        query = "MATCH (n:Person) WHERE toLower(n.login) = $name RETURN n.id AS id"
+        alias = "MATCH (n:Person) WHERE $name IN n.aliases RETURN n.id AS id"
+        name = text.lower().removeprefix("@")
+        return self._targets(self._ids(query, name=name) or self._ids(alias, name=name))
+
+    def by_part_of_name(self, text: str) -> list[Target]:
+        query = "MATCH (n:Person) WHERE $word IN split(toLower(n.name), ' ') RETURN n.id AS id"
+        return self._targets(self._ids(query, word=text.lower())) if text.istitle() else []
+
+    def _symbols(self, condition: str, name: str) -> list[Json]:
+        query = "MATCH (n:{}) WHERE {} RETURN n.id AS id, n.qname AS qname, n.local AS local"
+        queries = (query.format(label, condition) for label in ("Function", "Class"))
+        return [row for each in queries for row in self._reader.read(each, name=name)]
+
+    def _ids(self, query: str, **parameters: object) -> list[str]:
+        return [row["id"] for row in self._reader.read(query, **parameters)]
+
+    def _folder_at(self, path: str) -> list[Target]:
+        prefix = "" if path == "." else f"{path}/"
+        query = "MATCH (n:File) WHERE n.path STARTS WITH $prefix RETURN n.id AS id"
+        files = sorted(self._ids(query, prefix=prefix))
+        node = {"id": f"folder:{path}", "kind": "folder", "path": path, "label": f"{path}/"}
+        return [Target(node | {"url": None}, tuple(files))] if files else []
+
+    def _targets(self, ids: Iterable[str]) -> list[Target]:
+        groups: dict[object, list[Json]] = {}
+        for node in self._reader.nodes(ids):
+            same = (node["kind"], node["path"], node["local"]) if "local" in node else node["id"]
+            groups.setdefault(same, []).append(node)
+        ordered = (sorted(nodes, key=lambda n: n.get("line", 0)) for nodes in groups.values())
+        return [Target(nodes[0], tuple(node["id"] for node in nodes)) for nodes in ordered]
+
+
+def _is_tail(text: str, row: Json) -> bool:
+    return any(f".{row[name]}".endswith(f".{text}") for name in ("qname", "local"))
