@@ -15,7 +15,7 @@ from repobrain.queries.changes import (
     neighbours,
     tracked_by,
 )
-from repobrain.queries.reader import Reader, Step
+from repobrain.queries.reader import Reader, Step, brief
 from repobrain.queries.scope import changed_by
 from repobrain.queries.targets import Target
 
@@ -38,7 +38,8 @@ def history(reader: Reader, target: Target, limit: int) -> Json:
                 issues.setdefault(issue, Step(change.id, kind, issue))
     times = {change.id: change.time for change in changes}
     by_time = sorted(issues, key=lambda i: -times[step.source] if (step := issues[i]) else -(2**62))
-    story = _Story(reader, fixes, reader.cut(commits, limit), reader.cut(pulls, limit))
+    origin = [change for change in commits if change.kind == "added"][-1:]
+    story = _Story(reader, fixes, reader.cut(commits, limit), reader.cut(pulls, limit), origin)
     shown_issues = {issue: issues[issue] for issue in reader.cut(by_time, limit)}
     changed = [] if is_code or target.kind == "person" else _changed(reader, target)
     shown_changed = reader.cut(changed, limit)
@@ -50,7 +51,9 @@ def history(reader: Reader, target: Target, limit: int) -> Json:
         "commits": story.entries(story.commits),
         "prs": story.entries(story.pulls),
         "issues": _issues(reader, shown_issues),
+        "origin": next(iter(story.entries(origin)), None),
         "changed": shown_changed,
+        "people": story.people(),
         "totals": {
             "commits": len(commits),
             "prs": len(pulls),
@@ -74,8 +77,10 @@ class _Story:
         fixes: dict[str, list[str]],
         commits: list[Change],
         pulls: list[Change],
+        origin: list[Change],
     ) -> None:
         self.commits, self.pulls = commits, pulls
+        commits = [*commits, *origin]
         self._reader, self._fixes = reader, fixes
         self._authors = neighbours(reader, (c.id for c in (*commits, *pulls)), AUTHORS)
         self._reviewers = neighbours(reader, (c.id for c in pulls), REVIEWERS)
@@ -96,6 +101,10 @@ class _Story:
                 entry["pr"] = next(iter(_numbers(self._pulls_of.get(change.id, []))), None)
             entries.append(entry)
         return entries
+
+    def people(self) -> list[Json]:
+        groups = (*self._authors.values(), *self._reviewers.values())
+        return [brief(n) for n in self._reader.nodes(sorted({i for ids in groups for i in ids}))]
 
     def chains(self) -> list[tuple[str, list[Step]]]:
         """person -> pull request -> code; through the commit where there was no pull request."""

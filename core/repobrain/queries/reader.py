@@ -34,6 +34,7 @@ _IN_PATHS = (
     "qname",
     "path",
     "line",
+    "login",
     "number",
     "title",
     "sha",
