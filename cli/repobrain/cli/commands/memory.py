@@ -1,9 +1,215 @@
-"""Commands for memory."""
+"""`remember`, `recall` and `memory`."""
 
 from __future__ import annotations
 
+import codecs
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
 import typer
+
+from repobrain.cli.options import AsJson, Limit, Repo, ShowQueries, client, group, report
+from repobrain.cli.render import memory as render
+from repobrain.model.errors import RepoBrainError, UsageError
+from repobrain.system.home import write_private
+
+_LARGEST_IMPORT = 512 << 20
+Id = Annotated[str, typer.Argument(metavar="ID", help="A memory's id, or the start of it.")]
+Global = Annotated[bool, typer.Option("--global", help="Your own memories, for all projects.")]
+Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why it replaces the other.")]
 
 
 def register(app: typer.Typer) -> None:
-    pass
+    app.command()(remember)
+    app.command()(recall)
+    memory = group("List, explain, correct, erase, export and import memories.")
+    memory.command("list")(listing)
+    for command in (explain, confirm, settle, restore, forget, export):
+        memory.command()(command)
+    memory.command("import")(import_file)
+    for other in (capture, backups):
+        memory.command()(other)
+    app.add_typer(memory, name="memory")
+
+
+def remember(
+    text: Annotated[list[str], typer.Argument(metavar="TEXT", help="One fact; - reads stdin.")],
+    about: Annotated[
+        list[str] | None, typer.Option(metavar="TARGET", help="What it is about. Repeatable.")
+    ] = None,
+    supersedes: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="The memory that it replaces.")
+    ] = None,
+    reason: Reason = "",
+    topic: Annotated[
+        str, typer.Option(metavar="KEY", help="It replaces the earlier memory with this key.")
+    ] = "",
+    personal: Global = False,
+    repo: Repo = "",
+    as_json: AsJson = False,
+) -> None:
+    """Store a decision or a fact, and retire what it replaces."""
+    arguments = {
+        "text": _read("-") if text == ["-"] else " ".join(text),
+        "about": about or [],
+        "supersedes": supersedes or [],
+        "reason": reason,
+        "topic": topic,
+        "personal": personal,
+    }
+    report(client(repo, with_model=True).call("remember", arguments), as_json, render.remembered)
+
+
+def recall(
+    question: Annotated[list[str], typer.Argument(metavar="QUESTION")],
+    history: Annotated[bool, typer.Option("--history", help="Show what each replaced.")] = False,
+    limit: Limit = 10,
+    repo: Repo = "",
+    show_queries: ShowQueries = False,
+    as_json: AsJson = False,
+) -> None:
+    """Find the current memories that answer a question, best first."""
+    arguments = {"question": " ".join(question), "history": history, "limit": limit}
+    result = client(repo).call("recall", arguments)
+    report(result, as_json, render.recalled, show_queries=show_queries)
+
+
+def listing(
+    everything: Annotated[bool, typer.Option("--all", help="Superseded ones too.")] = False,
+    limit: Limit = 50,
+    repo: Repo = "",
+    as_json: AsJson = False,
+) -> None:
+    """List the active memories, newest first."""
+    result = client(repo).call("list_memories", {"all": everything, "limit": limit})
+    report(result, as_json, render.listing)
+
+
+def explain(memory: Id, repo: Repo = "", as_json: AsJson = False) -> None:
+    """Show who said it, in which tool and session, and what it replaced."""
+    report(client(repo).call("explain_memory", {"id": memory}), as_json, render.explained)
+
+
+def confirm(memory: Id, repo: Repo = "", as_json: AsJson = False) -> None:
+    """Say that a stale memory is still true of the code as it is now."""
+    _revise(repo, as_json, id=memory, action="confirm")
+
+
+def restore(memory: Id, repo: Repo = "", as_json: AsJson = False) -> None:
+    """Make a superseded memory active again."""
+    _revise(repo, as_json, id=memory, action="restore")
+
+
+def settle(
+    memory: Id,
+    other: Annotated[str, typer.Argument(help="The memory that it replaces.")],
+    both: Annotated[bool, typer.Option("--both", help="Keep both: they do not conflict.")] = False,
+    reason: Reason = "",
+    repo: Repo = "",
+    as_json: AsJson = False,
+) -> None:
+    """Settle a suspected conflict: ID replaces OTHER, or both hold."""
+    action = "both_hold" if both else "replaces"
+    _revise(repo, as_json, id=memory, action=action, other=other, reason=reason)
+
+
+def forget(
+    memory: Id = "",
+    everything: Annotated[bool, typer.Option("--all", help="All of this project's.")] = False,
+    personal: Global = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="With --all: do not ask.")] = False,
+    repo: Repo = "",
+    as_json: AsJson = False,
+) -> None:
+    """Erase a memory for good, from the backups and the database's files too."""
+    if bool(memory) == everything:
+        raise UsageError("Give one memory's ID, or --all.")
+    brain = client(repo)
+    if everything and not yes:
+        if not sys.stdin.isatty():
+            raise UsageError("--all erases memories for good.", "Add --yes to confirm.")
+        whose = "global" if personal else brain.call("list_memories", {"limit": 1})["project"]
+        typer.confirm(f"Erase all {whose} memories for good?", abort=True, err=True)
+    result = brain.call("forget", {"id": memory, "all": everything, "personal": personal})
+    report(result, as_json, render.forgotten)
+
+
+def export(
+    file: Annotated[Path | None, typer.Argument(help="Where to write; stdout if none.")] = None,
+    personal: Global = False,
+    repo: Repo = "",
+    as_json: AsJson = False,
+) -> None:
+    """Write every memory, with its history, as JSON Lines."""
+    result = client(repo).call("export_memories", {"personal": personal})
+    lines = "".join(f"{json.dumps(memory)}\n" for memory in result["memories"])
+    if file and str(file) != "-":
+        write_private(file.expanduser().absolute(), lines.encode())
+        lines = ""
+    report(result, as_json, lambda terminal, result: print(lines, end=""))
+
+
+def import_file(
+    file: Annotated[str, typer.Argument(help="An export or a backup; - reads stdin.")],
+    personal: Global = False,
+    repo: Repo = "",
+    as_json: AsJson = False,
+) -> None:
+    """Add the memories in a file: all of them or, if a line is bad, none."""
+    result = client(repo).call("import_memories", {"content": _read(file), "personal": personal})
+    report(result, as_json, render.imported)
+
+
+def capture(
+    file: Annotated[
+        Path | None, typer.Argument(help="A Claude Code, Cursor, Gemini CLI or Codex transcript.")
+    ] = None,
+    automatic: Annotated[
+        bool | None,
+        typer.Option("--on/--off", help="Switch automatic capture for this project."),
+    ] = None,
+    repo: Repo = "",
+    as_json: AsJson = False,
+) -> None:
+    """Store the decisions in a transcript, as of when they were made."""
+    if (file is None) == (automatic is None):
+        raise UsageError("Give a transcript, or --on or --off.")
+    if file is None:
+        said = f"Automatic capture is {'on' if automatic else 'off'} for"
+        result = client(repo).call("switch_capture", {"on": automatic})
+        report(result, as_json, lambda terminal, r: terminal.line(f"{said} {r['project']}."))
+        return
+    arguments = {"path": str(file.expanduser().absolute())}
+    report(client(repo, with_model=True).call("capture", arguments), as_json, render.captured)
+
+
+def backups(personal: Global = False, repo: Repo = "", as_json: AsJson = False) -> None:
+    """List the automatic backups."""
+    report(client(repo).call("list_backups", {"personal": personal}), as_json, render.backups)
+
+
+def _revise(repo: str, as_json: bool, **arguments: str) -> None:
+    report(client(repo).call("revise_memory", arguments), as_json, render.revised)
+
+
+def _read(name: str) -> str:
+    try:
+        with sys.stdin.buffer if name == "-" else Path(name).expanduser().open("rb") as file:
+            content = file.read(_LARGEST_IMPORT + 1)
+    except OSError as error:
+        raise RepoBrainError(f"Cannot read {name}: {error.strerror}.", "Check the path.") from None
+    if len(content) > _LARGEST_IMPORT:
+        raise RepoBrainError(f"{name} is larger than {_LARGEST_IMPORT >> 20} MB.", "Split it.")
+    # PowerShell's `>` writes UTF-16, and older Windows editors their code page.
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return content.decode("utf-16" if is_wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        if not is_wide and content.decode(errors="ignore").isascii():
+            return content.decode("cp1252", errors="replace")
+        line = content.count(b"\n", 0, error.start) + 1
+        raise RepoBrainError(
+            f"{name} is not valid text at line {line}.", "Save it as UTF-8."
+        ) from None

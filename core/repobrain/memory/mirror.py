@@ -1,0 +1,123 @@
+"""A copy of memory inside a code graph, so that one Cypher query can span both."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from repobrain.graph.connection import Graph, Statement
+from repobrain.memory.records import Memory
+from repobrain.memory.store import Store
+from repobrain.model.ids import LABELS, kind_of
+from repobrain.model.ports import Json
+
+_INTERNAL = ("record", "terms", "digest", "topic_key")
+_BATCH = 2000
+# label, the property to find it by, and that property's value
+_Place = tuple[str, str, str]
+
+
+def refresh(code: Graph, stores: Sequence[Store], is_stale: Callable[[Memory], bool]) -> None:
+    meta = code.read("MATCH (m:Meta) RETURN m.generation AS generation")
+    if not meta:
+        return
+
+    def stamp() -> str:
+        return " ".join([meta[0]["generation"], *(str(store.caught_up()) for store in stores)])
+
+    while (wanted := stamp()) != _state(code).get("stamp"):
+        copy = _Copy(code, is_stale)
+        for store in stores:
+            copy.add(store)
+        with code.database.lock(code.name, 120):
+            # Had a memory been forgotten meanwhile, this copy would bring it back.
+            if wanted == stamp():
+                for label in copy.nodes:
+                    code.index(label, "mirror_key")
+                code.await_indexes()
+                code.transact([*_removal(code), *copy.statements(wanted)])
+                return
+
+
+def clear(code: Graph) -> None:
+    with code.database.lock(code.name, 120):
+        if _state(code):
+            code.transact(_removal(code))
+
+
+def _state(code: Graph) -> Json:
+    rows = code.read("MATCH (m:Mirror) RETURN m.stamp AS stamp, m.labels AS labels")
+    return rows[0] if rows else {}
+
+
+def _removal(code: Graph) -> list[Statement]:
+    return [
+        *(
+            Statement(f"MATCH (n:{label}) WHERE n.mirror_key IS NOT NULL DETACH DELETE n")
+            for label in _state(code).get("labels", ())
+        ),
+        Statement("MATCH (m:Mirror) DELETE m"),
+    ]
+
+
+class _Copy:
+    def __init__(self, code: Graph, is_stale: Callable[[Memory], bool]) -> None:
+        self._code = code
+        self._is_stale = is_stale
+        self.nodes: defaultdict[str, list[Json]] = defaultdict(list)
+        self._edges: defaultdict[tuple[str, ...], list[Json]] = defaultdict(list)
+
+    def add(self, store: Store) -> None:
+        graph = store.graph.database.graph(store.graph.name)
+        rows = graph.read(
+            "MATCH (n) WHERE NOT n:MemoryMeta "
+            "RETURN ID(n) AS at, labels(n)[0] AS label, properties(n) AS fields"
+        )
+        real = self._real([row["fields"]["id"] for row in rows if row["label"] == "Subject"])
+        places: dict[int, _Place] = {}
+        for row in rows:
+            label, fields = row["label"], dict(row["fields"])
+            if label == "Subject" and (found := real.get(fields["id"])):
+                places[row["at"]] = LABELS[kind_of(found)], "id", found
+                continue
+            if label == "Memory":
+                fields["stale"] = self._is_stale(Memory.model_validate_json(fields["record"]))
+                fields["scope"] = "global" if store.is_global else "project"
+            key = f"{'g' if store.is_global else 'p'}{row['at']}"
+            public = {name: value for name, value in fields.items() if name not in _INTERNAL}
+            self.nodes[label].append({**public, "mirror_key": key})
+            places[row["at"]] = label, "mirror_key", key
+        edges = (
+            "MATCH (a)-[e]->(b) RETURN ID(a) AS a, ID(b) AS b, type(e) AS type, properties(e) AS p"
+        )
+        for row in graph.read(edges):
+            if (a := places.get(row["a"])) and (b := places.get(row["b"])):
+                shape = (row["type"], *a[:2], *b[:2])
+                self._edges[shape].append({"a": a[2], "b": b[2], "fields": dict(row["p"])})
+
+    def statements(self, stamp: str) -> Iterator[Statement]:
+        queries = [(f"CREATE (n:{label}) SET n = r", rows) for label, rows in self.nodes.items()]
+        for (kind, a, a_key, b, b_key), rows in self._edges.items():
+            ends = f"MATCH (a:{a} {{{a_key}: r.a}}) WITH r, a MATCH (b:{b} {{{b_key}: r.b}})"
+            queries.append((f"{ends} CREATE (a)-[e:{kind}]->(b) SET e = r.fields", rows))
+        for query, rows in queries:
+            for start in range(0, len(rows), _BATCH):
+                yield Statement(
+                    f"UNWIND $rows AS r {query}", {"rows": rows[start : start + _BATCH]}
+                )
+        yield Statement(
+            "CREATE (:Mirror {stamp: $stamp, labels: $labels})",
+            {"stamp": stamp, "labels": sorted(self.nodes)},
+        )
+
+    def _real(self, subject_ids: Sequence[str]) -> dict[str, str]:
+        """The code graph's node for each subject that still has one."""
+        found: dict[str, str] = {}
+        for kind, label in LABELS.items():
+            if ids := [name for name in subject_ids if kind_of(name) == kind]:
+                moved = f"MATCH (n:{label}) UNWIND n.former AS id WITH n, id WHERE id IN $ids"
+                here = f"UNWIND $ids AS id MATCH (n:{label} {{id: id}})"
+                for match in (moved, here):
+                    rows = self._code.read(f"{match} RETURN id, n.id AS now", ids=ids)
+                    found |= {row["id"]: row["now"] for row in rows}
+        return found

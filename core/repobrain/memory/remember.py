@@ -1,0 +1,207 @@
+"""Storing a statement, and deciding what it replaces."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from repobrain.memory.arbiter import MOST_CANDIDATES, arbitrate
+from repobrain.memory.language import lexicon
+from repobrain.memory.language.claims import claims_of, is_tentative, keys, roles
+from repobrain.memory.language.rivalry import Verdict, judge
+from repobrain.memory.records import Memory, Source, Subject
+from repobrain.memory.revisions import Revision
+from repobrain.memory.search import matches
+from repobrain.memory.store import Store
+from repobrain.memory.terms import question_terms
+from repobrain.model.errors import ModelError, RepoBrainError
+from repobrain.model.ports import ChatModel
+
+_MOST_SUSPECTS = 8
+Opinions = dict[str, Verdict | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """All text in it is already cleaned."""
+
+    text: str
+    source: Source
+    about: tuple[Subject, ...] = ()
+    supersedes: tuple[str, ...] = ()
+    reason: str = ""
+    topic: str = ""
+    derived: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    memory: Memory
+    superseded: tuple[Memory, ...] = ()
+    candidates: tuple[Memory, ...] = ()  # suspected conflicts, for the caller to settle
+    repeat: bool = False
+
+
+def remember(
+    store: Store,
+    statement: Statement,
+    model: ChatModel | None = None,
+    notify: Callable[[str], None] = lambda notice: None,
+) -> Outcome:
+    opinions: Opinions = {}
+    try:
+        # Before the lock: a model may take longer than other writers will wait.
+        opinions = _ask(model, store, statement) if model else {}
+    except ModelError as error:
+        notify(f"Stored without the model's judgement. {error.cause}")
+    with store.writing():
+        revision = Revision(store)
+        same = store.saying(statement.text)
+        known = _repeated(same, statement)
+        memory = _restated(known, statement) if known else _new(statement)
+        revision.set(memory)
+        retired = _by_request(store, revision, memory, statement)
+        if not known:
+            retired += _by_rules(store, revision, memory, statement, opinions)
+            for earlier in same:  # it was said before, and then replaced
+                revision.suspect(memory.id, revision.current(earlier.id).id)
+        revision.save()
+        memory = revision[memory.id]
+        return Outcome(
+            memory,
+            tuple(revision[name] for name in retired),
+            tuple(revision[name] for name in memory.conflicts),
+            repeat=known is not None,
+        )
+
+
+def _new(statement: Statement) -> Memory:
+    return Memory(
+        id=f"m{os.urandom(5).hex()}",
+        text=statement.text,
+        said_at=statement.source.at,
+        topic=statement.topic,
+        derived=statement.derived,
+        sources=(statement.source,),
+        about=statement.about,
+    )
+
+
+def _repeated(same: Sequence[Memory], statement: Statement) -> Memory | None:
+    """Words that were replaced since are news again, unless they are from before that."""
+    source = statement.source
+    for memory in sorted(same, key=lambda memory: memory.status):
+        was_captured = source.quote and any(
+            (s.key, s.quote) == (source.key, source.quote) and s.at >= source.at
+            for s in memory.sources
+        )
+        if not memory.replaced or was_captured or source.at <= memory.replaced.at:
+            return memory
+    return None
+
+
+def _restated(known: Memory, statement: Statement) -> Memory:
+    about = {subject.id: subject for subject in (*statement.about, *known.about)}
+    return known.with_sources((statement.source,)).but(
+        said_at=min(known.said_at, statement.source.at),
+        about=tuple(sorted(about.values(), key=lambda s: s not in known.about)),
+        topic=statement.topic or known.topic,
+        derived=known.derived and statement.derived,
+    )
+
+
+def _by_request(
+    store: Store, revision: Revision, memory: Memory, statement: Statement
+) -> list[str]:
+    retired = []
+    for old in dict.fromkeys(statement.supersedes):
+        if memory.derived and not revision[old].derived:
+            raise RepoBrainError(f"A derived memory cannot replace {old}, which a person said.")
+        replaced = revision[old].replaced
+        if not replaced or replaced.by != memory.id:
+            reason = statement.reason or "named as replaced"
+            revision.supersede(old, memory.id, "explicit", reason, statement.source.at)
+        retired.append(old)
+    verdict = Verdict(True, "topic", f"it is the later word on {statement.topic}")
+    for other in store.on_topic(statement.topic) if statement.topic else ():
+        if other.id != memory.id:
+            retired += _apply(revision, memory.id, other.id, verdict, statement.reason)
+    return retired
+
+
+def _by_rules(
+    store: Store, revision: Revision, memory: Memory, statement: Statement, opinions: Opinions
+) -> list[str]:
+    nearby = _nearby(store, statement)
+    earlier = [m for m in nearby if m.last_said <= memory.said_at]
+    verdicts = judge(memory.text, {m.id: m.text for m in earlier if not m.replaced})
+    # "We switched to B" has its subject only in the memory that it replaced.
+    for name, verdict in judge(memory.text, {m.id: m.text for m in earlier if m.replaced}).items():
+        current = revision.current(name)
+        if verdict.retires and current.id in verdicts and not _subjects(current.text):
+            verdicts[current.id] = verdict
+    for name, opinion in opinions.items():
+        if name in verdicts and verdicts[name].retires:
+            continue
+        verdicts.pop(name, None)
+        if opinion and any(m.id == name for m in earlier):
+            verdicts[name] = opinion
+    retired = []
+    suspects = [name for name, verdict in verdicts.items() if not verdict.retires]
+    for name, verdict in verdicts.items():
+        if name not in suspects[_MOST_SUSPECTS:]:
+            retired += _apply(revision, memory.id, name, verdict, statement.reason)
+    for later in sorted((m for m in nearby if m not in earlier), key=lambda m: m.said_at):
+        rivals = {m.id: m.text for m in (memory, *earlier) if not revision[m.id].replaced}
+        if found := judge(later.text, rivals).get(memory.id):
+            _apply(revision, memory.id, later.id, found, "")
+    return retired
+
+
+def _apply(revision: Revision, mine: str, theirs: str, verdict: Verdict, reason: str) -> list[str]:
+    """Acts on a verdict in the order that the two were said. Returns `theirs` if it retired."""
+    old, new = sorted((revision[theirs], revision[mine]), key=lambda memory: memory.last_said)
+    if old.replaced or revision.current(new.id).id == old.id:
+        return []
+    if not verdict.retires or (new.derived and not old.derived):
+        revision.suspect(old.id, revision.current(new.id).id)
+        return []
+    revision.supersede(old.id, new.id, verdict.rule, reason or verdict.reason, new.last_said)
+    return [theirs] if old.id == theirs else []
+
+
+def _nearby(store: Store, statement: Statement) -> list[Memory]:
+    """The memories that it could be at odds with."""
+    claims = claims_of(statement.text)
+    implied = roles(token for claim in claims for token in (*claim.value, *claim.dropped))
+    terms = dict.fromkeys(sorted(implied), 0.4) | question_terms(statement.text)
+    found = [match.memory for match in matches(store, terms)]
+    given = {subject.id for subject in statement.about if subject.given}
+
+    def is_elsewhere(memory: Memory) -> bool:
+        theirs = {subject.id for subject in memory.about if subject.given}
+        other_topic = memory.topic and statement.topic
+        return bool(other_topic or (given and theirs and not given & theirs))
+
+    return [memory for memory in found if not is_elsewhere(memory)]
+
+
+def _subjects(text: str) -> frozenset[str]:
+    tokens = (token for claim in claims_of(text) for token in claim.subject)
+    return keys(tokens) - lexicon.GENERIC
+
+
+def _ask(model: ChatModel, store: Store, statement: Statement) -> Opinions:
+    is_settled = statement.supersedes or statement.topic or statement.derived
+    if is_settled or is_tentative(statement.text) or not store.caught_up():
+        return {}
+    if any(not memory.replaced for memory in store.saying(statement.text)):
+        return {}
+    active = [memory for memory in _nearby(store, statement) if not memory.replaced]
+    verdicts = judge(statement.text, {memory.id: memory.text for memory in active})
+    if any(verdict.retires for verdict in verdicts.values()):
+        return {}
+    mine = _subjects(statement.text)
+    candidates = [m for m in active if m.id in verdicts or mine & _subjects(m.text)]
+    return arbitrate(model, statement.text, candidates[:MOST_CANDIDATES]) if candidates else {}

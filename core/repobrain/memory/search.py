@@ -1,0 +1,80 @@
+"""Finding memories by their words, at a cost that does not grow with the store."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from repobrain.memory.records import Memory
+from repobrain.memory.store import Store, parsed
+from repobrain.memory.terms import terms_of
+
+# A term in more memories than this is common, and is looked up only together with others.
+_COMMON = 200
+_MOST_SCANNED = 1000
+_FETCHED = 24
+_MOST_COMBINED = 6
+_SEARCH = "CALL db.idx.fulltext.queryNodes('Memory', {}) YIELD node, score"
+
+
+class Match(NamedTuple):
+    memory: Memory
+    score: float
+    terms: tuple[str, ...]
+
+
+def matches(store: Store, terms: Mapping[str, float], most: int = _FETCHED) -> list[Match]:
+    """Memories of either status that have any of the weighted terms, best first."""
+    terms = {term: weight for term, weight in terms.items() if term.isalnum()}
+    if not terms:
+        return []
+    store.graph.await_indexes()
+    counts = _counts(store, list(terms))
+    size = max(store.count(), 20)
+    worth = {
+        term: terms[term] * math.log(1 + size / (count if count < _COMMON else size / 3))
+        for term, count in counts.items()
+    }
+    ranked = sorted(worth, key=lambda term: -worth[term])
+    rare = [term for term in ranked if counts[term] < _COMMON]
+    common = [term for term in ranked if counts[term] >= _COMMON][:_MOST_COMBINED]
+    found = _fetch(store, "|".join(rare), most) if rare else {}
+    if len(found) >= most and len(ranked) > 1:
+        found |= _fetch(store, " ".join(ranked[:2]), most)
+    # Ever fewer of the common terms, until some memories have them all.
+    while common and not (together := _fetch(store, " ".join(common), most)):
+        common.pop()
+    scored = [_scored(memory, worth) for memory in (found | (together if common else {})).values()]
+    return sorted(
+        (match for match in scored if match.terms),
+        key=lambda match: (-match.score, -match.memory.said_at, match.memory.id),
+    )
+
+
+def _counts(store: Store, terms: Sequence[str]) -> dict[str, int]:
+    """In how many memories each term is, counted no further than it takes to call it common."""
+    rows = store.graph.database.graph(store.graph.name).read(
+        f"UNWIND $terms AS term CALL {{ WITH term {_SEARCH.format('term')} "
+        f"WITH node LIMIT {_COMMON} RETURN count(node) AS n }} RETURN term, n",
+        terms=terms,
+    )
+    return {row["term"]: row["n"] for row in rows if row["n"]}
+
+
+def _fetch(store: Store, query: str, most: int) -> dict[str, Memory]:
+    rows = store.graph.read(
+        f"{_SEARCH.format('$query')} WITH node, score LIMIT {max(_MOST_SCANNED, most):d} "
+        "RETURN node.record AS record "
+        f"ORDER BY node.status, score DESC, node.said_at DESC LIMIT {most:d}",
+        query=query,
+    )
+    return {memory.id: memory for memory in parsed(rows)}
+
+
+def _scored(memory: Memory, worth: Mapping[str, float]) -> Match:
+    held = terms_of(memory)
+    shared = tuple(term for term in worth if term in held)
+    length = len(memory.text.split())
+    score = sum(worth[term] * held[term] for term in shared) / (1 + min(length, 200) / 150)
+    return Match(memory, score, shared)
