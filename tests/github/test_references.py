@@ -47,6 +47,7 @@ def definition(path, local):
         ("at Router.matchRoute (/home/me/shop/web/router.ts:10:3)", ["Router.matchRoute"]),
         ("After checkout I run the Shop, add a Cart and get nothing", []),
         ("`get`, `run()`, `hello`, `requests.get` and `git checkout main`", []),
+        ("https://git.example/other/project/blob/main/cart.py", []),
         ("`make_reply` could be either", []),
         ("my app.py has\n```python\ncheckout()\n```", []),
         ('File "/env/site-packages/other/shop/cart.py", line 1, in add', []),

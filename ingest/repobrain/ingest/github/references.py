@@ -78,6 +78,8 @@ def _links(text: str, code: _Code) -> Iterator[tuple[str, str]]:
     # A block holds the reporter's own program, or output: its names are not claims about ours.
     text = _FENCE.sub(" ", text)
     linked = [blob[1] for url in _URL.findall(text) if (blob := _BLOB.search(url))]
+    # A link may lead into another project, which has a changelog and a docs/conf.py too.
+    linked = [path for path in linked if "/" in path and path in code.source_files]
     text = _URL.sub(" ", text)
     files = set()
     for written in (*linked, *_PATH.findall(text)):
@@ -104,6 +106,7 @@ class _Code:
         self._symbols: dict[str, list[_Symbol]] = defaultdict(list)
         for path, definition in definitions:
             self._symbols[definition.name].append(_Symbol(path, definition))
+        self.source_files = {s.path for symbols in self._symbols.values() for s in symbols}
 
     def file(self, written: str) -> str:
         """The one file that a path means, also where it is an installed copy's."""
@@ -117,6 +120,8 @@ class _Code:
         if written in candidates:
             return written
         fitting = [path for path in candidates if path.endswith(f"/{written}")]
+        if written == name and not _COMPOUND.search(name):
+            fitting = [path for path in fitting if not _is_aside(path)]
         if not fitting and not installed:
             # Someone's checkout. A bare file name at the end of it could be anyone's file.
             tails = {path: _without_source_root(path) for path in candidates}
@@ -150,8 +155,10 @@ class _Code:
         elif scopes or not as_code or name in _EVERYDAY or len(name) < 3 or name.startswith("__"):
             return None
         if len(found) > 1:
-            found = [s for s in found if s.path in files] or [s for s in found if not _is_aside(s)]
-        elif found and not compound and not qualified and _is_aside(found[0]):
+            found = [s for s in found if s.path in files] or [
+                s for s in found if not _is_aside(s.path)
+            ]
+        elif found and not compound and not qualified and _is_aside(found[0].path):
             return None
         # A property's getter and setter are one thing to whoever writes its name.
         return found[0] if len({(s.path, s.definition.local) for s in found}) == 1 else None
@@ -167,9 +174,9 @@ def _is_within(symbol: _Symbol, scopes: list[str]) -> bool:
     return all(scope.lower() in remaining for scope in scopes)
 
 
-def _is_aside(symbol: _Symbol) -> bool:
+def _is_aside(path: str) -> bool:
     """Tests and examples reuse the names of the code, and of everything else."""
-    return bool(re.search(r"(^|[/._])(tests?|spec|examples?|docs?)[/._]", symbol.path))
+    return bool(re.search(r"(^|[/._])(tests?|spec|examples?|docs?)[/._]", path))
 
 
 def _without_source_root(path: str) -> str:
