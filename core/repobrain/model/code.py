@@ -10,6 +10,27 @@ from typing import Literal, NamedTuple, Protocol
 Kind = Literal["function", "class"]
 LinkType = Literal["CALLS", "MAY_CALL", "IMPORTS", "INHERITS"]
 
+# What each `Link.how` means.
+HOW = {
+    "direct": "called by name",
+    "method": "method of an inferred receiver",
+    "constructor": "run when the class is instantiated",
+    "property": "property or descriptor",
+    "special": "special method that the language calls",
+    "decorator": "applied as a decorator",
+    "metaclass": "run when the class is defined",
+    "inferred": "one of several inferred targets",
+    "override": "override in a subclass",
+    "value": "function passed as a value",
+    "getattr": "looked up under a computed name",
+    "callback": "defined in the tests for other code to call",
+    "fixture": "fixture or set-up",
+    "outside": "by way of an outside library",
+    "name": "guessed by name",
+    "import": "imported",
+    "base": "base class",
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Definition:

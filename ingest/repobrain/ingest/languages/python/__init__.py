@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from repobrain.ingest.languages.common import collector_paused
 from repobrain.ingest.languages.python import files
 from repobrain.model.code import Link, ParsedFile, SourceUpdate, SymbolChange
 
@@ -11,7 +12,7 @@ from repobrain.model.code import Link, ParsedFile, SourceUpdate, SymbolChange
 class Python:
     name = "Python"
     extensions: tuple[str, ...] = (".py", ".pyw")
-    version = 1
+    version = 2
     test_runner = "pytest"
 
     def is_config(self, path: str) -> bool:
@@ -29,7 +30,8 @@ class Python:
     def parse(self, path: str, source: bytes) -> ParsedFile:
         from repobrain.ingest.languages.python.parsing import parse
 
-        return parse(path, files.decode(source))
+        with collector_paused():
+            return parse(path, files.decode(source))
 
     def changes(self, path: str, before: bytes, after: bytes) -> list[SymbolChange]:
         from repobrain.ingest.languages.python.versions import changes
@@ -37,4 +39,7 @@ class Python:
         return changes(before, after)
 
     def resolve(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
-        return {path: [] for path in update.changed}
+        from repobrain.ingest.languages.python.resolver import resolve
+
+        with collector_paused():
+            return resolve(update)

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import keyword
 import re
-from functools import cache
 from inspect import cleandoc
-
-import tree_sitter
-import tree_sitter_python
 
 from repobrain.ingest.languages.common import words_of
 from repobrain.ingest.languages.python import files
 from repobrain.ingest.languages.python.canonical import STRING_OR_COMMENT
+from repobrain.ingest.languages.python.lowering.definitions import lower
+from repobrain.ingest.languages.python.lowering.syntax import first_error, parser
 from repobrain.ingest.languages.python.outline import Entry, fingerprint, keyed, outline
 from repobrain.model.code import Definition, ParsedFile
 
@@ -21,11 +19,6 @@ MAX_DOC = 2000
 _COMMON_WORDS = frozenset([*keyword.kwlist, "self", "cls", "args", "kwargs", "the"])
 _STRING_OR_COMMENT = re.compile(STRING_OR_COMMENT, re.DOTALL)
 _MODULE_DOC = re.compile(r"""(?:\s|#[^\n]*)*+[rRuU]?(\"\"\"|''')(.*?)\1""", re.DOTALL)
-
-
-@cache
-def _parser() -> tree_sitter.Parser:
-    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_python.language()))
 
 
 def parse(path: str, text: str) -> ParsedFile:
@@ -56,10 +49,13 @@ def parse(path: str, text: str) -> ParsedFile:
                 words=words_of(body, _COMMON_WORDS),
             )
         )
-    root = _parser().parse(text.encode()).root_node
-    doc = _MODULE_DOC.match(text)
+    root = parser().parse(text.encode()).root_node
+    error, doc = first_error(root), _MODULE_DOC.match(text)
     return ParsedFile(
-        tuple(definitions), b"", _problem(root), cleandoc(doc[2][:MAX_DOC]) if doc else ""
+        definitions=tuple(definitions),
+        facts=lower(root, definitions),
+        problem=f"syntax error on line {error}" if error else "",
+        doc=cleandoc(doc[2][:MAX_DOC]) if doc else "",
     )
 
 
@@ -91,11 +87,3 @@ def _decorator_names(entry: Entry) -> list[str]:
     return [
         line.partition("(")[0].rpartition(".")[2].lstrip("@") for line in entry.decorators.split()
     ]
-
-
-def _problem(node: tree_sitter.Node) -> str:
-    if not node.has_error:
-        return ""
-    while inner := next((child for child in node.children if child.has_error), None):
-        node = inner
-    return f"syntax error on line {node.start_point[0] + 1}"

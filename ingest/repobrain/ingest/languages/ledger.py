@@ -1,0 +1,134 @@
+"""What `rounds` keeps between runs, in SQLite. Rows load only when an update needs them."""
+
+from __future__ import annotations
+
+import marshal
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from repobrain.ingest.languages.rounds import Key, Outcome, Tally, Unit, owner_of
+
+Readers = dict[Key, list[int]]  # the units of one file that read each fact
+
+
+class FileRecord(NamedTuple):
+    """One file's results, encoded, so that a worker process can hand them over cheaply."""
+
+    path: str
+    uses: str  # the names and files that it consulted, each between line ends
+    outcomes: bytes
+    reads: list[tuple[str, bytes]]  # owner, `Readers`
+
+
+def record(
+    path: str, uses: Iterable[str], outcomes: list[Outcome], readers: Mapping[str, Readers]
+) -> FileRecord:
+    reads = [(owner, marshal.dumps(found)) for owner, found in readers.items()]
+    return FileRecord(path, "\n" + "\n".join(uses) + "\n", marshal.dumps(outcomes), reads)
+
+
+def with_readers(readers: dict[str, Readers], units: Iterable[Unit]) -> dict[str, Readers]:
+    by_key: Readers = defaultdict(list)
+    for unit in units:
+        for key in unit.reads:
+            by_key[key].append(unit.number)
+    for key, numbers in by_key.items():
+        known = readers.setdefault(owner_of(key), {})
+        known[key] = list({*known[key], *numbers}) if key in known else numbers
+    return readers
+
+
+class Ledger:
+    def __init__(self, store: sqlite3.Connection, prefix: str) -> None:
+        self._store, self._prefix = store, prefix
+        self._tallies: dict[str, dict[Key, Tally]] = {}
+        self._outcomes: dict[str, list[Outcome]] = {}
+        self._readers: dict[str, list[tuple[str, Readers]]] = {}
+        for statement in (
+            "TABLE IF NOT EXISTS @sources (path TEXT PRIMARY KEY, facts BLOB)",
+            "TABLE IF NOT EXISTS @uses (path TEXT PRIMARY KEY, uses TEXT)",
+            "TABLE IF NOT EXISTS @outcomes (path TEXT PRIMARY KEY, outcomes BLOB)",
+            "TABLE IF NOT EXISTS @tallies (owner TEXT PRIMARY KEY, tallies BLOB)",
+            "TABLE IF NOT EXISTS @reads (path TEXT, owner TEXT, readers BLOB)",
+            "INDEX IF NOT EXISTS @reads_by_path ON @reads (path)",
+            "INDEX IF NOT EXISTS @reads_by_owner ON @reads (owner)",
+        ):
+            self._execute(f"CREATE {statement}")
+
+    def _execute(self, sql: str, *parameters: object) -> sqlite3.Cursor:
+        return self._store.execute(sql.replace("@", self._prefix), parameters)
+
+    def _insert(self, table: str, places: str, rows: Iterable[tuple[object, ...]]) -> None:
+        sql = f"INSERT OR REPLACE INTO {self._prefix}{table} VALUES ({places})"
+        self._store.executemany(sql, rows)
+
+    def paths(self) -> set[str]:
+        return {path for (path,) in self._execute("SELECT path FROM @sources")}
+
+    def source(self, path: str) -> bytes | None:
+        row = self._execute("SELECT facts FROM @sources WHERE path = ?", path).fetchone()
+        return row[0] if row else None
+
+    def replace_sources(self, changed: Mapping[str, bytes], removed: Iterable[str]) -> None:
+        self._insert("sources", "?, ?", changed.items())
+        for path in removed:
+            for table in ("sources", "uses", "outcomes", "reads"):
+                self._execute(f"DELETE FROM @{table} WHERE path = ?", path)
+
+    def users(self, name: str) -> dict[str, set[str]]:
+        """The files that consulted this name or file, with all that each consulted."""
+        rows = self._execute("SELECT path, uses FROM @uses WHERE instr(uses, ?)", f"\n{name}\n")
+        return {path: set(uses.split("\n")) for path, uses in rows}
+
+    def uses(self, path: str) -> set[str]:
+        row = self._execute("SELECT uses FROM @uses WHERE path = ?", path).fetchone()
+        return set(row[0].strip("\n").split("\n")) if row else set()
+
+    def tallies(self, owner: str) -> dict[Key, Tally]:
+        if owner not in self._tallies:
+            row = self._execute("SELECT tallies FROM @tallies WHERE owner = ?", owner).fetchone()
+            self._tallies[owner] = marshal.loads(row[0]) if row else {}
+        return self._tallies[owner]
+
+    def outcomes(self, path: str) -> list[Outcome]:
+        if path not in self._outcomes:
+            row = self._execute("SELECT outcomes FROM @outcomes WHERE path = ?", path).fetchone()
+            self._outcomes[path] = marshal.loads(row[0]) if row else []
+        return self._outcomes[path]
+
+    def readers(self, key: Key) -> list[tuple[str, int]]:
+        owner = owner_of(key)
+        if owner not in self._readers:
+            rows = self._execute("SELECT path, readers FROM @reads WHERE owner = ?", owner)
+            self._readers[owner] = [(path, marshal.loads(blob)) for path, blob in rows]
+        return [(path, unit) for path, found in self._readers[owner] for unit in found.get(key, ())]
+
+    def reads(self, path: str) -> dict[str, Readers]:
+        rows = self._execute("SELECT owner, readers FROM @reads WHERE path = ?", path)
+        return {owner: marshal.loads(blob) for owner, blob in rows}
+
+    def forget_reads(self, path: str) -> None:
+        self._execute("DELETE FROM @reads WHERE path = ?", path)
+
+    def forget_results(self) -> None:
+        for table in ("uses", "outcomes", "tallies", "reads"):
+            self._execute(f"DELETE FROM @{table}")
+        self._tallies.clear()
+
+    def save_file(self, found: FileRecord) -> None:
+        self.forget_reads(found.path)
+        self._insert("uses", "?, ?", [(found.path, found.uses)])
+        self._insert("outcomes", "?, ?", [(found.path, found.outcomes)])
+        self._insert("reads", "?, ?, ?", [(found.path, *row) for row in found.reads])
+
+    def save_tallies(self, changed: Iterable[tuple[Key, Tally]]) -> None:
+        owners = set()
+        for key, tally in changed:
+            owners.add(owner := owner_of(key))
+            if tally:
+                self.tallies(owner)[key] = tally
+            else:
+                self.tallies(owner).pop(key, None)
+        self._insert("tallies", "?, ?", [(o, marshal.dumps(self._tallies[o])) for o in owners])

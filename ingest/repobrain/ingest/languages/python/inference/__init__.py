@@ -1,0 +1,1 @@
+"""Which functions each scope calls, worked out from what its values may be."""

@@ -1,0 +1,308 @@
+"""What names mean, as far as definitions and imports alone decide it.
+
+Each answer adds the files and names that it depended on to `used`. When a file's scopes change,
+only the files that used both that file and a changed name are inferred again.
+"""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Callable, Iterator
+from functools import wraps
+from sys import intern
+from typing import Any, NamedTuple, TypeVar, cast
+
+from repobrain.ingest.languages.python import ir
+from repobrain.ingest.languages.python import values as v
+from repobrain.ingest.languages.python.files import is_test_file
+from repobrain.ingest.languages.python.inference.modules import Modules, folder_of
+from repobrain.ingest.languages.python.values import Value, Values
+from repobrain.ingest.languages.rounds import Key
+
+MAX_ANCESTORS = 60
+MAX_HOPS = 200  # imports and aliases followed for one name
+_BUILTINS = frozenset(dir(builtins))
+_ABSENT = ir.Scope(ir.FUNCTION, "", "", 0, {}, (), (), "", "", (), "", (), (), None, ())
+_Query = TypeVar("_Query", bound=Callable[..., Any])
+
+
+class Meaning(NamedTuple):
+    values: Values
+    slots: tuple[Key, ...]  # the facts that hold the rest
+
+
+class Member(NamedTuple):
+    functions: tuple[tuple[str, int], ...]  # each with its flags
+    values: Values  # inner classes and imports
+    class_slots: tuple[Key, ...]
+    instance_slots: tuple[Key, ...]
+    exists: bool
+
+
+def remembered(query: _Query) -> _Query:
+    """Cache a query of an `Index` together with what it used."""
+    name = query.__name__
+
+    @wraps(query)
+    def ask(index: Index, *arguments: Any) -> Any:
+        try:
+            answer, used = index.answers[name][arguments]
+        except KeyError:
+            outer, index.used = index.used, set()
+            answer = query(index, *arguments)
+            used, index.used = tuple(index.used), outer
+            index.answers.setdefault(name, {})[arguments] = answer, used
+        index.used.update(used)
+        return answer
+
+    return cast(_Query, ask)
+
+
+class Index:
+    def __init__(self, modules: Modules, load: Callable[[str], dict[str, ir.Scope]]) -> None:
+        self.modules, self.scopes = modules, load
+        self.used: set[str] = set()
+        self.answers: dict[str, dict[Any, tuple[Any, tuple[str, ...]]]] = {}
+
+    @remembered
+    def scope(self, symbol: str) -> ir.Scope:
+        """Whoever looks into its bindings must add the name, or use `every_binding`."""
+        path, _, key = symbol.rpartition("::")
+        scope = self.scopes(path).get(key, _ABSENT)
+        self.used.update((intern(path), key.rpartition(".")[2].partition("~")[0] or "*"))
+        return scope
+
+    def every_binding(self, symbol: str) -> dict[str, tuple[ir.Binding, ...]]:
+        self.used.add(f"*{symbol}")
+        return self.scope(symbol).bindings
+
+    @remembered
+    def in_tests(self, symbol: str) -> bool:
+        return is_test_file(v.path_of(symbol))
+
+    def parent(self, symbol: str) -> str:
+        return intern(f"{v.path_of(symbol)}::{self.scope(symbol).parent}")
+
+    def module_at(self, place: str) -> str | None:
+        self.used.add(f"/{place}")
+        return self.modules.at.get(place)
+
+    @remembered
+    def module(self, importer: str, level: int, name: str) -> str | None:
+        if level:
+            root: str | None = importer
+            for _ in range(level):
+                root = folder_of(root or "")
+        else:
+            top = name.partition(".")[0]
+            self.used.add(f"//{top}")
+            root = self.modules.root_for(importer, top)
+        return None if root is None else self.module_at((root + name.replace(".", "/")).rstrip("/"))
+
+    def submodule(self, module: str, name: str) -> str | None:
+        if not module or module.endswith("/"):
+            return self.module_at(module + name)
+        return self.module_at(folder_of(module) + name) if _is_package(module) else None
+
+    @remembered
+    def home(self, symbol: str, name: str) -> str | None:
+        """The nearest scope around this one that binds the name, short of the module."""
+        self.used.add(name)
+        while not symbol.endswith("::"):
+            symbol = self.parent(symbol)
+            scope = self.scope(symbol)
+            if scope.kind == ir.FUNCTION and name in scope.bindings:
+                return symbol
+        return None
+
+    @remembered
+    def global_name(self, path: str, name: str) -> Meaning:
+        meaning = self._follow(f"{path}::", name, submodules=False)
+        if meaning.values or meaning.slots or name not in _BUILTINS:
+            return meaning
+        return Meaning(frozenset([(v.OUTSIDE, name)]), ())
+
+    @remembered
+    def name_in(self, symbol: str, name: str) -> Meaning:
+        """What the scope itself binds the name to; for a package, that includes its modules."""
+        return self._follow(symbol, name, submodules=True)
+
+    def visible(self, symbol: str, name: str) -> Meaning:
+        """What a name that is not its own means inside a scope."""
+        home = self.home(symbol, name)
+        return self.name_in(home, name) if home else self.global_name(v.path_of(symbol), name)
+
+    @remembered
+    def imported(self, importer: str, binding: ir.Binding) -> Meaning:
+        _, level, module_name, name = binding
+        module = self.module(importer, level, module_name)
+        if module is None:
+            return Meaning(frozenset([(v.OUTSIDE, f"{module_name}.{name}".strip("."))]), ())
+        if name:
+            return self.name_in(f"{module}::", name)
+        return Meaning(frozenset([(v.MODULE, module)]), ())
+
+    def _follow(self, start: str, first_name: str, submodules: bool) -> Meaning:
+        values: set[Value] = set()
+        slots: list[Key] = []
+        queue = [(start, first_name, submodules)]
+        for symbol, name, may_be_module in queue:  # grows as imports are followed
+            self.used.add(name)
+            path, scope = v.path_of(symbol), self.scope(symbol)
+            onward: list[tuple[str, str, bool]] = []
+            bindings = scope.bindings.get(name, ())
+            for binding in bindings:
+                if binding[0] == ir.DEFINED:
+                    self._add_definition(intern(f"{path}::{binding[1]}"), values, slots)
+                elif binding[0] == ir.VARIABLE:
+                    slots.append((intern(symbol), f".{name}"))
+                elif binding[0] == ir.IMPORTED:
+                    module = self.module(path, binding[1], binding[2])
+                    if module is None or not binding[3]:
+                        values |= self.imported(path, binding).values
+                    elif (module, binding[3]) == (path, name):  # `from . import x` in a package
+                        bindings, may_be_module = (), True
+                    else:
+                        onward.append((f"{module}::", binding[3], True))
+            if not bindings and symbol.endswith("::"):
+                if may_be_module and (module := self.submodule(path, name)):
+                    values.add((v.MODULE, module))
+                else:
+                    onward += [(source, name, False) for source in self._stars(symbol, name)]
+            queue += [hop for hop in onward if len(queue) < MAX_HOPS and hop not in queue]
+        return Meaning(frozenset(values), tuple(slots))
+
+    def _stars(self, symbol: str, name: str) -> Iterator[str]:
+        for _, level, module_name, _ in self.scope(symbol).bindings.get("*", ()):
+            if module := self.module(v.path_of(symbol), level, module_name):
+                exports = self.scope(f"{module}::").exports
+                if name in exports if exports else not name.startswith("_"):
+                    yield f"{module}::"
+
+    def _add_definition(self, symbol: str, values: set[Value], slots: list[Key]) -> None:
+        scope = self.scope(symbol)
+        values.add((v.CLASS, symbol) if scope.kind == ir.CLASS else (v.FUNCTION, symbol, None, ""))
+        if scope.flags & ir.DECORATED:
+            slots.append((symbol, "wrappers"))
+
+    def _dotted(self, symbol: str, names: ir.Dotted, hops: int = 3) -> Values:
+        """What a dotted name in a class's header means, in the scope around the class."""
+        first = self.name_in(symbol, names[0]) if not symbol.endswith("::") else None
+        meanings = [first if first and any(first) else self.visible(symbol, names[0])]
+        for name in (*names[1:], None):
+            found = {value for meaning in meanings for value in meaning.values}
+            for home, slot in (key for meaning in meanings for key in meaning.slots if hops):
+                for binding in self.scope(home).bindings.get(slot[1:], ())[:3]:
+                    if binding[0] == ir.ALIAS:
+                        found |= self._dotted(home, binding[1], hops - 1)
+            if name is not None:
+                meanings = [self._inside(value, name) for value in found]
+        return frozenset(found)
+
+    def _inside(self, value: Value, name: str) -> Meaning:
+        if value[0] == v.OUTSIDE:
+            return Meaning(frozenset([(v.OUTSIDE, f"{value[1]}.{name}")]), ())
+        return self.name_in(f"{value[1]}::" if value[0] == v.MODULE else value[1], name)
+
+    @remembered
+    def bases(self, cls: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Those in the repository, and the names of those outside it."""
+        inside: list[str] = []
+        outside: list[str] = []
+        for names in self.scope(cls).bases:
+            found = sorted(value[:2] for value in self._dotted(self.parent(cls), names))
+            inside += [symbol for tag, symbol in found if tag == v.CLASS and symbol != cls]
+            outside += [name for tag, name in found if tag == v.OUTSIDE]
+            if not found:
+                outside.append(".".join(names))
+        return tuple(inside), tuple(outside)
+
+    @remembered
+    def ancestry(self, cls: str) -> tuple[str, ...]:
+        """The method resolution order: each class comes before its bases, and those in order."""
+        seen, order = {cls}, []
+
+        def visit(current: str) -> None:
+            for base in reversed(self.bases(current)[0]):
+                if base not in seen and len(seen) < MAX_ANCESTORS:
+                    seen.add(base)
+                    visit(base)
+            order.append(current)
+
+        visit(cls)
+        return tuple(reversed(order))
+
+    @remembered
+    def outside_bases(self, cls: str) -> tuple[str, ...]:
+        return tuple(name for one in self.ancestry(cls) for name in self.bases(one)[1])
+
+    @remembered
+    def metaclass(self, cls: str) -> str | None:
+        for one in self.ancestry(cls):
+            if names := self.scope(one).metaclass:
+                found = self._dotted(self.parent(one), names)
+                return min((value[1] for value in found if value[0] == v.CLASS), default=None)
+        return None
+
+    @remembered
+    def member(self, cls: str, name: str, after: str = "") -> Member:
+        """`after` is the class whose `super()` asks."""
+        self.used.add(name)
+        order = self.ancestry(cls)
+        if after:
+            order = order[order.index(after) + 1 :] if after in order else self.ancestry(after)[1:]
+        meaning, fields = None, []
+        for one in order:
+            bindings = self.scope(one).bindings.get(name, ())
+            if (ir.FIELD,) in bindings:
+                fields.append((one, f"@{name}"))
+            if meaning is None and len(bindings) > ((ir.FIELD,) in bindings):
+                meaning = self.name_in(one, name)
+        values, slots = meaning or (v.NOTHING, ())
+        functions = sorted(value[1] for value in values if value[0] == v.FUNCTION)
+        return Member(
+            tuple((symbol, self.scope(symbol).flags) for symbol in functions),
+            frozenset(value for value in values if value[0] != v.FUNCTION),
+            slots,
+            tuple(fields),
+            meaning is not None or bool(fields),
+        )
+
+    @remembered
+    def methods(self, cls: str) -> dict[str, str]:
+        """By name, inherited ones included, without properties."""
+        found: dict[str, str] = {}
+        for one in reversed(self.ancestry(cls)):
+            for name, symbol in self.functions_in(one):
+                if not self.scope(symbol).flags & ir.ACCESSOR:
+                    found[name] = symbol
+        return found
+
+    def functions_in(self, symbol: str) -> Iterator[tuple[str, str]]:
+        path = v.path_of(symbol)
+        for name, bindings in self.every_binding(symbol).items():
+            for binding in bindings:
+                if binding[0] == ir.DEFINED:
+                    inner = intern(f"{path}::{binding[1]}")
+                    if self.scope(inner).kind == ir.FUNCTION:
+                        yield name, inner
+
+
+def _is_package(module: str) -> bool:
+    return module.rpartition("/")[2] == "__init__.py"
+
+
+def changed_names(path: str, before: dict[str, ir.Scope], after: dict[str, ir.Scope]) -> set[str]:
+    """The entries of `Index.used` whose meaning an edit of the file may have changed."""
+    names = set()
+    for key in before.keys() | after.keys():
+        old, new = before.get(key, _ABSENT), after.get(key, _ABSENT)
+        if old == new and list(old.bindings) == list(new.bindings):
+            continue
+        names.add(f"*{path}::{key}")
+        if old._replace(bindings={}) != new._replace(bindings={}):
+            names.add(old.name or new.name or "*")
+        for name in old.bindings.keys() | new.bindings.keys():
+            if old.bindings.get(name) != new.bindings.get(name):
+                names.add(name)
+    return names

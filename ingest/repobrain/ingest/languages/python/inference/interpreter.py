@@ -1,0 +1,460 @@
+"""Runs expressions on inferred values."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from repobrain.ingest.languages.python import ir
+from repobrain.ingest.languages.python import values as v
+from repobrain.ingest.languages.python.inference.knowledge import HELD, NAMED, PASSED, Knowledge
+from repobrain.ingest.languages.python.inference.library import (
+    CONTAINER_METHODS,
+    MUTATORS,
+    Library,
+    from_container,
+)
+from repobrain.ingest.languages.python.inference.objects import NO_ARGUMENTS, Arguments
+from repobrain.ingest.languages.python.ir import Expression
+from repobrain.ingest.languages.python.values import NOTHING, OPAQUE, Value, Values
+from repobrain.ingest.languages.rounds import Key
+
+MAX_DISPATCHED = 60  # methods that one `getattr` may stand for
+MAX_LOCAL_VALUES = 200
+
+
+class Interpreter(Library):
+    def __init__(self, index: Knowledge, symbol: str, read: Callable[[Key], Values]) -> None:
+        super().__init__(index, symbol, read)
+        self.path = v.path_of(symbol)
+        self.scope = index.scope(symbol)
+        self.names: dict[str, Values] = {}  # local ones
+        self.outer: dict[str, Values] = {}
+        self.shared: set[str] = set()
+        self.hidden = 0  # inside a lambda or a comprehension
+        self.forwarding = False
+
+    def evaluate(self, expression: Expression) -> Values:
+        if expression is None:
+            return NOTHING
+        if type(expression) is not str:
+            return _OPERATIONS[expression[0]](self, expression)
+        values = self.names.get(expression)
+        if values is None and (values := self.outer.get(expression)) is None:
+            values = self.outer[expression] = self._look_up(expression)
+        return values
+
+    def _look_up(self, name: str) -> Values:
+        if self.scope.kind == ir.CLASS and name in self.scope.bindings:
+            meaning = self.index.name_in(self.symbol, name)
+            if meaning.values:
+                return meaning.values
+        if not self.scope.parent:
+            return self.meant(self.index.global_name(self.path, name))
+        return self.meant(self.index.visible(self.symbol, name))
+
+    def as_value(self, expression: Expression) -> Values:
+        """Evaluate something that is passed on or stored: a function named here may be called."""
+        values = self.evaluate(expression)
+        if values and (type(expression) is str or expression[0] == ir.ATTRIBUTE):
+            for value in values:
+                if value[0] == v.FUNCTION and value[3] != "value":
+                    self.link(value[1], "value", True)
+        return values
+
+    # Assignment
+
+    def set_name(self, name: str, values: Values, replaces: bool) -> None:
+        if name in self.shared:
+            home = self.index.home(self.symbol, name) or f"{self.path}::"
+            self.write((home, f".{name}"), values, NAMED)
+            replaces = False
+        elif name in self.scope.bindings and not self.hidden:
+            self._publish(name, values)
+        if not replaces:
+            is_own = self.scope.kind == ir.FUNCTION and name not in self.shared
+            values |= self.names.get(name, NOTHING) if is_own else self.evaluate(name)
+        self.names[name] = values if len(values) <= MAX_LOCAL_VALUES else NOTHING
+
+    def _publish(self, name: str, values: Values) -> None:
+        if self.scope.kind != ir.CLASS:
+            self.write((self.symbol, f".{name}"), values, NAMED)
+            return
+        is_field = self.scope.bindings[name] == ((ir.FIELD,),)
+        self.write((self.symbol, f"@{name}" if is_field else f".{name}"), values, NAMED)
+        inside = values - OPAQUE
+        for ancestor in self.index.ancestry(self.symbol)[1:] if inside else ():
+            if self.index.member(ancestor, name).exists:
+                self.write((ancestor, f"^{name}"), inside, PASSED)
+
+    def assign(self, target: Expression, values: Values, replaces: bool) -> None:
+        if type(target) is str:
+            self.set_name(target, values, replaces)
+        elif target is None:
+            return
+        elif target[0] == ir.ATTRIBUTE:
+            self.set_attribute(self.evaluate(target[1]), target[2], values)
+        elif target[0] == ir.INDEX:
+            owners, key = self.evaluate(target[1]), self.evaluate(target[2])
+            self.special(owners, ("__setitem__",), Arguments([key, values]))
+            self._add_to(target[1], values if target[3] == ir.SLICE else v.wrap(v.ENTRY, values))
+        elif target[0] == ir.SPREAD:
+            self.assign(target[1], v.wrap(v.ITEM, values), replaces)
+        else:
+            iterated = self.iterate(frozenset(value for value in values if value[0] <= v.SELF))
+            is_counted = True
+            for place, inner in enumerate(target[1]):
+                is_counted &= not (type(inner) is tuple and inner[0] == ir.SPREAD)
+                found = v.at_position(values, place) if is_counted else v.items(values)
+                self.assign(inner, found | iterated, replaces)
+
+    def _add_to(self, container: Expression, added: Values) -> None:
+        """Record what was put into a container, wherever the expression says that it is kept."""
+        if not added or container is None:
+            return
+        if type(container) is str:
+            if container in self.names:
+                self.set_name(container, added, False)
+            else:
+                self.outer[container] = self.evaluate(container) | added
+                for key in self.index.visible(self.symbol, container).slots:
+                    self.write(key, added, HELD)
+        elif container[0] == ir.ATTRIBUTE:
+            for owner in self.index.widened(self.evaluate(container[1])):
+                for key in self._slots(owner, container[2])[:1]:
+                    self.write(key, added, HELD)
+        elif container[0] == ir.INDEX:
+            self._add_to(container[1], v.wrap(v.ENTRY, added))
+        elif container[0] == ir.CALL and _method_name(container[1]) in ("setdefault", "get"):
+            self._add_to(container[1][1], v.wrap(v.ENTRY, added))
+
+    def _slots(self, owner: Value, name: str) -> tuple[Key, ...]:
+        if owner[0] == v.MODULE:
+            return self.index.name_in(f"{owner[1]}::", name).slots
+        if owner[0] > v.OWN_CLASS:
+            return ()
+        member = self.index.member(owner[1], name)
+        return (member.instance_slots if owner[0] <= v.SELF else ()) or member.class_slots
+
+    # Operations
+
+    def _constant(self, _: Expression) -> Values:
+        return OPAQUE
+
+    def _attribute(self, expression: Expression) -> Values:
+        _, owner, name = expression
+        if name == "param" and owner == "request" and self.scope.fixture:
+            return self.read((self.symbol, "request.param"))
+        owners = self.evaluate(owner)
+        if not owners:
+            self.guess(name, called=False)
+            return NOTHING
+        return self.attribute(owners, name)
+
+    def _call(self, expression: Expression) -> Values:
+        _, callee, positional, named, line = expression
+        if callee == "super":
+            return self._super(positional)
+        is_method = type(callee) is tuple and callee[0] == ir.ATTRIBUTE
+        owners = self.evaluate(callee[1] if is_method else callee)
+        arguments = self._arguments(positional, named) if positional or named else NO_ARGUMENTS
+        outer_line, self.line = self.line, line
+        if is_method:
+            results = self._call_method(callee, owners, arguments)
+        else:
+            if callee == "isinstance" and len(positional) == 2:
+                self._narrow(positional[0], arguments.positional[-1])
+            results = self.call(owners, arguments, "direct")
+        self.line = outer_line
+        return results
+
+    def _call_method(self, callee: Expression, owners: Values, arguments: Arguments) -> Values:
+        name = callee[2]
+        if name in MUTATORS:
+            self._add_to(callee[1], self.added_by(name, arguments))
+        methods = self.attribute(owners, name) if owners else NOTHING
+        if name == "__new__" and not any(method[0] == v.FUNCTION for method in methods):
+            return self.call_outside("object.__new__", arguments)
+        if not methods:
+            self.guess(name, called=True)
+        how = "direct" if all(owner[0] == v.MODULE for owner in owners) else "method"
+        results = self.call(methods, arguments, how) if methods else NOTHING
+        if name in CONTAINER_METHODS:
+            return results - OPAQUE | from_container(owners, name, arguments)
+        return results
+
+    def _arguments(
+        self, positional: list[Expression], named: list[tuple[str, Expression]]
+    ) -> Arguments:
+        given: list[Values] = []
+        keywords = [(name, self.as_value(value)) for name, value in named]
+        for argument in positional:
+            if type(argument) is not tuple or argument[0] != ir.SPREAD:
+                given.append(self.as_value(argument))
+                continue
+            spread = self.evaluate(argument[1])
+            by_name: dict[str, set[Value]] = defaultdict(set)
+            for value in spread:
+                if value[0] == v.KEYWORD:
+                    by_name[value[2]].add(value[1])
+            keywords += [(name, frozenset(found)) for name, found in sorted(by_name.items())]
+            last = max(
+                (
+                    max(value[0] - v.POSITION, 0)
+                    for value in spread
+                    if value[0] == v.ITEM or value[0] >= v.POSITION
+                ),
+                default=-1,
+            )
+            given += [v.at_position(spread, place) for place in range(last + 1)]
+        return Arguments(given or [NOTHING] * bool(positional), keywords)
+
+    def _super(self, positional: list[Expression]) -> Values:
+        method = self.symbol
+        while not self.index.scope(method).flags & ir.METHOD:
+            if method.endswith("::"):
+                return NOTHING
+            method = self.index.parent(method)
+        cls = self.index.parent(method)
+        tag = v.OWN_CLASS if self.index.scope(method).flags & ir.CLASS_METHOD else v.SELF
+        named = (
+            [x[1] for x in self.evaluate(positional[0]) if x[0] == v.CLASS] if positional else []
+        )
+        return frozenset((v.SUPER, after, (tag, cls)) for after in named or [cls])
+
+    def _narrow(self, subject: Expression, classes: Values) -> None:
+        if type(subject) is str and subject in self.names:
+            known = self.names[subject]
+            covered = {c for x in known if x[0] <= v.SELF for c in self.index.ancestry(x[1])}
+            tested = v.instances_of(classes | v.items(classes)) - OPAQUE
+            self.names[subject] = known | {value for value in tested if value[1] not in covered}
+
+    def _forward(self, expression: Expression) -> Values:
+        """Callers link to the wrapped function itself, so that they do not reach the others."""
+        _, callee, positional, named, _ = expression[1]
+        arguments = self._arguments(positional, named)
+        undecorated = frozenset(
+            value
+            for value in self.evaluate(callee)
+            if value[0] != v.FUNCTION or not self.index.scope(value[1]).flags & ir.DECORATED
+        )
+        return self.call(undecorated, arguments, "direct")
+
+    def _index(self, expression: Expression) -> Values:
+        _, owner, index, position = expression
+        owners, key = self.evaluate(owner), self.evaluate(index)
+        if not owners or owners == OPAQUE:
+            return NOTHING
+        found = set(self.special(owners, ("__getitem__",), Arguments([key])))
+        for value in owners:
+            tag = value[0]
+            if v.CLASS <= tag <= v.OWN_CLASS:
+                found.add(value)
+            elif tag >= v.ITEM and position == ir.SLICE:
+                found.add((v.ITEM, value[1]))
+            elif tag in (v.ITEM, v.ENTRY, v.KEYWORD) or (
+                tag >= v.POSITION and position in (None, tag - v.POSITION)
+            ):
+                found.add(value[1])
+        return frozenset(found)
+
+    def _operator(self, expression: Expression) -> Values:
+        _, method, reflected, left, right = expression
+        lefts, rights = self.evaluate(left), self.evaluate(right)
+        both = lefts | rights
+        if not both or both == OPAQUE:
+            return both
+        methods = [method]
+        if method == "__ne__":
+            methods.append("__eq__")
+        elif method.startswith("__i"):
+            methods.append(f"__{method[3:]}")
+        unanswered = not lefts or any(
+            one[0] > v.SELF or not any(self.index.member(one[1], m).exists for m in methods)
+            for one in lefts
+        )
+        found = self.special(lefts, methods, Arguments([rights]))
+        if unanswered:
+            fallback = (reflected, "__eq__") if method == "__ne__" else (reflected,)
+            found |= self.special(rights, fallback, Arguments([lefts]), doubtful=not lefts)
+        # Containers are joined; classes make a union for an annotation.
+        joined = {
+            x if x[0] < v.POSITION else (v.ITEM, x[1])
+            for x in both
+            if x[0] >= v.ITEM or x[0] == v.CLASS
+        }
+        return found | joined | (both & OPAQUE if not found else NOTHING)
+
+    def _either(self, expression: Expression) -> Values:
+        return NOTHING.union(*[self.as_value(one) for one in expression[1]])
+
+    def _sequence(self, expression: Expression) -> Values:
+        values = NOTHING
+        for step in expression[1]:
+            values = self.evaluate(step)
+        return values
+
+    def _wrap(self, expression: Expression) -> Values:
+        content = self.as_value(expression[2])
+        return v.wrap(expression[1], v.doubted(content, "value")) or OPAQUE
+
+    def _lambda(self, expression: Expression) -> Values:
+        outer = self.names
+        self.names = outer | dict.fromkeys(expression[1], NOTHING)
+        self.hidden += 1
+        values = self.evaluate(expression[2])
+        self.hidden -= 1
+        self.names = outer
+        return values
+
+    def _assign(self, expression: Expression) -> Values:
+        _, target, value, replaces = expression
+        values = self.evaluate(value) if type(target) is str else self.as_value(value)
+        self.assign(target, values, replaces)
+        return values
+
+    def _delete(self, expression: Expression) -> Values:
+        target = expression[1]
+        if type(target) is tuple and target[0] == ir.INDEX:
+            self.special(self.evaluate(target[1]), ("__delitem__",))
+        elif type(target) is tuple and target[0] == ir.ATTRIBUTE:
+            self.set_attribute(self.evaluate(target[1]), target[2], NOTHING, ir.DELETER)
+        return NOTHING
+
+    def _iterate(self, expression: Expression) -> Values:
+        return self.iterate(self.evaluate(expression[1]), expression[2])
+
+    def _enter(self, expression: Expression) -> Values:
+        managers, a = self.evaluate(expression[1]), "a" if expression[2] else ""
+        self.special(managers, (f"__{a}exit__",))
+        return self.special(managers, (f"__{a}enter__",)) | v.items(managers) | managers & OPAQUE
+
+    def _special(self, expression: Expression) -> Values:
+        return self.special(self.evaluate(expression[2]), expression[1])
+
+    def _instance_of(self, expression: Expression) -> Values:
+        return v.instances_of(self.evaluate(expression[1]))
+
+    def _getattr(self, expression: Expression) -> Values:
+        _, owner, prefix, suffix = expression
+        owners = self.evaluate(owner)
+        if suffix is None:
+            return self.attribute(owners, prefix)
+        found = set()
+        for one in self.index.widened(owners):
+            if one[0] == v.MODULE:
+                named = list(self.index.functions_in(f"{one[1]}::"))
+            elif one[0] in (v.SELF, v.OWN_CLASS) or (one[0] <= v.OWN_CLASS and prefix + suffix):
+                family = [
+                    one[1],
+                    *(self._subclasses(one[1]) if one[0] != v.INSTANCE and prefix + suffix else ()),
+                ]
+                named = [pair for cls in family for pair in self.index.methods(cls).items()]
+            else:
+                continue
+            found |= {
+                (v.FUNCTION, symbol, None if one[0] == v.MODULE else one, "getattr")
+                for name, symbol in named
+                if name.startswith(prefix) and name.endswith(suffix) and (prefix or name[0] != "_")
+            }
+        return frozenset(found) if len(found) <= MAX_DISPATCHED else NOTHING
+
+    def _return(self, expression: Expression) -> Values:
+        values = self.evaluate(expression[1])
+        own = {value for value in values if value[0] in (v.SELF, v.OWN_CLASS)}
+        self.writes.update(((self.symbol, "return"), value) for value in own)
+        self.write((self.symbol, "return"), values - own, NAMED)
+        return NOTHING
+
+    def _raise(self, expression: Expression) -> Values:
+        raised = self.evaluate(expression[1])
+        self.call(frozenset(value for value in raised if value[0] == v.CLASS), NO_ARGUMENTS, "")
+        return NOTHING
+
+    def _import(self, expression: Expression) -> Values:
+        _, name, binding, replaces = expression
+        if binding is None:
+            self.shared.add(name)
+        else:
+            imported = self.meant(self.index.imported(self.path, binding))
+            self.names[name] = imported if replaces else imported | self.names.get(name, NOTHING)
+        return NOTHING
+
+    def _define(self, expression: Expression) -> Values:
+        _, key, decorators, given, bases = expression
+        symbol = f"{self.path}::{key}"
+        scope = self.index.scope(symbol)
+        for name, value in given:
+            self.write((symbol, name), self.evaluate(value), PASSED)
+        for base in bases:
+            self.evaluate(base)
+        defined: Values
+        if scope.kind == ir.CLASS:
+            defined = frozenset([(v.CLASS, symbol)])
+            self._create_class(symbol)
+        else:
+            defined = frozenset([(v.FUNCTION, symbol, None, "")])
+        wrappers: set[Value] = set()
+        for self.line, decorator in decorators:
+            results = self.call(self.evaluate(decorator), Arguments([defined]), "decorator")
+            wrappers.update(value for value in results if self._is_wrapper(value))
+            if scope.kind == ir.FUNCTION and self.scope.kind == ir.FUNCTION:
+                self.link(symbol, "value", True)
+        if scope.kind == ir.FUNCTION:
+            self.write((symbol, "wrappers"), frozenset(wrappers), NAMED)
+            defined |= wrappers
+        if self.scope.kind == ir.FUNCTION:
+            self.names[scope.name] = defined
+        return NOTHING
+
+    def _is_wrapper(self, value: Value) -> bool:
+        return bool(
+            value[0] == v.INSTANCE
+            or (
+                value[0] == v.FUNCTION
+                and not value[3]
+                and not self.index.scope(value[1]).flags & ir.DECORATED
+            )
+        )
+
+    def _create_class(self, cls: str) -> None:
+        defined = frozenset([(v.CLASS, cls)])
+        if metaclass := self.index.metaclass(cls):
+            for name in ("__prepare__", "__new__", "__init__"):
+                self.special(frozenset([(v.INSTANCE, metaclass)]), (name,), how="metaclass")
+        inherited = frozenset([(v.SUPER, cls, *defined)])
+        for method in self.index.member(cls, "__init_subclass__", cls).functions[:1]:
+            self.call(
+                self.attribute(inherited, self.index.scope(method[0]).name), NO_ARGUMENTS, "special"
+            )
+        if self.in_tests and self.scope.kind == ir.FUNCTION:
+            self.link_all(self.index.callbacks(cls), "callback")
+
+
+def _method_name(callee: Expression) -> str:
+    return callee[2] if type(callee) is tuple and callee[0] == ir.ATTRIBUTE else ""
+
+
+_OPERATIONS: dict[int, Callable[[Interpreter, Expression], Values]] = {
+    ir.CONSTANT: Interpreter._constant,
+    ir.ATTRIBUTE: Interpreter._attribute,
+    ir.CALL: Interpreter._call,
+    ir.INDEX: Interpreter._index,
+    ir.OPERATOR: Interpreter._operator,
+    ir.EITHER: Interpreter._either,
+    ir.SEQUENCE: Interpreter._sequence,
+    ir.WRAP: Interpreter._wrap,
+    ir.LAMBDA: Interpreter._lambda,
+    ir.ASSIGN: Interpreter._assign,
+    ir.DELETE: Interpreter._delete,
+    ir.ITERATE: Interpreter._iterate,
+    ir.ENTER: Interpreter._enter,
+    ir.SPECIAL: Interpreter._special,
+    ir.INSTANCE_OF: Interpreter._instance_of,
+    ir.GETATTR: Interpreter._getattr,
+    ir.RETURN: Interpreter._return,
+    ir.RAISE: Interpreter._raise,
+    ir.DEFINE: Interpreter._define,
+    ir.IMPORT: Interpreter._import,
+    ir.FORWARD: Interpreter._forward,
+}

@@ -1,0 +1,176 @@
+"""Questions about classes and fixtures that build on the index."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from repobrain.ingest.languages.python import ir
+from repobrain.ingest.languages.python import values as v
+from repobrain.ingest.languages.python.inference.index import Index, remembered
+from repobrain.ingest.languages.python.inference.modules import folder_of
+from repobrain.ingest.languages.python.values import Value, Values
+
+MAX_HOOKS = 25
+MAX_EXACT = 6  # classes of one family that are told apart; more become their common base
+# Outside bases that never call a subclass's own methods.
+_PASSIVE_BASES = (
+    *("object", "Generic", "Protocol", "ABC", "NamedTuple", "TypedDict", "Enum", "Flag", "type"),
+    *("Exception", "Error", "Warning", "TestCase", "ABCMeta", "str", "int", "float", "bytes"),
+    *("tuple", "list", "set", "dict"),
+)
+_SET_UP = (
+    *("setUp", "tearDown", "setUpClass", "tearDownClass", "asyncSetUp", "asyncTearDown"),
+    *("setUpTestData", "setup_method", "teardown_method", "setup_class", "teardown_class"),
+)
+_MODULE_SET_UP = (
+    "setUpModule",
+    "tearDownModule",
+    "setup_module",
+    "teardown_module",
+    "setup_function",
+    "teardown_function",
+)
+# How a value is being kept: as it is, in an attribute, or as an argument.
+NAMED, HELD, PASSED = range(3)
+
+
+class Knowledge(Index):
+    @remembered
+    def hooks(self, cls: str) -> tuple[str, ...]:
+        """The methods that an outside base class may call."""
+        if all(name.endswith(_PASSIVE_BASES) for name in self.outside_bases(cls)):
+            return ()
+        methods = self.methods(cls)
+        extending = [
+            s
+            for n, s in methods.items()
+            if self.scope(s).flags & ir.CALLS_SUPER and n != "__init__"
+        ]
+        likely = [s for n, s in methods.items() if n not in ("__init__", "__new__", "__repr__")]
+        return tuple(likely if len(likely) <= MAX_HOOKS else extending[:MAX_HOOKS])
+
+    def generality(self, cls: str) -> tuple[int, str]:
+        """Sorts bases before their subclasses."""
+        return len(self.ancestry(cls)), cls
+
+    @remembered
+    def callbacks(self, cls: str) -> tuple[str, ...]:
+        """The methods of a class in the tests that the code under test may call."""
+        own = [one for one in self.ancestry(cls) if self.in_tests(one)]
+        found = [symbol for one in own for _, symbol in self.functions_in(one)]
+        if any(self.scope(symbol).flags & ir.TEST for symbol in found):
+            return ()
+        return tuple(found[:MAX_HOOKS])
+
+    @remembered
+    def record_fields(self, cls: str) -> tuple[tuple[str, str], ...]:
+        """The class and name of each parameter of a generated constructor."""
+        order = reversed(self.ancestry(cls))
+        owners = {name: one for one in order for name in self.scope(one).positional}
+        return tuple((owner, name) for name, owner in owners.items())
+
+    @remembered
+    def kept(self, values: Values, way: int, in_tests: bool) -> Values:
+        """Values as code elsewhere sees them. Code under test never learns of the tests' own."""
+        found = (self._kept(value, way, in_tests) for value in self.widened(values))
+        return frozenset(value for value in found if value)
+
+    def _kept(self, value: Value, way: int, in_tests: bool) -> Value | None:
+        tag = value[0]
+        if tag >= v.ITEM:
+            inner = self._kept(value[1], max(way, HELD), in_tests)
+            return inner and (tag, inner, *value[2:])
+        if tag <= v.OWN_CLASS:
+            cls = value[1]
+            if not in_tests and self.in_tests(cls):
+                cls = next((one for one in self.ancestry(cls) if not self.in_tests(one)), None)
+            return cls and (tag - 1 if tag in (v.SELF, v.OWN_CLASS) else tag, cls)
+        if tag == v.FUNCTION:
+            if not in_tests and self.in_tests(value[1]):
+                return None
+            receiver = value[2] and self._kept(value[2], way, in_tests)
+            return (tag, value[1], receiver, value[3] or ("" if way == NAMED else "value"))
+        if tag == v.OUTSIDE:
+            return None if way == PASSED else v.FOREIGN
+        return None if tag == v.SUPER else value
+
+    def widened(self, values: Values) -> Values:
+        return values if len(values) <= MAX_EXACT else self._widened(values)
+
+    @remembered
+    def _widened(self, values: Values) -> Values:
+        families: dict[tuple[int, str], list[Value]] = defaultdict(list)
+        wrapped: dict[Value, set[Value]] = defaultdict(set)
+        result = set()
+        for value in values:
+            if value[0] <= v.OWN_CLASS:
+                tag = v.KIND_OF if value[0] <= v.SELF else v.SUBCLASS
+                families[tag, self.ancestry(value[1])[-1]].append(value)
+            elif value[0] >= v.ITEM:
+                wrapped[value[0], *value[2:]].add(value[1])
+            else:
+                result.add(value)
+        for (tag, *rest), inner in wrapped.items():
+            result.update((tag, one, *rest) for one in self.widened(frozenset(inner)))
+        for (tag, _), family in families.items():
+            if len(family) <= MAX_EXACT:
+                result.update(family)
+                continue
+            lines = [self.ancestry(cls) for cls in sorted(value[1] for value in family)]
+            result.add((tag, next(one for one in lines[0] if all(one in line for line in lines))))
+        return frozenset(result)
+
+    @remembered
+    def fixtures_in(self, symbol: str) -> dict[str, str]:
+        """The pytest fixtures that a module or class defines or imports, by name."""
+        path, found = v.path_of(symbol), {}
+        for name, bindings in self.every_binding(symbol).items():
+            sources = [self.module(path, *star[1:3]) for star in bindings] if name == "*" else []
+            symbols = [s for m in sources if m for _, s in self.functions_in(f"{m}::")]
+            if any(binding[0] in (ir.DEFINED, ir.IMPORTED) for binding in bindings):
+                meaning = self.name_in(symbol, name) if name != "*" else None
+                symbols += (
+                    sorted(x[1] for x in meaning.values if x[0] == v.FUNCTION) if meaning else []
+                )
+            found.update({self.scope(s).fixture: s for s in symbols if self.scope(s).fixture})
+        return found
+
+    @remembered
+    def fixtures_for(self, symbol: str) -> dict[str, list[str]]:
+        """Those that code in a module or class can ask for; under each name, the nearest first."""
+        path = v.path_of(symbol)
+        places = [] if symbol.endswith("::") else list(self.ancestry(symbol))
+        modules, folder = [path], path
+        while folder:
+            folder = folder_of(folder)
+            if (conftest := self.module_at(f"{folder}conftest")) and conftest != path:
+                modules.append(conftest)
+        for module in list(modules):
+            plugins = [self.module(module, 0, name) for name in self.scope(f"{module}::").plugins]
+            modules += [plugin for plugin in plugins if plugin]
+        found: dict[str, list[str]] = defaultdict(list)
+        for place in places + [f"{module}::" for module in modules]:
+            for name, fixture in self.fixtures_in(place).items():
+                found[name].append(fixture)
+        return dict(found)
+
+    @remembered
+    def automatic_fixtures(self, symbol: str) -> tuple[str, ...]:
+        offered = self.fixtures_for(symbol).values()
+        return tuple(f[0] for f in offered if any(self.scope(s).flags & ir.AUTOUSE for s in f))
+
+    @remembered
+    def set_up(self, symbol: str) -> tuple[str, ...]:
+        """What a test runner calls around each test of a module or class."""
+        module = f"{v.path_of(symbol)}::"
+        found = [
+            x[1]
+            for n in _MODULE_SET_UP
+            for x in self.name_in(module, n).values
+            if x[0] == v.FUNCTION
+        ]
+        if symbol != module:
+            found += [
+                method for name in _SET_UP for method, _ in self.member(symbol, name).functions
+            ]
+        return tuple(found)

@@ -1,0 +1,154 @@
+"""What the built-in functions and containers, and a few of the standard library's, do."""
+
+from __future__ import annotations
+
+from repobrain.ingest.languages.python import ir
+from repobrain.ingest.languages.python import values as v
+from repobrain.ingest.languages.python.inference.objects import NO_ARGUMENTS, Arguments, Objects
+from repobrain.ingest.languages.python.values import NOTHING, OPAQUE, Values
+
+_SPECIAL = {
+    "len": ("__len__",),
+    "str": ("__str__", "__repr__"),
+    "print": ("__str__", "__repr__"),
+    "format": ("__format__", "__str__", "__repr__"),
+    "bool": ("__bool__", "__len__"),
+    **{n: (f"__{n}__",) for n in ("repr", "hash", "int", "float", "bytes", "abs", "round", "dir")},
+}
+_COLLECTORS = frozenset(
+    {"list", "tuple", "set", "frozenset", "sorted", "reversed", "iter", "collections.deque"}
+    | {f"itertools.{name}" for name in ("chain", "islice", "cycle")}
+)
+_FILTERS = frozenset({"filter", "itertools.takewhile", "itertools.dropwhile"})
+_MAPPINGS = frozenset({"dict", "collections.OrderedDict", "collections.ChainMap"})
+_UNCHANGED = frozenset(
+    {"staticmethod", "classmethod", "functools.update_wrapper", "dataclasses.replace"}
+    | {"weakref.proxy", "inspect.unwrap", "types.MappingProxyType"}
+)
+_INSPECTORS = frozenset(
+    {"isinstance", "issubclass", "callable", "id", "vars", "setattr", "delattr", "range"}
+)
+CONTAINER_METHODS = frozenset(
+    {"get", "pop", "popleft", "setdefault", "values", "items", "keys", "copy", "popitem"}
+)
+MUTATORS = frozenset(
+    {"append", "add", "appendleft", "insert", "extend", "update", "setdefault", "put", "put_nowait"}
+)
+
+
+def from_container(owners: Values, method: str, arguments: Arguments) -> Values:
+    """The result of one of the CONTAINER_METHODS."""
+    if method == "copy":
+        return frozenset(owner for owner in owners if owner[0] >= v.OUTSIDE)
+    keys = frozenset(owner[1] for owner in owners if owner[0] == v.KEY)
+    if method in ("keys", "values"):
+        return v.wrap(v.ITEM, keys if method == "keys" else v.entries(owners))
+    if method in ("items", "popitem"):
+        pairs = v.wrap(v.POSITION, keys) | v.wrap(v.POSITION + 1, v.entries(owners))
+        return v.wrap(v.ITEM, pairs) if method == "items" else pairs
+    return (v.items(owners) - keys).union(v.entries(owners), *arguments.positional[1:])
+
+
+class Library(Objects):
+    def added_by(self, method: str, arguments: Arguments) -> Values:
+        """What one of the MUTATORS puts into its container."""
+        last = arguments.positional[-1] if arguments.positional else NOTHING
+        if method == "extend":
+            return v.wrap(v.ITEM, self.iterate(last))
+        if method == "update":
+            return frozenset(value for value in last if value[0] >= v.ITEM)
+        return v.wrap(v.ENTRY if method == "setdefault" else v.ITEM, last)
+
+    def call_outside(self, name: str, arguments: Arguments) -> Values:
+        if name.startswith(":"):  # a method that the class after the colon inherits from outside
+            self.link_all(self.index.hooks(name[1:]) if "::" in name else (), "outside")
+        elif not name or name in _INSPECTORS:
+            return OPAQUE
+        elif (known := self._known(name, arguments)) is not None:
+            return known
+        self.hand_over(arguments)
+        return OPAQUE
+
+    def _known(self, name: str, arguments: Arguments) -> Values | None:
+        first, given = arguments.first(), arguments.positional
+        if name in _SPECIAL:
+            self.special(first, _SPECIAL[name])
+            return OPAQUE
+        if name in _COLLECTORS or name in _FILTERS:
+            sources = given[1:] if name in _FILTERS else given
+            found = self.iterate(NOTHING.union(*sources))
+            self._apply(first if name in _FILTERS else dict(arguments.named).get("key"), found)
+            return v.wrap(v.ITEM, found) | OPAQUE
+        if name in ("min", "max", "any", "all", "sum", "random.choice"):
+            found = self.iterate(first) if len(given) == 1 else NOTHING.union(*given)
+            self._apply(dict(arguments.named).get("key"), found)
+            return OPAQUE if name in ("any", "all") else found
+        if name in ("next", "anext"):
+            return v.items(first).union(self.special(first, (f"__{name}__",)), *given[1:])
+        if name == "map":
+            return v.wrap(v.ITEM, self._apply(first, self.iterate(NOTHING.union(*given[1:]))))
+        if name == "enumerate":
+            return v.wrap(v.ITEM, v.wrap(v.POSITION + 1, self.iterate(first)))
+        if name in ("zip", "itertools.zip_longest", "itertools.product"):
+            columns = [v.wrap(v.POSITION + n, self.iterate(one)) for n, one in enumerate(given)]
+            return v.wrap(v.ITEM, NOTHING.union(*columns))
+        if name == "itertools.chain.from_iterable":
+            return v.wrap(v.ITEM, self.iterate(self.iterate(first)))
+        if name in _MAPPINGS:
+            found = v.entries(first) | v.at_position(v.items(first), 1)
+            return v.wrap(v.ENTRY, found.union(*(one for _, one in arguments.named))) | OPAQUE
+        if name == "collections.defaultdict":
+            return v.wrap(v.ENTRY, self.call(v.doubted(first, "value"), NO_ARGUMENTS, "")) | OPAQUE
+        return self._about_objects(name, arguments)
+
+    def _about_objects(self, name: str, arguments: Arguments) -> Values | None:
+        first, given = arguments.first(), arguments.positional
+        if name in _UNCHANGED:
+            return first
+        if name == "type":
+            return v.classes_of(first) if len(given) == 1 else NOTHING
+        if name == "object.__new__":
+            return frozenset(
+                (c[0] - v.TO_CLASS, c[1]) for c in first if v.CLASS <= c[0] <= v.OWN_CLASS
+            )
+        if name in ("copy.copy", "copy.deepcopy"):
+            self.special(first, (f"__{name[5:]}__",), doubtful=True)
+            return first
+        if name in ("functools.partial", "functools.partialmethod"):
+            later = v.doubted(first, "value")
+            self.call(
+                frozenset(f for f in later if f[0] == v.FUNCTION),
+                Arguments(given[1:], arguments.named),
+                "",
+            )
+            return later
+        if name == "property":
+            roles = {"fget": ir.GETTER, "fset": ir.SETTER, "fdel": ir.DELETER}
+            accessors = [*zip(roles, given, strict=False), *arguments.named]
+            return frozenset(
+                (v.PROPERTY, function[1], roles[role])
+                for role, functions in accessors
+                for function in functions
+                if function[0] == v.FUNCTION and role in roles
+            )
+        if name in ("dataclasses.field", "attr.ib", "attrs.field", "pydantic.Field"):
+            options = dict(arguments.named)
+            factory = options.get("default_factory") or options.get("factory", NOTHING)
+            return self._apply(factory, NOTHING) | options.get("default", NOTHING)
+        if name == "contextlib.closing":
+            self.special(first, ("close",))
+            return v.wrap(v.ITEM, first)
+        if name == "pytest.param":
+            placed = [v.wrap(v.POSITION + place, one) for place, one in enumerate(given)]
+            return first if len(given) == 1 else NOTHING.union(*placed)
+        if name == "pytest.raises" and len(given) > 1:
+            self.call(given[1], Arguments(given[2:], arguments.named), "direct")
+            return OPAQUE
+        if name == "functools.wraps":
+            return OPAQUE
+        return None
+
+    def _apply(self, functions: Values | None, argument: Values) -> Values:
+        if not functions:
+            return NOTHING
+        return self.call(v.doubted(functions, "value"), Arguments([argument]), "direct")

@@ -1,0 +1,417 @@
+"""Python's object model on inferred values: attributes, calls and special methods."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from repobrain.ingest.languages.python import ir
+from repobrain.ingest.languages.python import values as v
+from repobrain.ingest.languages.python.inference.index import Meaning, Member
+from repobrain.ingest.languages.python.inference.knowledge import HELD, PASSED, Knowledge
+from repobrain.ingest.languages.python.values import NOTHING, OPAQUE, Value, Values
+from repobrain.ingest.languages.rounds import MAX_VALUES, Key, Write
+
+MAX_SURE_TARGETS = 2  # a call with more possible targets may call each
+MAX_FOLLOWED = 6  # a call with more targets than this tells nothing about its result
+MAX_GUESSES = 8
+MAX_DEPTH = 4  # special methods that lead to special methods
+_BUILT_IN_METHODS = frozenset(
+    name for kind in (str, bytes, list, dict, set, int, type) for name in dir(kind)
+) | {"read", "write", "close", "flush", "seek", "group", "groups"}
+
+
+class Arguments(NamedTuple):
+    positional: Sequence[Values] = ()
+    named: Sequence[tuple[str, Values]] = ()
+
+    def first(self) -> Values:
+        return self.positional[0] if self.positional else NOTHING
+
+    def everything(self) -> Values:
+        return NOTHING.union(*self.positional, *(values for _, values in self.named))
+
+
+NO_ARGUMENTS = Arguments()
+
+
+def name_key(name: str) -> Key:
+    """The fact that lists the methods with this name."""
+    return (f"?{name[:2]}::", name)
+
+
+class Objects:
+    """The state of one run of one scope."""
+
+    def __init__(self, index: Knowledge, symbol: str, read: Callable[[Key], Values]) -> None:
+        self.index, self.symbol, self.read = index, symbol, read
+        self.in_tests = index.in_tests(symbol)
+        self.writes: set[Write] = set()
+        self.links: dict[str, tuple[bool, int, str]] = {}  # target -> in doubt, line, how
+        self.line = 0
+        self.depth = 0
+
+    def link(self, target: str, how: str, doubtful: bool) -> None:
+        found, known = (doubtful, self.line, how), self.links.get(target)
+        if known is None or found < known:
+            self.links[target] = found
+
+    def write(self, key: Key, values: Values, way: int) -> None:
+        if values and not (way == PASSED and values == OPAQUE):
+            for value in self.index.kept(values, way, self.index.in_tests(key[0])):
+                self.writes.add((key, value))
+
+    def meant(self, meaning: Meaning) -> Values:
+        values = meaning.values
+        for key in meaning.slots:
+            values = values | self.read(key)
+        return values
+
+    def call_outside(self, name: str, arguments: Arguments) -> Values:
+        raise NotImplementedError
+
+    # Attributes
+
+    def attribute(self, owners: Values, name: str) -> Values:
+        found: set[Value] = set()
+        getters: set[Value] = set()
+        for owner in self.index.widened(owners):
+            tag = owner[0]
+            if tag <= v.OWN_CLASS:
+                self._member(owner, name, found, getters)
+            elif tag == v.OUTSIDE:
+                found.add((v.OUTSIDE, f"{owner[1]}.{name}") if owner[1] else owner)
+            elif tag == v.MODULE:
+                found |= self._module_attribute(owner[1], name)
+            elif tag == v.SUPER:
+                member = self.index.member(owner[2][1], name, owner[1])
+                self._take(member, owner[2], "", found, getters)
+                if not member.exists:
+                    self._beyond_super(owner, name, found, getters)
+        if getters:
+            found |= self.call(frozenset(getters), NO_ARGUMENTS, "property")
+        return frozenset(found)
+
+    def _module_attribute(self, module: str, name: str) -> Values:
+        meaning = self.index.name_in(f"{module}::", name)
+        if any(meaning):
+            return self.meant(meaning)
+        fallback = self.index.name_in(f"{module}::", "__getattr__").values
+        return self.call(fallback, NO_ARGUMENTS, "special")
+
+    def _member(self, owner: Value, name: str, found: set[Value], getters: set[Value]) -> None:
+        tag, cls = owner
+        if name == "__class__":
+            found |= v.classes_of(frozenset([owner]))
+            return
+        member = self.index.member(cls, name)
+        self._take(member, owner, "", found, getters)
+        is_exact = tag in (v.INSTANCE, v.CLASS)
+        if member.exists:
+            if not is_exact:
+                self._overrides(owner, name, found, getters)
+            return
+        found |= self.read((cls, f"@{name}"))
+        if tag >= v.CLASS and (metaclass := self.index.metaclass(cls)):
+            self._take(
+                self.index.member(metaclass, name), (v.INSTANCE, metaclass), "", found, getters
+            )
+        outside = self.index.outside_bases(cls)
+        if not is_exact:
+            self._from_subclasses(owner, name, found, getters)
+        for symbol, flags in (
+            self.index.member(cls, "__getattr__").functions if tag <= v.SELF else ()
+        ):
+            # Where attributes are also set under computed names, this one may well be there.
+            may_exist = flags & ir.SETS_ATTRIBUTES or self.index.member(cls, "__setattr__").exists
+            getters.add((v.FUNCTION, symbol, owner, "inferred" if may_exist else ""))
+        if outside:
+            found.add((v.OUTSIDE, f":{cls}") if self.index.hooks(cls) else v.FOREIGN)
+
+    def _from_subclasses(
+        self, owner: Value, name: str, found: set[Value], getters: set[Value]
+    ) -> None:
+        """An attribute that the declared class lacks. If one subclass has it, that is the one."""
+        tag = v.KIND_OF if owner[0] <= v.SELF else v.SUBCLASS
+        providers: dict[Member, str] = {}
+        for subclass in sorted(self._subclasses(owner[1]), key=self.index.generality):
+            if (member := self.index.member(subclass, name)).exists:
+                providers.setdefault(member, subclass)
+        is_sure = len(providers) == 1 and not self.index.hooks(owner[1])
+        for member, subclass in providers.items():
+            self._take(member, (tag, subclass), "" if is_sure else "override", found, getters)
+
+    def _subclasses(self, cls: str) -> list[str]:
+        found = self.read((cls, "subclasses"))
+        return [value[1] for value in found] if len(found) < MAX_VALUES else []
+
+    def _beyond_super(
+        self, owner: Value, name: str, found: set[Value], getters: set[Value]
+    ) -> None:
+        """A mixin's `super()` leads to whatever its subclasses put behind it."""
+        cls = owner[1]
+        if self.index.outside_bases(cls):
+            found.add((v.OUTSIDE, ":"))
+        elif not self.index.bases(cls)[0]:
+            for subclass in self._subclasses(cls):
+                self._take(
+                    self.index.member(subclass, name, cls), owner[2], "override", found, getters
+                )
+
+    def _take(
+        self, member: Member, owner: Value, doubt: str, found: set[Value], getters: set[Value]
+    ) -> None:
+        is_property = False
+        for symbol, flags in member.functions:
+            is_property |= bool(flags & ir.GETTER)
+            self._bind(symbol, flags, owner, doubt, found, getters)
+        found |= member.values
+        for key in member.class_slots:
+            for value in self.read(key):
+                self._class_value(value, owner, doubt, found, getters)
+        if owner[0] <= v.SELF and not is_property:
+            for key in member.instance_slots:
+                found |= self.read(key)
+
+    def _overrides(self, owner: Value, name: str, found: set[Value], getters: set[Value]) -> None:
+        for value in self.read((owner[1], f"^{name}")):
+            if value[0] == v.FUNCTION:
+                flags = self.index.scope(value[1]).flags
+                self._bind(value[1], flags, owner, "override", found, getters)
+            else:
+                found.add(value)
+
+    def _bind(
+        self,
+        symbol: str,
+        flags: int,
+        owner: Value,
+        doubt: str,
+        found: set[Value],
+        getters: set[Value],
+    ) -> None:
+        is_instance = owner[0] <= v.SELF
+        if flags & ir.ACCESSOR:
+            if flags & ir.GETTER and (is_instance or flags & (ir.DECORATED | ir.CLASS_METHOD)):
+                getters.add((v.FUNCTION, symbol, owner, doubt))
+        elif flags & ir.CLASS_METHOD:
+            receiver = (owner[0] + v.TO_CLASS, owner[1]) if is_instance else owner
+            found.add((v.FUNCTION, symbol, receiver, doubt))
+        else:
+            found.add(
+                (
+                    v.FUNCTION,
+                    symbol,
+                    owner if is_instance and not flags & ir.STATIC else None,
+                    doubt,
+                )
+            )
+
+    def _class_value(
+        self, value: Value, owner: Value, doubt: str, found: set[Value], getters: set[Value]
+    ) -> None:
+        tag = value[0]
+        if tag == v.FUNCTION and value[2] is None:
+            flags = self.index.scope(value[1]).flags
+            self._bind(value[1], flags, owner, value[3] or doubt, found, getters)
+        elif tag == v.PROPERTY:
+            self._bind(value[1], value[2], owner, doubt, found, getters)
+        elif tag <= v.SELF and (methods := self.index.member(value[1], "__get__").functions):
+            getters.update((v.FUNCTION, symbol, value, doubt) for symbol, _ in methods)
+            if owner[0] > v.SELF:
+                found.add(value)
+        else:
+            found.add(value)
+
+    def set_attribute(
+        self, owners: Values, name: str, values: Values, role: int = ir.SETTER
+    ) -> None:
+        """Also deletes one, given the role DELETER."""
+        verb = "set" if role == ir.SETTER else "del"
+        for owner in self.index.widened(owners):
+            if owner[0] == v.MODULE:
+                self.write((f"{owner[1]}::", f".{name}"), values, HELD)
+            if owner[0] > v.OWN_CLASS:
+                continue
+            member = self.index.member(owner[1], name)
+            if owner[0] >= v.CLASS:
+                self.write(
+                    member.class_slots[0] if member.class_slots else (owner[1], f"@{name}"),
+                    values,
+                    HELD,
+                )
+                continue
+            setters = {symbol for symbol, flags in member.functions if flags & role}
+            for value in (value for key in member.class_slots for value in self.read(key)):
+                if value[0] == v.PROPERTY and value[2] == role:
+                    setters.add(value[1])
+                elif value[0] <= v.SELF:
+                    method = "__set__" if role == ir.SETTER else "__delete__"
+                    self.special(
+                        frozenset([value]), (method,), Arguments([frozenset([owner]), values])
+                    )
+            bound = frozenset((v.FUNCTION, symbol, owner, "") for symbol in setters)
+            self.call(bound, Arguments([values]), "property")
+            self.special(frozenset([owner]), (f"__{verb}attr__",))
+            slots = member.instance_slots or member.class_slots or [(owner[1], f"@{name}")]
+            self.write(slots[0], values, HELD)
+
+    def guess(self, name: str, called: bool) -> None:
+        """Link to the methods of this name, for a receiver of which nothing is known."""
+        if name not in _BUILT_IN_METHODS and len(found := self.read(name_key(name))) <= MAX_GUESSES:
+            for tag, symbol in found:
+                if called or tag == v.PROPERTY:
+                    self.link(symbol, "name", True)
+
+    # Calls
+
+    def call(self, callees: Values, arguments: Arguments, how: str) -> Values:
+        results: set[Value] = set()
+        functions = []
+        for callee in self.index.widened(callees):
+            tag = callee[0]
+            if tag == v.FUNCTION:
+                functions.append(callee)
+            elif tag == v.OUTSIDE:
+                results |= self.call_outside(callee[1], arguments)
+            elif tag <= v.SELF:
+                results |= self.special(
+                    frozenset([callee]), ("__call__",), arguments, len(callees) > MAX_SURE_TARGETS
+                )
+            elif tag <= v.OWN_CLASS:
+                results.add((tag - v.TO_CLASS, callee[1]))
+                self._construct(callee, arguments, len(callees) > MAX_SURE_TARGETS)
+            elif tag == v.RESULT:
+                results.add(callee[1])
+        if functions:
+            results |= self._invoke_all(functions, arguments, how)
+        return frozenset(results)
+
+    def _invoke_all(self, functions: Sequence[Value], arguments: Arguments, how: str) -> set[Value]:
+        results: set[Value] = set()
+        sure = {function[1] for function in functions if not function[3]}
+        is_one_of_many = len(sure) > MAX_SURE_TARGETS
+        follows_doubtful = len(functions) <= MAX_FOLLOWED
+        for _, symbol, receiver, doubt in functions:
+            scope = self.index.scope(symbol)
+            if not doubt and (is_one_of_many or (scope.flags & ir.ABSTRACT and len(functions) > 1)):
+                self.link(symbol, "inferred", True)
+            else:
+                self.link(symbol, doubt or how, bool(doubt))
+            passed = self._pass(symbol, scope, receiver is not None, arguments)
+            if scope.name != "__init__" and (not doubt or follows_doubtful):
+                returned = self.read((symbol, "return"))
+                results.update(_for_receiver(returned, receiver, self.index) if returned else ())
+                for name in scope.returned:
+                    results |= passed.get(name, NOTHING)
+        return results
+
+    def _pass(
+        self, symbol: str, scope: ir.Scope, bound: bool, arguments: Arguments
+    ) -> dict[str, Values]:
+        passed: dict[str, Values] = {}
+        names = scope.positional[1:] if bound else scope.positional
+        for place, values in enumerate(arguments.positional):
+            if not values:
+                continue
+            if place < len(names):
+                passed[names[place]] = values
+            elif scope.star and place - len(names) < v.MAX_POSITIONS:
+                extra = v.wrap(v.POSITION + place - len(names), values)
+                passed[scope.star] = passed.get(scope.star, NOTHING) | extra
+        for name, values in arguments.named:
+            if name not in scope.positional and name not in scope.keyword_only:
+                name, values = scope.double_star, v.wrap_keyword(name, values)
+            if name:
+                passed[name] = passed.get(name, NOTHING) | values
+        for name, values in passed.items():
+            self.write((symbol, name), values, PASSED)
+        return passed
+
+    def _construct(self, cls: Value, arguments: Arguments, is_one_of_many: bool) -> None:
+        index, symbol = self.index, cls[1]
+        instance = frozenset([(cls[0] - v.TO_CLASS, symbol)])
+        if metaclass := index.metaclass(symbol):
+            self.special(frozenset([(v.INSTANCE, metaclass)]), ("__call__",), arguments)
+        for name in ("__new__", "__init__"):
+            self.special(instance, (name,), arguments, is_one_of_many, "constructor")
+        if fields := index.record_fields(symbol):
+            self.special(instance, ("__post_init__",), NO_ARGUMENTS, is_one_of_many, "constructor")
+            owners = {name: owner for owner, name in fields}
+            for name, values in (
+                *zip(owners, arguments.positional, strict=False),
+                *arguments.named,
+            ):
+                if name in owners:
+                    self.write((owners[name], f"@{name}"), values, PASSED)
+        if hooks := index.hooks(symbol):
+            self.link_all(hooks, "outside")
+            if not index.member(symbol, "__init__").exists:
+                self.hand_over(arguments)
+        if self.in_tests and index.in_tests(symbol):
+            self.link_all(index.callbacks(symbol), "callback")
+
+    def link_all(self, targets: Iterable[str], how: str) -> None:
+        for target in targets:
+            self.link(target, how, True)
+
+    def hand_over(self, arguments: Arguments) -> None:
+        """Outside code that is given something callable may call it."""
+        for value in arguments.everything():
+            while value[0] >= v.ITEM:
+                value = value[1]
+            if value[0] == v.FUNCTION:
+                self.link(value[1], "outside", True)
+            elif value[0] <= v.SELF:
+                methods = self.index.member(value[1], "__call__").functions
+                self.link_all((symbol for symbol, _ in methods), "outside")
+
+    def special(
+        self,
+        owners: Values,
+        names: Sequence[str],
+        arguments: Arguments = NO_ARGUMENTS,
+        doubtful: bool = False,
+        how: str = "special",
+    ) -> Values:
+        """Call, on each instance, the first of these methods that it has."""
+        found: set[Value] = set()
+        for owner in self.index.widened(owners):
+            if owner[0] > v.SELF:
+                continue
+            for name in names:
+                member = self.index.member(owner[1], name)
+                if member.exists:
+                    self._take(member, owner, "", found, found)
+                    if owner[0] != v.INSTANCE:
+                        self._overrides(owner, name, found, found)
+                    break
+        if not found or self.depth >= MAX_DEPTH:
+            return NOTHING
+        methods = frozenset(value for value in found if value[0] == v.FUNCTION)
+        self.depth += 1
+        results = self.call(v.doubted(methods, "inferred") if doubtful else methods, arguments, how)
+        self.depth -= 1
+        return results
+
+    def iterate(self, values: Values, is_async: bool = False) -> Values:
+        if not values or values == OPAQUE:
+            return NOTHING
+        start, step = ("__aiter__", "__anext__") if is_async else ("__iter__", "__next__")
+        iterators = self.special(values, (start,))
+        found = v.items(values) | v.items(iterators) | self.special(iterators, (step,))
+        for value in values:
+            if value[0] <= v.SELF and not self.index.member(value[1], start).exists:
+                found |= self.special(frozenset([value]), ("__getitem__",))
+        return found
+
+
+def _for_receiver(returned: Values, receiver: Value | None, index: Knowledge) -> Iterable[Value]:
+    """A method that returns `self` or `cls()` gives whatever it was called on."""
+    for value in returned:
+        if value[0] not in (v.SELF, v.OWN_CLASS):
+            yield value
+        elif receiver and value[1] in index.ancestry(receiver[1]):
+            yield (receiver[0] % v.TO_CLASS + value[0] - v.SELF, receiver[1])
+        else:
+            yield (value[0] - 1, value[1])

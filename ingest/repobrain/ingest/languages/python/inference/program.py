@@ -1,0 +1,182 @@
+"""A repository's Python files as units for `rounds`.
+
+A file's first unit declares its imports, bases and overrides. Each of the others runs one scope.
+"""
+
+from __future__ import annotations
+
+import marshal
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from repobrain.ingest.languages.python import ir
+from repobrain.ingest.languages.python import values as v
+from repobrain.ingest.languages.python.files import is_test_file
+from repobrain.ingest.languages.python.inference.interpreter import Interpreter
+from repobrain.ingest.languages.python.inference.knowledge import Knowledge
+from repobrain.ingest.languages.python.inference.modules import Modules
+from repobrain.ingest.languages.python.inference.objects import name_key
+from repobrain.ingest.languages.python.values import NOTHING, Values
+from repobrain.ingest.languages.rounds import Key, Write
+from repobrain.model.ids import file_id
+
+Row = tuple[str, str, str, int, str]  # the fields of a `Link`
+
+ROUNDS = 16
+
+
+def _rounds(*numbers: int) -> int:
+    return sum(1 << number for number in {*numbers, ROUNDS - 1})
+
+
+# Tests are most of a large repository, and little depends on them, so they wait for the rest.
+_DECLARATIONS = _rounds(0)
+_TOP_LEVEL = _rounds(*range(1, ROUNDS))
+_FUNCTIONS = _rounds(*range(2, ROUNDS))
+_TEST_SUPPORT = _rounds(4, 5, 6, 7, 10, 13, 14)
+_TESTS = _rounds(8)
+
+
+def scopes_in(facts: bytes | None) -> dict[str, ir.Scope]:
+    plain = marshal.loads(marshal.loads(facts)[0]) if facts else {}
+    return {key: ir.Scope._make(fields) for key, fields in plain.items()}
+
+
+class PythonProgram:
+    rounds = ROUNDS
+
+    def __init__(self, modules: Modules, source: Callable[[str], bytes | None]) -> None:
+        self._source = source
+        self._scopes: dict[str, dict[str, ir.Scope]] = {}
+        self._code: dict[str, tuple[list[tuple[int, ir.Binding]], list[ir.Body]]] = {}
+        self.index = Knowledge(modules, self.scopes)
+        self.uses: dict[str, set[str]] = defaultdict(set)
+
+    def scopes(self, path: str) -> dict[str, ir.Scope]:
+        if path not in self._scopes:
+            self._scopes[path] = scopes_in(self._source(path))
+        return self._scopes[path]
+
+    def release(self) -> None:
+        """Free the memory that only running needs."""
+        self._code.clear()
+        self._scopes.clear()
+        self.index.answers.clear()
+
+    def _code_of(self, path: str) -> tuple[list[tuple[int, ir.Binding]], list[ir.Body]]:
+        if path not in self._code:
+            imports, bodies = marshal.loads(marshal.loads(self._source(path) or b"")[1])
+            self._code[path] = imports, [ir.Body._make(body) for body in bodies]
+        return self._code[path]
+
+    def schedules(self, path: str) -> Sequence[int]:
+        scopes = self.scopes(path).values()
+        if is_test_file(path):
+            return [
+                _DECLARATIONS,
+                *(_TESTS if s.flags & ir.TEST else _TEST_SUPPORT for s in scopes),
+            ]
+        return [
+            _DECLARATIONS,
+            *(_FUNCTIONS if s.kind == ir.FUNCTION else _TOP_LEVEL for s in scopes),
+        ]
+
+    def run(
+        self, path: str, unit: int, read: Callable[[Key], Values]
+    ) -> tuple[set[Write], list[Row]]:
+        self.index.used = self.uses[path]
+        if unit == 0:
+            return self._declare(path)
+        body = self._code_of(path)[1][unit - 1]
+        run = Interpreter(self.index, f"{path}::{body.key}", read)
+        run.line = body.line
+        if run.scope.kind == ir.FUNCTION:
+            self._enter(run, body)
+        for run.line, statement in body.statements:
+            run.evaluate(statement)
+        source = self._caller(path, body.key)
+        return run.writes, [
+            ("MAY_CALL" if doubtful else "CALLS", source, f"function:{target}", line, how)
+            for target, (doubtful, line, how) in run.links.items()
+        ]
+
+    def _caller(self, path: str, key: str) -> str:
+        """A class's body runs as part of the code around it."""
+        scopes = self.scopes(path)
+        while scopes[key].kind == ir.CLASS:
+            key = scopes[key].parent
+        return f"function:{path}::{key}" if key else file_id(path)
+
+    def _enter(self, run: Interpreter, body: ir.Body) -> None:
+        scope = run.scope
+        names = [*scope.positional, *scope.keyword_only, scope.star, scope.double_star]
+        given = self._fixtures(run, body) if scope.fixture or scope.flags & ir.TEST else {}
+        if scope.flags & ir.METHOD and not scope.flags & ir.STATIC and scope.positional:
+            tag = v.OWN_CLASS if scope.flags & ir.CLASS_METHOD else v.SELF
+            run.set_name(names.pop(0), frozenset([(tag, self.index.parent(run.symbol))]), True)
+        declared = {name: run.evaluate(annotation) for name, annotation in body.annotations.items()}
+        for name in filter(None, names):
+            values = run.read((run.symbol, name)) | given.get(name, NOTHING)
+            run.set_name(name, values | declared.get(name, NOTHING), True)
+
+    def _fixtures(self, run: Interpreter, body: ir.Body) -> dict[str, Values]:
+        """Links a test or a fixture to what runs before it, and gives its parameters' values."""
+        index, around = self.index, self.index.parent(run.symbol)
+        offered = index.fixtures_for(around)
+        given: dict[str, Values] = {}
+        for name in body.fixtures:
+            candidates = [one for one in offered.get(name, ()) if one != run.symbol]
+            # A plugin that the repository installs offers its fixtures everywhere.
+            candidates = candidates[:1] or [x[1] for x in run.read(name_key(f"{name} fixture"))]
+            for fixture in candidates:
+                run.link(fixture, "fixture", True)
+                values, scope = run.read((fixture, "return")), index.scope(fixture)
+                for parameter in scope.returned:
+                    values |= run.read((fixture, f"{parameter} fixture"))
+                given[name] = given.get(name, NOTHING) | (
+                    v.items(values) if scope.flags & ir.GENERATOR else values
+                )
+            if name in run.scope.returned:
+                run.writes.update(((run.symbol, f"{name} fixture"), x) for x in given.get(name, ()))
+        if run.scope.flags & ir.TEST:
+            run.link_all(index.automatic_fixtures(around), "fixture")
+            run.link_all(index.set_up(around), "fixture")
+        return given
+
+    def _declare(self, path: str) -> tuple[set[Write], list[Row]]:
+        index, (imports, bodies) = self.index, self._code_of(path)
+        writes: set[Write] = set()
+        links: list[Row] = []
+        for line, (_, level, name, member) in imports:
+            module = index.module(path, level, name)
+            if module is not None and member:
+                module = index.submodule(module, member) or module
+            if module and module != path and not module.endswith("/"):
+                links.append(("IMPORTS", file_id(path), file_id(module), line, "import"))
+        in_tests = is_test_file(path)
+        for body in bodies:
+            symbol = f"{path}::{body.key}"
+            scope = self.scopes(path)[body.key]
+            if scope.kind == ir.CLASS:
+                for base in index.bases(symbol)[0]:
+                    links.append(
+                        ("INHERITS", f"class:{symbol}", f"class:{base}", body.line, "base")
+                    )
+                for ancestor in self._informed(symbol, in_tests):
+                    writes.add(((ancestor, "subclasses"), (v.CLASS, symbol)))
+            elif scope.fixture and not in_tests:
+                writes.add((name_key(f"{scope.fixture} fixture"), (v.FUNCTION, symbol)))
+            elif scope.flags & ir.METHOD and not scope.flags & (ir.TEST | ir.SETTER | ir.DELETER):
+                if not in_tests:
+                    tag = v.PROPERTY if scope.flags & ir.GETTER else v.FUNCTION
+                    writes.add((name_key(scope.name), (tag, symbol)))
+                for ancestor in self._informed(index.parent(symbol), in_tests):
+                    if index.member(ancestor, scope.name).exists:
+                        writes.add(((ancestor, f"^{scope.name}"), (v.FUNCTION, symbol, None, "")))
+        return writes, links
+
+    def _informed(self, cls: str, in_tests: bool) -> list[str]:
+        """The ancestors that learn of a class. Those under test never learn of the tests' own."""
+        return [
+            one for one in self.index.ancestry(cls)[1:] if not in_tests or self.index.in_tests(one)
+        ]

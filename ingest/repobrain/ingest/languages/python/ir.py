@@ -1,0 +1,102 @@
+"""The compact form of a file that inference runs on. All of it can be marshalled.
+
+An expression is None (nothing of interest), a name, or a tuple that starts with an operation.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+Expression = Any
+Binding = tuple[Any, ...]
+Dotted = tuple[str, ...]
+
+(
+    CONSTANT,  # a string, a number, or a container of those
+    ATTRIBUTE,  # owner, name
+    CALL,  # callee, positional arguments, (keyword, argument) pairs, line
+    SPREAD,  # operand of `*` or `**`
+    INDEX,  # owner, index, position (an int, SLICE or None)
+    OPERATOR,  # special method, reflected method, left, right
+    EITHER,  # alternatives
+    SEQUENCE,  # expressions; the last gives the value
+    WRAP,  # a wrapper tag from `values`, content
+    LAMBDA,  # parameter names, body
+    ASSIGN,  # target, value, whether it replaces the earlier value
+    UNPACK,  # targets (only as a target)
+    DELETE,  # target
+    ITERATE,  # operand, whether async
+    ENTER,  # operand, whether async
+    SPECIAL,  # special methods (the first that exists is called), operand
+    INSTANCE_OF,  # classes, as in an annotation
+    GETATTR,  # owner, the name's prefix, its suffix (None if the prefix is all of it)
+    RETURN,  # value
+    RAISE,  # exception
+    DEFINE,  # key, decorators, (parameter, default or example) pairs, bases and keywords
+    IMPORT,  # name, binding, whether it replaces the earlier value
+    FORWARD,  # a CALL by which a decorator's wrapper passes its arguments on
+) = range(23)
+
+PLAIN = (CONSTANT,)
+SLICE = "slice"
+
+# Bindings: what a scope says about a name.
+(
+    DEFINED,  # key
+    IMPORTED,  # level, module, name ("" for the module itself)
+    VARIABLE,
+    ALIAS,  # dotted name; comes with a VARIABLE
+    FIELD,  # set on instances of the class
+) = range(5)
+
+MODULE, CLASS, FUNCTION = range(3)
+
+# Flags of a scope.
+STATIC = 1
+CLASS_METHOD = 2
+GETTER = 4
+SETTER = 8
+DELETER = 16
+DECORATED = 32  # by something that may replace it
+GENERATOR = 64
+ABSTRACT = 128
+CALLS_SUPER = 256  # a method that extends the one that it overrides
+AUTOUSE = 512
+RECORD = 1024  # a class whose constructor is made from its fields
+TEST = 2048
+METHOD = 4096
+SETS_ATTRIBUTES = 8192  # under computed names
+ACCESSOR = GETTER | SETTER | DELETER
+
+
+class Scope(NamedTuple):
+    """What other code can know about a module, class or function without running inference.
+
+    It holds no line numbers, so most edits leave it as it was.
+    """
+
+    kind: int
+    name: str
+    parent: str
+    flags: int
+    bindings: dict[str, tuple[Binding, ...]]  # "*" holds star imports
+    positional: tuple[str, ...]  # parameters; of a RECORD, fields
+    keyword_only: tuple[str, ...]
+    star: str
+    double_star: str
+    returned: tuple[str, ...]  # parameters that it returns as they came
+    fixture: str  # the name under which pytest offers it
+    bases: tuple[Dotted, ...]
+    metaclass: Dotted
+    exports: tuple[str, ...] | None  # `__all__`
+    plugins: tuple[str, ...]  # `pytest_plugins`
+
+
+class Body(NamedTuple):
+    """The code of one scope."""
+
+    key: str
+    line: int
+    statements: list[tuple[int, Expression]]  # each with its line
+    annotations: dict[str, Expression]  # of parameters
+    fixtures: tuple[str, ...]  # that it asks for

@@ -1,0 +1,1 @@
+"""From tree-sitter's syntax tree to the form in `ir`."""

@@ -1,0 +1,85 @@
+"""Small questions about syntax nodes."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from sys import intern
+
+import tree_sitter
+import tree_sitter_python
+from tree_sitter import Node
+
+from repobrain.ingest.languages.python.ir import Dotted
+
+_DOTTED = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
+_QUOTED_WORDS = re.compile(r"""["']([\w.]+)["']""")
+_HOLE = re.compile(r"%\(\w+\)\w|%\w|\{[^{}]*\}")
+_ANY = "\0"
+
+
+@cache
+def parser() -> tree_sitter.Parser:
+    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_python.language()))
+
+
+def text_of(node: Node | None) -> str:
+    return intern((node.text or b"").decode("utf-8", "replace")) if node else ""
+
+
+def line_of(node: Node) -> int:
+    return node.start_point[0] + 1
+
+
+def parts_of(node: Node | None) -> list[Node]:
+    """The named children, without comments."""
+    return [c for c in node.named_children if not c.is_extra or c.is_error] if node else []
+
+
+def dotted(node: Node | None) -> Dotted:
+    """`a.b.c` as its names; empty for any other expression."""
+    if node is None or node.type not in ("identifier", "attribute", "dotted_name"):
+        return ()
+    text = text_of(node)
+    return tuple(map(intern, text.split("."))) if _DOTTED.fullmatch(text) else ()
+
+
+def quoted_words(node: Node | None) -> list[str]:
+    return _QUOTED_WORDS.findall(text_of(node))
+
+
+def string_content(node: Node) -> str:
+    return "".join(text_of(part) for part in node.named_children[1:-1])
+
+
+def name_pattern(node: Node, variables: dict[str, Node | None]) -> tuple[str, str | None]:
+    """How a computed name starts and ends. The end is None if the start is the whole name."""
+    prefix, *rest = _template(node, variables, 6).split(_ANY)
+    return prefix, rest[-1] if rest else None
+
+
+def _template(node: Node | None, variables: dict[str, Node | None], depth: int) -> str:
+    if node is None or depth == 0:
+        return _ANY
+    kind, parts = node.type, parts_of(node)
+    if kind == "string":
+        return _HOLE.sub(_ANY, string_content(node))
+    if kind == "identifier":
+        return _template(variables.get(text_of(node)), variables, depth - 1)
+    if kind == "binary_operator" and len(parts) == 2:
+        left = _template(parts[0], variables, depth - 1)
+        if text_of(node.child_by_field_name("operator")) == "%":
+            return left if _ANY in left else _ANY
+        return left + _template(parts[1], variables, depth - 1)
+    if kind == "call" and text_of(parts[0]).endswith((".format", ".lower")):
+        return _template(parts[0].child_by_field_name("object"), variables, depth - 1)
+    return _ANY
+
+
+def first_error(node: Node) -> int:
+    """The line of the first syntax error, or 0."""
+    if not node.has_error:
+        return 0
+    while inner := next((child for child in node.children if child.has_error), None):
+        node = inner
+    return line_of(node)

@@ -1,0 +1,134 @@
+"""Links for a whole repository, or for what an edit changed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from repobrain.ingest.languages.crew import CAN_FORK, Pool, crew
+from repobrain.ingest.languages.ledger import FileRecord, Ledger, record, with_readers
+from repobrain.ingest.languages.python.files import is_test_file
+from repobrain.ingest.languages.python.inference.index import changed_names
+from repobrain.ingest.languages.python.inference.modules import Modules
+from repobrain.ingest.languages.python.inference.program import (
+    ROUNDS,
+    PythonProgram,
+    Row,
+    scopes_in,
+)
+from repobrain.ingest.languages.rounds import Outcome, Rounds
+from repobrain.model.code import Link, SourceUpdate
+
+BYTES_PER_WORKER = 1_000_000  # of facts; a smaller share does not repay a process
+MAX_WORKERS = 8
+SMALL_UPDATE = 50  # files; a larger one starts afresh if it is also a large share
+
+
+def resolve(update: SourceUpdate) -> dict[str, list[Link]]:
+    ledger = Ledger(update.store, "python_")
+    before = ledger.paths()
+    removed = (before & update.removed) - update.changed.keys()
+    paths = (before - removed) | update.changed.keys()
+    modules = Modules(paths)
+    limit = max(SMALL_UPDATE, len(paths) // 3)
+    stale = set(update.changed)
+    if before and len(stale) + len(removed) <= limit:
+        stale |= _dependants(ledger, update, removed) - removed
+        for name in Modules(before).differences(modules) if before != paths else ():
+            stale |= ledger.users(name).keys() - removed
+    if not before or len(stale) + len(removed) > limit:
+        ledger.replace_sources(update.changed, removed)
+        return _build(ledger, modules, paths, update)
+    return _update(ledger, modules, stale, removed, update)
+
+
+def _dependants(ledger: Ledger, update: SourceUpdate, removed: set[str]) -> set[str]:
+    """The files that relied on a definition or an import which has changed."""
+    found = set()
+    for path in (*update.changed, *removed):
+        names = changed_names(
+            path, scopes_in(ledger.source(path)), scopes_in(update.changed.get(path))
+        )
+        if names:
+            found |= {
+                user for user, uses in ledger.users(path).items() if not names.isdisjoint(uses)
+            }
+    return found
+
+
+def _build(
+    ledger: Ledger, modules: Modules, paths: set[str], update: SourceUpdate
+) -> dict[str, list[Link]]:
+    sources = {path: update.changed.get(path) or ledger.source(path) or b"" for path in paths}
+    size = sum(map(len, sources.values()))
+    workers = max(1, min(update.workers, MAX_WORKERS, size // BYTES_PER_WORKER)) if CAN_FORK else 1
+    # Tests and other code run in different rounds, so each worker gets its share of both.
+    order = sorted(paths, key=lambda path: (is_test_file(path), len(sources[path]), path))
+    program = PythonProgram(modules, sources.get)
+    rounds = Rounds(program, None)
+
+    def work(number: int, pool: Pool) -> Iterator[tuple[Any, ...]]:
+        def exchange(finished: int, writes: list[Any]) -> list[Any]:
+            if number == 0:
+                update.progress(finished + 1, ROUNDS)
+            return pool(writes)
+
+        for path in order[number::workers]:
+            rounds.start(path)
+        rounds.play(exchange)
+        program.release()
+        while rounds.awake:
+            path, units = rounds.awake.popitem()
+            outcomes = [(unit.writes, unit.links) for unit in units.values()]
+            readers = with_readers({}, units.values())
+            yield tuple(record(path, program.uses.pop(path), outcomes, readers)), _merged(outcomes)
+
+    links = {}
+
+    def save(results: Iterable[tuple[Any, ...]]) -> None:
+        for fields, rows in results:
+            ledger.save_file(FileRecord(*fields))
+            links[fields[0]] = list(map(Link._make, rows))
+
+    ledger.forget_results()
+    with crew(workers, lambda number, pool: list(work(number, pool))) as team:
+        save(work(0, team.pool))
+        ledger.save_tallies(rounds.tallies.items())
+        save(team.results())
+    update.progress(ROUNDS, ROUNDS)
+    return dict(sorted(links.items()))
+
+
+def _update(
+    ledger: Ledger, modules: Modules, stale: set[str], removed: set[str], update: SourceUpdate
+) -> dict[str, list[Link]]:
+    program = PythonProgram(modules, ledger.source)
+    rounds = Rounds(program, ledger)
+    for path in stale | removed:
+        rounds.withdraw(path)
+        ledger.forget_reads(path)
+    ledger.replace_sources(update.changed, removed)
+    for path in stale:
+        rounds.start(path)
+    rounds.play(lambda _, writes: writes)
+    links = {}
+    for path, units in sorted(rounds.awake.items()):
+        earlier = ledger.outcomes(path)
+        outcomes = dict(enumerate(() if path in stale else earlier))
+        outcomes.update((number, (unit.writes, unit.links)) for number, unit in units.items())
+        uses = program.uses[path] | (set() if path in stale else ledger.uses(path))
+        readers = with_readers(ledger.reads(path), units.values())
+        ledger.save_file(record(path, uses, list(outcomes.values()), readers))
+        rows = _merged(outcomes.values())
+        if path in update.changed or rows != _merged(earlier):
+            links[path] = list(map(Link._make, rows))
+    ledger.save_tallies(
+        item for item in rounds.tallies.items() if item[1] != rounds.former[item[0]]
+    )
+    return links
+
+
+def _merged(outcomes: Iterable[Outcome]) -> list[Row]:
+    """One link for each pair of ends: a resolved one if there is any, and of those the first."""
+    rows = sorted((row for _, links in outcomes for row in links), reverse=True)
+    return sorted({row[1:3]: row for row in rows}.values())

@@ -1,0 +1,93 @@
+"""What inference can know about a value. Each is a tuple that starts with one of these tags."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+Value = tuple[Any, ...]
+Values = frozenset[Value]
+
+# A symbol is "PATH::KEY"; a module's is "PATH::".
+(
+    INSTANCE,  # class: exactly that one
+    KIND_OF,  # class: that one or a subclass
+    SELF,  # class: the receiver of the method at hand
+    CLASS,  # the classes of those three, in the same order
+    SUBCLASS,
+    OWN_CLASS,
+    FUNCTION,  # symbol, receiver or None, why a call of it is in doubt or ""
+    MODULE,  # path of a file, or of a folder with a closing "/"
+    OUTSIDE,  # dotted name of something from outside the repository, or ""
+    SUPER,  # class, receiver
+    PROPERTY,  # symbol, the flag of its role
+    # The rest are wrappers. Each holds one value, so a list of two kinds of thing is two values.
+    ITEM,  # what iteration gives
+    KEY,
+    ENTRY,  # a mapping's value
+    RESULT,  # what a call gives
+    KEYWORD,  # an entry of `**kwargs`; the keyword comes third
+    POSITION,  # the first of a tuple; POSITION + 1 is the second
+) = range(17)
+
+TO_CLASS = CLASS - INSTANCE
+MAX_POSITIONS = 6
+MAX_WRAPPING = 3
+
+NOTHING: Values = frozenset()
+FOREIGN: Value = (OUTSIDE, "")
+OPAQUE: Values = frozenset([FOREIGN])
+
+
+def path_of(symbol: str) -> str:
+    return symbol.rpartition("::")[0]
+
+
+def wrap(tag: int, values: Iterable[Value]) -> Values:
+    return frozenset([(tag, value) for value in values if _fits(value)])
+
+
+def wrap_keyword(name: str, values: Values) -> Values:
+    return frozenset([(KEYWORD, value, name) for value in values if _fits(value)])
+
+
+def _fits(value: Value) -> bool:
+    for _ in range(MAX_WRAPPING):
+        if value[0] < ITEM:
+            return bool(value[0] != OUTSIDE)
+        value = value[1]
+    return False
+
+
+def items(values: Values) -> Values:
+    """What iterating over the built-in containers among them gives."""
+    return frozenset([v[1] for v in values if v[0] in (ITEM, KEY) or v[0] >= POSITION])
+
+
+def entries(values: Values) -> Values:
+    return frozenset([v[1] for v in values if v[0] in (ENTRY, KEYWORD)])
+
+
+def at_position(values: Values, position: int) -> Values:
+    return frozenset([v[1] for v in values if v[0] in (ITEM, POSITION + position)])
+
+
+def instances_of(values: Values) -> Values:
+    """What an annotation that names these classes describes."""
+    return frozenset(
+        [
+            (KIND_OF, value[1]) if value[0] != OUTSIDE else FOREIGN
+            for value in values
+            if CLASS <= value[0] <= OWN_CLASS or value[0] == OUTSIDE
+        ]
+    )
+
+
+def classes_of(values: Values) -> Values:
+    return frozenset([(value[0] + TO_CLASS, value[1]) for value in values if value[0] <= SELF])
+
+
+def doubted(values: Values, why: str) -> Values:
+    return frozenset(
+        [(FUNCTION, v[1], v[2], why) if v[0] == FUNCTION and not v[3] else v for v in values]
+    )
