@@ -8,6 +8,7 @@ import typer
 
 from repobrain.cli import options
 from repobrain.cli.commands import (
+    ask,
     auth,
     engine,
     ingest,
@@ -23,7 +24,7 @@ from repobrain.model.version import VERSION
 def build_app() -> typer.Typer:
     app = options.group("A repository's code, history, issues and decisions, with cited answers.")
     app.callback()(_top)
-    for module in (ingest, questions, view, memory, integrations, auth, repos, engine):
+    for module in (ingest, ask, questions, view, memory, integrations, auth, repos, engine):
         module.register(app)
     return app
 

@@ -59,21 +59,20 @@ class Terminal:
         self.line(bold(title), " ", *remark)
 
     def prose(self, text: str, indent: str = "", style: str = "") -> None:
+        for line in self.wrapped(text, len(indent)):
+            self.line(indent, Span(line, style))
+
+    def wrapped(self, text: str, indent: int = 0) -> list[str]:
         """Wrapped on a terminal; left whole for a pipe, where a phrase should be findable."""
-        width = min(self.width, _WIDEST_PROSE) - len(indent)
+        if not self.interactive:
+            return text.split("\n")
+        width = max(min(self.width, _WIDEST_PROSE) - indent, 20)
+        wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
+        lines = []
         for paragraph in text.split("\n"):
-            hang = re.match(r"\s*(?:[-*] )?", paragraph)
-            lines = [paragraph]
-            if self.interactive and hang:
-                lines = textwrap.wrap(
-                    paragraph,
-                    max(width, 20),
-                    subsequent_indent=" " * hang.end(),
-                    break_long_words=False,
-                    break_on_hyphens=False,
-                )
-            for line in lines or [""]:
-                self.line(indent, Span(line, style))
+            wrapper.subsequent_indent = " " * (len(paragraph) - len(paragraph.lstrip(" -*")))
+            lines += wrapper.wrap(paragraph) or [""]
+        return lines
 
     def table(self, rows: Iterable[Sequence[Cell]], indent: str = "  ") -> None:
         """Aligned columns. On a terminal the last one is cut to fit."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from repobrain.agent.ask import ask
 from repobrain.agent.endpoint import HttpModel
 from repobrain.cli.chores import CHORES
 from repobrain.service.runtime import Runtime
@@ -11,4 +12,4 @@ from repobrain.tools.registry import TOOLS
 
 
 def run_service(home: Home) -> None:
-    serve(Runtime(home, TOOLS, HttpModel), CHORES)
+    serve(Runtime(home, {**TOOLS, ask.name: ask}, HttpModel), CHORES)

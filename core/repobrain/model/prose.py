@@ -14,6 +14,7 @@ _NOT_A_SENTENCE = re.compile(
     r"(?:\w+:? +){0,2}#\d+(?:[,.\s]+(?:\w+ )?#\d+)*\.?\s*$)",
     re.IGNORECASE,
 )
+_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\([^()\s]*\)")
 _BREAK = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?])\s+(?=[^a-z])")
 _GIVES_REASON = re.compile(
     r"\b(?:because|since|so that|in order to|otherwise|to (?:avoid|prevent|allow|ensure|support|"
@@ -24,7 +25,7 @@ _GIVES_REASON = re.compile(
 
 
 def sentences(text: str) -> list[str]:
-    lines = _NOT_PROSE.sub("", text[:_READ]).splitlines()
+    lines = _LINK.sub(r"\1", _NOT_PROSE.sub("", text[:_READ])).splitlines()
     kept = "\n".join("" if _NOT_A_SENTENCE.match(line) else line for line in lines)
     paragraphs = (" ".join(p.split()) for p in re.split(r"\n\s*\n|^\s*[-*] ", kept, flags=re.M))
     return [s for paragraph in paragraphs for s in _BREAK.split(paragraph) if s.count(" ") >= 2]

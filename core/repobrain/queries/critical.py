@@ -11,11 +11,15 @@ from repobrain.model.wording import day
 from repobrain.queries.experts import is_active
 from repobrain.queries.reader import Reader, Step
 
+# A recursive function passes rank back to itself; the factor takes that share out again.
 _PAGE_RANK = (
     "CALL algo.pageRank('NonTest', 'CALLS') YIELD node, score "
-    "WITH node, score MATCH (node)<-[:CALLS]-(caller:NonTest) WHERE caller <> node "
-    "RETURN node.id AS id, score, count(caller) AS callers, min(caller.id) AS caller "
-    "ORDER BY score DESC, id"
+    "WITH node, score MATCH (node)<-[:CALLS]-(caller:NonTest) "
+    "WITH node, score, collect(caller.id) AS ids "
+    "WITH node, score, size(ids) AS count, [id IN ids WHERE id <> node.id] AS others "
+    "WHERE size(others) > 0 RETURN node.id AS id, size(others) AS callers, "
+    "list.sort(others)[0] AS caller, CASE WHEN count = size(others) THEN score "
+    "ELSE score * (1 - 0.85 / outdegree(node, 'CALLS')) END AS score ORDER BY score DESC, id"
 )
 
 
@@ -69,6 +73,7 @@ def most_called(graph: Graph) -> str:
     """A well-used function with a name of its own, to show commands with; "" if there is none."""
     rows = graph.read(
         "MATCH (n:NonTest)<-[:CALLS]-(:NonTest) WHERE NOT n.name STARTS WITH '_' "
+        "AND size(n.name) > 9 "
         "AND n.end_line - n.line > 5 WITH n, count(n) AS calls ORDER BY calls DESC, n.id LIMIT 20 "
         "MATCH (same:Function {name: n.name}) "
         "RETURN n.name AS name, calls, count(same) AS namesakes "

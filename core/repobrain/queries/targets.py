@@ -231,7 +231,7 @@ class _Finder:
         return self._targets(files) + [t for path in folders for t in self._folder_at(path)]
 
     def by_loose_path(self, text: str) -> list[Target]:
-        query = "MATCH (n:File) WHERE '/' + toLower(n.path) ENDS WITH $tail RETURN n.id AS id"
+        query = "MATCH (n:File) WHERE ('/' + toLower(n.path)) ENDS WITH $tail RETURN n.id AS id"
         found = self._ids(query, tail="/" + text.lower().replace("\\", "/").removeprefix("./"))
         moved = "MATCH (n:File) WHERE $former IN n.former RETURN n.id AS id"
         return self._targets(found or self._ids(moved, former=file_id(text)))

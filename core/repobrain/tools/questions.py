@@ -129,11 +129,12 @@ def connect(context: Context, arguments: ConnectInput) -> Json:
     def read(reader: Reader) -> Json:
         ends = [target_named(context, reader, text) for text in (arguments.start, arguments.end)]
         shortest = chains.any_chain(reader, ends[0].ids, ends[1].ids)
-        calls = None
+        calls, forward = None, None
         if shortest and shortest[1] and all(end.kind in past.CODE_KINDS for end in ends):
             start, end = (code_in(reader, target) for target in ends)
             graph = CallGraph(reader)
-            calls = chains.call_chain(graph, start, end) or chains.call_chain(graph, end, start)
+            forward = chains.call_chain(graph, start, end)
+            calls = forward or chains.call_chain(graph, end, start)
             calls = calls if calls and calls[1] else None
         found = [chain for chain in (shortest, calls) if chain]
         if calls and shortest and len(calls[1]) == len(shortest[1]) and calls[0] == shortest[0]:
@@ -145,6 +146,7 @@ def connect(context: Context, arguments: ConnectInput) -> Json:
             "end": ends[1].node,
             "paths": reader.paths(found),
             "calls": reader.paths([calls])[0] if calls else None,
+            "reversed": bool(calls and not forward),
         }
 
     return answer(context, read)

@@ -1,0 +1,76 @@
+"""`ask`: a question in everyday words."""
+
+from __future__ import annotations
+
+import re
+import sys
+from typing import Annotated
+
+import typer
+
+from repobrain.cli.options import AsJson, Repo, ShowQueries, client, report, show_event
+from repobrain.cli.render.nodes import chain
+from repobrain.cli.terminal import Part, Span, Terminal, bold, cyan, dim, link, red, yellow
+from repobrain.model.ports import Json
+from repobrain.model.wording import shortened
+
+_UNVERIFIED = "[unverified]"
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(ask)
+
+
+def ask(
+    question: Annotated[list[str], typer.Argument(help="In everyday words.")],
+    session: Annotated[
+        str, typer.Option(metavar="NAME", help="Lets a later question follow up on this one.")
+    ] = "",
+    no_llm: Annotated[bool, typer.Option("--no-llm", help="Use no language model.")] = False,
+    show_queries: ShowQueries = False,
+    repo: Repo = "",
+    as_json: AsJson = False,
+) -> None:
+    """Ask why, who, when, where or what breaks, and get a cited answer."""
+    caller = client(repo, with_model=not no_llm)
+    steps = Terminal(sys.stderr)
+
+    def show(event: Json) -> None:
+        if event.get("preface") and not as_json:
+            Terminal(sys.stdout).line(yellow(event["text"]))
+        elif event["type"] == "tool_call" and (caller.settings.model or steps.interactive):
+            words = (v for v in event["arguments"].values() if isinstance(v, str))
+            steps.line(dim(f"· {event['name']} {shortened(' → '.join(words), 80)}"))
+        elif not event.get("preface"):
+            show_event(event)
+
+    arguments = {"question": " ".join(question), "session": session, "no_llm": no_llm}
+    result = caller.call("ask", arguments, show)
+    if not as_json and "preface" in result:
+        result["notices"].remove(result["preface"])
+    if steps.interactive and result["steps"]:
+        steps.line()
+    report(result, as_json, _render, show_queries=show_queries)
+
+
+def _render(terminal: Terminal, result: Json) -> None:
+    styles: dict[str, Span] = {_UNVERIFIED: red(_UNVERIFIED)}
+    for citation in result["citations"]:
+        style = bold if citation["kind"] in ("person", "function", "class", "file") else cyan
+        styles[citation["text"]] = link(style(citation["text"]), citation.get("url"))
+    spellings = "|".join(map(re.escape, sorted(styles, key=len, reverse=True)))
+
+    def decorate(line: str) -> list[Part]:
+        return [
+            styles.get(piece, piece) for piece in re.split(rf"(?<!\w)({spellings})(?!\w)", line)
+        ]
+
+    for line in terminal.wrapped(result["answer"]):
+        terminal.line(*decorate(line))
+    if result["paths"]:
+        terminal.heading("Paths")
+        for path in result["paths"]:
+            terminal.line("  ", *chain(path))
+    if result["learned"]:
+        terminal.heading("Remembered", dim("as derived"))
+        terminal.table([dim(memory["id"]), memory["text"]] for memory in result["learned"])

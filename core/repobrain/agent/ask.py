@@ -1,0 +1,115 @@
+"""`ask`: a cited answer in prose, by a model where there is one, and else by rules."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from repobrain.agent import episodes
+from repobrain.agent.citations import Checked, check
+from repobrain.agent.evidence import Evidence
+from repobrain.agent.lessons import Lessons
+from repobrain.agent.loop import Loop
+from repobrain.agent.plain.answer import plain_answer
+from repobrain.model.errors import ModelError, UsageError
+from repobrain.model.ports import ChatModel, Json
+from repobrain.queries.reader import Reader
+from repobrain.tools.context import Context
+from repobrain.tools.reading import current_reader
+from repobrain.tools.tool import Input, tool
+
+_LONGEST_QUESTION = 4000
+_LONGEST_EARLIER_ANSWER = 1200
+
+
+class AskInput(Input):
+    question: str
+    session: str = ""
+    no_llm: bool = False
+
+
+@tool("ask", writes=True)
+def ask(context: Context, arguments: AskInput) -> Json:
+    """Answer a question about the project in prose, with citations."""
+    question = arguments.question.strip()
+    if not question or len(question) > _LONGEST_QUESTION:
+        raise UsageError(f"A question must have between 1 and {_LONGEST_QUESTION:,} characters.")
+    reader = current_reader(context)
+    # Memory must be that of the project which the answer is about.
+    context.checkout = reader.checkout
+    if context.preface:
+        context.emit({"type": "notice", "text": context.preface, "preface": True})
+    model, context.model = None if arguments.no_llm else context.model, None
+    evidence = Evidence(context)
+    earlier = episodes.earlier_in(context, reader, arguments.session)
+    turn = _Turn(evidence, reader, question, earlier, Lessons(evidence, reader.checkout))
+    answer = (model and turn.by_model(model)) or turn.by_rules()
+    cited = [citation["id"] for citation in answer.citations]
+    result = {
+        "project": reader.checkout.name,
+        "answer": answer.text,
+        "citations": answer.citations,
+        "unverified": answer.unverified,
+        "memories": [
+            evidence.memories[i] for i in evidence.memories if i in cited or i in evidence.attached
+        ],
+        "paths": evidence.paths_for(cited),
+        "queries": list(dict.fromkeys(q for step in evidence.steps for q in step["queries"])),
+        "steps": evidence.steps,
+        "model": context.settings.model.model if turn.tokens and context.settings.model else None,
+        "tokens": turn.tokens,
+        "revision": reader.meta.head or None,
+        "truncated": turn.truncated,
+    }
+    context.emit({"type": "answer", **result})
+    if turn.grounded:
+        turn.lessons.consolidate(answer.text)
+    targets = [
+        evidence.nodes[node_id] for node_id in evidence.focus if node_id in cited or turn.tokens
+    ]
+    used = [*targets, *answer.citations]
+    episode = episodes.record(context, reader, arguments.session, (question, answer.text), used)
+    return result | {"episode": episode, "learned": turn.lessons.saved}
+
+
+@dataclass
+class _Turn:
+    evidence: Evidence
+    reader: Reader
+    question: str
+    earlier: episodes.Conversation
+    lessons: Lessons
+    tokens: int = 0  # stays 0 unless a model wrote the answer
+    grounded: bool = False  # a model wrote the answer from what tools returned
+    truncated: bool = False
+
+    def by_rules(self) -> Checked:
+        draft = plain_answer(self.evidence, self.reader, self.question, self.earlier.used)
+        text, citations = draft.finish()
+        self.truncated = draft.truncated
+        return Checked(text, citations, [])
+
+    def by_model(self, model: ChatModel) -> Checked | None:
+        evidence = self.evidence
+        evidence.add({"earlier": list(self.earlier.used)})
+        messages = [
+            {"role": role, "content": text[:_LONGEST_EARLIER_ANSWER]}
+            for turn in self.earlier.turns
+            for role, text in zip(("user", "assistant"), turn, strict=True)
+        ]
+        loop = Loop(model, evidence, self.lessons.remember)
+        try:
+            text = loop.run(self.reader.checkout.name, messages, self.question)
+        except ModelError as error:
+            evidence.context.notify(f"{error.cause} Answered without it. {error.next_step}".strip())
+            return None
+        self.tokens = max(loop.tokens, 1)
+        checked = check(text, evidence, self.question)
+        self.grounded = bool(evidence.steps)
+        if self.grounded or (checked.citations and not checked.unverified):
+            return checked
+        # It looked nothing up, so its words are no answer about this repository.
+        evidence.context.notify("The model did not consult the graph, so the rules answered first.")
+        plain = self.by_rules()
+        checked = check(text, evidence, self.question)
+        text = f"{plain.text}\n\nThe model said, without looking anything up: {checked.text}"
+        return Checked(text, plain.citations, checked.unverified)

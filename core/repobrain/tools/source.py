@@ -1,0 +1,144 @@
+"""The tools that read source text: only of files that are in the graph."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from pathlib import Path
+
+from repobrain.ingest.languages import language_of
+from repobrain.ingest.worktree import LARGEST_SOURCE
+from repobrain.memory.redaction import redact
+from repobrain.model.errors import RepoBrainError, UsageError
+from repobrain.model.ids import commit_id, file_id
+from repobrain.model.ports import Json
+from repobrain.queries.calls import CallGraph, is_resolved
+from repobrain.queries.reader import Reader, Step
+from repobrain.system import git
+from repobrain.tools.context import Context
+from repobrain.tools.questions import TargetText
+from repobrain.tools.reading import answer, target_named
+from repobrain.tools.tool import Input, Limit, Tool, tool
+
+_LONGEST_LINE = 300
+
+
+class SourceInput(Input):
+    target: TargetText
+    limit: Limit = 120
+
+
+@tool("source", for_models=True)
+def source(context: Context, arguments: SourceInput) -> Json:
+    """The source of a function, class or tracked file, and what it calls."""
+
+    def read(reader: Reader) -> Json:
+        target = target_named(context, reader, arguments.target)
+        if target.kind not in ("function", "class", "file"):
+            raise UsageError(f"{target.label} has no source: it is a {target.kind}.")
+        node = target.node
+        details = reader.around(
+            [node["id"]], "RETURN n.first_line AS first, n.doc AS doc, n.signature AS signature"
+        )[0]
+        first = details["first"] or 1
+        lines = _text_of(reader, node["path"]).split("\n")[first - 1 : node.get("end_line")]
+        steps = [s for group in CallGraph(reader).out_of(target.ids).values() for s in group]
+        steps = sorted(steps, key=lambda step: (step.type, step.line))[:20]
+        called = reader.nodes(step.target for step in steps)
+        return {
+            "target": node,
+            "signature": details["signature"],
+            "doc": details["doc"],
+            "first_line": first,
+            "source": redact(
+                "\n".join(ln[:_LONGEST_LINE] for ln in reader.cut(lines, arguments.limit))
+            ),
+            "calls_out": [
+                n | {"resolved": is_resolved(s)} for n, s in zip(called, steps, strict=True)
+            ],
+            "paths": reader.paths((step.source, [step]) for step in steps),
+        }
+
+    return answer(context, read)
+
+
+class OccurrencesInput(Input):
+    word: str
+    dated: bool = False  # also find the commit that first wrote it there
+    limit: Limit = 10
+
+
+@tool("occurrences")
+def occurrences(context: Context, arguments: OccurrencesInput) -> Json:
+    """The functions and source files that spell a word, such as a setting or a constant."""
+
+    def read(reader: Reader) -> Json:
+        spelled = re.compile(rf"(?<!\w){re.escape(arguments.word)}(?!\w)")
+        found: Counter[str] = Counter()
+        first_line: dict[str, int] = {}
+        for row in reader.read("MATCH (n:File) WHERE n.language <> '' RETURN n.path AS path"):
+            content = _bytes_of(reader.checkout.root, row["path"])
+            if arguments.word.encode(errors="replace") not in content:
+                continue
+            spans = reader.around(
+                [file_id(row["path"])],
+                "MATCH (n)-[:DEFINES]->(s) RETURN s.id AS id, s.first_line AS first, "
+                "s.end_line AS last ORDER BY first DESC",
+            )
+            for number, line in enumerate(content.decode(errors="replace").split("\n"), 1):
+                if spelled.search(line):
+                    owners = (s["id"] for s in spans if s["first"] <= number <= s["last"])
+                    owner = next(owners, file_id(row["path"]))
+                    found[owner] += 1
+                    first_line.setdefault(owner, number)
+        nodes = sorted(reader.nodes(found), key=lambda n: (n["test"], -found[n["id"]], n["id"]))
+        hits: list[Json] = [
+            node | {"at": first_line[node["id"]]} for node in reader.cut(nodes, arguments.limit)
+        ]
+        inside = (hit for hit in hits if hit["kind"] != "file")
+        steps = (Step(file_id(hit["path"]), "DEFINES", hit["id"]) for hit in inside)
+        paths = reader.paths((step.source, [step]) for step in steps)
+        first = _first_to_spell(reader, list(found), arguments.word) if arguments.dated else None
+        return {"hits": hits, "introduced": first, "totals": {"hits": len(nodes)}, "paths": paths}
+
+    return answer(context, read)
+
+
+def _first_to_spell(reader: Reader, code: list[str], word: str) -> Json | None:
+    """git's pickaxe, over only the commits that changed the code which holds the word."""
+    query = "MATCH (n)<-[:MODIFIED]-(c:Commit) RETURN DISTINCT c.sha AS sha, c.time AS time"
+    commits = sorted({(row["time"], row["sha"]) for row in reader.around(code, query)})
+    if not commits:
+        return None
+    pickaxe = ("log", "--stdin", "--no-walk=unsorted", "--no-textconv", "--format=%H")
+    shas = "".join(f"{sha}\n" for _, sha in commits).encode()
+    found = git.run(reader.checkout.root, *pickaxe, f"-S{word}", stdin=shas).decode().split()
+    return next(iter(reader.nodes(map(commit_id, found[:1]))), None)
+
+
+def _text_of(reader: Reader, path: str) -> str:
+    root, language = reader.checkout.root, language_of(path)
+    # An untracked file, such as a forgotten .env, is nobody's to send to a model.
+    if language is None and not git.ask(root, "ls-files", "--cached", "--", path):
+        raise RepoBrainError(f"{path} is not tracked by git, so it is not read.")
+    content = _bytes_of(root, path)
+    if language is None and b"\0" in content:
+        raise RepoBrainError(f"{path} is not text.")
+    if language:
+        return language.decode(content)
+    return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+
+
+def _bytes_of(root: Path, path: str) -> bytes:
+    """Empty if it has gone, or has become a link, since it was ingested."""
+    file = root / path
+    try:
+        if file.resolve() != file:
+            return b""
+        with file.open("rb") as opened:
+            return opened.read(LARGEST_SOURCE)
+    except OSError:
+        return b""
+
+
+TOOLS: tuple[Tool, ...] = (source, occurrences)
