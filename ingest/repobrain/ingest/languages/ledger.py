@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import marshal
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from repobrain.ingest.languages.rounds import Key, Outcome, Tally, Unit, owner_of
-
-Readers = dict[Key, list[int]]  # the units of one file that read each fact
+from repobrain.ingest.languages.rounds import Key, Outcome, Readers, Tally, owner_of
 
 
 class FileRecord(NamedTuple):
@@ -29,15 +26,12 @@ def record(
     return FileRecord(path, "\n" + "\n".join(uses) + "\n", marshal.dumps(outcomes), reads)
 
 
-def with_readers(readers: dict[str, Readers], units: Iterable[Unit]) -> dict[str, Readers]:
-    by_key: Readers = defaultdict(list)
-    for unit in units:
-        for key in unit.reads:
-            by_key[key].append(unit.number)
-    for key, numbers in by_key.items():
-        known = readers.setdefault(owner_of(key), {})
-        known[key] = list({*known[key], *numbers}) if key in known else numbers
-    return readers
+def joined(earlier: dict[str, Readers], later: dict[str, Readers]) -> dict[str, Readers]:
+    for owner, readers in later.items():
+        known = earlier.setdefault(owner, {})
+        for key, units in readers.items():
+            known[key] = list({*known.get(key, ()), *units})
+    return earlier
 
 
 class Ledger:

@@ -22,6 +22,8 @@ Write = tuple[Key, Value]
 Tally = dict[tuple[int, Value], int]  # (round, value) -> how many units added it then
 Outcome = tuple[dict[Write, int], list[Any]]  # a unit's writes with their rounds, and its links
 
+Readers = dict[Key, list[int]]  # the units of one file that read each fact
+
 MAX_VALUES = 48  # of one fact; the earliest stay
 _NOTHING: Values = frozenset()
 
@@ -54,7 +56,6 @@ class Unit:
     schedule: int
     writes: dict[Write, int]
     links: list[Any] = field(default_factory=list)
-    reads: set[Key] = field(default_factory=set)
 
 
 def owner_of(key: Key) -> str:
@@ -82,9 +83,9 @@ class Rounds:
         self.former: dict[Key, Tally] = {}  # stored tallies, before this run touched them
         self._round = 0
         self._due: set[Unit] = set()
-        self._reads: set[Key] = set()
         self._values: dict[Key, Values] = {}
-        self._watchers: dict[Key, list[Unit]] = defaultdict(list)
+        self._watchers: dict[Key, set[Unit]] = {}
+        self._running = Unit("", 0, 0, {})
         self._changing: dict[int, set[Key]] = defaultdict(set)
         self._diverged: set[Key] = set()
 
@@ -109,13 +110,20 @@ class Rounds:
             if self._round + 1 < self.program.rounds:
                 self._settle(exchange(self._round, writes))
 
+    def take_reads(self) -> dict[str, dict[str, Readers]]:
+        """After `play`: who read what, by the reader's file and then by the fact's owner."""
+        reads: dict[str, dict[str, Readers]] = defaultdict(dict)
+        self._values.clear()
+        while self._watchers:
+            key, units = self._watchers.popitem()
+            owner = owner_of(key)
+            for unit in units:
+                reads[unit.path].setdefault(owner, {}).setdefault(key, []).append(unit.number)
+        return reads
+
     def _run(self, unit: Unit) -> Iterable[Write]:
-        reads = self._reads = set()
+        self._running = unit
         writes, unit.links = self.program.run(unit.path, unit.number, self._read)
-        reads -= unit.reads
-        for key in reads:
-            self._watchers[key].append(unit)
-        unit.reads |= reads
         if self._round + 1 == self.program.rounds:  # nothing would see them
             return ()
         new = [write for write in writes if write not in unit.writes]
@@ -123,11 +131,13 @@ class Rounds:
         return new
 
     def _read(self, key: Key) -> Values:
-        self._reads.add(key)
         values = self._values.get(key)
         if values is None:
             tally = self._tally(key) if self.past else self.tallies.get(key)
             values = self._values[key] = _visible(tally, self._round - 1) if tally else _NOTHING
+            self._watchers[key] = {self._running}
+        else:
+            self._watchers[key].add(self._running)
         return values
 
     def _tally(self, key: Key) -> Tally:

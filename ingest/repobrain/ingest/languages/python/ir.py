@@ -5,6 +5,8 @@ An expression is None (nothing of interest), a name, or a tuple that starts with
 
 from __future__ import annotations
 
+import marshal
+import zlib
 from typing import Any, NamedTuple
 
 Expression = Any
@@ -100,3 +102,22 @@ class Body(NamedTuple):
     statements: list[tuple[int, Expression]]  # each with its line
     annotations: dict[str, Expression]  # of parameters
     fixtures: tuple[str, ...]  # that it asks for
+
+
+class File(NamedTuple):
+    scopes: dict[str, Scope]  # by key; the module's is ""
+    imports: list[tuple[int, Binding]]  # each with its line
+    lines: list[int]  # of each scope
+    bodies: list[bytes]  # of each scope; marshalled, which takes a sixth of the memory
+
+
+def pack(scopes: list[Scope], bodies: list[Body], imports: list[tuple[int, Binding]]) -> bytes:
+    """`ParsedFile.facts`."""
+    by_key = {body.key: tuple(scope) for scope, body in zip(scopes, bodies, strict=True)}
+    code = [marshal.dumps(tuple(body)) for body in bodies]
+    return zlib.compress(marshal.dumps((by_key, imports, [body.line for body in bodies], code)), 1)
+
+
+def unpack(facts: bytes) -> File:
+    by_key, *rest = marshal.loads(zlib.decompress(facts))
+    return File({key: Scope._make(fields) for key, fields in by_key.items()}, *rest)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from repobrain.ingest.languages.crew import CAN_FORK, Pool, crew
-from repobrain.ingest.languages.ledger import FileRecord, Ledger, record, with_readers
+from repobrain.ingest.languages.ledger import FileRecord, Ledger, joined, record
 from repobrain.ingest.languages.python.files import is_test_file
 from repobrain.ingest.languages.python.inference.index import changed_names
 from repobrain.ingest.languages.python.inference.modules import Modules
@@ -19,7 +19,7 @@ from repobrain.ingest.languages.python.inference.program import (
 from repobrain.ingest.languages.rounds import Outcome, Rounds
 from repobrain.model.code import Link, SourceUpdate
 
-BYTES_PER_WORKER = 1_000_000  # of facts; a smaller share does not repay a process
+BYTES_PER_WORKER = 200_000  # of facts; a smaller share does not repay a process
 MAX_WORKERS = 8
 SMALL_UPDATE = 50  # files; a larger one starts afresh if it is also a large share
 
@@ -77,11 +77,12 @@ def _build(
             rounds.start(path)
         rounds.play(exchange)
         program.release()
+        reads = rounds.take_reads()
         while rounds.awake:
             path, units = rounds.awake.popitem()
             outcomes = [(unit.writes, unit.links) for unit in units.values()]
-            readers = with_readers({}, units.values())
-            yield tuple(record(path, program.uses.pop(path), outcomes, readers)), _merged(outcomes)
+            readers = reads.pop(path, {})
+            yield tuple(record(path, program.take_uses(path), outcomes, readers)), _merged(outcomes)
 
     links = {}
 
@@ -111,13 +112,14 @@ def _update(
     for path in stale:
         rounds.start(path)
     rounds.play(lambda _, writes: writes)
+    reads = rounds.take_reads()
     links = {}
     for path, units in sorted(rounds.awake.items()):
         earlier = ledger.outcomes(path)
         outcomes = dict(enumerate(() if path in stale else earlier))
         outcomes.update((number, (unit.writes, unit.links)) for number, unit in units.items())
-        uses = program.uses[path] | (set() if path in stale else ledger.uses(path))
-        readers = with_readers(ledger.reads(path), units.values())
+        uses = program.take_uses(path) | (set() if path in stale else ledger.uses(path))
+        readers = joined(ledger.reads(path), reads.get(path, {}))
         ledger.save_file(record(path, uses, list(outcomes.values()), readers))
         rows = _merged(outcomes.values())
         if path in update.changed or rows != _merged(earlier):

@@ -7,8 +7,10 @@ only the files that used both that file and a changed name are inferred again.
 from __future__ import annotations
 
 import builtins
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import wraps
+from functools import cache, lru_cache, wraps
+from itertools import count
 from sys import intern
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -23,6 +25,8 @@ MAX_ANCESTORS = 60
 MAX_HOPS = 200  # imports and aliases followed for one name
 _BUILTINS = frozenset(dir(builtins))
 _ABSENT = ir.Scope(ir.FUNCTION, "", "", 0, {}, (), (), "", "", (), "", (), (), None, ())
+_is_test_file = lru_cache(maxsize=4096)(is_test_file)
+_table_numbers = count()
 _Query = TypeVar("_Query", bound=Callable[..., Any])
 
 
@@ -39,21 +43,24 @@ class Member(NamedTuple):
     exists: bool
 
 
+_NO_MEMBER = Member((), v.NOTHING, (), (), exists=False)
+
+
 def remembered(query: _Query) -> _Query:
-    """Cache a query of an `Index` together with what it used."""
-    name = query.__name__
+    """Cache a query of an `Index`. Its askers use its number, which stands for all that it used."""
+    table = next(_table_numbers)
 
     @wraps(query)
     def ask(index: Index, *arguments: Any) -> Any:
-        try:
-            answer, used = index.answers[name][arguments]
-        except KeyError:
+        answers = index.answers[table]
+        known = answers.get(arguments)
+        if known is None:
             outer, index.used = index.used, set()
-            answer = query(index, *arguments)
-            used, index.used = tuple(index.used), outer
-            index.answers.setdefault(name, {})[arguments] = answer, used
-        index.used.update(used)
-        return answer
+            known = answers[arguments] = query(index, *arguments), len(index.grounds)
+            index.grounds.append(tuple(index.used))
+            index.used = outer
+        index.used.add(known[1])
+        return known[0]
 
     return cast(_Query, ask)
 
@@ -61,30 +68,44 @@ def remembered(query: _Query) -> _Query:
 class Index:
     def __init__(self, modules: Modules, load: Callable[[str], dict[str, ir.Scope]]) -> None:
         self.modules, self.scopes = modules, load
-        self.used: set[str] = set()
-        self.answers: dict[str, dict[Any, tuple[Any, tuple[str, ...]]]] = {}
+        self.used: set[str | int] = set()
+        self.answers: dict[int, dict[Any, tuple[Any, int]]] = defaultdict(dict)
+        self.grounds: list[tuple[str | int, ...]] = []  # what each answer used
+        self._scopes: dict[str, tuple[ir.Scope, int]] = {}
+        self.in_tests = cache(lambda symbol: _is_test_file(v.path_of(symbol)))
 
-    @remembered
+    def names_in(self, used: set[str | int]) -> set[str]:
+        """The files and names behind what a run used."""
+        found, new = set(used), used
+        while new:
+            new = {one for n in new if isinstance(n, int) for one in self.grounds[n]} - found
+            found |= new
+        return {one for one in found if isinstance(one, str)}
+
+    def forget_answers(self) -> None:
+        self.answers.clear()
+        self._scopes.clear()
+
     def scope(self, symbol: str) -> ir.Scope:
         """Whoever looks into its bindings must add the name, or use `every_binding`."""
-        path, _, key = symbol.rpartition("::")
-        scope = self.scopes(path).get(key, _ABSENT)
-        self.used.update((intern(path), key.rpartition(".")[2].partition("~")[0] or "*"))
-        return scope
+        known = self._scopes.get(symbol)
+        if known is None:  # as `remembered`, by hand, since this is the commonest query by far
+            path, _, key = symbol.rpartition("::")
+            known = self._scopes[symbol] = self.scopes(path).get(key, _ABSENT), len(self.grounds)
+            name = key.rpartition(".")[2].partition("~")[0]
+            self.grounds.append((intern(path), intern(name or "*")))
+        self.used.add(known[1])
+        return known[0]
 
     def every_binding(self, symbol: str) -> dict[str, tuple[ir.Binding, ...]]:
         self.used.add(f"*{symbol}")
         return self.scope(symbol).bindings
 
-    @remembered
-    def in_tests(self, symbol: str) -> bool:
-        return is_test_file(v.path_of(symbol))
-
     def parent(self, symbol: str) -> str:
         return intern(f"{v.path_of(symbol)}::{self.scope(symbol).parent}")
 
     def module_at(self, place: str) -> str | None:
-        self.used.add(f"/{place}")
+        self.used.add(intern(f"/{place}"))
         return self.modules.at.get(place)
 
     @remembered
@@ -104,16 +125,19 @@ class Index:
             return self.module_at(module + name)
         return self.module_at(folder_of(module) + name) if _is_package(module) else None
 
-    @remembered
     def home(self, symbol: str, name: str) -> str | None:
         """The nearest scope around this one that binds the name, short of the module."""
-        self.used.add(name)
-        while not symbol.endswith("::"):
-            symbol = self.parent(symbol)
-            scope = self.scope(symbol)
-            if scope.kind == ir.FUNCTION and name in scope.bindings:
-                return symbol
+        for outer in self.enclosing_functions(symbol):
+            self.used.add(name)
+            if name in self.scope(outer).bindings:
+                return outer
         return None
+
+    def enclosing_functions(self, symbol: str) -> Iterator[str]:
+        while self.scope(symbol).parent:
+            symbol = self.parent(symbol)
+            if self.scope(symbol).kind == ir.FUNCTION:
+                yield symbol
 
     @remembered
     def global_name(self, path: str, name: str) -> Meaning:
@@ -170,7 +194,7 @@ class Index:
                 else:
                     onward += [(source, name, False) for source in self._stars(symbol, name)]
             queue += [hop for hop in onward if len(queue) < MAX_HOPS and hop not in queue]
-        return Meaning(frozenset(values), tuple(slots))
+        return Meaning(frozenset(values) or v.NOTHING, tuple(slots))
 
     def _stars(self, symbol: str, name: str) -> Iterator[str]:
         for _, level, module_name, _ in self.scope(symbol).bindings.get("*", ()):
@@ -248,6 +272,11 @@ class Index:
     def member(self, cls: str, name: str, after: str = "") -> Member:
         """`after` is the class whose `super()` asks."""
         self.used.add(name)
+        bases = self.bases(cls)[0]
+        if len(bases) == 1 and not after and name not in self.scope(cls).bindings:
+            order = self.ancestry(cls)
+            if cls not in self.ancestry(bases[0]) and len(order) < MAX_ANCESTORS:
+                return self.member(bases[0], name)
         order = self.ancestry(cls)
         if after:
             order = order[order.index(after) + 1 :] if after in order else self.ancestry(after)[1:]
@@ -258,14 +287,16 @@ class Index:
                 fields.append((one, f"@{name}"))
             if meaning is None and len(bindings) > ((ir.FIELD,) in bindings):
                 meaning = self.name_in(one, name)
+        if meaning is None and not fields:
+            return _NO_MEMBER
         values, slots = meaning or (v.NOTHING, ())
         functions = sorted(value[1] for value in values if value[0] == v.FUNCTION)
         return Member(
             tuple((symbol, self.scope(symbol).flags) for symbol in functions),
-            frozenset(value for value in values if value[0] != v.FUNCTION),
+            frozenset(value for value in values if value[0] != v.FUNCTION) or v.NOTHING,
             slots,
             tuple(fields),
-            meaning is not None or bool(fields),
+            exists=True,
         )
 
     @remembered

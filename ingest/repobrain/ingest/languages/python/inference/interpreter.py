@@ -32,7 +32,7 @@ class Interpreter(Library):
         self.outer: dict[str, Values] = {}
         self.shared: set[str] = set()
         self.hidden = 0  # inside a lambda or a comprehension
-        self.forwarding = False
+        self.is_nested = any(index.enclosing_functions(symbol))
 
     def evaluate(self, expression: Expression) -> Values:
         if expression is None:
@@ -49,7 +49,7 @@ class Interpreter(Library):
             meaning = self.index.name_in(self.symbol, name)
             if meaning.values:
                 return meaning.values
-        if not self.scope.parent:
+        if not self.is_nested:
             return self.meant(self.index.global_name(self.path, name))
         return self.meant(self.index.visible(self.symbol, name))
 
@@ -58,7 +58,7 @@ class Interpreter(Library):
         values = self.evaluate(expression)
         if values and (type(expression) is str or expression[0] == ir.ATTRIBUTE):
             for value in values:
-                if value[0] == v.FUNCTION and value[3] != "value":
+                if value[0] == v.FUNCTION and value[3] not in ("value", "getattr"):
                     self.link(value[1], "value", True)
         return values
 
@@ -97,6 +97,7 @@ class Interpreter(Library):
         elif target[0] == ir.INDEX:
             owners, key = self.evaluate(target[1]), self.evaluate(target[2])
             self.special(owners, ("__setitem__",), Arguments([key, values]))
+            self.use_as_key(key)
             self._add_to(target[1], values if target[3] == ir.SLICE else v.wrap(v.ENTRY, values))
         elif target[0] == ir.SPREAD:
             self.assign(target[1], v.wrap(v.ITEM, values), replaces)
@@ -243,6 +244,8 @@ class Interpreter(Library):
     def _index(self, expression: Expression) -> Values:
         _, owner, index, position = expression
         owners, key = self.evaluate(owner), self.evaluate(index)
+        if not any(one[0] <= v.SELF for one in owners):
+            self.use_as_key(key)
         if not owners or owners == OPAQUE:
             return NOTHING
         found = set(self.special(owners, ("__getitem__",), Arguments([key])))

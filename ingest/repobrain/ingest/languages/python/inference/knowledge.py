@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from repobrain.ingest.languages.python import ir
 from repobrain.ingest.languages.python import values as v
@@ -16,8 +17,22 @@ MAX_EXACT = 6  # classes of one family that are told apart; more become their co
 _PASSIVE_BASES = (
     *("object", "Generic", "Protocol", "ABC", "NamedTuple", "TypedDict", "Enum", "Flag", "type"),
     *("Exception", "Error", "Warning", "TestCase", "ABCMeta", "str", "int", "float", "bytes"),
-    *("tuple", "list", "set", "dict"),
+    *("tuple", "list", "set", "dict", "Dict", "List", "deque", "date", "time", "Decimal"),
+    *("Number", "Real", "Integral", "Fraction"),
 )
+_ABSTRACT_CONTAINERS = ("Mapping", "Sequence", "Set", "Collection", "Iterable", "Iterator")
+# What the methods that those bring are written in terms of.
+_MIXIN_METHODS = {
+    **dict.fromkeys(("get", "__contains__"), ("__getitem__",)),
+    **dict.fromkeys(("items", "values", "keys", "__eq__"), ("__iter__", "__getitem__", "__len__")),
+    **dict.fromkeys(("update", "setdefault", "reverse"), ("__getitem__", "__setitem__")),
+    **dict.fromkeys(
+        ("pop", "popitem", "remove", "clear"), ("__getitem__", "__delitem__", "discard")
+    ),
+    **dict.fromkeys(("append", "extend"), ("insert", "__len__")),
+    **dict.fromkeys(("index", "count"), ("__getitem__",)),
+}
+_NOT_HOOKS = ("__init__", "__new__", "__repr__", "__enter__", "__exit__")
 _SET_UP = (
     *("setUp", "tearDown", "setUpClass", "tearDownClass", "asyncSetUp", "asyncTearDown"),
     *("setUpTestData", "setup_method", "teardown_method", "setup_class", "teardown_class"),
@@ -37,17 +52,26 @@ NAMED, HELD, PASSED = range(3)
 class Knowledge(Index):
     @remembered
     def hooks(self, cls: str) -> tuple[str, ...]:
-        """The methods that an outside base class may call."""
-        if all(name.endswith(_PASSIVE_BASES) for name in self.outside_bases(cls)):
+        """The methods that an outside base class may call at any time."""
+        if all(
+            name.endswith(_PASSIVE_BASES + _ABSTRACT_CONTAINERS) for name in self.outside_bases(cls)
+        ):
             return ()
-        methods = self.methods(cls)
-        extending = [
-            s
-            for n, s in methods.items()
-            if self.scope(s).flags & ir.CALLS_SUPER and n != "__init__"
-        ]
-        likely = [s for n, s in methods.items() if n not in ("__init__", "__new__", "__repr__")]
-        return tuple(likely if len(likely) <= MAX_HOOKS else extending[:MAX_HOOKS])
+        likely = [s for name, s in self.methods(cls).items() if name not in _NOT_HOOKS]
+        return tuple(likely if len(likely) <= MAX_HOOKS else self._extending(likely)[:MAX_HOOKS])
+
+    @remembered
+    def hooks_of(self, cls: str, inherited: str) -> tuple[str, ...]:
+        """The methods that one which comes from an outside base class most likely calls."""
+        if hooks := self.hooks(cls):
+            return tuple(self._extending(hooks)) or hooks
+        if not any(name.endswith(_ABSTRACT_CONTAINERS) for name in self.outside_bases(cls)):
+            return ()
+        used = [self.member(cls, name) for name in _MIXIN_METHODS.get(inherited, ())]
+        return tuple(symbol for member in used for symbol, _ in member.functions)
+
+    def _extending(self, methods: Iterable[str]) -> list[str]:
+        return [symbol for symbol in methods if self.scope(symbol).flags & ir.CALLS_SUPER]
 
     def generality(self, cls: str) -> tuple[int, str]:
         """Sorts bases before their subclasses."""
@@ -73,7 +97,7 @@ class Knowledge(Index):
     def kept(self, values: Values, way: int, in_tests: bool) -> Values:
         """Values as code elsewhere sees them. Code under test never learns of the tests' own."""
         found = (self._kept(value, way, in_tests) for value in self.widened(values))
-        return frozenset(value for value in found if value)
+        return frozenset(value for value in found if value) or v.NOTHING
 
     def _kept(self, value: Value, way: int, in_tests: bool) -> Value | None:
         tag = value[0]
@@ -86,7 +110,10 @@ class Knowledge(Index):
                 cls = next((one for one in self.ancestry(cls) if not self.in_tests(one)), None)
             return cls and (tag - 1 if tag in (v.SELF, v.OWN_CLASS) else tag, cls)
         if tag == v.FUNCTION:
-            if not in_tests and self.in_tests(value[1]):
+            # A computed name may as well be that of plain data, which would spread every method.
+            if (not in_tests and self.in_tests(value[1])) or (
+                value[3] == "getattr" and way != NAMED
+            ):
                 return None
             receiver = value[2] and self._kept(value[2], way, in_tests)
             return (tag, value[1], receiver, value[3] or ("" if way == NAMED else "value"))
@@ -140,11 +167,7 @@ class Knowledge(Index):
         """Those that code in a module or class can ask for; under each name, the nearest first."""
         path = v.path_of(symbol)
         places = [] if symbol.endswith("::") else list(self.ancestry(symbol))
-        modules, folder = [path], path
-        while folder:
-            folder = folder_of(folder)
-            if (conftest := self.module_at(f"{folder}conftest")) and conftest != path:
-                modules.append(conftest)
+        modules = list(dict.fromkeys([path, *self._conftests(folder_of(path))]))
         for module in list(modules):
             plugins = [self.module(module, 0, name) for name in self.scope(f"{module}::").plugins]
             modules += [plugin for plugin in plugins if plugin]
@@ -153,6 +176,11 @@ class Knowledge(Index):
             for name, fixture in self.fixtures_in(place).items():
                 found[name].append(fixture)
         return dict(found)
+
+    @remembered
+    def _conftests(self, folder: str) -> tuple[str, ...]:
+        own = self.module_at(f"{folder}conftest")
+        return (*filter(None, [own]), *(self._conftests(folder_of(folder)) if folder else ()))
 
     @remembered
     def automatic_fixtures(self, symbol: str) -> tuple[str, ...]:

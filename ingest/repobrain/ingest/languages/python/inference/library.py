@@ -60,11 +60,9 @@ class Library(Objects):
         return v.wrap(v.ENTRY if method == "setdefault" else v.ITEM, last)
 
     def call_outside(self, name: str, arguments: Arguments) -> Values:
-        if name.startswith(":"):  # a method that the class after the colon inherits from outside
-            self.link_all(self.index.hooks(name[1:]) if "::" in name else (), "outside")
-        elif not name or name in _INSPECTORS:
+        if not name or name in _INSPECTORS:
             return OPAQUE
-        elif (known := self._known(name, arguments)) is not None:
+        if (known := self._known(name, arguments)) is not None:
             return known
         self.hand_over(arguments)
         return OPAQUE
@@ -111,8 +109,10 @@ class Library(Objects):
             return frozenset(
                 (c[0] - v.TO_CLASS, c[1]) for c in first if v.CLASS <= c[0] <= v.OWN_CLASS
             )
-        if name in ("copy.copy", "copy.deepcopy"):
-            self.special(first, (f"__{name[5:]}__",), doubtful=True)
+        if name in ("copy.copy", "copy.deepcopy", "pickle.dumps", "pickle.dump", "pickle.loads"):
+            self.special(first, (f"__{name[5:]}__", "__reduce_ex__", "__reduce__"), doubtful=True)
+            for method in ("__getstate__", "__setstate__"):
+                self.special(first, (method,), doubtful=True)
             return first
         if name in ("functools.partial", "functools.partialmethod"):
             later = v.doubted(first, "value")

@@ -16,6 +16,10 @@ MAX_SURE_TARGETS = 2  # a call with more possible targets may call each
 MAX_FOLLOWED = 6  # a call with more targets than this tells nothing about its result
 MAX_GUESSES = 8
 MAX_DEPTH = 4  # special methods that lead to special methods
+_UNIVERSAL = frozenset({"__str__", "__repr__", "__format__", "__bool__", "__eq__", "__ne__"})
+INHERITED = (
+    "<inherited>"  # the name of a method from an outside base; its class and name may follow
+)
 _BUILT_IN_METHODS = frozenset(
     name for kind in (str, bytes, list, dict, set, int, type) for name in dir(kind)
 ) | {"read", "write", "close", "flush", "seek", "group", "groups"}
@@ -80,7 +84,8 @@ class Objects:
             if tag <= v.OWN_CLASS:
                 self._member(owner, name, found, getters)
             elif tag == v.OUTSIDE:
-                found.add((v.OUTSIDE, f"{owner[1]}.{name}") if owner[1] else owner)
+                is_named = owner[1] not in ("", INHERITED)
+                found.add((v.OUTSIDE, f"{owner[1]}.{name}") if is_named else v.FOREIGN)
             elif tag == v.MODULE:
                 found |= self._module_attribute(owner[1], name)
             elif tag == v.SUPER:
@@ -126,7 +131,8 @@ class Objects:
             may_exist = flags & ir.SETS_ATTRIBUTES or self.index.member(cls, "__setattr__").exists
             getters.add((v.FUNCTION, symbol, owner, "inferred" if may_exist else ""))
         if outside:
-            found.add((v.OUTSIDE, f":{cls}") if self.index.hooks(cls) else v.FOREIGN)
+            is_inert = not self.index.hooks_of(cls, name)
+            found.add(v.FOREIGN if is_inert else (v.OUTSIDE, INHERITED, cls, name))
 
     def _from_subclasses(
         self, owner: Value, name: str, found: set[Value], getters: set[Value]
@@ -151,7 +157,7 @@ class Objects:
         """A mixin's `super()` leads to whatever its subclasses put behind it."""
         cls = owner[1]
         if self.index.outside_bases(cls):
-            found.add((v.OUTSIDE, ":"))
+            found.add((v.OUTSIDE, INHERITED))
         elif not self.index.bases(cls)[0]:
             for subclass in self._subclasses(cls):
                 self._take(
@@ -273,6 +279,8 @@ class Objects:
             if tag == v.FUNCTION:
                 functions.append(callee)
             elif tag == v.OUTSIDE:
+                if len(callee) > 2:
+                    self.link_all(self.index.hooks_of(*callee[2:]), "outside")
                 results |= self.call_outside(callee[1], arguments)
             elif tag <= v.SELF:
                 results |= self.special(
@@ -388,11 +396,18 @@ class Objects:
                     break
         if not found or self.depth >= MAX_DEPTH:
             return NOTHING
+        # Every object answers these, so they do not suggest that it is one of the repository's.
+        doubtful |= names[0] in _UNIVERSAL and any(one[0] > v.SELF for one in owners)
         methods = frozenset(value for value in found if value[0] == v.FUNCTION)
         self.depth += 1
         results = self.call(v.doubted(methods, "inferred") if doubtful else methods, arguments, how)
         self.depth -= 1
         return results
+
+    def use_as_key(self, keys: Values) -> None:
+        if keys and keys != OPAQUE:
+            for name in ("__hash__", "__eq__"):
+                self.special(keys, (name,), doubtful=True)
 
     def iterate(self, values: Values, is_async: bool = False) -> Values:
         if not values or values == OPAQUE:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import marshal
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from sys import intern
 
 from repobrain.ingest.languages.python import ir
 from repobrain.ingest.languages.python import values as v
@@ -22,7 +23,7 @@ from repobrain.model.ids import file_id
 
 Row = tuple[str, str, str, int, str]  # the fields of a `Link`
 
-ROUNDS = 16
+ROUNDS = 13
 
 
 def _rounds(*numbers: int) -> int:
@@ -33,13 +34,12 @@ def _rounds(*numbers: int) -> int:
 _DECLARATIONS = _rounds(0)
 _TOP_LEVEL = _rounds(*range(1, ROUNDS))
 _FUNCTIONS = _rounds(*range(2, ROUNDS))
-_TEST_SUPPORT = _rounds(4, 5, 6, 7, 10, 13, 14)
+_TEST_SUPPORT = _rounds(4, 5, 6, 7, 10, 11)
 _TESTS = _rounds(8)
 
 
 def scopes_in(facts: bytes | None) -> dict[str, ir.Scope]:
-    plain = marshal.loads(marshal.loads(facts)[0]) if facts else {}
-    return {key: ir.Scope._make(fields) for key, fields in plain.items()}
+    return ir.unpack(facts).scopes if facts else {}
 
 
 class PythonProgram:
@@ -47,27 +47,26 @@ class PythonProgram:
 
     def __init__(self, modules: Modules, source: Callable[[str], bytes | None]) -> None:
         self._source = source
-        self._scopes: dict[str, dict[str, ir.Scope]] = {}
-        self._code: dict[str, tuple[list[tuple[int, ir.Binding]], list[ir.Body]]] = {}
+        self._files: dict[str, ir.File] = {}
+        self._used: dict[str, set[str | int]] = defaultdict(set)
         self.index = Knowledge(modules, self.scopes)
-        self.uses: dict[str, set[str]] = defaultdict(set)
+
+    def _file(self, path: str) -> ir.File:
+        if path not in self._files:
+            facts = self._source(path)
+            self._files[path] = ir.unpack(facts) if facts else ir.File({}, [], [], [])
+        return self._files[path]
 
     def scopes(self, path: str) -> dict[str, ir.Scope]:
-        if path not in self._scopes:
-            self._scopes[path] = scopes_in(self._source(path))
-        return self._scopes[path]
+        return self._file(path).scopes
 
     def release(self) -> None:
         """Free the memory that only running needs."""
-        self._code.clear()
-        self._scopes.clear()
-        self.index.answers.clear()
+        self._files.clear()
+        self.index.forget_answers()
 
-    def _code_of(self, path: str) -> tuple[list[tuple[int, ir.Binding]], list[ir.Body]]:
-        if path not in self._code:
-            imports, bodies = marshal.loads(marshal.loads(self._source(path) or b"")[1])
-            self._code[path] = imports, [ir.Body._make(body) for body in bodies]
-        return self._code[path]
+    def take_uses(self, path: str) -> set[str]:
+        return self.index.names_in(self._used.pop(path, set()))
 
     def schedules(self, path: str) -> Sequence[int]:
         scopes = self.scopes(path).values()
@@ -84,11 +83,11 @@ class PythonProgram:
     def run(
         self, path: str, unit: int, read: Callable[[Key], Values]
     ) -> tuple[set[Write], list[Row]]:
-        self.index.used = self.uses[path]
+        self.index.used = self._used[path]
         if unit == 0:
             return self._declare(path)
-        body = self._code_of(path)[1][unit - 1]
-        run = Interpreter(self.index, f"{path}::{body.key}", read)
+        body = ir.Body._make(marshal.loads(self._file(path).bodies[unit - 1]))
+        run = Interpreter(self.index, intern(f"{path}::{body.key}"), read)
         run.line = body.line
         if run.scope.kind == ir.FUNCTION:
             self._enter(run, body)
@@ -96,7 +95,7 @@ class PythonProgram:
             run.evaluate(statement)
         source = self._caller(path, body.key)
         return run.writes, [
-            ("MAY_CALL" if doubtful else "CALLS", source, f"function:{target}", line, how)
+            ("MAY_CALL" if doubtful else "CALLS", source, intern(f"function:{target}"), line, how)
             for target, (doubtful, line, how) in run.links.items()
         ]
 
@@ -144,7 +143,7 @@ class PythonProgram:
         return given
 
     def _declare(self, path: str) -> tuple[set[Write], list[Row]]:
-        index, (imports, bodies) = self.index, self._code_of(path)
+        index, (scopes, imports, lines, _) = self.index, self._file(path)
         writes: set[Write] = set()
         links: list[Row] = []
         for line, (_, level, name, member) in imports:
@@ -154,20 +153,17 @@ class PythonProgram:
             if module and module != path and not module.endswith("/"):
                 links.append(("IMPORTS", file_id(path), file_id(module), line, "import"))
         in_tests = is_test_file(path)
-        for body in bodies:
-            symbol = f"{path}::{body.key}"
-            scope = self.scopes(path)[body.key]
+        for (key, scope), line in zip(scopes.items(), lines, strict=True):
+            symbol = intern(f"{path}::{key}")
             if scope.kind == ir.CLASS:
                 for base in index.bases(symbol)[0]:
-                    links.append(
-                        ("INHERITS", f"class:{symbol}", f"class:{base}", body.line, "base")
-                    )
+                    links.append(("INHERITS", f"class:{symbol}", f"class:{base}", line, "base"))
                 for ancestor in self._informed(symbol, in_tests):
                     writes.add(((ancestor, "subclasses"), (v.CLASS, symbol)))
             elif scope.fixture and not in_tests:
                 writes.add((name_key(f"{scope.fixture} fixture"), (v.FUNCTION, symbol)))
             elif scope.flags & ir.METHOD and not scope.flags & (ir.TEST | ir.SETTER | ir.DELETER):
-                if not in_tests:
+                if not in_tests and not scope.name.endswith("__"):
                     tag = v.PROPERTY if scope.flags & ir.GETTER else v.FUNCTION
                     writes.add((name_key(scope.name), (tag, symbol)))
                 for ancestor in self._informed(index.parent(symbol), in_tests):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import marshal
 import re
 from collections.abc import Sequence
 
@@ -41,13 +40,12 @@ _UNIMPLEMENTED = re.compile(r"raise NotImplementedError")
 
 
 def lower(root: Node, definitions: Sequence[Definition]) -> bytes:
-    """A file's facts: its scopes by key, then its imports and the code of each scope."""
+
     reader = _Definitions(definitions)
     reader.statement(root)
     reader.add_unparsed()
-    scopes = {key: tuple(draft.scope()) for key, draft in reader.drafts.items()}
-    bodies = [tuple(draft.body()) for draft in reader.drafts.values()]
-    return marshal.dumps((marshal.dumps(scopes), marshal.dumps((reader.imports, bodies))))
+    drafts = reader.drafts.values()
+    return ir.pack([one.scope() for one in drafts], [one.body() for one in drafts], reader.imports)
 
 
 class _Definitions(Statements):
