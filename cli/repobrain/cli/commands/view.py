@@ -1,9 +1,55 @@
-"""Commands for view."""
+"""`view`: the graph in a window."""
 
 from __future__ import annotations
 
+import signal
+import sys
+import threading
+from contextlib import suppress
+from dataclasses import replace
+from typing import Annotated
+
 import typer
+
+from repobrain.cli.options import Repo, client
+from repobrain.cli.terminal import Terminal, dim, yellow
+from repobrain.model.ports import Origin
 
 
 def register(app: typer.Typer) -> None:
-    pass
+    app.command()(view)
+
+
+def view(
+    target: Annotated[
+        str, typer.Argument(help="Where to start; else an overview.", show_default=False)
+    ] = "",
+    browser: Annotated[
+        bool, typer.Option("--browser", help="Print the page's URL and serve it instead.")
+    ] = False,
+    repo: Repo = "",
+) -> None:
+    """Explore the graph in a window, and ask questions there."""
+    from repobrain.viewer import window
+    from repobrain.viewer.server import Viewer
+
+    messages = Terminal(sys.stderr)
+    caller = client(repo, with_model=True, origin=Origin("viewer"))
+    start = caller.call(
+        "picture_start", {"target": target}, lambda event: messages.line(event.get("text", ""))
+    )
+    for notice in start["notices"]:
+        messages.line(yellow(notice))
+    with Viewer(replace(caller, repo=start["project"]), start) as viewer:
+        obstacle = "" if browser else window.why_no_window()
+        if not browser and not obstacle:
+            window.show_window(viewer.url)
+            return
+        if obstacle:
+            messages.line(yellow(f"Using the browser. {obstacle}"))
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            print(viewer.url, flush=True)
+            messages.line(dim(f"Serving {start['name']}. Press Ctrl-C to stop."))
+            window.open_browser(viewer.single_use_url())
+            threading.Event().wait()

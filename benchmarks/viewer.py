@@ -1,0 +1,72 @@
+"""How soon the viewer has drawn: python -m benchmarks.viewer FOLDER
+
+Each round starts a new service and a new page, so nothing is cached. Times run until the frame
+after Cytoscape's first one that holds the picture.
+"""
+
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from tests.support.brain import Brain
+from tests.support.browser import Canvas, launch, serving
+
+ROUNDS = 5
+NODES = 500
+BUSIEST = (
+    "MATCH (n:Function) RETURN n.id AS id, indegree(n, 'CALLS') AS callers "
+    "ORDER BY callers DESC, id LIMIT 1"
+)
+PAINTED = "await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+
+
+def one_round(brain, folder, browser):
+    brain.stop()
+    with (
+        serving(brain, folder, "--browser") as url,
+        browser.new_page(viewport={"width": 1440, "height": 860}) as page,
+    ):
+        canvas = Canvas(page)
+        page.goto(url)
+        canvas.wait("cy.nodes().nonempty()")
+        first = canvas.evaluate(f"({PAINTED}, performance.now())") / 1000
+        busiest = brain.call("cypher", folder, query=BUSIEST)["rows"][0]["id"]
+        show = f"await (await import('./js/scene.js')).showAround(given, {NODES})"
+        start = time.perf_counter()
+        drawn = canvas.evaluate(f"({show}, {PAINTED}, cy.nodes().length)", busiest)
+        around = time.perf_counter() - start
+        assert canvas.overlaps() == []
+        start = time.perf_counter()
+        stored = brain.call("remember", folder, text=f"Round {time.time_ns()} was measured")
+        canvas.wait_for(stored["memory"]["id"])
+        live = time.perf_counter() - start
+        brain.call("forget", folder, id=stored["memory"]["id"])
+    return {
+        "First view, from navigation": first,
+        f"Neighbourhood of {drawn} nodes": around,
+        "A new memory, into that view": live,
+    }
+
+
+def main(folder):
+    with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
+        brain = Brain(home)
+        try:
+            brain.run("ingest", ".", "--no-github", cwd=folder)
+            browser = launch(playwright)
+            rounds = [one_round(brain, folder, browser) for _ in range(ROUNDS)]
+        finally:
+            brain.stop()
+    for name in rounds[0]:
+        times = [each[name] for each in rounds]
+        print(f"{name:<32} median {statistics.median(times):.2f} s, worst {max(times):.2f} s")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]).resolve())

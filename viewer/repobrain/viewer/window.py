@@ -1,0 +1,67 @@
+"""Showing the page: in a window of its own, or in the user's browser."""
+
+from __future__ import annotations
+
+import importlib
+import logging
+import os
+import sys
+import threading
+import webbrowser
+from contextlib import suppress
+
+from repobrain.system.programs import is_frozen, outside_environment
+
+_TITLE = "RepoBrain"
+_GET_GTK = (
+    "For a window, install WebKitGTK (on Debian and Ubuntu: gir1.2-webkit2-4.1 "
+    "libgirepository1.0-dev libcairo2-dev pkg-config), and RepoBrain with its `gtk` extra."
+)
+_GET_WEBKIT = "For a window, install WebKitGTK (on Debian and Ubuntu: gir1.2-webkit2-4.1)."
+
+
+def has_screen() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+
+
+def why_no_window() -> str:
+    """What keeps a window from opening, and how to get one; "" if nothing does."""
+    if sys.platform != "linux":
+        return ""
+    advice = _GET_WEBKIT if is_frozen() else _GET_GTK
+    if not has_screen():
+        return f"There is no screen here. {advice}"
+    logging.getLogger("pywebview").disabled = True
+    try:
+        toolkit = importlib.import_module("webview.platforms.gtk")
+    except (ImportError, ValueError):
+        return f"No window toolkit was found. {advice}"
+    return "" if toolkit.gtk.init_check()[0] else "The screen cannot be opened."
+
+
+def show_window(url: str) -> None:
+    """Returns when the user closes it."""
+    import webview
+
+    webview.settings["ALLOW_DOWNLOADS"] = True  # for the PNG
+    webview.create_window(
+        _TITLE, url, width=1440, height=900, min_size=(760, 520), text_select=True
+    )
+    webview.start(gui="gtk" if sys.platform == "linux" else None)
+
+
+def open_browser(url: str) -> None:
+    """Without a screen, a text browser would take over the terminal, so none is opened."""
+    if not has_screen() and not os.environ.get("BROWSER"):
+        return
+    # The browser inherits this process's environment, which a frozen build has changed.
+    if "LD_LIBRARY_PATH" in (outside := outside_environment()):
+        os.environ["LD_LIBRARY_PATH"] = outside["LD_LIBRARY_PATH"]
+    else:
+        os.environ.pop("LD_LIBRARY_PATH", None)
+
+    def launch() -> None:
+        with suppress(webbrowser.Error):
+            webbrowser.open(url)
+
+    threading.Thread(target=launch, daemon=True).start()  # some return only when closed
