@@ -15,6 +15,8 @@ _NOT_A_SENTENCE = re.compile(
     re.IGNORECASE,
 )
 _LINK = re.compile(r"!?\[([^\[\]\n]*)\]\([^()\s]*\)")
+# The rest of a subject line that was too long.
+_CONTINUATION = re.compile(r"…|(?:and|or|on|to|of|for|from|with|that|which|by|as|is|are) ")
 _BREAK = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?])\s+(?=[^a-z])")
 _GIVES_REASON = re.compile(
     r"\b(?:because|since|so that|in order to|otherwise|to (?:avoid|prevent|allow|ensure|support|"
@@ -28,7 +30,8 @@ def sentences(text: str) -> list[str]:
     lines = _LINK.sub(r"\1", _NOT_PROSE.sub("", text[:_READ])).splitlines()
     kept = "\n".join("" if _NOT_A_SENTENCE.match(line) else line for line in lines)
     paragraphs = (" ".join(p.split()) for p in re.split(r"\n\s*\n|^\s*[-*] ", kept, flags=re.M))
-    return [s for paragraph in paragraphs for s in _BREAK.split(paragraph) if s.count(" ") >= 2]
+    found = (sentence for paragraph in paragraphs for sentence in _BREAK.split(paragraph))
+    return [s for s in found if s.count(" ") >= 2 and not _CONTINUATION.match(s)]
 
 
 def reason_in(text: str) -> str:

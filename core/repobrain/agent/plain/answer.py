@@ -180,7 +180,7 @@ class _Answer:
             draft.say(f'The code that best matches "{" ".join(topic)}":', points)
             if asked:
                 self._about(hits[0], ())
-        elif not is_past:
+        elif not is_past and len(topic) > 1:
             self._about_changes(topic)
 
     def _about_changes(self, topic: list[str], spelling: str = "") -> bool:

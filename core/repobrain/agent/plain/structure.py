@@ -138,7 +138,7 @@ def overview(draft: Draft, readme: Json | None) -> None:
     text = draft.evidence.call("source", target=readme["path"], limit=80)["source"]
     prose = [s for s in sentences(text) if s[0].isalpha() and s.count(" ") > 5 and "://" not in s]
     if prose:
-        draft.say(f'{draft.cite(readme)} says: "{shortened(" ".join(prose[:2]), 400)}"')
+        draft.say(f'{draft.cite(readme)} says: "{shortened(prose[0], 400)}"')
 
 
 def critical(draft: Draft, *, silos: bool) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -23,7 +24,7 @@ _LEAST_SCORE_OUTSIDE_NAMES = 0.8
 _MATCHES_KEPT = 3
 _UNITS = (
     *("function", "method", "class", "module", "file", "folder", "directory", "package"),
-    *("decorator", "plugin", "middleware", "helper", "component", "adapter", "feature"),
+    *("decorator", "plugin", "middleware", "helper", "component", "adapter", "feature", "support"),
 )
 _MARKED = re.compile(rf"\b(?:{'|'.join(_UNITS[:8])}) (\w+)|\bthe (\w+) (?:{'|'.join(_UNITS)})\b")
 _LONG_SUBJECT = re.compile(r"\b(?:[Ww]hy|[Hh]ow|[Ww]hat|[Ww]hen) (?:does|did) ([a-z]{9,})\b")
@@ -58,6 +59,8 @@ def named_subjects(evidence: Evidence, reader: Reader, question: Question) -> Su
     for phrase in _plain_names(question, subjects, len(found)):
         spellings = dict.fromkeys(joiner.join(phrase) for joiner in ("", "_", "-"))
         targets = [t for word in spellings for t in meanings(word) if _is_spelled(t, word)]
+        if Intent.EXPERTS in question.intents and "function" not in question.text:
+            targets = _module_named(reader, spellings) or targets
         in_tests = all(target.node.get("test") for target in targets)
         if not in_tests and set(phrase) <= set(subjects.topic):
             found.append((phrase[0], targets))
@@ -115,6 +118,12 @@ def _plain_names(question: Question, subjects: Subjects, found: int) -> list[tup
     # Where and how are better answered by all the code that matches than by one namesake.
     is_all &= len(topic) == 1 or bool(set(question.intents) - {Intent.WHERE, Intent.EXPLAIN})
     return [tuple(topic)] * is_all + [(word,) for word in dict.fromkeys(words) if word in topic]
+
+
+def _module_named(reader: Reader, spellings: Iterable[str]) -> list[Target]:
+    """Whoever asks for an expert on a word means its module, not a function of that name."""
+    modules = (t for word in spellings for t in candidates(reader, f"/{word}", reader.checkout.root))
+    return [target for target in modules if target.kind == "file" and not target.node["test"]]
 
 
 def _is_spelled(target: Target, word: str) -> bool:
