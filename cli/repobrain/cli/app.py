@@ -16,6 +16,7 @@ from repobrain.cli.commands import (
     memory,
     questions,
     repos,
+    review,
     view,
 )
 from repobrain.model.version import VERSION
@@ -24,7 +25,7 @@ from repobrain.model.version import VERSION
 def build_app() -> typer.Typer:
     app = options.group("A repository's code, history, issues and decisions, with cited answers.")
     app.callback()(_top)
-    for module in (ingest, ask, questions, view, memory, integrations, auth, repos, engine):
+    for module in (ingest, ask, questions, review, view, memory, integrations, auth, repos, engine):
         module.register(app)
     return app
 

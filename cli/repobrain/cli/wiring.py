@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from repobrain.agent.ask import ask
 from repobrain.agent.endpoint import HttpModel
+from repobrain.agent.review.tool import review
 from repobrain.cli.chores import CHORES
 from repobrain.service.runtime import Runtime
 from repobrain.service.server import serve
@@ -12,4 +13,4 @@ from repobrain.tools.registry import TOOLS
 
 
 def run_service(home: Home) -> None:
-    serve(Runtime(home, {**TOOLS, ask.name: ask}, HttpModel), CHORES)
+    serve(Runtime(home, {**TOOLS, ask.name: ask, review.name: review}, HttpModel), CHORES)

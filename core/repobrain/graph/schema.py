@@ -29,6 +29,7 @@ EDGE_PROPERTIES: dict[str, tuple[str, ...]] = {
     "INHERITS": ("line", "how"),
     "CALLS": ("line", "how"),
     "MAY_CALL": ("line", "how"),
+    "USES": ("line", "how"),
     "EXECUTED": (),
     "AUTHORED": ("role",),
     "REVIEWED": ("state", "time"),

@@ -26,6 +26,20 @@ _GIVES_REASON = re.compile(
 )
 
 
+_COSMETIC = re.compile(
+    r"\b(?:typos?|typing|type (?:hints?|annotations?|errors?|check\w*)|mypy|pyright|lint\w*|"
+    r"flake8?|"
+    r"pep ?8|(?:code )?style|reformat\w*|formatting|docstrings?|spelling|codespell|whitespace|"
+    r"pyupgrade|prettier|pre-commit|grammar|wording)\b|^docs?\b",
+    re.IGNORECASE,
+)
+
+
+def is_cosmetic(subject: str) -> bool:
+    """Whether a change's first words say that it leaves behaviour alone."""
+    return bool(_COSMETIC.search(" ".join(subject.split()[:5])))
+
+
 def sentences(text: str) -> list[str]:
     lines = _LINK.sub(r"\1", _NOT_PROSE.sub("", text[:_READ])).splitlines()
     kept = "\n".join("" if _NOT_A_SENTENCE.match(line) else line for line in lines)

@@ -22,6 +22,7 @@ class Change:
     size: int
     files: int
     kind: str = ""  # added, edited, renamed or moved; "" where the target is not code
+    title: str = ""
     modified: str = ""  # one of the nodes that it changed
 
 
@@ -35,7 +36,8 @@ def changes_to(reader: Reader, code: list[str]) -> list[Change]:
     rows = reader.around(
         code,
         "MATCH (n)<-[e:MODIFIED]-(c) RETURN c.id AS id, c.time AS time, c.size AS size, "
-        "c.files AS files, e.kind AS kind, n.id AS modified",
+        "c.files AS files, e.kind AS kind, n.id AS modified, "
+        "coalesce(c.subject, c.title) AS title",
     )
     place = {node_id: at for at, node_id in enumerate(code)}
     rows.sort(key=lambda row: (_STRENGTH[row["kind"]], -place[row["modified"]]))

@@ -13,7 +13,7 @@ _LONGEST_CHAIN = 12
 # Among chains of one length, the one whose edges come first here says the most.
 _TELLING = (
     *("CALLS", "INHERITS", "FIXES", "AUTHORED", "MODIFIED", "REVIEWED", "CONTAINS", "MENTIONS"),
-    *("OPENED", "IMPORTS", "DEFINES", "REFERENCES", "MAY_CALL"),
+    *("OPENED", "IMPORTS", "USES", "DEFINES", "REFERENCES", "MAY_CALL"),
 )
 
 Chain = tuple[str, list[Step]]

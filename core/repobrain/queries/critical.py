@@ -11,13 +11,16 @@ from repobrain.model.wording import day
 from repobrain.queries.experts import is_active
 from repobrain.queries.reader import Reader, Step
 
+# Every formatted message calls these, which does not make them central.
+_INCIDENTAL = ("__repr__", "__str__", "__hash__", "toString")
 # A recursive function passes rank back to itself; the factor takes that share out again.
 _PAGE_RANK = (
     "CALL algo.pageRank('NonTest', 'CALLS') YIELD node, score "
     "WITH node, score MATCH (node)<-[:CALLS]-(caller:NonTest) "
     "WITH node, score, collect(caller.id) AS ids "
     "WITH node, score, size(ids) AS count, [id IN ids WHERE id <> node.id] AS others "
-    "WHERE size(others) > 0 RETURN node.id AS id, size(others) AS callers, "
+    "WHERE size(others) > 0 AND NOT node.name IN $incidental "
+    "RETURN node.id AS id, size(others) AS callers, "
     "list.sort(others)[0] AS caller, CASE WHEN count = size(others) THEN score "
     "ELSE score * (1 - 0.85 / outdegree(node, 'CALLS')) END AS score ORDER BY score DESC, id"
 )
@@ -25,7 +28,7 @@ _PAGE_RANK = (
 
 def critical(reader: Reader, limit: int) -> Json:
     """A silo is a function that at most one active person has ever really changed."""
-    ranking = reader.read(_PAGE_RANK)
+    ranking = reader.read(_PAGE_RANK, incidental=_INCIDENTAL)
     shown = {row["id"]: row for row in reader.cut(ranking, limit)}
     people = _people_behind(reader, list(shown))
     functions = []

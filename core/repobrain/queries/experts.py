@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from repobrain.graph.schema import ACTIVITY_HALF_LIFE_DAYS, is_sweeping
 from repobrain.model.ids import kind_of
 from repobrain.model.ports import Json
+from repobrain.model.prose import is_cosmetic
 from repobrain.model.wording import day
 from repobrain.queries.changes import AUTHORS, PULLS, REVIEWERS, Change, changes_to, neighbours
 from repobrain.queries.reader import Reader, Step, brief
@@ -17,6 +18,7 @@ _WORK_HALF_LIFE_DAYS = 730
 _ACTIVITY_EXPONENT = 0.5
 _WEIGHT = {"added": 1.5, "edited": 1.0, "renamed": 0.2, "moved": 0.05}
 _SWEEPING_WEIGHT = 0.1
+_COSMETIC_WEIGHT = 0.25
 _REVIEW_WEIGHT = 0.4
 # Keeps people who have left in the order of their work.
 _LEAST_ACTIVITY = 1e-3
@@ -86,6 +88,7 @@ def _work_on(reader: Reader, code: list[str]) -> dict[str, _Work]:
     for change in changes:
         weight = _WEIGHT[change.kind] * _faded(reader, change.time, _WORK_HALF_LIFE_DAYS)
         weight *= _SWEEPING_WEIGHT if is_sweeping(change.size, change.files) else 1
+        weight *= _COSMETIC_WEIGHT if is_cosmetic(change.title) else 1
         for person in authors.get(change.id, ()):
             work[person].commits.append((weight, change))
         for person in reviewers.get(change.id, ()):

@@ -116,11 +116,12 @@ def _entries(reader: Reader, chains: Chains) -> list[Json]:
 
 
 def _dependents(reader: Reader, code: Sequence[str]) -> list[Json]:
-    """Subclasses of its classes and importers of its files, which need not call anything."""
+    """What inherits, uses or imports its classes and files, and need not call anything."""
     inside = set(code)
     rows = reader.around(
         (node_id for node_id in code if kind_of(node_id) != "function"),
-        "MATCH (n)<-[e:INHERITS|IMPORTS]-(m) RETURN m.id AS id, type(e) AS type",
+        "MATCH (n)<-[e:INHERITS|IMPORTS|USES]-(m) RETURN m.id AS id, type(e) AS type "
+        "ORDER BY type DESC",
     )
     relations = {row["id"]: row["type"] for row in rows if row["id"] not in inside}
     nodes = sorted(reader.nodes(relations), key=lambda node: (node["test"], node["id"]))

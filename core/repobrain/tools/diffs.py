@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict
 
 from repobrain.ingest.languages import language_of
 from repobrain.ingest.revisions import (
@@ -21,7 +20,7 @@ from repobrain.model.code import Definition
 from repobrain.model.errors import GitError
 from repobrain.model.ids import file_id, kind_of, path_of, symbol_id
 from repobrain.model.ports import Json
-from repobrain.queries.calls import CallGraph
+from repobrain.queries.calls import CallGraph, is_resolved
 from repobrain.queries.impact import impact
 from repobrain.queries.reader import Reader, Step
 from repobrain.tools.context import Context
@@ -59,7 +58,9 @@ class CallsAt(CallGraph):
                 name = path.rpartition("/")[2]
                 self.reader.know(shared | {"name": name, "language": language and language.name})
             elif definition := self.definitions.get(node_id):
-                self.reader.know(asdict(definition) | shared)
+                self.reader.know(
+                    {name: getattr(definition, name) for name in definition.__slots__} | shared
+                )
 
     def into(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
         return self._merged(super().into(ids), self._into)
@@ -132,12 +133,19 @@ def left_behind(
         if any(re.split(r"[.:]", call.target)[-1] == name for call in outgoing[step.source]):
             continue
         caller = callers[step.source]
+        if re.search(rf"(?m)^\s*{re.escape(name)}\s*[:=]".encode(), read(path_of(step.target))):
+            continue  # the name lives on, as an attribute or an alias
         lines = read(caller["path"]).decode(errors="replace").split("\n")
         span = range(caller.get("line", 1), min(caller.get("end_line", len(lines)), len(lines)) + 1)
         naming = (n for n in span if re.search(rf"\b{re.escape(name)}\b", lines[n - 1]))
         if line := next(naming, 0):
             found.append(step._replace(line=line))
-        elif step.source not in touched and kind_of(step.source) == "function":
-            # Unchanged, so it still makes the call, under an alias or through an operator.
+        elif (
+            step.source not in touched
+            and is_resolved(step)
+            and not name.endswith("__")
+            and "line" in caller
+        ):
+            # Unchanged, so it still makes the call, under an alias. An operator has its default.
             found.append(step._replace(type="MAY_CALL", line=caller["line"]))
     return found

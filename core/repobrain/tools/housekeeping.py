@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+from dataclasses import asdict
 
 from repobrain.graph import names
 from repobrain.model.ports import Json
@@ -20,6 +21,13 @@ def repos(context: Context, arguments: Nothing) -> Json:
     """The projects that have a graph or memories, the one ingested last first."""
     described = (_describe(context, checkout) for checkout in context.catalog.checkouts())
     return {"repos": [repo for repo in described if repo["ingested_at"] or repo["memories"]]}
+
+
+@tool("checkout")
+def asked_checkout(context: Context, arguments: Nothing) -> Json:
+    """The checkout that questions from here are about."""
+    checkout = context.asked_checkout
+    return {"checkout": asdict(checkout) | {"root": str(checkout.root)}}
 
 
 @tool("remove_repo", writes=True)
@@ -51,4 +59,4 @@ def _describe(context: Context, checkout: Checkout) -> Json:
     }
 
 
-TOOLS: tuple[Tool, ...] = (repos, remove_repo)
+TOOLS: tuple[Tool, ...] = (repos, asked_checkout, remove_repo)

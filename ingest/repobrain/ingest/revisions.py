@@ -17,7 +17,7 @@ from repobrain.ingest.history.moves import match_moves
 from repobrain.ingest.history.uncommitted import blobs_at, changes_since
 from repobrain.ingest.languages import LANGUAGES, language_of
 from repobrain.ingest.sources import FileState
-from repobrain.ingest.worktree import Worktree
+from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree
 from repobrain.model.code import Definition, Link, SourceUpdate
 from repobrain.model.errors import GitError
 from repobrain.model.history import FileChange
@@ -72,6 +72,12 @@ def changes_between(root: Path, base: str, head: str) -> list[FileChange]:
             )
             for b in blobs
         ]
+
+
+def source_at(objects: git.Blobs, revision: str, path: str) -> bytes:
+    """Empty where the file is missing or too large."""
+    name = f"{revision}:{path}"
+    return b"" if "\n" in name else objects.read(name, LARGEST_SOURCE) or b""
 
 
 def changes_in_checkout(folder: Path, tree: Worktree, base: str) -> list[FileChange]:

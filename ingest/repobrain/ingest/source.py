@@ -87,21 +87,21 @@ def _mirror(home: Home, url: str, name: str, progress: Progress) -> Source:
             # Under another name until it is whole, so that an interrupted clone is never used.
             partial = parent / ".partial"
             shutil.rmtree(partial, ignore_errors=True)
-            _transfer(parent, url, progress, "clone", "--progress", "--", url, str(partial))
+            transfer(parent, url, progress, "clone", "--progress", "--", url, str(partial))
             partial.rename(clone)
     return Source(clone, name)
 
 
 def _refresh(clone: Path, url: str, progress: Progress) -> None:
     try:
-        _transfer(clone, url, progress, "fetch", "--progress", "--prune", "--", url, "HEAD")
+        transfer(clone, url, progress, "fetch", "--progress", "--prune", "--", url, "HEAD")
     except GitError as error:
         progress.notice(f"{error.cause} Using the copy from the last ingest.")
         return
     git.run(clone, "reset", "--quiet", "--hard", "FETCH_HEAD")
 
 
-def _transfer(folder: Path, url: str, progress: Progress, *arguments: str) -> None:
+def transfer(folder: Path, url: str, progress: Progress, *arguments: str) -> None:
     said = b""
     environment = {**_TRANSPORTS, **github.git_environment(url)}
     with git.start(folder, *arguments, environment=environment) as process:

@@ -29,9 +29,10 @@ def impact(terminal: Terminal, result: Json) -> None:
     if not result["callers"]:
         terminal.line(dim("  None found outside the tests. Outside code may still call it."))
     if result["dependents"]:
-        terminal.heading("Subclasses and importers", dim(f"{totals['dependents']:,}"))
+        terminal.heading("Dependents", dim(f"{totals['dependents']:,}"))
         terminal.table(
-            [name(node), place(node) if "line" in node else ""] for node in result["dependents"]
+            [dim(node["relation"].lower()), name(node), place(node) if "line" in node else ""]
+            for node in result["dependents"]
         )
         terminal.more(len(result["dependents"]), totals["dependents"])
     _tests(terminal, result)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from repobrain.agent.plain.draft import Draft
 from repobrain.graph.text import stem, terms, words
 from repobrain.model.ports import Json
-from repobrain.model.prose import gist, reason_in, sentences
+from repobrain.model.prose import gist, is_cosmetic, reason_in, sentences
 from repobrain.model.wording import counted, listed, shortened
 
 _CHANGES_READ = 80
@@ -36,6 +36,7 @@ def why(draft: Draft, node: Json, history: Json, topic: Sequence[str]) -> None:
         draft.say(f"No commit has changed {draft.located(node)} yet, so it has no history.")
         return
     real = [c for c in changes if not c["sweeping"] and c["change"] not in ("moved", "renamed")]
+    real = [c for c in real if not is_cosmetic(c.get("title") or c.get("subject") or "")]
     wanted = {stem(term) for term in terms(" ".join(topic))}
     shared = {c["id"]: len(wanted & _stems(c, history)) for c in changes} if wanted else {}
     on_topic = sorted((c for c in changes if shared.get(c["id"])), key=lambda c: -shared[c["id"]])

@@ -61,7 +61,7 @@ def callers(draft: Draft, node: Json, impact: Json, *, indirect: bool) -> None:
     if guessed := [caller for caller in direct if not caller["resolved"]]:
         draft.say(f"It may be called by {draft.several(guessed, _LISTED)}; that is not certain.")
     if impact["dependents"]:
-        verb = "inherited by" if node["kind"] == "class" else "imported or inherited by"
+        verb = "inherited or named by" if node["kind"] == "class" else "imported or used by"
         total = impact["totals"]["dependents"]
         draft.say(f"It is {verb} {draft.several(impact['dependents'], _LISTED, total)}.")
     further = [c for c in impact["callers"] if c["depth"] > 1 and c["resolved"]]

@@ -122,7 +122,9 @@ def _plain_names(question: Question, subjects: Subjects, found: int) -> list[tup
 
 def _module_named(reader: Reader, spellings: Iterable[str]) -> list[Target]:
     """Whoever asks for an expert on a word means its module, not a function of that name."""
-    modules = (t for word in spellings for t in candidates(reader, f"/{word}", reader.checkout.root))
+    modules = (
+        t for word in spellings for t in candidates(reader, f"/{word}", reader.checkout.root)
+    )
     return [target for target in modules if target.kind == "file" and not target.node["test"]]
 
 

@@ -1,0 +1,88 @@
+"""`review`: a pull request, or a range of commits."""
+
+from __future__ import annotations
+
+import re
+from contextlib import closing
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from repobrain.cli.options import AsJson, Repo, client, report, show_event
+from repobrain.cli.progress import ProgressBars
+from repobrain.cli.terminal import Terminal, green
+from repobrain.model.errors import UsageError
+from repobrain.model.ports import Json
+from repobrain.model.project import Checkout
+
+_NUMBER = re.compile(r"(?:#|https?://\S+/pull/)?([1-9][0-9]{0,8})(?:[/#?]\S*)?")
+_STAGES = {
+    "task": "Finding changes",
+    "impact": "Tracing impact",
+    "historian": "Reading history",
+    "reviewer": "Writing the review",
+}
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(review)
+
+
+def review(
+    number: Annotated[str, typer.Argument(help="A pull request's number or address.")] = "",
+    diff: Annotated[
+        str, typer.Option(metavar="BASE...HEAD", help="Review commits; needs only git.")
+    ] = "",
+    post: Annotated[
+        bool, typer.Option("--post", help="Keep the review as one comment on the pull request.")
+    ] = False,
+    markdown: Annotated[
+        bool, typer.Option("--markdown", help="Print the comment as GitHub would get it.")
+    ] = False,
+    no_llm: Annotated[bool, typer.Option("--no-llm", help="Use no language model.")] = False,
+    repo: Repo = "",
+    as_json: AsJson = False,
+) -> None:
+    """Review a change: what it breaks, what it may undo, and whom to ask."""
+    from repobrain.ingest.pulls import find_pull
+
+    named = _NUMBER.fullmatch(number.strip())
+    if not named and (number or post or not diff):
+        raise UsageError(
+            "review needs a pull request's number" + ("." if post else ", or --diff BASE...HEAD.")
+        )
+    # A branch's name means something only in the repository at hand.
+    caller = replace(client(repo, with_model=not no_llm), fallback=not diff)
+    with closing(ProgressBars()) as progress:
+
+        def show(event: Json) -> None:
+            if event["type"] == "progress":
+                progress.step(_STAGES[event["stage"]], 0, 0)
+            show_event(event)
+
+        found = caller.call("checkout", {}, show)["checkout"]
+        checkout = Checkout(**found | {"root": Path(found["root"])})
+        if named and not diff:
+            arguments = asdict(find_pull(caller.home, checkout, int(named[1]), progress))
+        else:
+            base, head = [*re.split(r"\.{2,3}", diff.strip(), maxsplit=1), ""][:2]
+            arguments = {"base": base or "HEAD", "head": head or "HEAD"}
+        result = caller.call("review", arguments, show)
+        if post and named:
+            from repobrain.integrations.pull_comment import post as post_comment
+
+            result["posted"] = post_comment(checkout, int(named[1]), result["comment"], progress)
+    report(result, as_json, _markdown if markdown else _plain)
+
+
+def _plain(terminal: Terminal, result: Json) -> None:
+    terminal.prose(result["plain"])
+    if result.get("posted", {}).get("to") == "comment":
+        terminal.heading("Posted", green(result["posted"]["url"] or ""))
+
+
+def _markdown(terminal: Terminal, result: Json) -> None:
+    for line in result["comment"].split("\n"):
+        terminal.line(line)

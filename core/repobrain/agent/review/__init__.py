@@ -1,0 +1,1 @@
+"""Reviewing a change: three agents that share nothing but the graph."""

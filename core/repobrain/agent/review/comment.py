@@ -1,0 +1,259 @@
+"""The review comment: what matters most first, the details folded, and everything cited."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from urllib.parse import quote
+
+from repobrain.agent.review.markup import Markdown, Plain
+from repobrain.ingest.languages import language_of
+from repobrain.model.ports import Json
+from repobrain.model.wording import counted, listed, shortened
+
+LONGEST = 60_000  # GitHub takes 65,536 characters
+_CONCERNS_OF_A_KIND = 3
+_EARLIER_SHOWN = 2
+_NAMED = 4
+_FOLDED = 12
+_LONGEST_NAME = 120
+
+
+@dataclass(frozen=True, slots=True)
+class Comment:
+    site: str
+    task: Json
+    impact: Json
+    history: Json
+    reviewers: list[Json]
+    _as: Plain = field(default_factory=Plain)
+
+    def markdown(self, summary: str) -> str:
+        blocks = replace(self, _as=Markdown())._blocks(summary)
+        while len("\n\n".join(blocks)) > LONGEST and len(blocks) > 1:
+            blocks.pop()
+        return "\n\n".join(blocks)[:LONGEST]
+
+    def plain(self, summary: str) -> str:
+        return "\n\n".join(self._blocks(summary))
+
+    def concerns(self) -> list[str]:
+        kinds = (
+            self._some(self._left_behind(), "call", "left behind"),
+            self._some(
+                [self._undone(entry) for entry in self.history["undone"]], "fix", "touched", "fixes"
+            ),
+            self._some(
+                [self._stale(m) for m in self.history["memories"]],
+                "memory",
+                "made stale",
+                "memories",
+            ),
+            self._untested(),
+        )
+        return [f"- {concern}" for kind in kinds for concern in kind]
+
+    def _blocks(self, summary: str) -> list[str]:
+        functions, concerns = self.impact["functions"], self.concerns()
+        title = self._as.strong("RepoBrain:")
+        if not concerns and not any(function["before"] for function in functions):
+            return [
+                f"{title} "
+                f"{self._harmless()}\n{self._ask() or 'Nothing in the history speaks against it.'}"
+            ]
+        verdict = (
+            "Check these first:"
+            if concerns
+            else "Found no caller left behind, and no earlier fix undone."
+        )
+        blocks = [f"{title} {self._scope()} {verdict}", self._as.text(summary), "\n".join(concerns)]
+        blocks += [self._context(), self._ask(), *self._folds()]
+        return list(filter(None, blocks))
+
+    def _harmless(self) -> str:
+        files, changed = self.task["files"], self.task["changed"]
+        if not files:
+            return "The diff is empty."
+        touched = counted(len(files), "file")
+        if self.impact["functions"]:
+            return f"This only adds {self._names(self.impact['functions'])}, in {touched}."
+        if changed:
+            what = (
+                "tests" if all(change["test"] for change in changed) else "tests and documentation"
+            )
+            what = "documentation" if not any(change["test"] for change in changed) else what
+            return f"Only {what} changed in functions ({self._names(changed)}), in {touched}."
+        names = listed(
+            [self._as.code(shortened(f["path"], _LONGEST_NAME)) for f in files[:2]], len(files)
+        )
+        unread = " Code outside functions is not analysed." * any(
+            language_of(f["path"]) for f in files
+        )
+        return f"No function changed in {touched} ({names}).{unread}"
+
+    def _scope(self) -> str:
+        functions = self.impact["functions"]
+        if not functions:
+            return self._harmless()
+        groups = {
+            verb: [f for f in functions if f["status"] in statuses]
+            for verb, statuses in (
+                ("changes", ("edited",)),
+                ("moves or renames", ("moved", "renamed")),
+                ("removes", ("removed",)),
+                ("adds", ("added",)),
+            )
+        }
+        return (
+            f"This {'; '.join(f'{verb} {self._names(fs)}' for verb, fs in groups.items() if fs)}."
+        )
+
+    def _left_behind(self) -> list[str]:
+        points = []
+        for entry in sorted(self.impact["left_behind"], key=lambda entry: not entry["certain"]):
+            caller = entry["caller"] | {"line": entry["line"]}
+            lead = self._as.strong("Left behind:" if entry["certain"] else "Possibly left behind:")
+            name = self._as.code(entry["function"]["label"])
+            problem = self._as.text(entry["problem"])
+            points.append(
+                f"{lead} {self._function(caller)} at {self._place(caller)}, a caller of {name}, "
+                f"{problem}."
+            )
+        return points
+
+    def _undone(self, entry: Json) -> str:
+        verb = "removes" if entry["removed"] else "rewrites"
+        example = self._as.code(shortened(entry["example"], 70))
+        lines = example if entry["lines"] == 1 else f"{entry['lines']} lines, such as {example},"
+        cited = {issue["number"] for issue in entry["change"]["issues"]}
+        named = [self._numbered(n) for n in entry["named_in_comment"] if n not in cited]
+        return (
+            f"{self._as.strong('May undo a fix:')} it {verb} {lines} in "
+            f"{self._function(entry['function'])}, from "
+            f"{self._change(entry['change'], reason=True)}"
+            + f" The comment there points to {listed(named)}."
+            * bool(named)
+        )
+
+    def _numbered(self, number: int) -> str:
+        return self._as.link(f"#{number}", self.site and f"{self.site}/issues/{number}")
+
+    def _stale(self, memory: Json) -> str:
+        text = self._as.text(shortened(memory["text"], 240))
+        about = self._as.code(shortened(memory["names"][0], _LONGEST_NAME))
+        lead = self._as.strong("Makes a memory stale:")
+        return f'{lead} "{text}" (memory {memory["id"]}, about {about}).'
+
+    def _untested(self) -> list[str]:
+        untested = self.impact["untested"]
+        return [f"{self._as.strong('No test was found to reach')} {self._names(untested)}."] * bool(
+            untested
+        )
+
+    def _background(self) -> tuple[list[Json], list[Json]]:
+        """The latest changes on the same matter, which a reviewer should know of, and the rest."""
+        seen = {_key(entry) for entry in self.history["undone"][:_CONCERNS_OF_A_KIND]}
+        entries = {_key(e): e for e in self.history["background"] if _key(e) not in seen}.values()
+        shown = [entry for entry in entries if entry["same_topic"]][:_EARLIER_SHOWN]
+        return shown, [entry for entry in entries if entry not in shown]
+
+    def _context(self) -> str:
+        lines = [f"- {self._earlier(entry)}" for entry in self._background()[0]]
+        return (
+            "\n".join([self._as.strong("Earlier work on the same matter:"), *lines])
+            if lines
+            else ""
+        )
+
+    def _ask(self) -> str:
+        people = [
+            f"{self._as.link(self._as.text(person['name']), person['url'])} "
+            f"(see {self._cited(person['evidence'][0])}; "
+            f"{'last active' if person['active'] else 'not seen since'} {person['last_active']})"
+            for person in self.reviewers
+        ]
+        return f"{self._as.strong('Ask')} {' or '.join(people)} to review." if people else ""
+
+    def _folds(self) -> list[str]:
+        impact, totals = self.impact, self.impact["totals"]
+        callers = [caller for caller in impact["callers"] if caller["resolved"]]
+        others = self._background()[1]
+        sections: list[tuple[str, int, list[Json], Callable[[Json], str]]] = [
+            ("Tests to run, likeliest first", totals.get("tests", 0), impact["tests"], self._test),
+            ("Callers affected", totals.get("resolved_callers", 0), callers, self._caller),
+            ("Open issues nearby", totals.get("issues", 0), impact["issues"], self._issue),
+            ("More history of this code", len(others), others, self._earlier),
+        ]
+        return [
+            self._as.fold(
+                f"{title} ({total:,})",
+                [f"- {describe(entry)}" for entry in entries[:_FOLDED]]
+                + [f"- … and {total - min(len(entries), _FOLDED):,} more"]
+                * (total > min(len(entries), _FOLDED)),
+            )
+            for title, total, entries, describe in sections
+            if entries
+        ]
+
+    def _test(self, test: Json) -> str:
+        remark = (
+            ""
+            if test["resolved"]
+            else " (through outside code)"
+            if test["through_outside"]
+            else " (possibly)"
+        )
+        return self._as.code(shortened(test["node_id"], 2 * _LONGEST_NAME)) + remark
+
+    def _caller(self, caller: Json) -> str:
+        route = " → ".join(self._as.code(step["to"][:_LONGEST_NAME]) for step in caller["chain"])
+        return f"{self._function(caller)} ({self._place(caller)}) → {route}"
+
+    def _issue(self, issue: Json) -> str:
+        return f"{self._cited(issue)} {self._as.text(shortened(issue['title'], 100))}"
+
+    def _earlier(self, entry: Json) -> str:
+        change = self._change(entry["change"], reason=entry["same_topic"])
+        return f"{self._function(entry['function'])}: {change}"
+
+    def _change(self, change: Json, *, reason: bool) -> str:
+        cited = self._cited(change["commit"]) + (
+            f" ({self._cited(change['pr'])})" if change["pr"] else ""
+        )
+        by = f"{self._as.text(change['author']['label'])}, " if change["author"] else ""
+        issues = listed([self._cited(issue) for issue in change["issues"][:2]])
+        text = f'{cited} "{self._as.text(shortened(change["title"], 100))}" ({by}{change["date"]})'
+        text += f", which fixed {issues}" * bool(issues)
+        return text + (
+            f': "{self._as.text(change["reason"])}"' if reason and change["reason"] else "."
+        )
+
+    def _cited(self, node: Json) -> str:
+        return self._as.link(
+            f"#{node['number']}" if "number" in node else node["label"], node["url"]
+        )
+
+    def _names(self, functions: Sequence[Json]) -> str:
+        return listed([self._function(function) for function in functions[:_NAMED]], len(functions))
+
+    def _function(self, node: Json) -> str:
+        revision = self.task["base" if node.get("status") == "removed" else "head"]
+        url = f"{self.site}/blob/{revision}/{quote(node['path'])}#L{node.get('line') or 1}"
+        return self._as.link(
+            self._as.code(node["label"][:_LONGEST_NAME]), url if self.site else None
+        )
+
+    def _place(self, node: Json) -> str:
+        return self._as.code(f"{node['path']}:{node['line']}")
+
+    def _some(self, points: list[str], one: str, how: str, many: str = "") -> list[str]:
+        more = len(points) - _CONCERNS_OF_A_KIND
+        rest = (
+            f"… and {counted(more, f'more {one}', many and f'more {many}')} {how}; `--json` "
+            f"lists all."
+        )
+        return points[:_CONCERNS_OF_A_KIND] + [rest] * (more > 0)
+
+
+def _key(entry: Json) -> str:
+    return str((entry["change"]["pr"] or entry["change"]["commit"])["id"])

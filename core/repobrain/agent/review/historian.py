@@ -1,0 +1,195 @@
+"""The historian: what lies behind the changed code, and what the change might undo."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from repobrain.agent.review import impact_agent
+from repobrain.agent.review.board import Board
+from repobrain.agent.review.removals import Removal, authors_of, removals
+from repobrain.graph.schema import is_sweeping
+from repobrain.graph.text import indexed, stem
+from repobrain.model.ids import commit_id, file_id, kind_of, path_of
+from repobrain.model.ports import Json
+from repobrain.model.prose import gist, is_cosmetic
+from repobrain.model.wording import counted
+from repobrain.queries.changes import AUTHORS, FIXED, PULLS, changes_to, neighbours
+from repobrain.queries.reader import Reader, brief
+from repobrain.system import git
+from repobrain.tools.memory import memories_about
+
+AGENT = "historian"
+_MOST_FILES = 25
+_MOST_LINES = 200
+_MOST_FUNCTIONS = 12
+_CHANGES_WEIGHED = 12
+_CHANGES_PER_FUNCTION = 2
+_SMALL_NARROW_CHANGE = 3
+_FIX = 8  # functions, tests included
+_FIX = re.compile(
+    r"\b(?:(?:hot|bug)?fix\w*|bugs?|regress\w+|revert\w*|leak\w*|crash\w*|avoid\w*|prevent\w*|guard\w*|"
+    r"workaround|work around|security|cve|race|deadlock|incorrect\w*|don'?t|do not)\b",
+    re.IGNORECASE,
+)
+_ISSUE_IN_COMMENT = re.compile(r"(?:(?<=\w )#|\(#|/issues/)(\d{2,7})\b")
+
+
+def run(board: Board) -> None:
+    task, functions = board.read("task"), board.read(impact_agent.AGENT)["functions"]
+    existing = [function for function in functions if function["before"]]
+    findings: Json = {"undone": [], "background": [], "memories": _memories(board, task)}
+    if existing:
+        paths = list(dict.fromkeys(path_of(f["before"]["id"]) for f in existing))[:_MOST_FILES]
+        paths += [function["path"] for function in functions if function["path"] not in paths][
+            :_MOST_FILES
+        ]
+        files = [f for f in task["files"] if f["old_path"] in paths or f["path"] in paths]
+        removed = removals(board.objects, task["base"], task["head"], files)
+        findings["undone"] = list(_undone(board, task, existing, removed))
+        background = _background(board, task, existing, removed)
+        findings["background"] = sorted(
+            background, key=lambda e: e["change"]["date"] or "", reverse=True
+        )
+    text = (
+        f"{counted(len(findings['background']), 'earlier change')} behind this code; it may undo "
+        f"{len(findings['undone'])}, and makes "
+        f"{counted(len(findings['memories']), 'memory', 'memories')} stale."
+    )
+    board.write(AGENT, text, findings)
+
+
+def _undone(
+    board: Board, task: Json, functions: list[Json], removed: list[Removal]
+) -> Iterator[Json]:
+    """Fixes whose lines the change removes, or rewrites if the fix was a small one."""
+    reader = board.reader
+
+    def is_noise(sha: str) -> bool:
+        return any(
+            c["sweeping"] or is_cosmetic(c["subject"]) for c in reader.nodes([commit_id(sha)])
+        )
+
+    by_path: defaultdict[str, list[tuple[Removal, Json]]] = defaultdict(list)
+    for removal in removed:
+        if function := _around(removal, functions):
+            by_path[removal.path].append((removal, function))
+    by_commit: defaultdict[str, list[tuple[Removal, Json]]] = defaultdict(list)
+    for path, entries in by_path.items():
+        lines = [removal.line for removal, _ in entries[:_MOST_LINES]]
+        written = authors_of(board.objects, task["base"], path, lines, is_noise)
+        for removal, function in entries:
+            if removal.line in written:
+                by_commit[commit_id(written[removal.line])].append((removal, function))
+    for commit in sorted(reader.nodes(by_commit), key=lambda commit: -commit["time"]):
+        change = _change(reader, commit)
+        code = [entry for entry in by_commit[commit["id"]] if not entry[0].is_comment]
+        gone, rewritten = ([e for e in code if e[0].fate == fate] for fate in ("gone", "rewritten"))
+        # A comment that goes with the lines may name the bug that they guard against.
+        comments = " ".join(
+            r.text for r, _ in by_commit[commit["id"]] if r.is_comment and r.fate != "moved"
+        )
+        named = [int(number) for number in dict.fromkeys(_ISSUE_IN_COMMENT.findall(comments))]
+        is_small = commit["size"] <= _SMALL_FIX
+        says_fix = bool(named or _FIX.search(f"{commit['subject']} {change['title']}"))
+        # Where most of a fix's lines live on, it was reorganised. In a broad change, a rewritten
+        # line is most likely a mechanical one.
+        removes = 2 * len(gone) > len(code) and (
+            says_fix or (is_small and _FIX.search(change["reason"]))
+        )
+        rewrites = rewritten and says_fix and is_small and len(functions) <= _NARROW_CHANGE
+        if (removes or rewrites) and "refactor" not in commit["subject"].lower():
+            entries = gone if removes else rewritten
+            removal, function = entries[0]
+            yield {
+                "change": change,
+                "function": function,
+                "lines": len(entries),
+                "removed": bool(removes),
+                "example": removal.text,
+                "line": removal.line,
+                "named_in_comment": named,
+            }
+
+
+def _background(
+    board: Board, task: Json, functions: list[Json], removed: list[Removal]
+) -> Iterator[Json]:
+    """For each function, its latest real change and the latest on the same matter."""
+    reader = board.reader
+    earlier = set(git.run(board.objects, "rev-list", task["base"], "--").decode().split())
+    for function in [f for f in functions if f["graph_id"]][:_MOST_FUNCTIONS]:
+        ids = [
+            change.id
+            for change in changes_to(reader, [function["graph_id"]])
+            if kind_of(change.id) == "commit"
+            and change.id.partition(":")[2] in earlier
+            and change.kind in ("added", "edited")
+            and not is_sweeping(change.size, change.files)
+        ]
+        commits = [c for c in reader.nodes(ids[:_CHANGES_WEIGHED]) if not is_cosmetic(c["subject"])]
+        lines = (removal.text for removal in removed if _around(removal, [function]))
+        own = _stems(function["label"], "self return none fix add use remove update")
+        title, topic = _stems(task["title"]) - own, _stems(*lines) - own
+        said = {c["id"]: _stems(c["subject"], c["body"][:500]) for c in commits}
+        alike = [c for c in commits if _is_same_matter(said[c["id"]], title, topic)]
+        chosen = {c["id"]: c for c in (*commits[:1], *alike[:_CHANGES_PER_FUNCTION])}
+        for commit in chosen.values():
+            yield {
+                "change": _change(reader, commit),
+                "function": function,
+                "same_topic": commit in alike,
+            }
+
+
+def _is_same_matter(said: set[str], title: set[str], topic: set[str]) -> bool:
+    return len(said & title) >= 2 or (bool(said & title) and len(said & topic) >= 3)
+
+
+def _memories(board: Board, task: Json) -> list[Json]:
+    edited = {c["graph_id"] for c in task["changed"] if c["status"] in ("edited", "removed")}
+    edited |= {c["before"]["id"] for c in task["changed"] if c["status"] == "removed"}
+    edited |= {file_id(file["old_path"]) for file in task["files"] if file["status"] in "MD"}
+    found = memories_about(board.context, board.reader.checkout, sorted(filter(None, edited)))
+    return [
+        memory | {"names": names}
+        for memory in found
+        if not memory["derived"]
+        and (names := [s["name"] for s in memory["about"] if s["id"] in edited])
+    ]
+
+
+def _change(reader: Reader, commit: Json) -> Json:
+    """A commit, with its author, its pull request and the issues that they fixed."""
+    pulls = reader.nodes(neighbours(reader, [commit["id"]], PULLS).get(commit["id"], ()))[:1]
+    # A large pull request's title and issues say little about one of its commits.
+    pull = next((pull for pull in pulls if not pull["sweeping"]), commit)
+    fixed = neighbours(reader, (commit["id"], pull["id"]), FIXED)
+    issues = reader.nodes(dict.fromkeys(issue for ids in fixed.values() for issue in ids))
+    authors = reader.nodes(neighbours(reader, [commit["id"]], AUTHORS).get(commit["id"], ()))
+    title = pull.get("title") or commit["subject"]
+    return {
+        "commit": brief(commit),
+        "pr": brief(pulls[0]) if pulls else None,
+        "issues": [brief(issue) for issue in issues],
+        "author": brief(authors[0]) if authors else None,
+        "title": title,
+        "date": commit["date"],
+        "reason": gist(commit["body"], 200, besides=title)
+        or gist(pull["body"], 200, besides=title),
+    }
+
+
+def _around(removal: Removal, functions: Sequence[Json]) -> Json | None:
+    inside = (
+        function
+        for function in functions
+        if path_of(function["before"]["id"]) == removal.path
+        and function["before"]["lines"][0] <= removal.line <= function["before"]["lines"][1]
+    )
+    return max(inside, key=lambda function: function["before"]["lines"][0], default=None)
+
+
+def _stems(*texts: str) -> set[str]:
+    return {stem(word) for word in indexed(*texts).split() if len(word) > 2}

@@ -1,0 +1,155 @@
+"""The impact agent: whom a change affects, whom it leaves behind, and which tests reach it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import zip_longest
+
+from repobrain.agent.review.board import Board
+from repobrain.agent.review.signatures import arguments_of, is_stricter, misfit, read_signature
+from repobrain.agent.review.task import in_product
+from repobrain.ingest.languages import language_of
+from repobrain.ingest.revisions import FunctionChange, overlay_at, source_at
+from repobrain.model.ids import file_id
+from repobrain.model.ports import Json
+from repobrain.model.wording import counted
+from repobrain.queries.calls import CallGraph, is_resolved
+from repobrain.queries.impact import impact
+from repobrain.queries.reader import Reader, brief
+from repobrain.system import git
+from repobrain.tools.diffs import CallsAt, left_behind
+
+AGENT = "impact"
+_DEPTH = 3
+_LISTED = 30
+_TAKING_TURNS = 8
+_CALL_LINES = 30
+_CONSTRUCTORS = ("__init__", "__new__", "constructor")
+
+
+def run(board: Board) -> None:
+    task = board.read("task")
+    changed = in_product(task)
+    findings: Json = {"left_behind": [], "untested": [], "callers": [], "tests": [], "issues": []}
+    findings |= {"totals": {}, "paths": [], "functions": changed}
+    if changed:
+        findings |= _walk(board, task, changed)
+    totals = findings["totals"]
+    text = (
+        f"{counted(len(changed), 'function')} changed, with "
+        f"{counted(totals.get('callers', 0), 'caller')} and "
+        f"{counted(totals.get('tests', 0), 'test')}. "
+        f"{counted(len(findings['left_behind']), 'call')} left behind; "
+        f"{len(findings['untested'])} reached by no test."
+    )
+    board.write(AGENT, text, findings)
+
+
+def _walk(board: Board, task: Json, changed: list[Json]) -> Json:
+    calls = _calls_at(board, task["head"])
+    present = [change["id"] for change in changed if change["status"] != "removed"]
+    with git.Blobs(board.objects) as objects:
+        read = lru_cache(maxsize=64)(partial(source_at, objects, task["head"]))
+        stranded = [*_calling_the_gone(board, task, calls, read), *_misfits(changed, calls, read)]
+    reach = impact(calls, present, _DEPTH, _LISTED)
+    tested = _reachable_from_tests(calls) if reach["totals"]["suite"] else set(present)
+    unreached = (c for c in changed if c["id"] not in tested and c["status"] in ("edited", "added"))
+    # The language calls these by itself, in more ways than the graph shows.
+    untested = [change for change in unreached if not change["name"].endswith("__")]
+    if any(change["test"] for change in task["changed"]):
+        # Its own tests most likely reach what it edits, by a route that the graph lacks.
+        untested = [c for c in untested if not c["before"] and not calls.into([c["id"]])[c["id"]]]
+    reach["tests"] = _first_tests(calls, task, present) or reach["tests"]
+    for test in reach["tests"]:
+        language = language_of(test["path"])
+        test["runner"] = language.test_runner if language else ""
+    kept = {name: reach[name] for name in ("callers", "tests", "issues", "totals", "paths")}
+    return kept | {"left_behind": stranded, "untested": untested}
+
+
+def _first_tests(calls: CallsAt, task: Json, present: list[str]) -> list[Json]:
+    """Those that the change edits, then each function's likeliest in turn."""
+    if len(present) > _TAKING_TURNS:
+        return []
+    own = [c["id"] for c in task["changed"] if c["id"] in calls.tests()]
+    ranked = [impact(calls, [node_id], 1, _LISTED)["tests"] for node_id in present]
+    in_turn = [test for row in zip_longest(*ranked) for test in row if test]
+    tests = {test["id"]: test for test in sorted(in_turn, key=lambda test: test["id"] not in own)}
+    return list(tests.values())[:_LISTED]
+
+
+def _calls_at(board: Board, revision: str) -> CallsAt:
+    """Coverage data and links to GitHub describe the checkout, so this reader has its own."""
+    ours = board.reader
+    reader = Reader(ours.graph, replace(ours.meta, covered=[], head=revision), ours.checkout)
+    folder = board.context.home.folder("cache", ours.checkout.id)
+    calls = CallsAt(reader, overlay_at(folder, board.objects, revision))
+    calls.describe([*calls.definitions, *map(file_id, calls.overlay.definitions)])
+    return calls
+
+
+def _calling_the_gone(
+    board: Board, task: Json, calls: CallsAt, read: Callable[[str], bytes]
+) -> Iterator[Json]:
+    earlier = {c["before"]["id"]: c for c in task["changed"] if c["before"]}
+    changes = [
+        FunctionChange(c["status"], old, "" if c["status"] == "removed" else c["id"])
+        for old, c in earlier.items()
+    ]
+    if all(change.before == change.after for change in changes):
+        return
+    for step in left_behind(_calls_at(board, task["base"]), calls, changes, read):
+        function = earlier[step.target]
+        name = step.target.rpartition("::")[2]
+        yield {
+            "function": function | {"label": name},
+            "caller": brief(calls.reader.node(step.source)),
+            "line": step.line,
+            "certain": is_resolved(step),
+            "problem": f"still calls it, and it is {function['status'].replace('edited', 'moved')}",
+        }
+
+
+def _misfits(changed: list[Json], calls: CallsAt, read: Callable[[str], bytes]) -> Iterator[Json]:
+    edited = {change["id"] for change in changed}
+    for change in changed:
+        if not change["before"] or not change["signature"]:
+            continue
+        old, new = (read_signature(side["signature"]) for side in (change["before"], change))
+        if not old or not new or not is_stricter(old, new):
+            continue
+        names = (
+            change["label"].split(".")[-2:] if change["name"] in _CONSTRUCTORS else [change["name"]]
+        )
+        for step in filter(is_resolved, calls.into([change["id"]])[change["id"]]):
+            caller = calls.reader.node(step.source)
+            lines = read(caller["path"]).decode(errors="replace").split("\n")
+            arguments = arguments_of("\n".join(lines[step.line - 1 :][:_CALL_LINES]), names)
+            if arguments is not None:
+                problem = misfit(arguments, old, new, edited=step.source in edited)
+            else:
+                # The call cannot be read. Whoever edited the caller has seen it.
+                grew = len(new.required) > len(old.required) and step.how != "fixture"
+                problem = "was not updated for its new signature" * (
+                    grew and step.source not in edited
+                )
+            if problem:
+                yield {
+                    "function": change,
+                    "caller": brief(caller),
+                    "line": step.line,
+                    "certain": arguments is not None,
+                    "problem": problem,
+                }
+
+
+def _reachable_from_tests(calls: CallGraph) -> set[str]:
+    """By any edge at all, so that nothing is called untested on a guess."""
+    frontier = set(calls.tests())
+    reached = set(frontier)
+    while frontier:
+        frontier = {s.target for steps in calls.out_of(frontier).values() for s in steps} - reached
+        reached |= frontier
+    return reached
