@@ -26,8 +26,8 @@ _MOST_LINES = 200
 _MOST_FUNCTIONS = 12
 _CHANGES_WEIGHED = 12
 _CHANGES_PER_FUNCTION = 2
-_SMALL_NARROW_CHANGE = 3
-_FIX = 8  # functions, tests included
+_NARROW_CHANGE = 3
+_SMALL_FIX = 8  # functions, tests included
 _FIX = re.compile(
     r"\b(?:(?:hot|bug)?fix\w*|bugs?|regress\w+|revert\w*|leak\w*|crash\w*|avoid\w*|prevent\w*|guard\w*|"
     r"workaround|work around|security|cve|race|deadlock|incorrect\w*|don'?t|do not)\b",
