@@ -29,7 +29,7 @@ def refresh(code: Graph, stores: Sequence[Store], is_stale: Callable[[Memory], b
         copy = _Copy(code, is_stale)
         for store in stores:
             copy.add(store)
-        with code.database.lock(code.name, 120):
+        with stores[0].lock(code.name):
             # Had a memory been forgotten meanwhile, this copy would bring it back.
             if wanted == stamp():
                 for label in copy.nodes:
@@ -39,8 +39,8 @@ def refresh(code: Graph, stores: Sequence[Store], is_stale: Callable[[Memory], b
                 return
 
 
-def clear(code: Graph) -> None:
-    with code.database.lock(code.name, 120):
+def clear(code: Graph, store: Store) -> None:
+    with store.lock(code.name):
         if _state(code):
             code.transact(_removal(code))
 

@@ -34,10 +34,19 @@ class Source(Record):
     author: str = ""
     at: Time = 0
     quote: str = ""  # the words in a transcript that it was captured from
+    timed: bool = True  # False where a transcript has no times, and `at` is when it was read
 
     @property
     def key(self) -> tuple[str, str, str]:
         return self.tool, self.session, self.author
+
+    def repeats(self, known: Source) -> bool:
+        """Whether both are the same words of one transcript, read twice."""
+        overlap = (
+            self.quote and known.quote and (self.quote in known.quote or known.quote in self.quote)
+        )
+        is_same_turn = self.at <= known.at or not self.timed
+        return bool(overlap) and self.key == known.key and is_same_turn
 
 
 class Subject(Record):

@@ -33,9 +33,9 @@ _NAME = (
 )
 _VALUE = r"""(?P<value>"[^"\n]{1,200}"|'[^'\n]{1,200}'|`[^`\n]{1,200}`|[^\s"'`]{1,500})"""
 _ASSIGNED = re.compile(rf"""{_NAME}["'`]?(?P<sign> ?(?:=>?|:) ?){_VALUE}""", re.IGNORECASE)
+_IS = r"(?: (?:is|was|now|set to|changed to|still|has|been))"
 _TOLD = re.compile(
-    rf"{_NAME}(?P<sign>(?: (?:for|of|on|to|in)(?: \S{{1,40}}){{1,4}}?)?"
-    rf"(?: (?:is|was|now|to|set|changed|still|has|been))*:? ){_VALUE}",
+    rf"{_NAME}(?P<sign> (?:for|of|on|to|in)(?: \S{{1,40}}){{1,4}}?(?:{_IS}+|:) |{_IS}* ){_VALUE}",
     re.IGNORECASE,
 )
 # These say where a secret is, and are worth keeping.

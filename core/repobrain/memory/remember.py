@@ -92,11 +92,7 @@ def _repeated(same: Sequence[Memory], statement: Statement) -> Memory | None:
     """Words that were replaced since are news again, unless they are from before that."""
     source = statement.source
     for memory in sorted(same, key=lambda memory: memory.status):
-        was_captured = source.quote and any(
-            (s.key, s.quote) == (source.key, source.quote) and s.at >= source.at
-            for s in memory.sources
-        )
-        if not memory.replaced or was_captured or source.at <= memory.replaced.at:
+        if not memory.replaced or source.at <= memory.replaced.at:
             return memory
     return None
 

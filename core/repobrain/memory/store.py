@@ -5,19 +5,21 @@ from __future__ import annotations
 import hashlib
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+
+from filelock import FileLock
 
 from repobrain.graph import names
 from repobrain.graph.connection import Database, Row, Statement
 from repobrain.memory import layout
 from repobrain.memory.backups import Backups, without
-from repobrain.memory.records import Memory, digest_of
+from repobrain.memory.records import Memory, Source, digest_of
 from repobrain.system.home import Home
 
 GLOBAL = "global"
 _LOCK_SECONDS = 10.0
-_BULK_LOCK_SECONDS = 300.0
+_BULK_LOCK_SECONDS = 120.0
 _PAGE = 5000
 _BUMP = Statement("MERGE (v:MemoryMeta) SET v.version = coalesce(v.version, 0) + 1")
 
@@ -39,6 +41,7 @@ class Store:
         name = names.global_graph(database.owner) if self.is_global else names.memory_graph(project)
         self.graph = database.graph(name, log)
         self.backups = Backups(backups_folder(home, database) / project)
+        self._home = home
         self._database = database
         self._unlogged = database.graph(name)
 
@@ -54,9 +57,15 @@ class Store:
                 return self.version()
         return version
 
+    def lock(self, name: str, *, bulk: bool = True) -> AbstractContextManager[object]:
+        """A file's lock ends with its holder, while one in the database must lapse first."""
+        if self._database.embedded:
+            return FileLock(self._home.folder("run", "locks") / name.replace(":", "-"), mode=0o600)
+        return self._database.lock(name, _BULK_LOCK_SECONDS if bulk else _LOCK_SECONDS)
+
     @contextmanager
     def writing(self, *, bulk: bool = False) -> Iterator[None]:
-        with self._database.lock(self.graph.name, _BULK_LOCK_SECONDS if bulk else _LOCK_SECONDS):
+        with self.lock(self.graph.name, bulk=bulk):
             version = self.version()
             if not version:
                 layout.create_indexes(self._unlogged)
@@ -80,6 +89,15 @@ class Store:
 
     def saying(self, text: str) -> list[Memory]:
         return self._where("WHERE m.digest = $digest", digest=digest_of(text))
+
+    def captured_from(self, source: Source) -> list[Memory]:
+        """What those very words were captured as before, however a model worded it."""
+        rows = self._unlogged.read(
+            "MATCH (s:Session {id: $id}) WITH s MATCH (s)-[:CAPTURED]->(m:Memory) "
+            "RETURN m.record AS record",
+            id=layout.session_id(source),
+        )
+        return [m for m in parsed(rows) if any(source.repeats(known) for known in m.sources)]
 
     def on_topic(self, topic: str) -> list[Memory]:
         found = self._where("WHERE m.topic_key = $key", key=layout.topic_key(topic))

@@ -18,7 +18,8 @@ from repobrain.model.errors import RepoBrainError, UsageError
 from repobrain.model.ids import LABELS, kind_of
 from repobrain.model.ports import Json
 from repobrain.model.project import Checkout
-from repobrain.tools import memory_care
+from repobrain.model.wording import shortened
+from repobrain.tools import memory_capture, memory_care
 from repobrain.tools.context import Context
 from repobrain.tools.memory_access import Memories
 from repobrain.tools.memory_code import path_of
@@ -112,7 +113,7 @@ def recall_memories(context: Context, checkout: Checkout | None, arguments: Reca
         "memories": described,
         "paths": [_path(hit) for hit in shown],
         "queries": context.queries,
-        "revision": memories.code.head if shown else "",
+        "revision": memories.code.head or None,
         "truncated": len(shown) < len(hits),
     }
 
@@ -125,16 +126,16 @@ def recall(context: Context, arguments: Recall) -> Json:
 
 
 def _path(hit: Hit) -> Json:
-    nodes = [{"id": hit.memory.id, "label": "Memory", "name": hit.memory.text}]
+    nodes = [{"id": hit.memory.id, "kind": "memory", "label": shortened(hit.memory.text, 60)}]
     types: list[str] = []
     if hit.how == "related":
-        nodes += [{"id": f"entity:{n}", "label": "Entity", "name": n} for n in hit.through[::-1]]
+        nodes += [{"id": f"entity:{n}", "kind": "entity", "label": n} for n in hit.through[::-1]]
         types = ["MENTIONS", "RELATED_TO"]
     elif hit.through:
-        nodes += [{"id": name, "label": "Memory", "name": name} for name in hit.through]
+        nodes += [{"id": name, "kind": "memory", "label": name} for name in hit.through]
         types = ["SUPERSEDES"]
     ends = zip(types, pairwise(nodes), strict=True)
-    edges = [{"type": kind, "source": a["id"], "target": b["id"]} for kind, (a, b) in ends]
+    edges = [{"source": a["id"], "type": kind, "target": b["id"]} for kind, (a, b) in ends]
     return {"nodes": nodes, "edges": edges}
 
 
@@ -166,12 +167,8 @@ def list_memories(context: Context, arguments: Listing) -> Json:
     }
 
 
-class Nothing(Input):
-    pass
-
-
 @tool("memory_version")
-def memory_version(context: Context, arguments: Nothing) -> Json:
+def memory_version(context: Context, arguments: Input) -> Json:
     """A number that grows with every write to the project's or the global memory."""
     return {"version": memory_revision(context, context.checkout)}
 
@@ -207,4 +204,11 @@ def refresh_mirror(context: Context, checkout: Checkout) -> None:
     mirror.refresh(memories.code.graph, (memories.project, memories.personal), memories.is_stale)
 
 
-TOOLS: tuple[Tool, ...] = (remember, recall, list_memories, memory_version, *memory_care.TOOLS)
+TOOLS: tuple[Tool, ...] = (
+    remember,
+    recall,
+    list_memories,
+    memory_version,
+    *memory_care.TOOLS,
+    *memory_capture.TOOLS,
+)

@@ -109,6 +109,7 @@ class Memories:
             "said_at": int(memory.said_at),
             "author": first.author,
             "tool": first.tool,
+            "session": first.session,
             "topic": memory.topic,
             "derived": memory.derived,
             "about": about,
@@ -125,7 +126,7 @@ class Memories:
         return cleaned(git.ask(self.context.folder, "config", "user.name"))[:120]
 
     def _describe_subject(self, subject: Subject) -> Json:
-        state, now = self.code.look(subject)
+        state, now, _ = self.code.look(subject)
         sha, title = self.code.culprit(subject) if state != "fresh" else ("", "")
         return {
             "id": now.id if now else subject.id,

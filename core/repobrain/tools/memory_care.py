@@ -132,7 +132,7 @@ def _clear_mirrors(context: Context, store: Store) -> None:
         owner=context.database.owner,
     )
     for row in rows:
-        mirror.clear(context.database.graph(names.code_graph(row["id"])))
+        mirror.clear(context.database.graph(names.code_graph(row["id"])), store)
 
 
 class Scope(Input):

@@ -24,6 +24,7 @@ _MOST_FILES_SEARCHED = 40
 class Sighting(NamedTuple):
     state: str  # "fresh", "changed" or "deleted"
     now: Print | None = None
+    last_seen: Subject | None = None  # where commits had moved it before it changed
 
 
 def path_of(node_id: str) -> str:
@@ -88,7 +89,8 @@ class Code:
 
     def culprit(self, subject: Subject) -> tuple[str, str]:
         """The sha and subject of the commit that made it differ; empty if no commit did."""
-        now = self.look(subject).now
+        _, now, last_seen = self.look(subject)
+        subject = last_seen or subject
         places = tuple(dict.fromkeys([now.id if now else subject.id, subject.id]))
         return _culprit(self.root, self.head, subject, places) if self.head else ("", "")
 
@@ -111,6 +113,9 @@ class Code:
         if now := next((found for found in here if found.id == subject.id), None):
             return Sighting("fresh" if now.hash == subject.hash else "changed", now)
         now = self._moved(subject, here)
+        if now is None and (moved := _moved_by_commit(self.root, self.head, subject)):
+            sighting = self.look(moved)
+            return sighting._replace(last_seen=sighting.last_seen or moved)
         if now is None:
             return Sighting("deleted")
         return Sighting("fresh" if _is_same(now, subject) else "changed", now)
@@ -186,3 +191,26 @@ def _culprit(root: Path, head: str, subject: Subject, places: tuple[str, ...]) -
     sha, title = commits[bisect_left(commits, True, key=differs)]
     before, after = (_print_at(root, revision, places) for revision in (f"{sha}^", sha))
     return (sha, title) if (before and before.hash) != (after and after.hash) else ("", "")
+
+
+@lru_cache(maxsize=1024)
+def _moved_by_commit(root: Path, head: str, subject: Subject) -> Subject | None:
+    """Where the commit that took it from its address put it, if it put it anywhere."""
+    sha = _culprit(root, head, subject, (subject.id,))[0] if head else ""
+    if not sha:
+        return None
+    paths = git.ask(root, "diff-tree", "-rz", "--name-only", f"{sha}^", sha).split("\0")[:-1]
+    with git.Blobs(root) as blobs:
+        found = [
+            after
+            for path in paths[:_MOST_FILES_SEARCHED]
+            if "\n" not in path
+            for after in prints_in(
+                path, blobs.read(f"{sha}:{path}", LARGEST_FILE), kind_of(subject.id)
+            )
+            if _is_same(after, subject)
+        ]
+    new = [after for after in found if not _print_at(root, f"{sha}^", (after.id,))]
+    if len(new) != 1:
+        return None
+    return subject.but(id=new[0].id, hash=new[0].hash, commit=sha)

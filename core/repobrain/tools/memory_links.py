@@ -63,7 +63,7 @@ def named_in(code: Code, text: str, folder: Path) -> list[Subject]:
 
 def refreshed(code: Code, subject: Subject) -> Subject | None:
     """The subject as it is now; None if it is gone."""
-    state, now = code.look(subject)
+    state, now, _ = code.look(subject)
     if now is None:
         return None if state == "deleted" else subject
     return _seen(code, now).but(given=subject.given)

@@ -1,9 +1,116 @@
-"""Commands for integrations."""
+"""`setup`, `mcp` and `hook`: RepoBrain inside AI coding tools."""
 
 from __future__ import annotations
 
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
 import typer
+
+from repobrain.cli.options import AsJson, Repo, client, report
+from repobrain.cli.terminal import Terminal, dim, green, red
+from repobrain.model.errors import RepoBrainError
+from repobrain.model.ports import Json
+from repobrain.system.home import Home
+
+
+class HostName(StrEnum):
+    claude = "claude"
+    cursor = "cursor"
+    gemini = "gemini"
+    codex = "codex"
 
 
 def register(app: typer.Typer) -> None:
-    pass
+    for command in (setup, mcp, hook):
+        app.command()(command)
+
+
+def setup(
+    tools: Annotated[
+        list[HostName] | None,
+        typer.Argument(case_sensitive=False, help="Default: every one that is installed."),
+    ] = None,
+    project: Annotated[
+        bool, typer.Option("--project", help="In this repository's files, for the whole team.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the changes only.")] = False,
+    remove: Annotated[bool, typer.Option("--remove", help="Take RepoBrain out again.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Add RepoBrain's MCP server and hooks to your AI coding tools."""
+    from repobrain.integrations import hosts
+    from repobrain.integrations import setup as files
+    from repobrain.system.repository import root_of
+
+    root = root_of(Path.cwd()) if project else None
+    if project and root is None:
+        raise RepoBrainError(
+            "This folder is in no repository.", "Run it in one, or drop --project."
+        )
+    home = Home.from_environment()
+    names = [str(tool) for tool in tools or ()] or (
+        list(hosts.TITLES) if remove else hosts.installed()
+    )
+    chosen = [hosts.host(name, root) for name in dict.fromkeys(names)]
+    plans = [(host, files.plan(home, host, remove=remove)) for host in chosen]
+    described = [
+        {
+            "name": host.name,
+            "title": hosts.TITLES[host.name],
+            "changes": [
+                {
+                    "path": str(change.path),
+                    "diff": change.diff(),
+                    "backup": None if dry_run else str(files.apply(home, change) or "") or None,
+                }
+                for change in changes
+            ],
+            "steps": [] if remove else list(host.steps),
+        }
+        for host, changes in plans
+    ]
+    snippet = {"mcpServers": {"repobrain": hosts.Launch.of_this_install().server()}}
+    result = {"tools": described, "dry_run": dry_run, "removed": remove, "snippet": snippet}
+    report(result, as_json, _render_setup)
+
+
+def mcp(repo: Repo = "") -> None:
+    """Serve RepoBrain's tools to an MCP client, on stdin and stdout."""
+    from repobrain.integrations.mcp_server import serve
+    from repobrain.tools.registry import TOOLS
+
+    # No model: the client's own settles what the rules leave open.
+    serve(client(repo), TOOLS)
+
+
+def hook() -> None:
+    """Handle an AI coding tool's hook event, read from stdin. It always exits 0."""
+    from repobrain.cli.hook import run_hook
+
+    run_hook()
+
+
+def _render_setup(terminal: Terminal, result: Json) -> None:
+    if not result["tools"]:
+        terminal.line("Found none of Claude Code, Cursor, Gemini CLI and Codex.")
+        terminal.line("Name one to set it up anyway, as in `repobrain setup claude`.")
+    done, idle = ("removed", "not set up") if result["removed"] else ("set up", "already set up")
+    for tool in result["tools"]:
+        state = idle if not tool["changes"] else f"would be {done}" if result["dry_run"] else done
+        terminal.heading(tool["title"], green(state) if state == done else dim(state))
+        for change in tool["changes"]:
+            if not result["dry_run"]:
+                backup = f"  backup: {change['backup']}" if change["backup"] else ""
+                terminal.line("  ", change["path"], dim(backup))
+            for line in change["diff"] if result["dry_run"] else ():
+                terminal.line({"+": green, "-": red}.get(line[0], dim)(line))
+        for step in tool["steps"]:
+            terminal.line("  Left to you: ", step)
+    if not result["removed"]:
+        terminal.heading("Other MCP clients", dim("such as Claude Desktop, take this"))
+        for line in json.dumps(result["snippet"], indent=2).splitlines():
+            terminal.line(line)
+        terminal.line(dim('Where a client has no project folder, add "--repo", "PATH" to args.'))

@@ -13,7 +13,7 @@ from repobrain.graph.text import stem
 from repobrain.memory.language import changes, lexicon
 from repobrain.memory.language.tokens import Token, key_of, sentences, spelled, tokenize
 
-Mood = Literal["holds", "under way", "unsure", "past"]
+Mood = Literal["holds", "under way", "unsure", "past", "event"]
 Tokens = tuple[Token, ...]
 
 _MOST_CLAIMS = 24
@@ -33,6 +33,8 @@ _OPENER = re.compile(
 )
 _LABEL_NOUNS = frozenset(map(key_of, ("step", "phase", "issue", "ticket", "shard", "tier", "rule")))
 _IMPERATIVES = frozenset(("use", "prefer", "keep", "put", "avoid", "write", "run", "set"))
+_PLACING = (lexicon.LIGHT_VERBS | lexicon.SINGLE_VALUED) - {"use", "prefer", "set"}
+_BEFORE_VERBS = lexicon.PRONOUNS | {"always", "never", "let", "longer"}
 _SKIPPED_BEFORE_VERB = lexicon.AUXILIARIES | lexicon.FILLERS | lexicon.NEGATIONS | {"to", "all"}
 
 
@@ -43,12 +45,15 @@ class Claim:
     link: str = ""  # the preposition before the value
     value: Tokens = ()
     rest: Tokens = ()  # what narrows it: "for validation", "in staging"
+    rest_link: str = ""
+    counts: bool = False  # its number counts something: "3 seats", not "port 80"
     dropped: Tokens = ()  # what it says is no longer so
     negated: bool = False
     marked: bool = False  # it says that something changed
     switched: bool = False  # it says that the value took another's place
     additive: bool = False
     everywhere: bool = False
+    listed: bool = False  # it joins several things with "and"
     definite: bool = False  # "X is the Y": there is one Y
     mood: Mood = "holds"
 
@@ -78,13 +83,16 @@ def claims_of(text: str) -> tuple[Claim, ...]:
     found: list[Claim] = []
     marked = False
     for sentence in sentences(tokens)[:_MOST_CLAIMS]:
-        unsure = rejected or bool(changes.UNSURE.search(spelled(_without_reason(sentence))))
-        unsure = unsure or sentence[-1].word == "?"
+        said = spelled(_without_reason(sentence))
+        doubted = rejected or sentence[-1].word == "?"
+        doubted = doubted or bool(changes.UNSURE.search(changes.WEIGHED.sub("", said)))
+        weighed = bool(changes.WEIGHED.search(said))
         marked = marked or bool(changes.MARKED.search(spelled(sentence)))
         for clause in _clauses(sentence):
             claim = _claim(clause[:_LONGEST_CLAUSE])
             if claim.tokens or claim.dropped:
-                mood = "unsure" if unsure else claim.mood
+                is_outcome = claim.marked and not changes.WEIGHED.search(spelled(clause))
+                mood = "unsure" if doubted or (weighed and not is_outcome) else claim.mood
                 claim = replace(claim, mood=mood, marked=claim.marked or marked)
                 found.append(_with_antecedent(claim, clause, found))
     return tuple(found[:_MOST_CLAIMS])
@@ -145,28 +153,39 @@ def _is_clause(tokens: list[Token], follows: bool = False) -> bool:
 def _claim(clause: list[Token]) -> Claim:
     text = spelled(clause)
     change = changes.find_change(clause)
-    mood: Mood = "holds"
-    if changes.is_refused(clause):
-        mood = "unsure"
-    elif changes.UNDER_WAY.search(text):
-        mood = "under way"
-    elif (changes.PAST.search(text) and not (change and change.old and not change.new)) or (
-        not change
-        and re.search(r"\b(?:was|were|had) |^(?:\S+ ){1,3}(?<!is )(?<!are )used ", text)
-        and not re.search(r"\b(?:built|written|made|set|chosen|now) ", text)
-    ):
-        mood = "past"
     claim = _changed(change) if change else _parsed(clause)
     return replace(
         claim,
-        mood=mood,
+        mood=_mood(clause, change),
+        switched=claim.switched or (bool(claim.value) and text.endswith("instead ")),
         additive=bool(changes.ADDITIVE.search(text)),
+        listed=any(token.word in ("and", "or") for token in clause[1:]),
         everywhere=bool(changes.EVERYWHERE.search(text)),
     )
 
 
+def _mood(clause: list[Token], change: changes.Change | None) -> Mood:
+    text = spelled(clause)
+    if changes.is_refused(clause):
+        return "unsure"
+    if changes.is_in_doubt(clause):
+        return "under way"
+    if changes.PAST.search(text) and not (change and change.old and not change.new):
+        return "past"
+    start = None if change or " now " in text else _verb_at(clause)
+    if start is None:
+        return "holds"
+    verb = clause[start]
+    if verb.word in ("was", "were", "had", "used"):
+        return "holds" if re.search(r" (?:built|written|made|set|chosen) ", text) else "past"
+    is_choice = lexicon.OPPOSITES.get(verb.key, verb.key) in lexicon.CHOOSING_VERBS
+    is_past_tense = start and verb.word.endswith("ed") and verb.word != "need"
+    return "event" if is_past_tense and not is_choice else "holds"
+
+
 def _changed(change: changes.Change) -> Claim:
-    if change.new or _verb_at(change.rest) is None:
+    start = _verb_at(change.rest)
+    if change.new or start is None or change.rest[start].word in ("do", "does", "must", "should"):
         head = list(takewhile(lambda token: token.word not in lexicon.PREPOSITIONS, change.rest))
         claim = Claim(
             _content(head), value=tuple(change.new), rest=_content(change.rest[len(head) :])
@@ -205,7 +224,7 @@ def _verb_at(clause: list[Token]) -> int | None:
             continue
         opens_object = after is not None and (after.shape != "word" or not after.is_content)
         opens_object = opens_object and after is not None and after.word not in lexicon.AUXILIARIES
-        if before in lexicon.PRONOUNS | {"always", "never", "let", "now", "longer"}:
+        if before in _BEFORE_VERBS or (before == "now" and at > 1):
             score = 5
         elif token.word in ("use", "uses") or (at == 0 and token.word in _IMPERATIVES):
             score = 4
@@ -234,7 +253,6 @@ def _parsed(clause: list[Token]) -> Claim:
         at += 1
     helpers = {token.word for token in clause[start:at]}
     verb = "have" if helpers & {"has", "have"} and not helpers & lexicon.COPULAS else ""
-    verb = "need" if helpers & {"need", "needs"} else verb
     if at < len(clause) and _is_main_verb(clause[at], helpers):
         verb = lexicon.OPPOSITES.get(clause[at].key, clause[at].key)
         at += 1
@@ -247,6 +265,7 @@ def _parsed(clause: list[Token]) -> Claim:
         link=next((token.word for token in lead if token.word in lexicon.PREPOSITIONS), ""),
         value=_content(value),
         rest=_content(clause[at + len(value) :]),
+        rest_link="".join(token.word for token in clause[at + len(value) :][:1]),
         negated=negated,
         definite=any(token.word in ("the", "our") for token in lead),
     )
@@ -259,13 +278,21 @@ def _is_main_verb(token: Token, helpers: set[str]) -> bool:
     if token.shape != "word" or not token.is_content:
         return False
     if helpers & (lexicon.COPULAS | {":", "=", "has", "have"}):
-        inflected = token.word.endswith(("ed", "ing")) or token.word in lexicon.PARTICIPLES
+        inflected = token.word.endswith(("ed", "ing")) and "-" not in token.word
+        inflected = inflected or token.word in lexicon.PARTICIPLES
         return inflected or token.key in lexicon.OPPOSITES
     return True
 
 
 def _turned_round(claim: Claim) -> Claim:
     """In "Kim owns billing" and "Kim is the owner", the subject is the value."""
+    is_placed = claim.verb in _PLACING and claim.rest and claim.rest_link in lexicon.MEANS
+    if is_placed and not (claim.subject or claim.link or roles(claim.value)) and claim.value:
+        # "We keep logs in S3" says what "Logs are kept in S3" says.
+        link = claim.rest_link
+        return replace(
+            claim, subject=claim.value, link=link, value=claim.rest, rest=(), rest_link=""
+        )
     if claim.link or not claim.subject or not claim.value:
         return claim
     is_role = not claim.verb and claim.definite and not keys(claim.subject) & lexicon.ATTRIBUTES
@@ -297,4 +324,6 @@ def _with_numbers_as_value(claim: Claim) -> Claim:
     )
     if not numbers:
         return claim
-    return replace(claim, value=numbers, rest=tuple(t for t in after if t not in numbers))
+    counts = any(token in numbers for token in claim.value[:-1])
+    rest = tuple(token for token in after if token not in numbers)
+    return replace(claim, value=numbers, rest=rest, counts=counts)

@@ -30,8 +30,8 @@ FILLERS = _set(
     still always only really basically ok okay oh well yeah yes yep btw fyi please note update
     correction reminder decision decided agreed again back instead anymore longer henceforth
     nowadays here out up off down away entirely completely fully everywhere altogether
-    ended let lets need needs going new old plain good sorry wait hey anyway definitely simply
-    exclusively successfully both more ever strictly psa"""
+    ended let lets going new plain nvm imo tbh good sorry wait hey anyway definitely simply
+    exclusively successfully both more ever strictly psa long officially"""
 )
 FUNCTION_WORDS = (
     DETERMINERS | PRONOUNS | AUXILIARIES | PREPOSITIONS | NEGATIONS | CONJUNCTIONS | FILLERS
@@ -42,7 +42,7 @@ LIGHT_VERBS = _stems(
     """use run go live sit stay keep kept set put make made happen rely base power handle done
     manage serve host store held hold locate reside built build written write wrote implement
     prefer choose chose chosen pick adopt standardize standardise stick want sent send come
-    provide back take configure define call name save persist operate do equal occur"""
+    provide back take configure define name save persist operate do equal occur"""
 )
 # A subject has one value for these at a time.
 SINGLE_VALUED = _stems(
@@ -54,7 +54,7 @@ SINGLE_VALUED = _stems(
 MANY_VALUED = _stems(
     """support accept include contain expose export import offer allow depend require need emit
     read handle cover ship return raise throw provide publish send add fix check log test work
-    integrate talk call block ignore skip retry know review target produce generate consume have
+    integrate talk call block ignore skip retry know review produce generate consume have
     validate track speak understand"""
 )
 OWNING_VERBS = _stems("own maintain lead led")
@@ -68,10 +68,19 @@ VERBS = (
         render parse load fetch poll sync merge squash rebase commit push pull tag lint compile
         authenticate encrypt delete remove create connect follow belong cap land meet wait fail
         apply treat mock document approve trigger scale process queue route convert move copy
-        upload download refresh communicate gate wrap prefix open close assume expect mean"""
+        upload download refresh communicate gate wrap prefix open close assume expect mean
+        target version ask"""
     )
 )
-PARTICIPLES = _set("kept built written sent held done made cut set put run shown led chosen read")
+# In the past tense these report a choice that still stands.
+CHOOSING_VERBS = _stems(
+    "adopt pick settle standardize standardise select opt pin cap limit enable allow"
+)
+PARTICIPLES = _set(
+    "kept built written sent held done made cut set put run shown led chosen read rebuilt"
+)
+# Prepositions that lead to where or how, rather than to what for.
+MEANS = _set("in on at with via through using to as over")
 
 # Nouns that do not tell one subject from another.
 GENERIC = _stems(
@@ -83,7 +92,7 @@ GENERIC = _stems(
 SETTINGS = _stems(
     """staging production development local ci test sandbox preview demo qa canary legacy windows
     linux macos ios android mobile desktop eu free paid enterprise internal external public
-    private admin weekend debug fallback secondary temporary"""
+    private admin weekend debug fallback secondary temporary old"""
 )
 # Nouns for which a thing has one value.
 ATTRIBUTES = _stems(
@@ -110,7 +119,7 @@ dependency deps
 environment env
 own owner ownership maintain maintainer responsible
 deploy deployment
-expire expiry expiration ttl lifetime last valid
+expire expiry expiration ttl lifetime last
 retain retention
 retry attempt
 frontend front-end
@@ -125,7 +134,7 @@ lint linter
 bundle bundler
 e2e end-to-end
 allow permit permitted allowed fine acceptable
-require mandatory compulsory
+require mandatory compulsory need
 """
 SYNONYMS = {
     stem(word): stem(line.split()[0])
@@ -140,6 +149,7 @@ OPPOSITES = {
         "enable": "disabled",
         "require": "optional",
         "safe": "unsafe",
+        "public": "private",
         "support": "unsupported",
         "synchronous": "asynchronous async",
         "mutable": "immutable",
@@ -154,7 +164,15 @@ NUMBER_WORDS = {
     for number, word in enumerate(
         ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
     )
-} | {"twelve": "12", "fifteen": "15", "twenty": "20", "thirty": "30", "sixty": "60"}
+} | {
+    "twelve": "12",
+    "fifteen": "15",
+    "twenty": "20",
+    "thirty": "30",
+    "sixty": "60",
+    "midnight": "0:00",
+    "noon": "12:00",
+}
 _SIZES: dict[str, dict[str, float]] = {
     "time": {
         "ms millisecond milliseconds": 0.001,
@@ -176,6 +194,7 @@ _SIZES: dict[str, dict[str, float]] = {
     "share": {"% percent": 1},
     "clock": {"am": 1, "pm": -1},
     "count": {"k": 1000, "x times": 1},
+    "rank": {"st nd rd th": 1},
     "width": {"characters chars columns cols": 1},
 }
 # unit -> what it measures, and its size

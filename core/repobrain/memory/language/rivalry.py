@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
 
+from repobrain.graph.text import words
 from repobrain.memory.language import lexicon
 from repobrain.memory.language.claims import Claim, Tokens, claims_of, keys, roles
+from repobrain.memory.language.technologies import Kind
+
+_SIMILAR = "it announces a change to the same subject"
+_STORES = frozenset(("store", "storage", "database"))
 
 
 class Strength(IntEnum):
@@ -45,7 +51,7 @@ def judge(later: str, earlier: Mapping[str, str]) -> dict[str, Verdict]:
 
 
 def compare(later: str, earlier: str) -> Finding | None:
-    news = [claim for claim in claims_of(later) if claim.mood in ("holds", "under way")]
+    news = [claim for claim in claims_of(later) if claim.mood in ("holds", "under way", "event")]
     olds = [claim for claim in claims_of(earlier) if claim.mood in ("holds", "under way")]
     findings = [
         max(filter(None, (_between(new, old) for new in news)), default=None)
@@ -55,7 +61,13 @@ def compare(later: str, earlier: str) -> Finding | None:
     ]
     best = max(filter(None, findings), default=None)
     if best is None:
-        return None
+        # An earlier hedge is never retired, but a plain change to it is worth pointing out.
+        hedges = (
+            claim for claim in claims_of(earlier) if claim.mood == "unsure" and not claim.marked
+        )
+        found = (_between(new, old) for old in hedges for new in news)
+        sure = next((f for f in found if f and f.strength > Strength.SUSPECT), None)
+        return sure and sure._replace(strength=Strength.FAINT)
     untouched = (
         old
         for old, finding in zip(olds, findings, strict=True)
@@ -74,8 +86,9 @@ def _repeats(new: Claim, old: Claim) -> bool:
 
 def _between(new: Claim, old: Claim) -> Finding | None:
     finding = _named(new, old) or _reversed(new, old) or _revalued(new, old) or _alike(new, old)
-    if finding and new.mood == "under way":
-        return finding._replace(strength=min(finding.strength, Strength.SUSPECT))
+    if finding and (new.mood != "holds" or (old.listed and not new.listed)):
+        most = Strength.FAINT if new.mood == "event" else Strength.SUSPECT
+        return finding._replace(strength=min(finding.strength, most))
     return finding
 
 
@@ -105,16 +118,17 @@ def _named(new: Claim, old: Claim) -> Finding | None:
     if _specific(keys(new.value) - keys(new.dropped)) & keys(old.value):
         return None
     held = tuple(token for token in old.tokens if token.key in gone)
-    job = roles((*named, *held, *new.value))
+    job = roles((*named, *held)) or roles(new.value)
     mine = _specific(new.topic | keys(new.dropped)) - gone
     theirs = _specific(old.words) - gone
     strength = _scope_match(new, old, mine, theirs, job, held)
     if strength is None:
         return None
-    others = [t for t in old.value if t.key not in gone | mine | job and t.shape != "word"]
-    is_value = gone & keys(old.value) or (
-        gone & keys(old.rest) and old.verb not in lexicon.MANY_VALUED
-    )
+    others = [
+        t for t in old.value if t.key not in keys(new.dropped) | mine | job and t.shape != "word"
+    ]
+    is_means = old.verb not in lexicon.MANY_VALUED or old.rest_link in lexicon.MEANS
+    is_value = gone & keys(old.value) or (gone & keys(old.rest) and is_means)
     is_whole = not theirs - mine - job - {old.verb}
     if not (is_value or is_whole) or (others and gone & keys(old.value)):
         strength = min(strength, Strength.SUSPECT)
@@ -132,6 +146,7 @@ def _scope_match(
     """How surely a replacement within `mine` reaches a statement about `theirs`."""
     verbs = {new.verb, old.verb}
     only_mine, only_theirs = mine - theirs - job - verbs, theirs - mine - job - verbs
+    is_versatile = any(kind.versatile for token in held for kind in token.kinds)
     if _settings_differ(only_mine, theirs):
         return None if only_theirs & lexicon.SETTINGS else Strength.FAINT
     if not mine - job - verbs:
@@ -139,8 +154,10 @@ def _scope_match(
             return Strength.SUSPECT
         if held and all(token.shape == "number" for token in held) and not mine & theirs:
             return Strength.SUSPECT
-        if only_theirs & lexicon.SETTINGS:
-            return Strength.SUSPECT if not new.everywhere else Strength.CLEAR
+        if only_theirs & lexicon.SETTINGS or (
+            is_versatile and only_theirs and mine - theirs - verbs
+        ):
+            return Strength.CLEAR if new.everywhere else Strength.SUSPECT
         is_total = new.everywhere or (not new.value and not mine)
         return Strength.CLEAR if is_total or not only_theirs else Strength.IF_ALONE
     if (mine & theirs) - verbs:
@@ -152,7 +169,7 @@ def _scope_match(
         return Strength.IF_ALONE if only_theirs or only_mine else Strength.CLEAR
     if not only_theirs:
         return Strength.SUSPECT
-    is_common = any(t.shape == "number" or any(k.versatile for k in t.kinds) for t in held)
+    is_common = is_versatile or any(token.shape == "number" for token in held)
     return None if is_common and new.subject and old.subject else Strength.FAINT
 
 
@@ -173,7 +190,7 @@ def _reversed(new: Claim, old: Claim) -> Finding | None:
         same_link = new.link == old.link or not (new.link and old.link)
         is_clear = same_nouns and same_link and (new.verb == old.verb or new.marked or not light)
         return Finding(Strength.CLEAR if is_clear else Strength.SUSPECT, "opposite", reason)
-    narrows = differ & (lexicon.SETTINGS | keys(old.subject) | keys(_names(old.value)))
+    narrows = differ & (lexicon.SETTINGS | keys(old.subject) | keys(_names(old.tokens)))
     if len(shared) > 1 and mine < theirs and new.marked and not narrows:
         return Finding(Strength.IF_ALONE, "opposite", reason)
     if len(shared) > 1 and (mine <= theirs | permission or theirs <= mine | permission):
@@ -185,9 +202,21 @@ def _revalued(new: Claim, old: Claim) -> Finding | None:
     """The same subject and attribute get another value."""
     if new.negated or old.negated or new.additive:
         return None
-    came = tuple(token for token in new.value if token.key not in old.words)
+    if (
+        new.verb
+        and keys(new.value) == keys(old.value)
+        and {new.rest_link, old.rest_link} <= lexicon.MEANS
+    ):
+        # In "it stores files in S3", the value is what follows the object.
+        if not new.marked and not new.verb == old.verb in lexicon.SINGLE_VALUED:
+            return None
+        new, old = (
+            replace(c, value=c.rest, rest=c.value, link=c.rest_link, rest_link="")
+            for c in (new, old)
+        )
+    came = tuple(token for token in new.value if token.key not in keys(old.value + old.rest))
     went = tuple(token for token in old.value if token.key not in new.words)
-    if not came or not went:
+    if not came or not went or keys(new.subject) & keys(old.value) - keys(old.subject):
         return None
     is_number = came[0].shape == "number"
     if is_number != (went[0].shape == "number"):
@@ -216,15 +245,8 @@ def _renumbered(new: Claim, old: Claim, came: Tokens, went: Tokens) -> Strength 
     only_mine, only_theirs = mine - theirs - idle, theirs - mine - idle
     if (only_mine | only_theirs) & lexicon.SETTINGS:
         return Strength.SUSPECT if new.marked and not only_mine & lexicon.SETTINGS else None
-    gathers = new.verb in lexicon.MANY_VALUED - {
-        "requir",
-        "need",
-        "retri",
-        "allow",
-        "have",
-        "target",
-    }
-    if gathers and "limit" not in shared and not (new.marked and came[0].measure):
+    is_amount = new.counts or came[0].measure or shared & lexicon.ATTRIBUTES - {"port"}
+    if new.verb in lexicon.MANY_VALUED - {"requir"} and not is_amount:
         return Strength.SUSPECT if new.marked else None
     if len(went) > len(came) or (len(new.value) > 1 and not new.marked):
         return Strength.SUSPECT
@@ -251,51 +273,71 @@ def _different_nouns(new: Claim, old: Claim) -> bool:
 def _renamed(new: Claim, old: Claim, came: Tokens, went: Tokens) -> Strength | None:
     new_kinds, old_kinds = ({k for t in tokens for k in t.kinds} for tokens in (came, went))
     kinds = new_kinds & old_kinds
+    if new_kinds and old_kinds and not kinds and not (_stores(new_kinds) and _stores(old_kinds)):
+        return None
     job = roles((*came, *went)) if kinds else frozenset()
     mine, theirs = _specific(new.topic), _specific(old.topic)
     only_mine, only_theirs = mine - old.words - job, theirs - new.words - job
     gathers = {new.verb, old.verb} & lexicon.MANY_VALUED - job - lexicon.LIGHT_VERBS
-    if gathers and not new.switched:
-        return Strength.SUSPECT if new.marked and kinds and mine == theirs else None
+    if gathers and not new.switched and not (new.marked and new.link in ("over", "via", "through")):
+        return Strength.SUSPECT if new.marked and mine == theirs else None
     if (only_mine | only_theirs) & lexicon.SETTINGS and not new.marked:
         return None
-    if (
-        any(t.shape != "word" and not kinds & set(t.kinds) for t in went)
-        and len(went) > 1
-        and kinds
-    ):
+    if kinds and len(_names(went)) > 1:
         return Strength.SUSPECT if new.marked and not only_mine else None
     if kinds:
         exclusive = any(kind.exclusive for kind in kinds)
-        return _between_rivals(new, old, only_mine, only_theirs, exclusive, len(went))
-    if not mine and new.switched and not new.dropped and went[0].shape == came[0].shape != "word":
-        return (
-            Strength.FAINT
-            if old.verb in lexicon.LIGHT_VERBS and not (new_kinds and old_kinds)
-            else None
-        )
-    if not (mine & theirs or (new.topic & old.topic and mine == theirs)) or only_mine:
+        return _between_rivals(new, old, only_mine, only_theirs, exclusive)
+    if not mine and new.switched and not new.dropped:
+        is_alike = went[0].shape == came[0].shape != "word" or not (new_kinds or old_kinds)
+        return Strength.FAINT if is_alike and old.verb in lexicon.LIGHT_VERBS else None
+    same_thing = mine == theirs and (new.topic & old.topic or _same_head(new, old))
+    if not (mine & theirs or same_thing) or only_mine:
         return None
     if _different_nouns(new, old):
         return None
-    single = _is_single_valued(new) and _is_single_valued(old)
-    if new_kinds and old_kinds and not (single or new.switched):
-        return None
     if only_theirs - {old.verb} or (only_theirs and not new.switched):
         return Strength.SUSPECT if new.marked else None
+    return _between_unknowns(new, old, came, went)
+
+
+def _same_head(new: Claim, old: Claim) -> bool:
+    """As with "single quotes" and "double quotes", or `CsvWriter` and `BatchWriter`."""
+    return words(new.value[-1].raw)[-1:] == words(old.value[-1].raw)[-1:]
+
+
+def _stores(kinds: set[Kind]) -> bool:
+    return any(_STORES.intersection(kind.roles) for kind in kinds)
+
+
+def _between_unknowns(new: Claim, old: Claim, came: Tokens, went: Tokens) -> Strength | None:
+    """The subject is the same, and only the wording can tell whether the values are rivals."""
+    known = [bool(roles(tokens)) for tokens in (came, went)]
+    named = [bool(_names(tokens)) for tokens in (came, went)]
+    single = _is_single_valued(new) and _is_single_valued(old)
     same_frame = (new.verb, new.link) == (old.verb, old.link)
-    if single and (same_frame or new.marked):
-        return Strength.CLEAR
     if not new.marked:
-        is_named = went[0].shape == came[0].shape != "word"
-        return Strength.SUSPECT if same_frame and (is_named or new.link) else None
-    if new.switched and new_kinds and old_kinds:
-        return Strength.IF_ALONE if _is_single_valued(old) else Strength.SUSPECT
-    same_head = new.value[-1].key == old.value[-1].key
-    alike = same_head or (went[0].shape == came[0].shape and (came[0].shape != "word" or new.link))
-    if new.switched and (alike or _is_single_valued(old)):
-        return Strength.IF_ALONE
-    return Strength.IF_ALONE if same_frame and alike else Strength.SUSPECT
+        if single and same_frame:
+            is_alike = named[0] == named[1] and not any(known)
+            return Strength.CLEAR if is_alike or not new.verb else Strength.SUSPECT
+        is_close = (all(named) and not all(known)) or new.link
+        return Strength.SUSPECT if same_frame and is_close else None
+    if single:
+        return Strength.CLEAR
+    if all(known):
+        return Strength.SUSPECT if new.switched or new.link else None
+    plain = keys(token for token in (*came, *went) if token.shape == "word")
+    only_names = all(named) and plain <= lexicon.ATTRIBUTES
+    is_code = any(token.shape == "code" for token in (*came, *went))
+    manners = all(token.word.endswith("ly") for token in (*came, *went))
+    alike = _same_head(new, old) or manners or (only_names and (not is_code or new.verb != "use"))
+    if new.switched:
+        is_sure = alike or _is_single_valued(old) or (not any(named) and old.verb != "use")
+        return Strength.IF_ALONE if is_sure else Strength.SUSPECT
+    # "Is now versioned through a header": a verb with its preposition names one attribute.
+    names_attribute = bool(new.link) and (new.verb not in lexicon.LIGHT_VERBS or not any(named))
+    is_sure = (same_frame or not new.verb) and (alike or (same_frame and names_attribute))
+    return Strength.IF_ALONE if is_sure else Strength.SUSPECT
 
 
 def _between_rivals(
@@ -304,7 +346,6 @@ def _between_rivals(
     only_mine: frozenset[str],
     only_theirs: frozenset[str],
     exclusive: bool,
-    values: int,
 ) -> Strength | None:
     """Both values are technologies for the same job."""
     if new.switched or not (new.verb in only_mine and old.verb in only_theirs):
@@ -312,8 +353,6 @@ def _between_rivals(
     if only_mine:
         is_related = new.marked and (not only_theirs or _specific(new.topic & old.topic))
         return Strength.SUSPECT if is_related and not _different_nouns(new, old) else None
-    if sum(bool(token.kinds) for token in old.value) > 1 and values > 1:
-        return Strength.SUSPECT
     if only_theirs:
         if not new.marked:
             return Strength.FAINT if exclusive else None
@@ -330,27 +369,27 @@ def _between_rivals(
 
 def _is_single_valued(claim: Claim) -> bool:
     if claim.verb:
-        return claim.verb in lexicon.SINGLE_VALUED and bool(claim.link or claim.verb == "name")
-    if not claim.subject or not keys(claim.subject[-1:]) & lexicon.ATTRIBUTES | keys(
-        claim.subject
-    ) & {"own", "default"}:
-        return False
-    # "The database is slow" describes it, and "the default branch is main" identifies it.
-    return (
-        "default" in claim.topic
-        or any(token.shape != "word" for token in claim.value)
-        or (
-            len(claim.subject) > 1
-            and len(claim.value) == 1
-            and not lexicon.is_adjective(claim.value[0].word)
+        has_link = bool(claim.link) and claim.link != "for"
+        return (claim.verb in lexicon.SINGLE_VALUED and has_link) or claim.verb in (
+            "name",
+            "target",
         )
-    )
+    subject = keys(claim.subject)
+    if not keys(claim.subject[-1:]) & lexicon.ATTRIBUTES and not subject & {"own", "default"}:
+        return False
+    # "The database is slow" describes it, and "the log level is debug" identifies it.
+    is_noun = len(claim.value) == 1 and not lexicon.is_adjective(claim.value[0].word)
+    return "default" in subject or bool(_names(claim.value)) or (len(subject) > 1 and is_noun)
 
 
 def _alike(new: Claim, old: Claim) -> Finding | None:
     """A change is announced for the same subject, in words that no rule could line up."""
-    if not new.marked or new.additive or _different_nouns(new, old):
+    if not new.marked or new.additive:
         return None
+    if _different_nouns(new, old):
+        same_role = (new.verb, keys(new.value + new.rest)) == (old.verb, keys(old.value + old.rest))
+        is_person = len(new.subject) == 1 and new.subject[0].raw.istitle() and not roles(new.value)
+        return Finding(Strength.FAINT, "similar", _SIMILAR) if same_role and is_person else None
     mine, theirs = _specific(new.words | keys(new.dropped)), _specific(old.words)
     shared = (mine & theirs) - keys(t for t in new.value if t.shape != "word")
     if not shared or (theirs <= mine - keys(new.dropped) and new.negated == old.negated):
@@ -360,8 +399,10 @@ def _alike(new: Claim, old: Claim) -> Finding | None:
     if roles(new.value) and roles(old.value) and not roles(new.value) & roles(old.value):
         return None
     is_subject = shared & keys(old.subject or old.tokens)
-    if len(shared) > 1 or (
-        is_subject and shared & keys(new.subject or (*new.tokens, *new.dropped))
+    if (
+        len(shared) > 1
+        or (new.verb == old.verb and new.verb in shared)
+        or (is_subject and shared & keys(new.subject or (*new.tokens, *new.dropped)))
     ):
-        return Finding(Strength.FAINT, "similar", "it announces a change to the same subject")
+        return Finding(Strength.FAINT, "similar", _SIMILAR)
     return None

@@ -96,6 +96,7 @@ monitoring metrics observability: datadog prometheus new_relic cloudwatch honeyc
 !mobile app framework: flutter react_native
 !desktop app framework: electron tauri
 !cli argument parsing: argparse Click typer docopt
+!timezone zone: utc gmt cet pst est
 *day: monday tuesday wednesday thursday friday saturday sunday
 *frequency schedule: hourly daily nightly weekly biweekly fortnightly monthly quarterly yearly
 """

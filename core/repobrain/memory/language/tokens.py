@@ -28,7 +28,7 @@ class Token(NamedTuple):
 
 _TOKEN = re.compile(
     r"""`[^`\n]{1,120}`|(?<!\w)"[^"\n]{1,60}"|->|=>|→|https?://[^\s,;)]*[^\s,;).]|\n
-    |(?:(?<![\w.])(?:\.{0,2}/|[.@\#$~]|--))?\w+(?:(?:[-./@']|::|(?<=\d)[:,](?=\d))\w+)*
+    |(?:(?<![\w.])(?:\.{0,2}/|[.@\#$~]|--))?\w+(?:(?:[-./@']|::|:(?=\d)|(?<=\d),(?=\d))\w+)*
      (?:\(\)|\+\+|\#|/|%)?|[.,;:?!()=—–]|(?<=\s)-+(?=\s)""",
     re.VERBOSE,
 )
@@ -48,13 +48,26 @@ _REWRITES = tuple(
         (r"\bI'm\b", "I am"),
         (r"\b(we|i)'d\b", r"\1 would"),
         (r"\b(it|that|there|what|everything)'s\b", r"\1 is"),
-        (r"'s (?=now\b|been\b|no longer\b)", " is "),
+        (r"'s (?=(?:now|been|no|not|gone|out|dead|on|in|at|an?|the|moved|being)\b)", " is "),
+        (r"\b(?:needs?|ha(?:ve|s)) to (?!switch|move|migrate|replace|upgrade|drop)", "must "),
+        (r"\b(?:finished|completed|done) (migrat|mov|switch|port|replac|upgrad)ing\b", r"\1ed"),
+        (r"\b(?:finished|completed) the (?:migration|move|switch|upgrade)(?: of)?\b", "migrated"),
+        (
+            r"\b(?:migration|move|switch|upgrade) ([^.;]{5,80}) "
+            r"(?:is|was|has been) (?:now )?(?:complete|completed|done|finished)\b",
+            r"migrated \1",
+        ),
+        (r"\b(?:is|are) (now )?on[ -]call for\b", r"\1owns on-call for"),
+        (r"\b(changed|updated|bumped|raised|lowered|switched|moved|migrated):", " "),
         (r"(?<=\w)'s\b", ""),
         (r"\b(?:e\.g\.|i\.e\.)", ","),
         (r"\bw/ ", "with "),
         (r"\btime(?:s|d)? out\b", "timeout is"),
         (r"\bpull requests?\b", "PR"),
-        (r"\b(?:at most|up to|no more than|not exceed)(?= \d)", "limit"),
+        (
+            r"\b(?:at most|(?<!went )(?<!bumped )(?<!gone )up to|no more than|not exceed)(?= \d)",
+            "limit",
+        ),
         (r"\b(?:turned|switched) off\b|(?<=is )off\b|(?<=are )off\b", "disabled"),
         (r"\b(?:turned|switched) on\b|\b(?:(?<=is )|(?<=are ))on(?= by default|\.|$)", "enabled"),
         (r"\b(?:is|are) (now )?(?:in charge of|responsible for)\b|\blooks? after\b", r"\1owns"),
@@ -65,6 +78,9 @@ _REWRITES = tuple(
         ),
         (r"\bevery (?=(?:second|minute|hour|month|week)\b)", "every 1 "),
         (r"\btwice\b", "2 times"),
+        (r"\b(is|are) (now )?called\b(?! (?:by|from|on|with|after|before|when)\b)", r"\1 \2named"),
+        (r"\bback (on|to using)\b", r"now \1"),
+        (r"\bor (?:later|newer|higher|above)\b", " "),
         (
             r"\b(?:from now on|from here on(?: out)?|(?:going|moving) forward|these days|"
             r"(?:as of|starting|effective|from|since) (?:today|now|immediately|yesterday|"

@@ -1,0 +1,188 @@
+"""The changes that wire RepoBrain into a settings file, each from the file's text to its new text.
+
+They raise ValueError for a file that they cannot make sense of.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import tomlkit
+
+from repobrain.integrations import jsonc
+from repobrain.model.ports import Json
+
+NAME = "repobrain"
+_OUR_HOOK = re.compile(r"""\brepobrain(?:\.cli|\.exe|-[\w.-]+)?['"]? hook$""")
+_NUDGE = re.compile(r"(?:\r?\n)?<!-- repobrain -->.*?<!-- /repobrain -->(?:\r?\n)?", re.DOTALL)
+
+
+class Edit(Protocol):
+    def add(self, text: str) -> str: ...
+
+    def remove(self, text: str) -> str: ...
+
+    def commands(self, text: str) -> list[str]:
+        """The command lines of ours that the file holds."""
+
+
+def _member(holder: Any, key: str, kind: type) -> Any:
+    if not isinstance(holder, dict):
+        raise ValueError("it does not hold an object")
+    if not isinstance(holder.get(key, kind()), kind):
+        raise ValueError(f'"{key}" is not {"a list" if kind is list else "an object"}')
+    return holder.get(key, kind())
+
+
+def _or_empty(text: str) -> str:
+    return text if text.strip() else "{}\n"
+
+
+def _pruned(text: str, *route: str) -> str:
+    """Without that member, if nothing is left in it."""
+    value = jsonc.loads(text)
+    for key in route:
+        value = value.get(key)
+    pruned = jsonc.remove(text, route) if value in ({}, []) else text
+    has_comment = any(pruned.count(mark) < text.count(mark) for mark in ("//", "/*"))
+    return text if has_comment else pruned
+
+
+@dataclass(frozen=True, slots=True)
+class JsonServer:
+    entry: Json
+
+    def add(self, text: str) -> str:
+        text = _or_empty(text)
+        known = _member(_member(jsonc.loads(text), "mcpServers", dict), NAME, dict)
+        wanted = dict(self.entry)
+        if "env" in wanted:
+            wanted["env"] = _member(known, "env", dict) | wanted["env"]
+        # Key by key, so that what the user added to our entry stays.
+        for key, value in wanted.items():
+            if known.get(key) != value:
+                text = jsonc.put(text, ("mcpServers", NAME, key), value)
+        return text
+
+    def remove(self, text: str) -> str:
+        if not self.commands(text):
+            return text
+        return _pruned(jsonc.remove(text, ("mcpServers", NAME)), "mcpServers")
+
+    def commands(self, text: str) -> list[str]:
+        entry = _member(_member(jsonc.loads(_or_empty(text)), "mcpServers", dict), NAME, dict)
+        return [str(entry.get("command", ""))] if entry else []
+
+
+@dataclass(frozen=True, slots=True)
+class JsonHooks:
+    hooks: Mapping[str, Json]  # by event
+    grouped: bool = True  # every tool but Cursor wraps hooks in groups
+
+    def add(self, text: str) -> str:
+        text = _or_empty(text)
+        ours = {route[1]: (route, hook) for route, hook in self._ours(text)}
+        if not self.grouped and "version" not in jsonc.loads(text):
+            text = jsonc.put(text, ("version",), 1)
+        for event, hook in self.hooks.items():
+            if event not in ours:
+                count = len(_member(_member(jsonc.loads(text), "hooks", dict), event, list))
+                entry = {"hooks": [hook]} if self.grouped else hook
+                text = jsonc.put(text, ("hooks", event, count), entry)
+            elif ours[event][1]["command"] != hook["command"]:
+                text = jsonc.put(text, (*ours[event][0], "command"), hook["command"])
+        return text
+
+    def remove(self, text: str) -> str:
+        while found := next(self._ours(text), None):
+            route, event = found[0], str(found[0][1])
+            is_alone = (
+                self.grouped and len(jsonc.loads(text)["hooks"][event][route[2]]["hooks"]) == 1
+            )
+            text = jsonc.remove(text, route[:3] if is_alone else route)
+            text = _pruned(_pruned(text, "hooks", event), "hooks")
+        return text
+
+    def commands(self, text: str) -> list[str]:
+        return [hook["command"] for _, hook in self._ours(text)]
+
+    def _ours(self, text: str) -> Iterator[tuple[jsonc.Route, Json]]:
+        for event, entries in _member(jsonc.loads(_or_empty(text)), "hooks", dict).items():
+            for at, entry in enumerate(entries if isinstance(entries, list) else ()):
+                route = ("hooks", event, at)
+                places: list[tuple[jsonc.Route, Any]] = [(route, entry)]
+                if self.grouped:
+                    inner = _member(entry, "hooks", list)
+                    places = [((*route, "hooks", n), hook) for n, hook in enumerate(inner)]
+                for place, hook in places:
+                    if isinstance(hook, dict) and _OUR_HOOK.search(str(hook.get("command"))):
+                        yield place, hook
+
+
+@dataclass(frozen=True, slots=True)
+class TomlServer:
+    entry: Json
+
+    def add(self, text: str) -> str:
+        document = tomlkit.parse(text)
+        known = _member(_member(document, "mcp_servers", dict), NAME, dict)
+        if "mcp_servers" not in document:
+            document["mcp_servers"] = tomlkit.table(is_super_table=True)
+        wanted = dict(self.entry)
+        if "env" in wanted:
+            merged = {**_member(known, "env", dict), **wanted["env"]}
+            wanted["env"] = tomlkit.inline_table()
+            wanted["env"].update(merged)
+        if not known:
+            _member(document, "mcp_servers", dict)[NAME] = wanted
+        for key, value in wanted.items() if known else ():
+            if known.get(key) != value:
+                known[key] = value
+        edited = tomlkit.dumps(document)
+        tomlkit.parse(edited)
+        return re.sub(r"\r?\n", "\r\n", edited) if "\r\n" in text else edited
+
+    def remove(self, text: str) -> str:
+        if not self.commands(text):
+            return text
+        document = tomlkit.parse(text)
+        servers = _member(document, "mcp_servers", dict)
+        # The parser counts comments that open the next table as the end of ours.
+        following = re.search(r"(?:^(?:#.*|\s*)\n)*\Z", tomlkit.dumps(servers[NAME]), re.MULTILINE)
+        if following and "#" in following[0] and (start := text.find(f"[mcp_servers.{NAME}]")) >= 0:
+            return text[:start] + text[text.index(following[0].lstrip("\r\n"), start) :]
+        del servers[NAME]
+        return tomlkit.dumps(document)
+
+    def commands(self, text: str) -> list[str]:
+        entry = _member(_member(tomlkit.parse(text), "mcp_servers", dict), NAME, dict)
+        return [str(entry.get("command", ""))] if entry else []
+
+
+@dataclass(frozen=True, slots=True)
+class Nudge:
+    """For a tool that does not show its model an MCP server's instructions."""
+
+    opening: str = ""  # what a new file must start with
+
+    def add(self, text: str) -> str:
+        if _NUDGE.search(text):
+            return text
+        block = (
+            "<!-- repobrain -->\n"
+            "Call RepoBrain's `recall` tool at the start of a task, and `remember` when a lasting\n"
+            "decision is made.\n<!-- /repobrain -->\n"
+        )
+        block = f"\n{block}" if text else self.opening + block
+        return text + (block.replace("\n", "\r\n") if "\r\n" in text else block)
+
+    def remove(self, text: str) -> str:
+        return _NUDGE.sub(
+            lambda found: "\n" * (found.start() > 0 and found.end() < len(text)), text
+        )
+
+    def commands(self, text: str) -> list[str]:
+        return []

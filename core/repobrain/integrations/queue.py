@@ -1,0 +1,38 @@
+"""Conversations waiting on disk to be captured. A job holds no password and no key."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import time
+from pathlib import Path
+
+from repobrain.model.ports import Origin
+from repobrain.system.home import Home
+
+
+def add(home: Home, folder: Path, origin: Origin, *, path: str = "", prompt: str = "") -> None:
+    job = {
+        "folder": str(folder),
+        "tool": origin.tool,
+        "session": origin.session,
+        "arguments": {"path": path, "prompt": prompt, "said_at": time.time(), "automatic": True},
+        "db_url": without_password(os.environ.get("REPOBRAIN_DB_URL", "").strip()),
+        "model_url": os.environ.get("REPOBRAIN_LLM_URL", "").strip().rstrip("/"),
+        "model": os.environ.get("REPOBRAIN_LLM_MODEL", "").strip(),
+    }
+    # Not synced: waiting for the disk is the slow part, and the next turn queues the file again.
+    draft = home.folder("queue") / f"{time.time_ns()}-{os.getpid()}.draft"
+    with open(draft, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        json.dump(job, file)
+    draft.replace(draft.with_suffix(".json"))
+
+
+def waiting(home: Home) -> list[Path]:
+    """Oldest first."""
+    return sorted((home.root / "queue").glob("*.json"))
+
+
+def without_password(url: str) -> str:
+    return re.sub(r"^((?:\w+://)?[^:/@]*):(?!//).*@", r"\1@", url)

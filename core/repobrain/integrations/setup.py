@@ -1,0 +1,119 @@
+"""Planning and making the changes to AI tools' settings files."""
+
+from __future__ import annotations
+
+import codecs
+import difflib
+import hashlib
+import json
+import os
+import stat
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tomlkit.exceptions import TOMLKitError
+
+from repobrain.integrations.edits import Edit
+from repobrain.integrations.hosts import Host
+from repobrain.model.errors import RepoBrainError
+from repobrain.system.home import Home, write_private
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    path: Path
+    before: bytes | None  # None where there is no file
+    after: bytes | None
+
+    def diff(self) -> list[str]:
+        old, new = (
+            (side or b"").decode("utf-8-sig").splitlines() for side in (self.before, self.after)
+        )
+        # No context: the lines around ours may hold other servers' keys.
+        return list(
+            difflib.unified_diff(old, new, str(self.path), str(self.path), n=0, lineterm="")
+        )
+
+
+def plan(home: Home, host: Host, *, remove: bool) -> list[Change]:
+    """Raises RepoBrainError, before anything is written, if a file cannot be parsed."""
+    changes = []
+    for path, edits in host.files.items():
+        before = read(path)
+        after = _undone(home, path, before, edits) if remove else edited(path, before, edits, "add")
+        if after != before:
+            changes.append(Change(path, before, after))
+    return changes
+
+
+def apply(home: Home, change: Change) -> Path | None:
+    """Returns the backup of the file as it was."""
+    path = change.path.resolve()  # a link into a folder of dotfiles stays a link
+    if read(path) != change.before:
+        raise RepoBrainError(
+            f"{change.path} changed meanwhile, and was left alone.", "Run this again."
+        )
+    backup = None
+    if change.before is not None:
+        backup = _backups(home, change.path) / f"{time.time_ns()}-{path.name}"
+        write_private(backup, change.before)
+    if change.after is None:
+        path.unlink()
+        return backup
+    mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else 0o644
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_private(path, change.after)
+    path.chmod(mode)
+    return backup
+
+
+def read(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise RepoBrainError(
+            f"Cannot read {path}: {error.strerror}.", "Mend that and retry."
+        ) from None
+
+
+def edited(path: Path, content: bytes | None, edits: Sequence[Edit], action: str) -> bytes:
+    content = content or b""
+    try:
+        text = content.decode("utf-8-sig")
+        for edit in edits:
+            text = edit.add(text) if action == "add" else edit.remove(text)
+    except (ValueError, TOMLKitError, RecursionError) as error:
+        cause = (
+            f"{error.msg} on line {error.lineno}"
+            if isinstance(error, json.JSONDecodeError)
+            else error
+        )
+        raise RepoBrainError(
+            f"{path} cannot be parsed: {cause}. Nothing was changed.", "Mend it and run this again."
+        ) from None
+    return codecs.BOM_UTF8 * content.startswith(codecs.BOM_UTF8) + text.encode()
+
+
+def _undone(home: Home, path: Path, content: bytes | None, edits: Sequence[Edit]) -> bytes | None:
+    without = edited(path, content, edits, "remove")
+    if content is None or without == content:
+        return content
+    # If nobody has touched the file since, it goes back to the very bytes that it had.
+    backups = sorted((home.root / "setup" / _folder_name(path)).glob("[0-9]*"), reverse=True)
+    for earlier in (*(backup.read_bytes() for backup in backups), None):
+        is_untouched = edited(path, earlier, edits, "add") == content
+        if is_untouched and edited(path, earlier, edits, "remove") == (earlier or b""):
+            return earlier
+    return without
+
+
+def _folder_name(path: Path) -> str:
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:12]
+
+
+def _backups(home: Home, path: Path) -> Path:
+    return home.folder("setup", _folder_name(path))

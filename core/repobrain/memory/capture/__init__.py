@@ -1,0 +1,1 @@
+"""From the transcripts of AI coding tools to the few statements worth keeping."""

@@ -1,0 +1,56 @@
+import anyio
+import pytest
+from mcp import Client, StdioServerParameters, types
+
+from tests.support.brain import COMMAND
+
+
+def connect(brain, folder, name, **options):
+    server = StdioServerParameters(
+        command=COMMAND[0], args=[*COMMAND[1:], "mcp"], env=brain.env(), cwd=folder
+    )
+    return Client(server, client_info=types.Implementation(name=name, version="1"), **options)
+
+
+async def text_of(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error, result.content
+    return result.content[0].text
+
+
+@pytest.mark.filterwarnings("ignore:The roots capability")
+def test_two_clients_share_one_project(brain, repo, tmp_path):
+    repo.commit({"a.py": "def inner():\n    pass\n\n\ndef outer():\n    inner()\n"})
+
+    async def roots(context):
+        return types.ListRootsResult(roots=[types.Root(uri=repo.root.as_uri())])
+
+    async def scenario():
+        by_roots = connect(
+            brain, tmp_path, "cursor-vscode", mode="legacy", list_roots_callback=roots
+        )
+        async with connect(brain, repo.root, "codex-mcp-client") as first, by_roots as second:
+            assert "recall" in second.instructions
+            tools = {tool.name: tool for tool in (await first.list_tools()).tools}
+            assert tools["recall"].annotations.read_only_hint and "forget" not in tools
+            assert not tools["remember"].annotations.read_only_hint
+            assert all(len(tool.description) < 2000 for tool in tools.values())
+
+            await text_of(first, "remember", text="The gateway uses Koa.", about=None)
+            stored = await text_of(second, "remember", text="The gateway now uses Fastify.")
+            assert "Retired" in stored
+            now, before = (await text_of(first, "recall", question="gateway", history=True)).split(
+                "\n"
+            )
+            assert "Fastify" in now and "cursor" in now and "Koa" in before and "codex" in before
+            assert "outer (a.py:5)" in await text_of(second, "impact", target="inner")
+
+            for tool, arguments, hint in (
+                ("recall", {"query": "x"}, "question"),
+                ("impact", {"target": "iner"}, "inner"),
+                ("forget", {"all": True}, "No tool"),
+            ):
+                failure = await first.call_tool(tool, arguments)
+                assert failure.is_error and hint in failure.content[0].text
+
+    anyio.run(scenario)

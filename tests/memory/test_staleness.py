@@ -1,0 +1,78 @@
+import pytest
+
+from repobrain.model.errors import TargetError
+
+PRICE = "def net_price(gross, rate):\n    tax = gross * rate\n    return round(gross - tax, 2)\n"
+OTHER = "def unrelated():\n    return 1\n"
+
+
+@pytest.fixture
+def fact(notes, repo):
+    repo.commit({"shop/prices.py": PRICE + OTHER})
+    return notes.say("`net_price` rounds to cents.")
+
+
+def test_reformatting_and_neighbours_leave_it_fresh(notes, repo, fact):
+    reformatted = PRICE.replace("(gross, rate)", "(\n    gross,\n    rate,\n)") + "# note\n"
+    repo.commit({"shop/prices.py": OTHER.replace("1", "2") + reformatted})
+    assert [s["state"] for s in notes.get(fact)["about"]] == ["fresh"]
+
+
+def test_an_edit_names_its_commit_and_a_revert_heals(notes, repo, fact):
+    repo.commit({"shop/prices.py": PRICE}, "Drop a helper")
+    edit = repo.commit({"shop/prices.py": PRICE.replace("2)", "3)")}, "Keep mills")
+    repo.commit({"shop/prices.py": PRICE.replace("2)", "3)") + OTHER}, "Later")
+    memory = notes.get(fact)
+    assert memory["stale"] and edit[:8] in memory["stale_reason"]
+    repo.commit({"shop/prices.py": PRICE})
+    assert not notes.get(fact)["stale"]
+
+
+def test_an_uncommitted_edit_counts_and_can_be_confirmed(notes, repo, fact):
+    repo.write({"shop/prices.py": PRICE.replace("2)", "3)")})
+    assert notes.get(fact)["stale"] and notes.get(fact)["about"][0]["commit"] is None
+    assert not notes.call("revise_memory", id=fact, action="confirm")["memory"]["stale"]
+
+
+def test_a_move_is_followed_and_a_deletion_is_named(notes, repo, fact):
+    repo.commit({"shop/prices.py": OTHER, "shop/tax.py": PRICE})
+    (subject,) = notes.get(fact)["about"]
+    assert (subject["id"], subject["state"]) == ("function:shop/tax.py::net_price", "fresh")
+    deletion = repo.commit({"shop/tax.py": None})
+    assert f"was deleted in {deletion[:8]}" in notes.get(fact)["stale_reason"]
+
+
+def test_any_language_works_without_an_ingest(notes, repo):
+    source = "package a\n\nfunc Dial(a string) int {\n\treturn 1\n}\n\nfunc Hang() {\n\tx()\n}\n"
+    repo.commit({"net.go": source, "app.toml": "port = 1\n"})
+    function, file = notes.say("It blocks.", about="Dial"), notes.say("See app.toml for ports.")
+    repo.commit({"net.go": source.replace("x()", "y()"), "app.toml": "port = 1\r\n"})
+    assert not notes.get(function)["stale"] and not notes.get(file)["stale"]
+    repo.commit({"net.go": source.replace("1", "2"), "app.toml": "port = 2\n"})
+    assert notes.get(function)["stale"] and notes.get(file)["stale"]
+
+
+def test_an_unclear_target_stores_nothing(notes, repo):
+    repo.commit({"a.py": OTHER, "b.py": OTHER})
+    with pytest.raises(TargetError, match=r"a\.py::unrelated and b\.py::unrelated"):
+        notes.say("Slow.", about="unrelated")
+    with pytest.raises(TargetError, match="Nothing in this repository"):
+        notes.say("Slow.", about="../outside.py")
+    assert notes.active() == set()
+
+
+def test_memories_appear_in_answers_and_in_cypher_until_forgotten(brain, notes, repo, fact):
+    repo.commit({"shop/prices.py": OTHER, "shop/tax.py": PRICE})
+    brain.run("ingest", ".", "--no-github", cwd=repo)
+    for tool in ("impact", "history", "experts"):
+        assert [m["id"] for m in notes.call(tool, target="net_price")["memories"]] == [fact]
+    walk = (
+        "MATCH (t:Tool)-[:RAN]->(:Session)-[:CAPTURED]->(m:Memory)-[:ABOUT]->(f:Function) "
+        "RETURN t.name AS tool, m.id AS id, f.path AS path"
+    )
+    found = [{"tool": "cli", "id": fact, "path": "shop/tax.py"}]
+    assert notes.call("cypher", query=walk)["rows"] == found
+    brain.run("ingest", ".", "--no-github", "--rebuild", cwd=repo)
+    assert notes.call("cypher", query=walk)["rows"] == found
+    notes.call("forget", id=fact)
+    assert notes.call("cypher", query=walk)["rows"] == []
