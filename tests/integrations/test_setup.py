@@ -13,7 +13,7 @@ from tests.support.repos import Repo
 MINE = {
     ".claude/settings.json": '{"hooks": {"Stop": [{"hooks": [{"command": "say done"}]}]}}',
     ".claude.json": '\ufeff{\r\n\t"mcpServers": {},\r\n\t"name": "é"\r\n}\r\n',
-    ".gemini/settings.json": '{\n  // my theme\n  "theme": "dark", /* a */\n  "url": "a://b" // c\n}',
+    ".gemini/settings.json": '{\n  // mine\n  "theme": "dark", /* a */\n  "url": "a://b" // c\n}',
     ".codex/config.toml": '# mine\nmodel = "x"\n\n[mcp_servers.other]\ncommand = "o" # keep\n',
     ".codex/AGENTS.md": "Be brief.",
     ".cursor/mcp.json": "",

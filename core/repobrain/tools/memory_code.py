@@ -199,7 +199,7 @@ def _moved_by_commit(root: Path, head: str, subject: Subject) -> Subject | None:
     sha = _culprit(root, head, subject, (subject.id,))[0] if head else ""
     if not sha:
         return None
-    paths = git.ask(root, "diff-tree", "-rz", "--name-only", f"{sha}^", sha).split("\0")[:-1]
+    paths = git.ask(root, "diff-tree", "-r", "-z", "--name-only", f"{sha}^", sha).split("\0")[:-1]
     with git.Blobs(root) as blobs:
         found = [
             after

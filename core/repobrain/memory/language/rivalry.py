@@ -13,6 +13,7 @@ from repobrain.memory.language.claims import Claim, Tokens, claims_of, keys, rol
 from repobrain.memory.language.technologies import Kind
 
 _SIMILAR = "it announces a change to the same subject"
+_IDENTIFYING = frozenset(("", "own", "lead", "name", "default", "live"))
 _STORES = frozenset(("store", "storage", "database"))
 
 
@@ -278,7 +279,8 @@ def _renamed(new: Claim, old: Claim, came: Tokens, went: Tokens) -> Strength | N
     job = roles((*came, *went)) if kinds else frozenset()
     mine, theirs = _specific(new.topic), _specific(old.topic)
     only_mine, only_theirs = mine - old.words - job, theirs - new.words - job
-    gathers = {new.verb, old.verb} & lexicon.MANY_VALUED - job - lexicon.LIGHT_VERBS
+    light = lexicon.LIGHT_VERBS if new.link else frozenset()
+    gathers = {new.verb, old.verb} & lexicon.MANY_VALUED - job - light
     if gathers and not new.switched and not (new.marked and new.link in ("over", "via", "through")):
         return Strength.SUSPECT if new.marked and mine == theirs else None
     if (only_mine | only_theirs) & lexicon.SETTINGS and not new.marked:
@@ -318,8 +320,9 @@ def _between_unknowns(new: Claim, old: Claim, came: Tokens, went: Tokens) -> Str
     same_frame = (new.verb, new.link) == (old.verb, old.link)
     if not new.marked:
         if single and same_frame:
-            is_alike = named[0] == named[1] and not any(known)
-            return Strength.CLEAR if is_alike or not new.verb else Strength.SUSPECT
+            # A thing is stored "in cents" and "in a table" at once, but has one owner or name.
+            is_alike = (all(named) and not any(known)) or _same_head(new, old) or new.link == "as"
+            return Strength.CLEAR if is_alike or new.verb in _IDENTIFYING else Strength.SUSPECT
         is_close = (all(named) and not all(known)) or new.link
         return Strength.SUSPECT if same_frame and is_close else None
     if single:
