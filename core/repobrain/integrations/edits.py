@@ -164,7 +164,7 @@ class TomlServer:
 
 @dataclass(frozen=True, slots=True)
 class Nudge:
-    """For a tool that does not show its model an MCP server's instructions."""
+    """A standing instruction, for a tool that may not run the start hook."""
 
     opening: str = ""  # what a new file must start with
 

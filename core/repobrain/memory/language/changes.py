@@ -152,7 +152,7 @@ MARKED = re.compile(
 )
 ADDITIVE = re.compile(
     r"\b(?:also|too(?= [.,;]| now| $)|as well|in addition|additionally|alongside|another|added|"
-    r"on top of|besides|as a (?:fallback|backup|second)|a second|extra)  "
+    r"on top of|besides|as a (?:fallback|backup|second)|a second|extra) "
 )
 EVERYWHERE = re.compile(r"\b(?:everywhere|everything|entirely|completely|altogether|anywhere|all) ")
 
