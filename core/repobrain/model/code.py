@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
 Kind = Literal["function", "class"]
-LinkType = Literal["CALLS", "MAY_CALL", "IMPORTS", "INHERITS"]
+LinkType = Literal["CALLS", "MAY_CALL", "IMPORTS", "INHERITS", "USES"]
 
 # What each `Link.how` means.
 HOW = {
@@ -22,13 +22,17 @@ HOW = {
     "inferred": "one of several inferred targets",
     "override": "override in a subclass",
     "value": "function passed as a value",
+    "argument": "function that some caller passes in",
     "getattr": "looked up under a computed name",
     "callback": "defined in the tests for other code to call",
     "fixture": "fixture or set-up",
     "outside": "by way of an outside library",
     "name": "guessed by name",
+    "unseen": "special method of an object that it makes",
+    "module": "runs when its file is loaded",
     "import": "imported",
     "base": "base class",
+    "class": "instantiates the class or passes it on",
 }
 
 

@@ -11,6 +11,7 @@ from sys import intern
 from repobrain.queries.reader import Reader, Step
 
 _GRAPHS_KEPT = 4
+_CALLS = "CALLS|MAY_CALL"
 # One string per node: decoding a row per edge would take most of a large walk's time.
 _EDGES = (
     "MATCH {pattern} RETURN n.id AS id, string.join(collect("
@@ -24,6 +25,7 @@ class _Known:
 
     into: dict[str, Sequence[Step]] = field(default_factory=dict)
     out_of: dict[str, Sequence[Step]] = field(default_factory=dict)
+    users: dict[str, Sequence[Step]] = field(default_factory=dict)
     tests: frozenset[str] | None = None
 
 
@@ -47,10 +49,14 @@ class CallGraph:
 
     def into(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
         """The calls of each of these. A source is a function, or a file for module-level code."""
-        return self._edges(list(ids), self._known.into, inward=True)
+        return self._edges(list(ids), self._known.into, _CALLS, inward=True)
 
     def out_of(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
-        return self._edges(list(ids), self._known.out_of, inward=False)
+        return self._edges(list(ids), self._known.out_of, _CALLS, inward=False)
+
+    def users(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
+        """What instantiates, passes on or extends each of these classes, or imports each file."""
+        return self._edges(list(ids), self._known.users, "USES|INHERITS|IMPORTS", inward=True)
 
     def tests(self) -> frozenset[str]:
         """The id of every test."""
@@ -60,11 +66,13 @@ class CallGraph:
         return self._known.tests
 
     def _edges(
-        self, ids: list[str], known: dict[str, Sequence[Step]], *, inward: bool
+        self, ids: list[str], known: dict[str, Sequence[Step]], types: str, *, inward: bool
     ) -> Mapping[str, Sequence[Step]]:
-        arrow = "<-[e:CALLS|MAY_CALL]-" if inward else "-[e:CALLS|MAY_CALL]->"
+        arrow = f"<-[e:{types}]-" if inward else f"-[e:{types}]->"
         query = _EDGES.format(pattern=f"(n){arrow}(m)")
         missing = [node_id for node_id in ids if node_id not in known]
+        if not missing:
+            return {node_id: known[node_id] for node_id in ids}
         found: dict[str, Sequence[Step]] = dict.fromkeys(missing, ())
         for row in self.reader.around(missing, query):
             node_id, steps = intern(row["id"]), []

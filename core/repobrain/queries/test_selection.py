@@ -1,11 +1,32 @@
-"""Which tests may run some code, the likeliest first."""
+"""Which tests may run some code, the likeliest first.
+
+Each guessed edge adds doubt to a chain. A test ranks by the doubt and the length of its surest
+chain, and moves up if it is named after the code.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Set
+from functools import lru_cache
 
-from repobrain.queries.calls import CallGraph, chain_from, is_resolved, walk_callers
+from repobrain.model.ids import file_id, kind_of, path_of
+from repobrain.queries.calls import CallGraph, Reached, chain_from
 from repobrain.queries.reader import Step
+
+_USUAL_DOUBT = 3
+# Whoever passes a function in has a surer edge to it than the shared code that calls it.
+_DOUBT = {"fixture": 1, "callback": 1, "value": 2, "name": 5, "unseen": 5, "argument": 7}
+# Longer runs of guesses seldom happen, and in a large project they lead from any test to any code.
+MOST_DOUBT = 13
+_MOST_NEAR = 1000  # code that so many functions reach without an override is not one class's
+_SHARED_WORD_BONUS = 4
+_DIRECT_BONUS = 100
+_MOST_WORDS = 12  # the names in a whole file or folder would match any test
+_CONSTRUCTORS = ("__init__", "__new__")
+_WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
+_EMPTY_WORDS = frozenset({"test", "init", "get", "set"})
 
 
 def select_tests(
@@ -16,7 +37,135 @@ def select_tests(
     `code` holds ids of functions, classes and files. A test among them has an empty chain.
     """
     tests = calls.tests()
-    resolved = walk_callers(calls, code, None, is_resolved)
-    possible = walk_callers(calls, code, None, lambda step: True)
-    ranked = [test for test in {**resolved, **possible} if test in tests]
-    return ranked, lambda test: chain_from(resolved if test in resolved else possible, test)
+    reached, costs = _cheapest_chains(calls, code)
+    selected = _without_foreign_overrides(calls, code, reached)
+    if not selected:
+        # Code that runs while a file of tests is loaded can break each of them.
+        for test in tests:
+            if (file := file_id(path_of(test))) in reached:
+                reached[test], costs[test] = Step(test, "MAY_CALL", file, "module"), costs[file] + 1
+                selected.add(test)
+    words = frozenset().union(*map(_words, code))
+    if len(words) > _MOST_WORDS:
+        words = frozenset().union(*(_words(path_of(node_id)) for node_id in code))
+
+    def rank(test: str) -> int:
+        cost = costs[test] - _SHARED_WORD_BONUS * len(words & _words(test))
+        return cost - _DIRECT_BONUS if costs[test] <= 1 else cost
+
+    return sorted(sorted(selected), key=rank), lambda test: chain_from(reached, test)
+
+
+def runner_ids(calls: CallGraph, test: str, test_id: str) -> list[str]:
+    """The ids under which a test runs: a method also runs in each subclass that inherits it."""
+    path, _, local = test_id.partition("::")
+    if not path.endswith(".py") or not (cls := _class_of(test)):
+        return [test_id]
+    name, tests = test.rpartition(".")[2], calls.tests()
+    heirs, frontier = {cls}, [cls]
+    while frontier:
+        steps = (step for steps in calls.users(frontier).values() for step in steps)
+        subclasses = {step.source for step in steps if step.type == "INHERITS"} - heirs
+        frontier = [c for c in subclasses if f"function:{c.partition(':')[2]}.{name}" not in tests]
+        heirs.update(frontier)
+    places = (heir.partition(":")[2].rpartition("::") for heir in sorted(heirs - {cls}))
+    inherited = [
+        f"{file}::{key}::{name}"
+        for file, _, key in places
+        if key.isidentifier() and "test" in key.lower() and "mixin" not in key.lower()
+    ]
+    return [test_id, *inherited] if local or not inherited else inherited
+
+
+def _cheapest_chains(calls: CallGraph, code: Collection[str]) -> tuple[Reached, dict[str, int]]:
+    """Takes one level of doubt at a time, so that no chain holds more of it than it must."""
+    reached: Reached = {}
+    costs: dict[str, int] = {}
+    # By doubt, then by length: each node's first step towards the code.
+    waiting: dict[tuple[int, int], Reached] = defaultdict(
+        dict, {(0, 0): dict.fromkeys(sorted(code))}
+    )
+    while waiting:
+        doubt, length = place = min(waiting)
+        level = {n: step for n, step in waiting.pop(place).items() if n not in reached}
+        reached |= level
+        costs |= dict.fromkeys(level, doubt + length)
+        for node_id, steps in calls.into(level).items():
+            if not steps and node_id.endswith("__"):
+                steps = _unseen_calls(calls, node_id)
+            for step in steps:
+                if step.source not in reached:
+                    more = (
+                        doubt + _DOUBT.get(step.how, _USUAL_DOUBT)
+                        if step.type == "MAY_CALL"
+                        else doubt
+                    )
+                    if more <= MOST_DOUBT:
+                        waiting[more, length + 1].setdefault(step.source, step)
+    return reached, costs
+
+
+def _unseen_calls(calls: CallGraph, method: str) -> list[Step]:
+    """A special method is called wherever its object ends up, so start from where that is made."""
+    cls = _class_of(method)
+    if not cls or method.endswith(_CONSTRUCTORS):
+        return []
+    makers = (step for step in calls.users([cls])[cls] if kind_of(step.source) == "function")
+    return [Step(step.source, "MAY_CALL", method, "unseen", step.line) for step in makers]
+
+
+def _without_foreign_overrides(
+    calls: CallGraph, code: Collection[str], reached: Reached
+) -> set[str]:
+    """Leave out the tests that reach the code only as an override in a class they never meet."""
+    found = calls.tests().intersection(reached)
+    near, frontier = set(code), set(code)
+    while frontier and len(near) - len(near & found) <= _MOST_NEAR:
+        steps = (step for steps in calls.into(frontier).values() for step in steps)
+        frontier = {step.source for step in steps if step.how != "override"} - near
+        near |= frontier
+    doubtful = found - near
+    if frontier or not doubtful:
+        return set(found)
+    overriding = {
+        _class_of(method)
+        for method, steps in calls.into(near).items()
+        if any(step.how == "override" and step.source not in near for step in steps)
+    }
+    meeting = _may_meet(calls, overriding)
+    if meeting is not None:
+        meeting |= {test for test in doubtful if file_id(path_of(test)) in meeting}
+    # If no test is seen to meet them, they are made in a way that the graph lacks.
+    if meeting is None or meeting.isdisjoint(found):
+        return set(found)
+    return set(found) - (doubtful - meeting)
+
+
+def _may_meet(calls: CallGraph, classes: Set[str]) -> set[str] | None:
+    """All code that leads to a use of these classes. None if any code may hold an instance."""
+    if not classes or not all(calls.users(classes).values()):
+        return None
+    seen, frontier = set(classes), list(classes)
+    while frontier:
+        files = [node_id for node_id in frontier if kind_of(node_id) == "file"]
+        if any(calls.users(files).values()) or any(f.endswith("conftest.py") for f in files):
+            return None
+        used = calls.users(node_id for node_id in frontier if kind_of(node_id) == "class")
+        called = calls.into(node_id for node_id in frontier if kind_of(node_id) == "function")
+        sources = {step.source for steps in (*used.values(), *called.values()) for step in steps}
+        frontier = list(sources - seen)
+        seen |= sources
+    return seen
+
+
+def _class_of(method: str) -> str:
+    """The id that its class would have, or "" for a function at the top of its file."""
+    path, _, key = method.partition(":")[2].rpartition("::")
+    return f"class:{path}::{key.rpartition('.')[0]}" if "." in key else ""
+
+
+@lru_cache(maxsize=100_000)
+def _words(node_id: str) -> frozenset[str]:
+    """Those of its file's name and its own, cut short so that their endings do not matter."""
+    words = _WORD.findall(node_id.rpartition("/")[2].removeprefix("function:"))
+    return frozenset(word.lower().removesuffix("s")[:6] for word in words) - _EMPTY_WORDS

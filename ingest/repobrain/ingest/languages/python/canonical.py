@@ -17,10 +17,14 @@ Statement = tuple[int, int, int, str, str]
 
 
 def _string_pattern(q: str) -> str:
-    triple = rf"{q}{q}[^{q}\\]*(?:(?:\\.|{q}(?!{q}{q}))[^{q}\\]*)*{q}{q}{q}"
+    """A string that is never closed runs to the end of its line, or of the file.
+
+    No group repeats possessively, since Python gets that wrong before 3.11.5.
+    """
+    triple = rf"{q}{q}[^{q}\\]*+(?:(?:\\.|{q}(?!{q}{q}))[^{q}\\]*+)*(?:{q}{q}{q})?"
     # Since Python 3.12, an f-string's fields may hold its own kind of quote.
-    formatted = rf"(?<=[fF]{q})(?:[^{q}\\\n{{]|\\.|\{{\{{|\{{[^{{}}\n]{{0,200}}\}}|\{{)*+{q}"
-    plain = rf"[^{q}\\\n]*(?:\\.[^{q}\\\n]*)*{q}"
+    formatted = rf"(?<=[fF]{q})(?>(?:[^{q}\\\n{{]+|\\.|\{{\{{|\{{[^{{}}\n]{{0,200}}\}}|\{{)*){q}"
+    plain = rf"[^{q}\\\n]*+(?:\\.[^{q}\\\n]*+)*{q}?"
     return f"{q}(?:{triple}|{formatted}|{plain})"
 
 
@@ -125,10 +129,9 @@ def _mask(text: str) -> tuple[str, list[str]]:
         quotes = 3 if len(token) >= 6 and token[0] == token[1] else 1
         body = token[quotes:-quotes]
         strings.append(_contents(prefix, body) if prefix or "\\" in body else body)
-        parts[index] = "\1" + "\\\n" * body.count("\n") + "\2" if "\n" in body else "\1"
-    # A quote that is still there was never closed, and stands for no string.
-    masked = "".join(parts).replace('"', "'").replace("\1", '"')
-    return masked, strings
+        # After its last line end, a placeholder keeps the statement's last line from being empty.
+        parts[index] = '"' + "\\\n" * token.count("\n") + "\2" if "\n" in token else '"'
+    return "".join(parts), strings
 
 
 def _contents(prefix: str, body: str) -> str:
@@ -186,6 +189,8 @@ def _one_per_line(code: str, indent: int) -> list[tuple[int, str]]:
 
 def _tidy(code: str) -> str:
     """Drop the trailing commas and the parentheses that mean nothing."""
+    if len(code) > _MAX_TIDIED:  # a table of data, on which the rest would take quadratic time
+        return re.sub(r",(?=[)\]}])", "", code)
     parts = _BRACKET.split(code.replace("\2", ""))
     # Each open bracket's place in `parts`, and the text around it with inner brackets as NUL.
     opened: list[tuple[int, str]] = []
@@ -206,7 +211,7 @@ def _tidy(code: str) -> str:
             if not makes_tuple or inside.count(",") > 1 or before.endswith(("`import`", "`with`")):
                 inside, parts[index - 1] = inside[:-1], parts[index - 1][:-1]
         after = parts[index + 1]
-        if grouping and len(before) < _MAX_TIDIED:
+        if grouping:
             closes = index + 2 >= len(parts) or parts[index + 2] in ")]}"
             if _is_redundant(before, inside, after if after or closes else "\0", bool(opened)):
                 parts[start] = parts[index] = ""

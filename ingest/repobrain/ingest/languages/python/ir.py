@@ -34,7 +34,7 @@ Dotted = tuple[str, ...]
     GETATTR,  # owner, the name's prefix, its suffix (None if the prefix is all of it)
     RETURN,  # value
     RAISE,  # exception
-    DEFINE,  # key, decorators, (parameter, default or example) pairs, bases and keywords
+    DEFINE,  # key, decorators, (parameter, default or example) pairs, bases, whether it replaces
     IMPORT,  # name, binding, whether it replaces the earlier value
     FORWARD,  # a CALL by which a decorator's wrapper passes its arguments on
 ) = range(23)

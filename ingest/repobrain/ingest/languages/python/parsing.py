@@ -18,7 +18,7 @@ MAX_SIGNATURE = 300
 MAX_DOC = 2000
 _COMMON_WORDS = frozenset([*keyword.kwlist, "self", "cls", "args", "kwargs", "the"])
 _STRING_OR_COMMENT = re.compile(STRING_OR_COMMENT, re.DOTALL)
-_MODULE_DOC = re.compile(r"""(?:\s|#[^\n]*)*+[rRuU]?(\"\"\"|''')(.*?)\1""", re.DOTALL)
+_MODULE_DOC = re.compile(r"""(?>(?:\s+|#[^\n]*)*)[rRuU]?(\"\"\"|''')(.*?)\1""", re.DOTALL)
 
 
 def parse(path: str, text: str) -> ParsedFile:
@@ -50,7 +50,7 @@ def parse(path: str, text: str) -> ParsedFile:
             )
         )
     root = parser().parse(text.encode()).root_node
-    error, doc = first_error(root), _MODULE_DOC.match(text)
+    error, doc = first_error(root, text), _MODULE_DOC.match(text)
     return ParsedFile(
         definitions=tuple(definitions),
         facts=lower(root, definitions),

@@ -21,6 +21,7 @@ Values = frozenset[Value]
     OUTSIDE,  # dotted name of something from outside the repository, or ""
     SUPER,  # class, receiver
     PROPERTY,  # symbol, the flag of its role
+    DISPATCH,  # owner, prefix, suffix: any of its functions that is named so
     # The rest are wrappers. Each holds one value, so a list of two kinds of thing is two values.
     ITEM,  # what iteration gives
     KEY,
@@ -28,7 +29,7 @@ Values = frozenset[Value]
     RESULT,  # what a call gives
     KEYWORD,  # an entry of `**kwargs`; the keyword comes third
     POSITION,  # the first of a tuple; POSITION + 1 is the second
-) = range(17)
+) = range(18)
 
 TO_CLASS = CLASS - INSTANCE
 MAX_POSITIONS = 6

@@ -78,7 +78,7 @@ def _read_block(block: str) -> list[Entry]:
 def _patterns(indent: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     """A quick search for the next block that is blind to strings, and a sure match up to it."""
     start = rf"{indent}(?:(?:def|async)\b|@)" if indent else f"(?:{_TOP_LEVEL})"
-    sure = rf"""(?:[^"'#\n]+|\n(?!{start})|{STRING_OR_COMMENT}|["'])*+\n?"""
+    sure = rf"""(?:[^"'#\n]+|\n(?!{start})|{STRING_OR_COMMENT}|["'])*\n?"""
     return re.compile(rf"\n(?={start})"), re.compile(sure, re.DOTALL)
 
 

@@ -7,33 +7,19 @@ from collections.abc import Callable
 
 from repobrain.ingest.languages.python import ir
 from repobrain.ingest.languages.python import values as v
-from repobrain.ingest.languages.python.inference.knowledge import HELD, NAMED, PASSED, Knowledge
+from repobrain.ingest.languages.python.inference.frame import Frame
+from repobrain.ingest.languages.python.inference.knowledge import NAMED, PASSED
 from repobrain.ingest.languages.python.inference.library import (
     CONTAINER_METHODS,
     MUTATORS,
-    Library,
     from_container,
 )
 from repobrain.ingest.languages.python.inference.objects import NO_ARGUMENTS, Arguments
 from repobrain.ingest.languages.python.ir import Expression
 from repobrain.ingest.languages.python.values import NOTHING, OPAQUE, Value, Values
-from repobrain.ingest.languages.rounds import Key
-
-MAX_DISPATCHED = 60  # methods that one `getattr` may stand for
-MAX_LOCAL_VALUES = 200
 
 
-class Interpreter(Library):
-    def __init__(self, index: Knowledge, symbol: str, read: Callable[[Key], Values]) -> None:
-        super().__init__(index, symbol, read)
-        self.path = v.path_of(symbol)
-        self.scope = index.scope(symbol)
-        self.names: dict[str, Values] = {}  # local ones
-        self.outer: dict[str, Values] = {}
-        self.shared: set[str] = set()
-        self.hidden = 0  # inside a lambda or a comprehension
-        self.is_nested = any(index.enclosing_functions(symbol))
-
+class Interpreter(Frame):
     def evaluate(self, expression: Expression) -> Values:
         if expression is None:
             return NOTHING
@@ -43,101 +29,6 @@ class Interpreter(Library):
         if values is None and (values := self.outer.get(expression)) is None:
             values = self.outer[expression] = self._look_up(expression)
         return values
-
-    def _look_up(self, name: str) -> Values:
-        if self.scope.kind == ir.CLASS and name in self.scope.bindings:
-            meaning = self.index.name_in(self.symbol, name)
-            if meaning.values:
-                return meaning.values
-        if not self.is_nested:
-            return self.meant(self.index.global_name(self.path, name))
-        return self.meant(self.index.visible(self.symbol, name))
-
-    def as_value(self, expression: Expression) -> Values:
-        """Evaluate something that is passed on or stored: a function named here may be called."""
-        values = self.evaluate(expression)
-        if values and (type(expression) is str or expression[0] == ir.ATTRIBUTE):
-            for value in values:
-                if value[0] == v.FUNCTION and value[3] not in ("value", "getattr"):
-                    self.link(value[1], "value", True)
-        return values
-
-    # Assignment
-
-    def set_name(self, name: str, values: Values, replaces: bool) -> None:
-        if name in self.shared:
-            home = self.index.home(self.symbol, name) or f"{self.path}::"
-            self.write((home, f".{name}"), values, NAMED)
-            replaces = False
-        elif name in self.scope.bindings and not self.hidden:
-            self._publish(name, values)
-        if not replaces:
-            is_own = self.scope.kind == ir.FUNCTION and name not in self.shared
-            values |= self.names.get(name, NOTHING) if is_own else self.evaluate(name)
-        self.names[name] = values if len(values) <= MAX_LOCAL_VALUES else NOTHING
-
-    def _publish(self, name: str, values: Values) -> None:
-        if self.scope.kind != ir.CLASS:
-            self.write((self.symbol, f".{name}"), values, NAMED)
-            return
-        is_field = self.scope.bindings[name] == ((ir.FIELD,),)
-        self.write((self.symbol, f"@{name}" if is_field else f".{name}"), values, NAMED)
-        inside = values - OPAQUE
-        for ancestor in self.index.ancestry(self.symbol)[1:] if inside else ():
-            if self.index.member(ancestor, name).exists:
-                self.write((ancestor, f"^{name}"), inside, PASSED)
-
-    def assign(self, target: Expression, values: Values, replaces: bool) -> None:
-        if type(target) is str:
-            self.set_name(target, values, replaces)
-        elif target is None:
-            return
-        elif target[0] == ir.ATTRIBUTE:
-            self.set_attribute(self.evaluate(target[1]), target[2], values)
-        elif target[0] == ir.INDEX:
-            owners, key = self.evaluate(target[1]), self.evaluate(target[2])
-            self.special(owners, ("__setitem__",), Arguments([key, values]))
-            self.use_as_key(key)
-            self._add_to(target[1], values if target[3] == ir.SLICE else v.wrap(v.ENTRY, values))
-        elif target[0] == ir.SPREAD:
-            self.assign(target[1], v.wrap(v.ITEM, values), replaces)
-        else:
-            iterated = self.iterate(frozenset(value for value in values if value[0] <= v.SELF))
-            is_counted = True
-            for place, inner in enumerate(target[1]):
-                is_counted &= not (type(inner) is tuple and inner[0] == ir.SPREAD)
-                found = v.at_position(values, place) if is_counted else v.items(values)
-                self.assign(inner, found | iterated, replaces)
-
-    def _add_to(self, container: Expression, added: Values) -> None:
-        """Record what was put into a container, wherever the expression says that it is kept."""
-        if not added or container is None:
-            return
-        if type(container) is str:
-            if container in self.names:
-                self.set_name(container, added, False)
-            else:
-                self.outer[container] = self.evaluate(container) | added
-                for key in self.index.visible(self.symbol, container).slots:
-                    self.write(key, added, HELD)
-        elif container[0] == ir.ATTRIBUTE:
-            for owner in self.index.widened(self.evaluate(container[1])):
-                for key in self._slots(owner, container[2])[:1]:
-                    self.write(key, added, HELD)
-        elif container[0] == ir.INDEX:
-            self._add_to(container[1], v.wrap(v.ENTRY, added))
-        elif container[0] == ir.CALL and _method_name(container[1]) in ("setdefault", "get"):
-            self._add_to(container[1][1], v.wrap(v.ENTRY, added))
-
-    def _slots(self, owner: Value, name: str) -> tuple[Key, ...]:
-        if owner[0] == v.MODULE:
-            return self.index.name_in(f"{owner[1]}::", name).slots
-        if owner[0] > v.OWN_CLASS:
-            return ()
-        member = self.index.member(owner[1], name)
-        return (member.instance_slots if owner[0] <= v.SELF else ()) or member.class_slots
-
-    # Operations
 
     def _constant(self, _: Expression) -> Values:
         return OPAQUE
@@ -154,17 +45,26 @@ class Interpreter(Library):
 
     def _call(self, expression: Expression) -> Values:
         _, callee, positional, named, line = expression
+        self.steps_left -= 1
+        if self.steps_left < 0:
+            return NOTHING
         if callee == "super":
             return self._super(positional)
         is_method = type(callee) is tuple and callee[0] == ir.ATTRIBUTE
         owners = self.evaluate(callee[1] if is_method else callee)
+        outer, self.inspecting = self.inspecting, callee in ("isinstance", "issubclass")
         arguments = self._arguments(positional, named) if positional or named else NO_ARGUMENTS
+        self.inspecting = outer
         outer_line, self.line = self.line, line
         if is_method:
             results = self._call_method(callee, owners, arguments)
         else:
             if callee == "isinstance" and len(positional) == 2:
                 self._narrow(positional[0], arguments.positional[-1])
+            if callee in self.scope.positional or callee in self.scope.keyword_only:
+                owners = frozenset(
+                    (*one[:3], "argument") if one[0] == v.FUNCTION else one for one in owners
+                )
             results = self.call(owners, arguments, "direct")
         self.line = outer_line
         return results
@@ -176,7 +76,9 @@ class Interpreter(Library):
         methods = self.attribute(owners, name) if owners else NOTHING
         if name == "__new__" and not any(method[0] == v.FUNCTION for method in methods):
             return self.call_outside("object.__new__", arguments)
-        if not methods:
+        if methods:
+            self.answered.add((self.line, name))
+        else:
             self.guess(name, called=True)
         how = "direct" if all(owner[0] == v.MODULE for owner in owners) else "method"
         results = self.call(methods, arguments, how) if methods else NOTHING
@@ -199,15 +101,9 @@ class Interpreter(Library):
                 if value[0] == v.KEYWORD:
                     by_name[value[2]].add(value[1])
             keywords += [(name, frozenset(found)) for name, found in sorted(by_name.items())]
-            last = max(
-                (
-                    max(value[0] - v.POSITION, 0)
-                    for value in spread
-                    if value[0] == v.ITEM or value[0] >= v.POSITION
-                ),
-                default=-1,
-            )
-            given += [v.at_position(spread, place) for place in range(last + 1)]
+            places = [one[0] - v.POSITION for one in spread if one[0] >= v.POSITION]
+            count = max(places) + 1 if places else int(any(one[0] == v.ITEM for one in spread))
+            given += [v.at_position(spread, place) for place in range(count)]
         return Arguments(given or [NOTHING] * bool(positional), keywords)
 
     def _super(self, positional: list[Expression]) -> Values:
@@ -263,6 +159,9 @@ class Interpreter(Library):
 
     def _operator(self, expression: Expression) -> Values:
         _, method, reflected, left, right = expression
+        self.steps_left -= 1
+        if self.steps_left < 0:
+            return NOTHING
         lefts, rights = self.evaluate(left), self.evaluate(right)
         both = lefts | rights
         if not both or both == OPAQUE:
@@ -312,7 +211,8 @@ class Interpreter(Library):
 
     def _assign(self, expression: Expression) -> Values:
         _, target, value, replaces = expression
-        values = self.evaluate(value) if type(target) is str else self.as_value(value)
+        is_alias = type(target) is str and self.scope.kind != ir.CLASS
+        values = self.evaluate(value) if is_alias else self.as_value(value)
         self.assign(target, values, replaces)
         return values
 
@@ -336,34 +236,25 @@ class Interpreter(Library):
         return self.special(self.evaluate(expression[2]), expression[1])
 
     def _instance_of(self, expression: Expression) -> Values:
-        return v.instances_of(self.evaluate(expression[1]))
+        outer, self.inspecting = self.inspecting, True
+        classes = self.evaluate(expression[1])
+        self.inspecting = outer
+        return v.instances_of(classes)
 
     def _getattr(self, expression: Expression) -> Values:
         _, owner, prefix, suffix = expression
         owners = self.evaluate(owner)
         if suffix is None:
             return self.attribute(owners, prefix)
-        found = set()
-        for one in self.index.widened(owners):
-            if one[0] == v.MODULE:
-                named = list(self.index.functions_in(f"{one[1]}::"))
-            elif one[0] in (v.SELF, v.OWN_CLASS) or (one[0] <= v.OWN_CLASS and prefix + suffix):
-                family = [
-                    one[1],
-                    *(self._subclasses(one[1]) if one[0] != v.INSTANCE and prefix + suffix else ()),
-                ]
-                named = [pair for cls in family for pair in self.index.methods(cls).items()]
-            else:
-                continue
-            found |= {
-                (v.FUNCTION, symbol, None if one[0] == v.MODULE else one, "getattr")
-                for name, symbol in named
-                if name.startswith(prefix) and name.endswith(suffix) and (prefix or name[0] != "_")
-            }
-        return frozenset(found) if len(found) <= MAX_DISPATCHED else NOTHING
+        return frozenset(
+            (v.DISPATCH, one, prefix, suffix)
+            for one in self.index.widened(owners)
+            if one[0] in (v.MODULE, v.SELF, v.OWN_CLASS)
+            or (one[0] < v.OWN_CLASS and prefix + suffix)
+        )
 
     def _return(self, expression: Expression) -> Values:
-        values = self.evaluate(expression[1])
+        values = self.as_value(expression[1])
         own = {value for value in values if value[0] in (v.SELF, v.OWN_CLASS)}
         self.writes.update(((self.symbol, "return"), value) for value in own)
         self.write((self.symbol, "return"), values - own, NAMED)
@@ -371,7 +262,9 @@ class Interpreter(Library):
 
     def _raise(self, expression: Expression) -> Values:
         raised = self.evaluate(expression[1])
-        self.call(frozenset(value for value in raised if value[0] == v.CLASS), NO_ARGUMENTS, "")
+        self.call(
+            frozenset(value for value in raised if value[0] == v.CLASS), NO_ARGUMENTS, "constructor"
+        )
         return NOTHING
 
     def _import(self, expression: Expression) -> Values:
@@ -384,11 +277,14 @@ class Interpreter(Library):
         return NOTHING
 
     def _define(self, expression: Expression) -> Values:
-        _, key, decorators, given, bases = expression
+        _, key, decorators, given, bases, replaces = expression
         symbol = f"{self.path}::{key}"
         scope = self.index.scope(symbol)
         for name, value in given:
-            self.write((symbol, name), self.evaluate(value), PASSED)
+            values = self.evaluate(value)
+            self.write((symbol, name), values, PASSED)
+            for one in values:
+                self.use(one)
         for base in bases:
             self.evaluate(base)
         defined: Values
@@ -399,7 +295,9 @@ class Interpreter(Library):
             defined = frozenset([(v.FUNCTION, symbol, None, "")])
         wrappers: set[Value] = set()
         for self.line, decorator in decorators:
-            results = self.call(self.evaluate(decorator), Arguments([defined]), "decorator")
+            # A property is linked from where it is read, so its decorator need not learn of it.
+            given = NO_ARGUMENTS if scope.flags & ir.GETTER else Arguments([defined])
+            results = self.call(self.evaluate(decorator), given, "decorator")
             wrappers.update(value for value in results if self._is_wrapper(value))
             if scope.kind == ir.FUNCTION and self.scope.kind == ir.FUNCTION:
                 self.link(symbol, "value", True)
@@ -407,7 +305,9 @@ class Interpreter(Library):
             self.write((symbol, "wrappers"), frozenset(wrappers), NAMED)
             defined |= wrappers
         if self.scope.kind == ir.FUNCTION:
-            self.names[scope.name] = defined
+            self.names[scope.name] = (
+                defined if replaces else defined | self.names.get(scope.name, NOTHING)
+            )
         return NOTHING
 
     def _is_wrapper(self, value: Value) -> bool:
@@ -422,20 +322,16 @@ class Interpreter(Library):
 
     def _create_class(self, cls: str) -> None:
         defined = frozenset([(v.CLASS, cls)])
+        if self.scope.kind != ir.MODULE:
+            self.use(*defined)
         if metaclass := self.index.metaclass(cls):
             for name in ("__prepare__", "__new__", "__init__"):
                 self.special(frozenset([(v.INSTANCE, metaclass)]), (name,), how="metaclass")
-        inherited = frozenset([(v.SUPER, cls, *defined)])
-        for method in self.index.member(cls, "__init_subclass__", cls).functions[:1]:
-            self.call(
-                self.attribute(inherited, self.index.scope(method[0]).name), NO_ARGUMENTS, "special"
-            )
+        hooks = self.index.member(cls, "__init_subclass__", cls).functions
+        bound = frozenset((v.FUNCTION, hook, *defined, "") for hook, _ in hooks)
+        self.call(bound, NO_ARGUMENTS, "special")
         if self.in_tests and self.scope.kind == ir.FUNCTION:
             self.link_all(self.index.callbacks(cls), "callback")
-
-
-def _method_name(callee: Expression) -> str:
-    return callee[2] if type(callee) is tuple and callee[0] == ir.ATTRIBUTE else ""
 
 
 _OPERATIONS: dict[int, Callable[[Interpreter, Expression], Values]] = {

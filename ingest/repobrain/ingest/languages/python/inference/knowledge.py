@@ -12,6 +12,7 @@ from repobrain.ingest.languages.python.inference.modules import folder_of
 from repobrain.ingest.languages.python.values import Value, Values
 
 MAX_HOOKS = 25
+MAX_INTERFACE = 8  # public methods; an object with more is not a mere callback
 MAX_EXACT = 6  # classes of one family that are told apart; more become their common base
 # Outside bases that never call a subclass's own methods.
 _PASSIVE_BASES = (
@@ -31,6 +32,8 @@ _MIXIN_METHODS = {
     ),
     **dict.fromkeys(("append", "extend"), ("insert", "__len__")),
     **dict.fromkeys(("index", "count"), ("__getitem__",)),
+    **dict.fromkeys(("__ior__", "__isub__", "__iadd__"), ("add", "discard", "insert")),
+    **dict.fromkeys(("__and__", "__or__", "__sub__"), ("__init__", "__iter__", "__contains__")),
 }
 _NOT_HOOKS = ("__init__", "__new__", "__repr__", "__enter__", "__exit__")
 _SET_UP = (
@@ -50,12 +53,15 @@ NAMED, HELD, PASSED = range(3)
 
 
 class Knowledge(Index):
+    def has_active_base(self, cls: str) -> bool:
+        """Whether it extends an outside class that may call back into the repository."""
+        inert = _PASSIVE_BASES + _ABSTRACT_CONTAINERS
+        return not all(name.endswith(inert) for name in self.outside_bases(cls))
+
     @remembered
     def hooks(self, cls: str) -> tuple[str, ...]:
         """The methods that an outside base class may call at any time."""
-        if all(
-            name.endswith(_PASSIVE_BASES + _ABSTRACT_CONTAINERS) for name in self.outside_bases(cls)
-        ):
+        if not self.has_active_base(cls):
             return ()
         likely = [s for name, s in self.methods(cls).items() if name not in _NOT_HOOKS]
         return tuple(likely if len(likely) <= MAX_HOOKS else self._extending(likely)[:MAX_HOOKS])
@@ -65,10 +71,25 @@ class Knowledge(Index):
         """The methods that one which comes from an outside base class most likely calls."""
         if hooks := self.hooks(cls):
             return tuple(self._extending(hooks)) or hooks
+        return self.mixed_in(cls, inherited)
+
+    def mixed_in(self, cls: str, inherited: str) -> tuple[str, ...]:
+        """The methods behind one that an abstract container brings."""
+        if inherited not in _MIXIN_METHODS:
+            return ()
         if not any(name.endswith(_ABSTRACT_CONTAINERS) for name in self.outside_bases(cls)):
             return ()
-        used = [self.member(cls, name) for name in _MIXIN_METHODS.get(inherited, ())]
+        used = [self.member(cls, name) for name in _MIXIN_METHODS[inherited]]
         return tuple(symbol for member in used for symbol, _ in member.functions)
+
+    @remembered
+    def interface(self, cls: str) -> tuple[str, ...]:
+        """The methods that outside code may call on an instance which it was given."""
+        methods = self.methods(cls)
+        if "__call__" in methods:
+            return (methods["__call__"],)
+        public = tuple(symbol for name, symbol in methods.items() if name[0] != "_")
+        return public if len(public) <= MAX_INTERFACE else ()
 
     def _extending(self, methods: Iterable[str]) -> list[str]:
         return [symbol for symbol in methods if self.scope(symbol).flags & ir.CALLS_SUPER]
@@ -110,13 +131,14 @@ class Knowledge(Index):
                 cls = next((one for one in self.ancestry(cls) if not self.in_tests(one)), None)
             return cls and (tag - 1 if tag in (v.SELF, v.OWN_CLASS) else tag, cls)
         if tag == v.FUNCTION:
-            # A computed name may as well be that of plain data, which would spread every method.
-            if (not in_tests and self.in_tests(value[1])) or (
-                value[3] == "getattr" and way != NAMED
-            ):
+            if not in_tests and self.in_tests(value[1]):
                 return None
             receiver = value[2] and self._kept(value[2], way, in_tests)
             return (tag, value[1], receiver, value[3] or ("" if way == NAMED else "value"))
+        if tag == v.DISPATCH:
+            # A name with no fixed part may as well be that of plain data.
+            owner = self._kept(value[1], way, in_tests) if way == NAMED or any(value[2:]) else None
+            return owner and (tag, owner, *value[2:])
         if tag == v.OUTSIDE:
             return None if way == PASSED else v.FOREIGN
         return None if tag == v.SUPER else value

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from repobrain.ingest.languages.python import ir
 from repobrain.ingest.languages.python import values as v
-from repobrain.ingest.languages.python.inference.objects import NO_ARGUMENTS, Arguments, Objects
+from repobrain.ingest.languages.python.inference.objects import Arguments, Objects
 from repobrain.ingest.languages.python.values import NOTHING, OPAQUE, Values
 
 _SPECIAL = {
@@ -96,7 +96,7 @@ class Library(Objects):
             found = v.entries(first) | v.at_position(v.items(first), 1)
             return v.wrap(v.ENTRY, found.union(*(one for _, one in arguments.named))) | OPAQUE
         if name == "collections.defaultdict":
-            return v.wrap(v.ENTRY, self.call(v.doubted(first, "value"), NO_ARGUMENTS, "")) | OPAQUE
+            return v.wrap(v.ENTRY, self._apply(first, NOTHING)) | OPAQUE
         return self._about_objects(name, arguments)
 
     def _about_objects(self, name: str, arguments: Arguments) -> Values | None:
@@ -119,7 +119,7 @@ class Library(Objects):
             self.call(
                 frozenset(f for f in later if f[0] == v.FUNCTION),
                 Arguments(given[1:], arguments.named),
-                "",
+                "value",
             )
             return later
         if name == "property":

@@ -15,6 +15,7 @@ from repobrain.ingest.languages.rounds import MAX_VALUES, Key, Write
 MAX_SURE_TARGETS = 2  # a call with more possible targets may call each
 MAX_FOLLOWED = 6  # a call with more targets than this tells nothing about its result
 MAX_GUESSES = 8
+MAX_DISPATCHED = 400  # functions that one `getattr` with a fixed prefix or suffix may stand for
 MAX_DEPTH = 4  # special methods that lead to special methods
 _UNIVERSAL = frozenset({"__str__", "__repr__", "__format__", "__bool__", "__eq__", "__ne__"})
 INHERITED = (
@@ -52,6 +53,9 @@ class Objects:
         self.in_tests = index.in_tests(symbol)
         self.writes: set[Write] = set()
         self.links: dict[str, tuple[bool, int, str]] = {}  # target -> in doubt, line, how
+        self.classes: dict[str, int] = {}  # that it instantiates or passes on -> line
+        self.unknown: set[tuple[int, str, bool]] = set()  # line, attribute, whether it is called
+        self.answered: set[tuple[int, str]] = set()
         self.line = 0
         self.depth = 0
 
@@ -59,6 +63,10 @@ class Objects:
         found, known = (doubtful, self.line, how), self.links.get(target)
         if known is None or found < known:
             self.links[target] = found
+
+    def use(self, cls: Value) -> None:
+        if cls[0] == v.CLASS:
+            self.classes[cls[1]] = min(self.line, self.classes.get(cls[1], self.line))
 
     def write(self, key: Key, values: Values, way: int) -> None:
         if values and not (way == PASSED and values == OPAQUE):
@@ -110,6 +118,8 @@ class Objects:
             found |= v.classes_of(frozenset([owner]))
             return
         member = self.index.member(cls, name)
+        if tag == v.CLASS and member.functions:
+            self.use(owner)
         self._take(member, owner, "", found, getters)
         is_exact = tag in (v.INSTANCE, v.CLASS)
         if member.exists:
@@ -157,7 +167,7 @@ class Objects:
         """A mixin's `super()` leads to whatever its subclasses put behind it."""
         cls = owner[1]
         if self.index.outside_bases(cls):
-            found.add((v.OUTSIDE, INHERITED))
+            found.add((v.OUTSIDE, INHERITED) if self.index.has_active_base(cls) else v.FOREIGN)
         elif not self.index.bases(cls)[0]:
             for subclass in self._subclasses(cls):
                 self._take(
@@ -263,10 +273,22 @@ class Objects:
             self.write(slots[0], values, HELD)
 
     def guess(self, name: str, called: bool) -> None:
-        """Link to the methods of this name, for a receiver of which nothing is known."""
-        if name not in _BUILT_IN_METHODS and len(found := self.read(name_key(name))) <= MAX_GUESSES:
-            for tag, symbol in found:
-                if called or tag == v.PROPERTY:
+        """Note an attribute of a receiver of which nothing is known."""
+        if name not in _BUILT_IN_METHODS:
+            self.unknown.add((self.line, name, called))
+
+    def link_guesses(self) -> None:
+        """Link those to the methods of the same name, unless a loop's second pass knew better."""
+        for line, name, called in self.unknown:
+            self.line = line
+            if (line, name) in self.answered:
+                continue
+            found = self.read(name_key(name))
+            for tag, symbol in found if len(found) <= MAX_GUESSES else ():
+                if tag == v.CLASS and called:
+                    constructors = self.index.member(symbol, "__init__").functions
+                    self.link_all((constructor for constructor, _ in constructors), "name")
+                elif tag == v.PROPERTY or (tag == v.FUNCTION and called):
                     self.link(symbol, "name", True)
 
     # Calls
@@ -289,11 +311,30 @@ class Objects:
             elif tag <= v.OWN_CLASS:
                 results.add((tag - v.TO_CLASS, callee[1]))
                 self._construct(callee, arguments, len(callees) > MAX_SURE_TARGETS)
+            elif tag == v.DISPATCH:
+                functions += self._dispatched(*callee[1:])
             elif tag == v.RESULT:
                 results.add(callee[1])
         if functions:
             results |= self._invoke_all(functions, arguments, how)
         return frozenset(results)
+
+    def _dispatched(self, owner: Value, prefix: str, suffix: str) -> list[Value]:
+        if owner[0] == v.MODULE:
+            named, receiver = set(self.index.functions_in(f"{owner[1]}::")), None
+        else:
+            is_open = owner[0] not in (v.INSTANCE, v.CLASS) and prefix + suffix
+            family = [owner[1], *(self._subclasses(owner[1]) if is_open else ())]
+            named, receiver = (
+                {pair for cls in family for pair in self.index.methods(cls).items()},
+                owner,
+            )
+        found: list[Value] = [
+            (v.FUNCTION, symbol, receiver, "getattr")
+            for name, symbol in named
+            if name.startswith(prefix) and name.endswith(suffix) and (prefix or name[0] != "_")
+        ]
+        return found if len(found) <= (MAX_DISPATCHED if prefix + suffix else MAX_VALUES) else []
 
     def _invoke_all(self, functions: Sequence[Value], arguments: Arguments, how: str) -> set[Value]:
         results: set[Value] = set()
@@ -338,6 +379,7 @@ class Objects:
 
     def _construct(self, cls: Value, arguments: Arguments, is_one_of_many: bool) -> None:
         index, symbol = self.index, cls[1]
+        self.use(cls)
         instance = frozenset([(cls[0] - v.TO_CLASS, symbol)])
         if metaclass := index.metaclass(symbol):
             self.special(frozenset([(v.INSTANCE, metaclass)]), ("__call__",), arguments)
@@ -364,15 +406,14 @@ class Objects:
             self.link(target, how, True)
 
     def hand_over(self, arguments: Arguments) -> None:
-        """Outside code that is given something callable may call it."""
+        """Outside code may call what it is given."""
         for value in arguments.everything():
             while value[0] >= v.ITEM:
                 value = value[1]
             if value[0] == v.FUNCTION:
                 self.link(value[1], "outside", True)
             elif value[0] <= v.SELF:
-                methods = self.index.member(value[1], "__call__").functions
-                self.link_all((symbol for symbol, _ in methods), "outside")
+                self.link_all(self.index.interface(value[1]), "outside")
 
     def special(
         self,
@@ -394,10 +435,12 @@ class Objects:
                     if owner[0] != v.INSTANCE:
                         self._overrides(owner, name, found, found)
                     break
+            else:
+                self.link_all(self.index.mixed_in(owner[1], names[0]), "outside")
         if not found or self.depth >= MAX_DEPTH:
             return NOTHING
         # Every object answers these, so they do not suggest that it is one of the repository's.
-        doubtful |= names[0] in _UNIVERSAL and any(one[0] > v.SELF for one in owners)
+        doubtful |= names[0] in _UNIVERSAL and v.FOREIGN in owners
         methods = frozenset(value for value in found if value[0] == v.FUNCTION)
         self.depth += 1
         results = self.call(v.doubted(methods, "inferred") if doubtful else methods, arguments, how)

@@ -93,8 +93,15 @@ class PythonProgram:
             self._enter(run, body)
         for run.line, statement in body.statements:
             run.evaluate(statement)
+        run.link_guesses()
         source = self._caller(path, body.key)
-        return run.writes, [
+        user = f"class:{run.symbol}" if run.scope.kind == ir.CLASS else source
+        uses = [
+            ("USES", user, intern(f"class:{cls}"), line, "class")
+            for cls, line in run.classes.items()
+            if cls != run.symbol
+        ]
+        return run.writes, uses + [
             ("MAY_CALL" if doubtful else "CALLS", source, intern(f"function:{target}"), line, how)
             for target, (doubtful, line, how) in run.links.items()
         ]

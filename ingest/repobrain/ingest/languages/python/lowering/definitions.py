@@ -96,7 +96,7 @@ class _Definitions(Statements):
         applied = [one for one in reversed(applied) if one]
         given = [pair for pair in given if pair[1] not in (None, ir.PLAIN)]
         if applied or given or draft.kind == ir.CLASS or outer.kind == ir.FUNCTION:
-            self.emit(node, (ir.DEFINE, draft.key, applied, given, bases))
+            self.emit(node, (ir.DEFINE, draft.key, applied, given, bases, not outer.branches))
 
     def _body(self, node: Node, draft: Draft) -> None:
         outer, self.scope = self.scope, draft
@@ -126,6 +126,8 @@ class _Definitions(Statements):
         if name in _FLAGS and not called:
             draft.flags |= _FLAGS[name]
             return None
+        if name in ("wraps", "override", "final", "no_type_check") and not self._is_own(names[0]):
+            return None
         if name in ("fixture", "yield_fixture"):
             self._fixture(arguments, draft, given)
             return None
@@ -141,6 +143,9 @@ class _Definitions(Statements):
         else:
             draft.flags |= ir.DECORATED
         return None if name == "property" else (line_of(node), self.expression(node))
+
+    def _is_own(self, name: str) -> bool:
+        return any(binding[0] == ir.DEFINED for binding in self.module.bindings.get(name, ()))
 
     def _fixture(
         self, arguments: list[Node], draft: Draft, given: list[tuple[str, Expression]]

@@ -8,6 +8,8 @@ from tree_sitter import Node
 
 from repobrain.ingest.languages.python import ir
 
+MAX_BINDINGS = 200  # of one name
+
 
 @dataclass(slots=True)
 class Draft:
@@ -43,7 +45,7 @@ class Draft:
 
     def bind(self, name: str, binding: ir.Binding) -> None:
         known = self.bindings.setdefault(name, [])
-        if binding not in known:
+        if len(known) < MAX_BINDINGS and binding not in known:
             known.append(binding)
 
     def is_parameter(self, name: str) -> bool:

@@ -202,7 +202,8 @@ class Expressions:
         sign = text_of(node.child_by_field_name("operator"))
         if sign == "%" and left == PLAIN:
             shown = "__repr__" if "%r" in text_of(node.child(0)) else "__str__"
-            each = either([right, (ir.ITERATE, right, False)]) if _is_tuple(right) else right
+            is_tuple = type(right) is tuple and right[0] in (ir.EITHER, ir.WRAP)
+            each = (ir.INDEX, right, None, None) if is_tuple else right
             return sequence([special((shown, "__repr__"), each)], PLAIN)
         return _operator(sign, left, right)
 
@@ -308,10 +309,6 @@ def _operator(sign: str, left: Expression, right: Expression) -> Expression:
 
 def _is_super(owner: Expression) -> bool:
     return type(owner) is tuple and owner[0] == ir.CALL and owner[1] == "super"
-
-
-def _is_tuple(lowered: Expression) -> bool:
-    return type(lowered) is tuple and lowered[0] in (ir.EITHER, ir.WRAP)
 
 
 _HANDLERS: dict[str, Callable[[Expressions, Node], Expression]] = {

@@ -76,7 +76,7 @@ class Statements(Expressions):
             lefts.append(right.child(0))
             right = right.child_by_field_name("right")
         value = either([declared, self.expression(right)])
-        for left in lefts:
+        for left in lefts[:MAX_NESTING]:
             if left is not None and left.type == "identifier":
                 name = text_of(left)
                 self._note_name(name, node, right)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import ast
 import re
+import warnings
 from functools import cache
 from sys import intern
 
@@ -76,10 +78,22 @@ def _template(node: Node | None, variables: dict[str, Node | None], depth: int) 
     return _ANY
 
 
-def first_error(node: Node) -> int:
+def first_error(node: Node, text: str) -> int:
     """The line of the first syntax error, or 0."""
     if not node.has_error:
         return 0
     while inner := next((child for child in node.children if child.has_error), None):
         node = inner
+    # tree-sitter rejects a little valid code, and may blame the whole file. Python knows better,
+    # unless the file is for another version of it.
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(text)
+    except SyntaxError as error:
+        if error.lineno and error.lineno <= node.end_point[0] + 1:
+            return error.lineno
+    except (ValueError, RecursionError, MemoryError):
+        pass
+    else:
+        return 0
     return line_of(node)

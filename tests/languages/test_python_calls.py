@@ -1,0 +1,175 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from repobrain.ingest.languages import language_of
+from repobrain.ingest.languages.python import resolver
+from tests.support.calls import Resolver, check_calls, links_of
+from tests.support.repos import split_files
+
+PYTHON = language_of("a.py")
+CASES = sorted(Path(__file__).with_name("python_calls").glob("*.txt"))
+EVERYTHING = {path: text for case in CASES for path, text in split_files(case.read_text()).items()}
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
+def test_calls(case):
+    check_calls(case.read_text())
+
+
+def test_imports_bases_and_uses():
+    links = links_of("""
+        --- pkg/__init__.py
+        --- pkg/base.py
+        class Base: ...
+        Alias = Base
+        --- pkg/child.py
+        import os
+        from pkg import base
+        class Child(base.Alias, os.PathLike): ...
+        def make():
+            return Child()
+        def check(value):
+            return isinstance(value, Child)
+        """)
+    assert [link[:4] for link in links] == [
+        ("IMPORTS", "file:pkg/child.py", "file:pkg/base.py", 2),
+        ("INHERITS", "class:pkg/child.py::Child", "class:pkg/base.py::Base", 3),
+        ("USES", "function:pkg/child.py::make", "class:pkg/child.py::Child", 5),
+    ]
+
+
+def test_a_route_through_a_library_is_marked():
+    links = links_of("""
+        --- web.py
+        from library import Client
+        class App:
+            def __call__(self): ...
+        def serve():
+            Client(App())
+        """)
+    assert (
+        "MAY_CALL",
+        "function:web.py::serve",
+        "function:web.py::App.__call__",
+        5,
+        "outside",
+    ) in links
+
+
+def test_code_around_a_syntax_error_still_links():
+    check_calls("""
+        --- a.py
+        def before(): ...
+        def broken():
+            x = = 1
+        def after():
+            print "Python 2"
+            #> before broken
+            before(), broken()
+        """)
+
+
+HOSTILE = {
+    "parentheses": "x = " + "(" * 3000 + "1" + ")" * 3000,
+    "calls": "x = " + "f(" * 3000 + ")" * 3000,
+    "attributes": "x = f" + ".a()" * 5000,
+    "sum": "x = " + " + ".join(["f"] * 5000),
+    "assignments": " = ".join(f"a{n}" for n in range(3000)),
+    "blocks": "".join(" " * n + "if f:\n" for n in range(300)) + " " * 300 + "pass",
+    "functions": "".join(" " * n + "def g():\n" for n in range(300)) + " " * 300 + "pass",
+    "lambdas": "x = " + "lambda: " * 2000 + "1",
+    "annotation": "x: " + "list[" * 2000 + "int" + "]" * 2000,
+    "ancestors": "class C0: pass\n"
+    + "".join(f"class C{n + 1}(C{n}): pass\n" for n in range(400))
+    + "C400().x()",
+    "growing": "def grow(x):\n    return grow([x, (x, x), {x: x}])\ngrow(f)",
+    "callable itself": "class A:\n    __call__ = None\nA.__call__ = A()\nA()()",
+    "comparisons": "x = " + "f < (" * 29 + "f" + ") < f" * 29,
+    "mutations": "x = f" + ".a.append(f)" * 20,
+    "quotes": "x = " + "\\'" * 100_000 + "\n" + '\\"""' * 100_000,
+    "table": "x = [" + "(f, 1,), " * 20_000 + "]",
+    "unpacking": "(" * 500 + "a," + ")," * 500 + " = f",
+}
+
+
+@pytest.mark.parametrize("name", HOSTILE)
+def test_inference_is_bounded(name):
+    links = links_of({"a.py": f"def f(): ...\ndef user():\n    f()\n{HOSTILE[name]}\n"})
+    assert ("CALLS", "function:a.py::user", "function:a.py::f", 3, "direct") in links
+
+
+def test_workers_do_not_change_the_result(monkeypatch):
+    monkeypatch.setattr(resolver, "BYTES_PER_WORKER", 1)
+    shared = Resolver(PYTHON, workers=3)
+    assert shared.update(EVERYTHING) == links_of(EVERYTHING)
+    edited = {
+        **EVERYTHING,
+        "things.py": EVERYTHING["things.py"].replace("return self", "return Dog()"),
+    }
+    assert shared.update(edited) == links_of(edited)
+
+
+def test_an_update_reports_only_the_files_whose_links_changed():
+    project = Resolver(PYTHON)
+    project.update(EVERYTHING)
+    project.update({**EVERYTHING, "things.py": "# Pets.\n" + EVERYTHING["things.py"]})
+    assert list(project.reported) == ["things.py"]
+
+
+PATHS = [
+    "a.py",
+    "b.py",
+    "p/__init__.py",
+    "p/a.py",
+    "p/c.py",
+    "tests/conftest.py",
+    "tests/test_a.py",
+]
+PIECES = [
+    *("from a import *", "from b import *", "from p import *", "from p.c import A, f", "import a"),
+    *("from . import a", "from .a import B as A", "from b import g, x", "__all__ = ['A', 'g']"),
+    *("x = A()", "x = [B()]", "x = f", "A = B", "g(B())", "f(x)", "x.m()", "a.f(a.A())"),
+    "class A:\n    def m(self):\n        return self.n()\n    def n(self):\n        return B()",
+    "class A(B):\n    def __init__(self, v): self.v = v\n    def k(self):\n        self.v.m()",
+    "class B(A):\n    def n(self):\n        return super().n()",
+    "class B:\n    @property\n    def m(self):\n        return f(self)",
+    "class B(a.A):\n    def d(self, s):\n        getattr(self, s)()",
+    "def f(v):\n    return v.m()",
+    "def f(v):\n    return g(A(v))",
+    "def g(v):\n    v.n().m()\n    return v",
+    "@f\ndef g(v):\n    for w in x:\n        w.k(v)",
+    "@fixture\ndef v():\n    return A(B())",
+    "@fixture(autouse=True)\ndef w(v):\n    v.k()",
+    "def test_it(v):\n    f(v).n()",
+]
+FILE = st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("\n".join)
+EDITS = st.dictionaries(st.sampled_from(PATHS), st.none() | FILE, min_size=1, max_size=2)
+
+
+@settings(max_examples=150)
+@given(st.fixed_dictionaries(dict.fromkeys(PATHS, FILE)), st.lists(EDITS, min_size=3, max_size=6))
+def test_updates_equal_a_clean_build(files, edits):
+    project = Resolver(PYTHON)
+    project.update(files)
+    for edit in edits:
+        files = {path: text for path, text in (files | edit).items() if text is not None}
+        assert project.update(files) == Resolver(PYTHON).update(files)
+
+
+@settings(max_examples=60)
+@given(st.data())
+def test_damaged_files_resolve_like_a_clean_build(data):
+    project, files = Resolver(PYTHON), dict(EVERYTHING)
+    project.update(files)
+    for _ in range(3):
+        path = data.draw(st.sampled_from(sorted(files)))
+        start = data.draw(st.integers(0, len(files[path])))
+        filler = data.draw(st.text("()[]:,.=*@'\"\\\n #x", max_size=3))
+        files[path] = (
+            files[path][:start] + filler + files[path][start + data.draw(st.integers(0, 80)) :]
+        )
+        links = project.update(files)
+    assert links == links_of(files)

@@ -1,0 +1,98 @@
+"""Which tests `impact` selects, and in what order, on the real engine."""
+
+import pytest
+
+from tests.support.repos import Repo
+
+PROJECT = """
+--- shop/fields.py
+class Field:
+    def load(self):
+        return self.convert()
+    def convert(self): ...
+class Email(Field):
+    def convert(self):
+        return check_address()
+    def __reduce__(self): ...
+class Number(Field):
+    def convert(self): ...
+def check_address(): ...
+def unused(): ...
+def example(): ...
+--- shop/web.py
+from library import Client
+class App:
+    def __call__(self):
+        handle()
+def handle():
+    one()
+def one():
+    two()
+def two():
+    three()
+def three():
+    price()
+def price(): ...
+def client():
+    return Client(App())
+--- tests/test_fields.py
+from shop.fields import Email, Number, example
+EXAMPLE = example()
+def test_email():
+    Email().load()
+def test_number():
+    Number().load()
+--- tests/test_web.py
+import unittest
+import pytest
+from shop import web
+@pytest.fixture
+def client():
+    return web.client()
+def test_a_request(client):
+    client.get("/")
+def test_handle():
+    web.handle()
+def test_zero():
+    web.price()
+class PriceMixin:
+    def test_shared(self):
+        web.three()
+class ShopTests(PriceMixin, unittest.TestCase): ...
+"""
+
+
+@pytest.fixture(scope="module")
+def selected(brain, tmp_path_factory):
+    repo = Repo(tmp_path_factory.mktemp("selection"))
+    repo.commit(PROJECT)
+    brain.run("ingest", ".", cwd=repo)
+    return lambda target: brain.call("impact", repo, target=target, limit=0)["tests"]
+
+
+def names(tests):
+    return [test["name"] for test in tests]
+
+
+def test_the_surest_come_first_at_any_depth(selected):
+    tests = selected("price")
+    assert names(tests) == ["test_zero", "test_shared", "test_handle", "test_a_request"]
+    assert [test["resolved"] for test in tests] == [True, True, True, False]
+    assert tests[-1]["through_outside"]
+
+
+def test_an_override_needs_a_test_that_meets_its_class(selected):
+    assert names(selected("check_address")) == ["test_email"]
+
+
+def test_a_special_method_selects_the_tests_that_make_its_object(selected):
+    (test,) = selected("Email.__reduce__")
+    assert (test["name"], test["resolved"]) == ("test_email", False)
+
+
+def test_code_that_runs_on_import_selects_the_tests_of_that_file(selected):
+    assert names(selected("example")) == ["test_email", "test_number"]
+
+
+def test_unused_code_selects_nothing(selected):
+    assert selected("unused") == []
