@@ -22,7 +22,7 @@ _REVIEWS = ("Reviews", "(n)<-[e:TARGETS]-(m:Task)", 1)
 _CHANGE = (
     ("Author", AUTHORS, 2),
     ("Fixes", FIXED, 3),
-    ("Functions changed", "(n)-[e:MODIFIED]->(m:Function)", 12),
+    ("Functions changed", "(n)-[e:MODIFIED]->(m:Function)", 9),
     ("Files changed", "(n)-[e:MODIFIED]->(m:File)", 4),
 )
 # For each kind: a title, a pattern from `n` to `m`, and how many are drawn at first.
@@ -58,7 +58,7 @@ _PATTERNS: dict[str, tuple[tuple[str, str, int], ...]] = {
     ),
     "person": (
         ("Pull requests", "(n)-[e:AUTHORED]->(m:PR)", 4),
-        ("Commits", "(n)-[e:AUTHORED]->(m:Commit)", 3),
+        ("Commits", "(n)-[e:AUTHORED]->(m:Commit) WHERE NOT m.merge", 3),
         ("Reviewed", "(n)-[e:REVIEWED]->(m)", 2),
         ("Issues opened", "(n)-[e:OPENED]->(m)", 2),
     ),
@@ -106,6 +106,10 @@ def neighbourhood(reader: Reader, node_id: str, limit: int | None) -> Json:
         changes = [member for member in near if kind_of(member) in ("pr", "commit")]
         for pattern in (AUTHORS, FIXED):
             near += [others[0] for others in neighbours(reader, changes, pattern).values()]
+    if kind_of(node_id) in ("pr", "commit"):
+        # A changed function already says which file changed.
+        implied = {outer for member in near for outer in containers(member)}
+        near = [member for member in near if member not in implied]
     nodes = cards(reader, [node_id, *near])
     ids = [node["id"] for node in nodes]
     edges = edges_between(reader, ids)

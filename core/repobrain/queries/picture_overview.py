@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -21,6 +22,7 @@ _PEOPLE = 7
 _MODULES_PER_PERSON = 2
 # A folder that holds more of the code than this is shown as its parts.
 _LARGEST_SHARE = 0.3
+_ASIDE = re.compile(r"(examples?|samples?|docs?|benchmarks?|vendor|third_party)/")
 _COUNTED = {
     "File": ("file", "files"),
     "Function": ("function", "functions"),
@@ -64,7 +66,8 @@ def _file_sizes(reader: Reader) -> dict[str, int]:
         "MATCH (n:File) RETURN n.path AS path, 1 AS size",
     ):
         if rows := reader.read(query):
-            return {row["path"]: row["size"] for row in rows}
+            own = [row for row in rows if not _ASIDE.match(row["path"])] or rows
+            return {row["path"]: row["size"] for row in own}
     return {}
 
 
@@ -102,7 +105,7 @@ def _critical_functions(reader: Reader, modules: Sequence[str]) -> list[str]:
     for function in sorted(ranked, key=lambda f: f["name"].startswith(("_", "#", "constructor"))):
         module = _module_of(function["id"], modules)
         has_room = len(chosen.get(module, ())) < _FUNCTIONS_PER_MODULE
-        if has_room and (module in chosen or len(chosen) < _MODULES):
+        if module and has_room and (module in chosen or len(chosen) < _MODULES):
             chosen[module].append(function["id"])
         if sum(map(len, chosen.values())) == _FUNCTIONS:
             break
