@@ -5,6 +5,7 @@ from http.client import HTTPConnection
 import pytest
 
 from repobrain.viewer.server import STATIC, Viewer
+from repobrain.viewer.window import save_png
 
 
 @pytest.fixture(scope="module")
@@ -84,3 +85,11 @@ def test_any_text_can_be_searched_for_or_drawn(viewer, text):
 def test_the_page_has_no_way_to_turn_text_into_markup():
     sinks = re.compile(r"innerHTML|outerHTML|insertAdjacentHTML|document\.write|DOMParser")
     assert [path.name for path in STATIC.glob("js/*.js") if sinks.search(path.read_text())] == []
+
+
+def test_the_window_saves_an_export_to_the_home_folder(viewer, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert "error" in call(viewer, "save_png", base64="UE5H")
+    monkeypatch.setattr(viewer, "save_png", save_png)
+    saved = call(viewer, "save_png", base64="UE5H")["result"]["path"]
+    assert [(str(path), path.read_bytes()) for path in tmp_path.iterdir()] == [(saved, b"PNG")]

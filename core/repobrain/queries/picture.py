@@ -16,6 +16,7 @@ _DRAWN_EDGES = (
 )
 _REVIEW_LABELS = {"task": "Task", "note": "Note"}
 _LONGEST_LABEL = 200
+_LATEST_REVIEWS = 3
 
 
 def edge(source: str, kind: str, target: str, **more: object) -> Json:
@@ -53,6 +54,11 @@ def review_nodes(reader: Reader, ids: Sequence[str]) -> Iterator[Json]:
         if wanted := [node_id for node_id in ids if kind_of(node_id) == kind]:
             query = f"MATCH (n:{label}) WHERE n.id IN $ids RETURN properties(n) AS stored"
             yield from (row["stored"] for row in reader.read(query, ids=wanted))
+
+
+def latest_reviews(reader: Reader) -> list[str]:
+    query = "MATCH (n:Task) RETURN n.id AS id ORDER BY n.time DESC, id LIMIT $most"
+    return [row["id"] for row in reader.read(query, most=_LATEST_REVIEWS)]
 
 
 def edges_between(reader: Reader, ids: Sequence[str]) -> list[Json]:

@@ -12,7 +12,7 @@ from pydantic import Field
 from repobrain.graph.schema import Meta, read_meta
 from repobrain.model.errors import TargetError
 from repobrain.model.ports import Json
-from repobrain.queries.picture import cards, edges_between
+from repobrain.queries.picture import cards, edges_between, latest_reviews
 from repobrain.queries.picture_around import neighbourhood
 from repobrain.queries.picture_detail import detail
 from repobrain.queries.picture_find import find
@@ -58,6 +58,7 @@ def picture_start(context: Context, arguments: Start) -> Json:
     """The project that `view` means, brought up to date, and the node that a target names."""
     reader = current_reader(context)
     focus = MemoryLayer(context, reader).named(arguments.target)
+    focus = focus or next((card["id"] for card in cards(reader, [arguments.target])), "")
     if arguments.target and not focus:
         focus = target_named(context, reader, arguments.target).node["id"]
     return {"project": reader.checkout.id, "name": reader.checkout.name, "focus": focus}
@@ -68,7 +69,9 @@ def picture_state(context: Context, arguments: Nothing) -> Json:
     """A revision that changes whenever the project's graph or memory does."""
     reader = _reader(context)
     checkout = reader.checkout
-    revision = f"{reader.meta.generation} {memory_revision(context, checkout)}"
+    revision = (
+        f"{reader.meta.generation} {memory_revision(context, checkout)} {latest_reviews(reader)}"
+    )
     return {
         "id": checkout.id,
         "name": checkout.name,
@@ -93,7 +96,11 @@ def picture_overview(context: Context, arguments: Nothing) -> Json:
     if known != generation or not generation:
         picture = overview(reader)
         _overviews[reader.checkout.id] = generation, picture
-    return MemoryLayer(context, reader).with_decisions(picture)
+    picture = MemoryLayer(context, reader).with_decisions(picture)
+    if reviews := latest_reviews(reader):
+        picture["nodes"] += cards(reader, reviews)
+        picture["columns"].append({"title": "Reviews", "layer": "intent", "ids": reviews})
+    return picture
 
 
 @tool("picture_around")

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import secrets
 import sys
 import threading
+from collections.abc import Callable
 from dataclasses import replace
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -48,7 +50,7 @@ _HEADERS = {
     "Referrer-Policy": "strict-origin",  # the path holds the token
     "X-Content-Type-Options": "nosniff",
 }
-_LARGEST_REQUEST = 1 << 20
+_LARGEST_REQUEST = 64 << 20  # an exported image
 
 
 class Viewer(ThreadingHTTPServer):
@@ -66,6 +68,7 @@ class Viewer(ThreadingHTTPServer):
         self.hosts = {f"{name}:{self.server_port}" for name in ("127.0.0.1", "localhost")}
         self.url = f"http://127.0.0.1:{self.server_port}/{self.token}/"
         self.tickets: set[str] = set()
+        self.save_png: Callable[[bytes], Path] | None = None  # where the page cannot download
         self.files = {
             path.relative_to(STATIC).as_posix(): path
             for path in STATIC.rglob("*")
@@ -98,7 +101,9 @@ class Viewer(ThreadingHTTPServer):
     def call(self, request: Json, emit: Emit) -> Json:
         tool = request["tool"]
         if tool == "start":
-            return self.start
+            return self.start | {"saves_png": bool(self.save_png)}
+        if tool == "save_png" and self.save_png:
+            return {"path": str(self.save_png(_decoded(request.get("arguments"))))}
         if tool not in _TOOLS:
             raise UsageError(f"The viewer has no tool named {tool}.")
         # Watching for changes must not undo `engine stop`.
@@ -106,6 +111,13 @@ class Viewer(ThreadingHTTPServer):
             raise EngineError("The engine is not running.", "Your graph and memories are safe.")
         client = replace(self.client, repo=request.get("project") or self.client.repo)
         return client.call(tool, request.get("arguments"), emit)
+
+
+def _decoded(arguments: Any) -> bytes:
+    try:
+        return base64.b64decode(arguments["base64"], validate=True)
+    except (ValueError, LookupError, TypeError):
+        raise UsageError("That is not an image.") from None
 
 
 class _Handler(BaseHTTPRequestHandler):

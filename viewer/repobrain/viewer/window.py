@@ -7,9 +7,14 @@ import logging
 import os
 import sys
 import threading
+import time
 import webbrowser
 from contextlib import suppress
+from pathlib import Path
 
+from platformdirs import user_downloads_path
+
+from repobrain.model.errors import RepoBrainError
 from repobrain.system.programs import is_frozen, outside_environment
 
 _TITLE = "RepoBrain"
@@ -43,11 +48,22 @@ def show_window(url: str) -> None:
     """Returns when the user closes it."""
     import webview
 
-    webview.settings["ALLOW_DOWNLOADS"] = True  # for the PNG
     webview.create_window(
         _TITLE, url, width=1440, height=900, min_size=(760, 520), text_select=True
     )
     webview.start(gui="gtk" if sys.platform == "linux" else None)
+
+
+def save_png(image: bytes) -> Path:
+    """As a browser would. pywebview's own downloads fail where no folder is set up for them."""
+    downloads = user_downloads_path()
+    folder = downloads if downloads.is_dir() else Path.home()
+    path = folder / time.strftime("repobrain-%Y%m%d-%H%M%S.png")
+    try:
+        path.write_bytes(image)
+    except OSError as error:
+        raise RepoBrainError(f"Cannot write {path}: {error.strerror}.") from error
+    return path
 
 
 def open_browser(url: str) -> None:

@@ -43,6 +43,7 @@ def view(
     with Viewer(replace(caller, repo=start["project"]), start) as viewer:
         obstacle = "" if browser else window.why_no_window()
         if not browser and not obstacle:
+            viewer.save_png = window.save_png
             window.show_window(viewer.url)
             return
         if obstacle:

@@ -1,12 +1,13 @@
 // The mouse, the keyboard and the buttons around the canvas.
 
+import { call } from "./api.js";
 import { choose, chosenId } from "./detail.js";
 import { byId, fill, h } from "./dom.js";
 import * as graph from "./graph.js";
 import { LAYERS } from "./kinds.js";
 import { drawLayers, toggleLayer } from "./legend.js";
 import * as scene from "./scene.js";
-import { showTab, toast } from "./widgets.js";
+import { explain, showTab, toast } from "./widgets.js";
 
 const ZOOM_STEP = 1.25;
 const HOVER_MILLISECONDS = 160;
@@ -39,11 +40,17 @@ function setTheme(dark) {
   graph.restyle();
 }
 
-function exportPng() {
+async function exportPng() {
   if (graph.cards().not(".hidden").empty()) return toast("There is nothing to export.");
-  const href = URL.createObjectURL(graph.png());
-  h("a", { href, download: "repobrain.png" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  const base64 = graph.png();
+  try {
+    if ((await call("start")).saves_png) {
+      return toast(`Saved as ${(await call("save_png", { base64 })).path}`);
+    }
+  } catch (error) {
+    return toast(explain(error));
+  }
+  h("a", { href: `data:image/png;base64,${base64}`, download: "repobrain.png" }).click();
 }
 
 /** Selects the nearest card in a direction. @param {[number, number]} direction */

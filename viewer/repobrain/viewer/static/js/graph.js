@@ -236,7 +236,7 @@ export function spotlight(id) {
   });
 }
 
-/** @returns {Blob} */
+/** The whole picture, in base 64. */
 export function png() {
   spotlight("");
   // A frame of empty room, as Cytoscape crops to the elements.
@@ -250,7 +250,7 @@ export function png() {
     corners.map((position) => ({ data: { ...data }, position, classes: "heading" })),
   );
   const scale = Math.min(2, 6000 / Math.max(box.w, box.h));
-  const image = cy.png({ output: "blob", full: true, scale, bg: colour("canvas") });
+  const image = cy.png({ output: "base64", full: true, scale, bg: colour("canvas") });
   frame.remove();
   return image;
 }
