@@ -187,3 +187,16 @@ def test_cards_never_overlap_and_placed_ones_stay(view, shop):
         }"""
     )
     assert faults == []
+
+
+def test_a_stored_review_is_drawn_with_its_notes(view, brain, own_shop):
+    own_shop.git("switch", "-qc", "change")
+    own_shop.commit({"shop/cart.py": "def checkout(cart):\n    return None\n"}, "Stop charging")
+    page, canvas = view(own_shop)
+    canvas.wait_for("file:shop/cart.py")
+    brain.run("review", "--diff", "main...HEAD", cwd=own_shop)
+    canvas.wait("cy.nodes('[look ^= \"task\"]').nonempty()")
+    canvas.click(next(node for node in canvas.places() if node.startswith("task:")))
+    page.get_by_role("button", name="Focus").click()
+    canvas.wait("cy.edges('[type = \"FOR\"]').nonempty()")
+    assert canvas.evaluate("cy.edges('[type = \"TARGETS\"]').data('target')") == CHECKOUT

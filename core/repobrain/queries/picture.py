@@ -32,7 +32,8 @@ def cards(reader: Reader, ids: Iterable[str]) -> list[Json]:
     wanted = list(dict.fromkeys(ids))
     found = {node["id"]: _card(node) for node in reader.nodes(wanted)}
     for node in review_nodes(reader, wanted):
-        label = shortened(node.get("title") or node.get("text") or node["id"], _LONGEST_LABEL)
+        note = f"{node['agent']}: {node['text']}" if "agent" in node else ""
+        label = shortened((note or f"Review: {node['title']}").replace("`", ""), _LONGEST_LABEL)
         found[node["id"]] = {"id": node["id"], "kind": kind_of(node["id"]), "label": label}
     for node_id in wanted:
         if kind_of(node_id) == "folder" and (files := files_in(reader, node_id)):

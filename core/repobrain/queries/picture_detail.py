@@ -16,7 +16,7 @@ def detail(reader: Reader, card: Json) -> Json:
     node_id = card["id"]
     described = {"node": card, "title": card["label"], "facts": [card.get("detail")]}
     for stored in review_nodes(reader, [node_id]):
-        described["body"] = stored.get("text") if stored.get("title") else None
+        described |= {"title": stored.get("agent") or stored["title"], "body": stored.get("text")}
     for node in reader.nodes([node_id]):
         described |= {"url": node["url"], "body": node.get("body")}
         if kind_of(node_id) == "person":

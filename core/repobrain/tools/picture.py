@@ -5,6 +5,7 @@ A picture is `nodes` (id, kind, label, detail) and `edges` (source, type, target
 
 from __future__ import annotations
 
+import threading
 from typing import Annotated
 
 from pydantic import Field
@@ -31,6 +32,7 @@ _BEFORE_MEMORIES = 3  # search results
 
 # Checkout id -> its graph's generation, and the overview of that.
 _overviews: dict[str, tuple[str, Json]] = {}
+_overview_guard = threading.Lock()
 
 
 class Start(Input):
@@ -92,10 +94,11 @@ def picture_overview(context: Context, arguments: Nothing) -> Json:
     """People, modules, critical functions and decisions, in columns."""
     reader = _reader(context)
     generation = reader.meta.generation
-    known, picture = _overviews.get(reader.checkout.id, (None, {}))
-    if known != generation or not generation:
-        picture = overview(reader)
-        _overviews[reader.checkout.id] = generation, picture
+    with _overview_guard:
+        known, picture = _overviews.get(reader.checkout.id, (None, {}))
+        if known != generation or not generation:
+            picture = overview(reader)
+            _overviews[reader.checkout.id] = generation, picture
     picture = MemoryLayer(context, reader).with_decisions(picture)
     if reviews := latest_reviews(reader):
         picture["nodes"] += cards(reader, reviews)

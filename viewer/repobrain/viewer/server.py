@@ -8,6 +8,7 @@ import secrets
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -77,6 +78,7 @@ class Viewer(ThreadingHTTPServer):
 
     def __enter__(self) -> Self:
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+        threading.Thread(target=self._prepare_overview, daemon=True).start()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -111,6 +113,11 @@ class Viewer(ThreadingHTTPServer):
             raise EngineError("The engine is not running.", "Your graph and memories are safe.")
         client = replace(self.client, repo=request.get("project") or self.client.repo)
         return client.call(tool, request.get("arguments"), emit)
+
+    def _prepare_overview(self) -> None:
+        """The service keeps it, and works it out while the window is still starting."""
+        with suppress(RepoBrainError):  # the page will meet the same failure, and show it
+            self.client.call("picture_overview")
 
 
 def _decoded(arguments: Any) -> bytes:

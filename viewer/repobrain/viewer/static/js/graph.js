@@ -84,6 +84,10 @@ export function draw(next, fixed) {
     Math.round(Math.abs(frame(source).x - frame(target).x) / COLUMN) !== 1;
   const isCrowded = nodes.length > CROWD;
   const latent = dispensable(shown.edges, isFar);
+  // Passing behind the overview's functions, it would seem to be about one of them.
+  for (const edge of shown.columns ? shown.edges : []) {
+    if (edge.type === "ABOUT" && isFar(edge)) latent.add(edge);
+  }
   const links = shown.edges.map((edge) => {
     const [from, to] = [frame(edge.source), frame(edge.target)];
     const isStraight = isCrowded && isFar(edge) && !edge.reason;
