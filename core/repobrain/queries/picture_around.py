@@ -36,6 +36,7 @@ _PATTERNS: dict[str, tuple[tuple[str, str, int], ...]] = {
     ),
     "class": (
         ("Subclasses", "(n)<-[e:INHERITS]-(m)", 5),
+        ("Used by", "(n)<-[e:USES]-(m)", 4),
         ("Inherits from", "(n)-[e:INHERITS]->(m)", 3),
         _ISSUES,
     ),

@@ -93,6 +93,11 @@ function listenToCanvas() {
     byId("graph").focus({ preventScroll: true });
     choose(target === cy ? "" : target.id());
   });
+  let size = { x: cy.width(), y: cy.height() };
+  cy.on("resize", () => {
+    if (cy.width() !== size.x || cy.height() !== size.y) graph.open();
+    size = { x: cy.width(), y: cy.height() };
+  });
   cy.on("dbltap", "node", ({ target }) => scene.expand(target.id()));
   cy.on("mouseover", "node", ({ target }) => {
     const { label, detail } = target.data("node");

@@ -54,6 +54,10 @@ export function places() {
 export function draw(next, fixed) {
   cancelAnimationFrame(gliding);
   gliding = 0;
+  // Under another column's heading, a card would be misread.
+  const isShifted = (/** @type {{title: string}} */ { title }, /** @type {number} */ index) =>
+    title !== (next.columns?.[index]?.title ?? title);
+  if (shown.columns?.some(isShifted)) fixed = new Map();
   const ids = new Set(next.nodes.map((node) => node.id));
   const edges = next.edges.filter(
     ({ source, target }) => source !== target && ids.has(source) && ids.has(target),
@@ -178,6 +182,7 @@ function cameraOn(point, zoom) {
 }
 
 function cameraOnAll() {
+  if (cy.nodes().not(".hidden").empty()) return { zoom: cy.zoom(), pan: cy.pan() };
   const box = cy.nodes().not(".hidden").boundingBox();
   const room = { w: cy.width() - 2 * MARGIN.x, h: cy.height() - MARGIN.top - MARGIN.bottom };
   const zoom = Math.max(Math.min(room.w / box.w, room.h / box.h, LARGEST_FIT), cy.minZoom());

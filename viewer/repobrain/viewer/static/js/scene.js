@@ -162,5 +162,8 @@ export const refresh = (newMemories = []) =>
     const shown = graph.picture().nodes.filter((node) => node.kind === "memory");
     const added = await extend([...shown.map((node) => node.id), ...newMemories]);
     if (wasEmpty) graph.open();
-    else graph.reveal(added.filter((node) => newMemories.includes(node.id())));
+    else {
+      const news = added.filter((node) => newMemories.includes(node.id()));
+      graph.reveal(news.empty() ? added : news);
+    }
   });
