@@ -95,6 +95,14 @@ def test_an_old_transcript_does_not_undo_a_later_decision(notes, tmp_path):
     assert (old["said_at"], old["superseded_by"]) == (START, current)
 
 
+def test_what_was_forgotten_is_not_captured_again(notes, tmp_path):
+    file = tmp_path / "talk.jsonl"
+    file.write_text(lines("codex", [("user", DECISION)]))
+    (memory,) = notes.call("capture", path=str(file))["memories"]
+    notes.call("forget", id=memory["id"])
+    assert notes.call("capture", path=str(file))["memories"] == []
+
+
 def test_tool_output_side_chains_and_rewound_turns_are_not_read():
     result = {"content": [{"type": "tool_result", "content": DECISION}]}
     records = [

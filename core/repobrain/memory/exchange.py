@@ -16,6 +16,8 @@ from repobrain.memory.store import Store
 from repobrain.model.errors import FormatError, RepoBrainError
 from repobrain.model.ports import Json
 
+# One import is one transaction, during which the database answers nobody else.
+MOST_IMPORTED = 100_000
 _FREE_TEXT = ("quote", "reason", "topic")
 
 
@@ -33,6 +35,10 @@ def read_lines(content: str) -> dict[int, Memory]:
                 found[memory.id] = number, memory
         except RepoBrainError as error:
             raise _refused(number, error.cause, type(error)) from None
+    if len(found) > MOST_IMPORTED:
+        raise RepoBrainError(
+            f"One import takes at most {MOST_IMPORTED:,} memories.", "Split the file."
+        )
     return dict(found.values())
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -59,7 +59,9 @@ def create_indexes(graph: Graph) -> None:
 
 def statements(before: Mapping[str, Memory], after: Sequence[Memory]) -> Iterator[Statement]:
     """`before` holds the stored state of those in `after` that exist."""
-    yield from _each("MERGE (m:Memory {id: r.id}) SET m = r", [_node(m) for m in after])
+    # Together, so that each text is read once.
+    readings = [(_node(memory), entities_of(memory.text)) for memory in after]
+    yield from _each("MERGE (m:Memory {id: r.id}) SET m = r", [node for node, _ in readings])
     yield from _sessions([source for memory in after for source in memory.sources])
     subjects = {s.id: {"id": s.id, "name": s.name} for memory in after for s in memory.about}
     yield from _each("MERGE (s:Subject {id: r.id}) SET s.name = r.name", [*subjects.values()])
@@ -71,14 +73,14 @@ def statements(before: Mapping[str, Memory], after: Sequence[Memory]) -> Iterato
         yield from _each(f"{_MEMORY} WITH m MATCH {pattern} DELETE e", outdated)
         rows = [{"memory": m.id, **row} for m in changed for row in _edge_rows(m, field)]
         yield from _each(f"{_MEMORY} WITH r, m {create}", rows)
-    yield from _entities(before, after)
+    yield from _entities(before, zip(after, (found for _, found in readings), strict=True))
 
 
 def erasure(memories: Sequence[Memory]) -> Iterator[Statement]:
     """Removes the memories, and whatever only they brought into the graph."""
     weights: Counter[tuple[str, str]] = Counter()
     for memory in memories:
-        weights.update(dict.fromkeys(_pairs(memory), _occasions(memory)))
+        weights.update(dict.fromkeys(_pairs(entities_of(memory.text)), _occasions(memory)))
     yield from _each(
         f"{_ENTITIES} WITH r, a, b MATCH (a)-[e:RELATED_TO]->(b) SET e.weight = e.weight - r.by "
         "WITH e WHERE e.weight <= 0 DELETE e",
@@ -152,25 +154,26 @@ def _sessions(sources: Sequence[Source]) -> Iterator[Statement]:
     )
 
 
-def _pairs(memory: Memory) -> Iterator[tuple[str, str]]:
-    return combinations(sorted(entities_of(memory.text)), 2)
+def _pairs(entities: Iterable[str]) -> Iterator[tuple[str, str]]:
+    return combinations(sorted(entities), 2)
 
 
 def _occasions(memory: Memory | None) -> int:
     return max(len(memory.sources), 1) if memory else 0
 
 
-def _entities(before: Mapping[str, Memory], after: Sequence[Memory]) -> Iterator[Statement]:
+def _entities(
+    before: Mapping[str, Memory], after: Iterable[tuple[Memory, dict[str, str]]]
+) -> Iterator[Statement]:
     names: dict[str, str] = {}
     mentions = []
     weights: defaultdict[tuple[str, str], int] = defaultdict(int)
-    for memory in after:
+    for memory, found in after:
         if memory.id not in before:
-            found = entities_of(memory.text)
             names.update(found)
             mentions += [{"memory": memory.id, "entity": entity} for entity in found]
         if more := _occasions(memory) - _occasions(before.get(memory.id)):
-            for pair in _pairs(memory):
+            for pair in _pairs(found):
                 weights[pair] += more
     yield from _each(
         "MERGE (e:Entity {id: r.id}) ON CREATE SET e.name = r.name",

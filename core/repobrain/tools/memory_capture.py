@@ -13,6 +13,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from repobrain.memory.capture import extraction, prose, rules, transcripts
+from repobrain.memory.capture.forgotten import Forgotten
 from repobrain.memory.capture.transcripts import Message, Position
 from repobrain.memory.language.claims import is_tentative
 from repobrain.memory.recall import overrides
@@ -113,10 +114,11 @@ def _store(memories: Memories, messages: Sequence[Message], at: float, again: bo
         if text := keep(message.text):
             said.append(Message(message.role, cleaned(text), max(moment, 1)))
     timed = all(0 < message.at <= time.time() for message in messages)
+    forgotten = Forgotten(memories.context.home, memories.checkout.project)
     found_now = []
     for message, found in _statements(memories.context, said):
         source = memories.source(message.at, cleaned(found.quote)).but(timed=timed)
-        if not (again and memories.project.captured_from(source)):
+        if not (again and (forgotten.covers(source) or memories.project.captured_from(source))):
             text = cleaned(found.text)
             found_now.append(
                 Statement(text, source, memories.subjects(text), derived=found.derived)

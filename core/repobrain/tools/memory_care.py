@@ -8,6 +8,7 @@ from pydantic import Field
 
 from repobrain.graph import names
 from repobrain.memory import backups, exchange, mirror
+from repobrain.memory.capture.forgotten import Forgotten
 from repobrain.memory.records import LONGEST_TEXT, cleaned
 from repobrain.memory.revisions import Revision
 from repobrain.memory.store import Store, backups_folder
@@ -109,18 +110,21 @@ def forget(context: Context, arguments: Forget) -> Json:
     store = memories.find(arguments.id)[0] if arguments.id else memories.chosen(arguments.personal)
     revived = []
     with store.writing(bulk=True):
+        erased = store.newest() if arguments.all else [memories.find(arguments.id)[1]]
+        Forgotten(context.home, store.project).add(erased)
         if arguments.all:
-            erased = [memory.id for memory in store.newest()]
             store.erase_all()
         else:
-            memory = memories.find(arguments.id)[1]
-            erased, revived = [memory.id], store.erase(memory)
+            revived = store.erase(erased[0])
     _clear_mirrors(context, store)
     if not context.database.compact(wait=True):
         context.notify("The server's own files and teammates' backups may still hold a copy.")
     for folder in context.home.root.glob("database.damaged-*"):
         context.notify(f"{folder} was set aside earlier and may hold a copy. Delete it to be sure.")
-    return {"forgotten": erased, "memories": memories.describe_all(revived, store)}
+    return {
+        "forgotten": [memory.id for memory in erased],
+        "memories": memories.describe_all(revived, store),
+    }
 
 
 def _clear_mirrors(context: Context, store: Store) -> None:

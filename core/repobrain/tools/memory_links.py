@@ -26,12 +26,17 @@ _MENTION = re.compile(
 )
 _LOOKS_LIKE_CODE = re.compile(r"[_/.]|::|[a-z][A-Z]|^(?=.*\d)[0-9a-f]{7,40}$")
 _BEHAVES = re.compile(r"(?:^|[.;] )([a-z]\w+) (?:returns|raises|throws|calls|takes|accepts|must)\b")
+_NODE_ID = re.compile(
+    r"^(?:file|folder|function|class|commit):(?!:)|^(?P<number>(?:pr|issue)[: ] ?#?)(?=\d+$)",
+    re.IGNORECASE,
+)
 _FULL_NAME = re.compile(r"(?=\b([A-Z]\w+ [A-Z][\w'-]+))")
 
 
 def given(code: Code, target: str, folder: Path) -> Subject:
     """What a TARGET names. Raises TargetError if that is nothing, or several things."""
     target = target.strip().strip("`").removesuffix("()")
+    target = _NODE_ID.sub(lambda kind: "#" * bool(kind["number"]), target)
     found = _resolve(code, target, folder, thorough=True) if target and "\0" not in target else []
     if len(found) > 1:
         names = [subject.id.partition(":")[2] for subject in found]
@@ -91,7 +96,7 @@ def _resolve(
     if target.startswith("@") and len(target) > 1:
         unknown = [Subject(id=person_id(target[1:].lower()), name=target)] if thorough else []
         return _people(code, [target[1:]]) or unknown
-    if found := _in_files(code, target, folder, thorough) or _by_name(code, target, thorough):
+    if found := _in_files(code, target, folder, thorough) or _by_name(code, target):
         return found
     if re.fullmatch(r"[0-9a-f]{7,40}", target) and (sha := git.commit_named(code.root, target)):
         return [Subject(id=commit_id(sha), name=sha[:8])]
@@ -128,7 +133,7 @@ def _in_files(code: Code, target: str, folder: Path, thorough: bool) -> list[Sub
     return found
 
 
-def _by_name(code: Code, target: str, thorough: bool) -> list[Subject]:
+def _by_name(code: Code, target: str) -> list[Subject]:
     name = target.rpartition(".")[2]
     if not name.isidentifier():
         return []
@@ -151,7 +156,7 @@ def _by_name(code: Code, target: str, thorough: bool) -> list[Subject]:
     outside_tests = [
         p for p in found if not re.search(r"\btests?\b|_test\b|\btest_", path_of(p.id))
     ]
-    return [_seen(code, p) for p in (found if thorough else outside_tests or found)]
+    return [_seen(code, p) for p in outside_tests or found]
 
 
 def _answers_to(found: Print, target: str) -> bool:
@@ -162,6 +167,7 @@ def _answers_to(found: Print, target: str) -> bool:
 def _people(code: Code, names: list[str]) -> list[Subject]:
     rows = code.graph.read(
         "MATCH (p:Person) WHERE toLower(p.name) IN $names OR toLower(p.login) IN $names "
+        "OR p.id IN $names "
         "RETURN p.id AS id, p.name AS name ORDER BY id",
         names=[name.lower() for name in names],
     )

@@ -1,0 +1,32 @@
+"""Keeping what was forgotten from being captured again, as its transcript is still there."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+
+from repobrain.memory.records import Memory, Source, digest_of
+from repobrain.system.home import Home, write_private
+
+
+class Forgotten:
+    """Holds a hash of each quote and when it was forgotten, and none of its words."""
+
+    def __init__(self, home: Home, project: str) -> None:
+        self._path = home.folder("capture") / f"forgotten-{project}"
+        self._times: dict[str, float] = {}
+        with suppress(FileNotFoundError, ValueError):
+            self._times = json.loads(self._path.read_bytes())
+
+    def add(self, memories: Iterable[Memory]) -> None:
+        quotes = [source.quote for memory in memories for source in memory.sources if source.quote]
+        if quotes:
+            self._times |= dict.fromkeys(map(digest_of, quotes), time.time())
+            write_private(self._path, json.dumps(self._times).encode())
+
+    def covers(self, source: Source) -> bool:
+        """The same words, said again later, are captured."""
+        when = self._times.get(digest_of(source.quote))
+        return when is not None and (source.at <= when or not source.timed)
