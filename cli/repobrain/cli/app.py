@@ -10,6 +10,7 @@ from repobrain.cli import options
 from repobrain.cli.commands import (
     ask,
     auth,
+    doctor,
     engine,
     ingest,
     integrations,
@@ -20,12 +21,25 @@ from repobrain.cli.commands import (
     view,
 )
 from repobrain.model.version import VERSION
+from repobrain.system.programs import bundle
 
 
 def build_app() -> typer.Typer:
     app = options.group("A repository's code, history, issues and decisions, with cited answers.")
     app.callback()(_top)
-    for module in (ingest, ask, questions, review, view, memory, integrations, auth, repos, engine):
+    for module in (
+        ingest,
+        ask,
+        questions,
+        review,
+        view,
+        memory,
+        integrations,
+        auth,
+        repos,
+        doctor,
+        engine,
+    ):
         module.register(app)
     return app
 
@@ -36,11 +50,23 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
+def _show_licences(wanted: bool) -> None:
+    if wanted:
+        contents = bundle()
+        installed = "RepoBrain is under the MIT licence. Each installed package carries its own."
+        print((contents / "LICENSES.txt").read_text("utf-8") if contents else installed)
+        raise typer.Exit
+
+
 def _top(
     repo: options.Repo = "",
     version: Annotated[
         bool,
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+    licenses: Annotated[
+        bool,
+        typer.Option("--licenses", callback=_show_licences, is_eager=True, help="Show licences."),
     ] = False,
 ) -> None:
     options.choose_repo(repo)

@@ -50,7 +50,7 @@ class Lessons:
         if checked.unverified:
             return f"No tool returned {', '.join(checked.unverified)}."
         # A lesson that names nothing could never go stale, and cannot be checked.
-        about = [c["id"] for c in checked.citations if c["kind"] in (*_CODE, *_CHANGES)]
+        about = [_target(c) for c in checked.citations if c["kind"] in (*_CODE, *_CHANGES)]
         if not about:
             return "A lesson must name the code or the change that it is about."
         if len(self.saved) == _MOST_LESSONS or len(text) > _LONGEST:
@@ -64,3 +64,9 @@ class Lessons:
             return error.cause
         self.saved.append(stored["memory"])
         return ""
+
+
+def _target(citation: Json) -> str:
+    if "number" in citation:
+        return f"#{citation['number']}"
+    return str(citation["id"].partition(":")[2])

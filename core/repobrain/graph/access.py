@@ -17,9 +17,16 @@ from repobrain.system.settings import Settings
 _USES_TLS = {"falkor": False, "redis": False, "falkors": True, "rediss": True}
 
 
-def open_embedded(socket: str, restart: Callable[[], None] = lambda: None) -> Database:
+def open_embedded(home: Home, socket: str, restart: Callable[[], None] = lambda: None) -> Database:
     options = {"unix_socket_path": socket}
-    database = Database(options, place=socket, owner="local", embedded=True, restart=restart)
+    database = Database(
+        options,
+        place=socket,
+        owner="local",
+        embedded=True,
+        restart=restart,
+        catalog_copy=home.folder("backups", "catalog"),
+    )
     migrate(database)
     return database
 
@@ -39,7 +46,7 @@ def connected(home: Home, settings: Settings) -> Iterator[Database]:
         with closing(open_server(home, settings)) as database:
             yield database
     else:
-        with embedded_database(home) as socket, closing(open_embedded(socket)) as database:
+        with embedded_database(home) as socket, closing(open_embedded(home, socket)) as database:
             yield database
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import os
 import time
 from pathlib import Path
@@ -12,6 +13,7 @@ from repobrain.graph import names
 from repobrain.graph.connection import Database, Row
 from repobrain.model.project import Checkout
 from repobrain.system import git
+from repobrain.system.home import write_private
 from repobrain.system.repository import Lineage, birth_of, lineage_of
 
 _CHECKOUTS = "MATCH (c:Checkout {owner: $owner}) RETURN properties(c) AS c"
@@ -52,6 +54,13 @@ class Catalog:
         self._database.graph(names.code_graph(checkout.id)).delete()
         self._database.graph(names.staging_graph(checkout.id)).delete()
 
+    def restore(self) -> None:
+        """Into a new database. A project that moved or gained a remote cannot be told otherwise."""
+        copies = self._database.catalog_copy
+        for file in sorted(copies.glob("*.json"), key=os.path.getmtime) if copies else ():
+            record = json.loads(file.read_bytes())
+            self._store(record | {"ingested_at": 0}, record["project"])
+
     @property
     def _owner(self) -> str:
         return self._database.owner
@@ -88,14 +97,19 @@ class Catalog:
             "commit": git.commit_named(root, "HEAD") if birth else "",
             "ingested_at": known["ingested_at"] if known and not replaced else 0,
         }
+        self._store(record, shared or project)
+        if copies := self._database.catalog_copy:
+            write_private(copies / f"{record['id']}.json", json.dumps(record).encode())
+        return _checkout(record)
+
+    def _store(self, record: Row, project_of_address: str) -> None:
         self._graph.write(
             "MERGE (c:Checkout {id: $record.id}) SET c = $record "
             "MERGE (a:Address {id: $address}) SET a.project = $project",
             record=record,
-            address=_digest(lineage.address),
-            project=shared or project,
+            address=_digest(record["address"]),
+            project=project_of_address,
         )
-        return _checkout(record)
 
     def _project_at(self, address: str) -> str:
         query = "MATCH (a:Address {id: $id}) RETURN a.project AS project"

@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import falkordb
@@ -38,10 +39,14 @@ class Database:
         owner: str,
         embedded: bool,
         restart: Callable[[], None] = lambda: None,
+        catalog_copy: Path | None = None,
     ) -> None:
         self.place = place  # for messages: never holds a password
         self.owner = owner  # tells this user's checkouts and global memory from others'
         self.embedded = embedded
+        self.catalog_copy = (
+            catalog_copy  # a folder that keeps the catalog, should the files be lost
+        )
         self.restart = restart  # ends a query that ignores its time-out, where we can
         self._options = {"socket_timeout": SOCKET_SECONDS, "socket_connect_timeout": 5, **options}
         with self.errors():

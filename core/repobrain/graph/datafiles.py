@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from repobrain.graph.migrations import FORMAT, refuse_newer
-from repobrain.model.errors import EngineError
+from repobrain.model.errors import DamagedError
 from repobrain.system.home import Home, write_private
 
 
@@ -44,8 +44,8 @@ def set_aside(home: Home) -> Path:
     return kept
 
 
-def damaged(home: Home, how: str) -> EngineError:
-    return EngineError(
+def damaged(home: Home, how: str) -> DamagedError:
+    return DamagedError(
         f"The database in {home.root / 'database'} is damaged: {how}. It was left as it is.",
         "Run `repobrain engine recover`: it sets those files aside and restores memory from the "
         "backups.",

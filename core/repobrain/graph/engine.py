@@ -16,9 +16,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from repobrain.graph import datafiles
-from repobrain.model.errors import EngineError
+from repobrain.model.errors import EngineError, RepoBrainError
 from repobrain.system.home import Home
 from repobrain.system.processes import end_recorded, record_process
+from repobrain.system.programs import bundle
 
 _LOAD_SECONDS = 600
 _STOP_SECONDS = 15
@@ -147,6 +148,8 @@ class Engine:
         command += [word for pair in module_settings.items() for word in pair]
         # The database needs none of the user's environment, least of all its tokens.
         environment = {k: v for k, v in os.environ.items() if k.endswith("LIBRARY_PATH")}
+        if contents := bundle():
+            environment["LD_LIBRARY_PATH"] = f"{server.parent}:{contents}"
         try:
             with log.open("wb") as output:
                 return subprocess.Popen(
@@ -160,7 +163,7 @@ class Engine:
         except OSError as error:
             raise EngineError(f"Cannot start the database: {error}", _USE_A_SERVER) from error
 
-    def _failure(self, log: Path) -> EngineError:
+    def _failure(self, log: Path) -> RepoBrainError:
         lines = log.read_text(errors="replace").strip().splitlines()
         said = " ".join(line.partition(" # ")[2] or line for line in lines[-2:])
         if shutil.disk_usage(self._home.root).free < LOW_DISK_BYTES or "No space" in said:

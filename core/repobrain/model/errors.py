@@ -31,6 +31,10 @@ class EngineError(RepoBrainError):
     """The database or the service cannot be reached, or cannot store."""
 
 
+class DamagedError(RepoBrainError):
+    """The embedded database's files cannot be loaded."""
+
+
 class QueryError(RepoBrainError):
     """The database refused one query."""
 

@@ -36,7 +36,7 @@ class Runtime:
         with self._guard:
             if key not in self._databases:
                 self._databases[key] = (
-                    open_embedded(socket, self.engine.restart)
+                    open_embedded(self.home, socket, self.engine.restart)
                     if socket
                     else open_server(self.home, settings)
                 )

@@ -1,4 +1,4 @@
-"""Tools that list and remove projects."""
+"""Tools for the database and its projects."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import shutil
 from dataclasses import asdict
 
 from repobrain.graph import names
+from repobrain.graph.migrations import stored_format
 from repobrain.model.ports import Json
 from repobrain.model.project import Checkout
 from repobrain.tools.context import Context
@@ -21,6 +22,25 @@ def repos(context: Context, arguments: Nothing) -> Json:
     """The projects that have a graph or memories, the one ingested last first."""
     described = (_describe(context, checkout) for checkout in context.catalog.checkouts())
     return {"repos": [repo for repo in described if repo["ingested_at"] or repo["memories"]]}
+
+
+@tool("database")
+def database(context: Context, arguments: Nothing) -> Json:
+    """Which database this is, and the format of what it holds."""
+    opened = context.database
+    return {
+        "embedded": opened.embedded,
+        "place": opened.place,
+        "format": stored_format(opened),
+        "projects": sum(bool(checkout.ingested_at) for checkout in context.catalog.checkouts()),
+    }
+
+
+@tool("restore_catalog", writes=True)
+def restore_catalog(context: Context, arguments: Nothing) -> Json:
+    """Tell a new database again which folder belongs to which project."""
+    context.catalog.restore()
+    return {}
 
 
 @tool("checkout")
@@ -59,4 +79,4 @@ def _describe(context: Context, checkout: Checkout) -> Json:
     }
 
 
-TOOLS: tuple[Tool, ...] = (repos, asked_checkout, remove_repo)
+TOOLS: tuple[Tool, ...] = (repos, database, restore_catalog, asked_checkout, remove_repo)

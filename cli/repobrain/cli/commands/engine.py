@@ -6,14 +6,16 @@ import typer
 
 from repobrain.cli.options import AsJson, client, group, report
 from repobrain.cli.terminal import Terminal, dim, green
+from repobrain.model.errors import DamagedError, RepoBrainError
 from repobrain.model.ports import Json
+from repobrain.model.wording import counted
 from repobrain.system.client import control
 from repobrain.system.home import Home
 
 
 def register(app: typer.Typer) -> None:
     engine = group("Start, stop or inspect the background service. It starts by itself.")
-    for command in (start, stop, status):
+    for command in (start, stop, status, recover):
         engine.command()(command)
     engine.command(hidden=True)(serve)
     app.add_typer(engine, name="engine")
@@ -38,6 +40,25 @@ def status(as_json: AsJson = False) -> None:
     report({**state, "home": str(home.root)}, as_json, _render)
 
 
+def recover(as_json: AsJson = False) -> None:
+    """Set a damaged database aside, start a new one, and restore memory from the backups."""
+    from repobrain.graph.datafiles import set_aside
+
+    caller = client()
+    try:
+        caller.call("database")
+    except DamagedError:
+        stop_service(caller.home)
+        kept = set_aside(caller.home)
+    else:
+        raise RepoBrainError(
+            "The database is not damaged, so it was left alone.",
+            "To get back memories, `repobrain memory backups` lists the files to import.",
+        )
+    caller.call("restore_catalog")
+    report({**caller.call("restore_backups"), "set_aside": str(kept)}, as_json, _render_recovery)
+
+
 def serve() -> None:
     from repobrain.cli.wiring import run_service
 
@@ -50,6 +71,12 @@ def stop_service(home: Home) -> None:
     # By signal, so that it works on a service that no longer answers too.
     for name in ("service", "database"):
         end_recorded(home.root / "run" / f"{name}.pid")
+
+
+def _render_recovery(terminal: Terminal, result: Json) -> None:
+    terminal.line(green("Recovered "), counted(result["restored"], "memory", "memories"), ".")
+    terminal.line("Each project's graph is built again when you next ask about it.")
+    terminal.line(dim(f"The damaged files are in {result['set_aside']}; delete them when done."))
 
 
 def _render(terminal: Terminal, state: Json) -> None:

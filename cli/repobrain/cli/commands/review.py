@@ -16,6 +16,7 @@ from repobrain.cli.terminal import Terminal, green
 from repobrain.model.errors import UsageError
 from repobrain.model.ports import Json
 from repobrain.model.project import Checkout
+from repobrain.system.repository import root_of
 
 _NUMBER = re.compile(r"(?:#|https?://\S+/pull/)?([1-9][0-9]{0,8})(?:[/#?]\S*)?")
 _STAGES = {
@@ -53,8 +54,8 @@ def review(
         raise UsageError(
             "review needs a pull request's number" + ("." if post else ", or --diff BASE...HEAD.")
         )
-    # A branch's name means something only in the repository at hand.
-    caller = replace(client(repo, with_model=not no_llm), fallback=not diff)
+    # Inside a repository, a number or a branch is that one's, whatever was ingested last.
+    caller = replace(client(repo, with_model=not no_llm), fallback=root_of(Path.cwd()) is None)
     with closing(ProgressBars()) as progress:
 
         def show(event: Json) -> None:
