@@ -1,0 +1,78 @@
+# PyInstaller's recipe. `packaging/build` runs it, with --onefile or without.
+import hashlib
+import runpy
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+
+from repobrain.graph.engine import binaries
+from repobrain.model.version import VERSION
+from repobrain.system.programs import LAUNCHER
+
+HERE = Path(SPECPATH)
+ROOTS = [HERE.parent / name for name in ("core", "cli", "viewer", "ingest")]
+ENGINE = "falkordb_bin/bin"
+LINUX = sys.platform == "linux"
+
+ours = [
+    ".".join(file.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
+    for root in ROOTS
+    for file in root.glob("repobrain/**/*.py")
+    if file.stem != "__main__"
+]
+window = []
+if LINUX and find_spec("gi"):
+    window = ["webview.platforms.gtk", "gi._gi", "gi._gi_cairo", *collect_submodules("gi.overrides")]
+found = Analysis(
+    [str(HERE / "entry.py")],
+    pathex=list(map(str, ROOTS)),
+    binaries=[(str(file), ENGINE) for file in binaries()],
+    datas=[
+        (str(HERE.parent / "viewer/repobrain/viewer/static"), "repobrain/viewer/static"),
+        *collect_data_files("webview", includes=["js/**"]),
+        *copy_metadata("mcp"),
+        *copy_metadata("falkordb"),
+    ],
+    hiddenimports=[*ours, *window, *collect_submodules("shellingham")],
+    # The window uses the system's GTK, which must match the system's WebKit.
+    excludes=[
+        *("tkinter", "PyQt5", "PyQt6", "PySide2", "PySide6", "qtpy", "numpy", "PIL", "setuptools"),
+        *("mypy", "pytest", "hypothesis", "readline", "curses"),
+        *(f"gi.repository.{name}" for name in ("Gtk", "Gdk", "GLib", "Gio", "GObject", "Soup")),
+        "gi.repository.WebKit2",
+    ],
+)
+found.scripts = [s for s in found.scripts if not s[0].startswith(("pyi_rth_g",))]
+
+
+def placed(entry):
+    """Where a library goes, or None for one that the system's own must stand in for."""
+    name, source, kind = entry
+    if not LINUX or "/" in name or kind == "EXTENSION":
+        return None if name.startswith(("gi_typelibs", "gio_modules", "share/", "lib/")) else entry
+    if name.startswith(("libstdc++", "libgomp")):
+        return f"{ENGINE}/{name}", source, kind  # an older one beside Python would break WebKit
+    needed = ("libpython", "libssl", "libcrypto", "libsqlite", "libffi", "libz.", "libbz2")
+    needed += ("liblzma", "libgcc_s", "libexpat", "libuuid")
+    return entry if kind == "DATA" or name.startswith(needed) else None
+
+
+libraries = list(filter(None, map(placed, found.binaries)))
+data = list(filter(None, map(placed, found.datas)))
+licences = Path(workpath, "LICENSES.txt")
+licences.write_text(runpy.run_path(str(HERE / "licences.py"))["collect"](m[0] for m in found.pure))
+data.append((licences.name, str(licences), "DATA"))
+
+modules = PYZ(found.pure)
+launcher = EXE(modules, found.scripts, name="repobrain", exclude_binaries=True)
+if "--onefile" in sys.argv:
+    contents = [Path(launcher.name), *(Path(source) for _, source, _ in data)]
+    digest = hashlib.sha256(b"".join(p.read_bytes() for p in contents if p.is_file())).hexdigest()
+    build_id = Path(workpath, "build-id")
+    build_id.write_text(f"{VERSION}-{digest[:12]}")
+    extra = [(LAUNCHER, launcher.name, "DATA"), (build_id.name, str(build_id), "DATA")]
+    EXE(modules, found.scripts, libraries, data, extra, name="repobrain")
+else:
+    COLLECT(launcher, libraries, data, name="repobrain")
