@@ -4,9 +4,13 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from repobrain.graph.access import connected
+from repobrain.ingest import pipeline
+from repobrain.ingest.source import Source
+from repobrain.model.ports import Silent
 from repobrain.system.settings import Settings
 from tests.support.brain import Brain
 from tests.support.repos import Repo
+from tests.support.shop import build_shop
 
 settings.register_profile(
     "seeded",
@@ -59,3 +63,33 @@ def database(brain):
 @pytest.fixture
 def repo(tmp_path):
     return Repo(tmp_path / "my project")
+
+
+@pytest.fixture(scope="session")
+def ingest(brain, database):
+    """Ingests a Repo in this process, which spares starting a command."""
+
+    def run(repo, **options):
+        options = pipeline.Options(github=False, **options)
+        return pipeline.ingest(brain.home, database, Source(repo.root.resolve()), options, Silent())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def query(brain, ingest):
+    """Brings a Repo's graph up to date, and calls a tool on it."""
+
+    def run(tool, repo, **arguments):
+        ingest(repo)
+        return brain.call(tool, repo, **arguments)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def ingested_shop(tmp_path_factory, ingest):
+    """Shared, so a test may neither change it nor remember anything in it."""
+    built = build_shop(tmp_path_factory.mktemp("shop"))
+    ingest(built)
+    return built

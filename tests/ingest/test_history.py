@@ -1,0 +1,149 @@
+import pytest
+
+from repobrain.ingest.history.messages import references
+from tests.support.shop import ADA, BOB, BOT
+
+
+def function(name, step=1):
+    return (
+        f"def {name}(items):\n    kept = [i for i in items if i > {step}]\n    return "
+        f"sorted(kept)\n"
+    )
+
+
+OTHER = "def other(text):\n    return text.strip().lower().split()\n"
+
+
+@pytest.fixture
+def changes(query, repo):
+    def of(target):
+        commits = query("history", repo, target=target, limit=0)["commits"]
+        return [(commit["subject"], commit["change"]) for commit in commits]
+
+    return of
+
+
+def test_a_commit_counts_only_for_the_functions_that_it_changed(repo, changes):
+    repo.commit({"a.py": function("load") + OTHER}, "add")
+    repo.commit({"a.py": "import os\n\n\n" + OTHER + function("load", 2)}, "edit")
+    repo.commit(
+        {"a.py": OTHER.replace("strip()", "strip( )  ") + "# why\n" + function("load", 2)}, "layout"
+    )
+    assert changes("load") == [("edit", "edited"), ("add", "added")]
+    assert changes("other") == [("add", "added")]
+
+
+def test_history_follows_a_function_through_moves_and_renames(repo, changes):
+    repo.commit({"a.py": function("load") + OTHER}, "add")
+    repo.commit({"a.py": None, "pkg/b.py": function("load") + OTHER}, "file moves")
+    repo.commit({"pkg/b.py": OTHER, "pkg/c.py": function("load")}, "function moves")
+    repo.commit({"pkg/c.py": function("fetch")}, "rename")
+    assert changes("fetch") == [
+        ("rename", "renamed"),
+        ("function moves", "moved"),
+        ("add", "added"),
+    ]
+    assert changes("pkg/b.py")[-2:] == [("file moves", "moved"), ("add", "added")]
+
+
+def test_a_copy_and_a_later_deletion_are_a_move(repo, changes):
+    repo.commit({"a.py": function("load") + OTHER}, "add")
+    repo.commit({"b.py": function("load")}, "copy")
+    repo.commit({"a.py": OTHER}, "delete")
+    assert changes("load")[-1] == ("add", "added")
+
+
+def test_an_edit_on_a_branch_that_missed_the_move_is_kept(repo, changes):
+    padding = "".join(f"VALUE_{n} = {n}\n" for n in range(20))
+    repo.commit({"a.py": padding + function("load")}, "add")
+    repo.git("branch", "stable")
+    repo.commit({"a.py": None, "src/a.py": padding + function("load")}, "move")
+    repo.git("checkout", "-q", "stable")
+    repo.commit({"a.py": padding + function("load", 2)}, "fix on stable")
+    repo.git("checkout", "-q", "main")
+    repo.git("merge", "-q", "stable", "-m", "Merge stable")
+    assert changes("load") == [("fix on stable", "edited"), ("add", "added")]
+
+
+def test_a_tie_is_not_broken_by_guessing(repo, changes):
+    repo.commit({"a.py": function("one") + function("two")}, "add")
+    repo.commit({"a.py": function("three")}, "merge them")
+    assert changes("three") == [("merge them", "added")]
+
+
+def test_an_uncommitted_move_keeps_its_history(repo, changes):
+    repo.commit({"a.py": function("load")}, "add")
+    repo.write({"a.py": None, "b.py": function("load")})
+    assert changes("load") == changes("b.py") == [("add", "added")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_ignored_revisions_are_left_out(repo, changes, encoding):
+    repo.commit({"a.py": function("load")}, "add")
+    sweep = repo.commit({"a.py": function("load", 2)}, "sweep")
+    repo.commit({".git-blame-ignore-revs": f"{sweep.upper()}\r\n# a tool\r\n".encode(encoding)})
+    assert changes("load") == [("add", "added")]
+
+
+def test_pull_requests_come_from_merges_and_squashes(repo, query):
+    repo.commit({"a.py": function("load")}, "add", ADA)
+    repo.git("checkout", "-qb", "topic")
+    repo.commit({"a.py": function("load", 2)}, "raise the bar (#4)\n\nCloses #9", BOB)
+    repo.git("checkout", "-q", "main")
+    message = "Merge pull request #12 from bstone/topic\n\nRaise the bar"
+    repo.git("merge", "-q", "--no-ff", "topic", "-m", message, author=ADA)
+    repo.commit({"a.py": function("load", 3)}, "Raise it again (#13)", ADA)
+    found = query("history", repo, target="load")
+    assert [(pr["number"], pr["title"], pr["author"], pr["fixes"]) for pr in found["prs"]] == [
+        (13, "Raise it again", "Ada Lovelace", []),
+        (12, "Raise the bar", "Bob Stone", [9]),
+    ]
+    assert [node["label"] for node in found["paths"][1]["nodes"]] == ["Bob Stone", "PR #12", "load"]
+
+
+@pytest.mark.parametrize(
+    ("message", "closed", "mentioned"),
+    [
+        ("Fixes #1, #2 and #3", [1, 2, 3], []),
+        ("fix issue357 - odd input", [357], []),
+        ("x\n\nCloses: https://github.com/acme/shop/issues/8", [8], []),
+        ("x\n\nfixes other/project#8, see https://github.com/a/b/issues/9", [], []),
+        ("x\n\nrefs #4. The colour is #123 and step #2 follows", [], [4]),
+    ],
+)
+def test_issue_numbers_in_messages(message, closed, mentioned):
+    subject, _, body = message.partition("\n")
+    assert references(subject, body, "acme/shop") == (closed, mentioned)
+
+
+def test_one_human_is_one_person(repo, query):
+    for author in (
+        ADA,
+        "ada lovelace <ada@work.example>",
+        "A. L. <ADA@example.com>",
+        "Countess <old@example.com>",
+        "Sam <sam@one.example>",
+        "Sam <sam@two.example>",
+        BOT,
+    ):
+        repo.commit({"notes.txt": author}, "Note", author)
+    mailmap = {".mailmap": f"{ADA} <old@example.com>\n", "notes.txt": ""}
+    repo.commit(mailmap, f"Pair\n\nCo-authored-by: {BOB}", ADA)
+    people = query("experts", repo, target="notes.txt", limit=0)["experts"]
+    assert sorted((p["name"], p["login"], p["commits"]) for p in people) == [
+        ("Ada Lovelace", None, 5),
+        ("Bob Stone", "bstone", 1),
+        ("Sam", None, 1),
+        ("Sam", None, 1),
+    ]
+
+
+def test_experts_favour_those_who_are_still_here_and_discount_sweeps(repo, query):
+    for step in range(6):
+        repo.commit({"a.py": function("load", step)}, "Work", "Old Hand <old@example.com>")
+    repo.commit({"a.py": function("load", 7)}, "Work", ADA, days=900)
+    many = {f"m{n}.py": OTHER for n in range(40)}
+    repo.commit({"a.py": function("load", 8), **many}, "Sweep", BOB)
+    people = query("experts", repo, target="load")["experts"]
+    assert people[0]["name"] == "Ada Lovelace"
+    assert {p["name"]: p["active"] for p in people[1:]} == {"Old Hand": False, "Bob Stone": True}

@@ -1,0 +1,145 @@
+"""Our own parsers, on any input, under a cap on time and memory."""
+
+import resource
+import signal
+import sys
+
+import psutil
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from repobrain.agent.citations import check
+from repobrain.agent.evidence import Evidence
+from repobrain.agent.plain.question import read_question
+from repobrain.agent.review.removals import read_patch
+from repobrain.agent.review.signatures import arguments_of, read_signature
+from repobrain.graph import text as search_text
+from repobrain.ingest.history.gitlog import parse_diff, parse_log
+from repobrain.ingest.history.messages import co_authors, named_pulls, references
+from repobrain.model.errors import TargetError, UsageError
+from repobrain.model.history import Commit, Identity
+from repobrain.model.prose import gist
+from repobrain.system.repository import parse_remote
+
+# A hang or a flood, not a measure of speed: these take a hundredth of it.
+CPU_SECONDS, MORE_BYTES = 120, 1 << 30
+PIECES = [
+    *(
+        "\0",
+        "\n",
+        ":100644 100644 a b R100",
+        ":",
+        "::",
+        "#",
+        "12",
+        "@",
+        "/",
+        "\\",
+        "..",
+        "~",
+        "(",
+        ")",
+    ),
+    *(
+        "`",
+        '"',
+        "'",
+        "[",
+        "]",
+        "<!--",
+        "```",
+        "@@ -1 +1 @@",
+        "-",
+        "+",
+        " ",
+        "a",
+        "A",
+        "_",
+        ".",
+        "İ",
+        "²",
+    ),
+    *(
+        "fixes ",
+        "who ",
+        "what ",
+        "Co-authored-by: ",
+        "<",
+        ">",
+        "Merge pull request ",
+        "https://",
+        "charge",
+    ),
+]
+SHORT = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=25).map("".join)
+ANY = SHORT | st.builds(
+    lambda text, times: (text * times)[:10_000], SHORT, st.sampled_from([50, 5000])
+)
+
+
+@pytest.fixture(autouse=True)
+def capped(brain, ingested_shop):
+    def overrun(*_):
+        raise TimeoutError
+
+    limits = resource.getrlimit(resource.RLIMIT_AS)
+    if sys.platform == "linux":
+        resource.setrlimit(
+            resource.RLIMIT_AS, (psutil.Process().memory_info().vms + MORE_BYTES, limits[1])
+        )
+    handler = signal.signal(signal.SIGVTALRM, overrun)
+    signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS)
+    yield
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    signal.signal(signal.SIGVTALRM, handler)
+    resource.setrlimit(resource.RLIMIT_AS, limits)
+
+
+@settings(max_examples=300)
+@given(ANY.map(lambda text: text.encode(errors="replace")) | st.binary())
+def test_git_output(output):
+    commits = [commit for commit, _ in parse_log(output)]
+    assert all(len(commit.subject) <= 500 for commit in commits)
+    assert all(change.status in "AMDR" for change in parse_diff(output))
+    assert all(number >= 0 for number, _ in read_patch(output.decode("latin-1"))[0])
+
+
+@settings(max_examples=300)
+@given(SHORT, ANY)
+def test_commit_messages(subject, body):
+    commit = Commit("a", (), Identity("n", "e"), 0, 0, subject, body, ())
+    closed, mentioned = references(subject, body, "a/b")
+    numbers = [*named_pulls([commit]).pulls, *closed, *mentioned]
+    assert all(number > 0 for number in numbers)
+    assert all(identity.email for identity in co_authors(commit))
+    assert len(gist(body, 100)) <= 100
+
+
+@settings(max_examples=300)
+@given(ANY)
+def test_questions_answers_addresses_and_code(text):
+    assert all(read_question(text).names)
+    assert check(text[:4000], Evidence(None)).citations == []
+    assert all(term.isalnum() for term in search_text.terms(text))
+    assert (remote := parse_remote(text)) is None or remote.host
+    assert (signature := read_signature(text)) is None or signature.required is not None
+    assert all(arguments_of(text, ["a"]) or ())
+
+
+@settings(max_examples=150)
+@given(ANY)
+def test_targets(brain, ingested_shop, text):
+    try:
+        assert brain.call("history", ingested_shop, target=text)["target"]["id"]
+    except TargetError as error:
+        assert error.cause
+
+
+@settings(max_examples=60)
+@given(SHORT)
+def test_ask(brain, ingested_shop, text):
+    try:
+        assert brain.call("ask", ingested_shop, question=text)["answer"]
+    except UsageError:
+        assert not text.strip()
