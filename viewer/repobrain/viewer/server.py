@@ -135,7 +135,11 @@ class _Handler(BaseHTTPRequestHandler):
         if name is None:
             return
         if path := self.server.files.get(name or "index.html"):
-            self._reply(HTTPStatus.OK, _TYPES[path.suffix], path.read_bytes())
+            # Named up front, the modules load together and not one level of imports at a time.
+            modules = (file for file in self.server.files if file.startswith("js/"))
+            preload = ", ".join(f"<{file}>; rel=modulepreload" for file in modules)
+            extra = {"Link": preload} if path.suffix == ".html" else {}
+            self._reply(HTTPStatus.OK, _TYPES[path.suffix], path.read_bytes(), **extra)
         else:
             self._refuse(HTTPStatus.NOT_FOUND)
 
