@@ -13,7 +13,6 @@ from urllib.parse import unquote, urlsplit
 from repobrain.model.ports import Endpoint, Json
 from repobrain.system import vault
 from repobrain.system.home import Home, write_private
-from repobrain.system.programs import outside_environment
 from repobrain.system.repository import github_server
 
 KEYRING = "the keyring"
@@ -169,7 +168,7 @@ def _from_gh(host: str) -> Secret | None:
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=vault.SECONDS,
-            env={k: v for k, v in outside_environment().items() if k not in hidden},
+            env={k: v for k, v in os.environ.items() if k not in hidden},
             check=True,
         )
     except (OSError, subprocess.SubprocessError):

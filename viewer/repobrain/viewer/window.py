@@ -15,7 +15,7 @@ from pathlib import Path
 from platformdirs import user_downloads_path
 
 from repobrain.model.errors import RepoBrainError
-from repobrain.system.programs import is_frozen, outside_environment
+from repobrain.system.programs import is_frozen
 
 _TITLE = "RepoBrain"
 _GET_GTK = (
@@ -70,11 +70,6 @@ def open_browser(url: str) -> None:
     """Without a screen, a text browser would take over the terminal, so none is opened."""
     if not has_screen() and not os.environ.get("BROWSER"):
         return
-    # The browser inherits this process's environment, which a frozen build has changed.
-    if "LD_LIBRARY_PATH" in (outside := outside_environment()):
-        os.environ["LD_LIBRARY_PATH"] = outside["LD_LIBRARY_PATH"]
-    else:
-        os.environ.pop("LD_LIBRARY_PATH", None)
 
     def launch() -> None:
         with suppress(webbrowser.Error):
