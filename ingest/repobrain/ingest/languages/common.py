@@ -14,6 +14,9 @@ MAX_WORDS = 80
 _WORD = re.compile(r"[^\W\d]\w{2,39}")
 
 
+_ASCII_WORD = re.compile(r"[A-Za-z_][A-Za-z_0-9]{2,39}")  # twice as quick
+
+
 def digest(text: str) -> str:
     return blake2b(text.encode("utf-8", "replace"), digest_size=8).hexdigest()
 
@@ -24,7 +27,8 @@ def with_plain_line_ends(text: str) -> str:
 
 def words_of(text: str, keywords: Set[str]) -> str:
     """The first distinct identifiers and words of some code, for `Definition.words`."""
-    found = [word for word in dict.fromkeys(_WORD.findall(text, 0, 4000)) if word not in keywords]
+    pattern = _ASCII_WORD if text.isascii() else _WORD
+    found = [word for word in dict.fromkeys(pattern.findall(text, 0, 4000)) if word not in keywords]
     return " ".join(found[:MAX_WORDS])
 
 

@@ -10,7 +10,6 @@ and there is no white space, no comment, no trailing comma and no redundant pare
 from __future__ import annotations
 
 import re
-from inspect import cleandoc
 
 # Indentation, first line, last line, code, the contents of its strings.
 Statement = tuple[int, int, int, str, str]
@@ -39,6 +38,7 @@ _KEYWORD = re.compile(
     r"\b(a(?:nd|s(?:sert|ync)?|wait)|class|de[fl]|e(?:lif|lse|xcept)|f(?:inally|or|rom)|global"
     r"|i(?:[fns]|mport)|lambda|no(?:nlocal|t)|or|r(?:aise|eturn)|try|w(?:hile|ith)|yield)\b"
 )
+_ASCII_KEYWORD = re.compile(_KEYWORD.pattern, re.ASCII)  # twice as quick
 _DEFINITION = ("`def`", "`class`", "`async``def`")
 _COMPOUND = (
     *_DEFINITION,
@@ -59,57 +59,65 @@ _BARE_TUPLE_START = re.compile(
 )
 _BARE_TUPLE_END = re.compile(r"\Z|:\Z|=(?!=)|`in`")
 _MAX_TIDIED = 20_000
-_SHAPES = str.maketrans("[{]}", "(())")
+_SHAPES = bytes.maketrans(b"[{]}", b"(())")
+_NOT_SHAPES = bytes(set(range(256)) - set(b"()[]{}\n"))
 
 
 def statements(text: str) -> list[Statement]:
     masked, strings = _mask(text)
-    marked = "`".join(_KEYWORD.split(masked))
+    marked = "`".join((_ASCII_KEYWORD if masked.isascii() else _KEYWORD).split(masked))
     if "\t" in marked or "\f" in marked:
         marked = marked.replace("\f", "").expandtabs()
-    spaced = marked.split("\n")
-    packed = marked.replace(" ", "")
-    shapes = packed.translate(_SHAPES).split("\n")
     found: list[Statement] = []
-    pending: list[str] = []
-    depth = first = used = 0
-
-    def finish(code: str, last: int) -> None:
-        nonlocal used
-        line = spaced[first]
+    used = 0
+    spaced = marked.split("\n")
+    for first, last, code in _logical_lines(marked.replace(" ", "")):
+        line = spaced[first - 1]
         indent = len(line) - len(line.lstrip(" "))
-        if ";" in code or (code[-1] != ":" and code.startswith(_COMPOUND)):
-            pieces = _one_per_line(code, indent)
-        else:
-            pieces = [(indent, code)]
-        for indent, code in pieces:
-            if _NEEDS_TIDYING.search(code):
-                code = _tidy(code)
+        is_several = ";" in code or (
+            code[0] == "`" and code[-1] != ":" and code.startswith(_COMPOUND)
+        )
+        for depth, one in _one_per_line(code, indent) if is_several else ((indent, code),):
+            if _NEEDS_TIDYING.search(one):
+                one = _tidy(one)
             contents = ""
-            if count := code.count('"'):
-                code, contents = _with_strings(code, strings[used : used + count])
+            if count := one.count('"'):
+                if '""' in one or "\2" in one or one == '"':
+                    one, contents = _with_strings(one, strings[used : used + count])
+                else:
+                    contents = "\0".join(strings[used : used + count])
                 used += count
-            found.append((indent, first + 1, last + 1, code, contents))
+            found.append((depth, first, last, one, contents))
+    return found
 
-    for number, line in enumerate(packed.split("\n")):
+
+def _logical_lines(packed: str) -> list[tuple[int, int, str]]:
+    """Joined across brackets and backslashes, each with its first and last line."""
+    # Each line's brackets without the pairs that close within it; for most lines, nothing.
+    brackets = packed.encode("ascii", "ignore").translate(_SHAPES, _NOT_SHAPES)
+    unpaired = brackets.replace(b"()", b"").replace(b"()", b"").split(b"\n")
+    found = []
+    pending: list[str] = []
+    depth = first = 0
+    for number, (line, shape) in enumerate(zip(packed.split("\n"), unpaired, strict=True), 1):
         if not line:
             continue
         if pending and line.startswith(_DEFINITION):  # a bracket was never closed
-            finish("".join(pending) or "\\", number - 1)
+            found.append((first, number - 1, "".join(pending) or "\\"))
             pending, depth = [], 0
         if not pending:
+            if not shape and line[-1] != "\\":
+                found.append((number, number, line))
+                continue
             first = number
-        shape = shapes[number]
-        depth += shape.count("(") - shape.count(")")
-        if line[-1] == "\\":
-            pending.append(line[:-1])
-        elif depth > 0:
-            pending.append(line)
-        else:
-            finish("".join(pending) + line if pending else line, number)
+        if shape:
+            depth += 2 * shape.count(b"(") - len(shape)
+        pending.append(line.removesuffix("\\"))
+        if depth <= 0 and line[-1] != "\\":
+            found.append((first, number, "".join(pending)))
             pending, depth = [], 0
     if pending:
-        finish("".join(pending) or "\\", len(spaced) - 1)
+        found.append((first, len(unpaired), "".join(pending) or "\\"))
     return found
 
 
@@ -129,7 +137,7 @@ def _mask(text: str) -> tuple[str, list[str]]:
         quotes = 3 if len(token) >= 6 and token[0] == token[1] else 1
         body = token[quotes:-quotes]
         strings.append(_contents(prefix, body) if prefix or "\\" in body else body)
-        # After its last line end, a placeholder keeps the statement's last line from being empty.
+        # A placeholder after the last line end keeps the statement's last line from being empty.
         parts[index] = '"' + "\\\n" * token.count("\n") + "\2" if "\n" in token else '"'
     return "".join(parts), strings
 
@@ -159,7 +167,7 @@ def _field(match: re.Match[str]) -> str:
 def _with_strings(code: str, strings: list[str]) -> tuple[str, str]:
     code = code.replace("\2", "")
     if code == '"' and strings:  # a docstring
-        return code, "\n".join(line.rstrip() for line in cleandoc(strings[0]).split("\n")).strip()
+        return code, "\n".join(map(str.strip, strings[0].split("\n"))).strip()
     if '""' not in code:
         return code, "\0".join(strings)
     gaps = code.split('"')[1:]

@@ -16,7 +16,7 @@ _HEADER = re.compile(r"(?:`async`)?`(def|class)`(\w+)")
 _ROLE = re.compile(r"@(?:\w+\.)*(overload)$|@[\w.]+\.(setter|deleter)$")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Entry:
     kind: Kind
     local: str
@@ -66,7 +66,7 @@ def outline(text: str) -> list[Entry]:
             if decorated_at < 0:
                 decorated_at, first_line = len(stream), line
         else:
-            if (header := _HEADER.match(code)) and len(scopes) < MAX_NESTING:
+            if code[-1:] == ":" and (header := _HEADER.match(code)) and len(scopes) < MAX_NESTING:
                 if decorated_at < 0:
                     decorated_at, first_line = len(stream), line
                 entry = _entry(header, scopes[-1][3] if scopes else None, stream[decorated_at:])
@@ -83,7 +83,7 @@ def outline(text: str) -> list[Entry]:
 
 
 def _entry(header: re.Match[str], parent: Entry | None, decorators: list[str]) -> Entry:
-    roles = [match[1] or match[2] for match in map(_ROLE.match, decorators) if match]
+    roles = decorators and [found[1] or found[2] for found in map(_ROLE.match, decorators) if found]
     return Entry(
         kind="function" if header[1] == "def" else "class",
         local=f"{parent.local}.{header[2]}" if parent else header[2],

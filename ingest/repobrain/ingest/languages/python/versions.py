@@ -1,12 +1,13 @@
 """Which definitions differ between two versions of a file, for all of a repository's history.
 
-A file is cut into top-level blocks, and a class into its members. Consecutive versions share
-nearly all of those, so only the few new ones are read.
+A file is cut into pieces: before each top-level block, and before each method. Consecutive
+versions share nearly all of those, in the same order, so only the few new ones are read.
 """
 
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from functools import lru_cache
 
 from repobrain.ingest.languages.common import differences, digest
@@ -16,14 +17,27 @@ from repobrain.ingest.languages.python.outline import Entry, fingerprint, keyed,
 from repobrain.model.code import Symbol, SymbolChange
 
 CACHED_CHARACTERS = 8_000_000
-SMALL_CLASS = 1500  # characters; not worth cutting up
 _TOP_LEVEL = r"(?:def|class|async|if|elif|else|try|except|finally|with|for|while)\b|@"
 _CLASS = re.compile(
-    r"class[ \t]+(\w+)(?:\([\w\s,.=\[\]]*\))?:[ \t]*(?:#.*)?\n\s*?^([ \t]+)[^\s#]", re.M
+    r"(?:@[\w.]+(?:\([\w =,.]*\))?\n)*"
+    r"class +(\w+)(?:\([\w\s,.=\[\]]*\))?: *(?:#.*)?\n+([ \t]+)[^\s#]"
 )
 
-_known: dict[str, list[Entry]] = {}  # a block's text -> its definitions
-_known_size = 0
+Place = tuple[str, str]  # the class whose members are being cut, and their indentation
+_MODULE: Place = ("", "")
+
+
+@dataclass(slots=True)
+class _Piece:
+    text: str
+    place: Place
+    entries: list[Entry]  # in a class, without the class
+    share: Entry | None  # in a class, the class as if this were all of it
+    following: _Piece | None = None  # the last time that it was seen
+
+
+_pieces: dict[tuple[Place, str], _Piece] = {}
+_cached_characters = 0
 
 
 def changes(before: bytes, after: bytes) -> list[SymbolChange]:
@@ -41,63 +55,81 @@ def _symbols(groups: dict[str, list[Entry]], unless: dict[str, list[Entry]]) -> 
 
 @lru_cache(maxsize=8)
 def _definitions(source: bytes) -> dict[str, list[Entry]]:
-    global _known_size
-    if _known_size > CACHED_CHARACTERS:
-        _known.clear()
-        _known_size = 0
     entries: list[Entry] = []
-    for block in _blocks(decode(source), "", ""):
-        entries += _known[block] if block in _known else _remember(block, _read_block(block))
+    classes: list[tuple[Entry, list[str]]] = []
+    for piece in _cut(decode(source)):
+        if piece.share:
+            if not piece.text[0].isspace():
+                entries.append(Entry("class", piece.place[0], ""))
+                classes.append((entries[-1], []))
+            classes[-1][1].append(piece.share.hash)
+        entries += piece.entries
+    for whole, shares in classes:
+        whole.hash = digest("".join(shares))
     return keyed(entries)
 
 
-def _remember(block: str, entries: list[Entry]) -> list[Entry]:
-    global _known_size
-    _known[block] = entries
-    _known_size += len(block)
-    return entries
+def _cut(text: str) -> list[_Piece]:
+    global _cached_characters
+    if _cached_characters > CACHED_CHARACTERS:
+        for old in _pieces.values():
+            old.following = None
+        _pieces.clear()
+        _cached_characters = 0
+    pieces: list[_Piece] = []
+    position, size, place, last = 0, len(text), _MODULE, None
+    while position < size:
+        if not text[position].isspace():
+            header = _CLASS.match(text, position)
+            place = (header[1], header[2]) if header else _MODULE
+        quick, sure = _patterns(place[1])
+        piece = last.following if last else None
+        if not (
+            piece
+            and piece.place == place
+            and text.startswith(piece.text, position)
+            and quick.match(text, position + len(piece.text) - 1)
+        ):
+            piece = _pieces.get((place, text[position : _end(text, position, quick)]))
+            if piece is None:
+                end = _end(text, position, sure)
+                piece = _read(text[position:end], place, is_last=end == size)
+            if last and quick.match(text, position + len(piece.text) - 1):
+                last.following = piece
+        pieces.append(last := piece)
+        position += len(piece.text)
+    return pieces
 
 
-def _read_block(block: str) -> list[Entry]:
-    if "def" not in block and "class" not in block:
-        return []
-    header = _CLASS.match(block) if len(block) > SMALL_CLASS else None
-    if header is None:
-        return outline(block)
-    parts = [
-        _known[member] if member in _known else _remember(member, outline(member))
-        for member in _blocks(block, header[2], f"class {header[1]}:\n")
-    ]
-    whole = Entry("class", header[1], "")
-    whole.hash = digest("".join(part[0].hash for part in parts))
-    whole.body_hash = digest("".join(part[0].body_hash for part in parts))
-    return [whole, *(entry for part in parts for entry in part[1:])]
+def _end(text: str, position: int, pattern: re.Pattern[str]) -> int:
+    """Where the piece ends. Decorators stay with their definition."""
+    while True:
+        is_decorator = text[position : position + 200].lstrip(" \t").startswith("@")
+        match = pattern.search(text, position)
+        position = match.end() if match else len(text)
+        if not is_decorator or position == len(text):
+            return position
+
+
+def _read(text: str, place: Place, is_last: bool) -> _Piece:
+    global _cached_characters
+    if known := _pieces.get((place, text)):
+        return known
+    if place == _MODULE:
+        piece = _Piece(text, place, outline(text) if "def" in text or "class" in text else [], None)
+    else:
+        share, *entries = outline(f"class {place[0]}:\n{text}" if text[0].isspace() else text)
+        piece = _Piece(text, place, entries, share)
+    # The last piece of a file may end inside a string, so it is no guide to another version.
+    if not is_last or not text.count('"""') % 2 + text.count("'''") % 2:
+        _pieces[place, text] = piece
+        _cached_characters += len(text)
+    return piece
 
 
 @lru_cache(maxsize=32)
 def _patterns(indent: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """A quick search for the next block that is blind to strings, and a sure match up to it."""
-    start = rf"{indent}(?:(?:def|async)\b|@)" if indent else f"(?:{_TOP_LEVEL})"
-    sure = rf"""(?:[^"'#\n]+|\n(?!{start})|{STRING_OR_COMMENT}|["'])*\n?"""
+    """A quick search for the next piece that is blind to strings, and a sure match up to it."""
+    start = rf"{_TOP_LEVEL}|{indent}(?:(?:def|async)\b|@)" if indent else _TOP_LEVEL
+    sure = rf"""(?:[^"'#\n]++|\n(?!{start})|{STRING_OR_COMMENT})*\n?"""
     return re.compile(rf"\n(?={start})"), re.compile(sure, re.DOTALL)
-
-
-def _blocks(text: str, indent: str, header: str) -> list[str]:
-    """Cut before each definition with this indentation; put `header` before all but the first."""
-    quick, sure = _patterns(indent)
-    blocks: list[str] = []
-    position, size, decorator, prefix = 0, len(text), indent + "@", ""
-    while position < size:
-        start = position
-        for pattern in (quick.search, sure.match):
-            position, decorated = start, True
-            while decorated and position < size:
-                decorated = text.startswith(decorator, position)
-                match = pattern(text, position)
-                position = match.end() if match else size
-            block = prefix + text[start:position]
-            if block in _known:
-                break
-        blocks.append(block)
-        prefix = header
-    return blocks
