@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import marshal
 import sqlite3
-from collections.abc import Iterable, Mapping
+from array import array
+from collections.abc import Iterable, Mapping, Set
 from typing import NamedTuple
 
 from repobrain.ingest.languages.rounds import Key, Outcome, Readers, Tally, owner_of
@@ -14,16 +15,16 @@ class FileRecord(NamedTuple):
     """One file's results, encoded, so that a worker process can hand them over cheaply."""
 
     path: str
-    uses: str  # the names and files that it consulted, each between line ends
+    grounds: bytes  # numbers for whatever it relied on besides facts
     outcomes: bytes
     reads: list[tuple[str, bytes]]  # owner, `Readers`
 
 
 def record(
-    path: str, uses: Iterable[str], outcomes: list[Outcome], readers: Mapping[str, Readers]
+    path: str, grounds: Iterable[int], outcomes: list[Outcome], readers: Mapping[str, Readers]
 ) -> FileRecord:
     reads = [(owner, marshal.dumps(found)) for owner, found in readers.items()]
-    return FileRecord(path, "\n" + "\n".join(uses) + "\n", marshal.dumps(outcomes), reads)
+    return FileRecord(path, array("i", grounds).tobytes(), marshal.dumps(outcomes), reads)
 
 
 def joined(earlier: dict[str, Readers], later: dict[str, Readers]) -> dict[str, Readers]:
@@ -42,7 +43,7 @@ class Ledger:
         self._readers: dict[str, list[tuple[str, Readers]]] = {}
         for statement in (
             "TABLE IF NOT EXISTS @sources (path TEXT PRIMARY KEY, facts BLOB)",
-            "TABLE IF NOT EXISTS @uses (path TEXT PRIMARY KEY, uses TEXT)",
+            "TABLE IF NOT EXISTS @grounds (path TEXT PRIMARY KEY, grounds BLOB)",
             "TABLE IF NOT EXISTS @outcomes (path TEXT PRIMARY KEY, outcomes BLOB)",
             "TABLE IF NOT EXISTS @tallies (owner TEXT PRIMARY KEY, tallies BLOB)",
             "TABLE IF NOT EXISTS @reads (path TEXT, owner TEXT, readers BLOB)",
@@ -68,17 +69,17 @@ class Ledger:
     def replace_sources(self, changed: Mapping[str, bytes], removed: Iterable[str]) -> None:
         self._insert("sources", "?, ?", changed.items())
         for path in removed:
-            for table in ("sources", "uses", "outcomes", "reads"):
+            for table in ("sources", "grounds", "outcomes", "reads"):
                 self._execute(f"DELETE FROM @{table} WHERE path = ?", path)
 
-    def users(self, name: str) -> dict[str, set[str]]:
-        """The files that consulted this name or file, with all that each consulted."""
-        rows = self._execute("SELECT path, uses FROM @uses WHERE instr(uses, ?)", f"\n{name}\n")
-        return {path: set(uses.split("\n")) for path, uses in rows}
+    def resting_on(self, changed: Set[int]) -> set[str]:
+        """The files whose results rest on any of these grounds."""
+        rows = self._execute("SELECT path, grounds FROM @grounds") if changed else ()
+        return {path for path, blob in rows if not changed.isdisjoint(array("i", blob))}
 
-    def uses(self, path: str) -> set[str]:
-        row = self._execute("SELECT uses FROM @uses WHERE path = ?", path).fetchone()
-        return set(row[0].strip("\n").split("\n")) if row else set()
+    def grounds(self, path: str) -> Iterable[int]:
+        row = self._execute("SELECT grounds FROM @grounds WHERE path = ?", path).fetchone()
+        return array("i", row[0] if row else b"")
 
     def tallies(self, owner: str) -> dict[Key, Tally]:
         if owner not in self._tallies:
@@ -107,13 +108,13 @@ class Ledger:
         self._execute("DELETE FROM @reads WHERE path = ?", path)
 
     def forget_results(self) -> None:
-        for table in ("uses", "outcomes", "tallies", "reads"):
+        for table in ("grounds", "outcomes", "tallies", "reads"):
             self._execute(f"DELETE FROM @{table}")
         self._tallies.clear()
 
     def save_file(self, found: FileRecord) -> None:
         self.forget_reads(found.path)
-        self._insert("uses", "?, ?", [(found.path, found.uses)])
+        self._insert("grounds", "?, ?", [(found.path, found.grounds)])
         self._insert("outcomes", "?, ?", [(found.path, found.outcomes)])
         self._insert("reads", "?, ?, ?", [(found.path, *row) for row in found.reads])
 

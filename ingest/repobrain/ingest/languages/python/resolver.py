@@ -8,7 +8,7 @@ from typing import Any
 from repobrain.ingest.languages.crew import CAN_FORK, Pool, crew
 from repobrain.ingest.languages.ledger import FileRecord, Ledger, joined, record
 from repobrain.ingest.languages.python.files import is_test_file
-from repobrain.ingest.languages.python.inference.index import changed_names
+from repobrain.ingest.languages.python.inference.grounds import changed_grounds
 from repobrain.ingest.languages.python.inference.modules import Modules
 from repobrain.ingest.languages.python.inference.program import (
     ROUNDS,
@@ -33,27 +33,15 @@ def resolve(update: SourceUpdate) -> dict[str, list[Link]]:
     limit = max(SMALL_UPDATE, len(paths) // 3)
     stale = set(update.changed)
     if before and len(stale) + len(removed) <= limit:
-        stale |= _dependants(ledger, update, removed) - removed
-        for name in Modules(before).differences(modules) if before != paths else ():
-            stale |= ledger.users(name).keys() - removed
+        grounds = Modules(before).changed_grounds(modules) if before != paths else set()
+        for path in stale | removed:
+            old, new = scopes_in(ledger.source(path)), scopes_in(update.changed.get(path))
+            grounds |= changed_grounds(path, old, new)
+        stale |= ledger.resting_on(grounds) - removed
     if not before or len(stale) + len(removed) > limit:
         ledger.replace_sources(update.changed, removed)
         return _build(ledger, modules, paths, update)
     return _update(ledger, modules, stale, removed, update)
-
-
-def _dependants(ledger: Ledger, update: SourceUpdate, removed: set[str]) -> set[str]:
-    """The files that relied on a definition or an import which has changed."""
-    found = set()
-    for path in (*update.changed, *removed):
-        names = changed_names(
-            path, scopes_in(ledger.source(path)), scopes_in(update.changed.get(path))
-        )
-        if names:
-            found |= {
-                user for user, uses in ledger.users(path).items() if not names.isdisjoint(uses)
-            }
-    return found
 
 
 def _build(
@@ -82,7 +70,10 @@ def _build(
             path, units = rounds.awake.popitem()
             outcomes = [(unit.writes, unit.links) for unit in units.values()]
             readers = reads.pop(path, {})
-            yield tuple(record(path, program.take_uses(path), outcomes, readers)), _merged(outcomes)
+            yield (
+                tuple(record(path, program.take_grounds(path), outcomes, readers)),
+                _merged(outcomes),
+            )
 
     links = {}
 
@@ -118,9 +109,9 @@ def _update(
         earlier = ledger.outcomes(path)
         outcomes = dict(enumerate(() if path in stale else earlier))
         outcomes.update((number, (unit.writes, unit.links)) for number, unit in units.items())
-        uses = program.take_uses(path) | (set() if path in stale else ledger.uses(path))
+        grounds = {*program.take_grounds(path), *(() if path in stale else ledger.grounds(path))}
         readers = joined(ledger.reads(path), reads.get(path, {}))
-        ledger.save_file(record(path, uses, list(outcomes.values()), readers))
+        ledger.save_file(record(path, grounds, list(outcomes.values()), readers))
         rows = _merged(outcomes.values())
         if path in update.changed or rows != _merged(earlier):
             links[path] = list(map(Link._make, rows))

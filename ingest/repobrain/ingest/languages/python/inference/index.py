@@ -1,7 +1,7 @@
 """What names mean, as far as definitions and imports alone decide it.
 
-Each answer adds the files and names that it depended on to `used`. When a file's scopes change,
-only the files that used both that file and a changed name are inferred again.
+Each answer adds its grounds to `used`. When a file's scopes change, only the files that used a
+changed part of them are inferred again.
 """
 
 from __future__ import annotations
@@ -17,6 +17,14 @@ from typing import Any, NamedTuple, TypeVar, cast
 from repobrain.ingest.languages.python import ir
 from repobrain.ingest.languages.python import values as v
 from repobrain.ingest.languages.python.files import is_test_file
+from repobrain.ingest.languages.python.inference.grounds import (
+    ABSENT,
+    ALL_NAMES,
+    HEADER,
+    PLACE,
+    TOP_LEVEL,
+    ground,
+)
 from repobrain.ingest.languages.python.inference.modules import Modules, folder_of
 from repobrain.ingest.languages.python.values import Value, Values
 from repobrain.ingest.languages.rounds import Key
@@ -24,7 +32,6 @@ from repobrain.ingest.languages.rounds import Key
 MAX_ANCESTORS = 60
 MAX_HOPS = 200  # imports and aliases followed for one name
 _BUILTINS = frozenset(dir(builtins))
-_ABSENT = ir.Scope(ir.FUNCTION, "", "", 0, {}, (), (), "", "", (), "", (), (), None, ())
 _is_test_file = lru_cache(maxsize=4096)(is_test_file)
 _table_numbers = count()
 _Query = TypeVar("_Query", bound=Callable[..., Any])
@@ -68,44 +75,49 @@ def remembered(query: _Query) -> _Query:
 class Index:
     def __init__(self, modules: Modules, load: Callable[[str], dict[str, ir.Scope]]) -> None:
         self.modules, self.scopes = modules, load
-        self.used: set[str | int] = set()
+        self.used: set[int] = set()
         self.answers: dict[int, dict[Any, tuple[Any, int]]] = defaultdict(dict)
-        self.grounds: list[tuple[str | int, ...]] = []  # what each answer used
+        self.grounds: list[tuple[int, ...]] = []  # what each answer used
         self._scopes: dict[str, tuple[ir.Scope, int]] = {}
         self.in_tests = cache(lambda symbol: _is_test_file(v.path_of(symbol)))
 
-    def names_in(self, used: set[str | int]) -> set[str]:
-        """The files and names behind what a run used."""
+    def grounds_of(self, used: set[int]) -> list[int]:
+        """What lies behind the answers that a run used."""
         found, new = set(used), used
         while new:
-            new = {one for n in new if isinstance(n, int) for one in self.grounds[n]} - found
+            new = set().union(*[self.grounds[number] for number in new if number >= 0]) - found
             found |= new
-        return {one for one in found if isinstance(one, str)}
+        return [number for number in found if number < 0]
 
     def forget_answers(self) -> None:
         self.answers.clear()
         self._scopes.clear()
 
     def scope(self, symbol: str) -> ir.Scope:
-        """Whoever looks into its bindings must add the name, or use `every_binding`."""
+        """Its bindings are to be read through `bindings` or `every_binding`."""
         known = self._scopes.get(symbol)
-        if known is None:  # as `remembered`, by hand, since this is the commonest query by far
+        if known is None:
             path, _, key = symbol.rpartition("::")
-            known = self._scopes[symbol] = self.scopes(path).get(key, _ABSENT), len(self.grounds)
-            name = key.rpartition(".")[2].partition("~")[0]
-            self.grounds.append((intern(path), intern(name or "*")))
+            known = self._scopes[symbol] = (
+                self.scopes(path).get(key, ABSENT),
+                ground(symbol, HEADER),
+            )
         self.used.add(known[1])
         return known[0]
 
+    def bindings(self, symbol: str, name: str) -> tuple[ir.Binding, ...]:
+        self.used.add(ground(symbol, name))
+        return self.scope(symbol).bindings.get(name, ())
+
     def every_binding(self, symbol: str) -> dict[str, tuple[ir.Binding, ...]]:
-        self.used.add(f"*{symbol}")
+        self.used.add(ground(symbol, ALL_NAMES))
         return self.scope(symbol).bindings
 
     def parent(self, symbol: str) -> str:
         return intern(f"{v.path_of(symbol)}::{self.scope(symbol).parent}")
 
     def module_at(self, place: str) -> str | None:
-        self.used.add(intern(f"/{place}"))
+        self.used.add(ground(place, PLACE))
         return self.modules.at.get(place)
 
     @remembered
@@ -116,7 +128,7 @@ class Index:
                 root = folder_of(root or "")
         else:
             top = name.partition(".")[0]
-            self.used.add(f"//{top}")
+            self.used.add(ground(top, TOP_LEVEL))
             root = self.modules.root_for(importer, top)
         return None if root is None else self.module_at((root + name.replace(".", "/")).rstrip("/"))
 
@@ -128,8 +140,7 @@ class Index:
     def home(self, symbol: str, name: str) -> str | None:
         """The nearest scope around this one that binds the name, short of the module."""
         for outer in self.enclosing_functions(symbol):
-            self.used.add(name)
-            if name in self.scope(outer).bindings:
+            if self.bindings(outer, name):
                 return outer
         return None
 
@@ -171,10 +182,9 @@ class Index:
         slots: list[Key] = []
         queue = [(start, first_name, submodules)]
         for symbol, name, may_be_module in queue:  # grows as imports are followed
-            self.used.add(name)
-            path, scope = v.path_of(symbol), self.scope(symbol)
+            path = v.path_of(symbol)
             onward: list[tuple[str, str, bool]] = []
-            bindings = scope.bindings.get(name, ())
+            bindings = self.bindings(symbol, name)
             for binding in bindings:
                 if binding[0] == ir.DEFINED:
                     self._add_definition(intern(f"{path}::{binding[1]}"), values, slots)
@@ -197,7 +207,7 @@ class Index:
         return Meaning(frozenset(values) or v.NOTHING, tuple(slots))
 
     def _stars(self, symbol: str, name: str) -> Iterator[str]:
-        for _, level, module_name, _ in self.scope(symbol).bindings.get("*", ()):
+        for _, level, module_name, _ in self.bindings(symbol, "*"):
             if module := self.module(v.path_of(symbol), level, module_name):
                 exports = self.scope(f"{module}::").exports
                 if name in exports if exports else not name.startswith("_"):
@@ -216,7 +226,7 @@ class Index:
         for name in (*names[1:], None):
             found = {value for meaning in meanings for value in meaning.values}
             for home, slot in (key for meaning in meanings for key in meaning.slots if hops):
-                for binding in self.scope(home).bindings.get(slot[1:], ())[:3]:
+                for binding in self.bindings(home, slot[1:])[:3]:
                     if binding[0] == ir.ALIAS:
                         found |= self._dotted(home, binding[1], hops - 1)
             if name is not None:
@@ -271,9 +281,8 @@ class Index:
     @remembered
     def member(self, cls: str, name: str, after: str = "") -> Member:
         """`after` is the class whose `super()` asks."""
-        self.used.add(name)
         bases = self.bases(cls)[0]
-        if len(bases) == 1 and not after and name not in self.scope(cls).bindings:
+        if len(bases) == 1 and not after and not self.bindings(cls, name):
             order = self.ancestry(cls)
             if cls not in self.ancestry(bases[0]) and len(order) < MAX_ANCESTORS:
                 return self.member(bases[0], name)
@@ -282,7 +291,7 @@ class Index:
             order = order[order.index(after) + 1 :] if after in order else self.ancestry(after)[1:]
         meaning, fields = None, []
         for one in order:
-            bindings = self.scope(one).bindings.get(name, ())
+            bindings = self.bindings(one, name)
             if (ir.FIELD,) in bindings:
                 fields.append((one, f"@{name}"))
             if meaning is None and len(bindings) > ((ir.FIELD,) in bindings):
@@ -321,19 +330,3 @@ class Index:
 
 def _is_package(module: str) -> bool:
     return module.rpartition("/")[2] == "__init__.py"
-
-
-def changed_names(path: str, before: dict[str, ir.Scope], after: dict[str, ir.Scope]) -> set[str]:
-    """The entries of `Index.used` whose meaning an edit of the file may have changed."""
-    names = set()
-    for key in before.keys() | after.keys():
-        old, new = before.get(key, _ABSENT), after.get(key, _ABSENT)
-        if old == new and list(old.bindings) == list(new.bindings):
-            continue
-        names.add(f"*{path}::{key}")
-        if old._replace(bindings={}) != new._replace(bindings={}):
-            names.add(old.name or new.name or "*")
-        for name in old.bindings.keys() | new.bindings.keys():
-            if old.bindings.get(name) != new.bindings.get(name):
-                names.add(name)
-    return names

@@ -7,12 +7,20 @@ from collections.abc import Iterable
 
 from repobrain.ingest.languages.python import ir
 from repobrain.ingest.languages.python import values as v
+from repobrain.ingest.languages.python.inference.grounds import (
+    FIXTURES,
+    MAX_SMALL,
+    SIZE,
+    ground,
+    is_large,
+    possible_fixtures,
+)
 from repobrain.ingest.languages.python.inference.index import Index, remembered
 from repobrain.ingest.languages.python.inference.modules import folder_of
 from repobrain.ingest.languages.python.values import Value, Values
 
 MAX_HOOKS = 25
-MAX_INTERFACE = 8  # public methods; an object with more is not a mere callback
+
 MAX_EXACT = 6  # classes of one family that are told apart; more become their common base
 # Outside bases that never call a subclass's own methods.
 _PASSIVE_BASES = (
@@ -25,7 +33,7 @@ _ABSTRACT_CONTAINERS = ("Mapping", "Sequence", "Set", "Collection", "Iterable", 
 # What the methods that those bring are written in terms of.
 _MIXIN_METHODS = {
     **dict.fromkeys(("get", "__contains__"), ("__getitem__",)),
-    **dict.fromkeys(("items", "values", "keys", "__eq__"), ("__iter__", "__getitem__", "__len__")),
+    **dict.fromkeys(("items", "values", "keys"), ("__iter__", "__getitem__", "__len__")),
     **dict.fromkeys(("update", "setdefault", "reverse"), ("__getitem__", "__setitem__")),
     **dict.fromkeys(
         ("pop", "popitem", "remove", "clear"), ("__getitem__", "__delitem__", "discard")
@@ -85,11 +93,14 @@ class Knowledge(Index):
     @remembered
     def interface(self, cls: str) -> tuple[str, ...]:
         """The methods that outside code may call on an instance which it was given."""
-        methods = self.methods(cls)
-        if "__call__" in methods:
-            return (methods["__call__"],)
-        public = tuple(symbol for name, symbol in methods.items() if name[0] != "_")
-        return public if len(public) <= MAX_INTERFACE else ()
+        if methods := self.member(cls, "__call__").functions:
+            return tuple(symbol for symbol, _ in methods)
+        # An object with many methods is data rather than a set of callbacks.
+        self.used.update(ground(one, SIZE) for one in self.ancestry(cls))
+        if any(is_large(self.scope(one)) for one in self.ancestry(cls)):
+            return ()
+        public = tuple(symbol for name, symbol in self.methods(cls).items() if name[0] != "_")
+        return public if len(public) <= MAX_SMALL else ()
 
     def _extending(self, methods: Iterable[str]) -> list[str]:
         return [symbol for symbol in methods if self.scope(symbol).flags & ir.CALLS_SUPER]
@@ -172,17 +183,18 @@ class Knowledge(Index):
     @remembered
     def fixtures_in(self, symbol: str) -> dict[str, str]:
         """The pytest fixtures that a module or class defines or imports, by name."""
-        path, found = v.path_of(symbol), {}
-        for name, bindings in self.every_binding(symbol).items():
-            sources = [self.module(path, *star[1:3]) for star in bindings] if name == "*" else []
-            symbols = [s for m in sources if m for _, s in self.functions_in(f"{m}::")]
-            if any(binding[0] in (ir.DEFINED, ir.IMPORTED) for binding in bindings):
-                meaning = self.name_in(symbol, name) if name != "*" else None
-                symbols += (
-                    sorted(x[1] for x in meaning.values if x[0] == v.FUNCTION) if meaning else []
-                )
-            found.update({self.scope(s).fixture: s for s in symbols if self.scope(s).fixture})
-        return found
+        path, _, key = symbol.rpartition("::")
+        self.used.add(ground(symbol, FIXTURES))
+        functions = []
+        for name, binding in possible_fixtures(self.scopes(path), key):
+            if binding[0] == ir.DEFINED:
+                functions.append(f"{path}::{binding[1]}")
+            elif name != "*":
+                imported = self.imported(path, binding).values
+                functions += sorted(one[1] for one in imported if one[0] == v.FUNCTION)
+            elif module := self.module(path, *binding[1:3]):
+                functions += [function for _, function in self.functions_in(f"{module}::")]
+        return {name: function for function in functions if (name := self.scope(function).fixture)}
 
     @remembered
     def fixtures_for(self, symbol: str) -> dict[str, list[str]]:

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from sys import stdlib_module_names
 
+from repobrain.ingest.languages.python.inference.grounds import PLACE, TOP_LEVEL, ground
+
 _SOURCE_FOLDERS = ("src/", "lib/")
 
 
@@ -38,13 +40,12 @@ class Modules:
             if folder not in packages or not folder:
                 self.tops[place[len(folder) :]].append(folder)
 
-    def differences(self, other: Modules) -> set[str]:
-        """The look-ups that the two answer differently, as `Index` records them."""
+    def changed_grounds(self, other: Modules) -> set[int]:
+        """The look-ups that the two may answer differently."""
         places = {place for place, _ in self.at.items() ^ other.at.items()}
         names = {n for n in {*self.tops, *other.tops} if self.tops.get(n) != other.tops.get(n)}
-        return {f"/{place}" for place in places} | {
-            f"//{name}" for name in names | {place.rpartition("/")[2] for place in places}
-        }
+        names |= {place.rpartition("/")[2] for place in places}
+        return {ground(place, PLACE) for place in places} | {ground(n, TOP_LEVEL) for n in names}
 
     def root_for(self, importer: str, name: str) -> str | None:
         """The folder from which `importer` gets the top-level module `name`."""

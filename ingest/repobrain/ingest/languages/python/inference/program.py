@@ -48,7 +48,7 @@ class PythonProgram:
     def __init__(self, modules: Modules, source: Callable[[str], bytes | None]) -> None:
         self._source = source
         self._files: dict[str, ir.File] = {}
-        self._used: dict[str, set[str | int]] = defaultdict(set)
+        self._used: dict[str, set[int]] = defaultdict(set)
         self.index = Knowledge(modules, self.scopes)
 
     def _file(self, path: str) -> ir.File:
@@ -65,8 +65,8 @@ class PythonProgram:
         self._files.clear()
         self.index.forget_answers()
 
-    def take_uses(self, path: str) -> set[str]:
-        return self.index.names_in(self._used.pop(path, set()))
+    def take_grounds(self, path: str) -> list[int]:
+        return self.index.grounds_of(self._used.pop(path, set()))
 
     def schedules(self, path: str) -> Sequence[int]:
         scopes = self.scopes(path).values()
