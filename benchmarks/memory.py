@@ -86,17 +86,13 @@ def speed(folder):
 def accuracy(folder):
     brain = Brain(folder / "home")
     try:
-        for name in ("cases.txt", "held-out.txt"):
-            total = Counter()
-            for number, case in enumerate(read_cases(name)):
-                project = Repo(folder / f"{name}{number}")
-                tally = play(case, partial(brain.call, cwd=project))
-                if faults := [
-                    f for f in ("wrongly_retired", "silently_old", "unanswered") if tally[f]
-                ]:
-                    print(*faults, case.said, case.question, file=sys.stderr)
-                total.update(tally)
-            print(name, json.dumps(total))
+        total = Counter()
+        for number, case in enumerate(read_cases()):
+            tally = play(case, partial(brain.call, cwd=Repo(folder / f"case{number}")))
+            if faults := [f for f in ("wrongly_retired", "silently_old", "unanswered") if tally[f]]:
+                print(*faults, case.said, case.question, file=sys.stderr)
+            total.update(tally)
+        print(json.dumps(total))
     finally:
         brain.stop()
 

@@ -61,6 +61,13 @@ def test_an_unclear_target_stores_nothing(notes, repo):
     assert notes.active() == set()
 
 
+def test_a_file_tells_which_function_is_meant(notes, repo):
+    repo.commit({"a.py": OTHER, "b.py": OTHER})
+    assert notes.get(notes.say("`unrelated` is slow."))["about"] == []
+    (subject,) = notes.get(notes.say("`unrelated` in b.py is pure."))["about"]
+    assert subject["id"] == "function:b.py::unrelated"
+
+
 def test_memories_appear_in_answers_and_in_cypher_until_forgotten(brain, notes, repo, fact):
     repo.commit({"shop/prices.py": OTHER, "shop/tax.py": PRICE})
     brain.run("ingest", ".", "--no-github", cwd=repo)

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-FOLDER = Path(__file__).parents[1] / "memory"
+CASES = Path(__file__).parents[1] / "memory" / "cases.txt"
 
 
 class Case(NamedTuple):
@@ -14,8 +14,8 @@ class Case(NamedTuple):
     question: str
 
 
-def read_cases(name):
-    for line in (FOLDER / name).read_text(encoding="utf-8").splitlines():
+def read_cases():
+    for line in CASES.read_text(encoding="utf-8").splitlines():
         if not line.startswith("#"):
             statements, _, question = line.partition(" ? ")
             marked = statements.split(" | ")

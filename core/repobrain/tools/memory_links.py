@@ -11,7 +11,7 @@ from pathlib import Path
 
 from repobrain.memory.records import Subject
 from repobrain.model.errors import TargetError
-from repobrain.model.ids import commit_id, issue_id, person_id, pr_id
+from repobrain.model.ids import commit_id, file_id, issue_id, person_id, pr_id
 from repobrain.model.wording import listed
 from repobrain.system import git
 from repobrain.tools.memory_code import Code, path_of
@@ -56,11 +56,14 @@ def given(code: Code, target: str, folder: Path) -> Subject:
 
 def named_in(code: Code, text: str, folder: Path) -> list[Subject]:
     """Only what a word plainly and uniquely names."""
-    found = []
-    for mention, is_issue in list(dict.fromkeys(_mentions(text)))[:_MOST_NAMED]:
-        candidates = _resolve(code, mention, folder, is_issue=is_issue)
-        if len(candidates) == 1:
-            found += candidates
+    mentions = list(dict.fromkeys(_mentions(text)))[:_MOST_NAMED]
+    choices = [_resolve(code, mention, folder, is_issue=is_issue) for mention, is_issue in mentions]
+    files = {s.id for choice in choices if len(choice) == 1 for s in choice}
+    # In "`f` in a.py" the file says which `f`, and its other edits do not matter.
+    narrowed = ([s for s in c if file_id(path_of(s.id)) in files] or c for c in choices)
+    found = [choice[0] for choice in narrowed if len(choice) == 1]
+    holders = {file_id(path_of(subject.id)) for subject in found if "::" in subject.id}
+    found = [subject for subject in found if subject.id not in holders]
     if names := _FULL_NAME.findall(text)[:_MOST_NAMED]:
         found += _people(code, names)
     return found

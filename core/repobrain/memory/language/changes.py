@@ -17,7 +17,8 @@ _MOVED = (
     r"(?:switch(?:ed|ing)?|mov(?:e|ed|ing)|migrat(?:e|ed|ing)|chang(?:e|ed|ing)|ported|went|gone|"
     r"(?:up|down)grad(?:e|ed|ing)|bump(?:ed|ing)?|rais(?:e|ed|ing)|lower(?:ed|ing)?|upped|"
     r"(?:in|de)creas(?:e|ed|ing)|reduc(?:e|ed|ing)|converted|transition(?:ed|ing)|shifted|"
-    r"cut over|swapp(?:ed|ing)|revert(?:ed|ing)?|rolled back|rewr(?:ote|itten)|dropped|updated|"
+    r"cut over|(?<=we )cut|"
+    r"swapp(?:ed|ing)|revert(?:ed|ing)?|rolled back|rewr(?:ote|itten)|dropped|updated|"
     r"extended|shortened|transferred|handed|relocated|flipped|doubled|halved|grew|pushed back|"
     r"rescheduled|renamed|relicensed|scaled|tightened|relaxed|jumped|reassigned) "
 )
@@ -26,7 +27,7 @@ _DROPPED = (
     r"scrapped|killed(?: off)?|ripped out|tore out|phased out|deprecated|decommissioned|axed|"
     r"sunset|uninstalled|deleted|(?:got|gotten|getting|get) rid of|gave up on|left|"
     r"(?<=we are )done with|"
-    r"shut down|banned|(?:stop(?:ped)?|quit) \w+ing(?: to| on| with| in)?) "
+    r"cancell?ed|shut down|banned|(?:stop(?:ped)?|quit) \w+ing(?: to| on| with| in)?) "
 )
 _BE = r"(?:(?:is|are|was|were|has|have|been|got|being|now|officially|finally|fully|all) )+"
 _PARTS = {
@@ -74,12 +75,14 @@ _REPLACEMENTS = tuple(
             r"[,(] (?:was|previously|formerly|(?:up|down) from|replacing|used to be) <OLD>",
             r"(?:<MOVED>|got |took )<GAP>(?:away from|off of|off|out of) <OLD>",
             r"<OLD><BE>(?:gone|out|dead|history|deprecated|removed|retired|dropped|obsolete|"
-            r"decommissioned|deleted|no longer (?:used|in use|needed)|not used anymore) (?!of )",
+            r"decommissioned|deleted|no longer (?:used|in use|needed)|not used anymore) "
+            r"(?!(?:of|after|when|every|on|by|at|if) )",
             r"(?:no longer|not|never) (?:be )?(?:use|uses|using|on|need|needs|rely on|relies on|"
             r"depends? on) <OLD>",
             r"<MOVED><GAP>(?:in|on)?to <NEW>",
             r"(?:rewr(?:ote|itten)|rebuilt|reimplemented) <GAP>(?:in|on|with) <NEW>",
             r"<NEW>(?:has )?(?:took|taken|takes|is taking) over (?:as )?",
+            r"(?:took|taken|ripped|pulled|phased) <OLD>out (?!of)",
             r"<DROPPED>(?:support for )?<OLD>",
             r"(?:no more|goodbye|forget(?: about)?) <OLD>",
         ),
@@ -99,10 +102,19 @@ _TALKED_ABOUT = re.compile(
     rf"^(?=\w+ing ){_CHANGE_WORD}(?:[^ ,]+ )*?(?:is|was|has|will|takes|took|needs|means|breaks) "
 )
 
+# "Of dropping A" and "to replace A" report nothing by themselves, unlike "are dropping A".
+_NOT_FINITE = re.compile(
+    r"(?<=\S )(?<!are )(?<!is )(?<!am )(?<!now )(?<!finally )(?<!, )(?<!and )(?<!just )"
+    r"(?:switch|mov|dropp|replac|swapp|ditch|upgrad|abandon|retir)ing "
+    r"|(?<!decided )(?<!agreed )(?<!chose )(?<!had )(?<!voted )"
+    r"to (?:switch|move|migrate|drop|swap|ditch|upgrade|raise|lower|change|stop) "
+)
+
 UNSURE = re.compile(
     r"\? |^(?:should|shall|can|could|would|do|does|did|is|are) (?:we|i|you|it|the|they) "
     r"|^(?:what|why|how|which|whether) (?:if|about|not|do|does|is|are|should|would) "
-    r"|\b(?:might|maybe|perhaps|possibly|probably|could|would|may|consider(?:s|ed|ing)?|"
+    r"|\b(?:might|maybe|perhaps|possibly|probably|could|would|"
+    r"may(?! not| only| now| (?:be |have )?(?:limit )?\d)|consider(?:s|ed|ing)?|"
     r"think(?:ing)?|thought|wonder(?:ing)?|propos(?:e|es|ed|ing|al)|"
     r"suggest(?:s|ed|ing)?|idea|evaluat(?:ing|ed)|"
     r"explor(?:ing|ed)|investigating|experiment(?:ing|ed)|an option|"
@@ -169,7 +181,7 @@ def is_refused(clause: list[Token]) -> bool:
 
 def is_in_doubt(clause: list[Token]) -> bool:
     text = spelled(clause)
-    return bool(_UNDER_WAY.search(text) or _TALKED_ABOUT.search(text))
+    return bool(_UNDER_WAY.search(text) or _TALKED_ABOUT.search(text) or _NOT_FINITE.search(text))
 
 
 def find_change(clause: list[Token]) -> Change | None:

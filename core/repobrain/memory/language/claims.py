@@ -34,6 +34,7 @@ _OPENER = re.compile(
 _LABEL_NOUNS = frozenset(map(key_of, ("step", "phase", "issue", "ticket", "shard", "tier", "rule")))
 _IMPERATIVES = frozenset(("use", "prefer", "keep", "put", "avoid", "write", "run", "set"))
 _PLACING = (lexicon.LIGHT_VERBS | lexicon.SINGLE_VALUED) - {"use", "prefer", "set"}
+_NOT_OBJECTS = lexicon.AUXILIARIES | {"now"}
 _BEFORE_VERBS = lexicon.PRONOUNS | {"always", "never", "let", "longer"}
 _SKIPPED_BEFORE_VERB = lexicon.AUXILIARIES | lexicon.FILLERS | lexicon.NEGATIONS | {"to", "all"}
 
@@ -52,6 +53,7 @@ class Claim:
     marked: bool = False  # it says that something changed
     switched: bool = False  # it says that the value took another's place
     additive: bool = False
+    swapped: bool = False  # and unlike "moved to", that the two are of one kind
     everywhere: bool = False
     listed: bool = False  # it joins several things with "and"
     definite: bool = False  # "X is the Y": there is one Y
@@ -133,6 +135,11 @@ def _clauses(sentence: list[Token]) -> Iterator[list[Token]]:
     start = 0
     for at, token in enumerate(sentence):
         ends = token.word in (";", "but", "whereas", ".", "!", "?")
+        if token.word in ("because", "since") and at > start + 1:
+            # "Since we dropped A" is a reason, and news too.
+            reason = sentence[at + 1 : at + 12]
+            change = changes.find_change(reason) if spelled(reason).startswith("we ") else None
+            ends = bool(change and change.old)
         if token.word in (",", "and", "so", ":", "while") and at - start < _LONGEST_CLAUSE:
             following = takewhile(lambda t: t.word not in ",;", sentence[at + 1 : at + 12])
             ends = _is_clause(sentence[start:at]) and _is_clause(list(following), follows=True)
@@ -160,6 +167,7 @@ def _claim(clause: list[Token]) -> Claim:
         switched=claim.switched or (bool(claim.value) and text.endswith("instead ")),
         additive=bool(changes.ADDITIVE.search(text)),
         listed=any(token.word in ("and", "or") for token in clause[1:]),
+        swapped=bool(change and re.search(r"\b(?:switch|swap)", text)),
         everywhere=bool(changes.EVERYWHERE.search(text)),
     )
 
@@ -193,6 +201,12 @@ def _changed(change: changes.Change) -> Claim:
         claim = _with_numbers_as_value(claim)
     else:
         claim = _parsed(change.rest)
+    # "We rewrote the Perl importer in Go" names the old one as an adjective.
+    kinds = {kind for token in change.new for kind in token.kinds}
+    rivals = tuple(token for token in claim.subject if kinds & set(token.kinds))
+    if rivals and not change.old:
+        subject = tuple(token for token in claim.subject if token not in rivals)
+        return replace(claim, subject=subject, dropped=rivals, marked=True, switched=True)
     return replace(claim, dropped=tuple(change.old), marked=True, switched=bool(claim.value))
 
 
@@ -223,7 +237,7 @@ def _verb_at(clause: list[Token]) -> int | None:
         if before in lexicon.DETERMINERS or before in lexicon.PREPOSITIONS - {"to"}:
             continue
         opens_object = after is not None and (after.shape != "word" or not after.is_content)
-        opens_object = opens_object and after is not None and after.word not in lexicon.AUXILIARIES
+        opens_object = opens_object and after is not None and after.word not in _NOT_OBJECTS
         if before in _BEFORE_VERBS or (before == "now" and at > 1):
             score = 5
         elif token.word in ("use", "uses") or (at == 0 and token.word in _IMPERATIVES):

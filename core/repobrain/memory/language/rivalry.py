@@ -220,9 +220,16 @@ def _revalued(new: Claim, old: Claim) -> Finding | None:
     if not came or not went or keys(new.subject) & keys(old.value) - keys(old.subject):
         return None
     is_number = came[0].shape == "number"
-    if is_number != (went[0].shape == "number"):
-        return None
-    strength = _renumbered(new, old, came, went) if is_number else _renamed(new, old, came, went)
+    strength: Strength | None
+    if is_number == (went[0].shape == "number"):
+        strength = (_renumbered if is_number else _renamed)(new, old, came, went)
+    else:
+        same_frame = (keys(new.subject), new.verb, new.link) == (
+            keys(old.subject),
+            old.verb,
+            old.link,
+        )
+        strength = Strength.FAINT if same_frame and new.subject and new.link else None
     if strength is None:
         return None
     if new.dropped and not keys(new.dropped) & old.words:
@@ -335,8 +342,12 @@ def _between_unknowns(new: Claim, old: Claim, came: Tokens, went: Tokens) -> Str
     manners = all(token.word.endswith("ly") for token in (*came, *went))
     alike = _same_head(new, old) or manners or (only_names and (not is_code or new.verb != "use"))
     if new.switched:
-        is_sure = alike or _is_single_valued(old) or (not any(named) and old.verb != "use")
+        is_sure = (
+            alike or new.swapped or _is_single_valued(old) or (not any(named) and old.verb != "use")
+        )
         return Strength.IF_ALONE if is_sure else Strength.SUSPECT
+    if new.verb and not new.link and new.verb not in lexicon.LIGHT_VERBS and not manners:
+        return Strength.SUSPECT  # what "now opens" one kind of file may open the other too
     # "Is now versioned through a header": a verb with its preposition names one attribute.
     names_attribute = bool(new.link) and (new.verb not in lexicon.LIGHT_VERBS or not any(named))
     is_sure = (same_frame or not new.verb) and (alike or (same_frame and names_attribute))
@@ -395,7 +406,8 @@ def _alike(new: Claim, old: Claim) -> Finding | None:
         return Finding(Strength.FAINT, "similar", _SIMILAR) if same_role and is_person else None
     mine, theirs = _specific(new.words | keys(new.dropped)), _specific(old.words)
     shared = (mine & theirs) - keys(t for t in new.value if t.shape != "word")
-    if not shared or (theirs <= mine - keys(new.dropped) and new.negated == old.negated):
+    is_restated = theirs <= mine - keys(new.dropped) and new.negated == old.negated
+    if not shared or (is_restated and not (new.switched and keys(old.value) - keys(new.value))):
         return None
     if _settings_differ(mine, theirs) and _settings_differ(theirs, mine):
         return None

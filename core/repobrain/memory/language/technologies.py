@@ -19,6 +19,7 @@ _CATALOGUE = """
   laravel symfony Spring spring_boot quarkus micronaut ktor Gin Echo Fiber Chi actix axum Rocket
   Phoenix asp.net
 !frontend ui framework: react vue angular svelte Solid solidjs preact Ember Backbone jquery htmx
+  Elm
 !frontend site framework: next.js nextjs nuxt Remix sveltekit astro gatsby hugo jekyll eleventy
 *database db store storage data sql: postgres mysql mariadb sqlite Oracle sql_server mssql mongodb
   dynamodb cassandra cockroachdb couchdb firestore Spanner Aurora planetscale supabase neo4j
@@ -82,7 +83,7 @@ monitoring metrics observability: datadog prometheus new_relic cloudwatch honeyc
 !repository repo hosting code: github gitlab bitbucket gitea
 !version control: git mercurial svn perforce
 *language written: python javascript typescript Go Rust java kotlin Swift ruby php c++ c# scala
-  elixir haskell zig perl objective-c Dart bash
+  elixir haskell zig perl objective-c Dart bash Elm clojure erlang ocaml lua
 !runtime: node deno bun
 *format serialization encoding: json yaml toml xml csv parquet protobuf avro msgpack ini
 *api protocol: REST graphql grpc soap trpc
