@@ -59,6 +59,21 @@ def test_a_route_through_a_library_is_marked():
     ) in links
 
 
+def test_a_module_named_like_tests_may_be_library_code():
+    check_calls("""
+        --- src/lib/tests.py
+        def test_odd(value): ...
+        TESTS = {"odd": test_odd}
+        --- src/lib/core.py
+        from .tests import TESTS
+        def run(name):
+            #> ?test_odd
+            TESTS[name](1)
+        """)
+    assert not PYTHON.parse("src/lib/tests.py", b"def test_odd(value): ...").is_test
+    assert PYTHON.parse("app/tests.py", b"class A(TestCase):\n def test_a(self): ...").is_test
+
+
 def test_code_around_a_syntax_error_still_links():
     check_calls("""
         --- a.py
@@ -125,13 +140,36 @@ PATHS = [
     "p/__init__.py",
     "p/a.py",
     "p/c.py",
+    "test_b.py",
     "tests/conftest.py",
     "tests/test_a.py",
 ]
 PIECES = [
-    *("from a import *", "from b import *", "from p import *", "from p.c import A, f", "import a"),
-    *("from . import a", "from .a import B as A", "from b import g, x", "__all__ = ['A', 'g']"),
-    *("x = A()", "x = [B()]", "x = f", "A = B", "g(B())", "f(x)", "x.m()", "a.f(a.A())"),
+    *(
+        "from a import *",
+        "from b import *",
+        "from p import *",
+        "from p.c import A, f",
+        "from test_b import *",
+    ),
+    *(
+        "import a",
+        "from . import a",
+        "from .a import B as A",
+        "from b import g, x",
+        "__all__ = ['A', 'g']",
+    ),
+    *(
+        "def test_other(): ...",
+        "x = A()",
+        "x = [B()]",
+        "x = f",
+        "A = B",
+        "g(B())",
+        "f(x)",
+        "x.m()",
+        "a.f(a.A())",
+    ),
     "class A:\n    def m(self):\n        return self.n()\n    def n(self):\n        return B()",
     "class A(B):\n    def __init__(self, v): self.v = v\n    def k(self):\n        self.v.m()",
     "class B(A):\n    def n(self):\n        return super().n()",

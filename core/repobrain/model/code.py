@@ -78,6 +78,7 @@ class ParsedFile:
     facts: bytes  # the resolver's input; only the language can read it
     problem: str = ""  # such as "syntax error on line 12"; the rest was still read
     doc: str = ""
+    is_test: bool | None = None  # overrules `Language.is_test_file`, which only has the path
 
 
 class Link(NamedTuple):

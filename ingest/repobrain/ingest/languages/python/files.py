@@ -11,6 +11,7 @@ _CODING = re.compile(
     rb"(?:[ \t\f]*(?:#[^\r\n]*)?\r?\n)??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
 )
 _TEST_MODULE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests?)\.pyw?$")
+_PYTEST_MODULE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests/[^/]*tests?)\.pyw?$")
 _TEST_SUPPORT = re.compile(r"(?:^|/)(?:tests/|(?:unit|integration)_?tests?/|conftest\.py$)")
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
@@ -24,16 +25,21 @@ def module_name(path: str) -> str:
     return ".".join(parts)
 
 
-def is_test_module(path: str) -> bool:
-    """Whether a test runner would collect the file by its name."""
-    return _TEST_MODULE.search(path) is not None
+def collects_functions(path: str) -> bool:
+    """Whether pytest takes the file's top-level functions for tests."""
+    return _PYTEST_MODULE.search(path) is not None
+
+
+def is_in_test_tree(path: str) -> bool:
+    # Further down, `test/` and `testing/` are usually a library's own tools for testing.
+    return path.startswith(("test/", "testing/")) or _TEST_SUPPORT.search(path) is not None
 
 
 def is_test_file(path: str) -> bool:
-    # Further down, `test/` and `testing/` are usually a library's own tools for testing.
-    if path.startswith(("test/", "testing/")) or _TEST_SUPPORT.search(path):
+    """As far as the path tells: outside the tests' folders, only the content can be sure."""
+    if is_in_test_tree(path):
         return True
-    return is_test_module(path) and ("/" not in path or not path.endswith("/test.py"))
+    return bool(_TEST_MODULE.search(path)) and ("/" not in path or not path.endswith("/test.py"))
 
 
 def skip_reason(source: bytes) -> str:

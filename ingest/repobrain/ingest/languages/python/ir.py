@@ -41,6 +41,7 @@ Dotted = tuple[str, ...]
 
 PLAIN = (CONSTANT,)
 SLICE = "slice"
+GLOBALS = "globals()"  # as the owner in a GETATTR
 
 # Bindings: what a scope says about a name.
 (
@@ -61,13 +62,13 @@ SETTER = 8
 DELETER = 16
 DECORATED = 32  # by something that may replace it
 GENERATOR = 64
-ABSTRACT = 128
-CALLS_SUPER = 256  # a method that extends the one that it overrides
-AUTOUSE = 512
-RECORD = 1024  # a class whose constructor is made from its fields
-TEST = 2048
-METHOD = 4096
-SETS_ATTRIBUTES = 8192  # under computed names
+CALLS_SUPER = 128  # a method that extends the one that it overrides
+AUTOUSE = 256
+RECORD = 512  # a class whose constructor is made from its fields
+TEST = 1024
+METHOD = 2048
+SETS_ATTRIBUTES = 4096  # under computed names
+IN_TESTS = 8192  # a module of tests or of their helpers
 ACCESSOR = GETTER | SETTER | DELETER
 
 

@@ -50,10 +50,12 @@ def parse(path: str, text: str) -> ParsedFile:
             )
         )
     root = parser().parse(text.encode()).root_node
+    is_test = files.is_in_test_tree(path) or any(found.test_id for found in definitions)
     error, doc = first_error(root, text), _MODULE_DOC.match(text)
     return ParsedFile(
         definitions=tuple(definitions),
-        facts=lower(root, definitions),
+        facts=lower(root, definitions, is_test),
+        is_test=is_test,
         problem=f"syntax error on line {error}" if error else "",
         doc=cleandoc(doc[2][:MAX_DOC]) if doc else "",
     )
@@ -74,7 +76,9 @@ def _test_id(path: str, entry: Entry, groups: dict[str, list[Entry]], lines: lis
     if not name.startswith("test") or entry.in_function or "fixture" in _decorator_names(entry):
         return ""
     if not owner:
-        return f"{path}::{name}" if files.is_test_module(path) else ""
+        return (
+            f"{path}::{name}" if files.collects_functions(path) or "import pytest" in lines else ""
+        )
     header = lines[groups[owner][-1].line - 1]
     has_bases = "(" in header and "(object)" not in header
     if has_bases or owner.rpartition(".")[2].startswith("Test"):

@@ -27,9 +27,10 @@ Values = frozenset[Value]
     KEY,
     ENTRY,  # a mapping's value
     RESULT,  # what a call gives
-    KEYWORD,  # an entry of `**kwargs`; the keyword comes third
+    DESCRIBED,  # what a type alias or a type variable stands for
+    KEYWORD,  # an entry of `**kwargs` or an attribute of an outside object; its name comes third
     POSITION,  # the first of a tuple; POSITION + 1 is the second
-) = range(18)
+) = range(19)
 
 TO_CLASS = CLASS - INSTANCE
 MAX_POSITIONS = 6
@@ -81,6 +82,7 @@ def instances_of(values: Values) -> Values:
             for value in values
             if CLASS <= value[0] <= OWN_CLASS or value[0] == OUTSIDE
         ]
+        + [value[1] for value in values if value[0] == DESCRIBED]
     )
 
 

@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from repobrain.ingest.languages.python import ir
 from repobrain.ingest.languages.python import values as v
+from repobrain.ingest.languages.python.inference.attributes import Arguments, name_key
 from repobrain.ingest.languages.python.inference.knowledge import HELD, NAMED, PASSED, Knowledge
 from repobrain.ingest.languages.python.inference.library import (
     Library,
 )
-from repobrain.ingest.languages.python.inference.objects import Arguments, name_key
 from repobrain.ingest.languages.python.ir import Expression
 from repobrain.ingest.languages.python.values import NOTHING, OPAQUE, Value, Values
 from repobrain.ingest.languages.rounds import Key
@@ -84,6 +84,8 @@ class Frame(Library):
         if self.scope.kind != ir.CLASS:
             self.write((self.symbol, f".{name}"), values, NAMED)
             return
+        if name[0] != "_" and self.index.is_enumeration(self.symbol):
+            values = frozenset([(v.INSTANCE, self.symbol)])
         is_field = self.scope.bindings[name] == ((ir.FIELD,),)
         self.write((self.symbol, f"@{name}" if is_field else f".{name}"), values, NAMED)
         inside = values - OPAQUE

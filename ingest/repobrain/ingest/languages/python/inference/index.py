@@ -9,14 +9,13 @@ from __future__ import annotations
 import builtins
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache, wraps
+from functools import cache, wraps
 from itertools import count
 from sys import intern
 from typing import Any, NamedTuple, TypeVar, cast
 
 from repobrain.ingest.languages.python import ir
 from repobrain.ingest.languages.python import values as v
-from repobrain.ingest.languages.python.files import is_test_file
 from repobrain.ingest.languages.python.inference.grounds import (
     ABSENT,
     ALL_NAMES,
@@ -32,7 +31,7 @@ from repobrain.ingest.languages.rounds import Key
 MAX_ANCESTORS = 60
 MAX_HOPS = 200  # imports and aliases followed for one name
 _BUILTINS = frozenset(dir(builtins))
-_is_test_file = lru_cache(maxsize=4096)(is_test_file)
+
 _table_numbers = count()
 _Query = TypeVar("_Query", bound=Callable[..., Any])
 
@@ -79,7 +78,7 @@ class Index:
         self.answers: dict[int, dict[Any, tuple[Any, int]]] = defaultdict(dict)
         self.grounds: list[tuple[int, ...]] = []  # what each answer used
         self._scopes: dict[str, tuple[ir.Scope, int]] = {}
-        self.in_tests = cache(lambda symbol: _is_test_file(v.path_of(symbol)))
+        self._module_of = cache(lambda symbol: intern(f"{v.path_of(symbol)}::"))
 
     def grounds_of(self, used: set[int]) -> list[int]:
         """What lies behind the answers that a run used."""
@@ -112,6 +111,9 @@ class Index:
     def every_binding(self, symbol: str) -> dict[str, tuple[ir.Binding, ...]]:
         self.used.add(ground(symbol, ALL_NAMES))
         return self.scope(symbol).bindings
+
+    def in_tests(self, symbol: str) -> bool:
+        return bool(self.scope(self._module_of(symbol)).flags & ir.IN_TESTS)
 
     def parent(self, symbol: str) -> str:
         return intern(f"{v.path_of(symbol)}::{self.scope(symbol).parent}")

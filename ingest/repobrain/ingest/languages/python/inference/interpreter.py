@@ -7,14 +7,15 @@ from collections.abc import Callable
 
 from repobrain.ingest.languages.python import ir
 from repobrain.ingest.languages.python import values as v
+from repobrain.ingest.languages.python.inference.attributes import NO_ARGUMENTS, Arguments
 from repobrain.ingest.languages.python.inference.frame import Frame
 from repobrain.ingest.languages.python.inference.knowledge import NAMED, PASSED
 from repobrain.ingest.languages.python.inference.library import (
+    BY_METHOD_NAME,
     CONTAINER_METHODS,
     MUTATORS,
     from_container,
 )
-from repobrain.ingest.languages.python.inference.objects import NO_ARGUMENTS, Arguments
 from repobrain.ingest.languages.python.ir import Expression
 from repobrain.ingest.languages.python.values import NOTHING, OPAQUE, Value, Values
 
@@ -71,6 +72,10 @@ class Interpreter(Frame):
 
     def _call_method(self, callee: Expression, owners: Values, arguments: Arguments) -> Values:
         name = callee[2]
+        if name in BY_METHOD_NAME and not any(
+            one[0] == v.FUNCTION for one in self.attribute(owners, name)
+        ):
+            return self.by_method_name(name, arguments)
         if name in MUTATORS:
             self._add_to(callee[1], self.added_by(name, arguments))
         methods = self.attribute(owners, name) if owners else NOTHING
@@ -228,9 +233,7 @@ class Interpreter(Frame):
         return self.iterate(self.evaluate(expression[1]), expression[2])
 
     def _enter(self, expression: Expression) -> Values:
-        managers, a = self.evaluate(expression[1]), "a" if expression[2] else ""
-        self.special(managers, (f"__{a}exit__",))
-        return self.special(managers, (f"__{a}enter__",)) | v.items(managers) | managers & OPAQUE
+        return self.enter(self.evaluate(expression[1]), expression[2])
 
     def _special(self, expression: Expression) -> Values:
         return self.special(self.evaluate(expression[2]), expression[1])
@@ -243,7 +246,8 @@ class Interpreter(Frame):
 
     def _getattr(self, expression: Expression) -> Values:
         _, owner, prefix, suffix = expression
-        owners = self.evaluate(owner)
+        is_global = owner == ir.GLOBALS
+        owners = frozenset([(v.MODULE, self.path)]) if is_global else self.evaluate(owner)
         if suffix is None:
             return self.attribute(owners, prefix)
         return frozenset(
@@ -298,6 +302,7 @@ class Interpreter(Frame):
             # A property is linked from where it is read, so its decorator need not learn of it.
             given = NO_ARGUMENTS if scope.flags & ir.GETTER else Arguments([defined])
             results = self.call(self.evaluate(decorator), given, "decorator")
+            self._register(decorator, defined)
             wrappers.update(value for value in results if self._is_wrapper(value))
             if scope.kind == ir.FUNCTION and self.scope.kind == ir.FUNCTION:
                 self.link(symbol, "value", True)
@@ -309,6 +314,15 @@ class Interpreter(Frame):
                 defined if replaces else defined | self.names.get(scope.name, NOTHING)
             )
         return NOTHING
+
+    def _register(self, decorator: Expression, defined: Values) -> None:
+        """After `@function.register`, as of `singledispatch`, a call of that may come here."""
+        if type(decorator) is tuple and decorator[0] == ir.CALL:
+            decorator = decorator[1]
+        if type(decorator) is tuple and decorator[0] == ir.ATTRIBUTE and decorator[2] == "register":
+            for value in self.evaluate(decorator[1]):
+                if value[0] == v.FUNCTION:
+                    self.write((value[1], "wrappers"), v.doubted(defined, "override"), NAMED)
 
     def _is_wrapper(self, value: Value) -> bool:
         return bool(

@@ -61,6 +61,14 @@ NAMED, HELD, PASSED = range(3)
 
 
 class Knowledge(Index):
+    @remembered
+    def is_enumeration(self, cls: str) -> bool:
+        return any(name.endswith(("Enum", "Flag")) for name in self.outside_bases(cls))
+
+    @remembered
+    def is_protocol(self, cls: str) -> bool:
+        return any(name.rpartition(".")[2] == "Protocol" for name in self.bases(cls)[1])
+
     def has_active_base(self, cls: str) -> bool:
         """Whether it extends an outside class that may call back into the repository."""
         inert = _PASSIVE_BASES + _ABSTRACT_CONTAINERS

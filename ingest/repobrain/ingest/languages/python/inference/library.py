@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from repobrain.ingest.languages.python import ir
 from repobrain.ingest.languages.python import values as v
-from repobrain.ingest.languages.python.inference.objects import Arguments, Objects
+from repobrain.ingest.languages.python.inference.attributes import Arguments
+from repobrain.ingest.languages.python.inference.calls import Calls
 from repobrain.ingest.languages.python.values import NOTHING, OPAQUE, Values
 
 _SPECIAL = {
@@ -24,6 +25,7 @@ _MAPPINGS = frozenset({"dict", "collections.OrderedDict", "collections.ChainMap"
 _UNCHANGED = frozenset(
     {"staticmethod", "classmethod", "functools.update_wrapper", "dataclasses.replace"}
     | {"weakref.proxy", "inspect.unwrap", "types.MappingProxyType"}
+    | {f"asyncio.{name}" for name in ("run", "wait_for", "create_task", "ensure_future", "shield")}
 )
 _INSPECTORS = frozenset(
     {"isinstance", "issubclass", "callable", "id", "vars", "setattr", "delattr", "range"}
@@ -31,6 +33,8 @@ _INSPECTORS = frozenset(
 CONTAINER_METHODS = frozenset(
     {"get", "pop", "popleft", "setdefault", "values", "items", "keys", "copy", "popitem"}
 )
+# Methods of outside classes that their names alone identify.
+BY_METHOD_NAME = frozenset({"enter_context", "enter_async_context", "enterContext", "assertRaises"})
 MUTATORS = frozenset(
     {"append", "add", "appendleft", "insert", "extend", "update", "setdefault", "put", "put_nowait"}
 )
@@ -49,7 +53,7 @@ def from_container(owners: Values, method: str, arguments: Arguments) -> Values:
     return (v.items(owners) - keys).union(v.entries(owners), *arguments.positional[1:])
 
 
-class Library(Objects):
+class Library(Calls):
     def added_by(self, method: str, arguments: Arguments) -> Values:
         """What one of the MUTATORS puts into its container."""
         last = arguments.positional[-1] if arguments.positional else NOTHING
@@ -58,6 +62,22 @@ class Library(Objects):
         if method == "update":
             return frozenset(value for value in last if value[0] >= v.ITEM)
         return v.wrap(v.ENTRY if method == "setdefault" else v.ITEM, last)
+
+    def enter(self, managers: Values, is_async: bool) -> Values:
+        a = "a" if is_async else ""
+        self.special(managers, (f"__{a}exit__",))
+        return self.special(managers, (f"__{a}enter__",)) | v.items(managers) | managers & OPAQUE
+
+    def by_method_name(self, name: str, arguments: Arguments) -> Values:
+        if name == "assertRaises":
+            return self._expect_error(arguments, "exception")
+        return self.enter(arguments.first(), "async" in name)
+
+    def _expect_error(self, arguments: Arguments, attribute: str) -> Values:
+        given = arguments.positional
+        if len(given) > 1:
+            self.call(given[1], Arguments(given[2:], arguments.named), "direct")
+        return v.wrap(v.ITEM, v.wrap_keyword(attribute, v.instances_of(arguments.first()))) | OPAQUE
 
     def call_outside(self, name: str, arguments: Arguments) -> Values:
         if not name or name in _INSPECTORS:
@@ -141,9 +161,12 @@ class Library(Objects):
         if name == "pytest.param":
             placed = [v.wrap(v.POSITION + place, one) for place, one in enumerate(given)]
             return first if len(given) == 1 else NOTHING.union(*placed)
-        if name == "pytest.raises" and len(given) > 1:
-            self.call(given[1], Arguments(given[2:], arguments.named), "direct")
-            return OPAQUE
+        if name == "pytest.raises":
+            return self._expect_error(arguments, "value")
+        if name in ("types.SimpleNamespace", "argparse.Namespace"):
+            return OPAQUE.union(*(v.wrap_keyword(key, values) for key, values in arguments.named))
+        if name.endswith((".TypeVar", ".ParamSpec")):
+            return NOTHING
         if name == "functools.wraps":
             return OPAQUE
         return None

@@ -12,11 +12,10 @@ from sys import intern
 
 from repobrain.ingest.languages.python import ir
 from repobrain.ingest.languages.python import values as v
-from repobrain.ingest.languages.python.files import is_test_file
+from repobrain.ingest.languages.python.inference.attributes import name_key
 from repobrain.ingest.languages.python.inference.interpreter import Interpreter
 from repobrain.ingest.languages.python.inference.knowledge import Knowledge
 from repobrain.ingest.languages.python.inference.modules import Modules
-from repobrain.ingest.languages.python.inference.objects import name_key
 from repobrain.ingest.languages.python.values import NOTHING, Values
 from repobrain.ingest.languages.rounds import Key, Write
 from repobrain.model.ids import file_id
@@ -70,7 +69,7 @@ class PythonProgram:
 
     def schedules(self, path: str) -> Sequence[int]:
         scopes = self.scopes(path).values()
-        if is_test_file(path):
+        if self.scopes(path)[""].flags & ir.IN_TESTS:
             return [
                 _DECLARATIONS,
                 *(_TESTS if s.flags & ir.TEST else _TEST_SUPPORT for s in scopes),
@@ -159,7 +158,7 @@ class PythonProgram:
                 module = index.submodule(module, member) or module
             if module and module != path and not module.endswith("/"):
                 links.append(("IMPORTS", file_id(path), file_id(module), line, "import"))
-        in_tests = is_test_file(path)
+        in_tests = index.in_tests(f"{path}::")
         for (key, scope), line in zip(scopes.items(), lines, strict=True):
             symbol = intern(f"{path}::{key}")
             if scope.kind == ir.CLASS:

@@ -70,6 +70,33 @@ def annotation(node: Node | None, read: set[str], depth: int = 0) -> ir.Expressi
     return None
 
 
+def aliased_type(assignment: Node, value: Node | None) -> Node | None:
+    """The annotation that `NAME = value` gives a name to, if it looks like one."""
+    if value is None:
+        return None
+    if text_of(assignment.child_by_field_name("type")).endswith("TypeAlias"):
+        return value
+    head = "".join(dotted(value.child(0))[-1:]) if value.type in ("subscript", "call") else ""
+    if value.type == "subscript":
+        is_generic = head.lower() in ("optional", "union", "tuple", "type", "callable", "annotated")
+        return (
+            value
+            if is_generic or _HOLDERS.fullmatch(head.lower()) or head.lower() in _MAPPINGS
+            else None
+        )
+    if head == "TypeVar":
+        options = parts_of(value.child_by_field_name("arguments"))
+        return next(
+            (
+                o.child_by_field_name("value")
+                for o in options
+                if o.type == "keyword_argument" and text_of(o.child(0)) == "bound"
+            ),
+            None,
+        )
+    return None
+
+
 def _generic(base: Node, arguments: list[Node], read: set[str], depth: int) -> ir.Expression:
     name = text_of(base).rpartition(".")[2].lower()
     if name == "literal" or not arguments:

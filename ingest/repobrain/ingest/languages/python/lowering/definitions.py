@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from repobrain.ingest.languages.python import ir
+from repobrain.ingest.languages.python import ir, values
 from repobrain.ingest.languages.python.ir import Expression
-from repobrain.ingest.languages.python.lowering.annotations import annotation, either
+from repobrain.ingest.languages.python.lowering.annotations import annotation, either, wrapped
 from repobrain.ingest.languages.python.lowering.draft import Draft
 from repobrain.ingest.languages.python.lowering.statements import Statements
 from repobrain.ingest.languages.python.lowering.syntax import (
@@ -24,7 +24,6 @@ from repobrain.model.code import Definition
 _FLAGS = {
     "staticmethod": ir.STATIC,
     "classmethod": ir.CLASS_METHOD,
-    "abstractmethod": ir.ABSTRACT,
     "getter": ir.GETTER,
     "setter": ir.SETTER,
     "deleter": ir.DELETER,
@@ -36,12 +35,12 @@ _IMPLICIT_FLAGS = {
 }
 _RECORD_DECORATORS = frozenset({"dataclass", "define", "frozen", "mutable", "s", "attrs"})
 _RECORD_BASES = frozenset({"NamedTuple", "BaseModel"})
-_UNIMPLEMENTED = re.compile(r"raise NotImplementedError")
 
 
-def lower(root: Node, definitions: Sequence[Definition]) -> bytes:
+def lower(root: Node, definitions: Sequence[Definition], is_test: bool) -> bytes:
 
     reader = _Definitions(definitions)
+    reader.module.flags = ir.IN_TESTS if is_test else 0
     reader.statement(root)
     reader.add_unparsed()
     drafts = reader.drafts.values()
@@ -100,13 +99,15 @@ class _Definitions(Statements):
 
     def _body(self, node: Node, draft: Draft) -> None:
         outer, self.scope = self.scope, draft
-        body = node.child_by_field_name("body")
-        self.statement(body)
-        if body and draft.flags & ir.METHOD and len(draft.statements) == 1:
-            last = body.named_children[-1]
-            if last.type == "raise_statement" and _UNIMPLEMENTED.match(text_of(last)):
-                draft.flags |= ir.ABSTRACT
+        self.statement(node.child_by_field_name("body"))
         declared = node.child_by_field_name("return_type")
+        if draft.receiver and text_of(declared).strip("'\"").rpartition(".")[2] == "Self":
+            itself = (
+                (ir.INSTANCE_OF, draft.receiver)
+                if draft.flags & ir.CLASS_METHOD
+                else draft.receiver
+            )
+            draft.statements.append((draft.line, (ir.RETURN, itself)))
         # A function that returns its receiver or its argument says more than its annotation.
         if declared and (result := annotation(declared, draft.read)):
             gives_itself = (ir.RETURN, draft.receiver) in (one for _, one in draft.statements)
@@ -126,7 +127,13 @@ class _Definitions(Statements):
         if name in _FLAGS and not called:
             draft.flags |= _FLAGS[name]
             return None
-        if name in ("wraps", "override", "final", "no_type_check") and not self._is_own(names[0]):
+        if name in (
+            "wraps",
+            "abstractmethod",
+            "override",
+            "final",
+            "no_type_check",
+        ) and not self._is_own(names[0]):
             return None
         if name in ("fixture", "yield_fixture"):
             self._fixture(arguments, draft, given)
@@ -200,9 +207,13 @@ class _Definitions(Statements):
             name = text.lstrip("* ")
             declared = annotation(parameter.child_by_field_name("type"), draft.read)
             if text.startswith("**"):
-                draft.double_star, declared = name, ir.PLAIN
+                draft.double_star, declared = name, wrapped(values.ENTRY, declared)
             elif text.startswith("*"):
-                draft.star, names, declared = name, draft.keyword_only, ir.PLAIN
+                draft.star, names, declared = (
+                    name,
+                    draft.keyword_only,
+                    wrapped(values.ITEM, declared),
+                )
             elif name != "/":
                 names.append(name)
             if not name.isidentifier():

@@ -176,6 +176,8 @@ class Expressions:
 
     def _subscript(self, node: Node) -> Expression:
         owner, index = self.expression(node.child(0)), node.child_by_field_name("subscript")
+        if index is not None and type(owner) is tuple and owner[:2] == (ir.CALL, "globals"):
+            return (ir.GETATTR, ir.GLOBALS, *name_pattern(index, self.scope.assigned))
         position: int | str | None = None
         if index is not None and index.type == "slice":
             position = ir.SLICE

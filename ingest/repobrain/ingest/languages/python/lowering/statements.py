@@ -11,9 +11,9 @@ from typing import Any
 
 from tree_sitter import Node
 
-from repobrain.ingest.languages.python import ir
+from repobrain.ingest.languages.python import ir, values
 from repobrain.ingest.languages.python.ir import PLAIN, Expression
-from repobrain.ingest.languages.python.lowering.annotations import annotation, either
+from repobrain.ingest.languages.python.lowering.annotations import aliased_type, annotation, either
 from repobrain.ingest.languages.python.lowering.draft import Draft
 from repobrain.ingest.languages.python.lowering.expressions import ARITHMETIC, Expressions
 from repobrain.ingest.languages.python.lowering.syntax import (
@@ -27,7 +27,7 @@ from repobrain.ingest.languages.python.lowering.syntax import (
 MAX_NESTING = 40
 _IGNORED = frozenset(
     {"comment", "pass_statement", "break_statement", "continue_statement", "case_pattern"}
-    | {"future_import_statement", "type_alias_statement"}
+    | {"future_import_statement"}
 )
 _BLOCKS = frozenset({"module", "block", "ERROR", "else_clause", "finally_clause", "with_clause"})
 
@@ -75,6 +75,8 @@ class Statements(Expressions):
         while right is not None and right.type == "assignment":
             lefts.append(right.child(0))
             right = right.child_by_field_name("right")
+        if scope.kind == ir.MODULE and (meant := aliased_type(node, right)):
+            declared = (ir.WRAP, values.DESCRIBED, annotation(meant, scope.read))
         value = either([declared, self.expression(right)])
         for left in lefts[:MAX_NESTING]:
             if left is not None and left.type == "identifier":
@@ -102,6 +104,12 @@ class Statements(Expressions):
             if declared and "ClassVar" not in declared:
                 scope.positional.append(name)
                 scope.bind(name, (ir.FIELD,))
+
+    def _type_alias(self, node: Node) -> None:
+        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        name = text_of(left).partition("[")[0]
+        self.scope.bind(name, (ir.VARIABLE,))
+        self._store(node, name, (ir.WRAP, values.DESCRIBED, annotation(right, self.scope.read)))
 
     def _augmented(self, node: Node) -> None:
         left = node.child(0)
@@ -139,7 +147,7 @@ class Statements(Expressions):
                 self.emit(node, (ir.DELETE, self.expression(one)))
 
     def _branch(self, node: Node) -> None:
-        """An `if`, `try` or `match`, or one of their clauses."""
+        """An `if` or a `try`, or a clause of those or of a `match`."""
         scope = self.scope
         test = node.child_by_field_name("condition")
         self.emit(node, self.condition(test))
@@ -148,6 +156,26 @@ class Statements(Expressions):
             if child != test:
                 self.statement(child)
         scope.branches -= 1
+
+    def _match(self, node: Node) -> None:
+        subject = self.expression(node.child_by_field_name("subject"))
+        self.emit(node, subject)
+        for clause in parts_of(node.child_by_field_name("body")):
+            for pattern in parts_of(clause):
+                if pattern.type == "case_pattern":
+                    self._pattern(pattern, subject if type(subject) is str else None)
+            self.statement(clause)
+
+    def _pattern(self, node: Node, subject: Expression) -> None:
+        """Of all patterns, only `Class(...)` says what something is."""
+        parts = parts_of(node)
+        if node.type == "as_pattern" and len(parts) == 2:
+            self._pattern(parts[0], self.target(parts[1]))
+        elif node.type == "class_pattern" and subject:
+            self.emit(node, (ir.ASSIGN, subject, annotation(parts[0], self.scope.read), False))
+        elif node.type in ("case_pattern", "union_pattern"):
+            for part in parts:
+                self._pattern(part, subject)
 
     def _except(self, node: Node) -> None:
         for child in parts_of(node):
@@ -229,6 +257,7 @@ _HANDLERS: dict[str, Callable[[Statements, Node], Any]] = {
     "expression_statement": Statements._expression_statement,
     "assignment": Statements._assignment,
     "augmented_assignment": Statements._augmented,
+    "type_alias_statement": Statements._type_alias,
     "return_statement": Statements._return,
     "raise_statement": Statements._raise,
     "assert_statement": Statements._assert,
@@ -236,7 +265,7 @@ _HANDLERS: dict[str, Callable[[Statements, Node], Any]] = {
     "if_statement": Statements._branch,
     "elif_clause": Statements._branch,
     "try_statement": Statements._branch,
-    "match_statement": Statements._branch,
+    "match_statement": Statements._match,
     "case_clause": Statements._branch,
     "except_clause": Statements._except,
     "for_statement": Statements._loop,

@@ -1,4 +1,4 @@
-"""Python's object model on inferred values: attributes, calls and special methods."""
+"""Reading and setting attributes of inferred values."""
 
 from __future__ import annotations
 
@@ -12,12 +12,7 @@ from repobrain.ingest.languages.python.inference.knowledge import HELD, PASSED, 
 from repobrain.ingest.languages.python.values import NOTHING, OPAQUE, Value, Values
 from repobrain.ingest.languages.rounds import MAX_VALUES, Key, Write
 
-MAX_SURE_TARGETS = 2  # a call with more possible targets may call each
-MAX_FOLLOWED = 6  # a call with more targets than this tells nothing about its result
 MAX_GUESSES = 8
-MAX_DISPATCHED = 400  # functions that one `getattr` with a fixed prefix or suffix may stand for
-MAX_DEPTH = 4  # special methods that lead to special methods
-_UNIVERSAL = frozenset({"__str__", "__repr__", "__format__", "__bool__", "__eq__", "__ne__"})
 INHERITED = (
     "<inherited>"  # the name of a method from an outside base; its class and name may follow
 )
@@ -45,7 +40,7 @@ def name_key(name: str) -> Key:
     return (f"?{name[:2]}::", name)
 
 
-class Objects:
+class Attributes:
     """The state of one run of one scope."""
 
     def __init__(self, index: Knowledge, symbol: str, read: Callable[[Key], Values]) -> None:
@@ -64,6 +59,10 @@ class Objects:
         if known is None or found < known:
             self.links[target] = found
 
+    def link_all(self, targets: Iterable[str], how: str) -> None:
+        for target in targets:
+            self.link(target, how, True)
+
     def use(self, cls: Value) -> None:
         if cls[0] == v.CLASS:
             self.classes[cls[1]] = min(self.line, self.classes.get(cls[1], self.line))
@@ -79,10 +78,13 @@ class Objects:
             values = values | self.read(key)
         return values
 
-    def call_outside(self, name: str, arguments: Arguments) -> Values:
+    def call(self, callees: Values, arguments: Arguments, how: str) -> Values:
         raise NotImplementedError
 
-    # Attributes
+    def special(
+        self, owners: Values, names: Sequence[str], arguments: Arguments = NO_ARGUMENTS
+    ) -> Values:
+        raise NotImplementedError
 
     def attribute(self, owners: Values, name: str) -> Values:
         found: set[Value] = set()
@@ -96,6 +98,8 @@ class Objects:
                 found.add((v.OUTSIDE, f"{owner[1]}.{name}") if is_named else v.FOREIGN)
             elif tag == v.MODULE:
                 found |= self._module_attribute(owner[1], name)
+            elif tag == v.KEYWORD and owner[2] == name:
+                found.add(owner[1])
             elif tag == v.SUPER:
                 member = self.index.member(owner[2][1], name, owner[1])
                 self._take(member, owner[2], "", found, getters)
@@ -125,6 +129,8 @@ class Objects:
         if member.exists:
             if not is_exact:
                 self._overrides(owner, name, found, getters)
+            if tag == v.KIND_OF and member.functions and self.index.is_protocol(cls):
+                self._link_namesakes(name, called=True)  # what fits a protocol need not extend it
             return
         found |= self.read((cls, f"@{name}"))
         if tag >= v.CLASS and (metaclass := self.index.metaclass(cls)):
@@ -281,195 +287,14 @@ class Objects:
         """Link those to the methods of the same name, unless a loop's second pass knew better."""
         for line, name, called in self.unknown:
             self.line = line
-            if (line, name) in self.answered:
-                continue
-            found = self.read(name_key(name))
-            for tag, symbol in found if len(found) <= MAX_GUESSES else ():
-                if tag == v.CLASS and called:
-                    constructors = self.index.member(symbol, "__init__").functions
-                    self.link_all((constructor for constructor, _ in constructors), "name")
-                elif tag == v.PROPERTY or (tag == v.FUNCTION and called):
-                    self.link(symbol, "name", True)
+            if (line, name) not in self.answered:
+                self._link_namesakes(name, called)
 
-    # Calls
-
-    def call(self, callees: Values, arguments: Arguments, how: str) -> Values:
-        results: set[Value] = set()
-        functions = []
-        for callee in self.index.widened(callees):
-            tag = callee[0]
-            if tag == v.FUNCTION:
-                functions.append(callee)
-            elif tag == v.OUTSIDE:
-                if len(callee) > 2:
-                    self.link_all(self.index.hooks_of(*callee[2:]), "outside")
-                results |= self.call_outside(callee[1], arguments)
-            elif tag <= v.SELF:
-                results |= self.special(
-                    frozenset([callee]), ("__call__",), arguments, len(callees) > MAX_SURE_TARGETS
-                )
-            elif tag <= v.OWN_CLASS:
-                results.add((tag - v.TO_CLASS, callee[1]))
-                self._construct(callee, arguments, len(callees) > MAX_SURE_TARGETS)
-            elif tag == v.DISPATCH:
-                functions += self._dispatched(*callee[1:])
-            elif tag == v.RESULT:
-                results.add(callee[1])
-        if functions:
-            results |= self._invoke_all(functions, arguments, how)
-        return frozenset(results)
-
-    def _dispatched(self, owner: Value, prefix: str, suffix: str) -> list[Value]:
-        if owner[0] == v.MODULE:
-            named, receiver = set(self.index.functions_in(f"{owner[1]}::")), None
-        else:
-            is_open = owner[0] not in (v.INSTANCE, v.CLASS) and prefix + suffix
-            family = [owner[1], *(self._subclasses(owner[1]) if is_open else ())]
-            named, receiver = (
-                {pair for cls in family for pair in self.index.methods(cls).items()},
-                owner,
-            )
-        found: list[Value] = [
-            (v.FUNCTION, symbol, receiver, "getattr")
-            for name, symbol in named
-            if name.startswith(prefix) and name.endswith(suffix) and (prefix or name[0] != "_")
-        ]
-        return found if len(found) <= (MAX_DISPATCHED if prefix + suffix else MAX_VALUES) else []
-
-    def _invoke_all(self, functions: Sequence[Value], arguments: Arguments, how: str) -> set[Value]:
-        results: set[Value] = set()
-        sure = {function[1] for function in functions if not function[3]}
-        is_one_of_many = len(sure) > MAX_SURE_TARGETS
-        follows_doubtful = len(functions) <= MAX_FOLLOWED
-        for _, symbol, receiver, doubt in functions:
-            scope = self.index.scope(symbol)
-            if not doubt and (is_one_of_many or (scope.flags & ir.ABSTRACT and len(functions) > 1)):
-                self.link(symbol, "inferred", True)
-            else:
-                self.link(symbol, doubt or how, bool(doubt))
-            passed = self._pass(symbol, scope, receiver is not None, arguments)
-            if scope.name != "__init__" and (not doubt or follows_doubtful):
-                returned = self.read((symbol, "return"))
-                results.update(_for_receiver(returned, receiver, self.index) if returned else ())
-                for name in scope.returned:
-                    results |= passed.get(name, NOTHING)
-        return results
-
-    def _pass(
-        self, symbol: str, scope: ir.Scope, bound: bool, arguments: Arguments
-    ) -> dict[str, Values]:
-        passed: dict[str, Values] = {}
-        names = scope.positional[1:] if bound else scope.positional
-        for place, values in enumerate(arguments.positional):
-            if not values:
-                continue
-            if place < len(names):
-                passed[names[place]] = values
-            elif scope.star and place - len(names) < v.MAX_POSITIONS:
-                extra = v.wrap(v.POSITION + place - len(names), values)
-                passed[scope.star] = passed.get(scope.star, NOTHING) | extra
-        for name, values in arguments.named:
-            if name not in scope.positional and name not in scope.keyword_only:
-                name, values = scope.double_star, v.wrap_keyword(name, values)
-            if name:
-                passed[name] = passed.get(name, NOTHING) | values
-        for name, values in passed.items():
-            self.write((symbol, name), values, PASSED)
-        return passed
-
-    def _construct(self, cls: Value, arguments: Arguments, is_one_of_many: bool) -> None:
-        index, symbol = self.index, cls[1]
-        self.use(cls)
-        instance = frozenset([(cls[0] - v.TO_CLASS, symbol)])
-        if metaclass := index.metaclass(symbol):
-            self.special(frozenset([(v.INSTANCE, metaclass)]), ("__call__",), arguments)
-        for name in ("__new__", "__init__"):
-            self.special(instance, (name,), arguments, is_one_of_many, "constructor")
-        if fields := index.record_fields(symbol):
-            self.special(instance, ("__post_init__",), NO_ARGUMENTS, is_one_of_many, "constructor")
-            owners = {name: owner for owner, name in fields}
-            for name, values in (
-                *zip(owners, arguments.positional, strict=False),
-                *arguments.named,
-            ):
-                if name in owners:
-                    self.write((owners[name], f"@{name}"), values, PASSED)
-        if hooks := index.hooks(symbol):
-            self.link_all(hooks, "outside")
-            if not index.member(symbol, "__init__").exists:
-                self.hand_over(arguments)
-        if self.in_tests and index.in_tests(symbol):
-            self.link_all(index.callbacks(symbol), "callback")
-
-    def link_all(self, targets: Iterable[str], how: str) -> None:
-        for target in targets:
-            self.link(target, how, True)
-
-    def hand_over(self, arguments: Arguments) -> None:
-        """Outside code may call what it is given."""
-        for value in arguments.everything():
-            while value[0] >= v.ITEM:
-                value = value[1]
-            if value[0] == v.FUNCTION:
-                self.link(value[1], "outside", True)
-            elif value[0] <= v.SELF:
-                self.link_all(self.index.interface(value[1]), "outside")
-
-    def special(
-        self,
-        owners: Values,
-        names: Sequence[str],
-        arguments: Arguments = NO_ARGUMENTS,
-        doubtful: bool = False,
-        how: str = "special",
-    ) -> Values:
-        """Call, on each instance, the first of these methods that it has."""
-        found: set[Value] = set()
-        for owner in self.index.widened(owners):
-            if owner[0] > v.SELF:
-                continue
-            for name in names:
-                member = self.index.member(owner[1], name)
-                if member.exists:
-                    self._take(member, owner, "", found, found)
-                    if owner[0] != v.INSTANCE:
-                        self._overrides(owner, name, found, found)
-                    break
-            else:
-                self.link_all(self.index.mixed_in(owner[1], names[0]), "outside")
-        if not found or self.depth >= MAX_DEPTH:
-            return NOTHING
-        # Every object answers these, so they do not suggest that it is one of the repository's.
-        doubtful |= names[0] in _UNIVERSAL and v.FOREIGN in owners
-        methods = frozenset(value for value in found if value[0] == v.FUNCTION)
-        self.depth += 1
-        results = self.call(v.doubted(methods, "inferred") if doubtful else methods, arguments, how)
-        self.depth -= 1
-        return results
-
-    def use_as_key(self, keys: Values) -> None:
-        if keys and keys != OPAQUE:
-            for name in ("__hash__", "__eq__"):
-                self.special(keys, (name,), doubtful=True)
-
-    def iterate(self, values: Values, is_async: bool = False) -> Values:
-        if not values or values == OPAQUE:
-            return NOTHING
-        start, step = ("__aiter__", "__anext__") if is_async else ("__iter__", "__next__")
-        iterators = self.special(values, (start,))
-        found = v.items(values) | v.items(iterators) | self.special(iterators, (step,))
-        for value in values:
-            if value[0] <= v.SELF and not self.index.member(value[1], start).exists:
-                found |= self.special(frozenset([value]), ("__getitem__",))
-        return found
-
-
-def _for_receiver(returned: Values, receiver: Value | None, index: Knowledge) -> Iterable[Value]:
-    """A method that returns `self` or `cls()` gives whatever it was called on."""
-    for value in returned:
-        if value[0] not in (v.SELF, v.OWN_CLASS):
-            yield value
-        elif receiver and value[1] in index.ancestry(receiver[1]):
-            yield (receiver[0] % v.TO_CLASS + value[0] - v.SELF, receiver[1])
-        else:
-            yield (value[0] - 1, value[1])
+    def _link_namesakes(self, name: str, called: bool) -> None:
+        found = self.read(name_key(name))
+        for tag, symbol in found if len(found) <= MAX_GUESSES else ():
+            if tag == v.CLASS and called:
+                constructors = self.index.member(symbol, "__init__").functions
+                self.link_all((constructor for constructor, _ in constructors), "name")
+            elif tag == v.PROPERTY or (tag == v.FUNCTION and called):
+                self.link(symbol, "name", True)
