@@ -12,6 +12,8 @@ from tests.support.brain import Brain
 from tests.support.repos import Repo
 from tests.support.shop import build_shop
 
+pytest_plugins = ["tests.support.desktop"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

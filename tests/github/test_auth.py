@@ -2,8 +2,6 @@ import os
 import pty
 import signal
 import subprocess
-import tempfile
-from pathlib import Path
 
 import pytest
 
@@ -12,62 +10,6 @@ from repobrain.system import credentials
 from tests.support.brain import COMMAND, Brain
 from tests.support.github_server import TOKEN, reply
 from tests.support.repos import Repo
-from tests.support.system_parts import program
-
-BUS = """<busconfig><type>session</type><listen>unix:dir={}</listen><policy context="default">
-<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
-
-
-class SecretService:
-    """A real gnome-keyring, on a bus of its own that can start nothing else."""
-
-    def __init__(self, folder):
-        daemons = program("dbus-daemon"), program("gnome-keyring-daemon")
-        (folder / "bus.conf").write_text(BUS.format(folder))
-        self.bus = subprocess.Popen(
-            [daemons[0], f"--config-file={folder}/bus.conf", "--print-address"],
-            stdout=subprocess.PIPE,
-            text=True,
-        )
-        self.environment = {
-            "DBUS_SESSION_BUS_ADDRESS": self.bus.stdout.readline().strip(),
-            "PYTHON_KEYRING_BACKEND": "keyring.backends.SecretService.Keyring",
-        }
-        self.daemon = subprocess.Popen(
-            [daemons[1], "--foreground", "--unlock", "--components=secrets"],
-            env=os.environ | self.environment | {"HOME": folder, "XDG_RUNTIME_DIR": folder},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
-        self.daemon.stdin.write(b"passphrase")
-        self.daemon.stdin.close()
-        waiting = "until dbus-send --print-reply --dest=org.freedesktop.secrets "
-        waiting += "/ org.freedesktop.DBus.Peer.Ping; do sleep 0.05; done"
-        self.run("sh", "-c", waiting)
-
-    def run(self, *command):
-        environment = os.environ | self.environment
-        subprocess.run(command, env=environment, capture_output=True, check=True, timeout=30)
-
-    def lock(self):
-        self.run(
-            *("dbus-send", "--print-reply", "--dest=org.freedesktop.secrets"),
-            *("/org/freedesktop/secrets", "org.freedesktop.Secret.Service.Lock"),
-            "array:objpath:/org/freedesktop/secrets/collection/login",
-        )
-
-
-@pytest.fixture
-def keyring(monkeypatch):
-    with tempfile.TemporaryDirectory() as folder:  # short, as it holds sockets
-        service = SecretService(Path(folder))
-        for name, value in service.environment.items():
-            monkeypatch.setenv(name, value)
-        yield service
-        for process in (service.daemon, service.bus):
-            process.kill()
-            process.wait()
 
 
 @pytest.fixture

@@ -15,7 +15,8 @@ COMMAND = [sys.executable, "-m", "repobrain.cli"]
 
 
 class Brain:
-    def __init__(self, home, **environment):
+    def __init__(self, home, command=COMMAND, **environment):
+        self.command = command
         self.home = Home(Path(home).resolve())
         self.environment = environment
 
@@ -24,8 +25,8 @@ class Brain:
 
     def start(self, *arguments, cwd, env=None):
         return subprocess.Popen(
-            [*COMMAND, *map(str, arguments)],
-            cwd=getattr(cwd, "root", cwd) if not isinstance(cwd, Path) else cwd,
+            [*self.command, *map(str, arguments)],
+            cwd=cwd if isinstance(cwd, Path) else cwd.root,
             env=self.env(**(env or {})),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

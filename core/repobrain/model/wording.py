@@ -12,6 +12,11 @@ def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
+def tallied(*figures: tuple[int, str, str]) -> str:
+    """A sentence of `counted` figures, without the zeros."""
+    return f"{listed([counted(*figure) for figure in figures if figure[0]]) or 'Nothing found'}."
+
+
 def day(timestamp: float) -> str:
     # Git accepts any date, and the platform's calendar does not.
     return time.strftime("%Y-%m-%d", time.gmtime(min(max(timestamp, 0), 2**37)))

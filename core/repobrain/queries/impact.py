@@ -10,7 +10,7 @@ from repobrain.model.ids import file_id, kind_of, path_of
 from repobrain.model.ports import Json
 from repobrain.queries.calls import CallGraph, chain_from, is_resolved, walk_callers
 from repobrain.queries.reader import Reader, Step
-from repobrain.queries.test_selection import select_tests
+from repobrain.queries.test_selection import runner_ids, select_tests
 
 _LEAST_SHARED_COMMITS = 3
 _LEAST_SHARE = 0.25
@@ -35,7 +35,7 @@ def impact(calls: CallGraph, code: Sequence[str], depth: int, limit: int) -> Jso
     issues = _open_issues(reader, [*code, *callers])
     dependents = _dependents(reader, code)
     return {
-        **{name: _entries(reader, group) for name, group in shown.items()},
+        **{name: _entries(calls, group) for name, group in shown.items()},
         "dependents": reader.cut(dependents, limit),
         "issues": reader.cut(issues, limit),
         "changes_with": reader.cut(_changes_with(reader, code), limit),
@@ -90,12 +90,17 @@ def _tests(
     return [*ranked, *unmeasured], lambda test: seen.get(test) or chain_of(test), True
 
 
-def _entries(reader: Reader, chains: Chains) -> list[Json]:
+def _entries(calls: CallGraph, chains: Chains) -> list[Json]:
+    reader = calls.reader
+    owners = (
+        i.rpartition(".")[0].replace("function:", "class:", 1) for i in chains if i in calls.tests()
+    )
+    calls.users({owner for owner in owners if "::" in owner})  # one query for `runner_ids` below
     reader.nodes(node_id for chain in chains.values() for step in chain for node_id in step[:3:2])
     entries = []
     for node in reader.nodes(chains):
         chain = chains[node["id"]]
-        entry = node | {
+        entry: Json = node | {
             "depth": len(chain),
             "resolved": all(map(is_resolved, chain)),
             "observed": any(step.type == "EXECUTED" for step in chain),
@@ -110,7 +115,8 @@ def _entries(reader: Reader, chains: Chains) -> list[Json]:
             entry |= {"name": "<module>", "qname": f"{node['path']}::<module>"}
             entry |= {"line": entry["call_line"], "label": "(module level)"}
         if node.get("test_id"):
-            entry["node_id"] = node["test_id"]
+            entry["node_ids"] = runner_ids(calls, node["id"], node["test_id"])
+            entry["node_id"] = entry["node_ids"][0]
         entries.append(entry)
     return entries
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import socket
 import subprocess
 import time
@@ -15,7 +16,7 @@ from repobrain.model.ports import Emit, Json, Origin
 from repobrain.model.version import VERSION
 from repobrain.system import wire
 from repobrain.system.home import Home
-from repobrain.system.programs import outside_environment, own_command
+from repobrain.system.programs import own_command
 from repobrain.system.settings import Settings
 
 _START_SECONDS = 90
@@ -159,6 +160,6 @@ def _spawn(home: Home) -> subprocess.Popen[bytes]:
             stdout=output,
             stderr=output,
             cwd="/",
-            env={**outside_environment(), "REPOBRAIN_HOME": str(home.root)},
+            env={**os.environ, "REPOBRAIN_HOME": str(home.root)},
             start_new_session=True,
         )

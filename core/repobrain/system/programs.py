@@ -24,10 +24,6 @@ def bundle() -> Path | None:
     return Path(folder) if folder else None
 
 
-def outside_environment() -> dict[str, str]:
-    return dict(os.environ)
-
-
 def own_command(home: Home) -> list[str]:
     """The command that starts RepoBrain for work that may outlive this process."""
     contents = bundle()

@@ -16,7 +16,7 @@ from repobrain.model.ports import Json
 from repobrain.model.project import Checkout
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import Target, resolve
-from repobrain.system.programs import outside_environment, own_command
+from repobrain.system.programs import own_command
 from repobrain.tools.context import Context
 
 _CATCH_UP_SECONDS = 10.0
@@ -108,7 +108,7 @@ def _update(context: Context, checkout: Checkout, seconds: float) -> str:
         process = _updates.get(checkout.id)
         if process is None or process.poll() is not None:
             settings = context.settings
-            environment = {**outside_environment(), "REPOBRAIN_DB_URL": settings.db_url}
+            environment = {**os.environ, "REPOBRAIN_DB_URL": settings.db_url}
             environment |= settings.environment | {"REPOBRAIN_DB_PASSWORD": settings.db_password}
             arguments = (
                 "ingest",

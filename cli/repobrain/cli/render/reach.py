@@ -55,7 +55,7 @@ def impact(terminal: Terminal, result: Json) -> None:
 
 
 def test_ids(terminal: Terminal, result: Json) -> None:
-    for node_id in dict.fromkeys(test["node_id"] for test in result["tests"]):
+    for node_id in dict.fromkeys(each for test in result["tests"] for each in test["node_ids"]):
         terminal.line(node_id)
 
 
@@ -105,7 +105,9 @@ def _tests(terminal: Terminal, result: Json) -> None:
     if any(test["through_outside"] for test in tests):
         terminal.line(dim("  ⇢ [outside] is where a chain leaves the repository and comes back."))
     runner = tests[0]["runner"]
-    ids = list(dict.fromkeys(test["node_id"] for test in tests if test["runner"] == runner))
+    ids = list(
+        dict.fromkeys(i for test in tests if test["runner"] == runner for i in test["node_ids"])
+    )
     if totals["tests"] <= _TESTS_IN_COMMAND:
         terminal.line(dim("  Run: "), cyan(f"{runner} {shlex.join(ids)}"))
     else:

@@ -14,7 +14,7 @@ from repobrain.graph.text import indexed, stem
 from repobrain.model.ids import commit_id, file_id, kind_of, path_of
 from repobrain.model.ports import Json
 from repobrain.model.prose import gist, is_cosmetic
-from repobrain.model.wording import counted
+from repobrain.model.wording import tallied
 from repobrain.queries.changes import AUTHORS, FIXED, PULLS, changes_to, neighbours
 from repobrain.queries.reader import Reader, brief
 from repobrain.system import git
@@ -52,10 +52,10 @@ def run(board: Board) -> None:
         findings["background"] = sorted(
             background, key=lambda e: e["change"]["date"] or "", reverse=True
         )
-    text = (
-        f"{counted(len(findings['background']), 'earlier change')} behind this code; it may undo "
-        f"{len(findings['undone'])}, and makes "
-        f"{counted(len(findings['memories']), 'memory', 'memories')} stale."
+    text = tallied(
+        (len(findings["background"]), "earlier change found", "earlier changes found"),
+        (len(findings["undone"]), "fix may be undone", "fixes may be undone"),
+        (len(findings["memories"]), "memory goes stale", "memories go stale"),
     )
     board.write(AGENT, text, findings)
 

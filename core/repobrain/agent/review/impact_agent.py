@@ -14,7 +14,7 @@ from repobrain.ingest.languages import language_of
 from repobrain.ingest.revisions import FunctionChange, overlay_at, source_at
 from repobrain.model.ids import file_id
 from repobrain.model.ports import Json
-from repobrain.model.wording import counted
+from repobrain.model.wording import tallied
 from repobrain.queries.calls import CallGraph, is_resolved
 from repobrain.queries.impact import impact
 from repobrain.queries.reader import Reader, brief
@@ -37,12 +37,12 @@ def run(board: Board) -> None:
     if changed:
         findings |= _walk(board, task, changed)
     totals = findings["totals"]
-    text = (
-        f"{counted(len(changed), 'function')} changed, with "
-        f"{counted(totals.get('callers', 0), 'caller')} and "
-        f"{counted(totals.get('tests', 0), 'test')}. "
-        f"{counted(len(findings['left_behind']), 'call')} left behind; "
-        f"{len(findings['untested'])} reached by no test."
+    text = tallied(
+        (len(changed), "function changed", "functions changed"),
+        (totals.get("callers", 0), "caller affected", "callers affected"),
+        (len(findings["left_behind"]), "call left behind", "calls left behind"),
+        (totals.get("tests", 0), "test to run", "tests to run"),
+        (len(findings["untested"]), "function without a test", "functions without a test"),
     )
     board.write(AGENT, text, findings)
 

@@ -1,0 +1,60 @@
+"""Timing a whole command, and the memory of every process that works for it."""
+
+import statistics
+import subprocess
+import threading
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+import psutil
+
+from repobrain.system.processes import recorded
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float = 0
+    cpu_seconds: float = 0
+
+
+def timed(command, cwd, env=None):
+    start = time.perf_counter()
+    subprocess.run(
+        command, cwd=cwd, env=env, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    return time.perf_counter() - start
+
+
+def median(work, rounds):
+    return statistics.median(work() for _ in range(rounds))
+
+
+def watched(command, cwd, env, home=None):
+    """With the peak of the summed proportional set sizes, the service and database included."""
+    peak, cpu, done = 0, {}, threading.Event()
+
+    def sample(process):
+        nonlocal peak
+        while not done.wait(0.25):
+            roots = filter(None, [process, home and recorded(home.root / "run" / "service.pid")])
+            with suppress(psutil.Error):
+                family = {member for root in roots for member in (root, *root.children(True))}
+                peak = max(peak, sum(member.memory_full_info().pss for member in family))
+                cpu.update({member: sum(member.cpu_times()[:2]) for member in family})
+
+    start = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen(command, cwd=cwd, env=env, **quiet)
+    threading.Thread(target=sample, args=(psutil.Process(process.pid),), daemon=True).start()
+    code = process.wait()
+    seconds = time.perf_counter() - start
+    done.set()
+    if code:
+        raise SystemExit(f"{command} failed")
+    return Cost(seconds, peak / 1e6, sum(cpu.values()))
+
+
+def first_ingest(brain, folder):
+    command = [*brain.command, "ingest", ".", "--no-github"]
+    return watched(command, folder, brain.env(), brain.home)

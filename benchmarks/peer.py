@@ -1,0 +1,125 @@
+"""RepoBrain beside the fastest tool of its kind, as whole processes, in one run.
+
+python -m benchmarks.peer                    on Django 5.2.7's source release
+python -m benchmarks.peer FOLDER FILE NAME…  on a copy of FOLDER: edit FILE, and ask about each NAME
+
+It needs npm. $REPOBRAIN names another command to time, such as a binary.
+"""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from itertools import count
+from pathlib import Path
+
+from benchmarks.measure import first_ingest, median, timed, watched
+from tests.support.brain import COMMAND, Brain
+from tests.support.repos import Repo
+
+PEER = "@colbymchenry/codegraph@1.6.1"
+PEER_OFFLINE = {
+    "DO_NOT_TRACK": "1",
+    "CODEGRAPH_TELEMETRY": "0",
+    "CODEGRAPH_NO_UPDATE_CHECK": "1",
+    "CODEGRAPH_NO_DOWNLOAD": "1",
+    "CODEGRAPH_NO_DAEMON": "1",
+}
+DJANGO_EDIT = "django/db/models/query.py"
+DJANGO_NAMES = ["get_object_or_404", "bulk_create", "get_callable", "force_str"]
+SETTLE_SECONDS = 15  # for work that either tool leaves running after its first ingest
+
+
+def django(scratch):
+    release = ["--no-deps", "--no-binary", "django", "django==5.2.7"]
+    subprocess.run(
+        [sys.executable, "-m", "pip", "download", "-q", "-d", scratch, *release], check=True
+    )
+    with tarfile.open(scratch / "django-5.2.7.tar.gz") as archive:
+        archive.extractall(scratch, filter="data")
+    repo = Repo(scratch / "django-5.2.7")
+    repo.commit()
+    return repo.root
+
+
+def editor(file):
+    """Each edit adds a function, and moves every line of the file down."""
+    numbers = count()
+
+    def edit():
+        name = f"added_{next(numbers)}"
+        new = (
+            f"def {name}(x):\n    return str(x)"
+            if file.suffix == ".py"
+            else f"function {name}() {{}}"
+        )
+        file.write_text(f"\n{file.read_text()}\n\n{new}\n")
+
+    return edit
+
+
+def row(work, ours, theirs, unit="s"):
+    digits = 0 if unit == "MB" else 2
+    print(
+        f"| {work} | {ours:.{digits}f} {unit} | {theirs:.{digits}f} {unit} | {ours / theirs:.2f} |",
+        flush=True,
+    )
+
+
+def compare(scratch, source, edited, names):
+    subprocess.run(["npm", "install", "--silent", "--prefix", scratch / "peer", PEER], check=True)
+    peer = str(scratch / "peer/node_modules/.bin/codegraph")
+    ours, theirs = (
+        Path(shutil.copytree(source, scratch / name, symlinks=True)) for name in ("a", "b")
+    )
+    (scratch / "user").mkdir()
+    their_env = os.environ | PEER_OFFLINE | {"HOME": str(scratch / "user")}
+    command = shlex.split(os.environ.get("REPOBRAIN", "")) or COMMAND
+    brain = Brain(scratch / "home", command, HOME=str(scratch / "user"))
+
+    def us(*arguments):
+        return timed([*command, *arguments], ours, brain.env())
+
+    def them(*arguments):
+        return timed([peer, *arguments], theirs, their_env)
+
+    try:
+        print("| Work | RepoBrain | Peer | Share |\n|---|---|---|---|")
+        their_first = watched([peer, "init", "-y"], theirs, their_env)
+        our_first = first_ingest(brain, ours)
+        row("First ingest", our_first.seconds, their_first.seconds)
+        row("Its peak memory", our_first.megabytes, their_first.megabytes, "MB")
+        row("Its CPU time", our_first.cpu_seconds, their_first.cpu_seconds)
+        time.sleep(SETTLE_SECONDS)
+        our_edit, their_edit = editor(ours / edited), editor(theirs / edited)
+        row(
+            "Update after editing one file",
+            median(lambda: our_edit() or us("ingest", ".", "--no-github"), 5),
+            median(lambda: their_edit() or them("sync"), 5),
+        )
+        for name in names:
+            their_query = median(lambda name=name: them("impact", name), 7)
+            our_edit()
+            us("ingest", ".", "--no-github")
+            row(f"`impact {name}`, first after an update", us("impact", name), their_query)
+            row(
+                f"`impact {name}`, again",
+                median(lambda name=name: us("impact", name), 7),
+                their_query,
+            )
+        cold = median(lambda: brain.stop() or us("impact", names[0]), 3)
+        row(f"`impact {names[0]}`, service stopped", cold, them("impact", names[0]))
+    finally:
+        brain.stop()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        if sys.argv[1:]:
+            compare(Path(folder), Path(sys.argv[1]), sys.argv[2], sys.argv[3:])
+        else:
+            compare(Path(folder), django(Path(folder)), DJANGO_EDIT, DJANGO_NAMES)

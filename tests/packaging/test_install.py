@@ -1,0 +1,38 @@
+"""The two ways to install from source, each into a new environment outside the checkout."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.brain import Brain
+from tests.support.shop import build_shop
+
+pytestmark = pytest.mark.slow
+ROOT = Path(__file__).parents[2]
+# Taken before the tests get their scratch home, so that pip finds the user's mirror and cache.
+ENVIRONMENT = dict(os.environ)
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_an_install_does_the_main_job(tmp_path, way):
+    def pip(*arguments):
+        subprocess.run([tmp_path / "env/bin/pip", "-q", *arguments], env=ENVIRONMENT, check=True)
+
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
+    if way == "wheel":
+        pip("wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
+    pip("install", next(tmp_path.glob("*.whl"), f"git+{ROOT.as_uri()}"))
+    assert list(
+        tmp_path.glob("env/lib/*/site-packages/repobrain/viewer/static/vendor/cytoscape.min.js")
+    )
+    brain = Brain(tmp_path / "home", [str(tmp_path / "env/bin/repobrain")])
+    try:
+        assert (
+            "PR #7"
+            in brain.run("ask", "why is `charge` so?", cwd=build_shop(tmp_path / "shop")).stdout
+        )
+    finally:
+        brain.stop()
