@@ -5,6 +5,7 @@ from __future__ import annotations
 import struct
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import lru_cache
 
 from repobrain.graph.connection import Graph
@@ -23,7 +24,15 @@ def load(
     edges: Iterable[tuple[tuple[str, str, str], Values]],
 ) -> None:
     """Each node starts with its id. Each edge is ((type, source id, target id), properties)."""
-    loader = _Loader(graph)
+    with ThreadPoolExecutor(1) as sender:
+        loader = _Loader(graph, sender)
+        _fill(loader, nodes, edges)
+        loader.wait()
+
+
+def _fill(
+    loader: _Loader, nodes: Iterable[Values], edges: Iterable[tuple[tuple[str, str, str], Values]]
+) -> None:
     by_label: defaultdict[str, list[Values]] = defaultdict(list)
     for node in nodes:
         label = labels_for(node)
@@ -44,8 +53,12 @@ def load(
 
 
 class _Loader:
-    def __init__(self, graph: Graph) -> None:
+    """Sends one batch while the next is being packed."""
+
+    def __init__(self, graph: Graph, sender: Executor) -> None:
         self._graph = graph
+        self._sender = sender
+        self._sent: Future[None] | None = None
         self._begin = ["BEGIN"]
         self.numbers: dict[object, int] = {}  # the database numbers nodes in order of arrival
 
@@ -58,7 +71,15 @@ class _Loader:
     def send_edges(self, kind: str, packed: Sequence[bytes]) -> None:
         self._send(0, len(packed), 0, 1, _header(kind, EDGE_PROPERTIES[kind]) + b"".join(packed))
 
+    def wait(self) -> None:
+        if self._sent:
+            self._sent.result()
+
     def _send(self, *arguments: object) -> None:
+        self.wait()
+        self._sent = self._sender.submit(self._execute, *arguments)
+
+    def _execute(self, *arguments: object) -> None:
         database = self._graph.database
         with database.errors():
             database.redis.execute_command("GRAPH.BULK", self._graph.name, *self._begin, *arguments)

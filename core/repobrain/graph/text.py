@@ -45,7 +45,12 @@ def _split(run: str) -> tuple[str, ...]:
 
 def indexed(*texts: str) -> str:
     """What to store in a property that has a full-text index."""
-    return " ".join(word for word in words(" ".join(texts)) if word not in STOP_WORDS)
+    return " ".join(filter(None, map(_indexed_run, _RUN.findall(" ".join(texts)))))
+
+
+@lru_cache(maxsize=50_000)
+def _indexed_run(run: str) -> str:
+    return " ".join(word for word in _split(run) if word not in STOP_WORDS)
 
 
 def terms(text: str) -> list[str]:

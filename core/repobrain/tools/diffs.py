@@ -51,7 +51,7 @@ class CallsAt(CallGraph):
         for node_id in ids:
             path = path_of(node_id)
             language = language_of(path)
-            is_test = bool(language and language.is_test_file(path))
+            is_test = path in self.overlay.test_files
             self.reader.other_test_files |= {path} if is_test else set()
             shared = {"id": node_id, "path": path, "test": is_test}
             if kind_of(node_id) == "file":

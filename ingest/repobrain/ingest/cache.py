@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import marshal
 import pickle
 import sqlite3
+import sys
 from collections.abc import Iterator
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Generic, TypeVar
 
 from repobrain.graph.schema import CODE_FORMAT
@@ -15,9 +18,10 @@ Value = TypeVar("Value")
 
 
 class Table(Generic[Value]):
-    """A dictionary on disk."""
+    """A dictionary on disk. One of `plain` values, all of built-in types, is much quicker."""
 
-    def __init__(self, connection: sqlite3.Connection, name: str) -> None:
+    def __init__(self, connection: sqlite3.Connection, name: str, *, plain: bool) -> None:
+        self._format: ModuleType = marshal if plain else pickle
         self._connection = connection
         self._name = name
         connection.execute(f"CREATE TABLE IF NOT EXISTS {name} (key TEXT PRIMARY KEY, value BLOB)")
@@ -25,10 +29,10 @@ class Table(Generic[Value]):
     def get(self, key: str) -> Value | None:
         query = f"SELECT value FROM {self._name} WHERE key = ?"
         row = self._connection.execute(query, (key,)).fetchone()
-        return pickle.loads(row[0]) if row else None
+        return self._format.loads(row[0]) if row else None
 
     def put(self, key: str, value: Value) -> None:
-        packed = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+        packed = self._format.dumps(value)
         self._connection.execute(f"REPLACE INTO {self._name} VALUES (?, ?)", (key, packed))
 
     def delete(self, key: str) -> None:
@@ -40,7 +44,7 @@ class Table(Generic[Value]):
     def items(self, prefix: str = "") -> Iterator[tuple[str, Value]]:
         query = f"SELECT key, value FROM {self._name} WHERE key >= ? AND key < ? ORDER BY key"
         for key, packed in self._connection.execute(query, (prefix, prefix + "\U0010ffff")):
-            yield key, pickle.loads(packed)
+            yield key, self._format.loads(packed)
 
 
 class Cache:
@@ -59,15 +63,15 @@ class Cache:
         self.connection = sqlite3.connect(self._path, isolation_level=None)
         self.connection.execute("BEGIN")
         self.state: Table[Any] = self.table("state")
-        builder = (CODE_FORMAT, BUILDER)
+        builder = (CODE_FORMAT, BUILDER, sys.version_info[:2])
         if self.state.get("builder") not in (None, builder):
             self.close()
             return False
         self.state.put("builder", builder)
         return True
 
-    def table(self, name: str) -> Table[Any]:
-        return Table(self.connection, name)
+    def table(self, name: str, *, plain: bool = False) -> Table[Any]:
+        return Table(self.connection, name, plain=plain)
 
     def commit(self) -> None:
         self.connection.execute("COMMIT")

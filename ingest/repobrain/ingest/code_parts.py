@@ -26,7 +26,7 @@ def file_part(
         return node_id, sorted(past.former)
 
     language = language_of(path)
-    is_test = bool(language and language.is_test_file(path))
+    is_test = outline.test
     file, former = with_past(Address("file", path))
     doc = outline.doc[:_LONGEST_DOC]
     part.add_node(

@@ -53,9 +53,10 @@ class Delta:
 
 class Parts:
     def __init__(self, cache: Cache) -> None:
-        self._nodes: Table[dict[str, Values]] = cache.table("nodes")
-        self._edges: Table[dict[EdgeKey, Values]] = cache.table("edges")
-        self.delta: Delta | None = Delta()  # None once it is too large to be worth keeping
+        self._nodes: Table[dict[str, Values]] = cache.table("nodes", plain=True)
+        self._edges: Table[dict[EdgeKey, Values]] = cache.table("edges", plain=True)
+        # None for a first build, and once it is too large to be worth keeping.
+        self.delta = Delta() if cache.state.get("generation") else None
 
     @property
     def changed(self) -> bool:

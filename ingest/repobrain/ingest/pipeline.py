@@ -67,7 +67,7 @@ def ingest(
     try:
         try:
             return run.finish(fresh=options.rebuild)
-        except (sqlite3.DatabaseError, pickle.UnpicklingError) as error:
+        except (sqlite3.DatabaseError, pickle.UnpicklingError, EOFError) as error:
             if "full" in str(error):
                 raise disk_full(home) from error
             return run.finish(fresh=True)  # the cache is damaged, and holds nothing of its own

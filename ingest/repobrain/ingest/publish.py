@@ -11,7 +11,6 @@ from repobrain.graph.bulk import Values
 from repobrain.graph.connection import Database, Graph, Statement
 from repobrain.graph.schema import (
     EDGE_PROPERTIES,
-    NODE_PROPERTIES,
     Meta,
     create_indexes,
     labels_for,
@@ -53,10 +52,11 @@ def _statements(delta: Delta) -> Iterator[Statement]:
     for label, rows in _by_label(delta.added_nodes, labels_for):
         create = f"UNWIND $rows AS r CREATE (:{label} {_map(properties_for(label), 0)})"
         yield Statement(create, {"rows": rows})
-    for label, rows in _by_label(delta.changed_nodes):
-        yield Statement(
-            f"{_find(label)} SET n += {_map(NODE_PROPERTIES[label], 0)}", {"rows": rows}
-        )
+    for labels, rows in _by_label(delta.changed_nodes, labels_for):
+        label, _, second = labels.partition(":")
+        relabel = f"SET n:{second}" if second else "REMOVE n:NonTest" * (label == "Function")
+        update = f"{_find(label)} SET n += {_map(properties_for(label), 0)} {relabel}"
+        yield Statement(update, {"rows": rows})
     for ends, kind, rows in _by_shape(delta.added_edges):
         create = f"{ends} CREATE (a)-[:{kind} {_map(EDGE_PROPERTIES[kind], 2)}]->(b)"
         yield Statement(create, {"rows": rows})

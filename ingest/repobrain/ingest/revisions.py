@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 import threading
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from filelock import FileLock
@@ -16,7 +16,7 @@ from repobrain.ingest.history.gitlog import RAW_DIFF, parse_diff
 from repobrain.ingest.history.moves import match_moves
 from repobrain.ingest.history.uncommitted import blobs_at, changes_since
 from repobrain.ingest.languages import LANGUAGES, language_of
-from repobrain.ingest.sources import FileState
+from repobrain.ingest.sources import FileState, holds_tests
 from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree
 from repobrain.model.code import Definition, Link, SourceUpdate
 from repobrain.model.errors import GitError
@@ -41,6 +41,7 @@ class Overlay:
 
     definitions: dict[str, tuple[Definition, ...]]  # by path, for files that differ
     links: dict[str, list[Link]]  # by path, for files whose links may differ
+    test_files: set[str] = field(default_factory=set)
 
 
 def merge_base(root: Path, base: str, head: str) -> tuple[str, str]:
@@ -122,6 +123,7 @@ def overlay_at(folder: Path, root: Path, revision: str) -> Overlay:
                         continue
                     parsed = language.parse(path, source)
                     overlay.definitions[path], changed[path] = parsed.definitions, parsed.facts
+                    overlay.test_files.update([path] * holds_tests(path, parsed))
                     removed.discard(path)
             if changed or removed:
                 config = {

@@ -6,14 +6,16 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import starmap
+from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from repobrain.ingest.cache import Cache, Table
 from repobrain.ingest.languages import LANGUAGES, language_of
 from repobrain.ingest.workers import batches, core_count, spread
 from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree
-from repobrain.model.code import Definition, Link, SourceUpdate
+from repobrain.model.code import Definition, Link, ParsedFile, SourceUpdate
 from repobrain.model.ports import Progress
 
 _FILES_PER_TASK = 24
@@ -29,20 +31,29 @@ class FileState(NamedTuple):
 class Outline(NamedTuple):
     definitions: tuple[Definition, ...] = ()
     doc: str = ""
+    test: bool = False
+
+
+# An outline as built-in types, which cross processes and reach the disk several times as fast.
+Packed = tuple[list[tuple[Any, ...]], str, bool]
+_FIELDS_OF = attrgetter(*Definition.__dataclass_fields__)
 
 
 @dataclass(frozen=True, slots=True)
 class Sources:
     files: dict[str, FileState]
     changed: set[str]  # new, edited or gone
-    outlines: Table[Outline]
+    outlines: Table[Packed]
 
     def outline(self, path: str) -> Outline:
-        return self.outlines.get(path) or Outline()
+        language = language_of(path)
+        unparsed: Packed = ([], "", bool(language and language.is_test_file(path)))
+        definitions, doc, test = (language and self.outlines.get(path)) or unparsed
+        return Outline(tuple(starmap(Definition, definitions)), doc, test)
 
     def definitions(self) -> Iterator[tuple[str, Definition]]:
-        for path, outline in self.outlines.items():
-            yield from ((path, definition) for definition in outline.definitions)
+        for path, (definitions, _, _) in self.outlines.items():
+            yield from ((path, Definition(*fields)) for fields in definitions)
 
     @property
     def digest(self) -> str:
@@ -55,7 +66,7 @@ def read_sources(
 ) -> tuple[Sources, dict[str, bytes | None]]:
     """Also returns each changed source file's facts for the resolver, None for one that is gone."""
     before: dict[str, FileState] = cache.state.get("files") or {}
-    outlines: Table[Outline] = cache.table("outlines")
+    outlines: Table[Packed] = cache.table("outlines", plain=True)
     files = {path: before.get(path) or FileState(mark) for path, mark in tree.files.items()}
     changed = set(before.keys() ^ files.keys())
     unread = [
@@ -107,15 +118,21 @@ def resolve_links(
         yield from ((path, []) for path in removed)
 
 
+def holds_tests(path: str, parsed: ParsedFile) -> bool:
+    language = language_of(path)
+    by_path = bool(language and language.is_test_file(path))
+    return by_path if parsed.is_test is None else parsed.is_test
+
+
 def _read_files(
     root: Path, algorithm: str, files: Sequence[tuple[str, str, FileState]]
-) -> list[tuple[str, FileState, Outline | None, bytes]]:
+) -> list[tuple[str, FileState, Packed | None, bytes]]:
     return [(path, *_read_file(root, algorithm, path, mark, was)) for path, mark, was in files]
 
 
 def _read_file(
     root: Path, algorithm: str, path: str, mark: str, was: FileState
-) -> tuple[FileState, Outline | None, bytes]:
+) -> tuple[FileState, Packed | None, bytes]:
     try:
         with open(root / path, "rb") as file:
             source = file.read(LARGEST_SOURCE + 1)
@@ -132,5 +149,6 @@ def _read_file(
     if reason := language.skip_reason(path, source):
         return FileState(mark, blobs, problem=reason), None, b""
     parsed = language.parse(path, source)
+    definitions = list(map(_FIELDS_OF, parsed.definitions))
     state = FileState(mark, blobs, True, parsed.problem)
-    return state, Outline(parsed.definitions, parsed.doc), parsed.facts
+    return state, (definitions, parsed.doc, holds_tests(path, parsed)), parsed.facts

@@ -11,6 +11,7 @@ from repobrain.ingest.history.gitlog import read_log
 from repobrain.ingest.history.messages import co_authors
 from repobrain.ingest.languages import language_of
 from repobrain.ingest.revisions import FunctionChange, changes_between, function_changes, source_at
+from repobrain.ingest.sources import holds_tests
 from repobrain.model.code import Definition
 from repobrain.model.ids import path_of, symbol_id
 from repobrain.model.ports import Json
@@ -48,11 +49,6 @@ def open_task(board: Board, base: str, head: str, number: int, title: str, login
     board.open(task, sorted(set(in_graph.values())))
 
 
-def is_test_file(path: str) -> bool:
-    language = language_of(path)
-    return bool(language and language.is_test_file(path))
-
-
 def in_product(task: Json) -> list[Json]:
     """The changed functions whose behaviour may differ, outside the tests."""
     return [c for c in task["changed"] if not c["test"] and not c["only_docs"]]
@@ -77,7 +73,7 @@ class _Sides:
             "path": path_of(node_id),
             "line": shown.line,
             "status": change.status,
-            "test": is_test_file(path_of(node_id)),
+            "test": self._file(self._head if new else self._base, path_of(node_id))[2],
             "only_docs": change.status == "edited"
             and old is not None
             and _without_docs(old_text, old) == _without_docs(new_text, shown),
@@ -94,17 +90,16 @@ class _Sides:
     def _definition(self, revision: str, node_id: str) -> tuple[Definition | None, list[str]]:
         if not node_id:
             return None, []
-        definitions, lines = self._file(revision, path_of(node_id))
+        definitions, lines, _ = self._file(revision, path_of(node_id))
         found = definitions.get(node_id)
         return found, lines[found.first_line - 1 : found.end_line] if found else []
 
-    def _parse(self, revision: str, path: str) -> tuple[dict[str, Definition], list[str]]:
+    def _parse(self, revision: str, path: str) -> tuple[dict[str, Definition], list[str], bool]:
         language, source = language_of(path), source_at(self._objects, revision, path)
         assert language
-        found = language.parse(path, source).definitions
-        return {symbol_id(d.kind, path, d.key): d for d in found}, language.decode(source).split(
-            "\n"
-        )
+        parsed = language.parse(path, source)
+        definitions = {symbol_id(d.kind, path, d.key): d for d in parsed.definitions}
+        return definitions, language.decode(source).split("\n"), holds_tests(path, parsed)
 
 
 def _header(lines: list[str], definition: Definition) -> str:

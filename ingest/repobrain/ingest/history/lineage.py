@@ -5,7 +5,6 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence, Set
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from repobrain.ingest.history.moves import Matching, Placed, match_moves
@@ -31,12 +30,15 @@ class Move(NamedTuple):
     arrived: int  # differs from `when` if another commit added the copy
 
 
-@dataclass
-class Past:
+class Past(NamedTuple):
     """One file's or definition's changes."""
 
-    changes: dict[str, tuple[str, str]] = field(default_factory=dict)  # node id -> kind, hash
-    former: set[str] = field(default_factory=set)  # the ids that it had before
+    changes: dict[str, tuple[str, str]]  # a commit's or pull request's id -> kind, hash
+    former: set[str]  # the ids that it had before
+
+
+def no_past() -> Past:
+    return Past({}, set())
 
 
 class Lineage:
@@ -47,21 +49,23 @@ class Lineage:
         self._births: defaultdict[Address, list[int]] = defaultdict(list)
         for when, (commit, matching) in enumerate(zip(self._commits, self._matchings, strict=True)):
             self._record(when, commit, matching)
+        self._left = {address.path for address in self._moves}  # the paths that anything left
         self._record_moves_in_two_steps()
 
     def pasts(self, ignored: Set[str]) -> dict[Address, Past]:
         """By address at HEAD. Edits by the `ignored` commits are left out."""
-        pasts: defaultdict[Address, Past] = defaultdict(Past)
+        pasts: defaultdict[Address, Past] = defaultdict(no_past)
         for when, commit in enumerate(self._commits):
+            change = commit_id(commit.sha)
             for address, kind, fingerprint in self._touches(when):
                 if kind == "added" or commit.sha not in ignored:
                     past = pasts[self.follow(address, when)]
-                    past.changes.setdefault(commit_id(commit.sha), (kind, fingerprint))
+                    past.changes.setdefault(change, (kind, fingerprint))
         for address, births in self._births.items():
-            for when in births:
+            for when in births if address.path in self._left else ():
                 *earlier, now = self._trail(address, when)
                 if earlier:
-                    pasts[now].former |= {old.id for old in earlier if old != now}
+                    pasts[now].former.update(old.id for old in earlier if old != now)
         return pasts
 
     def follow(self, address: Address, when: int) -> Address:
@@ -70,6 +74,8 @@ class Lineage:
 
     def _trail(self, address: Address, when: int) -> list[Address]:
         trail = [address]
+        if address.path not in self._left:
+            return trail
         for _ in range(_MOST_MOVES):
             move = self._next_move(trail[-1], when)
             if move is None:
@@ -139,6 +145,7 @@ class Lineage:
                 if len(others) == 1 and max(self._births.get(home, [-1])) < when:
                     found.append((home, Move(when, *others[0])))
         for home, move in found:
+            self._left.add(home.path)
             self._moves[home] = sorted([*self._moves[home], move])
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from repobrain.ingest import github
 from repobrain.ingest.cache import Cache, Table
 from repobrain.ingest.history.commits import read_commits
-from repobrain.ingest.history.lineage import Address, Lineage, Past
+from repobrain.ingest.history.lineage import Address, Lineage, Past, no_past
 from repobrain.ingest.history.story import StoryBuilder
 from repobrain.ingest.history.uncommitted import changes_since, origins
 from repobrain.ingest.parts import Parts
@@ -24,7 +24,7 @@ from repobrain.model.ports import Progress
 
 _STRENGTH = ("moved", "renamed", "edited", "added")
 
-FilePast = dict[Address, Past]
+FilePast = dict[tuple[str, str], tuple[dict[str, tuple[str, str]], set[str]]]  # by kind and key
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,7 @@ class History:
     def __init__(self, tree: Worktree, cache: Cache) -> None:
         self._tree = tree
         self._cache = cache
-        self._pasts: Table[FilePast] = cache.table("pasts")
+        self._pasts: Table[FilePast] = cache.table("pasts", plain=True)
         self._read_past = lru_cache(maxsize=4)(self._pasts.get)
         self._origins: dict[Address, Address] = {}
         self.changed = False
@@ -68,7 +68,9 @@ class History:
 
     def past_of(self, address: Address) -> Past:
         origin = self._origins.get(address, address)
-        past = (self._read_past(origin.path) or {}).get(origin) or Past()
+        past = Past(
+            *(self._read_past(origin.path) or {}).get((origin.kind, origin.key)) or no_past()
+        )
         return past if origin == address else Past(past.changes, past.former | {origin.id})
 
     def _retell(
@@ -85,7 +87,7 @@ class History:
         _add_pulls(pasts, story.pulls.values())
         by_path: defaultdict[str, FilePast] = defaultdict(dict)
         for address, past in pasts.items():
-            by_path[address.path][address] = past
+            by_path[address.path][address.kind, address.key] = (past.changes, past.former)
         paths = by_path.keys() | self._pasts.names()
         changed = {path for path in paths if self._pasts.get(path) != by_path[path]}
         for path in changed:
@@ -107,7 +109,7 @@ def _add_pulls(pasts: dict[Address, Past], pulls: Iterable[PullRequest]) -> None
         for sha in pull.commits:
             pulls_of[commit_id(sha)].append(pr_id(pull.number))
         for path in () if pull.commits else pull.files:
-            past = pasts.setdefault(Address("file", path), Past())
+            past = pasts.setdefault(Address("file", path), no_past())
             past.changes[pr_id(pull.number)] = ("edited", "")
     for past in pasts.values():
         for commit, (kind, _) in list(past.changes.items()):
