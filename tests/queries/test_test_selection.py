@@ -2,6 +2,7 @@
 
 import pytest
 
+from repobrain.queries.calls import LARGE_WALK
 from tests.support.repos import Repo
 
 PROJECT = """
@@ -92,6 +93,20 @@ def test_a_special_method_selects_the_tests_that_make_its_object(selected):
 
 def test_code_that_runs_on_import_selects_the_tests_of_that_file(selected):
     assert names(selected("example")) == ["test_email", "test_number"]
+
+
+def test_a_walk_too_large_to_read_node_by_node(brain, repo):
+    tests = "".join(f"def test_{n}():\n    middle()\n" for n in range(LARGE_WALK + 1))
+    repo.commit(
+        {
+            "app.py": "def core(): ...\ndef middle():\n    core()\nmiddle()\n",
+            "test_app.py": f"from app import middle\n{tests}def test_last():\n    test_7()\n",
+        }
+    )
+    result = brain.call("impact", repo, target="core", limit=0)
+    assert len(result["tests"]) == LARGE_WALK + 2
+    assert [step["to"] for step in result["tests"][-1]["chain"]] == ["test_7", "middle", "core"]
+    assert [caller["line"] for caller in result["callers"]] == [2, 4]
 
 
 def test_unused_code_selects_nothing(selected):

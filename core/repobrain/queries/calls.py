@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import threading
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from sys import intern
@@ -11,11 +12,22 @@ from sys import intern
 from repobrain.queries.reader import Reader, Step
 
 _GRAPHS_KEPT = 4
+LARGE_WALK = 1000  # nodes; beyond that, reading every call at once is several times quicker
 _CALLS = "CALLS|MAY_CALL"
 # One string per node: decoding a row per edge would take most of a large walk's time.
 _EDGES = (
     "MATCH {pattern} RETURN n.id AS id, string.join(collect("
     "m.id + '\x1f' + type(e) + '\x1f' + e.how + '\x1f' + toString(e.line)), '\x1e') AS edges"
+)
+
+
+_ALL_IDS = (
+    "MATCH (n:{label}) RETURN toJSON(collect(ID(n))) AS numbers, "
+    "string.join(collect(n.id), '\x1e') AS ids"
+)
+_ALL_EDGES = (
+    "MATCH (m)-[e:{type}]->(n) RETURN e.how AS how, toJSON(collect(ID(m))) AS sources, "
+    "toJSON(collect(ID(n))) AS targets, toJSON(collect(e.line)) AS lines"
 )
 
 
@@ -27,6 +39,7 @@ class _Known:
     out_of: dict[str, Sequence[Step]] = field(default_factory=dict)
     users: dict[str, Sequence[Step]] = field(default_factory=dict)
     tests: frozenset[str] | None = None
+    has_all_into: bool = False
 
 
 _known: OrderedDict[tuple[str, str], _Known] = OrderedDict()
@@ -49,7 +62,13 @@ class CallGraph:
 
     def into(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
         """The calls of each of these. A source is a function, or a file for module-level code."""
-        return self._edges(list(ids), self._known.into, _CALLS, inward=True)
+        known, wanted = self._known, list(ids)
+        if not known.has_all_into and len(known.into) + len(wanted) > LARGE_WALK:
+            known.into.update(self._all_into())
+            known.has_all_into = True
+        if known.has_all_into:
+            return {node_id: known.into.get(node_id, ()) for node_id in wanted}
+        return self._edges(wanted, known.into, _CALLS, inward=True)
 
     def out_of(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
         return self._edges(list(ids), self._known.out_of, _CALLS, inward=False)
@@ -62,8 +81,28 @@ class CallGraph:
         """The id of every test."""
         if self._known.tests is None:
             query = "MATCH (n:Function) WHERE n.test_id <> '' RETURN collect(n.id) AS ids"
-            self._known.tests = frozenset(i for row in self.reader.read(query) for i in row["ids"])
+            self._known.tests = frozenset(
+                intern(i) for row in self.reader.read(query) for i in row["ids"]
+            )
         return self._known.tests
+
+    def _all_into(self) -> dict[str, list[Step]]:
+        ids: dict[int, str] = {}
+        for label in ("Function", "File"):
+            for row in self.reader.read(_ALL_IDS.format(label=label)):
+                names = map(intern, row["ids"].split("\x1e"))
+                ids.update(zip(json.loads(row["numbers"]), names, strict=False))
+        found: dict[str, list[Step]] = defaultdict(list)
+        for kind in _CALLS.split("|"):
+            for row in self.reader.read(_ALL_EDGES.format(type=kind)):
+                columns = (json.loads(row[name]) for name in ("sources", "targets", "lines"))
+                for source, target, line in zip(*columns, strict=True):
+                    found[ids[target]].append(
+                        Step(ids[source], kind, ids[target], row["how"], line)
+                    )
+        for steps in found.values():
+            steps.sort()
+        return found
 
     def _edges(
         self, ids: list[str], known: dict[str, Sequence[Step]], types: str, *, inward: bool

@@ -23,6 +23,7 @@ MOST_DOUBT = 13
 _MOST_NEAR = 1000  # code that so many functions reach without an override is not one class's
 _SHARED_WORD_BONUS = 4
 _DIRECT_BONUS = 100
+_MOST_RERANKED = 3000
 _MOST_WORDS = 12  # the names in a whole file or folder would match any test
 _CONSTRUCTORS = ("__init__", "__new__")
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
@@ -38,13 +39,14 @@ def select_tests(
     """
     tests = calls.tests()
     reached, costs = _cheapest_chains(calls, code)
-    selected = _without_foreign_overrides(calls, code, reached)
+    excluded = _foreign_to_overrides(calls, code, reached)
+    selected = [node_id for node_id in reached if node_id in tests and node_id not in excluded]
     if not selected:
         # Code that runs while a file of tests is loaded can break each of them.
-        for test in tests:
-            if (file := file_id(path_of(test))) in reached:
-                reached[test], costs[test] = Step(test, "MAY_CALL", file, "module"), costs[file] + 1
-                selected.add(test)
+        selected = sorted(test for test in tests if file_id(path_of(test)) in reached)
+        for test in selected:
+            file = file_id(path_of(test))
+            reached[test], costs[test] = Step(test, "MAY_CALL", file, "module"), costs[file] + 1
     words = frozenset().union(*map(_words, code))
     if len(words) > _MOST_WORDS:
         words = frozenset().union(*(_words(path_of(node_id)) for node_id in code))
@@ -53,7 +55,9 @@ def select_tests(
         cost = costs[test] - _SHARED_WORD_BONUS * len(words & _words(test))
         return cost - _DIRECT_BONUS if costs[test] <= 1 else cost
 
-    return sorted(sorted(selected), key=rank), lambda test: chain_from(reached, test)
+    selected.sort(key=costs.__getitem__)
+    selected[:_MOST_RERANKED] = sorted(selected[:_MOST_RERANKED], key=rank)
+    return selected, lambda test: chain_from(reached, test)
 
 
 def runner_ids(calls: CallGraph, test: str, test_id: str) -> list[str]:
@@ -114,19 +118,19 @@ def _unseen_calls(calls: CallGraph, method: str) -> list[Step]:
     return [Step(step.source, "MAY_CALL", method, "unseen", step.line) for step in makers]
 
 
-def _without_foreign_overrides(
-    calls: CallGraph, code: Collection[str], reached: Reached
-) -> set[str]:
-    """Leave out the tests that reach the code only as an override in a class they never meet."""
-    found = calls.tests().intersection(reached)
+def _foreign_to_overrides(calls: CallGraph, code: Collection[str], reached: Reached) -> set[str]:
+    """The tests that reach the code only as an override in a class they never meet."""
+    tests = calls.tests()
     near, frontier = set(code), set(code)
-    while frontier and len(near) - len(near & found) <= _MOST_NEAR:
+    while frontier and len(near) - len(near & tests) <= _MOST_NEAR:
         steps = (step for steps in calls.into(frontier).values() for step in steps)
         frontier = {step.source for step in steps if step.how != "override"} - near
         near |= frontier
-    doubtful = found - near
-    if frontier or not doubtful:
-        return set(found)
+    if frontier:
+        return set()
+    found = tests.intersection(reached)
+    if not (doubtful := found - near):
+        return set()
     overriding = {
         _class_of(method)
         for method, steps in calls.into(near).items()
@@ -137,8 +141,8 @@ def _without_foreign_overrides(
         meeting |= {test for test in doubtful if file_id(path_of(test)) in meeting}
     # If no test is seen to meet them, they are made in a way that the graph lacks.
     if meeting is None or meeting.isdisjoint(found):
-        return set(found)
-    return set(found) - (doubtful - meeting)
+        return set()
+    return set(doubtful - meeting)
 
 
 def _may_meet(calls: CallGraph, classes: Set[str]) -> set[str] | None:
@@ -164,7 +168,7 @@ def _class_of(method: str) -> str:
     return f"class:{path}::{key.rpartition('.')[0]}" if "." in key else ""
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=20_000)
 def _words(node_id: str) -> frozenset[str]:
     """Those of its file's name and its own, cut short so that their endings do not matter."""
     words = _WORD.findall(node_id.rpartition("/")[2].removeprefix("function:"))

@@ -51,6 +51,7 @@ class Attributes:
         self.classes: dict[str, int] = {}  # that it instantiates or passes on -> line
         self.unknown: set[tuple[int, str, bool]] = set()  # line, attribute, whether it is called
         self.answered: set[tuple[int, str]] = set()
+        self.loose: set[Value] = set()  # what some caller passes for a parameter with no annotation
         self.line = 0
         self.depth = 0
 

@@ -43,7 +43,8 @@ class Calls(Attributes):
                 )
             elif tag <= v.OWN_CLASS:
                 results.add((tag - v.TO_CLASS, callee[1]))
-                self._construct(callee, arguments, len(callees) > MAX_SURE_TARGETS)
+                is_one_of_many = len(callees) > MAX_SURE_TARGETS or how == "argument"
+                self._construct(callee, arguments, is_one_of_many)
             elif tag == v.DISPATCH:
                 functions += self._dispatched(*callee[1:])
             elif tag == v.RESULT:
@@ -169,7 +170,9 @@ class Calls(Attributes):
         if not found or self.depth >= MAX_DEPTH:
             return NOTHING
         # Every object answers these, so they do not suggest that it is one of the repository's.
-        doubtful |= names[0] in _UNIVERSAL and v.FOREIGN in owners
+        if names[0] in _UNIVERSAL and not doubtful:
+            families = {self.index.ancestry(one[1])[-1] for one in owners if one[0] <= v.SELF}
+            doubtful = len(families) > 1 or v.FOREIGN in owners or not self.loose.isdisjoint(owners)
         methods = frozenset(value for value in found if value[0] == v.FUNCTION)
         self.depth += 1
         results = self.call(v.doubted(methods, "inferred") if doubtful else methods, arguments, how)

@@ -29,6 +29,7 @@ class Frame(Library):
         self.shared: set[str] = set()
         self.inspecting = False  # inside an annotation or `isinstance`
         self.steps_left = MAX_STEPS
+        self.parameters: set[str] = set()  # those whose values depend on the caller
         self.hidden = 0  # inside a lambda or a comprehension
         self.is_nested = any(index.enclosing_functions(symbol))
 

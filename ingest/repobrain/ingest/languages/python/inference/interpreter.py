@@ -62,11 +62,12 @@ class Interpreter(Frame):
         else:
             if callee == "isinstance" and len(positional) == 2:
                 self._narrow(positional[0], arguments.positional[-1])
-            if callee in self.scope.positional or callee in self.scope.keyword_only:
+            is_argument = type(callee) is str and callee in self.parameters
+            if is_argument:
                 owners = frozenset(
-                    (*one[:3], "argument") if one[0] == v.FUNCTION else one for one in owners
+                    (*x[:3], "argument") if x[0] == v.FUNCTION else x for x in owners
                 )
-            results = self.call(owners, arguments, "direct")
+            results = self.call(owners, arguments, "argument" if is_argument else "direct")
         self.line = outer_line
         return results
 

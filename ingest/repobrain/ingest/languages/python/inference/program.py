@@ -121,7 +121,12 @@ class PythonProgram:
             run.set_name(names.pop(0), frozenset([(tag, self.index.parent(run.symbol))]), True)
         declared = {name: run.evaluate(annotation) for name, annotation in body.annotations.items()}
         for name in filter(None, names):
-            values = run.read((run.symbol, name)) | given.get(name, NOTHING)
+            values = run.read((run.symbol, name))
+            if not scope.flags & ir.TEST:
+                run.parameters.add(name)
+            if name not in declared and not scope.flags & ir.TEST:
+                run.loose |= values
+            values |= given.get(name, NOTHING)
             run.set_name(name, values | declared.get(name, NOTHING), True)
 
     def _fixtures(self, run: Interpreter, body: ir.Body) -> dict[str, Values]:
