@@ -95,6 +95,14 @@ def test_an_old_transcript_does_not_undo_a_later_decision(notes, tmp_path):
     assert (old["said_at"], old["superseded_by"]) == (START, current)
 
 
+def test_a_copy_in_utf_16_is_read_and_a_broken_line_is_reported(notes, tmp_path):
+    file = tmp_path / "talk.jsonl"
+    file.write_text("{broken\n" + lines("codex", [("user", DECISION)]), encoding="utf-16")
+    result = notes.call("capture", path=str(file))
+    assert [memory["text"] for memory in result["memories"]] == [DECISION]
+    assert result["notices"] == ["Skipped 1 line that could not be read."]
+
+
 def test_what_was_forgotten_is_not_captured_again(notes, tmp_path):
     file = tmp_path / "talk.jsonl"
     file.write_text(lines("codex", [("user", DECISION)]))

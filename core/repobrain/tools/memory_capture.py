@@ -65,6 +65,8 @@ def capture(context: Context, arguments: Capture) -> Json:
                 f"{arguments.path} is no transcript of Claude Code, Cursor, Gemini CLI or Codex.",
                 "For an export of memories, use `repobrain memory import`.",
             )
+    if position.unreadable and not arguments.automatic:
+        context.notify(f"Skipped {counted(position.unreadable, 'line')} that could not be read.")
     stored = []
     if not arguments.automatic or not _off_switch(memories).exists():
         session = position.session or context.origin.session or Path(arguments.path).stem

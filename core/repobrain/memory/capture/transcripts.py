@@ -5,6 +5,8 @@ Their formats are unstable, so whatever is not recognised is skipped.
 
 from __future__ import annotations
 
+import codecs
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -32,6 +34,7 @@ class Position:
     offset: int = 0
     tool: str = ""
     session: str = ""
+    unreadable: int = 0  # lines that are not JSON objects, or are too long
 
 
 @dataclass(slots=True)
@@ -61,6 +64,10 @@ def read(file: BinaryIO, position: Position) -> list[Message]:
 
 def _records(file: BinaryIO, position: Position) -> Iterator[Json]:
     file.seek(0)
+    if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):  # copied with PowerShell's `>`
+        file.seek(0)
+        file = io.BytesIO(file.read(LARGEST_DOCUMENT).decode("utf-16", errors="replace").encode())
+    file.seek(0)
     if file.readline(16).removeprefix(b"\xef\xbb\xbf").strip() == b"{":
         # Older releases of Gemini CLI rewrite one indented object.
         file.seek(0)
@@ -74,6 +81,7 @@ def _records(file: BinaryIO, position: Position) -> Iterator[Json]:
         if record is None and not line.endswith(b"\n"):
             return  # still being written
         position.offset = file.tell()
+        position.unreadable += record is None and bool(line.strip())
         if record:
             yield record
 
