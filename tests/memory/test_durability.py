@@ -70,7 +70,6 @@ def test_any_line_is_read_or_refused(value):
         assert "line 1" in error.cause
 
 
-@pytest.mark.xfail(reason="Freed memory reaches the snapshot until the allocator wipes it.")
 def test_forget_erases_from_every_file(own_brain, notes_in, repo):
     notes = notes_in(own_brain, repo)
     repo.commit({"a.py": "def f():\n    pass\n"})

@@ -125,6 +125,7 @@ class Engine:
             "unixsocketperm": "700",
             "dir": str(data),
             "save": "",
+            "rdbcompression": "no",  # so that anyone can check with grep what `forget` erased
             "appendonly": "yes",
             "appendfsync": "always",
             # A crash report would quote memories, which `forget` must erase.
@@ -148,6 +149,9 @@ class Engine:
         command += [word for pair in module_settings.items() for word in pair]
         # The database needs none of the user's environment, least of all its tokens.
         environment = {k: v for k, v in os.environ.items() if k.endswith("LIBRARY_PATH")}
+        environment["OMP_WAIT_POLICY"] = "passive"
+        # Freed memory is overwritten, or a forgotten text could reach a file as a buffer's padding.
+        environment["JE_MALLOC_CONF"] = "junk:free"
         if contents := bundle():
             environment["LD_LIBRARY_PATH"] = f"{server.parent}:{contents}"
         try:
@@ -157,7 +161,7 @@ class Engine:
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=output,
-                    env={**environment, "OMP_WAIT_POLICY": "passive"},
+                    env=environment,
                     preexec_fn=_end_with_parent(),
                 )
         except OSError as error:

@@ -14,8 +14,10 @@ from repobrain.queries.changes import AUTHORS, PULLS, REVIEWERS, Change, changes
 from repobrain.queries.reader import Reader, Step, brief
 
 _DAY = 86400
-_WORK_HALF_LIFE_DAYS = 730
-_ACTIVITY_EXPONENT = 0.5
+# These three did best on average in eight backtests on three projects.
+_WORK_HALF_LIFE_DAYS = 1460
+_WORK_EXPONENT = 0.5
+_ACTIVITY_EXPONENT = 0.75
 _WEIGHT = {"added": 1.5, "edited": 1.0, "renamed": 0.2, "moved": 0.05}
 _SWEEPING_WEIGHT = 0.1
 _COSMETIC_WEIGHT = 0.25
@@ -37,7 +39,12 @@ class _Work:
         daily: dict[int, float] = {}
         for weight, change in self.commits:
             daily[change.time // _DAY] = max(weight, daily.get(change.time // _DAY, 0))
-        return sum(daily.values()) + sum(weight for weight, _ in self.reviews)
+        amount = float((sum(daily.values()) + sum(w for w, _ in self.reviews)) ** _WORK_EXPONENT)
+        # However active, someone who only swept over the code or moved it does not know it.
+        knows = any(
+            _weight(change) >= _COSMETIC_WEIGHT for _, change in (*self.commits, *self.reviews)
+        )
+        return amount if knows else amount * _SWEEPING_WEIGHT
 
 
 def experts(reader: Reader, code: list[str], limit: int) -> Json:
@@ -86,14 +93,17 @@ def _work_on(reader: Reader, code: list[str]) -> dict[str, _Work]:
     reviewers = neighbours(reader, (pull.id for pull in pulls), REVIEWERS)
     work: defaultdict[str, _Work] = defaultdict(_Work)
     for change in changes:
-        weight = _WEIGHT[change.kind] * _faded(reader, change.time, _WORK_HALF_LIFE_DAYS)
-        weight *= _SWEEPING_WEIGHT if is_sweeping(change.size, change.files) else 1
-        weight *= _COSMETIC_WEIGHT if is_cosmetic(change.title) else 1
+        weight = _weight(change) * _faded(reader, change.time, _WORK_HALF_LIFE_DAYS)
         for person in authors.get(change.id, ()):
             work[person].commits.append((weight, change))
         for person in reviewers.get(change.id, ()):
             work[person].reviews.append((weight * _REVIEW_WEIGHT, change))
     return work
+
+
+def _weight(change: Change) -> float:
+    sweeping = _SWEEPING_WEIGHT if is_sweeping(change.size, change.files) else 1
+    return _WEIGHT[change.kind] * sweeping * (_COSMETIC_WEIGHT if is_cosmetic(change.title) else 1)
 
 
 def _presence(reader: Reader, activity: float, last_active: int) -> float:
