@@ -25,6 +25,7 @@ Outcome = tuple[dict[Write, int], list[Any]]  # a unit's writes with their round
 Readers = dict[Key, list[int]]  # the units of one file that read each fact
 
 MAX_VALUES = 48  # of one fact; the earliest stay
+MAX_DECLARED = 300  # from the first round, whose values are read off the code and not inferred
 _NOTHING: Values = frozenset()
 
 
@@ -69,8 +70,9 @@ def _visible(tally: Tally, last_round: int) -> Values:
     kept: set[Value] = set()
     for current in range(last_round + 1):
         new = {value for added, value in tally if added == current} - kept
-        kept.update(sorted(new, key=repr)[: MAX_VALUES - len(kept)])
-        if len(kept) == MAX_VALUES:
+        room = MAX_VALUES - len(kept) if current else MAX_DECLARED
+        kept.update(new if len(new) <= room else sorted(new, key=repr)[:room])
+        if len(kept) >= MAX_VALUES:
             break
     return frozenset(kept)
 

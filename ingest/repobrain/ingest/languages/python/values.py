@@ -27,10 +27,11 @@ Values = frozenset[Value]
     KEY,
     ENTRY,  # a mapping's value
     RESULT,  # what a call gives
+    DELEGATE,  # the object to which a `__getattr__` passes the question on
     DESCRIBED,  # what a type alias or a type variable stands for
     KEYWORD,  # an entry of `**kwargs` or an attribute of an outside object; its name comes third
     POSITION,  # the first of a tuple; POSITION + 1 is the second
-) = range(19)
+) = range(20)
 
 TO_CLASS = CLASS - INSTANCE
 MAX_POSITIONS = 6

@@ -13,6 +13,7 @@ from repobrain.ingest.languages.python.values import NOTHING, OPAQUE, Value, Val
 from repobrain.ingest.languages.rounds import MAX_VALUES, Key, Write
 
 MAX_GUESSES = 8
+MAX_DELEGATIONS = 2
 INHERITED = (
     "<inherited>"  # the name of a method from an outside base; its class and name may follow
 )
@@ -108,6 +109,12 @@ class Attributes:
                     self._beyond_super(owner, name, found, getters)
         if getters:
             found |= self.call(frozenset(getters), NO_ARGUMENTS, "property")
+            delegates = {value for value in found if value[0] == v.DELEGATE}
+            found -= delegates
+            if delegates and self.depth < MAX_DELEGATIONS:
+                self.depth += 1
+                found |= self.attribute(frozenset(value[1] for value in delegates), name)
+                self.depth -= 1
         return frozenset(found)
 
     def _module_attribute(self, module: str, name: str) -> Values:

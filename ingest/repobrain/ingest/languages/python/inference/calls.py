@@ -129,8 +129,11 @@ class Calls(Attributes):
                 if name in owners:
                     self.write((owners[name], f"@{name}"), values, PASSED)
         if hooks := index.hooks(symbol):
-            self.link_all(hooks, "outside")
-            if not index.member(symbol, "__init__").exists:
+            # A constructor in the repository links to the hooks of its own class.
+            constructors = index.member(symbol, "__init__").functions
+            linked = {hook for own, _ in constructors for hook in index.hooks(index.parent(own))}
+            self.link_all(set(hooks) - linked, "outside")
+            if not constructors:
                 self.hand_over(arguments)
         if self.in_tests and index.in_tests(symbol):
             self.link_all(index.callbacks(symbol), "callback")

@@ -15,6 +15,7 @@ from repobrain.ingest.languages.python.ir import Expression
 from repobrain.ingest.languages.python.values import NOTHING, OPAQUE, Value, Values
 from repobrain.ingest.languages.rounds import Key
 
+_TEST_OBJECTS = [(ir.ATTRIBUTE, "request", name) for name in ("cls", "instance")]
 MAX_LOCAL_VALUES = 200
 MAX_STEPS = 100_000  # calls and operators evaluated in one scope
 
@@ -101,6 +102,8 @@ class Frame(Library):
             self.set_name(target, values, replaces)
         elif target is None:
             return
+        elif target[0] == ir.ATTRIBUTE and self.scope.fixture and target[1] in _TEST_OBJECTS:
+            self.write((self.symbol, "test attributes"), v.wrap_keyword(target[2], values), HELD)
         elif target[0] == ir.ATTRIBUTE:
             self.set_attribute(self.evaluate(target[1]), target[2], values)
         elif target[0] == ir.INDEX:

@@ -19,6 +19,8 @@ from repobrain.ingest.languages.python.inference.library import (
 from repobrain.ingest.languages.python.ir import Expression
 from repobrain.ingest.languages.python.values import NOTHING, OPAQUE, Value, Values
 
+_COMPARISONS = frozenset({"__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"})
+
 
 class Interpreter(Frame):
     def evaluate(self, expression: Expression) -> Values:
@@ -186,11 +188,9 @@ class Interpreter(Frame):
             fallback = (reflected, "__eq__") if method == "__ne__" else (reflected,)
             found |= self.special(rights, fallback, Arguments([lefts]), doubtful=not lefts)
         # Containers are joined; classes make a union for an annotation.
-        joined = {
-            x if x[0] < v.POSITION else (v.ITEM, x[1])
-            for x in both
-            if x[0] >= v.ITEM or x[0] == v.CLASS
-        }
+        parts = both if method not in _COMPARISONS else NOTHING
+        joined = {x for x in parts if v.ITEM <= x[0] < v.POSITION or x[0] == v.CLASS}
+        joined |= {(v.ITEM, x[1]) for x in parts if x[0] >= v.POSITION}
         return found | joined | (both & OPAQUE if not found else NOTHING)
 
     def _either(self, expression: Expression) -> Values:

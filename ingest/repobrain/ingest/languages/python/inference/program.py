@@ -118,7 +118,14 @@ class PythonProgram:
         given = self._fixtures(run, body) if scope.fixture or scope.flags & ir.TEST else {}
         if scope.flags & ir.METHOD and not scope.flags & ir.STATIC and scope.positional:
             tag = v.OWN_CLASS if scope.flags & ir.CLASS_METHOD else v.SELF
-            run.set_name(names.pop(0), frozenset([(tag, self.index.parent(run.symbol))]), True)
+            cls = self.index.parent(run.symbol)
+            # So far it has links only to its fixtures, which may set attributes of `request.cls`.
+            lent = [
+                run.read((f, "test attributes")) for f in run.links if self.index.scope(f).fixture
+            ]
+            run.set_name(names.pop(0), frozenset([(tag, cls)]).union(*lent), True)
+            if scope.name == "__init__":
+                run.link_all(self.index.hooks(cls), "outside")
         declared = {name: run.evaluate(annotation) for name, annotation in body.annotations.items()}
         for name in filter(None, names):
             values = run.read((run.symbol, name))

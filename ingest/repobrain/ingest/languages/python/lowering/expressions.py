@@ -172,12 +172,16 @@ class Expressions:
         if not gives_value:
             found = (ir.GETATTR, owner, prefix, None) if suffix is None else owner
             return sequence([name, found], PLAIN)
+        if self.scope.name == "__getattr__" and name in self.scope.positional[1:]:
+            return either([wrapped(values.DELEGATE, owner), *default])
         return sequence([name], either([(ir.GETATTR, owner, prefix, suffix), *default]))
 
     def _subscript(self, node: Node) -> Expression:
         owner, index = self.expression(node.child(0)), node.child_by_field_name("subscript")
         if index is not None and type(owner) is tuple and owner[:2] == (ir.CALL, "globals"):
             return (ir.GETATTR, ir.GLOBALS, *name_pattern(index, self.scope.assigned))
+        if index is not None and index.type == "string" and _is_namespace(owner):
+            return (ir.ATTRIBUTE, owner[1], name_pattern(index, {})[0])
         position: int | str | None = None
         if index is not None and index.type == "slice":
             position = ir.SLICE
@@ -218,7 +222,7 @@ class Expressions:
                 steps += [left, special(_MEMBERSHIP, right)]
             else:
                 steps.append(_operator(sign.type, left, right))
-        return sequence(steps, PLAIN)
+        return steps[0] if len(steps) == 1 else sequence(steps, PLAIN)
 
     def _unary(self, node: Node) -> Expression:
         methods = _UNARY.get(text_of(node.child(0)), ())
@@ -307,6 +311,10 @@ def _operator(sign: str, left: Expression, right: Expression) -> Expression:
     if sign not in _OPERATORS or (left in (None, PLAIN) and right in (None, PLAIN)):
         return sequence([left, right], PLAIN)
     return (ir.OPERATOR, *_OPERATORS[sign], left, right)
+
+
+def _is_namespace(owner: Expression) -> bool:
+    return type(owner) is tuple and owner[0] == ir.ATTRIBUTE and owner[2] == "__dict__"
 
 
 def _is_super(owner: Expression) -> bool:
