@@ -8,7 +8,7 @@ from typing import NamedTuple
 from repobrain.ingest.languages.python import ir
 from repobrain.ingest.languages.python import values as v
 from repobrain.ingest.languages.python.inference.index import Meaning, Member
-from repobrain.ingest.languages.python.inference.knowledge import HELD, PASSED, Knowledge
+from repobrain.ingest.languages.python.inference.knowledge import HELD, NAMED, PASSED, Knowledge
 from repobrain.ingest.languages.python.values import NOTHING, OPAQUE, Value, Values
 from repobrain.ingest.languages.rounds import MAX_VALUES, Key, Write
 
@@ -46,6 +46,7 @@ class Attributes:
 
     def __init__(self, index: Knowledge, symbol: str, read: Callable[[Key], Values]) -> None:
         self.index, self.symbol, self.read = index, symbol, read
+        self.scope = index.scope(symbol)
         self.in_tests = index.in_tests(symbol)
         self.writes: set[Write] = set()
         self.links: dict[str, tuple[bool, int, str]] = {}  # target -> in doubt, line, how
@@ -53,6 +54,7 @@ class Attributes:
         self.unknown: set[tuple[int, str, bool]] = set()  # line, attribute, whether it is called
         self.answered: set[tuple[int, str]] = set()
         self.loose: set[Value] = set()  # what some caller passes for a parameter with no annotation
+        self.cases: set[str] = set()  # classes with each of which this test runs in turn
         self.line = 0
         self.depth = 0
 
@@ -74,6 +76,15 @@ class Attributes:
             for value in self.index.kept(values, way, self.index.in_tests(key[0])):
                 self.writes.add((key, value))
 
+    def note_cases(self, values: Values) -> None:
+        self.cases.update(value[1] for value in values if value[0] in (v.INSTANCE, v.CLASS))
+
+    def widened(self, values: Values) -> Values:
+        if not self.cases:
+            return self.index.widened(values)
+        cases = {one for one in values if one[0] <= v.OWN_CLASS and one[1] in self.cases}
+        return self.index.widened(values - cases) | cases
+
     def meant(self, meaning: Meaning) -> Values:
         values = meaning.values
         for key in meaning.slots:
@@ -91,7 +102,7 @@ class Attributes:
     def attribute(self, owners: Values, name: str) -> Values:
         found: set[Value] = set()
         getters: set[Value] = set()
-        for owner in self.index.widened(owners):
+        for owner in self.widened(owners):
             tag = owner[0]
             if tag <= v.OWN_CLASS:
                 self._member(owner, name, found, getters)
@@ -102,6 +113,8 @@ class Attributes:
                 found |= self._module_attribute(owner[1], name)
             elif tag == v.KEYWORD and owner[2] == name:
                 found.add(owner[1])
+            elif tag == v.FUNCTION:
+                found |= self.read((owner[1], f"@{name}"))
             elif tag == v.SUPER:
                 member = self.index.member(owner[2][1], name, owner[1])
                 self._take(member, owner[2], "", found, getters)
@@ -168,8 +181,12 @@ class Attributes:
             if (member := self.index.member(subclass, name)).exists:
                 providers.setdefault(member, subclass)
         is_sure = len(providers) == 1 and not self.index.hooks(owner[1])
+        given: set[Value] = set()
         for member, subclass in providers.items():
-            self._take(member, (tag, subclass), "" if is_sure else "override", found, getters)
+            self._take(member, (tag, subclass), "" if is_sure else "override", given, getters)
+        found |= given
+        if owner[0] == v.SELF and self.scope.flags & ir.TEST:
+            self.note_cases(frozenset(given))
 
     def _subclasses(self, cls: str) -> list[str]:
         found = self.read((cls, "subclasses"))
@@ -204,7 +221,10 @@ class Attributes:
                 found |= self.read(key)
 
     def _overrides(self, owner: Value, name: str, found: set[Value], getters: set[Value]) -> None:
-        for value in self.read((owner[1], f"^{name}")):
+        overrides = self.read((owner[1], f"^{name}"))
+        if owner[0] == v.SELF and self.scope.flags & ir.TEST:
+            self.note_cases(overrides)
+        for value in overrides:
             if value[0] == v.FUNCTION:
                 flags = self.index.scope(value[1]).flags
                 self._bind(value[1], flags, owner, "override", found, getters)
@@ -258,9 +278,11 @@ class Attributes:
     ) -> None:
         """Also deletes one, given the role DELETER."""
         verb = "set" if role == ir.SETTER else "del"
-        for owner in self.index.widened(owners):
+        for owner in self.widened(owners):
             if owner[0] == v.MODULE:
                 self.write((f"{owner[1]}::", f".{name}"), values, HELD)
+            elif owner[0] == v.FUNCTION:
+                self.write((owner[1], f"@{name}"), values, NAMED)
             if owner[0] > v.OWN_CLASS:
                 continue
             member = self.index.member(owner[1], name)

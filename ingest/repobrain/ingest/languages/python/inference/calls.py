@@ -29,7 +29,9 @@ class Calls(Attributes):
     def call(self, callees: Values, arguments: Arguments, how: str) -> Values:
         results: set[Value] = set()
         functions = []
-        for callee in self.index.widened(callees):
+        for callee in callees:
+            self.use(callee)
+        for callee in self.widened(callees):
             tag = callee[0]
             if tag == v.FUNCTION:
                 functions.append(callee)
@@ -42,9 +44,8 @@ class Calls(Attributes):
                     frozenset([callee]), ("__call__",), arguments, len(callees) > MAX_SURE_TARGETS
                 )
             elif tag <= v.OWN_CLASS:
-                results.add((tag - v.TO_CLASS, callee[1]))
-                is_one_of_many = len(callees) > MAX_SURE_TARGETS or how == "argument"
-                self._construct(callee, arguments, is_one_of_many)
+                is_one_of_many = len(callees) > MAX_SURE_TARGETS and callee[1] not in self.cases
+                results |= self._construct(callee, arguments, is_one_of_many or how == "argument")
             elif tag == v.DISPATCH:
                 functions += self._dispatched(*callee[1:])
             elif tag == v.RESULT:
@@ -77,7 +78,7 @@ class Calls(Attributes):
         follows_doubtful = len(functions) <= MAX_FOLLOWED
         for _, symbol, receiver, doubt in functions:
             scope = self.index.scope(symbol)
-            if not doubt and is_one_of_many:
+            if not doubt and is_one_of_many and not (receiver and receiver[1] in self.cases):
                 self.link(symbol, "inferred", True)
             else:
                 self.link(symbol, doubt or how, bool(doubt))
@@ -111,16 +112,21 @@ class Calls(Attributes):
             self.write((symbol, name), values, PASSED)
         return passed
 
-    def _construct(self, cls: Value, arguments: Arguments, is_one_of_many: bool) -> None:
+    def _construct(self, cls: Value, arguments: Arguments, doubtful: bool) -> Values:
         index, symbol = self.index, cls[1]
-        self.use(cls)
+
         instance = frozenset([(cls[0] - v.TO_CLASS, symbol)])
-        if metaclass := index.metaclass(symbol):
-            self.special(frozenset([(v.INSTANCE, metaclass)]), ("__call__",), arguments)
-        for name in ("__new__", "__init__"):
-            self.special(instance, (name,), arguments, is_one_of_many, "constructor")
+        # A metaclass's `__call__`, or a `__new__` that gives something else, may skip `__init__`.
+        if (metaclass := index.metaclass(symbol)) and index.member(metaclass, "__call__").exists:
+            self.special(frozenset([(v.INSTANCE, metaclass)]), ("__call__",), arguments, doubtful)
+            doubtful = True
+        made = self.special(instance, ("__new__",), arguments, doubtful, "constructor")
+        others = frozenset(
+            one for one in made if one[0] <= v.SELF and one[1] not in index.ancestry(symbol)
+        )
+        self.special(instance, ("__init__",), arguments, doubtful or bool(others), "constructor")
         if fields := index.record_fields(symbol):
-            self.special(instance, ("__post_init__",), NO_ARGUMENTS, is_one_of_many, "constructor")
+            self.special(instance, ("__post_init__",), NO_ARGUMENTS, doubtful, "constructor")
             owners = {name: owner for owner, name in fields}
             for name, values in (
                 *zip(owners, arguments.positional, strict=False),
@@ -137,6 +143,13 @@ class Calls(Attributes):
                 self.hand_over(arguments)
         if self.in_tests and index.in_tests(symbol):
             self.link_all(index.callbacks(symbol), "callback")
+        return instance | others
+
+    def derive(self, cls: str) -> None:
+        """What a class's metaclass does when that class, or a subclass of it, is made."""
+        if metaclass := self.index.metaclass(cls):
+            for name in ("__prepare__", "__new__", "__init__"):
+                self.special(frozenset([(v.INSTANCE, metaclass)]), (name,), how="metaclass")
 
     def hand_over(self, arguments: Arguments) -> None:
         """Outside code may call what it is given."""
@@ -158,7 +171,7 @@ class Calls(Attributes):
     ) -> Values:
         """Call, on each instance, the first of these methods that it has."""
         found: set[Value] = set()
-        for owner in self.index.widened(owners):
+        for owner in self.widened(owners):
             if owner[0] > v.SELF:
                 continue
             for name in names:

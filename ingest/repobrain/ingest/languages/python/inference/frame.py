@@ -24,7 +24,7 @@ class Frame(Library):
     def __init__(self, index: Knowledge, symbol: str, read: Callable[[Key], Values]) -> None:
         super().__init__(index, symbol, read)
         self.path = v.path_of(symbol)
-        self.scope = index.scope(symbol)
+
         self.names: dict[str, Values] = {}  # local ones
         self.outer: dict[str, Values] = {}
         self.shared: set[str] = set()
@@ -133,7 +133,7 @@ class Frame(Library):
                 for key in self.index.visible(self.symbol, container).slots:
                     self.write(key, added, HELD)
         elif container[0] == ir.ATTRIBUTE:
-            for owner in self.index.widened(self.evaluate(container[1])):
+            for owner in self.widened(self.evaluate(container[1])):
                 for key in self._slots(owner, container[2])[:1]:
                     self.write(key, added, HELD)
         elif container[0] == ir.INDEX:

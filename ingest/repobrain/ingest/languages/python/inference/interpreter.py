@@ -253,7 +253,7 @@ class Interpreter(Frame):
             return self.attribute(owners, prefix)
         return frozenset(
             (v.DISPATCH, one, prefix, suffix)
-            for one in self.index.widened(owners)
+            for one in self.widened(owners)
             if one[0] in (v.MODULE, v.SELF, v.OWN_CLASS)
             or (one[0] < v.OWN_CLASS and prefix + suffix)
         )
@@ -339,9 +339,7 @@ class Interpreter(Frame):
         defined = frozenset([(v.CLASS, cls)])
         if self.scope.kind != ir.MODULE:
             self.use(*defined)
-        if metaclass := self.index.metaclass(cls):
-            for name in ("__prepare__", "__new__", "__init__"):
-                self.special(frozenset([(v.INSTANCE, metaclass)]), (name,), how="metaclass")
+        self.derive(cls)
         hooks = self.index.member(cls, "__init_subclass__", cls).functions
         bound = frozenset((v.FUNCTION, hook, *defined, "") for hook, _ in hooks)
         self.call(bound, NO_ARGUMENTS, "special")

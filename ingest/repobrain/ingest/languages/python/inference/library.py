@@ -123,8 +123,13 @@ class Library(Calls):
         first, given = arguments.first(), arguments.positional
         if name in _UNCHANGED:
             return first
+        if name == "type" and len(given) == 3:  # a new class, for which its bases stand in
+            bases = frozenset(base for base in v.items(given[1]) if base[0] == v.CLASS)
+            for _, base in bases:
+                self.derive(base)
+            return bases
         if name == "type":
-            return v.classes_of(first) if len(given) == 1 else NOTHING
+            return v.classes_of(first)
         if name == "object.__new__":
             return frozenset(
                 (c[0] - v.TO_CLASS, c[1]) for c in first if v.CLASS <= c[0] <= v.OWN_CLASS

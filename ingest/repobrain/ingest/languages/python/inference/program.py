@@ -129,7 +129,9 @@ class PythonProgram:
         declared = {name: run.evaluate(annotation) for name, annotation in body.annotations.items()}
         for name in filter(None, names):
             values = run.read((run.symbol, name))
-            if not scope.flags & ir.TEST:
+            if scope.flags & ir.TEST:
+                run.note_cases(values)
+            else:
                 run.parameters.add(name)
             if name not in declared and not scope.flags & ir.TEST:
                 run.loose |= values
