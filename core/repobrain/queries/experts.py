@@ -102,7 +102,9 @@ def _work_on(reader: Reader, code: list[str]) -> dict[str, _Work]:
 
 
 def _weight(change: Change) -> float:
-    sweeping = _SWEEPING_WEIGHT if is_sweeping(change.size, change.files) else 1
+    # Changing many functions says little about each, but much about their file.
+    size = 0 if kind_of(change.modified) == "file" else change.size
+    sweeping = _SWEEPING_WEIGHT if is_sweeping(size, change.files) else 1
     return _WEIGHT[change.kind] * sweeping * (_COSMETIC_WEIGHT if is_cosmetic(change.title) else 1)
 
 
