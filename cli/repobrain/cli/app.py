@@ -2,45 +2,37 @@
 
 from __future__ import annotations
 
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from repobrain.cli import options
-from repobrain.cli.commands import (
-    ask,
-    auth,
-    doctor,
-    engine,
-    ingest,
-    integrations,
-    memory,
-    questions,
-    repos,
-    review,
-    view,
-)
 from repobrain.model.version import VERSION
 from repobrain.system.programs import bundle
 
+# Each module of `commands`, in the order of the help, and the commands that it registers.
+MODULES = {
+    "ingest": ("ingest",),
+    "ask": ("ask",),
+    "questions": ("impact", "history", "experts", "critical", "connect", "search", "cypher"),
+    "review": ("review",),
+    "view": ("view",),
+    "memory": ("remember", "recall", "memory"),
+    "integrations": ("setup", "mcp", "hook"),
+    "auth": ("auth",),
+    "repos": ("repos",),
+    "doctor": ("doctor",),
+    "engine": ("engine",),
+}
 
-def build_app() -> typer.Typer:
+
+def build_app(command: str = "") -> typer.Typer:
+    """With only that command's module, if it is one: building all is a third of a query's time."""
     app = options.group("A repository's code, history, issues and decisions, with cited answers.")
     app.callback()(_top)
-    for module in (
-        ingest,
-        ask,
-        questions,
-        review,
-        view,
-        memory,
-        integrations,
-        auth,
-        repos,
-        doctor,
-        engine,
-    ):
-        module.register(app)
+    for module in [name for name, commands in MODULES.items() if command in commands] or MODULES:
+        import_module(f"repobrain.cli.commands.{module}").register(app)
     return app
 
 

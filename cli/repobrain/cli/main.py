@@ -24,7 +24,7 @@ def main() -> None:
     try:
         from repobrain.cli.app import build_app
 
-        build_app()(prog_name="repobrain")
+        build_app("".join(sys.argv[1:2]))(prog_name="repobrain")
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     except BrokenPipeError:

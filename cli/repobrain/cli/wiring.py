@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gc
+
 from repobrain.agent.ask import ask
 from repobrain.agent.endpoint import HttpModel
 from repobrain.agent.review.tool import review
@@ -13,4 +15,6 @@ from repobrain.tools.registry import TOOLS
 
 
 def run_service(home: Home) -> None:
+    # The service keeps large call graphs, which each full collection would walk in vain.
+    gc.set_threshold(50_000, 20, 100)
     serve(Runtime(home, {**TOOLS, ask.name: ask, review.name: review}, HttpModel), CHORES)

@@ -64,18 +64,19 @@ def scan(home: Home, root: Path) -> Worktree:
 def _examine(home: Home, root: Path, names: list[bytes]) -> tuple[dict[str, str], dict[str, str]]:
     files: dict[str, str] = {}
     skipped: dict[str, str] = {}
-    prefix = f"{root}/"
+    prefix, own_data = f"{root}/", str(home.root)
+    environments = {os.fsdecode(name[:-11]) for name in names if name.endswith(b"/pyvenv.cfg")}
 
     @cache
     def is_left_out(folder: str) -> bool:
         parent, _, name = folder.rpartition("/")
         if not folder or is_left_out(parent):
             return bool(folder)
-        if name in _DEPENDENCIES or os.path.exists(f"{prefix}{folder}/pyvenv.cfg"):
+        if name in _DEPENDENCIES or folder in environments:
             skipped[f"{folder}/"] = "installed or generated code"
         elif os.path.islink(prefix + folder):
             skipped[f"{folder}/"] = "symbolic link"
-        return f"{folder}/" in skipped or prefix + folder == str(home.root)
+        return f"{folder}/" in skipped or prefix + folder == own_data
 
     for name in names:
         try:
