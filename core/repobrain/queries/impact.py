@@ -130,7 +130,10 @@ def _dependents(reader: Reader, code: Sequence[str]) -> list[Json]:
         "ORDER BY type DESC",
     )
     relations = {row["id"]: row["type"] for row in rows if row["id"] not in inside}
-    nodes = sorted(reader.nodes(relations), key=lambda node: (node["test"], node["id"]))
+    nodes = sorted(
+        reader.nodes(relations),
+        key=lambda n: (relations[n["id"]] != "INHERITS", n["test"], n["id"]),
+    )
     return [node | {"relation": relations[node["id"]]} for node in nodes]
 
 

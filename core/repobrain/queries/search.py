@@ -18,6 +18,25 @@ _RERANKED = 300
 _NAME_WEIGHT = 2.0
 _KIND_WEIGHT = {"function": 1.0, "class": 1.0, "pr": 0.9, "issue": 0.9, "file": 0.8, "commit": 0.8}
 _TEST_WEIGHT = 0.6
+_OWNER_WEIGHT = 1.3
+_DUNDER_WEIGHT = 0.7
+_IRREGULAR = {
+    "sent": "send",
+    "built": "build",
+    "written": "write",
+    "thrown": "throw",
+    "caught": "catch",
+    "made": "make",
+    "found": "find",
+    "kept": "keep",
+    "chosen": "choose",
+    "shown": "show",
+    "hidden": "hide",
+    "bound": "bind",
+    "drawn": "draw",
+    "taken": "take",
+    "ran": "run",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,9 +61,9 @@ def search(reader: Reader, text: str, labels: Sequence[str], limit: int) -> tupl
     for label in labels:
         size += reader.read(f"MATCH (n:{label}) RETURN count(n) AS n")[0]["n"]
         for row in reader.read(
-            f"UNWIND $terms AS term CALL db.idx.fulltext.queryNodes('{label}', term) YIELD node "
-            "RETURN term, collect(node.id) AS ids",
-            terms=wanted,
+            f"UNWIND $terms AS t CALL db.idx.fulltext.queryNodes('{label}', t[1]) YIELD node "
+            "RETURN t[0] AS term, collect(node.id) AS ids",
+            terms=[(term, "|".join(_forms(term))) for term in wanted],
         ):
             counts[row["term"]] += len(row["ids"])
             for node_id in row["ids"]:
@@ -52,6 +71,13 @@ def search(reader: Reader, text: str, labels: Sequence[str], limit: int) -> tupl
     rarity = {term: math.log(1 + size / (count + 1)) for term, count in counts.items()}
     shortlist = _shortlist(matches, rarity, max(limit, _RERANKED) if limit else None)
     return _rerank(reader, shortlist, matches, rarity, text), len(matches)
+
+
+def _forms(term: str) -> list[str]:
+    """Code names things by their doer, which stemming does not reach: sent, send, sender."""
+    base = stem(_IRREGULAR.get(term, term))
+    doers = (f"{base}er", f"{base}or") if len(base) > 3 and base != term else ()
+    return [term, *([_IRREGULAR[term]] if term in _IRREGULAR else ()), *doers]
 
 
 def _shortlist(
@@ -79,24 +105,28 @@ def _rerank(
     rows = reader.around(
         ids,
         "RETURN n.id AS id, n.name AS name, n.terms AS terms, n.test AS test, "
+        "indegree(n, 'CALLS', 'USES') AS uses, "
         "size(n.text) AS length, left(coalesce(n.doc, n.body), 1500) AS prose",
     )
     whole = sum(rarity.values())
+    stems = {term: set(map(stem, _forms(term))) for term in rarity}
     hits = []
     for row in rows:
-        name = {stem(word) for word in row["terms"].split()}
+        scope = {stem(word) for word in row["terms"].split()}
+        # A method's own name says more than its class's.
+        name = {stem(word) for word in words(row["name"])} if "::" in row["id"] else scope
         opening = {stem(word) for word in words(row["prose"][:160])}
         found = matches[row["id"]]
-        in_name = [term for term in found if stem(term) in name]
-        coverage = sum(rarity[term] for term in found) / whole
         # A word in a long text says less than one in a short text, or in the first sentence.
         in_text = 1 / (1 + math.log1p(row["length"] / 400))
-        weights = (
-            _NAME_WEIGHT if term in in_name else 1.2 if stem(term) in opening else in_text
-            for term in found
-        )
-        score = sum(rarity[term] * w for term, w in zip(found, weights, strict=True)) / whole
-        score *= coverage * (1 + 0.4 * len(in_name) / max(len(name), 1))
+        places = ((name, _NAME_WEIGHT), (scope, _OWNER_WEIGHT), (opening, _OWNER_WEIGHT))
+        weights = {t: next((w for at, w in places if stems[t] & at), in_text) for t in found}
+        in_name = [term for term in found if stems[term] & scope]
+        coverage = sum(rarity[term] for term in found) / whole
+        score = coverage * sum(rarity[term] * weights[term] for term in found) / whole
+        score *= 1 + 0.6 * sum(w == _NAME_WEIGHT for w in weights.values()) / max(len(name), 1)
+        score *= 1 + 0.08 * math.log1p(row["uses"])
+        score *= _DUNDER_WEIGHT if (row["name"] or "").startswith("__") else 1
         score *= _KIND_WEIGHT[kind_of(row["id"])] * (_TEST_WEIGHT if row["test"] else 1)
         score *= 2 if (row["name"] or "").lower() == text.strip().lower() else 1
         named = sum(rarity[term] for term in in_name) / whole
@@ -115,6 +145,6 @@ def described(reader: Reader, hits: Sequence[Hit], text: str) -> list[Json]:
 
 
 def _snippet(prose: str, stems: Collection[str]) -> str:
-    sentences = re.split(r"(?<=[.!?])\s+|\n\s*\n", prose)
+    sentences = re.split(r"(?<=[.!?])\s+|\n\s*\n", re.split(r"\n\s*[:@]param", prose)[0])
     best = max(sentences, key=lambda s: len({stem(word) for word in words(s)} & set(stems)))
     return shortened(best, 160)

@@ -34,13 +34,14 @@ def file_part(
         *(state.blobs[-1] if state.blobs else "", doc, is_test, former),
         *(indexed(path), indexed(doc)),
     )
+    module = " ".join(path.rpartition(".")[0].split("/")[-3:])
     for d in outline.definitions:
         node_id, former = with_past(Address(d.kind, path, d.key))
         doc = d.doc[:_LONGEST_DOC]
         part.add_node(
             *(node_id, path, d.key, d.local, d.qname, d.name, d.line, d.first_line, d.end_line),
             *(d.hash, d.body_hash, d.signature, doc, d.test_id, is_test, former),
-            *(indexed(d.local), indexed(doc, "" if is_test else d.words)),
+            *(indexed(d.local), indexed(doc, "" if is_test else f"{d.words} {module}")),
         )
         part.edges["DEFINES", file, node_id] = ()
     return part

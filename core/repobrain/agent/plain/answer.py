@@ -73,12 +73,9 @@ class _Answer:
             # Two namesakes both fit in an answer; of more, it takes the likeliest and says so.
             chosen = targets if len(targets) == 2 and len(named) == 1 else targets[:1]
             if len(targets) > 1:
-                others = [f"`{t.address}`" for t in targets[len(chosen) :]]
-                remark = (
-                    f" This is about the likeliest; the others are "
-                    f"{listed(others[:3], len(others))}."
-                )
-                self._draft.say(f"{len(targets)} things have that name.{remark * bool(others)}")
+                names = listed([f"`{target.address}`" for target in targets[:4]], len(targets))
+                which = "each in turn" if len(chosen) > 1 else "the first, which is the likeliest"
+                self._draft.say(f"That name fits {names}. This is about {which}.")
             for target in chosen:
                 self._about(target.node, self._subjects.topic)
 
@@ -250,6 +247,8 @@ class _Answer:
             past.reviewers(draft, node, history())
         if Intent.CALLEES in asked:
             structure.callees(draft, node)
+        elif node["kind"] == "class" and re.search(r"subclass|inherit|extend", self._question.text):
+            structure.subclasses(draft, node, impact())
         elif asked & {Intent.CALLERS, Intent.BREAKS} and asked != {Intent.BREAKS, Intent.TESTS}:
             structure.callers(draft, node, impact(), indirect=Intent.BREAKS in asked)
         if asked & {Intent.TESTS, Intent.BREAKS}:

@@ -30,6 +30,7 @@ class Draft:
     def cite(self, node: Json, text: str = "") -> str:
         if node["id"] == "folder:.":
             return "the project"
+        text = text or (node["path"] if node["kind"] == "file" else "")
         is_code = node["kind"] in ("function", "class", "file", "folder")
         text = text or (f"commit {node['label']}" if node["kind"] == "commit" else node["label"])
         if node["kind"] != "memory":
@@ -40,7 +41,7 @@ class Draft:
     def located(self, node: Json, line: int | None = None) -> str:
         line = line or node.get("line")
         if node["kind"] == "file":
-            return self.cite(node, node["path"]) + (f" (line {line})" if line else "")
+            return self.cite(node) + (f" (line {line})" if line else "")
         return self.cite(node) + (f" ({node['path']}:{line})" if line else "")
 
     def titled(self, change: Json) -> str:

@@ -73,7 +73,7 @@ _ASKS: dict[Intent, str] = {
     Intent.BREAKS: r"\b(breaks?|breaking|affect\w*|impact\w*|blast radius|safe(?:ly)?|risk\w*|"
     r"consequences?|fallout|dangerous)\b|\b(?:if|can|could|may|before) (?:i|we) (change|modify|"
     r"edit|"
-    r"touch|remove|delete|rename|refactor|drop|rewrite|move)\b",
+    r"touch|remove|get rid of|delete|rename|refactor|drop|rewrite|move)\b",
     Intent.TESTS: r"\b(?:which|what|any|the|there|unit|relevant|list|show) (tests?|specs?)\b(?! "
     r"(?:client|"
     r"runner|ids?|names?|files?|is|was))(?:.*?\b(run|cover\w*|exercis\w+|check|hit))?|\b(tested|"
@@ -94,11 +94,12 @@ _FILLER = frozenset(
         """actually add added after again all also anyone around ask back before behind best
         change changed changes changing code codebase come currently defined definition delete
         done edit editing else ever exactly exist exists explain file first function functions get
-        gets give go going good got happen happens implemented implementation just know last like
+        gets give go going good got happen happens implementation implemented just know last like
         live lives located logic look looks many me method modify modifying most much need needed
-        now one originally out part people person please pr project really refactor refactoring
-        repo repository responsible right run see show someone still supposed talk tell thing
-        things think touch touching up use used uses want way well work worked works""",
+        now one originally out over part people person please pr project really refactor
+        refactoring repo repository responsible right run see show someone still supposed talk
+        tell thing things think through touch touching up use used uses via want way well work
+        worked works""",
     )
 )
 _QUOTED = re.compile(

@@ -75,6 +75,18 @@ def callers(draft: Draft, node: Json, impact: Json, *, indirect: bool) -> None:
         draft.say(f"In the tests it is called by {draft.several(in_tests, 3)}.")
 
 
+def subclasses(draft: Draft, node: Json, impact: Json) -> None:
+    heirs = [each for each in impact["dependents"] if each["relation"] == "INHERITS"]
+    if heirs:
+        points = [draft.located(heir) for heir in heirs[: 2 * _LISTED]]
+        draft.say(
+            f"{draft.located(node)} is inherited directly by:",
+            points + ["others"] * (len(heirs) > len(points)),
+        )
+    else:
+        draft.say(f"No class was found that inherits from {draft.located(node)}.")
+
+
 def tests(draft: Draft, node: Json, impact: Json, most: int) -> None:
     found, totals = impact["tests"], impact["totals"]
     if not found:

@@ -22,11 +22,14 @@ _LEAST_COVERAGE = 0.66
 _RUNNER_UP_SHARE = 0.6
 _LEAST_SCORE_OUTSIDE_NAMES = 0.8
 _MATCHES_KEPT = 3
+_LOCATING = {Intent.WHERE, Intent.EXPLAIN, Intent.ROUTE}
 _UNITS = (
     *("function", "method", "class", "module", "file", "folder", "directory", "package"),
     *("decorator", "plugin", "middleware", "helper", "component", "adapter", "feature", "support"),
 )
-_MARKED = re.compile(rf"\b(?:{'|'.join(_UNITS[:8])}) (\w+)|\bthe (\w+) (?:{'|'.join(_UNITS)})\b")
+_MARKED = re.compile(
+    rf"(?<!hich )(?<!hat )\b(?:{'|'.join(_UNITS[:8])}) (\w+)|\bthe (\w+) (?:{'|'.join(_UNITS)})\b"
+)
 _LONG_SUBJECT = re.compile(r"\b(?:[Ww]hy|[Hh]ow|[Ww]hat|[Ww]hen) (?:does|did) ([a-z]{9,})\b")
 _ROUTE_ENDS = re.compile(r"(?:\bdoes|\bis|from|between) (\S+) .*?(\S+?)\W*$", re.IGNORECASE)
 
@@ -45,9 +48,15 @@ def named_subjects(evidence: Evidence, reader: Reader, question: Question) -> Su
     found: list[tuple[str, list[Target]]] = []
     subjects = Subjects(topic=[w for w in question.topic if not _is_project(reader, w, question)])
     for name in question.names:
-        if targets := meanings(name):
+        targets = meanings(name)
+        # "Which function loads .env?" asks for code, not for that file.
+        is_data = bool(targets) and all(
+            t.kind == "file" and not t.node["language"] for t in targets
+        )
+        describes = is_data and bool(subjects.topic) and set(question.intents) <= _LOCATING
+        if targets and not describes:
             found.append((name, targets))
-        elif " " in name or _is_word(name):
+        elif describes or " " in name or _is_word(name):
             subjects.topic += name.split()
         else:
             subjects.unknown.append(name)
@@ -109,6 +118,8 @@ def _plain_names(question: Question, subjects: Subjects, found: int) -> list[tup
     topic = [word for word in subjects.topic if word not in _UNITS]
     words = [word for pair in _MARKED.findall(question.text) for word in pair if word]
     words += [word for word in topic if word[0].isupper() and len(topic) <= 2]
+    if {Intent.CALLERS, Intent.BREAKS} & set(question.intents) and not found and len(topic) <= 3:
+        words += [word for word in topic[-1:] if len(word) > 5]
     words += _LONG_SUBJECT.findall(question.text)
     if Intent.ROUTE in question.intents and found < 2 and len(topic) + found <= 3:
         route = _ROUTE_ENDS.search(question.text)
