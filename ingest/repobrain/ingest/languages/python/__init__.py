@@ -12,7 +12,7 @@ from repobrain.model.code import Link, ParsedFile, SourceUpdate, SymbolChange
 class Python:
     name = "Python"
     extensions: tuple[str, ...] = (".py", ".pyw")
-    version = 9
+    version = 10
     test_runner = "pytest"
 
     def is_config(self, path: str) -> bool:

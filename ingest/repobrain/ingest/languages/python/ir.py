@@ -37,7 +37,8 @@ Dotted = tuple[str, ...]
     DEFINE,  # key, decorators, (parameter, default or example) pairs, bases, whether it replaces
     IMPORT,  # name, binding, whether it replaces the earlier value
     FORWARD,  # a CALL by which a decorator's wrapper passes its arguments on
-) = range(23)
+    NAMED_TUPLE,  # field names
+) = range(24)
 
 PLAIN = (CONSTANT,)
 SLICE = "slice"

@@ -22,6 +22,7 @@ Values = frozenset[Value]
     SUPER,  # class, receiver
     PROPERTY,  # symbol, the flag of its role
     DISPATCH,  # owner, prefix, suffix: any of its functions that is named so
+    TUPLE_CLASS,  # the field names of a `namedtuple`
     # The rest are wrappers. Each holds one value, so a list of two kinds of thing is two values.
     ITEM,  # what iteration gives
     KEY,
@@ -31,7 +32,7 @@ Values = frozenset[Value]
     DESCRIBED,  # what a type alias or a type variable stands for
     KEYWORD,  # an entry of `**kwargs` or an attribute of an outside object; its name comes third
     POSITION,  # the first of a tuple; POSITION + 1 is the second
-) = range(20)
+) = range(21)
 
 TO_CLASS = CLASS - INSTANCE
 MAX_POSITIONS = 6

@@ -48,6 +48,8 @@ class Calls(Attributes):
                 results |= self._construct(callee, arguments, is_one_of_many or how == "argument")
             elif tag == v.DISPATCH:
                 functions += self._dispatched(*callee[1:])
+            elif tag == v.TUPLE_CLASS:
+                results |= _named_tuple(callee[1], arguments)
             elif tag == v.RESULT:
                 results.add(callee[1])
         if functions:
@@ -210,6 +212,13 @@ class Calls(Attributes):
             if value[0] <= v.SELF and not self.index.member(value[1], start).exists:
                 found |= self.special(frozenset([value]), ("__getitem__",))
         return found
+
+
+def _named_tuple(fields: Sequence[str], arguments: Arguments) -> Values:
+    given = dict((*zip(fields, arguments.positional, strict=False), *arguments.named))
+    by_name = [v.wrap_keyword(name, values) for name, values in given.items()]
+    places = enumerate(fields[: v.MAX_POSITIONS])
+    return NOTHING.union(*by_name, *(v.wrap(v.POSITION + n, given.get(f, ())) for n, f in places))
 
 
 def _for_receiver(returned: Values, receiver: Value | None, index: Knowledge) -> Iterable[Value]:

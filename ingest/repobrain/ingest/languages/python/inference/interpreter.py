@@ -36,6 +36,9 @@ class Interpreter(Frame):
     def _constant(self, _: Expression) -> Values:
         return OPAQUE
 
+    def _named_tuple(self, expression: Expression) -> Values:
+        return frozenset([(v.TUPLE_CLASS, expression[1])])
+
     def _attribute(self, expression: Expression) -> Values:
         _, owner, name = expression
         if name == "param" and owner == "request" and self.scope.fixture:
@@ -255,7 +258,7 @@ class Interpreter(Frame):
             (v.DISPATCH, one, prefix, suffix)
             for one in self.widened(owners)
             if one[0] in (v.MODULE, v.SELF, v.OWN_CLASS)
-            or (one[0] < v.OWN_CLASS and prefix + suffix)
+            or (one[0] < v.OWN_CLASS and (prefix + suffix or self.scope.flags & ir.TEST))
         )
 
     def _return(self, expression: Expression) -> Values:
@@ -369,4 +372,5 @@ _OPERATIONS: dict[int, Callable[[Interpreter, Expression], Values]] = {
     ir.DEFINE: Interpreter._define,
     ir.IMPORT: Interpreter._import,
     ir.FORWARD: Interpreter._forward,
+    ir.NAMED_TUPLE: Interpreter._named_tuple,
 }

@@ -85,7 +85,8 @@ class Library(Calls):
         if (known := self._known(name, arguments)) is not None:
             return known
         self.hand_over(arguments)
-        return OPAQUE
+        # What comes back may hold what went in, so leave room for guesses by name.
+        return NOTHING if any(one[0] <= v.SELF for one in arguments.everything()) else OPAQUE
 
     def _known(self, name: str, arguments: Arguments) -> Values | None:
         first, given = arguments.first(), arguments.positional

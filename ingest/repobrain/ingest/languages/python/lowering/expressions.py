@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from tree_sitter import Node
@@ -132,6 +133,8 @@ class Expressions:
         name = callee[2] if type(callee) is tuple and callee[0] == ir.ATTRIBUTE else callee
         if name == "cast" and len(nodes) == 2:
             return either([annotation(nodes[0], self.scope.read), self.expression(nodes[1])])
+        if name == "namedtuple" and len(nodes) >= 2:
+            return (ir.NAMED_TUPLE, tuple(re.findall(r"\w+", text_of(nodes[1]))))
         if callee in ("getattr", "hasattr") and len(nodes) >= 2:
             return self._getattr(nodes, callee == "getattr")
         positional: list[Expression] = []
