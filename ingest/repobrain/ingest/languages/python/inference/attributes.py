@@ -225,7 +225,7 @@ class Attributes:
         if owner[0] == v.SELF and self.scope.flags & ir.TEST:
             self.note_cases(overrides)
         for value in overrides:
-            if value[0] == v.FUNCTION:
+            if value[0] == v.FUNCTION and value[2] is None:
                 flags = self.index.scope(value[1]).flags
                 self._bind(value[1], flags, owner, "override", found, getters)
             else:
@@ -307,6 +307,15 @@ class Attributes:
             self.special(frozenset([owner]), (f"__{verb}attr__",))
             slots = member.instance_slots or member.class_slots or [(owner[1], f"@{name}")]
             self.write(slots[0], values, HELD)
+            if owner[0] == v.SELF:
+                self.tell_ancestors(owner[1], name, values)
+
+    def tell_ancestors(self, cls: str, name: str, values: Values) -> None:
+        """A base's methods read what its subclasses store under the same name."""
+        inside = values - OPAQUE
+        for ancestor in self.index.ancestry(cls)[1:] if inside else ():
+            if self.index.member(ancestor, name).exists:
+                self.write((ancestor, f"^{name}"), inside, PASSED)
 
     def guess(self, name: str, called: bool) -> None:
         """Note an attribute of a receiver of which nothing is known."""

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from repobrain.ingest.languages.python import ir
 from repobrain.ingest.languages.python import values as v
 from repobrain.ingest.languages.python.inference.attributes import Arguments, name_key
-from repobrain.ingest.languages.python.inference.knowledge import HELD, NAMED, PASSED, Knowledge
+from repobrain.ingest.languages.python.inference.knowledge import HELD, NAMED, Knowledge
 from repobrain.ingest.languages.python.inference.library import (
     Library,
 )
@@ -93,9 +93,7 @@ class Frame(Library):
         inside = values - OPAQUE
         if not self.in_tests:
             self.write(name_key(name), frozenset(one for one in inside if one[0] == v.CLASS), NAMED)
-        for ancestor in self.index.ancestry(self.symbol)[1:] if inside else ():
-            if self.index.member(ancestor, name).exists:
-                self.write((ancestor, f"^{name}"), inside, PASSED)
+        self.tell_ancestors(self.symbol, name, values)
 
     def assign(self, target: Expression, values: Values, replaces: bool) -> None:
         if type(target) is str:

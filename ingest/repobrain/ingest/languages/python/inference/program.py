@@ -147,6 +147,9 @@ class PythonProgram:
             candidates = [one for one in offered.get(name, ()) if one != run.symbol]
             # A plugin that the repository installs offers its fixtures everywhere.
             candidates = candidates[:1] or [x[1] for x in run.read(name_key(f"{name} fixture"))]
+            if run.scope.flags & ir.METHOD:  # it also runs in subclasses, with their fixtures
+                others = (x[1] for x in run.read((around, f"^{name}")) if x[0] == v.FUNCTION)
+                candidates += [x for x in others if x != run.symbol and index.scope(x).fixture]
             for fixture in candidates:
                 run.link(fixture, "fixture", True)
                 values, scope = run.read((fixture, "return")), index.scope(fixture)
