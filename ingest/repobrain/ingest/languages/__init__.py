@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from repobrain.ingest.languages.python import Python
+from repobrain.ingest.languages.typescript import TypeScript
 from repobrain.model.code import Language
 
-LANGUAGES: tuple[Language, ...] = (Python(),)
+LANGUAGES: tuple[Language, ...] = (Python(), TypeScript())
 
 
 def language_of(path: str) -> Language | None:

@@ -1,0 +1,1 @@
+"""What expressions stand for, and the links that follow from it."""

@@ -1,0 +1,78 @@
+"""What is kept of a file for the resolver. All of it is plain data, for `marshal`.
+
+An *expression* is a tuple that starts with a tag. Types are expressions too: one stands for the
+values that have the type. Names are already looked up, so scopes are gone.
+
+    ("ref", owner)                    a variable         ("global", name)
+    ("import", specifier)             an ES module       ("require", specifier)
+    ("member", e, name)               e.name             ("item", e, position or None)
+    ("call", e, arguments, types)     e<types>(…)        ("new", e, arguments, types)
+    ("either", e, …)                  any of them        ("weak", e): perhaps e
+    ("await", e)  ("promise", e)  ("array", e)  ("tuple", e, …)  ("each", e): what `for…of` gives
+    ("function" | "class" | "object" | "type" | "getter", owner)    something declared here
+    ("shape", owner)                  a value of an object type
+    ("instance", e, types)            a value of the class or the type that e names
+    ("variable", owner)               a type parameter   ("this", e): e, unless known better
+    ("expected", e, position, arguments)    the type that e declares for that argument
+    ("parameter", e, position)        a parameter of the function type e
+    ("super", owner, INSTANCE or STATIC)
+
+An *owner* is a variable or anything with members. Its *slots* hold lists of expressions. They hold
+no line numbers, so that an edit changes only those slots whose meaning it changes.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+Expression = tuple[Any, ...]
+Slot = tuple[str, str]  # an owner, and one of the aspects below
+Slots = dict[Slot, list[Any]]
+
+UNKNOWN: Expression = ("either",)
+OUTSIDE: Expression = ("outside",)  # a primitive, or something that the project does not define
+
+MODULE = ""  # the owner whose static members are the exports
+LOCAL = "/"  # in the name of every owner that is not at the top of its file
+
+VALUE = "="
+NARROWED = "instanceof"  # what a variable is tested to be
+INSTANCE = "."  # followed by a member's name
+STATIC = ":"  # likewise; also for the members of an object literal or a namespace
+ANY_NAME = "*"  # in place of a name: what a computed one gives
+CALLED = "()"  # in place of a name: call signatures
+CONSTRUCTED = "new()"
+BASES = "^"  # followed by INSTANCE or STATIC: where other members come from
+IMPLEMENTS = "implements"
+ALIAS = "alias"
+BOUND = "bound"  # of a type parameter
+TYPE_PARAMETERS = "<>"  # their owners
+RETURNS = "returns"
+SIGNATURE = "signature"  # not an expression, but a Signature
+KEY = "key"  # not an expression, but the definition's key
+
+
+class Signature(NamedTuple):
+    parameters: tuple[Expression, ...]
+    required: int
+    has_rest: bool
+
+
+class Site(NamedTuple):
+    """A place that may make a link."""
+
+    action: str  # call, decorate, new, render, pass, get, set, inherit, import or fixture
+    source: str  # a node id
+    line: int
+    expression: Expression
+
+
+class Facts(NamedTuple):
+    slots: Slots
+    sites: list[tuple[str, str, int, Expression]]
+    names: list[tuple[str, str]]  # ".method", "get property" or a global's name, and its key
+
+
+def either(*options: Expression) -> Expression:
+    known = [option for option in options if option != UNKNOWN]
+    return known[0] if len(known) == 1 else ("either", *known)

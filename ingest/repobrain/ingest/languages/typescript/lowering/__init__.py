@@ -1,0 +1,1 @@
+"""From a syntax tree to the slots and sites of `ir`."""

@@ -1,0 +1,111 @@
+"""Links for a whole repository, or for what an edit changed.
+
+Types make it possible to resolve a file by itself, reading other files on demand. Whatever it read
+is kept as its grounds, and an update redoes the files whose grounds have changed.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from repobrain.ingest.languages.crew import CAN_FORK, crew
+from repobrain.ingest.languages.ledger import Ledger, record
+from repobrain.ingest.languages.typescript.inference.linking import links_of, offers_of
+from repobrain.ingest.languages.typescript.inference.project import (
+    Offer,
+    Project,
+    Topic,
+    View,
+    facts_in,
+    file_ground,
+    numbered,
+)
+from repobrain.ingest.languages.typescript.modules import Modules, stem_of
+from repobrain.model.code import Link, SourceUpdate
+
+FILES_PER_WORKER = 100  # a smaller share does not repay a process
+MAX_WORKERS = 8
+_SETTINGS = "/"  # in place of a path: the ledger's row for what the configuration said
+
+
+def resolve(update: SourceUpdate) -> dict[str, list[Link]]:
+    ledger = Ledger(update.store, "typescript_")
+    before = ledger.paths() - {_SETTINGS}
+    removed = (before & update.removed) - update.changed.keys()
+    paths = (before - removed) | update.changed.keys()
+    modules = Modules(paths, update.config)
+    settings = modules.settings.encode()
+    if settings == ledger.source(_SETTINGS):
+        grounds = _changed_grounds(ledger, update, before ^ paths)
+        stale = (ledger.resting_on(numbered(grounds)) - removed) | update.changed.keys()
+    else:
+        stale = set(paths)
+    offers: dict[str, list[Offer]] = {
+        path: found for path in before for _, found in ledger.outcomes(path)
+    }
+    ledger.replace_sources({**update.changed, _SETTINGS: settings}, removed)
+
+    project = Project(modules, lambda path: update.changed.get(path) or ledger.source(path))
+    altered = {offer for path in removed for offer in offers.pop(path)}
+    views: dict[str, View] = {}
+
+    def renew_offers(renewed: Iterable[str]) -> None:
+        for path in renewed:
+            views[path] = View(project, path)
+            found = offers_of(views[path], project.facts(path))
+            altered.update(set(found).symmetric_difference(offers.get(path, ())))
+            offers[path] = found
+
+    renew_offers(stale)
+    if stale != paths:
+        # Their offers stay the same, but the grounds for those have to be noted again.
+        renew_offers(ledger.resting_on(numbered(topic for topic, _ in altered)) - stale)
+    project.offers = _by_topic(offers)
+
+    links = {}
+    for path, numbers, rows in _linked(project, views, paths, update):
+        ledger.save_file(record(path, numbers, [({}, offers[path])], {}))
+        links[path] = list(map(Link._make, rows))
+    return dict(sorted(links.items()))
+
+
+def _changed_grounds(
+    ledger: Ledger, update: SourceUpdate, came_or_went: set[str]
+) -> Iterator[Topic]:
+    yield from (file_ground(stem_of(path)) for path in came_or_went)
+    for path in update.changed.keys() - came_or_went:
+        old, new = facts_in(ledger.source(path)).slots, facts_in(update.changed[path]).slots
+        yield from ((path, *slot) for slot in old | new if old.get(slot) != new.get(slot))
+
+
+def _by_topic(offers: dict[str, list[Offer]]) -> dict[Topic, list[tuple[str, str]]]:
+    found = defaultdict(list)
+    for path in sorted(offers):
+        for topic, item in offers[path]:
+            found[topic].append(item)
+    return found
+
+
+def _linked(
+    project: Project, views: dict[str, View], paths: set[str], update: SourceUpdate
+) -> Iterator[tuple[str, list[int], list[Any]]]:
+    order = sorted(views)
+    workers = max(1, min(update.workers, MAX_WORKERS, len(order) // FILES_PER_WORKER))
+    workers = workers if CAN_FORK else 1
+    if workers > 1:
+        project.load(paths)  # a forked process must not touch the store
+
+    def work(number: int) -> Iterator[tuple[str, list[int], list[Any]]]:
+        share = order[number::workers]
+        for done, path in enumerate(share, 1):
+            view = views.pop(path)
+            rows = list(map(tuple, links_of(view, project.facts(path))))
+            yield path, sorted(numbered(view.grounds)), rows
+            if number == 0:
+                update.progress(done, len(share))
+
+    with crew(workers, lambda number, _: list(work(number))) as team:
+        yield from chain(work(0), team.results())
