@@ -1,6 +1,6 @@
 // Prints, as JSON, the calls that the TypeScript compiler resolves to function bodies in a project.
 // Usage: node typescript_calls.cjs TYPESCRIPT_PACKAGE ROOT < list-of-files.json
-// Each is [kind, file, offset of the call, target's file, offset of the end of the target's body].
+// Each is [kind, file, offset of the call, target's file, start and end of the target's body].
 const fs = require("node:fs");
 const path = require("node:path");
 
@@ -8,15 +8,33 @@ const ts = require(process.argv[2]);
 const root = path.resolve(process.argv[3]);
 const files = new Set(JSON.parse(fs.readFileSync(0, "utf8")).map((file) => path.join(root, file)));
 
-function projectOptions() {
+function readProject() {
   const name = path.join(root, "tsconfig.json");
-  if (!fs.existsSync(name)) return {};
+  if (!fs.existsSync(name)) return { options: {}, fileNames: [] };
   const { config } = ts.readConfigFile(name, ts.sys.readFile);
-  return ts.parseJsonConfigFileContent(config, ts.sys, root).options;
+  return ts.parseJsonConfigFileContent(config, ts.sys, root);
 }
 
-const program = ts.createProgram([...files], {
-  ...projectOptions(),
+// Nothing is installed, so the compiler has to be told where the project's own packages are.
+function workspacePaths() {
+  const paths = {};
+  for (const file of files) {
+    const folder = /^(.*)\/src\/index\.\w+$/.exec(file)?.[1];
+    const manifest = folder && path.join(folder, "package.json");
+    if (!manifest || !fs.existsSync(manifest)) continue;
+    const { name } = JSON.parse(fs.readFileSync(manifest, "utf8"));
+    Object.assign(paths, { [name]: [file], [`${name}/*`]: [path.join(folder, "src", "*")] });
+  }
+  return paths;
+}
+
+const { options, fileNames } = readProject();
+// A declaration file that the project leaves out may hide one of its modules.
+const roots = [...files].filter((file) => !file.endsWith(".d.ts") || fileNames.includes(file));
+const program = ts.createProgram(roots, {
+  ...options,
+  paths: { ...workspacePaths(), ...options.paths },
+  pathsBasePath: options.pathsBasePath ?? root,
   allowJs: true,
   strict: true,
   noEmit: true,
@@ -77,7 +95,7 @@ const calls = [];
 
 function note(kind, node, target) {
   if (target?.body && files.has(target.getSourceFile().fileName)) {
-    calls.push([kind, ...place(node, node.getStart()), ...place(target, target.body.end)]);
+    calls.push([kind, ...place(node, node.getStart()), ...place(target, target.body.getStart()), place(target, target.body.end)[1]]);
   }
 }
 

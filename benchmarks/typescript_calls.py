@@ -1,6 +1,6 @@
 """Scores CALLS against the calls that the TypeScript compiler resolves to function bodies.
 
-    python benchmarks/typescript_calls.py CHECKOUT [--scratch FOLDER] [--show]
+    python -m benchmarks.typescript_calls CHECKOUT [--scratch FOLDER] [--show]
 
 Needs Node.js and npm. The compiler is installed in the scratch folder. The project is only read.
 """
@@ -58,12 +58,13 @@ class Places:
     def __init__(self, path, content):
         source = as_utf8(content)
         self.path, self.root = path, tree_of(grammar_of(path), source).root_node
-        self.functions, self.by_end, self.constructors = {}, {}, {}
+        self.functions, self.by_body, self.constructors = {}, {}, {}
         for entry in outline(source, self.root):
             node = entry.found.place.named.value
             if entry.kind == "function":
                 node_id = self.functions[node.id] = symbol_id("function", path, entry.key)
-                self.by_end[node.end_byte] = node_id
+                if body := node.child_by_field_name("body"):
+                    self.by_body[body.start_byte, body.end_byte] = node_id
                 if entry.found.name == "constructor":
                     self.constructors[node.parent.id] = node_id
 
@@ -100,10 +101,10 @@ def main():
         calls = compiler_calls(root, list(code), (options.scratch or Path(temporary)).resolve())
     places = {path: Places(path, content) for path, content in code.items()}
     truth, accessors, anonymous = set(), set(), set()
-    for kind, path, offset, target_path, end in calls:
-        caller, target = places[path].caller(offset), places[target_path].by_end.get(end)
+    for kind, path, offset, target_path, *body in calls:
+        caller, target = places[path].caller(offset), places[target_path].by_body.get(tuple(body))
         if target is None:
-            anonymous.add((caller, target_path, end))
+            anonymous.add((caller, target_path, *body))
         else:
             truth.add((caller, target))
             if kind == "accessor":

@@ -162,6 +162,9 @@ def test_a_shallow_clone_without_the_merge_base(shop, review, query, tmp_path):
         ("(a, b)", "(a, *, b)", "f(1, ',')", "passes too many arguments"),
         ("(a, b)", "(b, a)", "f(a, b)", "passes a where b now stands"),
         ("(a: Map<K, V>)", "(a: Map<K, V>, done: () => void, c?: T)", "f(m)", "does not pass done"),
+        ("(a, b?)", "(a)", "f<T>(new Map<K, V>() /* one, two */)", ""),
+        ("(a, b?)", "(a)", "f(/a,b/)", ""),
+        ("(a)", "<T extends () => void>(a, b)", "f?.(1)", "does not pass b"),
     ],
 )
 def test_whether_a_call_fits(old, new, call, problem):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
 from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
@@ -103,13 +104,29 @@ class SourceUpdate:
     progress: Callable[[int, int], None] = lambda done, total: None
 
 
+@dataclass(frozen=True, slots=True)
+class Conventions:
+    """What queries and reviews need to know of a language. The defaults claim nothing."""
+
+    test_runner: str = ""  # the command that takes `Definition.test_id`s
+    constructors: tuple[str, ...] = ()
+    special: str = ""  # a pattern for the names of the methods that the language calls by itself
+    incidental: tuple[str, ...] = ()  # those of them that every message or lookup calls
+    loaded_for_tests: tuple[str, ...] = ()  # names of files that tests use without an import
+    inherits_tests: bool = False  # a test method also runs in each subclass, as PATH::CLASS::NAME
+    optional_arguments: tuple[str, ...] = ()  # extensions under which a call may leave any out
+
+    def is_special(self, name: str) -> bool:
+        return bool(self.special and re.fullmatch(self.special, name))
+
+
 class Language(Protocol):
     """Pure functions of paths and bytes, plus a resolver. Paths are from the root, with `/`."""
 
     name: str
     extensions: tuple[str, ...]
     version: int  # raised whenever its output changes, so that stored results are redone
-    test_runner: str  # the command that takes `Definition.test_id`s
+    conventions: Conventions
 
     def is_config(self, path: str) -> bool:
         """Whether the file changes how imports resolve."""

@@ -46,6 +46,13 @@ def label_of(node_id: str) -> str:
     return LABELS[kind_of(node_id)]
 
 
+def split_key(node_id: str) -> tuple[str, str]:
+    """The scope around a symbol and its own name. A name in brackets may hold dots."""
+    key = node_id.partition("::")[2]
+    dot = key.rfind(".", 0, key.rfind("[") if key.endswith("]") else None)
+    return key[: max(dot, 0)], key[dot + 1 :]
+
+
 def path_of(node_id: str) -> str:
     """The path in the id of a file, a class or a function."""
     kind, _, address = node_id.partition(":")

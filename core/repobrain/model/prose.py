@@ -14,6 +14,9 @@ _NOT_A_SENTENCE = re.compile(
     r"(?:\w+:? +){0,2}#\d+(?:[,.\s]+(?:\w+ )?#\d+)*\.?\s*$)",
     re.IGNORECASE,
 )
+_NUMBER_IN_TITLE = re.compile(r" \(#\d+\)$")
+# A squashed pull request lists its commits, none of which speaks for the whole.
+_SQUASHED_SUBJECT = re.compile(r"^\* .*$(?!\n.)", re.MULTILINE)
 _LINK = re.compile(r"!?\[([^\[\]\n]*)\]\([^()\s]*\)")
 # The rest of a subject line that was too long.
 _CONTINUATION = re.compile(r"…|(?:and|or|on|to|of|for|from|with|that|which|by|as|is|are) ")
@@ -55,5 +58,8 @@ def reason_in(text: str) -> str:
 
 def gist(text: str, most: int, *, besides: str = "") -> str:
     """The sentence that gives the reason, or else the first one that is not `besides`."""
-    first = next((s for s in sentences(text) if s.rstrip(".") != besides.rstrip(".")), "")
+    known = _NUMBER_IN_TITLE.sub("", besides).rstrip(".").lower()
+    if text.lstrip().startswith("* "):
+        text = _SQUASHED_SUBJECT.sub("", text)
+    first = next((s for s in sentences(text) if s.rstrip(".").lower() != known), "")
     return shortened(reason_in(text) or first, most)

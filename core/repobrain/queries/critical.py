@@ -6,21 +6,20 @@ from collections import defaultdict
 
 from repobrain.graph.connection import Graph
 from repobrain.graph.schema import is_sweeping
+from repobrain.model.ids import path_of
 from repobrain.model.ports import Json
 from repobrain.model.wording import day
 from repobrain.queries.experts import is_active
 from repobrain.queries.reader import Reader, Step
 
-# Every formatted message calls these, which does not make them central.
-_INCIDENTAL = ("__repr__", "__str__", "__hash__", "toString")
 # A recursive function passes rank back to itself; the factor takes that share out again.
 _PAGE_RANK = (
     "CALL algo.pageRank('NonTest', 'CALLS') YIELD node, score "
     "WITH node, score MATCH (node)<-[:CALLS]-(caller:NonTest) "
     "WITH node, score, collect(caller.id) AS ids "
     "WITH node, score, size(ids) AS count, [id IN ids WHERE id <> node.id] AS others "
-    "WHERE size(others) > 0 AND NOT node.name IN $incidental "
-    "RETURN node.id AS id, size(others) AS callers, "
+    "WHERE size(others) > 0 "
+    "RETURN node.id AS id, node.name AS name, size(others) AS callers, "
     "list.sort(others)[0] AS caller, CASE WHEN count = size(others) THEN score "
     "ELSE score * (1 - 0.85 / outdegree(node, 'CALLS')) END AS score ORDER BY score DESC, id"
 )
@@ -28,7 +27,11 @@ _PAGE_RANK = (
 
 def critical(reader: Reader, limit: int) -> Json:
     """A silo is a function that at most one active person has ever really changed."""
-    ranking = reader.read(_PAGE_RANK, incidental=_INCIDENTAL)
+    ranking = [
+        row
+        for row in reader.read(_PAGE_RANK)
+        if row["name"] not in reader.conventions_of(path_of(row["id"])).incidental
+    ]
     shown = {row["id"]: row for row in reader.cut(ranking, limit)}
     people = _people_behind(reader, list(shown))
     functions = []
@@ -75,8 +78,8 @@ def _people_behind(reader: Reader, functions: list[str]) -> dict[str, list[Json]
 def most_called(graph: Graph) -> str:
     """A well-used function with a name of its own, to show commands with; "" if there is none."""
     rows = graph.read(
-        "MATCH (n:NonTest)<-[:CALLS]-(:NonTest) WHERE NOT n.name STARTS WITH '_' "
-        "AND size(n.name) > 9 "
+        "MATCH (n:NonTest)<-[:CALLS]-(:NonTest) WHERE size(n.name) > 9 "
+        "AND toLower(left(n.name, 1)) <> toUpper(left(n.name, 1)) "
         "AND n.end_line - n.line > 5 WITH n, count(n) AS calls ORDER BY calls DESC, n.id LIMIT 20 "
         "MATCH (same:Function {name: n.name}) "
         "RETURN n.name AS name, calls, count(same) AS namesakes "

@@ -116,7 +116,10 @@ def _entries(calls: CallGraph, chains: Chains) -> list[Json]:
             entry |= {"line": entry["call_line"], "label": "(module level)"}
         if node.get("test_id"):
             entry["node_ids"] = runner_ids(calls, node["id"], node["test_id"])
-            entry["node_id"] = entry["node_ids"][0]
+            entry["node_id"] = first = entry["node_ids"][0]
+            entry["runner"] = reader.conventions_of(node["path"]).test_runner
+            # Some runners take only the file, which does not say which of its tests is meant.
+            entry["title"] = f"{first}::{node['local']}" if first == node["path"] else first
         entries.append(entry)
     return entries
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 from urllib.parse import quote
 
 from repobrain.graph.connection import Graph, Row
 from repobrain.graph.schema import Meta, is_sweeping
+from repobrain.model.code import Conventions
 from repobrain.model.ids import LABELS, kind_of, label_of
 from repobrain.model.ports import Json
 from repobrain.model.project import Checkout
@@ -55,7 +56,14 @@ class Step(NamedTuple):
 class Reader:
     """Lasts for one answer."""
 
-    def __init__(self, graph: Graph, meta: Meta, checkout: Checkout) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        meta: Meta,
+        checkout: Checkout,
+        conventions_of: Callable[[str], Conventions],
+    ) -> None:
+        self.conventions_of = conventions_of  # by path
         self.graph = graph
         self.meta = meta
         self.checkout = checkout

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from repobrain.model.errors import TargetError
-from repobrain.model.ids import LABELS, commit_id, file_id, issue_id, kind_of, pr_id
+from repobrain.model.ids import LABELS, commit_id, file_id, issue_id, kind_of, pr_id, split_key
 from repobrain.model.ports import Json
 from repobrain.model.wording import shortened
 from repobrain.queries.reader import Reader
@@ -160,12 +160,15 @@ class _Finder:
                 continue
             forms = (name, name.partition("[")[0].replace("::", "."))
             exact = [s["id"] for s in symbols if s["local"] in forms or s["key"] in forms]
-            tails = [s["id"] for s in symbols if s["local"].endswith(f".{forms[1]}")]
+            endings = (f".{forms[1]}", f".{name}", f" > {name}")
+            tails = [s["id"] for s in symbols if s["local"].endswith(endings)]
             found += self._targets(reversed(exact or tails))
         return found
 
     def by_name(self, text: str) -> list[Target]:
-        rows = self._symbols("n.name = $name", text.rpartition(".")[2])
+        # The title of a test, or a computed name, may hold dots.
+        names = (text.rpartition(".")[2], text.rpartition(" > ")[2], split_key(f"::{text}")[1])
+        rows = [row for name in set(names) for row in self._symbols("n.name = $name", name)]
         exact = [row["id"] for row in rows if "." in text and row["qname"] == text]
         return self._targets(exact or (row["id"] for row in rows if _is_tail(text, row)))
 
@@ -286,4 +289,5 @@ class _Finder:
 
 
 def _is_tail(text: str, row: Json) -> bool:
-    return any(f".{row[name]}".endswith(f".{text}") for name in ("qname", "local"))
+    endings = (f".{text}", f" > {text}")
+    return any(f".{row[name]}".endswith(endings) for name in ("qname", "local"))

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Set
 from functools import lru_cache
 
-from repobrain.model.ids import file_id, kind_of, path_of
+from repobrain.model.ids import file_id, kind_of, path_of, split_key, symbol_id
 from repobrain.queries.calls import CallGraph, Reached, chain_from
 from repobrain.queries.reader import Step
 
@@ -25,7 +25,6 @@ _SHARED_WORD_BONUS = 4
 _DIRECT_BONUS = 100
 _MOST_RERANKED = 3000
 _MOST_WORDS = 12  # the names in a whole file or folder would match any test
-_CONSTRUCTORS = ("__init__", "__new__")
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
 _EMPTY_WORDS = frozenset({"test", "init", "get", "set"})
 
@@ -62,8 +61,10 @@ def select_tests(
 
 def runner_ids(calls: CallGraph, test: str, test_id: str) -> list[str]:
     """The ids under which a test runs: a method also runs in each subclass that inherits it."""
-    path, _, local = test_id.partition("::")
-    if not path.endswith(".py") or not (cls := _class_of(test)):
+    local = test_id.partition("::")[2]
+    if not calls.reader.conventions_of(path_of(test)).inherits_tests or not (
+        cls := _class_of(test)
+    ):
         return [test_id]
     name, tests = test.rpartition(".")[2], calls.tests()
     heirs, frontier = {cls}, [cls]
@@ -95,9 +96,7 @@ def _cheapest_chains(calls: CallGraph, code: Collection[str]) -> tuple[Reached, 
         reached |= level
         costs |= dict.fromkeys(level, doubt + length)
         for node_id, steps in calls.into(level).items():
-            if not steps and node_id.endswith("__"):
-                steps = _unseen_calls(calls, node_id)
-            for step in steps:
+            for step in steps or _unseen_calls(calls, node_id):
                 if step.source not in reached:
                     more = (
                         doubt + _DOUBT.get(step.how, _USUAL_DOUBT)
@@ -112,7 +111,8 @@ def _cheapest_chains(calls: CallGraph, code: Collection[str]) -> tuple[Reached, 
 def _unseen_calls(calls: CallGraph, method: str) -> list[Step]:
     """A special method is called wherever its object ends up, so start from where that is made."""
     cls = _class_of(method)
-    if not cls or method.endswith(_CONSTRUCTORS):
+    name, conventions = split_key(method)[1], calls.reader.conventions_of(path_of(method))
+    if not cls or not conventions.is_special(name) or name in conventions.constructors:
         return []
     makers = (step for step in calls.users([cls])[cls] if kind_of(step.source) == "function")
     return [Step(step.source, "MAY_CALL", method, "unseen", step.line) for step in makers]
@@ -152,7 +152,7 @@ def _may_meet(calls: CallGraph, classes: Set[str]) -> set[str] | None:
     seen, frontier = set(classes), list(classes)
     while frontier:
         files = [node_id for node_id in frontier if kind_of(node_id) == "file"]
-        if any(calls.users(files).values()) or any(f.endswith("conftest.py") for f in files):
+        if any(calls.users(files).values()) or any(_needs_no_import(calls, f) for f in files):
             return None
         used = calls.users(node_id for node_id in frontier if kind_of(node_id) == "class")
         called = calls.into(node_id for node_id in frontier if kind_of(node_id) == "function")
@@ -162,10 +162,15 @@ def _may_meet(calls: CallGraph, classes: Set[str]) -> set[str] | None:
     return seen
 
 
+def _needs_no_import(calls: CallGraph, file: str) -> bool:
+    path = path_of(file)
+    return path.rpartition("/")[2] in calls.reader.conventions_of(path).loaded_for_tests
+
+
 def _class_of(method: str) -> str:
     """The id that its class would have, or "" for a function at the top of its file."""
-    path, _, key = method.partition(":")[2].rpartition("::")
-    return f"class:{path}::{key.rpartition('.')[0]}" if "." in key else ""
+    owner = split_key(method)[0]
+    return symbol_id("class", path_of(method), owner) if owner else ""
 
 
 @lru_cache(maxsize=20_000)

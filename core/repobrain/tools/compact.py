@@ -112,7 +112,7 @@ _SECTIONS: dict[str, Callable[[Json], str]] = {
     "changed": lambda node: f"{_node(node)} {node.get('status', '')}".rstrip(),
     "callers": lambda entry: _node(entry) + _route(entry),
     "dependents": lambda node: f"{_node(node)} {node['relation'].lower()} it",
-    "tests": lambda entry: entry["node_id"] + _route(entry),
+    "tests": lambda entry: entry["title"] + _route(entry),
     "prs": _change,
     "commits": _change,
     "issues": _change,

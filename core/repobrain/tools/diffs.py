@@ -143,7 +143,7 @@ def left_behind(
         elif (
             step.source not in touched
             and is_resolved(step)
-            and not name.endswith("__")
+            and not after.reader.conventions_of(path_of(step.target)).is_special(name)
             and "line" in caller
         ):
             # Unchanged, so it still makes the call, under an alias. An operator has its default.

@@ -11,6 +11,7 @@ from typing import Annotated
 from pydantic import Field
 
 from repobrain.graph.schema import Meta, read_meta
+from repobrain.ingest.languages import conventions_of
 from repobrain.model.errors import TargetError
 from repobrain.model.ports import Json
 from repobrain.queries.picture import cards, edges_between, latest_reviews
@@ -153,7 +154,7 @@ def picture_find(context: Context, arguments: Words) -> Json:
 
 def _reader(context: Context) -> Reader:
     graph = context.code_graph(context.checkout)
-    return Reader(graph, read_meta(graph) or _NO_GRAPH, context.checkout)
+    return Reader(graph, read_meta(graph) or _NO_GRAPH, context.checkout, conventions_of)
 
 
 def _picture_of(context: Context, reader: Reader, ids: list[str]) -> Json:

@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from repobrain.graph.schema import SEARCHED_LABELS
-from repobrain.ingest.languages import language_of
 from repobrain.model.errors import UsageError
 from repobrain.model.ids import LABELS, file_id, path_of
 from repobrain.model.ports import Json
@@ -65,9 +64,6 @@ def impact(context: Context, arguments: ImpactInput) -> Json:
             code = code_in(reader, target)
             result = reach.impact(CallGraph(reader), code, arguments.depth, arguments.limit)
             result = {"target": target.node, **result}
-        for test in result["tests"]:
-            language = language_of(test["path"])
-            test["runner"] = language.test_runner if language else ""
         reached = result.pop("reached")
         return result | _memories(context, reader, reached)
 

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 
 from repobrain.graph.schema import Meta, read_meta
+from repobrain.ingest.languages import conventions_of
 from repobrain.ingest.worktree import scan
 from repobrain.model.errors import NotIngestedError
 from repobrain.model.ports import Json
@@ -76,7 +77,7 @@ def current_reader(context: Context, checkout: Checkout | None = None) -> Reader
     elif checkout.id not in context.checked:
         meta = _caught_up(context, checkout, meta)
     context.checked.add(checkout.id)
-    return Reader(graph, meta, checkout)
+    return Reader(graph, meta, checkout, conventions_of)
 
 
 def _has_changed(reader: Reader) -> bool:

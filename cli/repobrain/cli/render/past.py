@@ -32,12 +32,14 @@ def history(terminal: Terminal, result: Json) -> None:
 def _rows(entry: Json) -> list[list[Part | list[Part]]]:
     notes = [entry["change"]] if entry.get("change") not in (None, "edited") else []
     notes += ["sweeping"] * bool(entry.get("sweeping"))
-    notes += [f"#{entry['pr']}"] if entry.get("pr") else []
+    text = entry.get("subject") or entry.get("title") or ""
+    if entry.get("pr"):
+        text = text.removesuffix(f" (#{entry['pr']})")
+        notes.append(f"#{entry['pr']}")
     notes += [f"fixes #{number}" for number in entry.get("fixes", ())]
     notes += [f"reviewed by {listed(entry['reviewers'])}"] if entry.get("reviewers") else []
     notes += [f"fixed by {entry['fixed_by']}"] if entry.get("fixed_by") else []
     notes += [f"mentioned by {entry['mentioned_by']}"] if entry.get("mentioned_by") else []
-    text = entry.get("subject") or entry.get("title") or ""
     remark = dim(f"{'  ' if text else ''}({', '.join(notes)})" if notes else "")
     rows: list[list[Part | list[Part]]] = [
         [name(entry), dim(entry["date"] or ""), entry["author"] or "", [text, remark]]

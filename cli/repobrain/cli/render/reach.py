@@ -8,7 +8,6 @@ from repobrain.cli.render.memory import render_memories
 from repobrain.cli.render.nodes import name, place, title
 from repobrain.cli.terminal import Part, Terminal, bold, cyan, dim, green, red, yellow
 from repobrain.model.ports import Json
-from repobrain.model.wording import counted
 
 _LONGEST_CHAIN_SHOWN = 4
 _TESTS_IN_COMMAND = 3
@@ -96,7 +95,7 @@ def _tests(terminal: Terminal, result: Json) -> None:
     terminal.table(
         [
             green("✓") if test["observed"] else " " if test["resolved"] else yellow("?"),
-            test["node_id"],
+            test["title"],
             _route(test) if not test["observed"] else "",
         ]
         for test in tests
@@ -108,12 +107,11 @@ def _tests(terminal: Terminal, result: Json) -> None:
     ids = list(
         dict.fromkeys(i for test in tests if test["runner"] == runner for i in test["node_ids"])
     )
-    if totals["tests"] <= _TESTS_IN_COMMAND:
+    is_all = len(tests) == totals["tests"] and all(test["runner"] == runner for test in tests)
+    if is_all and len(ids) <= _TESTS_IN_COMMAND:
         terminal.line(dim("  Run: "), cyan(f"{runner} {shlex.join(ids)}"))
     else:
-        terminal.line(
-            dim(f"  Add --test-ids for all {counted(totals['tests'], 'id')}, to pass to {runner}.")
-        )
+        terminal.line(dim(f"  Add --test-ids to list them all for `{runner}`."))
 
 
 def _why_no_tests(result: Json) -> str:

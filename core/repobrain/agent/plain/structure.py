@@ -101,7 +101,7 @@ def tests(draft: Draft, node: Json, impact: Json, most: int) -> None:
         return
     verb = "ran" if impact["observed"] else "may run"
     points = [
-        draft.cite(test, test["node_id"])
+        draft.cite(test, test["title"])
         + (
             " (through outside code)"
             if test["through_outside"]

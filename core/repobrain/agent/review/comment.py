@@ -203,7 +203,7 @@ class Comment:
             if test["through_outside"]
             else " (possibly)"
         )
-        return self._as.code(shortened(test["node_id"], 2 * _LONGEST_NAME)) + remark
+        return self._as.code(shortened(test["title"], 2 * _LONGEST_NAME)) + remark
 
     def _caller(self, caller: Json) -> str:
         route = " → ".join(self._as.code(step["to"][:_LONGEST_NAME]) for step in caller["chain"])

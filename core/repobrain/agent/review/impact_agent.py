@@ -10,7 +10,7 @@ from itertools import zip_longest
 from repobrain.agent.review.board import Board
 from repobrain.agent.review.signatures import arguments_of, is_stricter, misfit, read_signature
 from repobrain.agent.review.task import in_product
-from repobrain.ingest.languages import language_of
+from repobrain.ingest.languages import conventions_of
 from repobrain.ingest.revisions import FunctionChange, overlay_at, source_at
 from repobrain.model.ids import file_id
 from repobrain.model.ports import Json
@@ -26,7 +26,6 @@ _DEPTH = 3
 _LISTED = 30
 _TAKING_TURNS = 8
 _CALL_LINES = 30
-_CONSTRUCTORS = ("__init__", "__new__", "constructor")
 
 
 def run(board: Board) -> None:
@@ -57,14 +56,11 @@ def _walk(board: Board, task: Json, changed: list[Json]) -> Json:
     tested = _reachable_from_tests(calls) if reach["totals"]["suite"] else set(present)
     unreached = (c for c in changed if c["id"] not in tested and c["status"] in ("edited", "added"))
     # The language calls these by itself, in more ways than the graph shows.
-    untested = [change for change in unreached if not change["name"].endswith("__")]
+    untested = [c for c in unreached if not conventions_of(c["path"]).is_special(c["name"])]
     if any(change["test"] for change in task["changed"]):
         # Its own tests most likely reach what it edits, by a route that the graph lacks.
         untested = [c for c in untested if not c["before"] and not calls.into([c["id"]])[c["id"]]]
     reach["tests"] = _first_tests(calls, task, present) or reach["tests"]
-    for test in reach["tests"]:
-        language = language_of(test["path"])
-        test["runner"] = language.test_runner if language else ""
     kept = {name: reach[name] for name in ("callers", "tests", "issues", "totals", "paths")}
     return kept | {"left_behind": stranded, "untested": untested}
 
@@ -83,7 +79,8 @@ def _first_tests(calls: CallsAt, task: Json, present: list[str]) -> list[Json]:
 def _calls_at(board: Board, revision: str) -> CallsAt:
     """Coverage data and links to GitHub describe the checkout, so this reader has its own."""
     ours = board.reader
-    reader = Reader(ours.graph, replace(ours.meta, covered=[], head=revision), ours.checkout)
+    meta = replace(ours.meta, covered=[], head=revision)
+    reader = Reader(ours.graph, meta, ours.checkout, conventions_of)
     folder = board.context.home.folder("cache", ours.checkout.id)
     calls = CallsAt(reader, overlay_at(folder, board.objects, revision))
     calls.describe([*calls.definitions, *map(file_id, calls.overlay.definitions)])
@@ -120,9 +117,11 @@ def _misfits(changed: list[Json], calls: CallsAt, read: Callable[[str], bytes]) 
         old, new = (read_signature(side["signature"]) for side in (change["before"], change))
         if not old or not new or not is_stricter(old, new):
             continue
-        names = (
-            change["label"].split(".")[-2:] if change["name"] in _CONSTRUCTORS else [change["name"]]
-        )
+        conventions = conventions_of(change["path"])
+        if change["path"].endswith(conventions.optional_arguments):
+            old, new = (replace(side, required=frozenset()) for side in (old, new))
+        is_constructor = change["name"] in conventions.constructors
+        names = change["label"].split(".")[-2:] if is_constructor else [change["name"]]
         for step in filter(is_resolved, calls.into([change["id"]])[change["id"]]):
             caller = calls.reader.node(step.source)
             lines = read(caller["path"]).decode(errors="replace").split("\n")

@@ -6,8 +6,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+_TYPE_ARGUMENTS = r"<(?:[^<>()\n]|<[^<>()\n]*>)*>"
 _PIECES = re.compile(
-    r"\"(?:\\.|[^\"\\\n])*\"|'(?:\\.|[^'\\\n])*'|`[^`]*`|(?:#|//) [^\n]*|=>|->|[^\s]|\s+", re.DOTALL
+    r"\"(?:\\.|[^\"\\\n])*\"|'(?:\\.|[^'\\\n])*'|`[^`]*`"  # strings
+    r"|(?:#|//) [^\n]*|/\*.*?\*/"  # comments
+    r"|(?<![^(, ])/(?![\s,)])(?:\\.|[^/\\\n])+/"  # regular expressions
+    rf"|(?<=\w){_TYPE_ARGUMENTS}|=>|->|[^\s]|\s+",
+    re.DOTALL,
 )
 _KEYWORD = re.compile(r"(\w+)\s*=(?![=>])")
 _RECEIVERS = ("self", "cls", "this")
@@ -23,7 +28,13 @@ class Signature:
 
 
 def parameters_of(header: str) -> list[str] | None:
-    return _listed(header, header.find("("), "([{<")
+    """The first parentheses that are not inside type parameters."""
+    depth = 0
+    for piece in re.finditer(r"=>|[<>(]", header):
+        if piece[0] == "(" and not depth:
+            return _listed(header, piece.start(), "([{<")
+        depth += (piece[0] == "<") - (piece[0] == ">")
+    return None
 
 
 def read_signature(header: str) -> Signature | None:
@@ -49,7 +60,8 @@ def read_signature(header: str) -> Signature | None:
 
 def arguments_of(code: str, names: Sequence[str]) -> list[str] | None:
     """Of the first call of one of these names. None if there is none, or it spreads a list."""
-    call = re.search(rf"(?<!def )\b(?:{'|'.join(map(re.escape, names))})\s*\(", code)
+    named = "|".join(map(re.escape, names))
+    call = re.search(rf"(?<!def )(?<![\w$])(?:{named})(?:{_TYPE_ARGUMENTS}|\?\.)?\s*\(", code)
     arguments = _listed(code, call.end() - 1, "([{") if call else None
     if arguments is None or any(argument.startswith(("*", "...")) for argument in arguments):
         return None
@@ -100,6 +112,6 @@ def _listed(text: str, start: int, openers: str) -> list[str] | None:
             return [item.strip() for item in items if item.strip()]
         if piece == "," and depth == 0:
             items.append("")
-        elif not piece.startswith(("# ", "// ")):
+        elif not piece.startswith(("# ", "// ", "/*")):
             items[-1] += piece
     return None

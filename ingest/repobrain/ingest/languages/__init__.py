@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from repobrain.ingest.languages.python import Python
 from repobrain.ingest.languages.typescript import TypeScript
-from repobrain.model.code import Language
+from repobrain.model.code import Conventions, Language
 
 LANGUAGES: tuple[Language, ...] = (Python(), TypeScript())
 
@@ -14,3 +14,8 @@ def language_of(path: str) -> Language | None:
         if path.endswith(language.extensions):
             return language
     return None
+
+
+def conventions_of(path: str) -> Conventions:
+    language = language_of(path)
+    return language.conventions if language else Conventions()

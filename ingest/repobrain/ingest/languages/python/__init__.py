@@ -6,14 +6,21 @@ from collections.abc import Mapping
 
 from repobrain.ingest.languages.common import collector_paused
 from repobrain.ingest.languages.python import files
-from repobrain.model.code import Link, ParsedFile, SourceUpdate, SymbolChange
+from repobrain.model.code import Conventions, Link, ParsedFile, SourceUpdate, SymbolChange
 
 
 class Python:
     name = "Python"
     extensions: tuple[str, ...] = (".py", ".pyw")
     version = 10
-    test_runner = "pytest"
+    conventions = Conventions(
+        test_runner="pytest",
+        constructors=("__init__", "__new__"),
+        special=r"__\w+__",
+        incidental=("__repr__", "__str__", "__hash__"),
+        loaded_for_tests=("conftest.py",),
+        inherits_tests=True,
+    )
 
     def is_config(self, path: str) -> bool:
         return False

@@ -6,14 +6,20 @@ from collections.abc import Mapping
 
 from repobrain.ingest.languages.common import collector_paused
 from repobrain.ingest.languages.typescript import files
-from repobrain.model.code import Link, ParsedFile, SourceUpdate, SymbolChange
+from repobrain.model.code import Conventions, Link, ParsedFile, SourceUpdate, SymbolChange
 
 
 class TypeScript:
     name = "TypeScript/JavaScript"
     extensions: tuple[str, ...] = files.EXTENSIONS
     version = 1
-    test_runner = "npm test --"
+    conventions = Conventions(
+        test_runner="npm test --",
+        constructors=("constructor",),
+        special=r"constructor|toString|toJSON|valueOf|then|\[Symbol\.\w+\]",
+        incidental=("toString",),
+        optional_arguments=files.UNTYPED,
+    )
 
     def is_config(self, path: str) -> bool:
         return files.is_config(path)

@@ -9,7 +9,7 @@ from repobrain.ingest.languages.common import with_plain_line_ends
 
 # In the order in which an import without an extension tries them.
 EXTENSIONS = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
-TYPED = EXTENSIONS[:4]
+TYPED, UNTYPED = EXTENSIONS[:4], EXTENSIONS[4:]
 
 _CONFIG = re.compile(r"(?:^|/)(?:package|[tj]sconfig[^/]*|[^/]*tsconfig[^/]*/[^/]+)\.json$")
 _TEST = re.compile(

@@ -7,7 +7,7 @@ from functools import cache
 
 from tree_sitter import Language, Node, Parser, Tree
 
-MAX_DEPTH = 200  # of a walk; deeper code is not looked into, so that the stack cannot overflow
+MAX_DEPTH = 150  # of a walk; deeper code is not looked into, so that the stack cannot overflow
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
 FUNCTION_DECLARATIONS = frozenset({"function_declaration", "generator_function_declaration"})

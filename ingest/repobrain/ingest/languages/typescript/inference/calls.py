@@ -42,12 +42,25 @@ class Calls(Evaluator):
                 return standard.method_result(
                     self.pool, callee, lambda: self.result(self._argument(call, 0))
                 )
-            return joined(
+            found = joined(
                 self.slot(each.path, each.owner, ir.RETURNS, self._bindings(each, each, call))
                 for each in self._overloads(callee, call)
             )
+            return self.pool.weakened(found) if self._is_overloaded(callee, callees) else found
 
-        return self.across(self._callees(self.evaluate(e[1], path, bindings)), returned)
+        callees = self._callees(self.evaluate(e[1], path, bindings))
+        return self.across(callees, returned)
+
+    def _is_overloaded(self, callee: Value, callees: Values) -> bool:
+        """Whether it is the body behind signatures, which are what its callers may rely on."""
+        if len(callees) < 2 or not self.view.slot(callee.path, callee.owner, ir.KEY):
+            return False
+        return any(
+            each.kind == "function"
+            and each.path == callee.path
+            and not self.view.slot(each.path, each.owner, ir.KEY)
+            for each in callees
+        )
 
     def _callees(self, values: Values) -> Values:
         """A declared type says more about a call than a guess at the function behind it."""
