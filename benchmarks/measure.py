@@ -1,5 +1,6 @@
 """Timing a whole command, and the memory of every process that works for it."""
 
+import shutil
 import statistics
 import subprocess
 import threading
@@ -56,5 +57,13 @@ def watched(command, cwd, env, home=None):
 
 
 def first_ingest(brain, folder):
+    """Twice from an empty home: sampling memory takes time from work that uses every core."""
     command = [*brain.command, "ingest", ".", "--no-github"]
-    return watched(command, folder, brain.env(), brain.home)
+    cost = watched(command, folder, brain.env(), brain.home)
+    empty(brain)
+    return cost._replace(seconds=timed(command, folder, brain.env()))
+
+
+def empty(brain):
+    brain.stop()
+    shutil.rmtree(brain.home.root, ignore_errors=True)

@@ -9,6 +9,7 @@ It needs npm. $REPOBRAIN names another command to time, such as a binary.
 import os
 import shlex
 import shutil
+import statistics
 import subprocess
 import sys
 import tarfile
@@ -17,7 +18,7 @@ import time
 from itertools import count
 from pathlib import Path
 
-from benchmarks.measure import first_ingest, median, timed, watched
+from benchmarks.measure import empty, median, timed, watched
 from tests.support.brain import COMMAND, Brain
 from tests.support.repos import Repo
 
@@ -31,6 +32,7 @@ PEER_OFFLINE = {
 }
 DJANGO_EDIT = "django/db/models/query.py"
 DJANGO_NAMES = ["get_object_or_404", "bulk_create", "get_callable", "force_str"]
+INGEST = ("ingest", ".", "--no-github")
 SETTLE_SECONDS = 15  # for work that either tool leaves running after its first ingest
 
 
@@ -87,24 +89,32 @@ def compare(scratch, source, edited, names):
     def them(*arguments):
         return timed([peer, *arguments], theirs, their_env)
 
+    def them_afresh():
+        empty(brain)
+        shutil.rmtree(theirs / ".codegraph")
+        return them("init", "-y")
+
     try:
         print("| Work | RepoBrain | Peer | Share |\n|---|---|---|---|")
         their_first = watched([peer, "init", "-y"], theirs, their_env)
-        our_first = first_ingest(brain, ours)
-        row("First ingest", our_first.seconds, their_first.seconds)
+        our_first = watched([*command, *INGEST], ours, brain.env(), brain.home)
+        turns = [(them_afresh(), us(*INGEST)) for _ in range(3)]
+        their_time, our_time = map(statistics.median, zip(*turns, strict=True))
+        row("First ingest", our_time, their_time)
         row("Its peak memory", our_first.megabytes, their_first.megabytes, "MB")
         row("Its CPU time", our_first.cpu_seconds, their_first.cpu_seconds)
         time.sleep(SETTLE_SECONDS)
         our_edit, their_edit = editor(ours / edited), editor(theirs / edited)
         row(
             "Update after editing one file",
-            median(lambda: our_edit() or us("ingest", ".", "--no-github"), 5),
+            median(lambda: our_edit() or us(*INGEST), 5),
             median(lambda: their_edit() or them("sync"), 5),
         )
+        us("impact", names[0])
         for name in names:
             their_query = median(lambda name=name: them("impact", name), 7)
             our_edit()
-            us("ingest", ".", "--no-github")
+            us(*INGEST)
             row(f"`impact {name}`, first after an update", us("impact", name), their_query)
             row(
                 f"`impact {name}`, again",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -9,6 +10,7 @@ import sys
 from repobrain.model.errors import RepoBrainError
 
 _INTERRUPTED = 130
+_QUESTIONS = ("ask", "impact", "history", "experts", "critical", "connect", "search")
 
 
 def main() -> None:
@@ -22,9 +24,18 @@ def main() -> None:
         run_hook()
         return
     try:
+        command = "".join(sys.argv[1:2])
+        gc.disable()  # what loads below is no garbage, and need not be walked at exit either
+        if command in _QUESTIONS:
+            from repobrain.system.client import announce
+
+            announce()
         from repobrain.cli.app import build_app
 
-        build_app("".join(sys.argv[1:2]))(prog_name="repobrain")
+        app = build_app(command)
+        gc.freeze()
+        gc.enable()
+        app(prog_name="repobrain")
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     except BrokenPipeError:

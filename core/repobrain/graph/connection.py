@@ -198,8 +198,9 @@ class Graph:
             self.database.redis.rename(self.name, other.name)
 
     def index(self, label: str, *properties: str) -> None:
-        for name in properties:
-            self._create_index(f"CREATE INDEX FOR (n:{label}) ON (n.{name})")
+        """All at once, since each later property would start the index's build again."""
+        fields = ", ".join(f"n.{name}" for name in properties)
+        self._create_index(f"CREATE INDEX FOR (n:{label}) ON ({fields})")
 
     def index_text(self, label: str, *properties: str) -> None:
         """A stemming full-text index. Fill the properties with `text.indexed`."""

@@ -83,14 +83,15 @@ class Meta:
 
 def read_meta(graph: Graph) -> Meta | None:
     """None where there is no graph, or one of an older format."""
-    rows = graph.database.graph(graph.name).read("MATCH (m:Meta) RETURN properties(m) AS meta")
+    fields = ", ".join(f"m.{name} AS {name}" for name in Meta.__dataclass_fields__)
+    rows = graph.database.graph(graph.name).read(f"MATCH (m:Meta) RETURN {fields}")
     if not rows:
         return None
-    stored = rows[0]["meta"]
+    stored = rows[0]
     refuse_newer(stored["format"], "this project's graph", CODE_FORMAT)
     if stored["format"] < CODE_FORMAT:
         return None
-    return Meta(**{name: stored[name] for name in Meta.__dataclass_fields__})
+    return Meta(**stored)
 
 
 def create_indexes(graph: Graph) -> None:

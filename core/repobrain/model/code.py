@@ -37,7 +37,7 @@ HOW = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # not frozen, which would make it four times as slow to build
 class Definition:
     """A function or a class. Overloads are one definition."""
 

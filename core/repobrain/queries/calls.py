@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from sys import intern
 
+from repobrain.graph.schema import read_meta
 from repobrain.queries.reader import Reader, Step
 
 _GRAPHS_KEPT = 4
@@ -29,6 +30,9 @@ _ALL_EDGES = (
     "MATCH (m)-[e:{type}]->(n) RETURN e.how AS how, toJSON(collect(ID(m))) AS sources, "
     "toJSON(collect(ID(n))) AS targets, toJSON(collect(e.line)) AS lines"
 )
+_LAST_UPDATE = (
+    "MATCH (m:Meta {generation: $generation}) RETURN m.follows AS follows, m.relinked AS relinked"
+)
 
 
 @dataclass
@@ -40,6 +44,7 @@ class _Known:
     users: dict[str, Sequence[Step]] = field(default_factory=dict)
     tests: frozenset[str] | None = None
     has_all_into: bool = False
+    is_sound: bool = False  # no update landed while all calls were being read
 
 
 _known: OrderedDict[tuple[str, str], _Known] = OrderedDict()
@@ -53,12 +58,25 @@ class CallGraph:
         self.reader = reader
         key = (reader.graph.name, reader.meta.generation)
         with _guard:
-            for outdated in [other for other in _known if other[0] == key[0] and other != key]:
-                del _known[outdated]
+            outdated = [other for other in _known if other[0] == key[0] and other != key]
+            earlier = {other[1]: _known.pop(other) for other in outdated}
             self._known = _known.setdefault(key, _Known())
             _known.move_to_end(key)
             if len(_known) > _GRAPHS_KEPT:
                 _known.popitem(last=False)
+        if any(known.is_sound for known in earlier.values()):
+            self._carry_over(earlier)
+
+    def _carry_over(self, earlier: Mapping[str, _Known]) -> None:
+        """After a small update, read again only the calls that it changed."""
+        known = self._known
+        for row in self.reader.read(_LAST_UPDATE, generation=self.reader.meta.generation):
+            if (before := earlier.get(row["follows"])) and before.is_sound:
+                known.into = {
+                    **before.into,
+                    **self._edges(row["relinked"], {}, _CALLS, inward=True),
+                }
+                known.has_all_into = known.is_sound = True
 
     def into(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
         """The calls of each of these. A source is a function, or a file for module-level code."""
@@ -66,6 +84,7 @@ class CallGraph:
         if not known.has_all_into and len(known.into) + len(wanted) > LARGE_WALK:
             known.into.update(self._all_into())
             known.has_all_into = True
+            known.is_sound = read_meta(self.reader.graph) == self.reader.meta
         if known.has_all_into:
             return {node_id: known.into.get(node_id, ()) for node_id in wanted}
         return self._edges(wanted, known.into, _CALLS, inward=True)

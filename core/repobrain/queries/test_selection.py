@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Set
 from functools import lru_cache
 
+from repobrain.model.code import Conventions
 from repobrain.model.ids import file_id, kind_of, path_of, split_key, symbol_id
 from repobrain.queries.calls import CallGraph, Reached, chain_from
 from repobrain.queries.reader import Step
@@ -86,6 +87,7 @@ def _cheapest_chains(calls: CallGraph, code: Collection[str]) -> tuple[Reached, 
     """Takes one level of doubt at a time, so that no chain holds more of it than it must."""
     reached: Reached = {}
     costs: dict[str, int] = {}
+    tests = calls.tests()
     # By doubt, then by length: each node's first step towards the code.
     waiting: dict[tuple[int, int], Reached] = defaultdict(
         dict, {(0, 0): dict.fromkeys(sorted(code))}
@@ -95,27 +97,35 @@ def _cheapest_chains(calls: CallGraph, code: Collection[str]) -> tuple[Reached, 
         level = {n: step for n, step in waiting.pop(place).items() if n not in reached}
         reached |= level
         costs |= dict.fromkeys(level, doubt + length)
+        sure = waiting[doubt, length + 1]
         for node_id, steps in calls.into(level).items():
-            for step in steps or _unseen_calls(calls, node_id):
-                if step.source not in reached:
-                    more = (
-                        doubt + _DOUBT.get(step.how, _USUAL_DOUBT)
-                        if step.type == "MAY_CALL"
-                        else doubt
-                    )
-                    if more <= MOST_DOUBT:
-                        waiting[more, length + 1].setdefault(step.source, step)
+            if not steps and node_id not in tests:
+                steps = _unseen_calls(calls, node_id)
+            for step in steps:
+                if (source := step[0]) in reached or source in sure:
+                    continue
+                if step.type != "MAY_CALL":
+                    sure[source] = step
+                elif (more := doubt + _DOUBT.get(step.how, _USUAL_DOUBT)) <= MOST_DOUBT:
+                    waiting[more, length + 1].setdefault(source, step)
+        if not sure:
+            del waiting[doubt, length + 1]
     return reached, costs
 
 
 def _unseen_calls(calls: CallGraph, method: str) -> list[Step]:
     """A special method is called wherever its object ends up, so start from where that is made."""
-    cls = _class_of(method)
-    name, conventions = split_key(method)[1], calls.reader.conventions_of(path_of(method))
-    if not cls or not conventions.is_special(name) or name in conventions.constructors:
+    if not (cls := _special_to(method, calls.reader.conventions_of)):
         return []
     makers = (step for step in calls.users([cls])[cls] if kind_of(step.source) == "function")
     return [Step(step.source, "MAY_CALL", method, "unseen", step.line) for step in makers]
+
+
+@lru_cache(maxsize=50_000)
+def _special_to(method: str, conventions_of: Callable[[str], Conventions]) -> str:
+    name, conventions = split_key(method)[1], conventions_of(path_of(method))
+    is_special = conventions.is_special(name) and name not in conventions.constructors
+    return _class_of(method) if is_special else ""
 
 
 def _foreign_to_overrides(calls: CallGraph, code: Collection[str], reached: Reached) -> set[str]:

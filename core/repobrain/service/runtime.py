@@ -79,5 +79,6 @@ class Runtime:
             fallback=request["fallback"],
             emit=emit,
         )
+        context.announced = request.get("announced")
         result = tool(context, request["arguments"]) | {"notices": context.notices}
         return result | ({"preface": context.preface} if context.preface else {})

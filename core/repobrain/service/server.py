@@ -20,6 +20,7 @@ from repobrain.model.version import VERSION
 from repobrain.service.runtime import Runtime
 from repobrain.system import wire
 from repobrain.system.processes import record_process
+from repobrain.tools.stamps import scan_ahead
 
 # Work that the service does unasked, twice a second. It returns whether there was any.
 Chore = Callable[[Runtime], bool]
@@ -105,6 +106,9 @@ class _Service:
         with connection, suppress(OSError, ValueError):
             request = next(wire.receive(connection), None)
             if request is None:
+                return
+            if request["op"] == "announce":
+                scan_ahead(self._runtime.home, Path(request["folder"]))
                 return
             is_control = request["op"] in ("status", "stop")
             newer = wire.version_order(request["version"]) > wire.version_order(VERSION)

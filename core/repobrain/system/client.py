@@ -7,11 +7,11 @@ import socket
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from repobrain.model.errors import EngineError, error_named
+from repobrain.model.errors import EngineError, RepoBrainError, error_named
 from repobrain.model.ports import Emit, Json, Origin
 from repobrain.model.version import VERSION
 from repobrain.system import wire
@@ -21,6 +21,8 @@ from repobrain.system.settings import Settings
 
 _START_SECONDS = 90
 _ATTEMPTS = 5
+
+_announcements: list[float] = []
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +46,7 @@ class Client:
             "origin": asdict(self.origin),
             "fallback": self.fallback,
             "settings": asdict(self.settings),
+            "announced": _announcements.pop() if _announcements else None,
         }
         with _exchange(self.home, request, emit) as result:
             return result
@@ -68,6 +71,15 @@ def control(home: Home, op: str) -> Json | None:
             return next(wire.receive(connection), {}).get("result")
         except OSError:
             return None
+
+
+def announce() -> None:
+    """Tell a running service that a question is coming, so that it looks at the checkout now."""
+    with suppress(RepoBrainError, OSError):
+        if connection := _connect(Home.from_environment()):
+            with connection:
+                _announcements.append(time.monotonic())
+                wire.send(connection, {"op": "announce", "folder": str(Path.cwd())})
 
 
 def wake(home: Home) -> None:

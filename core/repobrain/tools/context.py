@@ -34,6 +34,7 @@ class Context:
     notices: list[str] = field(default_factory=list)  # what the user must be told with the result
     preface: str = ""  # the notice that must open the answer: it is about another project
     checked: set[str] = field(default_factory=set)  # the checkouts compared with their graph
+    announced: float | None = None  # when the command began, by `time.monotonic`
 
     @cached_property
     def catalog(self) -> Catalog:

@@ -11,7 +11,6 @@ from collections.abc import Callable
 
 from repobrain.graph.schema import Meta, read_meta
 from repobrain.ingest.languages import conventions_of
-from repobrain.ingest.worktree import scan
 from repobrain.model.errors import NotIngestedError
 from repobrain.model.ports import Json
 from repobrain.model.project import Checkout
@@ -19,6 +18,7 @@ from repobrain.queries.reader import Reader
 from repobrain.queries.targets import Target, resolve
 from repobrain.system.programs import own_command
 from repobrain.tools.context import Context
+from repobrain.tools.stamps import stamp_of
 
 _CATCH_UP_SECONDS = 10.0
 _FIRST_INGEST_SECONDS = 3600.0
@@ -91,13 +91,13 @@ def _caught_up(context: Context, checkout: Checkout, meta: Meta) -> Meta:
         context.notify(f"{old}: the folder {checkout.root} is gone.")
         return meta
     deadline = time.monotonic() + _CATCH_UP_SECONDS
-    failure = ""
+    failure, since = "", context.announced
     # An update that was already running may have read the files before their last edit.
-    while scan(context.home, checkout.root).stamp != meta.stamp:
+    while stamp_of(context.home, checkout.root, since) != meta.stamp:
         if failure or time.monotonic() > deadline:
             context.notify(f"{old}: {failure or 'the checkout keeps changing.'}")
             break
-        failure = _update(context, checkout, deadline - time.monotonic())
+        failure, since = _update(context, checkout, deadline - time.monotonic()), None
         meta = read_meta(context.code_graph(checkout)) or meta
     return meta
 

@@ -61,6 +61,7 @@ class Cache:
         """False if another version of the program wrote it."""
         self._path.touch(mode=0o600)
         self.connection = sqlite3.connect(self._path, isolation_level=None)
+        self.connection.execute("PRAGMA page_size = 16384")  # most rows are a whole file's
         self.connection.execute("BEGIN")
         self.state: Table[Any] = self.table("state")
         builder = (CODE_FORMAT, BUILDER, sys.version_info[:2])

@@ -175,7 +175,7 @@ class _Run:
             stored is None
             or stored.generation != previous
             or parts.delta is None
-            or not publish.apply_delta(self._graph, parts.delta, meta)
+            or not publish.apply_delta(self._graph, parts.delta, meta, stored.generation)
         ):
             publish.load_whole(self._database, self._checkout.id, parts, meta)
             self._database.compact(wait=False)

@@ -21,10 +21,13 @@ from repobrain.model.errors import QueryError
 from repobrain.model.ids import label_of
 
 
-def apply_delta(graph: Graph, delta: Delta, meta: Meta) -> bool:
+def apply_delta(graph: Graph, delta: Delta, meta: Meta, previous: str) -> bool:
     """False if the database refused part of it, so that the graph must be loaded whole."""
+    statements = [*_statements(delta), _set_meta(meta)]
+    if meta.generation != previous:
+        statements.append(_note_relinked(delta, previous))
     try:
-        graph.transact([*_statements(delta), _set_meta(meta)])
+        graph.transact(statements)
     except QueryError:
         graph.write("MATCH (m:Meta) SET m.generation = '', m.stamp = ''")
         return False
@@ -42,6 +45,14 @@ def load_whole(database: Database, checkout_id: str, parts: Parts, meta: Meta) -
 
 def _set_meta(meta: Meta) -> Statement:
     return Statement("MERGE (m:Meta) SET m += $meta", {"meta": asdict(meta)})
+
+
+def _note_relinked(delta: Delta, previous: str) -> Statement:
+    """Lets the service keep the calls that it has read, but for those into these nodes."""
+    edges = (*delta.removed_edges, *(key for key, _ in delta.added_edges))
+    relinked = sorted({target for kind, _, target in edges if kind in ("CALLS", "MAY_CALL")})
+    note = "MATCH (m:Meta) SET m.follows = $previous, m.relinked = $relinked"
+    return Statement(note, {"previous": previous, "relinked": relinked})
 
 
 def _statements(delta: Delta) -> Iterator[Statement]:

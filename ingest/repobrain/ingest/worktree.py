@@ -5,8 +5,9 @@ from __future__ import annotations
 import hashlib
 import os
 import stat
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from repobrain.ingest.languages import LANGUAGES
@@ -51,19 +52,30 @@ def scan(home: Home, root: Path) -> Worktree:
     if not root.is_dir():
         raise RepoBrainError(f"The folder {root} is gone.", "Ingest it where it is now.")
     has_git = root_of(root) == root
-    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     place = () if has_git else ("--git-dir", str(_empty_repository(home)), "--work-tree", ".")
-    names = sorted(set(git.run(root, *place, *listing).split(b"\0")) - {b""})
-    files, skipped = _examine(home, root, names)
-    head = git.commit_named(root, "HEAD") if has_git else ""
+    files: dict[str, str] = {}
+    skipped: dict[str, str] = {}
+    with ThreadPoolExecutor(1) as aside:
+        # Git takes as long to find the untracked files as we take to look at the tracked ones.
+        untracked = aside.submit(_listed, root, place, "--others", "--exclude-standard")
+        head = git.commit_named(root, "HEAD") if has_git else ""
+        _examine(home, root, _listed(root, place, "--cached"), files, skipped)
+        if names := untracked.result():
+            _examine(home, root, names, files, skipped)
+            files = dict(sorted(files.items()))
+    skipped = dict(sorted(skipped.items()))
     return Worktree(
         root, has_git, head, _shallow_commits(root) if head else frozenset(), files, skipped
     )
 
 
-def _examine(home: Home, root: Path, names: list[bytes]) -> tuple[dict[str, str], dict[str, str]]:
-    files: dict[str, str] = {}
-    skipped: dict[str, str] = {}
+def _listed(root: Path, place: tuple[str, ...], *kinds: str) -> list[bytes]:
+    return git.run(root, *place, "ls-files", "-z", *kinds).split(b"\0")[:-1]
+
+
+def _examine(
+    home: Home, root: Path, names: list[bytes], files: dict[str, str], skipped: dict[str, str]
+) -> None:
     prefix, own_data = f"{root}/", str(home.root)
     environments = {os.fsdecode(name[:-11]) for name in names if name.endswith(b"/pyvenv.cfg")}
 
@@ -91,15 +103,17 @@ def _examine(home: Home, root: Path, names: list[bytes]) -> tuple[dict[str, str]
         except OSError:
             continue  # deleted, or outside a sparse checkout
         if stat.S_ISREG(found.st_mode):
-            mark = f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
-            files[path] = mark if _is_read(path) else ""
+            is_read = _is_read(path)
+            files[path] = (
+                f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}" if is_read else ""
+            )
         elif stat.S_ISDIR(found.st_mode):
             skipped[f"{path}/"] = "submodule or nested repository; ingest it by itself"
         else:
             skipped[path] = "symbolic link" if stat.S_ISLNK(found.st_mode) else "not a plain file"
-    return files, skipped
 
 
+@lru_cache(maxsize=100_000)
 def _is_read(path: str) -> bool:
     if path.lower().endswith(_EXTENSIONS) or path in HISTORY_SETTINGS:
         return True

@@ -25,12 +25,13 @@ def parse(path: str, text: str) -> ParsedFile:
     groups = keyed(outline(text))
     lines = text.split("\n")
     module = files.module_name(path)
-    in_tests = files.is_test_file(path)
+    in_tests, in_test_tree = files.is_test_file(path), files.is_in_test_tree(path)
     definitions = []
     for key, group in groups.items():
         entry = group[-1]
         is_function = entry.kind == "function"
-        body = "\n".join(lines[entry.line - 1 : entry.end_line]) if is_function else ""
+        is_searched = is_function and not in_test_tree
+        body = "\n".join(lines[entry.line - 1 : entry.end_line]) if is_searched else ""
         definitions.append(
             Definition(
                 kind=entry.kind,
@@ -50,7 +51,7 @@ def parse(path: str, text: str) -> ParsedFile:
             )
         )
     root = parser().parse(text.encode()).root_node
-    is_test = files.is_in_test_tree(path) or any(found.test_id for found in definitions)
+    is_test = in_test_tree or any(found.test_id for found in definitions)
     error, doc = first_error(root, text), _MODULE_DOC.match(text)
     return ParsedFile(
         definitions=tuple(definitions),

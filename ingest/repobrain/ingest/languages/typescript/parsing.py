@@ -45,6 +45,7 @@ def _definition(path: str, source: bytes, entry: Entry, in_tests: bool) -> Defin
     is_block = found.role in ("test", "suite", "hook")
     start = next((c for c in holder.children if c.type not in ("decorator", "comment")), holder)
     body = named.value.child_by_field_name("body")
+    is_searched = entry.kind == "function" and not in_tests
     module = path.rpartition(".")[0].removesuffix("/index")
     return Definition(
         kind=entry.kind,
@@ -61,7 +62,7 @@ def _definition(path: str, source: bytes, entry: Entry, in_tests: bool) -> Defin
         doc=_doc(source, first.start_byte),
         # A file is the one way to choose tests that Vitest, Jest, Mocha and Node all take.
         test_id=path if in_tests and found.role == "test" else "",
-        words=words_of(text_of(source, body), _KEYWORDS) if entry.kind == "function" else "",
+        words=words_of(text_of(source, body), _KEYWORDS) if is_searched else "",
     )
 
 

@@ -1,0 +1,33 @@
+"""A checkout's stamp. Taking it lasts about as long as a command's start, so the two overlap."""
+
+from __future__ import annotations
+
+import time
+from concurrent.futures import Future
+from contextlib import suppress
+from pathlib import Path
+
+from repobrain.ingest.worktree import scan
+from repobrain.model.errors import RepoBrainError
+from repobrain.system.home import Home
+
+# For each checkout that was asked about: when its last scan began, and the stamp.
+_latest: dict[Path, tuple[float, Future[str]]] = {}
+
+
+def stamp_of(home: Home, root: Path, since: float | None = None) -> str:
+    """A scan that began after `since` is as good as a new one."""
+    latest = _latest.get(root)
+    if latest is None or since is None or latest[0] < since:
+        latest = _latest[root] = time.monotonic(), Future()
+        try:
+            latest[1].set_result(scan(home, root).stamp)
+        except Exception as error:
+            latest[1].set_exception(error)
+    return latest[1].result()
+
+
+def scan_ahead(home: Home, folder: Path) -> None:
+    if root := next((each for each in (folder, *folder.parents) if each in _latest), None):
+        with suppress(RepoBrainError, OSError):  # the question will report it
+            stamp_of(home, root)
