@@ -95,10 +95,11 @@ def read_meta(graph: Graph) -> Meta | None:
 
 
 def create_indexes(graph: Graph) -> None:
-    for label in NODE_PROPERTIES:
-        extra = ("name", "path") if label in ("Function", "Class") else ()
-        graph.index(label, "id", *extra)
+    # Creating one waits for those that are being built, so the largest come last.
+    labels = sorted(NODE_PROPERTIES, key=lambda label: (label == "Function", label == "Class"))
+    for label in labels:
+        graph.index(label, "id", *(["name"] if label in ("Function", "Class") else []))
     # A query by id scans until these are ready; only `search` needs the slow ones below.
     graph.await_indexes()
-    for label in SEARCHED_LABELS:
+    for label in filter(SEARCHED_LABELS.__contains__, labels):
         graph.index_text(label, *_SEARCHED)
