@@ -270,7 +270,8 @@ class Expressions:
 
     def _comprehension(self, node: Node) -> Expression:
         body, *clauses = parts_of(node)
-        scope, steps = self.scope, []
+        scope = self.scope
+        steps: list[tuple[list[str], Expression]] = []
         for clause in clauses:
             if clause.type == "for_in_clause":
                 is_async = text_of(clause.child(0)) == "async"
