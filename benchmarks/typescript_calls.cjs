@@ -8,11 +8,22 @@ const ts = require(process.argv[2]);
 const root = path.resolve(process.argv[3]);
 const files = new Set(JSON.parse(fs.readFileSync(0, "utf8")).map((file) => path.join(root, file)));
 
-function readProject() {
-  const name = path.join(root, "tsconfig.json");
-  if (!fs.existsSync(name)) return { options: {}, fileNames: [] };
-  const { config } = ts.readConfigFile(name, ts.sys.readFile);
-  return ts.parseJsonConfigFileContent(config, ts.sys, root);
+const projects = new Map();
+
+// By the nearest tsconfig.json, as an editor would.
+function projectAt(folder) {
+  if (!projects.has(folder)) {
+    const name = path.join(folder, "tsconfig.json");
+    let project = { options: {}, fileNames: [] };
+    if (fs.existsSync(name)) {
+      const { config } = ts.readConfigFile(name, ts.sys.readFile);
+      project = ts.parseJsonConfigFileContent(config, ts.sys, folder);
+    } else if (folder !== root) {
+      project = projectAt(path.dirname(folder));
+    }
+    projects.set(folder, project);
+  }
+  return projects.get(folder);
 }
 
 // Nothing is installed, so the compiler has to be told where the project's own packages are.
@@ -28,21 +39,35 @@ function workspacePaths() {
   return paths;
 }
 
-const { options, fileNames } = readProject();
+const workspace = workspacePaths();
+
+function optionsAt(folder) {
+  const { options } = projectAt(folder);
+  return {
+    ...options,
+    paths: { ...workspace, ...options.paths },
+    pathsBasePath: options.pathsBasePath ?? root,
+    allowJs: true,
+    strict: true,
+    noEmit: true,
+    traceResolution: false,
+    jsx: ts.JsxEmit.Preserve,
+    target: ts.ScriptTarget.ESNext,
+    module: ts.ModuleKind.Preserve,
+    moduleResolution: ts.ModuleResolutionKind.Bundler,
+    // Otherwise the functions of unrelated scripts would be merged by name.
+    moduleDetection: ts.ModuleDetectionKind.Force,
+  };
+}
+
+const host = ts.createCompilerHost(optionsAt(root));
+host.resolveModuleNameLiterals = (names, file) => {
+  const options = optionsAt(file.startsWith(root) ? path.dirname(file) : root);
+  return names.map((name) => ts.resolveModuleName(name.text, file, options, host));
+};
 // A declaration file that the project leaves out may hide one of its modules.
-const roots = [...files].filter((file) => !file.endsWith(".d.ts") || fileNames.includes(file));
-const program = ts.createProgram(roots, {
-  ...options,
-  paths: { ...workspacePaths(), ...options.paths },
-  pathsBasePath: options.pathsBasePath ?? root,
-  allowJs: true,
-  strict: true,
-  noEmit: true,
-  jsx: ts.JsxEmit.Preserve,
-  target: ts.ScriptTarget.ESNext,
-  module: ts.ModuleKind.Preserve,
-  moduleResolution: ts.ModuleResolutionKind.Bundler,
-});
+const isUsed = (file) => !file.endsWith(".d.ts") || projectAt(path.dirname(file)).fileNames.includes(file);
+const program = ts.createProgram([...files].filter(isUsed), optionsAt(root), host);
 const checker = program.getTypeChecker();
 
 function symbolOf(node) {

@@ -188,6 +188,15 @@ class _Statements(Definitions):
                     for name, alias in self._specifiers(each):
                         self.introduce(alias, ("member", module, name))
 
+    def _alias(self, node: Node) -> None:
+        """`import a = b.c`"""
+        alias, *target = parts(node)
+        first, *names = map(str.strip, self.text(target[0] if target else None).split("."))
+        value = self.reference(first)
+        for name in names[:MAX_DEPTH]:
+            value = ("member", value, name)
+        self.introduce(self.text(alias), value)
+
     def _specifiers(self, node: Node) -> Iterator[tuple[str, str]]:
         for each in parts(node):
             if name := each.child_by_field_name("name"):
@@ -250,6 +259,7 @@ class _Statements(Definitions):
         "catch_clause": _catch,
         "return_statement": _return,
         "import_statement": _import,
+        "import_alias": _alias,
         "export_statement": _export,
     }
 
