@@ -243,7 +243,9 @@ class Statements(Expressions):
         for item in node.children_by_field_name("name"):
             alias = text_of(item.child_by_field_name("alias"))
             name = text_of(item.child_by_field_name("name") if alias else item)
-            binding: ir.Binding = (ir.IMPORTED, level, module, name) if origin else (ir.IMPORTED, 0, name, "")
+            binding: ir.Binding = (
+                (ir.IMPORTED, level, module, name) if origin else (ir.IMPORTED, 0, name, "")
+            )
             self.imports.append((line_of(node), binding))
             if not origin and not alias:
                 name = name.partition(".")[0]
