@@ -46,6 +46,13 @@ def test_history_follows_a_function_through_moves_and_renames(repo, changes):
     assert changes("pkg/b.py")[-2:] == [("file moves", "moved"), ("add", "added")]
 
 
+@pytest.mark.parametrize("name", ["_load_all", "loadAll"])
+def test_a_respelled_name_keeps_its_history_through_an_edit(repo, changes, name):
+    repo.commit({"a.py": function("load_all")}, "add")
+    repo.commit({"a.py": function(name, 2)}, "respell")
+    assert changes(name) == [("respell", "edited"), ("add", "added")]
+
+
 def test_a_copy_and_a_later_deletion_are_a_move(repo, changes):
     repo.commit({"a.py": function("load") + OTHER}, "add")
     repo.commit({"b.py": function("load")}, "copy")
@@ -136,6 +143,22 @@ def test_one_human_is_one_person(repo, query):
         ("Sam", None, 1),
         ("Sam", None, 1),
     ]
+
+
+@pytest.mark.parametrize(
+    ("account", "merger", "login"),
+    [("countess", BOB, "countess"), ("adalove", ADA, "adalove"), ("some-company", ADA, None)],
+)
+def test_a_branch_gives_a_login_unless_it_may_be_an_organisation(
+    repo, query, account, merger, login
+):
+    repo.commit({"a.py": function("load")}, "add", ADA)
+    repo.git("checkout", "-qb", "topic")
+    repo.commit({"a.py": function("load", 2)}, "edit", ADA)
+    repo.git("checkout", "-q", "main")
+    message = f"Merge pull request #12 from {account}/topic"
+    repo.git("merge", "-q", "--no-ff", "topic", "-m", message, author=merger)
+    assert query("experts", repo, target="load")["experts"][0]["login"] == login
 
 
 def test_experts_favour_those_who_are_still_here_and_discount_sweeps(repo, query):

@@ -69,8 +69,11 @@ def _render(terminal: Terminal, result: Json) -> None:
         terminal.line(*decorate(line))
     if result["paths"]:
         terminal.heading("Paths")
-        for path in result["paths"]:
-            terminal.line("  ", *chain(path))
+        starts = [path["nodes"][0] for path in result["paths"]]
+        for path, start in zip(result["paths"], starts, strict=True):
+            twins = (n for n in starts if n["label"] == start["label"] and n["id"] != start["id"])
+            place = [dim(f"  from {start['path']}")] if start.get("path") and any(twins) else []
+            terminal.line("  ", *chain(path), *place)
     if result["learned"]:
         terminal.heading("Remembered", dim("as derived"))
         terminal.table([dim(memory["id"]), memory["text"]] for memory in result["learned"])

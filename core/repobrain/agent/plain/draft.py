@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 from repobrain.agent.evidence import Evidence
@@ -54,7 +55,10 @@ class Draft:
         return self.cite(found) if found else name
 
     def several(self, nodes: Sequence[Json], most: int, total: int = 0) -> str:
-        return listed([self.cite(node) for node in nodes[:most]], total or len(nodes))
+        shown = nodes[:most]
+        uses = Counter(node["label"] for node in shown)
+        names = [self.located(n) if uses[n["label"]] > 1 else self.cite(n) for n in shown]
+        return listed(names, total or len(nodes))
 
     def finish(self) -> tuple[str, list[Json]]:
         """The text and its citations. Where it is too long, the longest lists lose points."""

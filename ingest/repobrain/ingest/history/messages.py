@@ -35,9 +35,14 @@ _CO_AUTHOR = re.compile(
 )
 
 
+class Branch(NamedTuple):
+    account: str  # a person's fork, or the organisation that has the repository
+    merger: Identity
+
+
 class Named(NamedTuple):
     pulls: dict[int, PullRequest]
-    branch_owners: dict[int, str]  # the account that each merged branch came from
+    branches: dict[int, Branch]
 
 
 class References(NamedTuple):
@@ -97,8 +102,12 @@ def named_pulls(commits: Sequence[Commit]) -> Named:
                 members.setdefault(number or enclosing, []).append(commit.sha)
             branches += [(unseen_line(parent), number) for parent in commit.parents[1:]]
     pulls = {n: _pull(n, commit, match, members[n]) for n, (commit, match) in heads.items()}
-    owners = {n: match.groupdict().get("login") or "" for n, (_, match) in heads.items()}
-    return Named(pulls, {number: login for number, login in owners.items() if login})
+    origins = {
+        number: Branch(account, commit.author)
+        for number, (commit, match) in heads.items()
+        if (account := match.groupdict().get("login"))
+    }
+    return Named(pulls, origins)
 
 
 def _pull_named_by(commit: Commit, *, inside_pull: bool) -> re.Match[str] | None:

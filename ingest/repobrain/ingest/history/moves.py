@@ -42,6 +42,7 @@ _LIKENESSES: tuple[Likeness, ...] = (
     lambda p: p.symbol.body_hash or None,
     lambda p: (p.symbol.kind, p.symbol.key),
     lambda p: (p.symbol.kind, p.name) if _is_distinctive(p.name) else None,
+    lambda p: (p.symbol.kind, p.owner, _letters(p.name)) if _letters(p.name) else None,
 )
 
 
@@ -74,6 +75,11 @@ def _is_distinctive(name: str) -> bool:
     """`run` or `__init__` in two classes is no sign of a move; `load_dotenv` is."""
     bare = name.strip("_")
     return not name.startswith("__") and ("_" in bare or not bare[1:].islower())
+
+
+def _letters(name: str) -> str:
+    """What stays of a name that is made private or public, or spelled in another case style."""
+    return "".join(filter(str.isalnum, name)).lower()
 
 
 def _pair(matching: Matching, of_removed: Likeness, of_added: Likeness) -> None:

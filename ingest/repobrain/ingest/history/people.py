@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from repobrain.graph.schema import ACTIVITY_HALF_LIFE_DAYS
-from repobrain.ingest.history.messages import co_authors
+from repobrain.ingest.history.messages import Branch, co_authors
 from repobrain.model.history import Account, Commit, Identity
 from repobrain.model.ids import person_id
 from repobrain.system import git
@@ -85,16 +85,23 @@ class People:
         self._by_login[login].bot |= account.bot or bool(_BOT_NAME.search(login))
         return self._by_login[login]
 
-    def learn_logins(self, sightings: Iterable[tuple[str, Person]]) -> None:
+    def learn_logins(self, sightings: Iterable[tuple[Branch, Person]]) -> None:
         """Give a person the account that their branches, and hardly anyone else's, came from."""
-        pairs = Counter((login, person.id) for login, person in sightings)
+        pairs: Counter[tuple[str, str]] = Counter()
         by_login: Counter[str] = Counter()
-        for (login, _), count in pairs.items():
-            by_login[login] += count
+        # Members push to their organisation's account and merge there. A fork has one writer,
+        # whose work somebody else merges.
+        maybe_shared = set()
+        for (login, merger), person in sightings:
+            pairs[login, person.id] += 1
+            by_login[login] += 1
+            if self.behind(merger) is person or by_login[login] > pairs[login, person.id]:
+                maybe_shared.add(login)
         for (login, key), count in pairs.most_common():
             person = self.all[key]
             unclaimed = not person.login and login.lower() not in self._by_login
-            if unclaimed and count >= 0.8 * by_login[login]:
+            personal = login not in maybe_shared or _resembles(login, person)
+            if unclaimed and personal and count >= 0.8 * by_login[login]:
                 person.login = login
                 self._by_login[login.lower()] = person
 
@@ -164,6 +171,12 @@ class People:
 def _account_in(identity: Identity) -> Account | None:
     match = _NOREPLY.fullmatch(identity.email)
     return Account(match[1], bot=match[1].endswith("[bot]")) if match else None
+
+
+def _resembles(login: str, person: Person) -> bool:
+    names = (_plain(alias.partition("@")[0]) for alias in person.aliases)
+    words = {word for name in names for word in re.findall(r"[a-z]{3,}", name)}
+    return any(word in login.lower() for word in words)
 
 
 def _plain(name: str) -> str:

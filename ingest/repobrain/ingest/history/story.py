@@ -29,9 +29,9 @@ class StoryBuilder:
         self.issues = dict(story.issues)
         self._people = People(root, commits, story.logins)
         self._people.learn_logins(
-            (login, self._people.all[writers.popitem()[0]])
-            for number, login in named.branch_owners.items()
-            if login.lower() != project.lower().partition("/")[0]
+            (branch, self._people.all[writers.popitem()[0]])
+            for number, branch in named.branches.items()
+            if branch.account.lower() != project.lower().partition("/")[0]
             and len(writers := self._writers(named.pulls[number])) == 1
         )
         self._parts: defaultdict[str, Part] = defaultdict(new_part)
