@@ -111,3 +111,28 @@ def test_a_walk_too_large_to_read_node_by_node(brain, repo):
 
 def test_unused_code_selects_nothing(selected):
     assert selected("unused") == []
+
+
+def test_calls_that_the_service_remembers_follow_every_edit(brain, ingest, repo):
+    many = "".join(f"def test_{n}():\n    middle()\n" for n in range(LARGE_WALK + 1))
+    middle = "from leaf import leaf\ndef middle():\n    leaf()\n"
+    direct = "from leaf import leaf\ndef test_direct():\n    leaf()\n"
+    repo.commit(
+        {
+            "leaf.py": "def leaf(): ...\n",
+            "middle.py": middle,
+            "test_many.py": "from middle import middle\n" + many,
+        }
+    )
+    ingest(repo)
+
+    def after(edit):
+        repo.write(edit)
+        found = brain.json("impact", "leaf", cwd=repo)
+        return found["totals"]["tests"], [caller["call_line"] for caller in found["callers"]]
+
+    assert after({}) == (LARGE_WALK + 1, [3])
+    assert after({"test_direct.py": direct}) == (LARGE_WALK + 2, [3])
+    assert after({"middle.py": "\n" + middle}) == (LARGE_WALK + 2, [4])
+    assert after({"test_direct.py": None}) == (LARGE_WALK + 1, [4])
+    assert after({"middle.py": "def middle(): ...\n"}) == (0, [])

@@ -110,7 +110,7 @@ def _render_setup(terminal: Terminal, result: Json) -> None:
         for step in tool["steps"]:
             terminal.line("  Left to you: ", step)
     if not result["removed"]:
-        terminal.heading("Other MCP clients", dim("such as Claude Desktop, take this"))
+        terminal.heading("For other MCP clients", dim("such as Claude Desktop"))
         for line in json.dumps(result["snippet"], indent=2).splitlines():
             terminal.line(line)
         terminal.line(dim('Where a client has no project folder, add "--repo", "PATH" to args.'))
