@@ -9,7 +9,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -19,6 +19,8 @@ from repobrain.model.ports import Json
 from repobrain.model.version import VERSION
 from repobrain.service.runtime import Runtime
 from repobrain.system import wire
+from repobrain.system.client import control
+from repobrain.system.home import Home
 from repobrain.system.processes import record_process
 from repobrain.tools.stamps import scan_ahead
 
@@ -37,9 +39,8 @@ def serve(runtime: Runtime, chores: Sequence[Chore] = ()) -> None:
     """Returns at once if another service holds the home."""
     os.umask(0o077)
     run = runtime.home.folder("run")
-    try:
-        held = FileLock(run / "service.lock", mode=0o600).acquire(timeout=1)
-    except Timeout:
+    held = _claim(runtime.home)
+    if held is None:
         return
     with held:
         logging.basicConfig(format="%(asctime)s %(message)s")
@@ -48,6 +49,17 @@ def serve(runtime: Runtime, chores: Sequence[Chore] = ()) -> None:
             log.write_bytes(b"")
         record_process(run / "service.pid", os.getpid())
         _Service(runtime, chores).run()
+
+
+def _claim(home: Home) -> AbstractContextManager[object] | None:
+    """Waits for a holder that is leaving. Waiting on one that answers would undo its `stop`."""
+    lock = FileLock(home.folder("run") / "service.lock", mode=0o600)
+    deadline = time.monotonic() + 1
+    while time.monotonic() < deadline and not control(home, "status"):
+        with suppress(Timeout):
+            return lock.acquire(timeout=0)
+        time.sleep(0.02)
+    return None
 
 
 class _Service:
