@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from repobrain.ingest.languages import language_of
-from tests.support.calls import Resolver, check_calls, links_of
+from tests.support.calls import Resolver, check_calls, check_damage, check_updates, links_of
 from tests.support.repos import split_files
 
 TYPESCRIPT = language_of("a.ts")
@@ -104,23 +104,10 @@ EDITS = st.dictionaries(st.sampled_from(PATHS), st.none() | FILE, min_size=1, ma
 @settings(max_examples=150)
 @given(st.fixed_dictionaries(dict.fromkeys(PATHS, FILE)), st.lists(EDITS, min_size=3, max_size=6))
 def test_updates_equal_a_clean_build(files, edits):
-    project = Resolver(TYPESCRIPT)
-    project.update(files)
-    for edit in edits:
-        files = {path: text for path, text in (files | edit).items() if text is not None}
-        assert project.update(files) == Resolver(TYPESCRIPT).update(files)
+    check_updates(TYPESCRIPT, files, edits)
 
 
 @settings(max_examples=60)
 @given(st.data())
 def test_damaged_files_resolve_like_a_clean_build(data):
-    project, files = Resolver(TYPESCRIPT), dict(EVERYTHING)
-    project.update(files)
-    for _ in range(3):
-        path = data.draw(st.sampled_from(sorted(files)))
-        start = data.draw(st.integers(0, len(files[path])))
-        filler = data.draw(st.text("()[]{}<>:,.=*@`'\"\\\n /#x", max_size=3))
-        end = start + data.draw(st.integers(0, 80))
-        files[path] = files[path][:start] + filler + files[path][end:]
-        links = project.update(files)
-    assert links == Resolver(TYPESCRIPT).update(files)
+    check_damage(TYPESCRIPT, EVERYTHING, "()[]{}<>:,.=*@`'\"\\\n /#x", data)

@@ -8,6 +8,8 @@ without a comment are not checked. A function links to another once, on the firs
 import re
 import sqlite3
 
+from hypothesis import strategies as st
+
 from repobrain.ingest.languages import language_of
 from repobrain.model.code import HOW, SourceUpdate
 from repobrain.model.ids import file_id, symbol_id
@@ -76,6 +78,29 @@ def check_calls(project):
                 faults.append(f"{path}:{number + 1} {lines[number].strip()}: {found} != {wanted}")
     assert checked
     assert not faults, "\n".join(faults)
+
+
+def check_updates(language, files, edits):
+    """After each edit, in which None deletes a file, the links are those of a clean build."""
+    project = Resolver(language)
+    project.update(files)
+    for edit in edits:
+        files = {path: text for path, text in (files | edit).items() if text is not None}
+        assert project.update(files) == Resolver(language).update(files)
+
+
+def check_damage(language, intact, alphabet, data):
+    """The same, after stretches of the files are overwritten from the alphabet."""
+    project, files = Resolver(language), dict(intact)
+    project.update(files)
+    for _ in range(3):
+        path = data.draw(st.sampled_from(sorted(files)))
+        start = data.draw(st.integers(0, len(files[path])))
+        filler = data.draw(st.text(alphabet, max_size=3))
+        end = start + data.draw(st.integers(0, 80))
+        files[path] = files[path][:start] + filler + files[path][end:]
+        links = project.update(files)
+    assert links == Resolver(language).update(files)
 
 
 def _spelling(link, wanted):
