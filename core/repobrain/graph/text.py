@@ -58,11 +58,6 @@ def terms(text: str) -> list[str]:
     return list(dict.fromkeys(indexed(text).split()))[:MOST_QUERY_WORDS]
 
 
-def any_of(text: str) -> str:
-    """A full-text query for any of the string's terms; "" if it has none."""
-    return "|".join(terms(text))
-
-
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     """The stem that the database gives a lower-case word."""

@@ -64,14 +64,14 @@ class CallGraph:
             _known.move_to_end(key)
             if len(_known) > _GRAPHS_KEPT:
                 _known.popitem(last=False)
-        if any(known.is_sound for known in earlier.values()):
-            self._carry_over(earlier)
+        if sound := {name: known for name, known in earlier.items() if known.is_sound}:
+            self._carry_over(sound)
 
     def _carry_over(self, earlier: Mapping[str, _Known]) -> None:
         """After a small update, read again only the calls that it changed."""
         known = self._known
         for row in self.reader.read(_LAST_UPDATE, generation=self.reader.meta.generation):
-            if (before := earlier.get(row["follows"])) and before.is_sound:
+            if before := earlier.get(row["follows"]):
                 known.into = {
                     **before.into,
                     **self._edges(row["relinked"], {}, _CALLS, inward=True),

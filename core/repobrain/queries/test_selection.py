@@ -63,9 +63,8 @@ def select_tests(
 def runner_ids(calls: CallGraph, test: str, test_id: str) -> list[str]:
     """The ids under which a test runs: a method also runs in each subclass that inherits it."""
     local = test_id.partition("::")[2]
-    if not calls.reader.conventions_of(path_of(test)).inherits_tests or not (
-        cls := _class_of(test)
-    ):
+    cls = _class_of(test)
+    if not cls or not calls.reader.conventions_of(path_of(test)).inherits_tests:
         return [test_id]
     name, tests = test.rpartition(".")[2], calls.tests()
     heirs, frontier = {cls}, [cls]

@@ -45,9 +45,8 @@ def links_of(view: View, facts: Facts) -> list[Link]:
             if target != source or kind == "CALLS":
                 start = file_id(view.path) if kind == "IMPORTS" else source
                 links.append(Link(kind, start, target, line, how))
-    distinct = {link[1:3]: link for link in sorted(links, reverse=True) if link.type != "USES"}
-    uses = {link[1:3]: link for link in sorted(links, reverse=True) if link.type == "USES"}
-    return sorted((uses | distinct).values())
+    # The last one stays, and the types sort from CALLS to USES.
+    return sorted({link[1:3]: link for link in sorted(links, reverse=True)}.values())
 
 
 class _Linker:
