@@ -144,7 +144,7 @@ def test_projects_can_be_switched(view, shop, own_shop):
     assert own_shop_name in page.get_attribute("#detail a", "href")
 
 
-def test_an_empty_project_and_a_lost_engine_say_what_to_do(view, own_brain, repo):
+def test_an_empty_project_and_a_lost_engine_say_what_to_do(own_brain, view, repo):
     page, canvas = view(repo, home=own_brain)
     expect(page.locator("#state")).to_contain_text("repobrain ingest")
     memory = own_brain.call("remember", repo, text="Use tabs")["memory"]["id"]
