@@ -10,6 +10,7 @@ from tests.support.shop import build_shop
 QUESTION = "why does charge look like this?"
 LOOKS = calls("history", target="charge")
 TRUE = "Bob Stone guarded `charge` in PR #7, which fixed issue #5."
+CUT_OFF = 200, {"choices": [{"message": {"content": "Bob Stone"}, "finish_reason": "length"}]}
 
 
 @pytest.fixture
@@ -133,6 +134,8 @@ def test_it_recovers_where_it_can(ask, stumble):
         (fails(413, "too_large"), "too large"),
         (fails(429, "insufficient_quota"), "quota"),
         (LOOKS, "kept calling tools"),
+        (CUT_OFF, "did not finish"),
+        ((400, [{"error": {"message": "Bad turn."}}]), "(HTTP 400: Bad turn.)"),
         ((200, {"choices": []}), "not reply with a chat completion"),
         (says("It is because of the moon."), "did not consult the graph"),
     ],
@@ -151,3 +154,77 @@ def test_the_command_shows_each_call_and_survives_a_dead_endpoint(brain, shop):
         assert len(model.requests) == 2
     done = brain.run("ask", QUESTION, cwd=shop, env=model.environment)
     assert "did not answer" in done.stderr and "PR #7" in done.stdout
+
+
+def looks_then_answers(request):
+    return says(TRUE) if request["messages"][-1]["role"] == "tool" else LOOKS
+
+
+def reasons_at_length(request):
+    return CUT_OFF if request["max_tokens"] < 1500 else looks_then_answers(request)
+
+
+def takes_tools_only_without_reasoning(request):
+    if "max_tokens" in request:
+        return fails(400, "unsupported_parameter", "Use 'max_completion_tokens' instead.")
+    if request.get("reasoning_effort") != "none":
+        return fails(400, None, "For tools, use /v1/responses or set reasoning_effort to 'none'.")
+    return looks_then_answers(request)
+
+
+def signs_its_calls(request):
+    signature = {"google": {"thought_signature": "c2ln"}}
+    made = [call for message in request["messages"] for call in message.get("tool_calls", ())]
+    if not made:
+        status, body = calls("history", target="charge")
+        body["choices"][0]["message"]["tool_calls"][0]["extra_content"] = signature
+        return status, body
+    return says(TRUE) if made[0].get("extra_content") == signature else fails(400, "no_signature")
+
+
+def fails_without_tools(request):
+    if "tools" not in request:
+        return fails(400, "tool_use_failed", "Tool choice is none, but model called a tool")
+    return says(TRUE) if "Answer now" in request["messages"][-1]["content"] else LOOKS
+
+
+@pytest.mark.parametrize(
+    "provider",
+    [reasons_at_length, takes_tools_only_without_reasoning, signs_its_calls, fails_without_tools],
+)
+def test_it_keeps_to_each_providers_rules(ask, provider):
+    found, model = ask(provider)
+    assert (found["answer"], found["notices"]) == (TRUE, [])
+    assert len(model.requests) <= 4
+
+
+def test_a_model_that_needs_the_responses_api_gets_it(ask):
+    call = {"type": "function_call", "call_id": "c", "name": "history"}
+    call["arguments"] = '{"target": "charge"}'
+    answer = {"type": "message", "content": [{"type": "output_text", "text": TRUE}]}
+    found, model = ask(
+        fails(404, None, "This model is only supported in v1/responses."),
+        (200, {"output": [], "incomplete_details": {"reason": "max_output_tokens"}}),
+        (200, {"output": [{"type": "reasoning"}, call]}),
+        (200, {"output": [answer]}),
+    )
+    assert (found["answer"], found["notices"]) == (TRUE, [])
+    assert model.paths == ["/v1/chat/completions", *["/v1/responses"] * 3]
+    last = model.requests[-1]
+    assert (last["store"], last["tools"][0]["name"], last["input"][-2]) == (False, "impact", call)
+    assert last["input"][-1]["call_id"] == "c" and "card check" in last["input"][-1]["output"]
+
+
+def test_an_answer_to_a_prompt_that_ollama_cut_is_not_used(ask, shop):
+    def ollama(request):
+        sent, told = len(json.dumps(request)) // 3, len(request["messages"]) // 2 - 1
+        _, body = LOOKS if not told else calls("source", target=f"notes{told}.txt")
+        if told == 5:
+            _, body = says(TRUE if sent < 4096 else "What was the question?")
+        usage = {"prompt_tokens": min(sent, 4096)}
+        return 200, body | {"system_fingerprint": "fp_ollama", "usage": usage}
+
+    shop.commit({f"notes{n}.txt": ("a long note " * 8 + "\n") * 60 for n in range(5)})
+    found, model = ask(ollama)
+    assert max(len(json.dumps(request)) for request in model.requests) > 4096 * 3.5
+    assert (found["answer"], found["notices"]) == (TRUE, [])

@@ -68,6 +68,23 @@ def test_a_model_is_checked_against_the_endpoints_list(auth, hub, keyring):
     assert "no model is set up" in auth("status", "llm")
 
 
+@pytest.mark.parametrize("name", ["flash", "models/flash"])
+def test_a_model_is_found_under_geminis_prefix(auth, hub, name):
+    hub.routes["GET", "/v1/models"] = reply(200, {"data": [{"id": "models/flash"}]})
+    assert f"uses {name} at" in auth("login", "llm", "--url", f"{hub.url}/v1", "--model", name)
+
+
+def test_a_key_that_is_refused_as_a_bearer_token_is_tried_as_anthropic_wants(auth, hub):
+    def models(request):
+        known = request.headers.get("x-api-key") == TOKEN and "anthropic-version" in request.headers
+        return (200, {"data": [{"id": "only"}]}, {}) if known else (401, {}, {})
+
+    hub.routes["GET", "/v1/models"] = models
+    login = ("login", "llm", "--url", f"{hub.url}/v1")
+    assert "refused the key" in auth(*login, env={"REPOBRAIN_LLM_KEY": "wrong"}, code=1)
+    assert "uses only at" in auth(*login, env={"REPOBRAIN_LLM_KEY": TOKEN})
+
+
 def test_a_local_model_needs_no_keyring(auth, hub):
     hub.routes["GET", "/v1/models"] = reply(200, {"data": [{"id": "only:latest"}]})
     assert "only:latest" in auth("login", "llm", "--provider", "ollama", "--url", f"{hub.url}/v1")

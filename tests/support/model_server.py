@@ -31,7 +31,7 @@ class ScriptedModel:
     """The last reply repeats. A reply may be a function of the request."""
 
     def __init__(self, *script):
-        self.script, self.requests = list(script), []
+        self.script, self.requests, self.paths = list(script), [], []
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.model = self
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
@@ -56,6 +56,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         model = self.server.model
         model.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        model.paths.append(self.path)
         reply = model.script.pop(0) if len(model.script) > 1 else model.script[0]
         status, body, *headers = reply(model.requests[-1]) if callable(reply) else reply
         self.send_response(status)

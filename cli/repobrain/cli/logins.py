@@ -22,6 +22,7 @@ from repobrain.system.home import Home
 _VARIABLES = {"github": "GH_TOKEN", "llm": "REPOBRAIN_LLM_KEY", "db": "REPOBRAIN_DB_PASSWORD"}
 _UNLOCK_SECONDS = 30.0  # for a person to answer the keyring's own prompt
 _MOST_MODELS_LISTED = 60
+_GEMINI_PREFIX = "models/"  # it lists its models with this, and takes them with it or without
 
 
 def log_in_to_github() -> str:
@@ -157,7 +158,8 @@ def _choose_endpoint(provider: str, url: str) -> Preset:
 
 def _choose_model(endpoint: Endpoint) -> str:
     models, wanted = _models(endpoint), endpoint.model
-    if wanted and (models is None or wanted in models or f"{wanted}:latest" in models):
+    spellings = {wanted.removeprefix(_GEMINI_PREFIX), f"{wanted}:latest"}
+    if wanted and (models is None or spellings.intersection(models)):
         return wanted
     if not models:
         raise RepoBrainError("The endpoint lists no models.", "Name one with --model.")
@@ -181,6 +183,10 @@ def _models(endpoint: Endpoint) -> list[str] | None:
     headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
     try:
         response = httpx.get(f"{endpoint.url}/models", headers=headers, timeout=10)
+        if response.status_code in (400, 401) and endpoint.key:
+            # Anthropic takes a bearer token for chat, but lists models only with its own headers.
+            headers = {"x-api-key": endpoint.key, "anthropic-version": "2023-06-01"}
+            response = httpx.get(f"{endpoint.url}/models", headers=headers, timeout=10)
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
         raise RepoBrainError(
             f"{host} did not answer ({type(error).__name__}), so nothing was stored.",
@@ -189,7 +195,8 @@ def _models(endpoint: Endpoint) -> list[str] | None:
     if response.status_code in (401, 403):
         raise RepoBrainError(f"{host} refused the key, so nothing was stored.", "Check the key.")
     try:
-        return sorted(str(entry["id"]) for entry in response.json()["data"] or ())
+        entries = response.json()["data"] or ()
+        return sorted(str(entry["id"]).removeprefix(_GEMINI_PREFIX) for entry in entries)
     except (ValueError, LookupError, TypeError):
         _warn(f"{host} gave no list of models (HTTP {response.status_code}); none was checked.")
         return None

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 
-from repobrain.agent.endpoint import RequestTooLargeError
+from repobrain.agent.endpoint import RequestTooLargeError, ToolsRequiredError
 from repobrain.agent.evidence import Evidence
 from repobrain.model.errors import EngineError, ModelError, RepoBrainError
 from repobrain.model.ports import ChatModel, Json, Reply, ToolCall
@@ -72,7 +72,10 @@ class Loop:
             if self.tokens > MOST_TOKENS or len(self._made) == made:
                 break
         messages.append({"role": "user", "content": "Answer now, from the results above."})
-        return _text_of(self._ask(messages, ()))
+        try:
+            return _text_of(self._ask(messages, ()))
+        except ToolsRequiredError:
+            return _text_of(self._ask(messages, _schemas()))
 
     def _ask(self, messages: list[Json], tools: Sequence[Json]) -> Reply:
         while True:
@@ -152,7 +155,7 @@ def _wire(call: ToolCall) -> Json:
         "id": call.id,
         "type": "function",
         "function": {"name": call.name, "arguments": arguments},
-    }
+    } | ({"extra_content": call.extra_content} if call.extra_content else {})
 
 
 def _without_literals(text: str, query: str) -> str:

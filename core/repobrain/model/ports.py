@@ -34,6 +34,7 @@ class ToolCall:
     id: str
     name: str
     arguments: str  # JSON, if the model got it right
+    extra_content: Json | None = None  # Gemini's signature, which it must be sent back
 
 
 @dataclass(frozen=True, slots=True)

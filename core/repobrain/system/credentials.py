@@ -28,7 +28,7 @@ class Preset(NamedTuple):
 
 PRESETS = {
     "groq": Preset("https://api.groq.com/openai/v1", "openai/gpt-oss-120b"),
-    "openai": Preset("https://api.openai.com/v1", "gpt-5-mini"),
+    "openai": Preset("https://api.openai.com/v1", "gpt-5.4-mini"),
     "ollama": Preset("http://localhost:11434/v1", "", needs_key=False),
 }
 
