@@ -41,7 +41,7 @@ interface Detail {
   node: PictureNode;
   title: string;
   facts: string[];
-  url?: string;
+  url?: string | null;
   body?: string;
   sections: Section[];
   stale_reason?: string;

@@ -200,3 +200,13 @@ def test_a_stored_review_is_drawn_with_its_notes(view, brain, own_shop):
     page.get_by_role("button", name="Focus").click()
     canvas.wait("cy.edges('[type = \"FOR\"]').nonempty()")
     assert canvas.evaluate("cy.edges('[type = \"TARGETS\"]').data('target')") == CHECKOUT
+
+
+def test_details_of_a_repository_with_no_remote(view, brain, repo):
+    repo.commit({"shop/pay.py": "def charge(card):\n    return card\n"}, "Open the shop")
+    brain.run("ingest", ".", cwd=repo)
+    page, canvas = view(repo, "charge")
+    canvas.wait_for(CHARGE)
+    canvas.click(CHARGE)
+    expect(page.locator("#detail")).to_contain_text("def charge(card):")
+    expect(page.locator("#detail")).not_to_contain_text("Open on")

@@ -54,7 +54,7 @@ function describe(detail) {
       action("Expand", () => scene.expand(node.id)),
       action("Focus", () => scene.showAround(node.id)),
       node.status === "superseded" && action("Restore", () => settle("restore", node.id)),
-      externalLink("a.link", detail.url, `Open on ${hostOf(detail.url)} ↗`),
+      detail.url && externalLink("a.link", detail.url, `Open on ${hostOf(detail.url)} ↗`),
     ),
     node.stale && node.status !== "superseded" && staleness(detail),
     (detail.conflicts ?? []).map((other) => conflict(node, other)),
@@ -68,7 +68,8 @@ function describe(detail) {
   ];
 }
 
-const hostOf = (url = "") => url.split("/")[2]?.replace(/^github\.com$/, "GitHub");
+/** @param {string} url */
+const hostOf = (url) => url.split("/")[2]?.replace(/^github\.com$/, "GitHub");
 
 /** @param {string} text @param {() => unknown} onclick */
 const action = (text, onclick) => h("button", { type: "button", onclick }, text);
