@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 from types import TracebackType
 
 from repobrain.model.errors import GitError
+from repobrain.system.environment import current
 
 _SETTINGS = (
     "core.fsmonitor=false",
@@ -25,7 +25,7 @@ _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "G
 def start(
     folder: Path, *arguments: str, environment: Mapping[str, str] | None = None
 ) -> subprocess.Popen[bytes]:
-    inherited = {k: v for k, v in os.environ.items() if k not in _INHERITED}
+    inherited = {k: v for k, v in current().items() if k not in _INHERITED}
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     try:
         return subprocess.Popen(

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from repobrain.model.project import Remote
-from repobrain.system import git
+from repobrain.system import environment, git
 
 _SCP_LIKE = re.compile(r"(?:[^@/\s]+@)?(?P<host>[\w.-]{2,}):(?!//)(?P<path>\S+)")
 # What a browser's address adds after owner/repo, on GitHub and its kin.
@@ -56,7 +56,7 @@ def birth_of(root: Path) -> str:
 
 
 def github_server() -> str:
-    return os.environ.get("GITHUB_SERVER_URL", "").rstrip("/") or "https://github.com"
+    return environment.current().get("GITHUB_SERVER_URL", "").rstrip("/") or "https://github.com"
 
 
 def parse_remote(url: str) -> Remote | None:

@@ -6,6 +6,7 @@ import hashlib
 import os
 import stat
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -57,7 +58,9 @@ def scan(home: Home, root: Path) -> Worktree:
     skipped: dict[str, str] = {}
     with ThreadPoolExecutor(1) as aside:
         # Git takes as long to find the untracked files as we take to look at the tracked ones.
-        untracked = aside.submit(_listed, root, place, "--others", "--exclude-standard")
+        untracked = aside.submit(
+            copy_context().run, _listed, root, place, "--others", "--exclude-standard"
+        )
         head = git.commit_named(root, "HEAD") if has_git else ""
         _examine(home, root, _listed(root, place, "--cached"), files, skipped)
         if names := untracked.result():
