@@ -21,7 +21,7 @@ runs:
         python-version: "3.12"
         update-environment: false
 
-    - uses: actions/cache@v4
+    - uses: actions/cache@v5
       with:
         path: ${{ runner.temp }}/repobrain-home
         key: repobrain-${{ runner.os }}-${{ github.run_id }}

@@ -13,7 +13,7 @@ from repobrain.system.programs import LAUNCHER
 
 HERE = Path(SPECPATH)
 ROOTS = [HERE.parent / name for name in ("core", "cli", "viewer", "ingest")]
-ENGINE = "falkordb_bin/bin"
+ENGINE = "/".join(binaries()[0].parent.parts[-2:])
 LINUX = sys.platform == "linux"
 
 ours = [

@@ -13,26 +13,39 @@ jobs:
     strategy:
       matrix:
         include:
-          # The oldest system that the database runs on, so that the binary runs there too.
-          - { runner: ubuntu-22.04, platform: linux-x86_64 }
-          - { runner: macos-15, platform: macos-arm64 }
+          # In the oldest system that the database runs on, so that the binary runs there too.
+          - { runner: ubuntu-24.04, container: "ubuntu:22.04", platform: linux-x86_64 }
+          - { runner: macos-15, container: "", platform: macos-arm64 }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     timeout-minutes: 40
     env:
       PLATFORM: ${{ matrix.platform }}
     steps:
+      - name: Install git, Python, and the libraries of the database, the window and the keyring
+        if: runner.os == 'Linux'
+        env:
+          DEBIAN_FRONTEND: noninteractive
+        # setup-python's build for the runner would need a newer glibc than the container has.
+        run: |
+          apt-get update
+          apt-get install -y software-properties-common gnupg
+          add-apt-repository -y ppa:deadsnakes/ppa
+          apt-get install -y git gcc pkg-config python3.12-dev python3.12-venv \
+            libgomp1 libssl3 libstdc++6 gir1.2-webkit2-4.1 libgirepository1.0-dev libcairo2-dev \
+            xvfb xauth x11-utils dbus gnome-keyring
+          python3.12 -m venv /opt/python
+          echo /opt/python/bin >> "$GITHUB_PATH"
+      - name: Install the database's libraries
+        if: runner.os == 'macOS'
+        run: brew install libomp openssl@3
+      - uses: actions/setup-python@v6
+        if: runner.os == 'macOS'
+        with:
+          python-version: "3.12"
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
-        with:
-          python-version: "3.12"
-      - name: Install the window's and the keyring's libraries
-        if: runner.os == 'Linux'
-        run: |
-          sudo apt-get update
-          sudo apt-get install -y gir1.2-webkit2-4.1 libgirepository1.0-dev libcairo2-dev \
-            xvfb xauth x11-utils dbus gnome-keyring
       - name: Build and try both forms
         run: |
           mkdir release
@@ -42,7 +55,7 @@ jobs:
           packaging/build --onefile
           ./run-tests -m slow tests/packaging/test_binary.py
           cp dist/repobrain "release/repobrain-$PLATFORM"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.platform }}
           path: release
@@ -54,7 +67,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           path: release
           merge-multiple: true

@@ -1,6 +1,7 @@
-"""The two ways to install from source, each into a new environment outside the checkout."""
+"""Installing from source into a new environment, with each supported Python on the path."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -16,12 +17,17 @@ ROOT = Path(__file__).parents[2]
 ENVIRONMENT = dict(os.environ)
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_an_install_does_the_main_job(tmp_path, way):
+PYTHONS = [path for minor in range(11, 15) if (path := shutil.which(f"python3.{minor}"))]
+
+
+@pytest.mark.parametrize(
+    ("way", "python"), [("wheel", sys.executable), *(("git", python) for python in PYTHONS)]
+)
+def test_an_install_does_the_main_job(tmp_path, way, python):
     def pip(*arguments):
         subprocess.run([tmp_path / "env/bin/pip", "-q", *arguments], env=ENVIRONMENT, check=True)
 
-    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
+    subprocess.run([python, "-m", "venv", tmp_path / "env"], check=True)
     if way == "wheel":
         pip("wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
     pip("install", next(tmp_path.glob("*.whl"), f"git+{ROOT.as_uri()}"))

@@ -13,9 +13,11 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from pathlib import Path
 
 from repobrain.graph import datafiles
+from repobrain.graph.libraries import USE_A_SERVER, loading_failure
 from repobrain.model.errors import EngineError, RepoBrainError
 from repobrain.system.home import Home
 from repobrain.system.processes import end_recorded, record_process
@@ -25,21 +27,26 @@ _LOAD_SECONDS = 600
 _STOP_SECONDS = 15
 LOW_DISK_BYTES = 20 << 20
 _PR_SET_PDEATHSIG = 1
-_USE_A_SERVER = (
-    "Set REPOBRAIN_DB_URL to a FalkorDB server, as in falkor://localhost:6379. "
-    "The embedded one needs Linux with glibc 2.35, libgomp and libssl3, or Apple silicon."
-)
+# Redis leaves with 0 when it is asked to, even while it loads.
+_STOPPED_FROM_OUTSIDE = (0, -signal.SIGKILL, -signal.SIGTERM, -signal.SIGINT, -signal.SIGHUP)
 
 
 def binaries() -> tuple[Path, Path]:
     """redis-server, and FalkorDB's module for it."""
     try:
-        import falkordb_bin
+        if find_spec("repobrain_engine"):  # the same files, where falkordb-bin has no wheel
+            import repobrain_engine as package
+        else:
+            import falkordb_bin as package
     except ImportError:
-        raise EngineError("This platform has no embedded database.", _USE_A_SERVER) from None
-    server = Path(falkordb_bin.get_redis_server())
+        raise EngineError(
+            "This installation has no embedded database. On Python 3.14, only one that was built "
+            "with that Python has it, as `pip install .` does.",
+            USE_A_SERVER,
+        ) from None
+    server = Path(package.get_redis_server())
     # The macOS wheel has named the module both ways.
-    named = Path(falkordb_bin.get_falkordb_module())
+    named = Path(package.get_falkordb_module())
     return server, named if named.exists() else named.with_suffix(".so")
 
 
@@ -110,9 +117,9 @@ class Engine:
         record_process(record, process.pid)
         deadline = time.monotonic() + _LOAD_SECONDS
         while self._ping(5) != b"+PONG\r\n":
-            if process.poll() is not None or time.monotonic() > deadline:
+            if (status := process.poll()) is not None or time.monotonic() > deadline:
                 self.stop()
-                raise self._failure(log)
+                raise self._failure(log, status)
             time.sleep(0.01)
         datafiles.mark_created(self._home)
 
@@ -165,15 +172,27 @@ class Engine:
                     preexec_fn=_end_with_parent(),
                 )
         except OSError as error:
-            raise EngineError(f"Cannot start the database: {error}", _USE_A_SERVER) from error
+            raise EngineError(f"Cannot start the database: {error}", USE_A_SERVER) from error
 
-    def _failure(self, log: Path) -> RepoBrainError:
-        lines = log.read_text(errors="replace").strip().splitlines()
-        said = " ".join(line.partition(" # ")[2] or line for line in lines[-2:])
+    def _failure(self, log: Path, status: int | None) -> RepoBrainError:
+        """`status` is None where the process was still running."""
+        said = log.read_text(errors="replace")
         if shutil.disk_usage(self._home.root).free < LOW_DISK_BYTES or "No space" in said:
             return disk_full(self._home)
-        if any(sign in said for sign in ("shared object", "GLIBC", "failed to load", "dyld")):
-            return EngineError(f"The embedded database cannot run here: {said}", _USE_A_SERVER)
+        if failure := loading_failure(said):
+            return failure
+        if status is None:
+            return EngineError(f"The database did not load in {_LOAD_SECONDS} s (see {log}).")
+        if status in _STOPPED_FROM_OUTSIDE:
+            return EngineError(
+                "The database was stopped while it started, by a person or for lack of memory. "
+                "Nothing was lost.",
+                "Run the command again.",
+            )
+        # The module is ready before any file is read, so an earlier end is not the files' fault.
+        if "Server initialized" not in said:
+            last = said.strip().rpartition("\n")[2].rpartition(" # ")[2] or f"status {status}"
+            return EngineError(f"The database did not start: {last} (see {log}).", USE_A_SERVER)
         return datafiles.damaged(self._home, f"it did not start (see {log})")
 
 
