@@ -1,38 +1,22 @@
-"""Two people, with their own homes and clones, on one real server with a password and TLS."""
+"""Two people, with their own homes and clones, on each kind of real server."""
 
-import socket
 import subprocess
-import time
+from contextlib import contextmanager
 
 import pytest
 
-from repobrain.graph.engine import binaries
+from tests.support import servers
 from tests.support.brain import Brain
 from tests.support.repos import Repo
+from tests.support.servers import PASSWORD, free_port
 from tests.support.shop import build_shop
 from tests.support.system_parts import program
 
-PASSWORD = "p@ss/word 1"
 
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
-def await_port(port):
-    for _ in range(600):
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port)) == 0:
-                return
-        time.sleep(0.05)
-    raise AssertionError(f"nothing listens on {port}")
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
+@contextmanager
+def behind_tls(folder, plain):
     """The makers' redis-server is built without TLS, so socat stands in front, as a proxy would."""
-    folder, plain, secure = tmp_path_factory.mktemp("server"), free_port(), free_port()
+    secure = free_port()
     subprocess.run(
         [
             program("openssl"),
@@ -54,35 +38,25 @@ def server(tmp_path_factory):
         check=True,
         capture_output=True,
     )
-    redis, module = binaries()
-    commands = (
-        [
-            redis,
-            "--bind",
-            "127.0.0.1",
-            "--port",
-            str(plain),
-            "--requirepass",
-            PASSWORD,
-            "--loadmodule",
-            module,
-        ],
-        [
-            program("socat"),
-            f"OPENSSL-LISTEN:{secure},bind=127.0.0.1,fork,cert=cert.pem,key=key.pem,verify=0,nodelay",
-            f"TCP:127.0.0.1:{plain},nodelay",
-        ],
-    )
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    processes = [subprocess.Popen(command, cwd=folder, **quiet) for command in commands]
-    try:
-        for port in (plain, secure):
-            await_port(port)
-        yield f"falkors://localhost:{secure}?ssl_ca_certs={folder / 'cert.pem'}"
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
+    proxy = [
+        program("socat"),
+        f"OPENSSL-LISTEN:{secure},bind=127.0.0.1,fork,cert=cert.pem,key=key.pem,verify=0,nodelay",
+        f"TCP:127.0.0.1:{plain},nodelay",
+    ]
+    with servers.running(proxy, folder, secure):
+        yield f"falkors://cloud@localhost:{secure}?ssl_ca_certs={folder / 'cert.pem'}"
+
+
+@pytest.fixture(scope="module", params=["cloud", "cluster"])
+def server(request, tmp_path_factory):
+    """Both allow only FalkorDB Cloud's commands. The first cuts every result after two rows."""
+    folder = tmp_path_factory.mktemp("server")
+    if request.param == "cluster":
+        with servers.cluster(folder) as nodes:
+            yield nodes[0].url
+    else:
+        with servers.node(folder, row_cap=2) as admin, behind_tls(folder, admin.port) as url:
+            yield url
 
 
 @pytest.fixture
@@ -149,7 +123,6 @@ def test_a_server_that_cannot_be_used_is_an_error_and_never_local_data(people, s
     ada = people[0]
     for change, cause in (
         ({"REPOBRAIN_DB_PASSWORD": "wrong"}, "refused the user name or password"),
-        ({"REPOBRAIN_DB_URL": server.partition("?")[0]}, "certificate"),
         (
             {"REPOBRAIN_DB_URL": f"falkor://u:hunter2@127.0.0.1:{free_port()}"},
             "No local data was used",
@@ -159,3 +132,9 @@ def test_a_server_that_cannot_be_used_is_an_error_and_never_local_data(people, s
         errors = ada.run("recall", "x", cwd=ada.clone, env=change, code=1).stderr
         assert cause in errors and "hunter2" not in errors
     assert not (ada.home.root / "database").exists()
+
+
+@pytest.mark.parametrize("server", ["cloud"], indirect=True)
+def test_an_unknown_certificate_is_refused(people, server):
+    ada, untrusted = people[0], {"REPOBRAIN_DB_URL": server.partition("?")[0]}
+    assert "certificate" in ada.run("recall", "x", cwd=ada.clone, env=untrusted, code=1).stderr

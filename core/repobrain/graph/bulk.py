@@ -82,7 +82,7 @@ class _Loader:
     def _execute(self, *arguments: object) -> None:
         database = self._graph.database
         with database.errors():
-            database.redis.execute_command("GRAPH.BULK", self._graph.name, *self._begin, *arguments)
+            database.redis.execute_command("GRAPH.BULK", self._graph.key, *self._begin, *arguments)
         self._begin = []
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -12,7 +12,9 @@ from typing import Any, NamedTuple
 import falkordb
 import redis
 
+from repobrain.graph.locks import Lock
 from repobrain.graph.parameters import with_parameters
+from repobrain.graph.placement import Placement
 from repobrain.model.errors import EngineError, QueryError
 
 Row = dict[str, Any]
@@ -21,6 +23,14 @@ READ_SECONDS = 30.0
 # A write of a large project's whole graph holds the connection for this long at most.
 SOCKET_SECONDS = 300.0
 _LOCK_SECONDS = 10.0
+_USUAL_ROW_CAP = 10_000  # of FalkorDB Cloud, and of the makers' Docker image
+_ROW_CAP_SECONDS = 10.0  # an administrator can change it at any time
+_UNREACHABLE = (
+    redis.ConnectionError,
+    redis.TimeoutError,
+    redis.exceptions.ClusterError,
+    redis.exceptions.RedisClusterException,
+)
 
 
 class Statement(NamedTuple):
@@ -50,10 +60,9 @@ class Database:
         self.restart = restart  # ends a query that ignores its time-out, where we can
         self._options = {"socket_timeout": SOCKET_SECONDS, "socket_connect_timeout": 5, **options}
         with self.errors():
-            # No retries: a write whose reply was lost must not run twice.
-            never = redis.retry.Retry(redis.backoff.NoBackoff(), 0)
-            self.client = falkordb.FalkorDB(**self._options, retry=never)
-        self.redis: Any = self.client.connection
+            self.redis: Any = _connect(self._options, may_be_cluster=not embedded)
+        self._placement = Placement(self) if isinstance(self.redis, redis.RedisCluster) else None
+        self._row_caps: dict[str, tuple[int, float]] = {}  # by graph, with when it was read
 
     def graph(self, name: str, log: list[str] | None = None) -> Graph:
         return Graph(self, name, log)
@@ -69,22 +78,35 @@ class Database:
     @contextmanager
     def lock(self, name: str, seconds: float = _LOCK_SECONDS) -> Iterator[None]:
         """Excludes every other process and machine. It lapses after `seconds`, should we die."""
-        key, token = f"repobrain:lock:{name}", os.urandom(8).hex()
+        lock = Lock(self.redis, name)
         deadline = time.monotonic() + max(seconds, _LOCK_SECONDS) * 6
         with self.errors():
-            while not self.redis.set(key, token, nx=True, px=int(seconds * 1000)):
+            while not lock.take(seconds):
                 if time.monotonic() > deadline:
                     raise EngineError("Another writer keeps the database busy.", "Try again.")
                 time.sleep(0.01)
         try:
             yield
         finally:
-            with suppress(redis.RedisError), self.redis.pipeline() as release:
-                release.watch(key)
-                if release.get(key) == token:
-                    release.multi()
-                    release.delete(key)
-                    release.execute()
+            lock.release()
+
+    def key(self, graph_name: str) -> str:
+        with self.errors():
+            return self._placement.key(graph_name) if self._placement else graph_name
+
+    def row_cap(self, key: str) -> int:
+        """After how many rows that graph's server cuts a result, in silence; -1 for never."""
+        if self.embedded:
+            return -1
+        cap, read_at = self._row_caps.get(key, (0, -math.inf))
+        if time.monotonic() - read_at > _ROW_CAP_SECONDS:
+            node = {"target_nodes": self.redis.get_node_from_key(key)} if self._placement else {}
+            try:
+                _, cap = self.redis.execute_command("GRAPH.CONFIG", "GET", "RESULTSET_SIZE", **node)
+            except redis.exceptions.NoPermissionError:
+                cap = _USUAL_ROW_CAP
+            self._row_caps[key] = cap, time.monotonic()
+        return cap
 
     def compact(self, *, wait: bool) -> bool:
         """Rewrite the database's files, so that they hold nothing that was deleted.
@@ -120,12 +142,19 @@ class Database:
                 f"The database at {self.place} refused the user name or password.",
                 "Run `repobrain auth login db`.",
             ) from error
-        except (redis.ConnectionError, redis.TimeoutError) as error:
+        except _UNREACHABLE as error:
             server = "Check REPOBRAIN_DB_URL and that the server is up. No local data was used."
             raise EngineError(
                 f"No answer from the database at {self.place}: {error}",
                 _SEE_DOCTOR if self.embedded else server,
             ) from error
+        except redis.exceptions.NoPermissionError as error:
+            raise EngineError(
+                f"The database at {self.place} does not allow this: {error}",
+                "Ask its administrator for the commands that docs/data.md lists.",
+            ) from error
+        except (redis.exceptions.AskError, redis.exceptions.TryAgainError) as error:
+            raise EngineError("The cluster is moving this graph.", "Try again.") from error
         except redis.ResponseError as error:
             if "unknown command" in str(error):
                 raise EngineError(
@@ -139,6 +168,19 @@ class Database:
 _SEE_DOCTOR = "Run the command again. If it fails again, run `repobrain doctor`."
 
 
+def _connect(options: Mapping[str, Any], *, may_be_cluster: bool) -> Any:
+    # No retries: a write whose reply was lost must not run twice.
+    never = redis.retry.Retry(redis.backoff.NoBackoff(), 0)
+    options = {**options, "retry": never, "protocol": 2}
+    if may_be_cluster and "host" in options:
+        with redis.Redis(**options) as probe:
+            is_cluster = probe.info("server").get("redis_mode") == "cluster"
+        if is_cluster:
+            # FalkorDB's client would connect without our time-outs and certificate authority.
+            return redis.RedisCluster(**options, decode_responses=True, require_full_coverage=False)
+    return falkordb.FalkorDB(**options).connection
+
+
 class Graph:
     """One named graph. Reading one that does not exist finds nothing."""
 
@@ -146,6 +188,11 @@ class Graph:
         self.database = database
         self.name = name
         self.log = log  # receives each query that is read, for `queries` in results
+
+    @property
+    def key(self) -> str:
+        """What the server keeps it under: its name, except on a cluster."""
+        return self.database.key(self.name)
 
     def read(self, cypher: str, /, **parameters: object) -> list[Row]:
         if self.log is not None:
@@ -155,14 +202,31 @@ class Graph:
     def read_within(
         self, seconds: float, cypher: str, parameters: Mapping[str, object]
     ) -> list[Row]:
-        query = with_parameters(cypher, parameters)
-        try:
+        def run(query: str) -> Any:
             with self.database.errors():
-                return _rows(self._handle().ro_query(query, timeout=int(seconds * 1000)))
+                text = with_parameters(query, parameters)
+                return self._handle().ro_query(text, timeout=int(seconds * 1000))
+
+        try:
+            rows = _rows(run(cypher))
         except QueryError as error:
             if "empty key" in error.cause:
                 return []
             raise
+        with self.database.errors():
+            if not rows or len(rows) != self.database.row_cap(self.key):
+                return rows
+        # As one row, the result passes the cap. Pages would need an order, and could miss a write.
+        columns = ", ".join(f"`{name}`" for name in rows[0])
+        try:
+            [[whole]] = run(f"CALL {{\n{cypher}\n}} RETURN collect([{columns}])").result_set
+        except QueryError as error:
+            raise QueryError(
+                f"The server cuts results at {len(rows):,} rows, and this one could not be read "
+                f"whole ({error.cause}).",
+                "Name each column after RETURN, or add a LIMIT.",
+            ) from error
+        return [dict(zip(rows[0], values, strict=True)) for values in whole]
 
     def write(self, cypher: str, /, **parameters: object) -> list[Row]:
         """One query, which takes effect whole or not at all."""
@@ -174,28 +238,28 @@ class Graph:
 
         A query that the database refuses is not rolled back with the others: check input first.
         """
-        with self.database.errors(), self.database.redis.pipeline() as transaction:
+        with self.database.errors(), self.database.redis.pipeline(transaction=True) as transaction:
             for cypher, parameters in statements:
                 query = with_parameters(cypher, parameters)
-                transaction.execute_command("GRAPH.QUERY", self.name, query, "--compact")
+                transaction.execute_command("GRAPH.QUERY", self.key, query, "--compact")
             transaction.execute()
 
     def plan(self, cypher: str) -> list[str]:
         with self.database.errors():
-            return list(self.database.redis.execute_command("GRAPH.EXPLAIN", self.name, cypher))
+            return list(self.database.redis.execute_command("GRAPH.EXPLAIN", self.key, cypher))
 
     def exists(self) -> bool:
         with self.database.errors():
-            return bool(self.database.redis.exists(self.name))
+            return bool(self.database.redis.exists(self.key))
 
     def delete(self) -> None:
         with self.database.errors():
-            self.database.redis.delete(self.name)
+            self.database.redis.delete(self.key)
 
     def replace(self, other: Graph) -> None:
         """Take another graph's name, and drop that one, in a single step."""
         with self.database.errors():
-            self.database.redis.rename(self.name, other.name)
+            self.database.redis.rename(self.key, other.key)
 
     def index(self, label: str, *properties: str) -> None:
         """All at once, since each later property would start the index's build again."""
@@ -227,7 +291,7 @@ class Graph:
 
     def _handle(self) -> Any:
         # A kept handle would decode wrong labels once another graph has taken this name.
-        return self.database.client.select_graph(self.name)
+        return falkordb.Graph(self.database.redis, self.key)
 
 
 def _rows(result: Any) -> list[Row]:
