@@ -1,5 +1,6 @@
 """Timing a whole command, and the memory of every process that works for it."""
 
+import math
 import shutil
 import statistics
 import subprocess
@@ -32,28 +33,36 @@ def median(work, rounds):
 
 
 def watched(command, cwd, env, home=None):
-    """With the peak of the summed proportional set sizes, the service and database included."""
-    peak, cpu, done = 0, {}, threading.Event()
-
-    def sample(process):
-        nonlocal peak
-        while not done.wait(0.25):
-            roots = filter(None, [process, home and recorded(home.root / "run" / "service.pid")])
-            with suppress(psutil.Error):
-                family = {member for root in roots for member in (root, *root.children(True))}
-                peak = max(peak, sum(member.memory_full_info().pss for member in family))
-                cpu.update({member: sum(member.cpu_times()[:2]) for member in family})
-
-    start = time.perf_counter()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     process = subprocess.Popen(command, cwd=cwd, env=env, **quiet)
-    threading.Thread(target=sample, args=(psutil.Process(process.pid),), daemon=True).start()
-    code = process.wait()
-    seconds = time.perf_counter() - start
-    done.set()
-    if code:
+    cost = run_capped(process, home, Cost(math.inf, math.inf))
+    if process.returncode:
         raise SystemExit(f"{command} failed")
-    return Cost(seconds, peak / 1e6, sum(cpu.values()))
+    return cost
+
+
+def run_capped(process, home, cap):
+    """Waits for a process, and kills it past the cap.
+
+    Memory is the peak of the summed proportional set sizes, the service and database included.
+    """
+    peak, cpu, done, start = 0, {}, threading.Event(), time.perf_counter()
+
+    def sample(first):
+        nonlocal peak
+        while not done.wait(0.25):
+            roots = filter(None, [first, home and recorded(home.root / "run" / "service.pid")])
+            with suppress(psutil.Error):
+                family = {member for root in roots for member in (root, *root.children(True))}
+                peak = max(peak, sum(member.memory_full_info().pss for member in family) / 1e6)
+                cpu.update({member: sum(member.cpu_times()[:2]) for member in family})
+            if peak > cap.megabytes or time.perf_counter() - start > cap.seconds:
+                process.kill()
+
+    threading.Thread(target=sample, args=(psutil.Process(process.pid),), daemon=True).start()
+    process.wait()
+    done.set()
+    return Cost(time.perf_counter() - start, peak, sum(cpu.values()))
 
 
 def first_ingest(brain, folder):
