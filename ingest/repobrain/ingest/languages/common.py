@@ -21,6 +21,16 @@ def digest(text: str) -> str:
     return blake2b(text.encode("utf-8", "replace"), digest_size=8).hexdigest()
 
 
+def failure(error: Exception) -> str:
+    """How to report a fault of ours that cost part of an ingest."""
+    return f"RepoBrain failed with {type(error).__name__}"
+
+
+def not_understood(line: int) -> str:
+    """How to report an error of a grammar's, which may well be in valid code."""
+    return f"syntax not understood on line {line}"
+
+
 def with_plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 

@@ -10,7 +10,7 @@ from repobrain.ingest.languages.common import words_of
 from repobrain.ingest.languages.python import files
 from repobrain.ingest.languages.python.canonical import STRING_OR_COMMENT
 from repobrain.ingest.languages.python.lowering.definitions import lower
-from repobrain.ingest.languages.python.lowering.syntax import first_error, parser
+from repobrain.ingest.languages.python.lowering.syntax import problem_in, tree_of
 from repobrain.ingest.languages.python.outline import Entry, fingerprint, keyed, outline
 from repobrain.model.code import Definition, ParsedFile
 
@@ -50,14 +50,14 @@ def parse(path: str, text: str) -> ParsedFile:
                 words=words_of(body, _COMMON_WORDS),
             )
         )
-    root = parser().parse(text.encode()).root_node
+    root = tree_of(text)
     is_test = in_test_tree or any(found.test_id for found in definitions)
-    error, doc = first_error(root, text), _MODULE_DOC.match(text)
+    doc = _MODULE_DOC.match(text)
     return ParsedFile(
         definitions=tuple(definitions),
         facts=lower(root, definitions, is_test),
         is_test=is_test,
-        problem=f"syntax error on line {error}" if error else "",
+        problem=problem_in(root, text),
         doc=cleandoc(doc[2][:MAX_DOC]) if doc else "",
     )
 

@@ -118,8 +118,10 @@ def _read(text: str, place: Place, is_last: bool) -> _Piece:
     if place == _MODULE:
         piece = _Piece(text, place, outline(text) if "def" in text or "class" in text else [], None)
     else:
-        share, *entries = outline(f"class {place[0]}:\n{text}" if text[0].isspace() else text)
-        piece = _Piece(text, place, entries, share)
+        entries = outline(f"class {place[0]}:\n{text}" if text[0].isspace() else text)
+        # A class named by a keyword, such as Python 2's `async`, is none to `outline`.
+        is_class = bool(entries) and (entries[0].kind, entries[0].local) == ("class", place[0])
+        piece = _Piece(text, place, entries[is_class:], entries[0] if is_class else None)
     # The last piece of a file may end inside a string, so it is no guide to another version.
     if not is_last or not text.count('"""') % 2 + text.count("'''") % 2:
         _pieces[place, text] = piece

@@ -12,7 +12,7 @@ from repobrain.model.code import Conventions, Link, ParsedFile, SourceUpdate, Sy
 class TypeScript:
     name = "TypeScript/JavaScript"
     extensions: tuple[str, ...] = files.EXTENSIONS
-    version = 1
+    version = 2
     conventions = Conventions(
         test_runner="npm test --",
         constructors=("constructor",),

@@ -7,7 +7,7 @@ import re
 
 from tree_sitter import Node
 
-from repobrain.ingest.languages.common import words_of
+from repobrain.ingest.languages.common import not_understood, words_of
 from repobrain.ingest.languages.typescript.files import is_test_file
 from repobrain.ingest.languages.typescript.lowering.statements import lower
 from repobrain.ingest.languages.typescript.outline import Entry, outline
@@ -33,7 +33,7 @@ def parse(path: str, source: bytes) -> ParsedFile:
     return ParsedFile(
         tuple(_definition(path, source, entry, in_tests) for entry in entries),
         marshal.dumps(lower(path, source, root, entries)),
-        f"syntax error on line {first_error(root).start_point[0] + 1}" if root.has_error else "",
+        not_understood(first_error(root).start_point[0] + 1) if root.has_error else "",
         _prose(heading[1]).removeprefix("@module").strip() if heading else "",
     )
 

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from functools import cache
 
 from tree_sitter import Language, Node, Parser, Tree
 
-MAX_DEPTH = 150  # of a walk; deeper code is not looked into, so that the stack cannot overflow
+from repobrain.ingest.languages.typescript.mending import (
+    errors_in,
+    mended,
+    mended_at_errors,
+    without_variance,
+)
+
+MAX_DEPTH = 150  # of a walk, so that the stack cannot overflow
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
 FUNCTION_DECLARATIONS = frozenset({"function_declaration", "generator_function_declaration"})
@@ -17,9 +23,7 @@ _WRAPPERS = frozenset(
     {"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"}
 )
 
-_GENERIC_SIGNATURE = re.compile(rb"\n[ \t]+<(?=\n|const |[A-Z]\w*(?:,| extends| =|>\())")
-_TYPE_STAR = re.compile(rb"export type(?= \*)")
-_VARIANCE = re.compile(rb"(?:in out|in|out) (?=[A-Z]\w*(?:,|>| extends| =))")
+_MOST_MENDINGS = 4  # one error can hide another
 
 
 def grammar_of(path: str) -> str:
@@ -48,36 +52,27 @@ def tree_of(grammar: str, source: bytes) -> Tree:
         if grammar == "javascript":  # perhaps annotated for Flow
             other = parser_for("tsx").parse(source)
         else:
-            second = _VARIANCE.sub(lambda found: b" " * len(found[0]), text)
+            second = without_variance(text)
             second = source if second == text else second
             other = tree if second == text else parser_for(grammar).parse(second)
         if not other.root_node.has_error:
             return other
+        return _with_fewer_errors(grammar, text, tree)
     return tree
 
 
-def mended(grammar: str, source: bytes) -> bytes:
-    """The source, of the same length, with valid forms that the grammar lacks written otherwise."""
-    if grammar == "javascript":
-        return source
-    text = bytearray(_TYPE_STAR.sub(b"export     ", source))
-    # Without a semicolon, an overload's `<T>` is taken to continue the line before.
-    for found in _GENERIC_SIGNATURE.finditer(source):
-        before = _code_before(source, found.start())
-        if before and not before.endswith((b"=>", *(bytes([c]) for c in b"{(,;=:|&?[<"))):
-            text[found.start() + 1] = ord(";")
-    return bytes(text)
-
-
-def _code_before(source: bytes, end: int) -> bytes:
-    """The last line of code before an offset."""
-    while end > 0:
-        start = source.rfind(b"\n", 0, end)
-        line = source[start + 1 : end].partition(b"//")[0].strip()
-        if line and not line.startswith((b"*", b"/*")):
-            return line
-        end = start
-    return b""
+def _with_fewer_errors(grammar: str, text: bytes, tree: Tree) -> Tree:
+    best, fewest = tree, len(list(errors_in(tree.root_node)))
+    for _ in range(_MOST_MENDINGS):
+        before, text = text, mended_at_errors(text, tree.root_node)
+        if text == before and (text := without_variance(text)) == before:
+            break
+        tree = parser_for(grammar).parse(text)
+        if not tree.root_node.has_error:
+            return tree
+        if (errors := len(list(errors_in(tree.root_node)))) < fewest:
+            best, fewest = tree, errors
+    return best
 
 
 def parts(node: Node | None) -> list[Node]:

@@ -9,8 +9,9 @@ from tree_sitter import Tree
 
 from repobrain.ingest.languages.common import differences
 from repobrain.ingest.languages.typescript.files import as_utf8
+from repobrain.ingest.languages.typescript.mending import mended
 from repobrain.ingest.languages.typescript.outline import Memo, outline
-from repobrain.ingest.languages.typescript.syntax import grammar_of, mended, parser_for, tree_of
+from repobrain.ingest.languages.typescript.syntax import grammar_of, parser_for, tree_of
 from repobrain.model.code import Symbol, SymbolChange
 
 _MOST_STATEMENTS = 20_000

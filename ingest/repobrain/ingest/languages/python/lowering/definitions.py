@@ -135,7 +135,7 @@ class _Definitions(Statements):
             "no_type_check",
         ) and not self._is_own(names[0]):
             return None
-        if name in ("fixture", "yield_fixture"):
+        if name in ("fixture", "yield_fixture") and draft.kind == ir.FUNCTION:
             self._fixture(arguments, draft, given)
             return None
         if name == "parametrize" and len(arguments) >= 2:

@@ -62,6 +62,7 @@ class Expressions:
     def __init__(self, scope: Draft) -> None:
         self.scope = scope
         self.depth = 0
+        self.postponed: list[Node] = []  # too deep for the stack, such as the end of a long chain
 
     def expression(self, node: Node | None) -> Expression:
         if node is None:
@@ -73,7 +74,10 @@ class Expressions:
             return name
         if kind in _LITERALS:
             return PLAIN
-        if kind in _SILENT or self.depth > MAX_DEPTH:
+        if kind in _SILENT:
+            return None
+        if self.depth > MAX_DEPTH:
+            self.postponed.append(node)
             return None
         self.depth += 1
         lowered = _HANDLERS.get(kind, Expressions._effects)(self, node)

@@ -24,7 +24,8 @@ from repobrain.ingest.languages.python.lowering.syntax import (
     text_of,
 )
 
-MAX_NESTING = 40
+MAX_NESTING = 150  # of blocks; Python allows 100 levels of indentation
+_MOST_TARGETS = 40
 _IGNORED = frozenset(
     {"comment", "pass_statement", "break_statement", "continue_statement", "case_pattern"}
     | {"future_import_statement"}
@@ -56,6 +57,9 @@ class Statements(Expressions):
             self.definition(node)
         else:
             self.emit(node, self.expression(node))
+        while self.postponed:
+            deep = self.postponed.pop()
+            self.emit(deep, self.expression(deep))
 
     def emit(self, node: Node, lowered: Expression) -> None:
         if type(lowered) is tuple and lowered != PLAIN:
@@ -78,7 +82,7 @@ class Statements(Expressions):
         if scope.kind == ir.MODULE and (meant := aliased_type(node, right)):
             declared = (ir.WRAP, values.DESCRIBED, annotation(meant, scope.read))
         value = either([declared, self.expression(right)])
-        for left in lefts[:MAX_NESTING]:
+        for left in lefts[:_MOST_TARGETS]:
             if left is not None and left.type == "identifier":
                 name = text_of(left)
                 self._note_name(name, node, right)

@@ -12,7 +12,9 @@ import tree_sitter
 import tree_sitter_python
 from tree_sitter import Node
 
+from repobrain.ingest.languages.common import not_understood
 from repobrain.ingest.languages.python.ir import Dotted
+from repobrain.ingest.languages.python.mending import indented_in_brackets, mended
 
 _DOTTED = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
 _QUOTED_WORDS = re.compile(r"""["']([\w.]+)["']""")
@@ -78,10 +80,20 @@ def _template(node: Node | None, variables: dict[str, Node | None], depth: int) 
     return _ANY
 
 
-def first_error(node: Node, text: str) -> int:
-    """The line of the first syntax error, or 0."""
+def tree_of(text: str) -> Node:
+    root = parser().parse(text.encode()).root_node
+    if root.has_error and (other := mended(text)) != text:
+        text, root = other, parser().parse(other.encode()).root_node
+    if root.has_error:
+        indented = parser().parse(indented_in_brackets(text).encode()).root_node
+        return root if indented.has_error else indented
+    return root
+
+
+def problem_in(node: Node, text: str) -> str:
+    """The first place that was not read. It is called an error only if Python finds one too."""
     if not node.has_error:
-        return 0
+        return ""
     while inner := next((child for child in node.children if child.has_error), None):
         node = inner
     # tree-sitter rejects a little valid code, and may blame the whole file. Python knows better,
@@ -90,10 +102,9 @@ def first_error(node: Node, text: str) -> int:
         with warnings.catch_warnings(action="ignore"):
             ast.parse(text)
     except SyntaxError as error:
-        if error.lineno and error.lineno <= node.end_point[0] + 1:
-            return error.lineno
+        first = 1 if "never closed" in error.msg else line_of(node) - 1
+        if error.lineno and first <= error.lineno <= node.end_point[0] + 1:
+            return f"syntax error on line {error.lineno}"
     except (ValueError, RecursionError, MemoryError):
         pass
-    else:
-        return 0
-    return line_of(node)
+    return not_understood(line_of(node))

@@ -41,6 +41,7 @@ class Builder:
         self.slots: ir.Slots = defaultdict(list)
         self.names: list[tuple[str, str]] = []
         self.depth = 0
+        self.postponed: list[tuple[Node, Frame, list[dict[str, str]]]] = []
         self.in_tests = is_test_file(path)
         self.is_module = False
         self._assigned: dict[Slot, list[Expression]] = defaultdict(list)
@@ -70,6 +71,10 @@ class Builder:
         outer, self.frame = self.frame, frame
         yield
         self.frame = outer
+
+    def postpone(self, node: Node) -> None:
+        """Keeps what lies too deep for the stack, such as the end of a long chain, for later."""
+        self.postponed.append((node, self.frame, self.scopes[:]))
 
     def declare(self, name: str, scope: dict[str, str] | None = None) -> str:
         scope = self.scopes[-1] if scope is None else scope

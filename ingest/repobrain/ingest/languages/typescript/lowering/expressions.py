@@ -50,7 +50,7 @@ class Expressions(Annotations, ABC):
     def value(
         self, node: Node | None, expected: Expression = UNKNOWN, owner: str = ""
     ) -> Expression:
-        if node is None or self.depth > MAX_DEPTH:
+        if node is None:
             return UNKNOWN
         kind = node.type
         if kind in ("identifier", "shorthand_property_identifier"):
@@ -59,6 +59,9 @@ class Expressions(Annotations, ABC):
         if kind in _LITERALS:
             return OUTSIDE
         if kind in _EMPTY:
+            return UNKNOWN
+        if self.depth > MAX_DEPTH:
+            self.postpone(node)
             return UNKNOWN
         self.depth += 1
         if handler := self._HANDLERS.get(kind):

@@ -38,6 +38,9 @@ def lower(path: str, source: bytes, root: Node, entries: Sequence[Entry]) -> tup
     """The fields of `ir.Facts`."""
     lowering = _Statements(path, source, entries)
     lowering.statements(root)
+    while lowering.postponed:
+        node, lowering.frame, lowering.scopes = lowering.postponed.pop()
+        lowering.statement(node)
     if not lowering.is_module:  # a script's functions are global
         top = (e for e in entries if e.kind == "function" and e.local in lowering.scopes[0])
         lowering.names += [(entry.local, entry.key) for entry in top]
@@ -53,7 +56,9 @@ class _Statements(Definitions):
         handler = self._STATEMENTS.get(node.type)
         if handler is None:
             self.value(node)
-        elif self.depth <= MAX_DEPTH:
+        elif self.depth > MAX_DEPTH:
+            self.postpone(node)
+        else:
             self.depth += 1
             handler(self, node)
             self.depth -= 1
