@@ -50,7 +50,7 @@ def run_capped(process, home, cap):
 
     def sample(first):
         nonlocal peak
-        while not done.wait(0.25):
+        while not done.wait(0.25 if time.perf_counter() - start < 10 else 1):
             roots = filter(None, [first, home and recorded(home.root / "run" / "service.pid")])
             with suppress(psutil.Error):
                 family = {member for root in roots for member in (root, *root.children(True))}

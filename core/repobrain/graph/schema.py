@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from repobrain.graph.connection import Graph
@@ -79,6 +80,8 @@ class Meta:
     latest: int  # the time of the newest commit
     covered: list[str]  # the files that coverage data describes, while the code is unchanged
     format: int = CODE_FORMAT
+    unread_code: Sequence[str] = ()  # sentences that say what the ingest could not read
+    unread_history: Sequence[str] = ()
 
 
 def read_meta(graph: Graph) -> Meta | None:
@@ -91,7 +94,7 @@ def read_meta(graph: Graph) -> Meta | None:
     refuse_newer(stored["format"], "this project's graph", CODE_FORMAT)
     if stored["format"] < CODE_FORMAT:
         return None
-    return Meta(**stored)
+    return Meta(**{name: value for name, value in stored.items() if value is not None})
 
 
 def create_indexes(graph: Graph) -> None:

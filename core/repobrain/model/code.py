@@ -102,6 +102,8 @@ class SourceUpdate:
     store: sqlite3.Connection  # for the resolver's own tables; the caller commits
     workers: int = 1  # how many processes the resolver may use
     progress: Callable[[int, int], None] = lambda done, total: None
+    # Takes a path and why its links are incomplete. That holds until they are next returned.
+    report: Callable[[str, str], None] = lambda path, reason: None
 
 
 @dataclass(frozen=True, slots=True)

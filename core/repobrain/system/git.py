@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
@@ -20,6 +21,9 @@ _SETTINGS = (
 )
 # Set when we are started from a git hook, and they would point git at another repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
+# Keeps a partial clone from fetching each object that it lacks. Older gits know only the second.
+NO_FETCH = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 
 
 def start(
@@ -47,6 +51,11 @@ def run(
 ) -> bytes:
     with start(folder, *arguments, environment=environment) as process:
         output, errors = process.communicate(stdin)
+    if process.returncode and b"safe.directory" in errors:
+        raise GitError(
+            f"git refuses to read {folder}, because another user owns it.",
+            f"If you trust it: git config --global --add safe.directory {shlex.quote(str(folder))}",
+        )
     if process.returncode:
         raise GitError(f"git failed in {folder}: {errors.decode(errors='replace').strip()}")
     return output
@@ -69,26 +78,54 @@ def commit_named(folder: Path, revision: str) -> str:
 class Blobs:
     """Reads many objects through one git process."""
 
-    def __init__(self, folder: Path) -> None:
-        self._process = start(folder, "cat-file", "--batch")
+    def __init__(self, folder: Path, *, fetch: bool = True) -> None:
+        """Without `fetch`, git stays off the network, and an object that stops it is missing."""
+        self._folder, self._fetch = folder, fetch
+        self._process = self._start()
+        self.missing: set[str] = set()  # of the names asked for
 
     def read(self, name: str, most: int) -> bytes | None:
         """The content, or None if it is missing or longer than `most` bytes."""
+        try:
+            return self._read(name, most)
+        except (EOFError, BrokenPipeError) as error:
+            if self._fetch:
+                raise GitError(
+                    f"git stopped while reading object {name}.",
+                    "If this is a partial clone, check the network. Otherwise run `git fsck`.",
+                ) from error
+        self._stop()
+        self._process = self._start()
+        self.missing.add(name)
+        return None
+
+    def _read(self, name: str, most: int) -> bytes | None:
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
         requests.write(f"{name}\n".encode())
         requests.flush()
         header = replies.readline().split()
         if not header:
-            raise GitError(f"git stopped while reading object {name}.", "Run `git fsck` there.")
+            raise EOFError
         if not header[-1].isdigit():
+            self.missing.add(name)
             return None
         size = int(header[-1])
         if size <= most:
-            return replies.read(size + 1)[:-1]
+            if len(content := replies.read(size + 1)) <= size:
+                raise EOFError
+            return content[:-1]
         for offset in range(0, size + 1, 1 << 20):
             replies.read(min(1 << 20, size + 1 - offset))
         return None
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        environment = None if self._fetch else NO_FETCH
+        return start(self._folder, "cat-file", "--batch", environment=environment)
+
+    def _stop(self) -> None:
+        self._process.kill()
+        self._process.communicate()
 
     def __enter__(self) -> Blobs:
         return self
@@ -96,5 +133,4 @@ class Blobs:
     def __exit__(
         self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
     ) -> None:
-        self._process.kill()
-        self._process.communicate()
+        self._stop()

@@ -22,9 +22,10 @@ from repobrain.queries.cypher import run_cypher
 from repobrain.queries.reader import Reader
 from repobrain.queries.scope import code_in
 from repobrain.tools import memory
+from repobrain.tools.blind_spots import candid_answer, in_code, in_history
 from repobrain.tools.context import Context
 from repobrain.tools.diffs import impact_of_diff
-from repobrain.tools.reading import answer, target_named
+from repobrain.tools.reading import target_named
 from repobrain.tools.tool import Input, Limit, Tool, tool
 
 TargetText = Annotated[
@@ -67,7 +68,7 @@ def impact(context: Context, arguments: ImpactInput) -> Json:
         reached = result.pop("reached")
         return result | _memories(context, reader, reached)
 
-    return answer(context, read)
+    return candid_answer(context, read, in_code)
 
 
 @tool("history", for_models=True)
@@ -77,12 +78,11 @@ def history(context: Context, arguments: About) -> Json:
 
     def read(reader: Reader) -> Json:
         target = target_named(context, reader, arguments.target)
-        _warn_if_shallow(context, reader)
         about = code_in(reader, target) if target.kind in past.CODE_KINDS else list(target.ids)
         result = past.history(reader, target, arguments.limit)
         return {"target": target.node, **result, **_memories(context, reader, about)}
 
-    return answer(context, read)
+    return candid_answer(context, read, in_history)
 
 
 @tool("experts", for_models=True)
@@ -91,7 +91,6 @@ def experts(context: Context, arguments: About) -> Json:
 
     def read(reader: Reader) -> Json:
         target = target_named(context, reader, arguments.target)
-        _warn_if_shallow(context, reader)
         if target.kind == "person":
             about = list(target.ids)
             result = expertise.areas_of(reader, about[0], arguments.limit)
@@ -100,7 +99,7 @@ def experts(context: Context, arguments: About) -> Json:
             result = expertise.experts(reader, tracked_by(reader, target), arguments.limit)
         return {"target": target.node, **result, **_memories(context, reader, about)}
 
-    return answer(context, read)
+    return candid_answer(context, read, in_history)
 
 
 class CriticalInput(Input):
@@ -110,7 +109,7 @@ class CriticalInput(Input):
 @tool("critical", for_models=True)
 def critical(context: Context, arguments: CriticalInput) -> Json:
     """The most central functions by PageRank, and which of them few active people know."""
-    return answer(context, lambda reader: ranking.critical(reader, arguments.limit))
+    return candid_answer(context, lambda reader: ranking.critical(reader, arguments.limit), in_code)
 
 
 class ConnectInput(Input):
@@ -145,7 +144,7 @@ def connect(context: Context, arguments: ConnectInput) -> Json:
             "reversed": bool(calls and not forward),
         }
 
-    return answer(context, read)
+    return candid_answer(context, read, in_code)
 
 
 class SearchInput(Input):
@@ -164,7 +163,7 @@ def search(context: Context, arguments: SearchInput) -> Json:
         shown = text_search.described(reader, reader.cut(hits, arguments.limit), arguments.text)
         return {"hits": shown, "totals": {"hits": total}, "truncated": total > len(shown)}
 
-    return answer(context, read)
+    return candid_answer(context, read, in_code)
 
 
 class CypherInput(Input):
@@ -184,20 +183,13 @@ def cypher(context: Context, arguments: CypherInput) -> Json:
         rows = run_cypher(reader.graph, arguments.query)
         return {"rows": reader.cut(rows, arguments.limit), "totals": {"rows": len(rows)}}
 
-    return answer(context, read)
+    return candid_answer(context, read, in_code)
 
 
 def _memories(context: Context, reader: Reader, about: list[str]) -> Json:
     """What is known of a file bears on the code in it."""
     files = (file_id(path_of(i)) for i in about[:1] if i.startswith(("function:", "class:")))
     return {"memories": memory.memories_about(context, reader.checkout, [*about, *files])}
-
-
-def _warn_if_shallow(context: Context, reader: Reader) -> None:
-    if reader.meta.shallow:
-        context.notify(
-            "This clone is shallow, so older history is missing: `git fetch --unshallow`."
-        )
 
 
 TOOLS: tuple[Tool, ...] = (impact, history, experts, critical, connect, search, cypher)

@@ -15,9 +15,10 @@ from repobrain.model.ports import Json
 from repobrain.queries.calls import CallGraph, is_resolved
 from repobrain.queries.reader import Reader, Step
 from repobrain.system import git
+from repobrain.tools.blind_spots import candid_answer, in_code
 from repobrain.tools.context import Context
 from repobrain.tools.questions import TargetText
-from repobrain.tools.reading import answer, target_named
+from repobrain.tools.reading import target_named
 from repobrain.tools.tool import Input, Limit, Tool, tool
 
 _LONGEST_LINE = 300
@@ -59,7 +60,7 @@ def source(context: Context, arguments: SourceInput) -> Json:
             "paths": reader.paths((step.source, [step]) for step in steps),
         }
 
-    return answer(context, read)
+    return candid_answer(context, read, in_code)
 
 
 class OccurrencesInput(Input):
@@ -101,7 +102,7 @@ def occurrences(context: Context, arguments: OccurrencesInput) -> Json:
         first = _first_to_spell(reader, list(found), arguments.word) if arguments.dated else None
         return {"hits": hits, "introduced": first, "totals": {"hits": len(nodes)}, "paths": paths}
 
-    return answer(context, read)
+    return candid_answer(context, read, in_code)
 
 
 def _first_to_spell(reader: Reader, code: list[str], word: str) -> Json | None:

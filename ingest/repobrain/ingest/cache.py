@@ -17,6 +17,10 @@ from repobrain.ingest.worktree import BUILDER
 Value = TypeVar("Value")
 
 
+class UnusableCacheError(Exception):
+    """The cache cannot be built on. It holds nothing of its own, so an ingest starts afresh."""
+
+
 class Table(Generic[Value]):
     """A dictionary on disk. One of `plain` values, all of built-in types, is much quicker."""
 
@@ -29,7 +33,7 @@ class Table(Generic[Value]):
     def get(self, key: str) -> Value | None:
         query = f"SELECT value FROM {self._name} WHERE key = ?"
         row = self._connection.execute(query, (key,)).fetchone()
-        return self._format.loads(row[0]) if row else None
+        return self._unpacked(row[0]) if row else None
 
     def put(self, key: str, value: Value) -> None:
         packed = self._format.dumps(value)
@@ -44,7 +48,14 @@ class Table(Generic[Value]):
     def items(self, prefix: str = "") -> Iterator[tuple[str, Value]]:
         query = f"SELECT key, value FROM {self._name} WHERE key >= ? AND key < ? ORDER BY key"
         for key, packed in self._connection.execute(query, (prefix, prefix + "\U0010ffff")):
-            yield key, self._format.loads(packed)
+            yield key, self._unpacked(packed)
+
+    def _unpacked(self, packed: bytes) -> Value:
+        try:
+            value: Value = self._format.loads(packed)
+        except Exception as error:  # damaged bytes can raise nearly anything
+            raise UnusableCacheError from error
+        return value
 
 
 class Cache:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gc
 import os
-import pickle
 import sqlite3
 from contextlib import closing
 from dataclasses import dataclass
@@ -17,13 +16,14 @@ from repobrain.graph.catalog import Catalog
 from repobrain.graph.connection import Database, Graph
 from repobrain.graph.engine import disk_full
 from repobrain.graph.schema import Meta, read_meta
-from repobrain.ingest import coverage, github, publish
-from repobrain.ingest.cache import Cache
+from repobrain.ingest import coverage, gaps, github, publish
+from repobrain.ingest.cache import Cache, UnusableCacheError
 from repobrain.ingest.code_parts import file_part, links_part
 from repobrain.ingest.history.update import History
+from repobrain.ingest.links import link_problems, resolve_links
 from repobrain.ingest.parts import Part, Parts, new_part
 from repobrain.ingest.source import Source
-from repobrain.ingest.sources import Sources, read_sources, resolve_links
+from repobrain.ingest.sources import Sources, read_sources
 from repobrain.ingest.worktree import Worktree, scan
 from repobrain.model.ids import issue_id
 from repobrain.model.ports import Json, Progress
@@ -67,10 +67,10 @@ def ingest(
     try:
         try:
             return run.finish(fresh=options.rebuild)
-        except (sqlite3.DatabaseError, pickle.UnpicklingError, EOFError) as error:
+        except (sqlite3.DatabaseError, UnusableCacheError) as error:
             if "full" in str(error):
                 raise disk_full(home) from error
-            return run.finish(fresh=True)  # the cache is damaged, and holds nothing of its own
+            return run.finish(fresh=True)
     finally:
         gc.enable()
         lock.release()
@@ -120,6 +120,7 @@ class _Run:
             observed, covered = coverage.observed_part(sources, kept, self._progress)
             parts.put("coverage", observed)
             previous = cache.state.get("generation")
+            skipped = gaps.skipped(tree, sources, link_problems(cache))
             meta = Meta(
                 generation=previous if previous and not parts.changed else os.urandom(8).hex(),
                 stamp=tree.stamp,
@@ -129,6 +130,8 @@ class _Run:
                 web_url=self._remote.web_url if self._remote else "",
                 latest=history.summary.latest,
                 covered=covered,
+                unread_code=gaps.code_blind_spots(skipped, sources),
+                unread_history=gaps.history_blind_spots(tree, history.summary.gaps),
             )
             # The cache goes first. If we die before the graph follows, the generations differ,
             # and the next ingest loads the graph whole from the cache.
@@ -138,6 +141,8 @@ class _Run:
         if not (self._options.catching_up and self._checkout.ingested_at):
             Catalog(self._database).mark_ingested(self._checkout, tree.head, self._name)
         self._warn_about_history(tree)
+        for blind_spot in meta.unread_history:
+            self._progress.notice(blind_spot)
         return {
             "id": self._checkout.id,
             "project": self._name,
@@ -146,7 +151,7 @@ class _Run:
             "changed_files": len(sources.changed),
             "updated": parts.changed,
             "counts": _count(self._graph),
-            "skipped": _skipped(tree, sources),
+            "skipped": [entry._asdict() for entry in skipped],
         }
 
     def _update_parts(self, tree: Worktree, cache: Cache, parts: Parts) -> tuple[Sources, History]:
@@ -155,7 +160,14 @@ class _Run:
             parts.put(f"links {path}", links_part(links))
         facts.clear()
         history = History(tree, cache)
-        affected = history.update(self._name, sources, parts, self._hosted, self._progress)
+        affected = history.update(
+            self._name,
+            sources,
+            parts,
+            self._hosted,
+            self._progress,
+            recheck=not self._options.catching_up,
+        )
         for path in sorted(affected | sources.changed):
             part = new_part()
             if path in sources.files:
@@ -204,9 +216,3 @@ def _count(graph: Graph) -> dict[str, int]:
         name: graph.read(f"MATCH {pattern} RETURN count(n) AS n")[0]["n"]
         for name, pattern in _COUNTED.items()
     }
-
-
-def _skipped(tree: Worktree, sources: Sources) -> list[Json]:
-    found = [(path, reason, False) for path, reason in tree.skipped.items()]
-    found += [(path, s.problem, s.parsed) for path, s in sources.files.items() if s.problem]
-    return [{"path": p, "reason": why, "partly_read": read} for p, why, read in sorted(found)]

@@ -10,13 +10,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from repobrain.ingest.cache import Cache
+from repobrain.ingest.cache import Cache, UnusableCacheError
 from repobrain.ingest.history.commits import blob_reader, compare, file_change
 from repobrain.ingest.history.gitlog import RAW_DIFF, parse_diff
 from repobrain.ingest.history.moves import match_moves
 from repobrain.ingest.history.uncommitted import blobs_at, changes_since
 from repobrain.ingest.languages import LANGUAGES, language_of
-from repobrain.ingest.sources import FileState, holds_tests
+from repobrain.ingest.sources import FileState, holds_tests, parse
 from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree
 from repobrain.model.code import Definition, Link, SourceUpdate
 from repobrain.model.errors import GitError
@@ -121,7 +121,9 @@ def overlay_at(folder: Path, root: Path, revision: str) -> Overlay:
                 elif language_of(path) is language and (source := read(blob)) is not None:
                     if language.skip_reason(path, source):
                         continue
-                    parsed = language.parse(path, source)
+                    parsed = parse(language, path, source)
+                    if isinstance(parsed, str):
+                        continue
                     overlay.definitions[path], changed[path] = parsed.definitions, parsed.facts
                     overlay.test_files.update([path] * holds_tests(path, parsed))
                     removed.discard(path)
@@ -139,5 +141,5 @@ def overlay_at(folder: Path, root: Path, revision: str) -> Overlay:
 def _cache(folder: Path) -> Cache:
     try:
         return Cache(folder / "ingest.sqlite", fresh=False)
-    except sqlite3.DatabaseError:
+    except (sqlite3.DatabaseError, UnusableCacheError):
         return Cache(folder / "ingest.sqlite", fresh=True)

@@ -68,7 +68,10 @@ def obtain(home: Home, typed: str, progress: Progress) -> Source:
 def _top_of(folder: Path) -> Path:
     """The repository around a folder, unless that one ignores it, as it would a download."""
     root = root_of(folder)
-    if root is None or root == folder:
+    if root is None:
+        return folder
+    if root == folder:
+        git.run(root, "rev-parse", "--git-dir")  # says so now, if git refuses the repository
         return folder
     listing = ("ls-files", "--cached", "--others", "--exclude-standard", "--directory")
     return root if git.ask(folder, *listing) else folder

@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from repobrain.ingest.cache import Cache, Table
-from repobrain.ingest.languages import LANGUAGES, language_of
-from repobrain.ingest.workers import batches, core_count, spread
+from repobrain.ingest.languages import language_of
+from repobrain.ingest.languages.common import failure
+from repobrain.ingest.workers import spread
 from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree
-from repobrain.model.code import Definition, Link, ParsedFile, SourceUpdate
+from repobrain.model.code import Definition, Language, ParsedFile
 from repobrain.model.ports import Progress
 
 _FILES_PER_TASK = 24
@@ -26,6 +27,7 @@ class FileState(NamedTuple):
     blobs: tuple[str, ...] = ()  # git's ids for the content: as it is, and with LF line ends
     parsed: bool = False
     problem: str = ""
+    left_out: bool = False  # on purpose, for the reason in `problem`
 
 
 class Outline(NamedTuple):
@@ -76,16 +78,14 @@ def read_sources(
     ]
     facts: dict[str, bytes | None] = {}
     work = partial(_read_files, tree.root, "sha256" if len(tree.head) == 64 else "sha1")
-    done = 0
-    for batch in spread(work, batches(unread, _FILES_PER_TASK)):
-        for path, state, outline, file_facts in batch:
-            if state[1:] != files[path][1:]:
-                changed.add(path)
-            files[path] = state
-            if outline is not None:
-                outlines.put(path, outline)
-                facts[path] = file_facts
-        done += len(batch)
+    results = spread(work, unread, _FILES_PER_TASK, _lost_file)
+    for done, ((path, _, was), (state, outline, file_facts)) in enumerate(results, 1):
+        if state[1:] != was[1:]:
+            changed.add(path)
+        files[path] = state
+        if outline is not None:
+            outlines.put(path, outline)
+            facts[path] = file_facts
         progress.step("Reading code", done, len(unread))
     for path in changed & before.keys():
         if before[path].parsed and not (path in files and files[path].parsed):
@@ -95,27 +95,12 @@ def read_sources(
     return Sources(files, changed, outlines), facts
 
 
-def resolve_links(
-    tree: Worktree, cache: Cache, facts: dict[str, bytes | None], progress: Progress
-) -> Iterator[tuple[str, list[Link]]]:
-    """All links out of each file whose links may have changed."""
-    for language in LANGUAGES:
-        own = {path: each for path, each in facts.items() if language_of(path) is language}
-        config = {path: tree.read(path) for path in tree.files if language.is_config(path)}
-        if not own and config == (cache.state.get(f"config {language.name}") or {}):
-            continue
-        cache.state.put(f"config {language.name}", config)
-        removed = {path for path, each in own.items() if each is None}
-        update = SourceUpdate(
-            {path: each for path, each in own.items() if each is not None},
-            removed,
-            config,
-            cache.connection,
-            core_count(),
-            partial(progress.step, "Resolving calls"),
-        )
-        yield from language.resolve(update).items()
-        yield from ((path, []) for path in removed)
+def parse(language: Language, path: str, source: bytes) -> ParsedFile | str:
+    """The parsed file, or why a fault of ours prevented that."""
+    try:
+        return language.parse(path, source)
+    except Exception as error:
+        return failure(error)
 
 
 def holds_tests(path: str, parsed: ParsedFile) -> bool:
@@ -124,15 +109,19 @@ def holds_tests(path: str, parsed: ParsedFile) -> bool:
     return by_path if parsed.is_test is None else parsed.is_test
 
 
-def _read_files(
-    root: Path, algorithm: str, files: Sequence[tuple[str, str, FileState]]
-) -> list[tuple[str, FileState, Packed | None, bytes]]:
-    return [(path, *_read_file(root, algorithm, path, mark, was)) for path, mark, was in files]
+_Unread = tuple[str, str, FileState]  # a path, its mark, and its state before
+_Read = tuple[FileState, Packed | None, bytes]
 
 
-def _read_file(
-    root: Path, algorithm: str, path: str, mark: str, was: FileState
-) -> tuple[FileState, Packed | None, bytes]:
+def _read_files(root: Path, algorithm: str, files: Sequence[_Unread]) -> Iterator[_Read]:
+    return (_read_file(root, algorithm, *file) for file in files)
+
+
+def _lost_file(file: _Unread) -> _Read:
+    return FileState(file[1], problem="RepoBrain's parser crashed or took too long"), None, b""
+
+
+def _read_file(root: Path, algorithm: str, path: str, mark: str, was: FileState) -> _Read:
     try:
         with open(root / path, "rb") as file:
             source = file.read(LARGEST_SOURCE + 1)
@@ -147,8 +136,10 @@ def _read_file(
     language = language_of(path)
     assert language
     if reason := language.skip_reason(path, source):
-        return FileState(mark, blobs, problem=reason), None, b""
-    parsed = language.parse(path, source)
+        return FileState(mark, blobs, problem=reason, left_out=True), None, b""
+    parsed = parse(language, path, source)
+    if isinstance(parsed, str):
+        return FileState(mark, blobs, problem=parsed), None, b""
     definitions = list(map(_FIELDS_OF, parsed.definitions))
     state = FileState(mark, blobs, True, parsed.problem)
     return state, (definitions, parsed.doc, holds_tests(path, parsed)), parsed.facts

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import stat
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ LARGEST_SOURCE = 2 << 20
 HISTORY_SETTINGS = (".mailmap", ".git-blame-ignore-revs")
 # What makes stored results stale when the program changes.
 BUILDER = " ".join([VERSION, *(f"{language.name}{language.version}" for language in LANGUAGES)])
+SPARSE = "outside the sparse checkout"
 
 _DEPENDENCIES = ("node_modules", "site-packages", "__pycache__")
 _EXTENSIONS = tuple(extension for language in LANGUAGES for extension in language.extensions)
@@ -35,10 +37,18 @@ class Worktree:
     shallow: frozenset[str]  # the commits whose parents were not downloaded
     files: dict[str, str]  # path -> a mark that changes with the content, for files that we read
     skipped: dict[str, str]  # path -> why
+    promisor_packs: tuple[str, ...] = ()  # what a partial clone has fetched; empty for any other
 
     @property
     def stamp(self) -> str:
-        state = (BUILDER, self.head, sorted(self.shallow), self.files, self.skipped)
+        state = (
+            BUILDER,
+            self.head,
+            sorted(self.shallow),
+            self.promisor_packs,
+            self.files,
+            self.skipped,
+        )
         return hashlib.sha256(repr(state).encode(errors="replace")).hexdigest()[:20]
 
     def read(self, path: str) -> bytes:
@@ -62,14 +72,37 @@ def scan(home: Home, root: Path) -> Worktree:
             copy_context().run, _listed, root, place, "--others", "--exclude-standard"
         )
         head = git.commit_named(root, "HEAD") if has_git else ""
-        _examine(home, root, _listed(root, place, "--cached"), files, skipped)
+        tracked = _listed(root, place, "--cached", "-t")  # each after a letter and a space
+        _examine(home, root, [name[2:] for name in tracked], files, skipped)
+        sparse = (name[2:].decode(errors="replace") for name in tracked if name.startswith(b"S"))
+        skipped |= dict.fromkeys(_absent_code(root, sparse), SPARSE)
         if names := untracked.result():
             _examine(home, root, names, files, skipped)
             files = dict(sorted(files.items()))
     skipped = dict(sorted(skipped.items()))
-    return Worktree(
-        root, has_git, head, _shallow_commits(root) if head else frozenset(), files, skipped
-    )
+    if not head:
+        return Worktree(root, has_git, head, frozenset(), files, skipped)
+    store = shared_git_folder(root) or root / ".git"
+    packs = tuple(sorted(pack.stem for pack in store.glob("objects/pack/*.promisor")))
+    return Worktree(root, has_git, head, _shallow_commits(store), files, skipped, packs)
+
+
+def _absent_code(root: Path, paths: Iterable[str]) -> Iterator[str]:
+    """For each source file that is not there, the outermost folder that is not, or else itself."""
+
+    @cache
+    def outermost(folder: str) -> str:
+        if not folder:
+            return ""
+        above = outermost(folder.rpartition("/")[0])
+        return above or ("" if os.path.lexists(root / folder) else f"{folder}/")
+
+    for path in paths:
+        if path.endswith(_EXTENSIONS):
+            if folder := outermost(path.rpartition("/")[0]):
+                yield folder
+            elif not os.path.lexists(root / path):
+                yield path
 
 
 def _listed(root: Path, place: tuple[str, ...], *kinds: str) -> list[bytes]:
@@ -133,6 +166,6 @@ def _empty_repository(home: Home) -> Path:
     return folder
 
 
-def _shallow_commits(root: Path) -> frozenset[str]:
-    marker = (shared_git_folder(root) or root / ".git") / "shallow"
+def _shallow_commits(store: Path) -> frozenset[str]:
+    marker = store / "shallow"
     return frozenset(marker.read_text().split()) if marker.exists() else frozenset()

@@ -81,7 +81,7 @@ def authors_of(
     found: dict[int, str] = {}
     ignored: set[str] = set()
     for _ in range(_BLAME_ROUNDS):
-        options = ["--porcelain", "-w", "-M", "-C", "--no-textconv", "--ignore-revs-file="]
+        options = ["--porcelain", "-w", "-M", "-C", "--no-textconv", "--no-ignore-revs-file"]
         options += [f"-L{line},{line}" for line in lines] + [
             f"--ignore-rev={sha}" for sha in ignored
         ]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import Enum, auto
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from repobrain.ingest.cache import Cache, Table
-from repobrain.ingest.history.gitlog import BlobChange, read_log
+from repobrain.ingest.history.gitlog import BlobChange, Logged, list_commits, present, read_held_log
 from repobrain.ingest.languages import language_of
 from repobrain.ingest.sources import Sources
 from repobrain.ingest.workers import batches, spread
@@ -23,45 +25,87 @@ _VERSIONS_PER_TASK = 300
 Symbols = tuple[SymbolChange, ...]
 
 
+class HistoryGaps(NamedTuple):
+    cut_short: bool = False  # a commit is missing, and with it those behind it
+    lacking_objects: int = 0  # how many commits have a tree or a blob that git lacks
+    unread_versions: tuple[str, ...] = ()  # the paths of which our parser failed on a version
+
+
+class Unknown(Enum):
+    """Why the definitions that a change touched are not known."""
+
+    MISSING = auto()
+    FAILED = auto()
+
+
 def read_commits(
     tree: Worktree, sources: Sources, cache: Cache, progress: Progress
-) -> list[Commit]:
-    """Children before parents. Only commits that no earlier ingest saw are read."""
+) -> tuple[list[Commit], HistoryGaps]:
+    """Children before parents. Only commits that no earlier ingest saw whole are read."""
     if not tree.head:
-        return []
-    shas = git.run(tree.root, "rev-list", "--date-order", tree.head, "--").decode().split()
+        return [], HistoryGaps()
+    shas, reached_all = list_commits(tree.root, tree.head)
     stored: Table[Commit] = cache.table("commits")
     known = {sha: commit for sha, commit in stored.items() if sha not in tree.shallow}
-    logged: list[tuple[Commit, list[BlobChange]]] = []
-    unread = [sha for sha in shas if sha not in known]
-    for batch in spread(partial(read_log, tree.root), batches(unread, _COMMITS_PER_TASK)):
-        # At the edge of a shallow clone, git shows one commit as having written everything.
-        logged += [(commit, [] if commit.sha in tree.shallow else blobs) for commit, blobs in batch]
-        progress.step("Reading commits", len(logged), len(unread))
-    symbols = _symbol_changes(
-        tree.root, (b for _, blobs in logged for b in blobs), sources, progress
-    )
-    for commit, blobs in logged:
-        files = tuple(file_change(blob, symbols.get(blob, ())) for blob in blobs)
-        known[commit.sha] = commit._replace(files=files)
+    lacking: set[str] = cache.state.get("lacking objects") or set()
+    failed: dict[str, list[str]] = cache.state.get("failed versions") or {}
+    if not tree.promisor_packs or tree.promisor_packs != cache.state.get("promisor packs"):
+        for sha in lacking:  # the objects may have arrived
+            known.pop(sha, None)
+    logged = _read_logs(tree, [sha for sha in shas if sha not in known], progress)
+    symbols = _symbol_changes(tree, (b for each in logged for b in each.blobs), sources, progress)
+    for commit, blobs, is_whole in logged:
+        found = [symbols.get(blob) for blob in blobs]
+        lacking.discard(commit.sha)
+        if not is_whole or Unknown.MISSING in found:
+            lacking.add(commit.sha)
+        if Unknown.FAILED in found:
+            failed[commit.sha] = [b.path for b in blobs if symbols.get(b) is Unknown.FAILED]
+        known[commit.sha] = commit._replace(files=tuple(map(file_change, blobs, found)))
         if commit.sha not in tree.shallow:
             stored.put(commit.sha, known[commit.sha])
-    return [known[sha] for sha in shas]
+    cache.state.put("lacking objects", lacking)
+    cache.state.put("failed versions", failed)
+    cache.state.put("promisor packs", tree.promisor_packs)
+    commits = [known[sha] for sha in shas if sha in known]
+    cut_short = not reached_all or len(commits) < len(shas)
+    if cut_short:
+        read = {commit.sha for commit in commits}
+        commits = [c._replace(parents=tuple(p for p in c.parents if p in read)) for c in commits]
+    paths = sorted({path for sha in shas for path in failed.get(sha, ())})
+    return commits, HistoryGaps(cut_short, len(lacking.intersection(shas)), tuple(paths))
 
 
-def file_change(blob: BlobChange, symbols: Symbols) -> FileChange:
+def _read_logs(tree: Worktree, shas: list[str], progress: Progress) -> list[Logged]:
+    read = partial(read_held_log, tree.root, is_partial=bool(tree.promisor_packs))
+    logged: list[Logged] = []
+    for _, batch in spread(partial(map, read), batches(shas, _COMMITS_PER_TASK), 1, read):
+        # At the edge of a shallow clone, git shows one commit as having written everything.
+        logged += [Logged(e.commit, [], True) if e.commit.sha in tree.shallow else e for e in batch]
+        progress.step("Reading commits", len(logged), len(shas))
+    return logged
+
+
+def file_change(blob: BlobChange, symbols: Symbols | Unknown | None) -> FileChange:
     same_content = bool(blob.before) and blob.before == blob.after
-    return FileChange(blob.path, blob.old_path, blob.status, same_content, symbols)
+    known = symbols if isinstance(symbols, tuple) else ()
+    return FileChange(blob.path, blob.old_path, blob.status, same_content, known)
 
 
-def compare(path: str, before: bytes | None, after: bytes | None) -> Symbols:
-    """The definitions that differ. None stands for a version that cannot be read."""
+def compare(path: str, before: bytes | None, after: bytes | None) -> Symbols | None:
+    """The definitions that differ, or None if our parser fails.
+
+    A version that is None was not read, and neither it nor one that is left out changes any.
+    """
     language = language_of(path)
     if language is None or before is None or after is None:
         return ()
     if any(language.skip_reason(path, version) for version in (before, after) if version):
         return ()
-    changes = language.changes(path, before, after)
+    try:
+        changes = language.changes(path, before, after)
+    except Exception:
+        return None
     return _ordered(SymbolChange(_comparable(old), _comparable(new)) for old, new in changes)
 
 
@@ -75,34 +119,42 @@ def _ordered(changes: Iterable[SymbolChange]) -> Symbols:
 
 
 def _symbol_changes(
-    root: Path, blobs: Iterable[BlobChange], sources: Sources, progress: Progress
-) -> dict[BlobChange, Symbols]:
-    found: dict[BlobChange, Symbols] = {}
+    tree: Worktree, blobs: Iterable[BlobChange], sources: Sources, progress: Progress
+) -> dict[BlobChange, Symbols | Unknown]:
+    found: dict[BlobChange, Symbols | Unknown] = {}
     unparsed = []
     for blob in dict.fromkeys(b for b in blobs if b.before != b.after and language_of(b.path)):
         state = sources.files.get(blob.path)
-        if not blob.before and state and state.blobs[:1] == (blob.after,):
+        if not blob.before and state and state.parsed and state.blobs[:1] == (blob.after,):
             # Added and never changed since, so it has just been parsed.
             added = sources.outline(blob.path).definitions
             symbols = (_comparable(Symbol(d.kind, d.key, d.hash, d.body_hash)) for d in added)
             found[blob] = _ordered(SymbolChange(None, symbol) for symbol in symbols)
         else:
             unparsed.append(blob)
+    if tree.promisor_packs and unparsed:
+        held = present(tree.root, {v for b in unparsed for v in (b.before, b.after)}) | {""}
+        found |= {b: Unknown.MISSING for b in unparsed if not {b.before, b.after} <= held}
+        unparsed = [blob for blob in unparsed if blob not in found]
     # Neighbouring versions of a file share most of their text, which the parser remembers.
     unparsed.sort(key=lambda blob: blob.path)
-    tasks = batches(unparsed, _VERSIONS_PER_TASK)
-    done = 0
-    for task, results in zip(tasks, spread(partial(_compare_all, root), tasks), strict=True):
-        found.update(zip(task, results, strict=True))
-        done += len(task)
+    work = partial(_compare_all, tree.root)
+    results = spread(work, unparsed, _VERSIONS_PER_TASK, lambda _: Unknown.FAILED)
+    for done, (blob, compared) in enumerate(results, 1):
+        found[blob] = compared
         progress.step("Tracing functions", done, len(unparsed))
     return found
 
 
-def _compare_all(root: Path, blobs: Sequence[BlobChange]) -> list[Symbols]:
-    with git.Blobs(root) as objects:
+def _compare_all(root: Path, blobs: Sequence[BlobChange]) -> Iterator[Symbols | Unknown]:
+    with git.Blobs(root, fetch=False) as objects:
         read = lru_cache(maxsize=8)(blob_reader(objects))
-        return [compare(blob.path, read(blob.before), read(blob.after)) for blob in blobs]
+        for blob in blobs:
+            symbols = compare(blob.path, read(blob.before), read(blob.after))
+            if objects.missing & {blob.before, blob.after}:
+                yield Unknown.MISSING
+            else:
+                yield Unknown.FAILED if symbols is None else symbols
 
 
 def blob_reader(objects: git.Blobs) -> Callable[[str], bytes | None]:

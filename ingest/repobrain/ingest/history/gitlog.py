@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from repobrain.model.errors import GitError
 from repobrain.model.history import Commit, Identity
 from repobrain.system import git
 
@@ -24,11 +26,61 @@ class BlobChange(NamedTuple):
     after: str
 
 
+class Logged(NamedTuple):
+    commit: Commit  # without its `files`
+    blobs: list[BlobChange]
+    is_whole: bool  # False if git lacked an object, so that renames or all changes are unknown
+
+
+def list_commits(root: Path, head: str) -> tuple[list[str], bool]:
+    """The commits behind `head`, children first, and whether git could reach them all."""
+    try:
+        listed = git.run(root, "rev-list", "--date-order", head, "--", environment=git.NO_FETCH)
+        return listed.decode().split(), True
+    except GitError:
+        # Unsorted, git prints each commit as it goes, until it meets the one that is missing.
+        with git.start(root, "rev-list", head, "--", environment=git.NO_FETCH) as process:
+            return process.communicate()[0].decode().split() or [head], False
+
+
 def read_log(root: Path, shas: Sequence[str]) -> list[tuple[Commit, list[BlobChange]]]:
     """These commits, without their `files`, each with the blobs that it changed."""
-    listing = ("log", "--stdin", "--no-walk=unsorted", "--root", "--no-notes", *RAW_DIFF)
+    return list(_log(root, shas, RAW_DIFF, environment={}))
+
+
+def read_held_log(root: Path, shas: Sequence[str], *, is_partial: bool) -> list[Logged]:
+    """These commits, each with as much of what it changed as the objects at hand tell."""
+    with suppress(GitError):
+        return [Logged(*entry, True) for entry in _log(root, shas, RAW_DIFF)]
+    # A partial clone lacks objects all through. In any other, find the few commits that do.
+    if len(shas) > 1 and not is_partial:
+        halves = shas[: len(shas) // 2], shas[len(shas) // 2 :]
+        return [entry for half in halves for entry in read_held_log(root, half, is_partial=False)]
+    with suppress(GitError):
+        exact = _log(root, shas, (*RAW_DIFF, "-M100%"))  # compares ids, and needs no content
+        return [Logged(c, blobs, not {"A", "D"} <= {b.status for b in blobs}) for c, blobs in exact]
+    with suppress(GitError):
+        return [Logged(*entry, False) for entry in _log(root, shas, ())]
+    return []
+
+
+def _log(
+    root: Path,
+    shas: Sequence[str],
+    diff: Sequence[str],
+    environment: Mapping[str, str] = git.NO_FETCH,
+) -> Iterator[tuple[Commit, list[BlobChange]]]:
+    listing = ("log", "--stdin", "--no-walk=unsorted", "--root", "--no-notes", "-z", *diff)
     shape = "--format=tformat:" + "%x00".join(_FIELDS)
-    return list(parse_log(git.run(root, *listing, shape, stdin="\n".join(shas).encode() + b"\n")))
+    wanted = "\n".join(shas).encode() + b"\n"
+    return parse_log(git.run(root, *listing, shape, stdin=wanted, environment=environment))
+
+
+def present(root: Path, blobs: Iterable[str]) -> set[str]:
+    """Those that a partial clone holds. Asking for any other would fetch it, or stop git."""
+    listing = ("rev-list", "--objects", "--missing=allow-any", "--ignore-missing", "--stdin")
+    wanted = "".join(f"{blob}\n" for blob in blobs if blob).encode()
+    return set(git.run(root, *listing, stdin=wanted, environment=git.NO_FETCH).decode().split())
 
 
 def parse_log(output: bytes) -> Iterator[tuple[Commit, list[BlobChange]]]:

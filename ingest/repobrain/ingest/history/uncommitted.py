@@ -30,11 +30,11 @@ def changes_since(tree: Worktree, files: Mapping[str, FileState], base: str) -> 
     left_out = tuple(tree.skipped)
     gone = [path for path in committed if path not in files and not path.startswith(left_out)]
     changes = []
-    with git.Blobs(tree.root) as objects:
+    with git.Blobs(tree.root, fetch=base != tree.head) as objects:
         for path in (*edited, *gone):
             status = "D" if path not in files else "M" if path in committed else "A"
             symbols = compare(path, blob_reader(objects)(committed.get(path, "")), tree.read(path))
-            changes.append(FileChange(path, path, status, False, symbols))
+            changes.append(FileChange(path, path, status, False, symbols or ()))
     return changes
 
 

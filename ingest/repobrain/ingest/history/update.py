@@ -11,13 +11,14 @@ from pathlib import Path
 
 from repobrain.ingest import github
 from repobrain.ingest.cache import Cache, Table
-from repobrain.ingest.history.commits import read_commits
+from repobrain.ingest.history.commits import HistoryGaps, read_commits
 from repobrain.ingest.history.lineage import Address, Lineage, Past, no_past
 from repobrain.ingest.history.story import StoryBuilder
 from repobrain.ingest.history.uncommitted import changes_since, origins
 from repobrain.ingest.parts import Parts
 from repobrain.ingest.sources import Sources
 from repobrain.ingest.worktree import HISTORY_SETTINGS, Worktree
+from repobrain.model.errors import GitError
 from repobrain.model.history import Issue, PullRequest
 from repobrain.model.ids import commit_id, pr_id
 from repobrain.model.ports import Progress
@@ -31,6 +32,7 @@ FilePast = dict[tuple[str, str], tuple[dict[str, tuple[str, str]], set[str]]]  #
 class Summary:
     latest: int
     open_issues: list[Issue]
+    gaps: HistoryGaps
 
 
 class History:
@@ -45,21 +47,37 @@ class History:
 
     @property
     def summary(self) -> Summary:
-        return self._cache.state.get("summary") or Summary(0, [])
+        return self._cache.state.get("summary") or Summary(0, [], HistoryGaps())
 
     def update(
-        self, project: str, sources: Sources, parts: Parts, hosted: Path, progress: Progress
+        self,
+        project: str,
+        sources: Sources,
+        parts: Parts,
+        hosted: Path,
+        progress: Progress,
+        *,
+        recheck: bool,
     ) -> set[str]:
-        """Returns the paths whose past is no longer what their part says."""
+        """Returns the paths whose past is no longer what their part says.
+
+        `recheck` looks again for the objects that git lacked.
+        """
         tree, state = self._tree, self._cache.state
         settings = [tree.read(name) for name in HISTORY_SETTINGS]
-        inputs = (tree.head, tree.shallow, settings, project, github.revision(hosted))
+        objects = (tree.head, tree.shallow, tree.promisor_packs)
+        inputs = (*objects, settings, project, github.revision(hosted))
         affected: set[str] = set()
-        if inputs != state.get("history inputs"):
+        gaps = self.summary.gaps
+        may_be_mended = recheck and (gaps.cut_short or gaps.lacking_objects)
+        if inputs != state.get("history inputs") or may_be_mended:
             self.changed = True
             affected = self._retell(project, sources, parts, hosted, progress)
             state.put("history inputs", inputs)
-        uncommitted = changes_since(tree, sources.files, tree.head) if tree.head else []
+        try:
+            uncommitted = changes_since(tree, sources.files, tree.head) if tree.head else []
+        except GitError:  # git lacks one of HEAD's trees, which `gaps` reports
+            uncommitted = []
         self.dirty = bool(uncommitted)
         self._origins = origins(uncommitted)
         affected |= {address.path for address in (*self._origins, *(state.get("origins") or ()))}
@@ -76,13 +94,13 @@ class History:
     def _retell(
         self, project: str, sources: Sources, parts: Parts, hosted: Path, progress: Progress
     ) -> set[str]:
-        commits = read_commits(self._tree, sources, self._cache, progress)
+        commits, gaps = read_commits(self._tree, sources, self._cache, progress)
         progress.step("Linking history", 0, 0)
         story = StoryBuilder(self._tree.root, project, commits, hosted)
         parts.replace_all("story ", story.build())
         open_issues = [issue for issue in story.issues.values() if issue.state == "open"]
         latest = max((commit.committed for commit in commits), default=0)
-        self._cache.state.put("summary", Summary(latest, open_issues))
+        self._cache.state.put("summary", Summary(latest, open_issues, gaps))
         pasts = Lineage(commits).pasts(self._ignored(commit.sha for commit in commits))
         _add_pulls(pasts, story.pulls.values())
         by_path: defaultdict[str, FilePast] = defaultdict(dict)

@@ -7,11 +7,10 @@ is kept as its grounds, and an update redoes the files whose grounds have change
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
-from repobrain.ingest.languages.crew import CAN_FORK, crew
+from repobrain.ingest.languages.common import failure
 from repobrain.ingest.languages.ledger import Ledger, record
 from repobrain.ingest.languages.typescript.inference.linking import links_of, offers_of
 from repobrain.ingest.languages.typescript.inference.project import (
@@ -24,11 +23,19 @@ from repobrain.ingest.languages.typescript.inference.project import (
     numbered,
 )
 from repobrain.ingest.languages.typescript.modules import Modules, stem_of
+from repobrain.ingest.workers import spread
 from repobrain.model.code import Link, SourceUpdate
 
 FILES_PER_WORKER = 100  # a smaller share does not repay a process
 MAX_WORKERS = 8
+_FILES_PER_TASK = 20
 _SETTINGS = "/"  # in place of a path: the ledger's row for what the configuration said
+
+
+class _Linked(NamedTuple):
+    grounds: list[int]
+    rows: list[Any]  # links, as plain tuples
+    problem: str
 
 
 def resolve(update: SourceUpdate) -> dict[str, list[Link]]:
@@ -55,7 +62,11 @@ def resolve(update: SourceUpdate) -> dict[str, list[Link]]:
     def renew_offers(renewed: Iterable[str]) -> None:
         for path in renewed:
             views[path] = View(project, path)
-            found = offers_of(views[path], project.facts(path))
+            try:
+                found = offers_of(views[path], project.facts(path))
+            except Exception as error:
+                found = []
+                update.report(path, f"subtypes not followed: {failure(error)}")
             altered.update(set(found).symmetric_difference(offers.get(path, ())))
             offers[path] = found
 
@@ -66,9 +77,12 @@ def resolve(update: SourceUpdate) -> dict[str, list[Link]]:
     project.offers = _by_topic(offers)
 
     links = {}
-    for path, numbers, rows in _linked(project, views, paths, update):
+    for path, (numbers, rows, problem) in _linked(project, views, paths, update):
         ledger.save_file(record(path, numbers, [({}, offers[path])], {}))
         links[path] = list(map(Link._make, rows))
+        if problem:
+            update.report(path, problem)
+        update.progress(len(links), len(views))
     return dict(sorted(links.items()))
 
 
@@ -91,21 +105,23 @@ def _by_topic(offers: dict[str, list[Offer]]) -> dict[Topic, list[tuple[str, str
 
 def _linked(
     project: Project, views: dict[str, View], paths: set[str], update: SourceUpdate
-) -> Iterator[tuple[str, list[int], list[Any]]]:
+) -> Iterator[tuple[str, _Linked]]:
+    def work(share: Sequence[str]) -> Iterator[_Linked]:
+        for path in share:
+            view = View(project, path)
+            try:
+                links, problem = links_of(view, project.facts(path))
+            except Exception as error:
+                links, problem = [], f"calls not followed: {failure(error)}"
+            grounds = numbered(view.grounds | views[path].grounds)
+            yield _Linked(sorted(grounds), list(map(tuple, links)), problem)
+
+    def lost(path: str) -> _Linked:
+        return _Linked([], [], "calls not followed: RepoBrain's resolver crashed or took too long")
+
     order = sorted(views)
-    workers = max(1, min(update.workers, MAX_WORKERS, len(order) // FILES_PER_WORKER))
-    workers = workers if CAN_FORK else 1
-    if workers > 1:
-        project.load(paths)  # a forked process must not touch the store
-
-    def work(number: int) -> Iterator[tuple[str, list[int], list[Any]]]:
-        share = order[number::workers]
-        for done, path in enumerate(share, 1):
-            view = views.pop(path)
-            rows = list(map(tuple, links_of(view, project.facts(path))))
-            yield path, sorted(numbered(view.grounds)), rows
-            if number == 0:
-                update.progress(done, len(share))
-
-    with crew(workers, lambda number, _: list(work(number))) as team:
-        yield from chain(work(0), team.results())
+    workers = min(update.workers, MAX_WORKERS, len(order) // FILES_PER_WORKER)
+    if workers < 2:
+        return zip(order, work(order), strict=True)
+    project.load(paths)  # a forked process must not touch the store
+    return spread(work, order, _FILES_PER_TASK, lost, workers)

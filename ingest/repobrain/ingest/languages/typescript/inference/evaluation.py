@@ -6,6 +6,7 @@ between files would make one file's links depend on which others had been resolv
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -28,6 +29,7 @@ from repobrain.ingest.languages.typescript.ir import Expression
 
 MAX_DEPTH = 70
 STEPS_PER_SITE = 4000
+STEPS_PAST_BUDGET = 30  # still enough for a call of an imported name
 _DECLARED = frozenset({"function", "class", "object", "type", "getter", "setter"})
 
 
@@ -36,16 +38,19 @@ class Evaluator:
 
     def __init__(self, view: View) -> None:
         self.view, self.pool = view, Pool()
-        self.steps = 0
+        self.steps = 0  # for the current site
+        self.budget = math.inf  # the steps that are left for the file
         self._depth = 0
         self._known: dict[tuple[Any, ...], Values] = {}
 
     def once(self, key: tuple[Any, ...], compute: Callable[..., Values], *inputs: Any) -> Values:
         found = self._known.get(key)
         if found is None:
-            if self._depth >= MAX_DEPTH or self.steps >= STEPS_PER_SITE:
+            most = STEPS_PER_SITE if self.budget > 0 else STEPS_PAST_BUDGET
+            if self._depth >= MAX_DEPTH or self.steps >= most:
                 return ()
             self.steps += 1
+            self.budget -= 1
             self._depth += 1
             self._known[key] = ()  # what a cycle sees
             found = self._known[key] = compute(*inputs)

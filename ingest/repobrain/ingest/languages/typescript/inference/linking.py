@@ -14,6 +14,9 @@ from repobrain.ingest.languages.typescript.ir import Expression, Facts
 from repobrain.model.code import Link, LinkType
 from repobrain.model.ids import file_id, path_of, symbol_id
 
+# A file's budget grows with its size, and so a project's time and memory grow with its own.
+STEPS_PER_FILE = 20_000
+STEPS_PER_FACT = 100
 _MOST_NAMESAKES = 3
 _MOST_HEIRS = 200
 _SUPERTYPES = (ir.IMPLEMENTS, ir.BASES + ir.INSTANCE)
@@ -22,7 +25,7 @@ Target = tuple[LinkType, str, str]  # with the target's id and `how`
 
 
 def offers_of(view: View, facts: Facts) -> list[Offer]:
-    path, evaluator = view.path, Calls(view)
+    path, evaluator = view.path, _evaluator(view, facts)
     offers: list[Offer] = [(("name", name, ""), (path, key)) for name, key in facts.names]
     for owner, aspect in facts.slots:
         if aspect in _SUPERTYPES:
@@ -36,9 +39,12 @@ def offers_of(view: View, facts: Facts) -> list[Offer]:
     return sorted(set(offers))
 
 
-def links_of(view: View, facts: Facts) -> list[Link]:
-    """One link for each pair of ends: a resolved one if there is any, and of those the first."""
-    linker, links = _Linker(view), []
+def links_of(view: View, facts: Facts) -> tuple[list[Link], str]:
+    """One link for each pair of ends: a resolved one if there is any, and of those the first.
+
+    Also says why some may be missing, if the file used up its steps.
+    """
+    linker, links = _Linker(view, facts), []
     for action, source, line, expression in facts.sites:
         linker.values.steps = 0
         for kind, target, how in linker.targets(action, expression):
@@ -46,12 +52,19 @@ def links_of(view: View, facts: Facts) -> list[Link]:
                 start = file_id(view.path) if kind == "IMPORTS" else source
                 links.append(Link(kind, start, target, line, how))
     # The last one stays, and the types sort from CALLS to USES.
-    return sorted({link[1:3]: link for link in sorted(links, reverse=True)}.values())
+    kept = sorted({link[1:3]: link for link in sorted(links, reverse=True)}.values())
+    return kept, "" if linker.values.budget > 0 else "types too involved to follow every call"
+
+
+def _evaluator(view: View, facts: Facts) -> Calls:
+    evaluator = Calls(view)
+    evaluator.budget = STEPS_PER_FILE + STEPS_PER_FACT * (len(facts.sites) + len(facts.slots))
+    return evaluator
 
 
 class _Linker:
-    def __init__(self, view: View) -> None:
-        self.view, self.path, self.values = view, view.path, Calls(view)
+    def __init__(self, view: View, facts: Facts) -> None:
+        self.view, self.path, self.values = view, view.path, _evaluator(view, facts)
 
     def targets(self, action: str, e: Expression) -> Iterator[Target]:
         if action == "import":

@@ -1,0 +1,76 @@
+"""Resolving the links between files. A resolver that fails costs its links, not the ingest."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+
+from repobrain.ingest.cache import Cache, UnusableCacheError
+from repobrain.ingest.languages import LANGUAGES, language_of
+from repobrain.ingest.languages.common import failure
+from repobrain.ingest.workers import core_count
+from repobrain.ingest.worktree import Worktree
+from repobrain.model.code import Language, Link, SourceUpdate
+from repobrain.model.ports import Progress
+
+
+def resolve_links(
+    tree: Worktree, cache: Cache, facts: dict[str, bytes | None], progress: Progress
+) -> Iterator[tuple[str, list[Link]]]:
+    """All links out of each file whose links may have changed."""
+    problems = {path: why for path, why in link_problems(cache).items() if path not in facts}
+    for language in LANGUAGES:
+        own = {path: each for path, each in facts.items() if language_of(path) is language}
+        config = {path: tree.read(path) for path in tree.files if language.is_config(path)}
+        config_before = cache.state.get(f"config {language.name}")
+        if not own and config == (config_before or {}):
+            continue
+        own = (cache.state.get(f"unresolved {language.name}") or {}) | own
+        reported: dict[str, str] = {}
+        update = SourceUpdate(
+            {path: each for path, each in own.items() if each is not None},
+            {path for path, each in own.items() if each is None},
+            config,
+            cache.connection,
+            core_count(),
+            partial(progress.step, "Resolving calls"),
+            reported.__setitem__,
+        )
+        try:
+            links = _resolve(language, update)
+        except sqlite3.DatabaseError:
+            raise
+        except Exception as error:
+            if config_before is not None:
+                # The links that stand may lead to code that is gone, so start from none.
+                raise UnusableCacheError from error
+            cache.state.put(f"unresolved {language.name}", own)
+            problems |= dict.fromkeys(update.changed, f"calls not followed: {failure(error)}")
+            continue
+        cache.state.delete(f"unresolved {language.name}")
+        cache.state.put(f"config {language.name}", config)
+        problems = {path: why for path, why in problems.items() if path not in links} | reported
+        yield from links.items()
+        yield from ((path, []) for path in update.removed)
+    cache.state.put("link problems", problems)
+
+
+def link_problems(cache: Cache) -> dict[str, str]:
+    """For each file whose calls were not all followed, why."""
+    return cache.state.get("link problems") or {}
+
+
+def _resolve(language: Language, update: SourceUpdate) -> Mapping[str, list[Link]]:
+    update.store.execute("SAVEPOINT resolving")
+    try:
+        return language.resolve(update)
+    except sqlite3.DatabaseError:
+        raise
+    except Exception as error:
+        update.store.execute("ROLLBACK TO resolving")
+        if update.workers == 1 or not isinstance(error, EOFError | OSError):
+            raise
+    # A worker died. One process needs less memory than several.
+    return _resolve(language, replace(update, workers=1))
