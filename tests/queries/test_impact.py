@@ -2,6 +2,7 @@ import random
 import subprocess
 import sys
 
+import coverage
 import pytest
 
 from repobrain.model.errors import RepoBrainError
@@ -102,6 +103,32 @@ def test_files_that_usually_change_together(repo, query):
     assert query("impact", repo, target="f")["changes_with"] == [
         {"path": "schema.sql", "commits": 4, "of": 4}
     ]
+
+
+@pytest.mark.parametrize("form", [".coverage", "coverage.json"])
+@pytest.mark.parametrize("branches", [False, True])
+def test_coverage_of_first_tests_only_is_not_exact(repo, brain, form, branches):
+    """The data is what coverage.py's sysmon core records for these tests."""
+    source = "def f(x):\n    if x:\n        return 1\n    return 2\n"
+    tests = "".join(f"def test_{n}():\n    f({n % 2})\n" for n in (1, 2, 3))
+    repo.commit({"a.py": source, "test_a.py": f"from a import f\n{tests}"})
+    recorded = {
+        "": [(1, 1), (1, -1)],
+        "test_a.py::test_1|run": [(2, 2), (2, 3), (3, 3), (3, -1)],
+        "test_a.py::test_2|run": [(2, 4), (4, 4), (4, -1)],
+    }
+    data, path = coverage.CoverageData(repo.root / ".coverage"), str(repo.root / "a.py")
+    for context, arcs in recorded.items():
+        data.set_context(context)
+        if branches:
+            data.add_arcs({path: arcs})
+        else:
+            data.add_lines({path: [start for start, end in arcs if start == end]})
+    export = [sys.executable, "-m", "coverage", "json", "-q", "--show-contexts"]
+    subprocess.run(export, cwd=repo.root, check=True)
+    assert "COVERAGE_CORE=ctrace" in brain.run("ingest", "--coverage", form, cwd=repo).stderr
+    found = brain.call("impact", repo, target="f")
+    assert (found["observed"], len(found["tests"])) == (False, 3)
 
 
 @pytest.mark.parametrize("form", [".coverage", "coverage.json"])

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from repobrain.ingest.parts import Part, new_part
 from repobrain.ingest.sources import Sources
@@ -16,17 +17,29 @@ from repobrain.model.ids import symbol_id
 from repobrain.model.ports import Json, Progress
 from repobrain.system.home import write_private
 
-_HOW_TO_RECORD = "Record it with `pytest --cov --cov-context=test`, and give the .coverage file."
+_HOW_TO_RECORD = (
+    "Record it with `COVERAGE_CORE=ctrace pytest --cov --cov-context=test`, and give the "
+    ".coverage file."
+)
 
-Executed = dict[str, dict[str, set[int]]]  # file -> context -> lines
+
+class Executed(NamedTuple):
+    lines: dict[str, dict[str, set[int]]]  # by file, then by context
+    # By file: lines that a context may be listed under only for having branched from them.
+    branching: dict[str, set[int]]
 
 
 def read_coverage(file: Path) -> Executed:
     """From coverage.py's own data file, or from `coverage json --show-contexts`."""
     try:
         content = file.read_bytes()
-        rows = _database_rows(file) if content.startswith(b"SQLite") else _json_rows(content)
-        executed: Executed = defaultdict(lambda: defaultdict(set))
+        report = {} if content.startswith(b"SQLite") else json.loads(content)["files"]
+        rows = _json_rows(report) if report else _database_rows(file)
+        branching = {
+            path: {start for start, _ in details.get("executed_branches", ())}
+            for path, details in report.items()
+        }
+        executed: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
         for path, context, lines in rows:
             executed[path][context].update(lines)
     except OSError as error:
@@ -35,25 +48,29 @@ def read_coverage(file: Path) -> Executed:
         raise RepoBrainError(f"{file} is not coverage.py's data.", _HOW_TO_RECORD) from error
     if not any(context for contexts in executed.values() for context in contexts):
         raise RepoBrainError(f"{file} does not say which test ran each line.", _HOW_TO_RECORD)
-    return executed
+    return Executed(executed, branching)
 
 
 def record(executed: Executed, sources: Sources, kept: Path) -> list[str]:
     """Keep the observations with the digest of the code they describe. Returns the files."""
     tests = _tests_by_name(sources)
     pairs: set[tuple[str, str]] = set()
-    measured = []
-    for recorded_path, contexts in executed.items():
+    measured, evidence = [], 0
+    for recorded_path, contexts in executed.lines.items():
         if path := _in_repository(recorded_path, sources.files):
             measured.append(path)
             owner = _owners_by_line(path, sources)
+            evidence += _evidence_of_all_tests(
+                contexts, owner, executed.branching.get(recorded_path, ())
+            )
             for context, lines in contexts.items():
                 if test := tests.get(context.rsplit("|", 1)[0].partition("[")[0]):
                     pairs |= {(test, owner[line]) for line in lines if line in owner}
                     pairs.add((test, test))  # it ran, whatever else it reached
     if not pairs:
         raise RepoBrainError("The coverage data names no test of this project.", _HOW_TO_RECORD)
-    observed = {"digest": sources.digest, "files": sorted(measured), "pairs": sorted(pairs)}
+    observed: Json = {"digest": sources.digest, "files": sorted(measured), "pairs": sorted(pairs)}
+    observed["first_tests_only"] = evidence <= 0
     write_private(kept, json.dumps(observed).encode())
     return measured
 
@@ -65,7 +82,34 @@ def observed_part(sources: Sources, kept: Path, progress: Progress) -> tuple[Par
         if observed:
             progress.notice("The code changed since coverage was recorded, so tests are inferred.")
         return new_part(), []
+    if observed.get("first_tests_only"):
+        progress.notice(
+            "The coverage data seems to hold only the first test of each line, as Python 3.14 "
+            f"records by default, so tests are inferred. {_HOW_TO_RECORD}"
+        )
+        return new_part(), []
     return Part({}, {("EXECUTED", a, b): () for a, b in observed["pairs"]}), observed["files"]
+
+
+def _evidence_of_all_tests(
+    contexts: dict[str, set[int]], owner: dict[int, str], branching: Collection[int]
+) -> int:
+    """Above 0 where a file's data lists every test of a line, and not just the first.
+
+    The data does not name the core that recorded it. But every test that enters a function runs
+    its first line: each further test on that line counts for, and each missing from it against.
+    It takes a count, as sysmon repeats a few lines, and a generator can resume in another test.
+    """
+    tests: defaultdict[str, defaultdict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for context, lines in contexts.items():
+        for line in lines & owner.keys() if context else ():
+            tests[owner[line]][line].add(context.rsplit("|", 1)[0])
+    evidence = 0
+    for by_line in tests.values():
+        first = min(by_line)
+        further = max(len(by_line[first]) - (2 if first in branching else 1), 0)
+        evidence += further - len(set().union(*by_line.values()) - by_line[first])
+    return evidence
 
 
 def _database_rows(file: Path) -> Iterator[tuple[str, str, Collection[int]]]:
@@ -82,14 +126,12 @@ def _database_rows(file: Path) -> Iterator[tuple[str, str, Collection[int]]]:
                 if byte >> b & 1
             ]
             yield path, context, lines
-        for path, context, *ends in data.execute(
-            f"SELECT path, context, fromno, tono FROM arc {joined}"
-        ):
-            yield path, context, [line for line in ends if line > 0]
+        for path, context, line in data.execute(f"SELECT path, context, tono FROM arc {joined}"):
+            yield path, context, [line] if line > 0 else []
 
 
-def _json_rows(content: bytes) -> Iterator[tuple[str, str, Collection[int]]]:
-    for path, details in json.loads(content)["files"].items():
+def _json_rows(report: Json) -> Iterator[tuple[str, str, Collection[int]]]:
+    for path, details in report.items():
         yield path, "", ()
         for line, contexts in details.get("contexts", {}).items():
             yield from ((path, context, [int(line)]) for context in contexts)
