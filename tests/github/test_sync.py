@@ -148,6 +148,39 @@ def test_partial_data_is_kept_and_completed_later(hub, reader):
     assert reader.sync().pulls[1].files == ("a.py",)
 
 
+SAML = "Resource protected by organization SAML enforcement. You must grant your token access."
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        reply(403, {"message": SAML}),
+        reply(200, {"data": {"repository": None}, "errors": [{"message": SAML}]}),
+        reply(
+            200,
+            {
+                "data": {"repository": {"nameWithOwner": "acme/widgets", "page": None}},
+                "errors": [{"type": "FORBIDDEN", "message": SAML, "path": ["repository", "page"]}],
+            },
+        ),
+    ],
+)
+def test_a_token_that_saml_refuses_is_explained_and_left_out(hub, reader, refusal):
+    hub.add_pull(1, files=["a.py"])
+    hub.faults.append(refusal)
+    assert list(reader.sync().pulls) == [1]
+    assert "Configure SSO" in reader.told and "authorization" not in hub.requests[-1].headers
+    assert reader.sync().pulls[1].files == ("a.py",)
+
+
+def test_a_list_that_saml_hid_is_read_once_the_token_is_authorised(hub, reader):
+    hub.add_issue(9)
+    hub.add_pull(1, files=["a.py"], closes=failure("FORBIDDEN", SAML))
+    assert reader.sync().pulls[1].files == ("a.py",) and "Configure SSO" in reader.told
+    hub.pulls[1]["closes"] = [9]
+    assert reader.sync().pulls[1].closes == (9,)
+
+
 def test_a_missing_permission_is_not_asked_for_again(hub, reader):
     hub.add_pull(1, body="Fixes #9", closes=failure("FORBIDDEN", "Not accessible"))
     assert reader.sync().pulls[1].closes == (9,)

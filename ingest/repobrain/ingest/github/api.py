@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Self
 
 import httpx
 
+from repobrain.ingest.github.queries import LISTS
 from repobrain.ingest.github.site import Site
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.ports import Json, Progress, Silent
@@ -26,6 +27,7 @@ _CONNECT_SECONDS = 2.0
 _REPLY_SECONDS = 20.0  # GitHub gives up on a query after ten
 _ATTEMPTS = 4
 _UNSTATED_LIMIT_SECONDS = 60.0
+_DETAILS = (*LISTS, "author", "mergeCommit")
 _TOO_HEAVY = re.compile(r"RESOURCE_LIMITS|MAX_NODE_LIMIT|time(d ?)?out|went wrong", re.IGNORECASE)
 
 
@@ -43,6 +45,10 @@ class TooHeavyError(GitHubError):
 
 class RateLimitError(GitHubError):
     """The limit lifts later than is worth waiting for."""
+
+
+class UnauthorisedTokenError(GitHubError):
+    """The organisation uses SAML, and refuses this token even for its public repositories."""
 
 
 class Answer(NamedTuple):
@@ -106,6 +112,8 @@ class Api:
         said = self.quoted(errors[0].get("message") if errors else "no data")
         if _TOO_HEAVY.search(kinds):
             raise TooHeavyError(f"GitHub gave up on a query ({said}).")
+        if any(needs_saml(error) and not _is_about_a_detail(error) for error in errors):
+            raise self.unauthorised_token()
         if not any(data.values()):
             status = 404 if "NOT_FOUND" in kinds else 400 if "CURSOR" in kinds.upper() else 0
             raise GitHubError(f"GitHub refused a query ({said}).", status=status)
@@ -202,6 +210,8 @@ class Api:
         status = response.status_code
         if status == 401 and self.token.value:
             return self._bad_token()
+        if status == 403 and isinstance(reply, dict) and needs_saml(reply):
+            return self.unauthorised_token()
         if response.is_success:
             return GitHubError("GitHub's reply was not JSON.", status=status)
         said = self.quoted(reply.get("message", "")) if isinstance(reply, dict) else ""
@@ -216,11 +226,27 @@ class Api:
             401,
         )
 
+    def unauthorised_token(self) -> GitHubError:
+        return UnauthorisedTokenError(
+            f"SAML sign-on has not authorised the token from {self.token.source}.",
+            "Authorise it for the organisation, under Configure SSO in GitHub's token settings.",
+            403,
+        )
+
     def quoted(self, message: object) -> str:
         """What GitHub said, fit to be shown."""
         text = str(message)
         text = text.replace(self.token.value, "[token]") if self.token.value else text
         return shortened(text, 160).rstrip(".")
+
+
+def needs_saml(error: Json) -> bool:
+    return "SAML" in str(error.get("message"))
+
+
+def _is_about_a_detail(error: Json) -> bool:
+    """Such a field may lie in another organisation, as an issue that a pull request closes can."""
+    return any(field in _DETAILS for field in error.get("path") or ())
 
 
 def _json(response: httpx.Response) -> Any:

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from repobrain.ingest.github import queries, shapes
-from repobrain.ingest.github.api import Answer, Api, GitHubError, TooHeavyError
+from repobrain.ingest.github.api import Answer, Api, GitHubError, TooHeavyError, needs_saml
 from repobrain.ingest.github.cache import Cache, Kind
 from repobrain.model.ports import Json, Progress
 
@@ -211,7 +211,11 @@ class Crawl:
         if errors and not self._warned:
             self._warned = True
             said = self._api.quoted(errors[0].get("message"))
-            self._progress.notice(f"GitHub left out some details ({said}). The rest was kept.")
+            told = f"GitHub left out some details ({said}). The rest was kept."
+            if any(map(needs_saml, errors)):
+                refusal = self._api.unauthorised_token()
+                told = f"{refusal.cause} Some details were left out. {refusal.next_step}"
+            self._progress.notice(told)
 
 
 def _has_more(page: Json, cursor: object) -> bool:
@@ -220,5 +224,5 @@ def _has_more(page: Json, cursor: object) -> bool:
 
 
 def _forbids(error: Json) -> bool:
-    """Asking again cannot help where the token lacks a permission."""
-    return error.get("type") in ("FORBIDDEN", "INSUFFICIENT_SCOPES")
+    """Asking again cannot help where the token lacks a permission. It can once SAML lets it in."""
+    return error.get("type") in ("FORBIDDEN", "INSUFFICIENT_SCOPES") and not needs_saml(error)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from repobrain.ingest.github import shapes
-from repobrain.ingest.github.api import Api, GitHubError
+from repobrain.ingest.github.api import Api, GitHubError, UnauthorisedTokenError
 from repobrain.ingest.github.cache import Cache, writing
 from repobrain.ingest.github.crawl import Crawl
 from repobrain.ingest.github.site import Site
@@ -41,7 +41,7 @@ def _read(api: Api, repository: str, cache: Cache, progress: Progress) -> None:
             Crawl(api, repository, cache, progress).run()
             return
         except GitHubError as error:
-            if error.status != 401:
+            if error.status != 401 and not isinstance(error, UnauthorisedTokenError):
                 raise
             progress.notice(f"{error.cause} {error.next_step} Going on without it.")
             api.token = Secret()
