@@ -1,4 +1,7 @@
-"""A database that does not start says why, and only bad files are called damaged."""
+"""What keeps RepoBrain from starting is named, and only bad files are called damaged."""
+
+import os
+import shutil
 
 import pytest
 
@@ -68,3 +71,17 @@ def test_an_end_that_the_files_did_not_cause(own_brain, tmp_path, monkeypatch, s
     server.write_text(f"#!/bin/sh\n{script}\n")
     server.chmod(0o700)
     assert cause in failure_to_start(own_brain.home, monkeypatch, server, server)
+
+
+def test_an_old_git_is_named(own_brain, repo, tmp_path):
+    old = tmp_path / "bin" / "git"
+    old.parent.mkdir()
+    old.write_text(
+        '#!/bin/sh\ncase "$*" in *--version) echo git version 2.9.5;; '
+        f'*) exec {shutil.which("git")} "$@";; esac\n'
+    )
+    old.chmod(0o700)
+    path = {"PATH": f"{old.parent}:{os.environ['PATH']}"}
+    for command in ("ingest", "doctor"):
+        done = own_brain.run(command, cwd=repo, env=path, code=1)
+        assert "git 2.30 or later, and found git version 2.9.5" in done.stdout + done.stderr

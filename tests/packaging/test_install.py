@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[2]
 ENVIRONMENT = dict(os.environ)
 
 
-PYTHONS = [path for minor in range(11, 15) if (path := shutil.which(f"python3.{minor}"))]
+PYTHONS = [f"python3.{minor}" for minor in range(11, 15)]
 
 
 @pytest.mark.parametrize(
@@ -27,6 +27,8 @@ def test_an_install_does_the_main_job(tmp_path, way, python):
     def pip(*arguments):
         subprocess.run([tmp_path / "env/bin/pip", "-q", *arguments], env=ENVIRONMENT, check=True)
 
+    if not shutil.which(python) or subprocess.run([python, "--version"]).returncode:
+        pytest.skip(f"{python} is not installed")
     subprocess.run([python, "-m", "venv", tmp_path / "env"], check=True)
     if way == "wheel":
         pip("wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)

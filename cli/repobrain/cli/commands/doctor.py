@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 import typer
 
@@ -14,7 +13,7 @@ from repobrain.model.errors import RepoBrainError
 from repobrain.model.ports import Json
 from repobrain.model.version import VERSION
 from repobrain.model.wording import counted
-from repobrain.system import git
+from repobrain.system.git_version import checked_git_version
 from repobrain.system.home import Home
 
 _LOW_DISK_BYTES = 200 << 20
@@ -37,7 +36,7 @@ def _checks() -> Iterator[tuple[str, bool, str]]:
     from repobrain.integrations.health import wiring_checks
 
     probes: dict[str, Callable[[], str]] = {
-        "git": lambda: git.run(Path("/"), "--version").decode().strip(),
+        "git": checked_git_version,
         "Home": _home,
         "Database": _database,
         "GitHub": _github,

@@ -52,7 +52,9 @@ def ingest(
     from repobrain.ingest import pipeline
     from repobrain.ingest.source import obtain
     from repobrain.queries.critical import most_called
+    from repobrain.system.git_version import checked_git_version
 
+    checked_git_version()
     options = pipeline.Options(not no_github, rebuild, coverage, catching_up)
     with closing(ProgressBars()) as progress:
         found = obtain(home, source, progress)
