@@ -14,6 +14,7 @@ from repobrain.agent import responses
 from repobrain.model.errors import ModelError
 from repobrain.model.ports import Endpoint, Json, Reply, ToolCall
 from repobrain.model.wording import shortened
+from repobrain.system import environment
 
 if TYPE_CHECKING:
     import httpx
@@ -112,8 +113,10 @@ class HttpModel:
                 headers={"Content-Type": "application/json"}
                 | ({"Authorization": f"Bearer {key}"} if key else {}),
                 timeout=httpx.Timeout(_REPLY_SECONDS, connect=5),
+                proxy=environment.proxy_for(self._endpoint.url),
+                verify=environment.certificates(),
             )
-        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, ValueError, OSError) as error:
             # Only the kind of error: its text can quote the header that holds the key.
             host = urlsplit(self._endpoint.url).netloc.rpartition("@")[2]
             raise ModelError(

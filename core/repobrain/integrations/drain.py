@@ -11,10 +11,9 @@ from pathlib import Path
 
 from repobrain.integrations import queue
 from repobrain.model.errors import EngineError, RepoBrainError
-from repobrain.model.ports import Endpoint, Json
+from repobrain.model.ports import Json
 from repobrain.service.runtime import Runtime
-from repobrain.system import credentials
-from repobrain.system.home import Home
+from repobrain.system import environment
 from repobrain.system.settings import Settings
 
 _RETRY_SECONDS = 30
@@ -37,7 +36,12 @@ def drain(runtime: Runtime) -> bool:
             delay = _SECOND_LOOK_SECONDS * bool(
                 job["arguments"]["path"] and age < _SECOND_LOOK_SECONDS
             )
-            _capture(runtime, job)
+            secrets = runtime.secrets.marked(job.get("withheld", {}))
+            missing = job.get("withheld", {}).keys() - secrets.keys()
+            if missing and age < _SECOND_LOOK_SECONDS:  # the hook shows them after it has queued
+                delay = _SECOND_LOOK_SECONDS
+                continue
+            _capture(runtime, job, _variables(job) | secrets, missing)
             worked = True
         except EngineError as error:
             _log.warning("capture is postponed: %s", error.cause)
@@ -56,7 +60,12 @@ def _put_off(path: Path, seconds: float) -> None:
         path.unlink(missing_ok=True)
 
 
-def _capture(runtime: Runtime, job: Json) -> None:
+def _capture(runtime: Runtime, job: Json, variables: dict[str, str], missing: set[str]) -> None:
+    """With the hook's settings alone. `missing` names its secrets that are no longer known."""
+    # Without its key or its proxy's password, a model is not asked: the rules capture.
+    with_model = all(name.startswith("REPOBRAIN_DB_") for name in missing)
+    with environment.of_client(variables):
+        settings = Settings.from_environment(runtime.home, with_model=with_model)
     request = {
         "tool": "capture",
         "arguments": job["arguments"],
@@ -64,18 +73,21 @@ def _capture(runtime: Runtime, job: Json) -> None:
         "repo": "",
         "origin": {"tool": job["tool"], "session": job["session"]},
         "fallback": False,
-        "settings": asdict(_settings(runtime.home, job)),
+        "settings": asdict(settings),
+        "environment": variables,
     }
     for notice in runtime.call(request, lambda event: None)["notices"]:
         _log.warning("%s", notice)
 
 
-def _settings(home: Home, job: Json) -> Settings:
-    """The hook's choices, with the secrets that this process has for those same addresses."""
-    url, own_url = job["db_url"], os.environ.get("REPOBRAIN_DB_URL", "").strip()
-    url = own_url if url == queue.without_password(own_url) else url
-    model = credentials.model_endpoint(home)
-    if job["model_url"]:
-        known = model if model and model.url == job["model_url"] else Endpoint("", "default")
-        model = Endpoint(job["model_url"], job["model"] or known.model, known.key)
-    return Settings(url, credentials.database_password(url) if url else "", model)
+def _variables(job: Json) -> dict[str, str]:
+    if "environment" in job:
+        return dict(job["environment"])
+    # Queued by a version that recorded only these.
+    return {
+        "PATH": os.environ.get("PATH", os.defpath),
+        "HOME": os.environ.get("HOME", ""),
+        "REPOBRAIN_DB_URL": job["db_url"],
+        "REPOBRAIN_LLM_URL": job["model_url"],
+        "REPOBRAIN_LLM_MODEL": job["model"],
+    }

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from repobrain.integrations.edits import NAME, Edit, JsonHooks, JsonServer, Nudge, TomlServer
-from repobrain.integrations.queue import without_password
 from repobrain.model.ports import Json
 from repobrain.system.programs import is_frozen
+from repobrain.system.withheld import without_password
 
 TITLES = {"claude": "Claude Code", "cursor": "Cursor", "gemini": "Gemini CLI", "codex": "Codex"}
 _HOOK_SECONDS = 10

@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import time
 from pathlib import Path
 
 from repobrain.model.ports import Origin
 from repobrain.system.home import Home
+from repobrain.system.withheld import withhold
+from repobrain.system.withheld import without_password as without_password
 
 
 def add(home: Home, folder: Path, origin: Origin, *, path: str = "", prompt: str = "") -> None:
+    public, marks = withhold(os.environ)
     job = {
         "folder": str(folder),
         "tool": origin.tool,
         "session": origin.session,
         "arguments": {"path": path, "prompt": prompt, "said_at": time.time(), "automatic": True},
-        "db_url": without_password(os.environ.get("REPOBRAIN_DB_URL", "").strip()),
-        "model_url": os.environ.get("REPOBRAIN_LLM_URL", "").strip().rstrip("/"),
-        "model": os.environ.get("REPOBRAIN_LLM_MODEL", "").strip(),
+        "environment": public,
+        "withheld": marks,
     }
     # Not synced: waiting for the disk is the slow part, and the next turn queues the file again.
     draft = home.folder("queue") / f"{time.time_ns()}-{os.getpid()}.draft"
@@ -32,7 +33,3 @@ def add(home: Home, folder: Path, origin: Origin, *, path: str = "", prompt: str
 def waiting(home: Home) -> list[Path]:
     """Oldest first."""
     return sorted((home.root / "queue").glob("*.json"))
-
-
-def without_password(url: str) -> str:
-    return re.sub(r"^((?:\w+://)?[^:/@]*):(?!//).*@", r"\1@", url)

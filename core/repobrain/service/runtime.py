@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import threading
 from collections.abc import Callable, Mapping
@@ -12,8 +13,10 @@ from repobrain.graph.connection import Database
 from repobrain.graph.engine import LOW_DISK_BYTES, Engine, disk_full
 from repobrain.model.errors import EngineError, UsageError
 from repobrain.model.ports import ChatModel, Emit, Endpoint, Json, Origin
+from repobrain.system import environment
 from repobrain.system.home import Home
 from repobrain.system.settings import Settings
+from repobrain.system.withheld import KnownSecrets
 from repobrain.tools.context import Context
 from repobrain.tools.tool import Tool
 
@@ -24,6 +27,7 @@ class Runtime:
     ) -> None:
         self.home = home
         self.engine = Engine(home)
+        self.secrets = KnownSecrets()
         self._tools = tools
         self._connect_model = connect_model
         self._databases: dict[tuple[str, str], Database] = {}
@@ -57,6 +61,12 @@ class Runtime:
         return Context(self.home, database, folder, settings, repo, origin, fallback, model, emit)
 
     def call(self, request: Json, emit: Emit) -> Json:
+        # An older client sends only the few variables in its settings.
+        variables = {**request.get("environment", os.environ), **request["settings"]["environment"]}
+        with environment.of_client(variables):
+            return self._call(request, emit)
+
+    def _call(self, request: Json, emit: Emit) -> Json:
         tool = self._tools.get(request["tool"])
         if tool is None:
             raise UsageError(f"No tool is named {request['tool']}.", ", ".join(self._tools))

@@ -18,7 +18,7 @@ from repobrain.model.errors import RepoBrainError
 from repobrain.model.ports import Json
 from repobrain.model.version import VERSION
 from repobrain.service.runtime import Runtime
-from repobrain.system import wire
+from repobrain.system import environment, wire
 from repobrain.system.client import control
 from repobrain.system.home import Home
 from repobrain.system.processes import record_process
@@ -38,6 +38,8 @@ _log = logging.getLogger("repobrain")
 def serve(runtime: Runtime, chores: Sequence[Chore] = ()) -> None:
     """Returns at once if another service holds the home."""
     os.umask(0o077)
+    runtime.secrets.learn(os.environ)
+    environment.drop_network_settings()
     run = runtime.home.folder("run")
     held = _claim(runtime.home)
     if held is None:
@@ -119,8 +121,12 @@ class _Service:
             request = next(wire.receive(connection), None)
             if request is None:
                 return
+            variables = request.get("environment", os.environ)
+            self._runtime.secrets.learn(variables)
             if request["op"] == "announce":
-                scan_ahead(self._runtime.home, Path(request["folder"]))
+                with environment.of_client(variables):
+                    scan_ahead(self._runtime.home, Path(request["folder"]))
+            if request["op"] in ("announce", "wake"):
                 return
             is_control = request["op"] in ("status", "stop")
             newer = wire.version_order(request["version"]) > wire.version_order(VERSION)

@@ -46,6 +46,7 @@ class Client:
             "origin": asdict(self.origin),
             "fallback": self.fallback,
             "settings": asdict(self.settings),
+            "environment": dict(os.environ),
             "announced": _announcements.pop() if _announcements else None,
         }
         with _exchange(self.home, request, emit) as result:
@@ -79,13 +80,20 @@ def announce() -> None:
         if connection := _connect(Home.from_environment()):
             with connection:
                 _announcements.append(time.monotonic())
-                wire.send(connection, {"op": "announce", "folder": str(Path.cwd())})
+                where = {"folder": str(Path.cwd()), "environment": dict(os.environ)}
+                wire.send(connection, {"op": "announce", **where})
 
 
 def wake(home: Home) -> None:
-    """Start the service if it is not running, without waiting for it."""
+    """Start the service if it is not running, without waiting for it.
+
+    Either way it learns this process's secrets, which a queued job may need and cannot hold.
+    """
     if connection := _connect(home):
-        connection.close()
+        with connection, suppress(OSError):
+            wire.send(
+                connection, {"op": "wake", "version": VERSION, "environment": dict(os.environ)}
+            )
     else:
         _spawn(home)
 

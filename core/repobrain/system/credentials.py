@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from repobrain.model.ports import Endpoint, Json
-from repobrain.system import vault
+from repobrain.system import environment, vault
 from repobrain.system.home import Home, write_private
 from repobrain.system.repository import github_server
 
@@ -144,7 +143,7 @@ def _model_file(home: Home) -> Path:
 
 
 def _variable(name: str) -> str:
-    return os.environ.get(name, "").strip()
+    return environment.current().get(name, "").strip()
 
 
 def _from_variables(*names: str) -> Secret | None:
@@ -168,7 +167,7 @@ def _from_gh(host: str) -> Secret | None:
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=vault.SECONDS,
-            env={k: v for k, v in os.environ.items() if k not in hidden},
+            env={k: v for k, v in environment.current().items() if k not in hidden},
             check=True,
         )
     except (OSError, subprocess.SubprocessError):

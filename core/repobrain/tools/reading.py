@@ -16,6 +16,7 @@ from repobrain.model.ports import Json
 from repobrain.model.project import Checkout
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import Target, resolve
+from repobrain.system.environment import current
 from repobrain.system.programs import own_command
 from repobrain.tools.context import Context
 from repobrain.tools.stamps import stamp_of
@@ -109,8 +110,8 @@ def _update(context: Context, checkout: Checkout, seconds: float) -> str:
         process = _updates.get(checkout.id)
         if process is None or process.poll() is not None:
             settings = context.settings
-            environment = {**os.environ, "REPOBRAIN_DB_URL": settings.db_url}
-            environment |= settings.environment | {"REPOBRAIN_DB_PASSWORD": settings.db_password}
+            environment = {**current(), "REPOBRAIN_DB_URL": settings.db_url}
+            environment |= {"REPOBRAIN_DB_PASSWORD": settings.db_password}
             arguments = (
                 "ingest",
                 "--catching-up",
