@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import os
-import re
 import shutil
 import textwrap
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TextIO
 
-# Control characters, and the marks that reorder text.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+from repobrain.text.controls import printable
+
 _WIDEST_PROSE = 100
 _NARROWEST_LAST_COLUMN = 30
 
@@ -38,7 +37,7 @@ def link(part: Part, url: str | None) -> Span:
 
 
 def clean(text: str) -> str:
-    return _UNSAFE.sub(lambda found: " " if found[0].isspace() else "\ufffd", text)
+    return printable(text).replace("\n", " ").replace("\t", " ")
 
 
 class Terminal:

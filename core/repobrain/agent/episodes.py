@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from repobrain.graph.connection import Statement
-from repobrain.memory.redaction import redact
 from repobrain.memory.store import Store
 from repobrain.model.ports import Json
 from repobrain.queries.reader import Reader
+from repobrain.text.redaction import redact
 from repobrain.tools.context import Context
 from repobrain.tools.memory_access import Memories
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from typing import Any
 
 from repobrain.model.ports import Json
 from repobrain.model.wording import day, shortened
+from repobrain.text.controls import printable
 from repobrain.tools.compact import compact
 
 # Claude Code cuts a result at 25,000 tokens, without a word.
@@ -15,11 +17,20 @@ _CUT = "[Cut. Narrow the request, or change `limit`.]"
 
 
 def as_text(tool: str, result: Json) -> str:
+    result = _printable(result)  # before any of it is quoted, which would spell the escapes out
     describe = {"remember": _remembered, "recall": _recalled, "revise_memory": _recalled}.get(tool)
     body = "\n".join(describe(result)) if describe else compact(result)
     text = "\n".join([*(f"Note: {notice}" for notice in result["notices"]), body])
     is_cut = len(text) > _LONGEST_RESULT or result.get("truncated")
     return f"{text[:_LONGEST_RESULT]}\n{_CUT}" if is_cut else text
+
+
+def _printable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _printable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_printable(item) for item in value]
+    return printable(value) if isinstance(value, str) else value
 
 
 def _memory(memory: Json) -> str:

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from repobrain.graph.parameters import storable
-from repobrain.memory.redaction import redact
 from repobrain.model.errors import RepoBrainError
+from repobrain.text.redaction import redact
 
 FORMAT = 1
 LONGEST_TEXT = 10_000

@@ -16,6 +16,7 @@ from repobrain.graph.connection import Graph
 from repobrain.memory.records import Subject
 from repobrain.model.ids import LABELS, file_id, kind_of
 from repobrain.system import git
+from repobrain.text.redaction import redact
 from repobrain.tools.memory_prints import LARGEST_FILE, Print, algorithm_of, definitions, file_hash
 
 _MOST_FILES_SEARCHED = 40
@@ -180,7 +181,7 @@ def _culprit(root: Path, head: str, subject: Subject, places: tuple[str, ...]) -
     known = subject.commit and git.commit_named(root, subject.commit)
     span = [f"{subject.commit}..{head}"] if known else [f"--since=@{int(subject.at)}", head]
     log = git.ask(root, "log", "--reverse", "--format=%H %s", *span, "--", *map(path_of, places))
-    commits = [line.partition(" ")[::2] for line in log.split("\n") if line]
+    commits = [line.partition(" ")[::2] for line in redact(log).split("\n") if line]
 
     def differs(commit: tuple[str, str]) -> bool:
         found = _print_at(root, commit[0], places)

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from repobrain.ingest.languages import language_of
 from repobrain.ingest.worktree import LARGEST_SOURCE
-from repobrain.memory.redaction import redact
 from repobrain.model.errors import RepoBrainError, UsageError
 from repobrain.model.ids import commit_id, file_id
 from repobrain.model.ports import Json
 from repobrain.queries.calls import CallGraph, is_resolved
 from repobrain.queries.reader import Reader, Step
 from repobrain.system import git
+from repobrain.text.redaction import redact_source
 from repobrain.tools.blind_spots import candid_answer, in_code
 from repobrain.tools.context import Context
 from repobrain.tools.questions import TargetText
@@ -42,18 +42,19 @@ def source(context: Context, arguments: SourceInput) -> Json:
             [node["id"]], "RETURN n.first_line AS first, n.doc AS doc, n.signature AS signature"
         )[0]
         first = details["first"] or 1
-        lines = _text_of(reader, node["path"]).split("\n")[first - 1 : node.get("end_line")]
+        # Whole, as a key may begin above the lines that are shown.
+        lines = redact_source(_text_of(reader, node["path"])).split("\n")[
+            first - 1 : node.get("end_line")
+        ]
         steps = [s for group in CallGraph(reader).out_of(target.ids).values() for s in group]
         steps = sorted(steps, key=lambda step: (step.type, step.line))[:20]
         called = reader.nodes(step.target for step in steps)
         return {
             "target": node,
-            "signature": details["signature"],
-            "doc": details["doc"],
+            "signature": details["signature"] and redact_source(details["signature"]),
+            "doc": details["doc"] and redact_source(details["doc"]),
             "first_line": first,
-            "source": redact(
-                "\n".join(ln[:_LONGEST_LINE] for ln in reader.cut(lines, arguments.limit))
-            ),
+            "source": "\n".join(map(_fitted, reader.cut(lines, arguments.limit))),
             "calls_out": [
                 n | {"resolved": is_resolved(s)} for n, s in zip(called, steps, strict=True)
             ],
@@ -61,6 +62,10 @@ def source(context: Context, arguments: SourceInput) -> Json:
         }
 
     return candid_answer(context, read, in_code)
+
+
+def _fitted(line: str) -> str:
+    return line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]} [line cut]"
 
 
 class OccurrencesInput(Input):

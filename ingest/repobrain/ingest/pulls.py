@@ -17,6 +17,7 @@ from repobrain.model.project import Checkout, Remote
 from repobrain.system import git
 from repobrain.system.home import Home
 from repobrain.system.repository import lineage_of, main_remote, shared_git_folder
+from repobrain.text.redaction import redact
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,7 @@ def find_pull(home: Home, checkout: Checkout, number: int, progress: Progress) -
             base = _fetch(store, root, f"refs/heads/{branch}", progress)
     base = base or _base_without_github(store, root, head)
     login = (described.get("user") or {}).get("login") or ""
-    return Pull(number, base, head, described.get("title") or "", login)
+    return Pull(number, base, head, redact(described.get("title") or ""), login)
 
 
 def _described(checkout: Checkout, number: int, progress: Progress) -> Json:

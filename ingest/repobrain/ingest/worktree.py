@@ -18,11 +18,18 @@ from repobrain.model.version import VERSION
 from repobrain.system import git
 from repobrain.system.home import Home
 from repobrain.system.repository import root_of, shared_git_folder
+from repobrain.text.redaction import RULES_VERSION
 
 LARGEST_SOURCE = 2 << 20
 HISTORY_SETTINGS = (".mailmap", ".git-blame-ignore-revs")
 # What makes stored results stale when the program changes.
-BUILDER = " ".join([VERSION, *(f"{language.name}{language.version}" for language in LANGUAGES)])
+BUILDER = " ".join(
+    [
+        VERSION,
+        f"redaction{RULES_VERSION}",
+        *(f"{language.name}{language.version}" for language in LANGUAGES),
+    ]
+)
 SPARSE = "outside the sparse checkout"
 
 _DEPENDENCIES = ("node_modules", "site-packages", "__pycache__")

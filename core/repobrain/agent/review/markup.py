@@ -6,6 +6,8 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
+from repobrain.text.controls import printable
+
 _SPECIAL = re.compile(r"[\\`*_\[\]~|$!]")
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 _NO_WIDTH = "\u200b"
@@ -13,10 +15,10 @@ _NO_WIDTH = "\u200b"
 
 class Plain:
     def text(self, words: str) -> str:
-        return " ".join(words.split())
+        return " ".join(printable(words).split())
 
     def code(self, words: str) -> str:
-        return f"`{' '.join(words.split())}`"
+        return f"`{' '.join(printable(words).split())}`"
 
     def strong(self, marked: str) -> str:
         return marked
@@ -37,7 +39,7 @@ class Markdown(Plain):
         return re.sub(r"@|:(?=//)|\bwww(?=\.)", rf"\g<0>{_NO_WIDTH}", escaped)
 
     def code(self, words: str) -> str:
-        inside = " ".join(words.replace("`", "'").split())
+        inside = " ".join(printable(words).replace("`", "'").split())
         return f"`{inside.replace('@', '@' + _NO_WIDTH)}`"
 
     def strong(self, marked: str) -> str:

@@ -8,9 +8,10 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from repobrain.model.ports import Json
+from repobrain.text.redaction import redact
 
 Kind = Literal["pull", "issue"]
 
@@ -35,7 +36,8 @@ class Cache:
 
     def all(self, kind: Kind) -> list[Json]:
         query = "SELECT fields FROM items WHERE kind = ? ORDER BY number"
-        return [json.loads(row[0]) for row in self._connection.execute(query, (kind,))]
+        found = [json.loads(row[0]) for row in self._connection.execute(query, (kind,))]
+        return found if self.recall("redacted") else [_redacted(fields) for fields in found]
 
     def count(self, kind: Kind) -> int:
         query = "SELECT count(*) FROM items WHERE kind = ?"
@@ -44,7 +46,7 @@ class Cache:
     def update(self, kind: Kind, fields: Json) -> None:
         """Fields that are not given keep their values."""
         old = self.get(kind, fields["number"])
-        if (new := old | fields) != old:
+        if (new := old | _redacted(fields)) != old:
             row = (kind, fields["number"], json.dumps(new))
             self._connection.execute("REPLACE INTO items VALUES (?, ?, ?)", row)
             self.remember("revision", os.urandom(8).hex())
@@ -62,9 +64,20 @@ class Cache:
             self._connection.executescript("DELETE FROM items; DELETE FROM state;")
             self.remember("repository", repository)
             self.commit()
+        if not self.recall("redacted"):  # an earlier version kept the text as it came
+            self._connection.execute("PRAGMA secure_delete = ON")
+            for kind in get_args(Kind):
+                for fields in self.all(kind):
+                    self.update(kind, fields)
+            self.remember("redacted", True)
+            self.commit()
 
     def commit(self) -> None:
         self._connection.commit()
+
+
+def _redacted(fields: Json) -> Json:
+    return fields | {name: redact(fields[name]) for name in ("title", "body") if fields.get(name)}
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from repobrain.model.errors import GitError
 from repobrain.model.history import Commit, Identity
 from repobrain.system import git
+from repobrain.text.redaction import redact
 
 _FIELDS = ("%H", "%P", "%an", "%ae", "%at", "%ct", "%ce", "%B")
 _LONGEST_BODY = 10_000
@@ -96,8 +97,8 @@ def parse_log(output: bytes) -> Iterator[tuple[Commit, list[BlobChange]]]:
             Identity(name, email),
             _time(authored),
             _time(committed),
-            subject.strip()[:500],
-            _shorten(body.strip()),
+            redact(subject.strip())[:500],
+            redact(_shorten(body.strip())),
             (),
             committer == "noreply@github.com",
         )

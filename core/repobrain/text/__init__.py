@@ -1,0 +1,1 @@
+"""Working on text, whatever it is about."""
