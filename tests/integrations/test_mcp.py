@@ -1,3 +1,5 @@
+import json
+
 import anyio
 import pytest
 from mcp import Client, StdioServerParameters, types
@@ -5,9 +7,9 @@ from mcp import Client, StdioServerParameters, types
 from tests.support.brain import COMMAND
 
 
-def connect(brain, folder, name, **options):
+def connect(brain, folder, name, env=(), **options):
     server = StdioServerParameters(
-        command=COMMAND[0], args=[*COMMAND[1:], "mcp"], env=brain.env(), cwd=folder
+        command=COMMAND[0], args=[*COMMAND[1:], "mcp"], env=brain.env(**dict(env)), cwd=folder
     )
     return Client(server, client_info=types.Implementation(name=name, version="1"), **options)
 
@@ -54,3 +56,31 @@ def test_two_clients_share_one_project(brain, repo, tmp_path):
                 assert failure.is_error and hint in failure.content[0].text
 
     anyio.run(scenario)
+
+
+def test_a_write_never_lands_in_the_project_ingested_last(brain, repo, ingest, tmp_path):
+    repo.commit({"a.py": "def f(): pass\n"})
+    ingest(repo)
+    brain.run("setup", "cursor", "--project", cwd=repo)
+    server = json.loads((repo.root / ".cursor/mcp.json").read_text())["mcpServers"]["repobrain"]
+    filled = {k: v.replace("${workspaceFolder}", str(repo.root)) for k, v in server["env"].items()}
+
+    async def scenario():
+        async with connect(brain, tmp_path, "cursor", server["env"]) as lost:
+            await text_of(lost, "recall", question="anything")
+            refusal = await lost.call_tool("remember", {"text": "Prices are in cents."})
+            assert refusal.is_error and "`repo`" in refusal.content[0].text
+            await text_of(lost, "remember", text="Logs are JSON.", repo=str(repo.root))
+            mine = await text_of(lost, "remember", text="I like short answers.", personal=True)
+            mine = mine.split()[1].rstrip(":")
+            await text_of(lost, "revise_memory", id=mine, action="confirm")
+            brain.call("forget", repo, id=mine)
+        async with connect(brain, tmp_path, "cursor", filled) as told:
+            await text_of(told, "remember", text="Dates are UTC.")
+
+    anyio.run(scenario)
+    stored = brain.call("list_memories", repo)["memories"]
+    assert {m["text"] for m in stored if m["scope"] == "project"} == {
+        "Dates are UTC.",
+        "Logs are JSON.",
+    }

@@ -73,6 +73,7 @@ def _capture(runtime: Runtime, job: Json, variables: dict[str, str], missing: se
         "repo": "",
         "origin": {"tool": job["tool"], "session": job["session"]},
         "fallback": False,
+        "attended": False,
         "settings": asdict(settings),
         "environment": variables,
     }

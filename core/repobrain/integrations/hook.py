@@ -35,7 +35,7 @@ def respond(home: Home, payload: Json) -> str:
         queue.add(home, folder, origin, path=str(folder / os.path.expanduser(transcript)))
         wake(home)
     elif (prompt := _text(payload, "prompt")) and event in (*_ENDS, *_PROMPTS):
-        from repobrain.memory.redaction import redact
+        from repobrain.text.redaction import redact
 
         queue.add(home, folder, origin, prompt=redact(prompt[:20_000]))
         wake(home)
@@ -72,7 +72,9 @@ def _folder(payload: Json) -> Path:
 
 
 def _context(home: Home, folder: Path, origin: Origin) -> str:
-    client = Client(home, folder, Settings.from_environment(home), origin=origin, fallback=False)
+    client = Client(
+        home, folder, Settings.from_environment(home), origin=origin, fallback=False, attended=False
+    )
     text = client.call("memory_digest")["text"]
     if not text:
         return ""

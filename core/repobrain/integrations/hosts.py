@@ -7,7 +7,7 @@ import shlex
 import shutil
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from repobrain.integrations.edits import NAME, Edit, JsonHooks, JsonServer, Nudge, TomlServer
@@ -16,6 +16,7 @@ from repobrain.system.programs import is_frozen
 from repobrain.system.withheld import without_password
 
 TITLES = {"claude": "Claude Code", "cursor": "Cursor", "gemini": "Gemini CLI", "codex": "Codex"}
+WORKSPACE = "REPOBRAIN_WORKSPACE"
 _HOOK_SECONDS = 10
 _START_SECONDS = 30
 _CURSOR_RULE = "---\ndescription: Project memory\nalwaysApply: true\n---\n"
@@ -104,8 +105,10 @@ def _claude(launch: Launch, folder: Path, project: Path | None) -> Host:
 
 def _cursor(launch: Launch, folder: Path, project: Path | None) -> Host:
     events = _every("sessionStart", "beforeSubmitPrompt", "stop", "preCompact", "sessionEnd")
+    # It starts a server in the home folder, and fills this placeholder in.
+    server = replace(launch, environment={**launch.environment, WORKSPACE: "${workspaceFolder}"})
     files: dict[Path, tuple[Edit, ...]] = {
-        folder / "mcp.json": (JsonServer(launch.server(type="stdio")),),
+        folder / "mcp.json": (JsonServer(server.server(type="stdio")),),
         folder / "hooks.json": (JsonHooks(launch.hooks(events, typed=False), grouped=False),),
     }
     if project:

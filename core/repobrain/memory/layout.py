@@ -88,16 +88,21 @@ def erasure(memories: Sequence[Memory]) -> Iterator[Statement]:
     )
     named = [{"memory": memory.id} for memory in memories]
     yield from _each(f"{_MEMORY} WITH m MATCH (m)<-[:USED]-(e:Episode) DETACH DELETE e", named)
-    yield from _each(
-        "MATCH (e:Episode) WHERE any(k IN keys(e) WHERE toStringOrNull(e[k]) CONTAINS r.text "
-        "OR toStringOrNull(e[k]) CONTAINS r.memory) DETACH DELETE e",
-        [{"memory": memory.id, "text": memory.text} for memory in memories],
-    )
+    yield from episode_erasure(memories)
     yield from _each(f"{_MEMORY} DETACH DELETE m", named)
     yield Statement("MATCH (n:Entity) WHERE indegree(n, 'MENTIONS') = 0 DETACH DELETE n")
     yield Statement("MATCH (n:Subject) WHERE indegree(n) = 0 DELETE n")
     yield Statement("MATCH (n:Session) WHERE outdegree(n) = 0 DETACH DELETE n")
     yield Statement("MATCH (n:Tool) WHERE outdegree(n) = 0 DELETE n")
+
+
+def episode_erasure(memories: Sequence[Memory]) -> Iterator[Statement]:
+    """Removes the questions and answers that quote or cite the memories."""
+    yield from _each(
+        "MATCH (e:Episode) WHERE any(k IN keys(e) WHERE toStringOrNull(e[k]) CONTAINS r.text "
+        "OR toStringOrNull(e[k]) CONTAINS r.memory) DETACH DELETE e",
+        [{"memory": memory.id, "text": memory.text} for memory in memories],
+    )
 
 
 def topic_key(topic: str) -> str:

@@ -28,3 +28,6 @@ class Checkout:
     name: str  # "owner/repo", or the folder's name
     root: Path
     ingested_at: float = 0.0
+    is_former: bool = False  # what the folder was before: it has memory, and no graph
+    inherits: tuple[str, ...] = ()  # its earlier projects, whose memory is still to be copied
+    notice: str = ""  # what its user has yet to be told

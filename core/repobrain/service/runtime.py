@@ -90,5 +90,7 @@ class Runtime:
             emit=emit,
         )
         context.announced = request.get("announced")
+        context.may_guess = request.get("may_guess", True)
+        context.attended = request.get("attended", True)
         result = tool(context, request["arguments"]) | {"notices": context.notices}
         return result | ({"preface": context.preface} if context.preface else {})

@@ -35,6 +35,8 @@ class Client:
     repo: str = ""
     origin: Origin = field(default_factory=Origin)
     fallback: bool = True  # whether questions may be about the project ingested last
+    may_guess: bool = True  # False where a call outside a repository must name its project
+    attended: bool = True  # whether someone reads the notices of a result
 
     def call(self, tool: str, arguments: Json | None = None, emit: Emit | None = None) -> Json:
         request = {
@@ -45,6 +47,8 @@ class Client:
             "repo": self.repo,
             "origin": asdict(self.origin),
             "fallback": self.fallback,
+            "may_guess": self.may_guess,
+            "attended": self.attended,
             "settings": asdict(self.settings),
             "environment": dict(os.environ),
             "announced": _announcements.pop() if _announcements else None,

@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from repobrain.model.project import Remote
 from repobrain.system import environment, git
+from repobrain.system.ssh_hosts import real_host
 
 _SCP_LIKE = re.compile(r"(?:[^@/\s]+@)?(?P<host>[\w.-]{2,}):(?!//)(?P<path>\S+)")
 # What a browser's address adds after owner/repo, on GitHub and its kin.
@@ -63,7 +64,7 @@ def parse_remote(url: str) -> Remote | None:
     """The hosted repository that a URL names; None for a local one."""
     scheme = "https"
     if match := _SCP_LIKE.fullmatch(url):
-        host, path = match["host"], match["path"]
+        host, path = real_host(match["host"].lower()), match["path"]
     else:
         try:
             parts = urlsplit(url)
@@ -71,6 +72,8 @@ def parse_remote(url: str) -> Remote | None:
             if parts.scheme in ("http", "https"):
                 scheme = parts.scheme
                 host += f":{parts.port}" if parts.port not in (None, 80, 443) else ""
+            elif "ssh" in parts.scheme:
+                host = real_host(host)
         except ValueError:
             return None
         if parts.scheme == "file":
@@ -81,12 +84,22 @@ def parse_remote(url: str) -> Remote | None:
 
 
 def main_remote(root: Path) -> tuple[str, str]:
-    """The name and URL of the remote that holds the project: a fork's upstream before origin."""
+    """The name and URL of the remote that holds the project.
+
+    A fork and a product made from a template both have an upstream. Only the fork keeps its name.
+    """
     lines = git.ask(root, "config", "--get-regexp", r"^remote\..*\.url$").splitlines()
     pairs = (line.partition(" ") for line in lines)
     urls = {key.removeprefix("remote.").removesuffix(".url"): url for key, _, url in pairs}
-    name = next((n for n in ("upstream", "origin", *urls) if n in urls), "")
+    upstream = urls.pop("upstream", "")
+    name = next((n for n in ("origin", *urls) if n in urls), "")
+    if upstream and (not name or _last_name(upstream) == _last_name(urls[name])):
+        return "upstream", upstream
     return name, urls.get(name, "")
+
+
+def _last_name(url: str) -> str:
+    return re.split("[/:]", url.lower().rstrip("/").removesuffix(".git").rstrip("/"))[-1]
 
 
 def lineage_of(root: Path) -> Lineage:

@@ -41,7 +41,9 @@ class Memories:
     @cached_property
     def filled(self) -> list[Store]:
         """The stores that were ever written to, the project's first."""
-        return [store for store in (self.project, self.personal) if store.caught_up()]
+        has_project = self._checkout or self.context.may_guess or self.context.certain_checkout
+        stores = (self.project, self.personal) if has_project else (self.personal,)
+        return [store for store in stores if store.caught_up()]
 
     @cached_property
     def code(self) -> Code:

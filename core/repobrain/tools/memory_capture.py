@@ -13,7 +13,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from repobrain.memory.capture import extraction, prose, rules, transcripts
-from repobrain.memory.capture.forgotten import Forgotten
+from repobrain.memory.capture.forgotten import Forgotten, off_switch
 from repobrain.memory.capture.transcripts import Message, Position
 from repobrain.memory.language.claims import is_tentative
 from repobrain.memory.recall import overrides
@@ -24,6 +24,7 @@ from repobrain.model.errors import ModelError, RepoBrainError
 from repobrain.model.ports import Json, Origin
 from repobrain.model.wording import counted, day, shortened
 from repobrain.system.home import write_private
+from repobrain.text.controls import printable
 from repobrain.tools.context import Context
 from repobrain.tools.memory_access import Memories
 from repobrain.tools.tool import Input, Tool, tool
@@ -160,7 +161,7 @@ def switch_capture(context: Context, arguments: Switch) -> Json:
 
 
 def _off_switch(memories: Memories) -> Path:
-    return memories.context.home.folder("capture") / f"off-{memories.checkout.project}"
+    return off_switch(memories.context.home, memories.checkout.project)
 
 
 @tool("memory_digest")
@@ -187,7 +188,7 @@ def memory_digest(context: Context, arguments: Input) -> Json:
         general.append(f"Not shown: {counted(more, 'more memory', 'more memories')}; use recall.")
     # Capture leaves out whatever is inside this tag.
     body = "\n".join([_DIGEST_OPENING, *lines, *general])
-    return {"text": f"<repobrain-memory>\n{body}\n</repobrain-memory>"}
+    return {"text": f"<repobrain-memory>\n{printable(body)}\n</repobrain-memory>"}
 
 
 def _fitting(memories: Memories, chosen: list[Memory], store: Store, room: int) -> list[str]:
@@ -197,7 +198,7 @@ def _fitting(memories: Memories, chosen: list[Memory], store: Store, room: int) 
         marks += ["the user's, for all projects"] * store.is_global + ["derived"] * memory.derived
         marks += ["STALE: its code changed, re-check"] * memories.is_stale(memory)
         marks += [f"may conflict with {other}" for other in memory.conflicts[:3]]
-        text = shortened(memory.text, 300).replace("</", "< /")
+        text = shortened(printable(memory.text), 300).replace("</", "< /")
         line = f"- {text} [{', '.join(marks)}]"
         room -= len(line.encode()) + 1
         if room < 0:

@@ -6,14 +6,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from repobrain.graph import names
-from repobrain.memory import backups, exchange, mirror
+from repobrain.memory import backups, erasure, exchange
 from repobrain.memory.capture.forgotten import Forgotten
 from repobrain.memory.records import LONGEST_TEXT, cleaned
 from repobrain.memory.revisions import Revision
-from repobrain.memory.store import Store, backups_folder
+from repobrain.memory.store import backups_folder
 from repobrain.model.errors import RepoBrainError, UsageError
 from repobrain.model.ports import Json
+from repobrain.model.wording import listed
 from repobrain.tools import memory_links
 from repobrain.tools.context import Context
 from repobrain.tools.memory_access import Memories
@@ -106,6 +106,8 @@ def forget(context: Context, arguments: Forget) -> Json:
     """Erase a memory, or all of a project's, from the graph, the backups and the files."""
     if bool(arguments.id) == arguments.all:
         raise UsageError("Name one memory to forget, or ask for all.")
+    if arguments.all:
+        context.may_guess = False
     memories = Memories(context)
     store = memories.find(arguments.id)[0] if arguments.id else memories.chosen(arguments.personal)
     revived = []
@@ -116,8 +118,9 @@ def forget(context: Context, arguments: Forget) -> Json:
             store.erase_all()
         else:
             revived = store.erase(erased[0])
-    _clear_mirrors(context, store)
-    if not context.database.compact(wait=True):
+    erasure.erase_traces(context.home, context.database, store, erased)
+    _mention_copies(memories, store.project, [memory.id for memory in erased])
+    if not erasure.scrub_files(context.home, context.database):
         context.notify("The server's own files and teammates' backups may still hold a copy.")
     for folder in context.home.root.glob("database.damaged-*"):
         context.notify(f"{folder} was set aside earlier and may hold a copy. Delete it to be sure.")
@@ -127,16 +130,17 @@ def forget(context: Context, arguments: Forget) -> Json:
     }
 
 
-def _clear_mirrors(context: Context, store: Store) -> None:
-    rows = context.database.graph(names.CATALOG).read(
-        "MATCH (c:Checkout) WHERE c.project = $project OR ($personal AND c.owner = $owner) "
-        "RETURN c.id AS id",
-        project=store.project,
-        personal=store.is_global,
-        owner=context.database.owner,
-    )
-    for row in rows:
-        mirror.clear(context.database.graph(names.code_graph(row["id"])), store)
+def _mention_copies(memories: Memories, project: str, ids: list[str]) -> None:
+    """A copy that a checkout took along, or left behind, is another project's to forget."""
+    catalog = memories.context.catalog
+    others = {c.project: c for c in (*catalog.former(), *catalog.checkouts())}
+    for other in others.values():
+        passed = catalog.copied((project, other.project)).intersection(ids)
+        if held := memories.store(other.project).get(passed):
+            memories.context.notify(
+                f"{other.name} has its own copy of {listed(sorted(held)[:3], len(held))}. "
+                f"To erase that too, forget it with `--repo {other.id}`."
+            )
 
 
 class Scope(Input):

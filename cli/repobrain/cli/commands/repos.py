@@ -6,16 +6,17 @@ from typing import Annotated
 
 import typer
 
-from repobrain.cli.options import AsJson, Limit, client, group, report
+from repobrain.cli.options import AsJson, Limit, Repo, client, group, report
 from repobrain.cli.terminal import Terminal, bold, dim
 from repobrain.model.ports import Json
 from repobrain.model.wording import ago, counted
 
 
 def register(app: typer.Typer) -> None:
-    repos = group("List or remove projects.", needs_command=False)
+    repos = group("List, link, split or remove projects.", needs_command=False)
     repos.callback(invoke_without_command=True)(listing)
-    repos.command()(remove)
+    for command in (link, split, remove):
+        repos.command()(command)
     app.add_typer(repos, name="repos")
 
 
@@ -25,6 +26,20 @@ def listing(context: typer.Context, limit: Limit = 0, as_json: AsJson = False) -
         total, shown = len(result["repos"]), result["repos"][: limit or None]
         result |= {"repos": shown, "total": total, "truncated": len(shown) < total}
         report(result, as_json, _render_list)
+
+
+def link(
+    name: Annotated[str, typer.Argument(help="OWNER/NAME, or its folder.")],
+    repo: Repo = "",
+    as_json: AsJson = False,
+) -> None:
+    """Share this checkout's memory with another project."""
+    report(client(repo).call("link_repo", {"name": name}), as_json, _render_assignment)
+
+
+def split(repo: Repo = "", as_json: AsJson = False) -> None:
+    """Give this checkout a memory of its own, starting from a copy."""
+    report(client(repo).call("split_repo"), as_json, _render_assignment)
 
 
 def remove(
@@ -46,13 +61,24 @@ def _render_list(terminal: Terminal, result: Json) -> None:
                 counted(repo["commits"], "commit"),
                 counted(repo["memories"], "memory", "memories"),
                 f"ingested {ago(repo['ingested_at'])}" if repo["ingested_at"] else "not ingested",
-                dim(repo["path"]),
+                dim(
+                    f"formerly {repo['path']}; --repo {repo['id']}"
+                    if repo["former"]
+                    else repo["path"]
+                ),
             ]
             for repo in result["repos"]
         ),
         indent="",
     )
     terminal.more(len(result["repos"]), result["total"])
+
+
+def _render_assignment(terminal: Terminal, result: Json) -> None:
+    repo, other = result["repo"], result.get("linked_to")
+    count = counted(repo["memories"], "memory", "memories")
+    state = f"shares {count} with {other['name']}" if other else f"has {count} of its own"
+    terminal.line(bold(repo["path"]), f" now {state}.")
 
 
 def _render_removal(terminal: Terminal, result: Json) -> None:

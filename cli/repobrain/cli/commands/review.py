@@ -63,7 +63,7 @@ def review(
                 progress.step(_STAGES[event["stage"]], 0, 0)
             show_event(event)
 
-        found = caller.call("checkout", {}, show)["checkout"]
+        found = replace(caller, attended=False).call("checkout", {}, show)["checkout"]
         checkout = Checkout(**found | {"root": Path(found["root"])})
         if named and not diff:
             arguments = asdict(find_pull(caller.home, checkout, int(named[1]), progress))

@@ -34,7 +34,7 @@ def view(
     from repobrain.viewer.server import Viewer
 
     messages = Terminal(sys.stderr)
-    caller = client(repo, with_model=True, origin=Origin("viewer"))
+    caller = replace(client(repo, with_model=True, origin=Origin("viewer")), attended=False)
     start = caller.call(
         "picture_start", {"target": target}, lambda event: messages.line(event.get("text", ""))
     )

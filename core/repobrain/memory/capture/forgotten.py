@@ -1,4 +1,4 @@
-"""Keeping what was forgotten from being captured again, as its transcript is still there."""
+"""Keeping out of capture what was forgotten, whose transcript is still there, or everything."""
 
 from __future__ import annotations
 
@@ -6,9 +6,15 @@ import json
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 
 from repobrain.memory.records import Memory, Source, digest_of
 from repobrain.system.home import Home, write_private
+
+
+def off_switch(home: Home, project: str) -> Path:
+    """While this file exists, nothing is captured automatically."""
+    return home.folder("capture") / f"off-{project}"
 
 
 class Forgotten:
@@ -24,6 +30,11 @@ class Forgotten:
         quotes = [source.quote for memory in memories for source in memory.sources if source.quote]
         if quotes:
             self._times |= dict.fromkeys(map(digest_of, quotes), time.time())
+            write_private(self._path, json.dumps(self._times).encode())
+
+    def adopt(self, other: Forgotten) -> None:
+        if other._times:
+            self._times = other._times | self._times
             write_private(self._path, json.dumps(self._times).encode())
 
     def covers(self, source: Source) -> bool:
