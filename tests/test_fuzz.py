@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from repobrain.agent.citations import check
+from repobrain.agent.citations import MARK, check
 from repobrain.agent.evidence import Evidence
 from repobrain.agent.plain.question import read_question
 from repobrain.agent.review.removals import read_patch
-from repobrain.agent.review.signatures import arguments_of, read_signature
+from repobrain.agent.review.signatures import arguments_of, is_stricter, read_signature
 from repobrain.graph import text as search_text
 from repobrain.ingest.history.gitlog import parse_diff, parse_log
 from repobrain.ingest.history.messages import co_authors, named_pulls, references
@@ -120,10 +120,14 @@ def test_commit_messages(subject, body):
 @given(ANY)
 def test_questions_answers_addresses_and_code(text):
     assert all(read_question(text).names)
-    assert check(text[:4000], Evidence(None)).citations == []
+    checked = check(f"{text[:4000]}\nSee `made_up_name`.", Evidence(None))
+    assert "made_up_name" in checked.unverified and MARK in checked.text
+    assert checked.text.replace(MARK, "").startswith(text[:4000].replace(MARK, ""))
     assert all(term.isalnum() for term in search_text.terms(text))
     assert (remote := parse_remote(text)) is None or remote.host
-    assert (signature := read_signature(text)) is None or signature.required is not None
+    if signature := read_signature(f"def f({text})"):
+        assert signature.required <= {*signature.positional, *signature.keyword_only}
+        assert not is_stricter(signature, signature)
     assert all(arguments_of(text, ["a"]) or ())
 
 
