@@ -150,6 +150,7 @@ def test_code_outside_a_sparse_checkout_is_unseen_not_removed(repo, query):
     assert (callers(found), found["uncommitted"]) == (["bill"], False)
     assert "the code in app/ was not read" in found["blind_spots"][0] in found["notices"]
     assert query("impact", repo, diff="HEAD")["changed"] == []
+    assert query("ask", repo, question="who calls fee?")["blind_spots"] == found["blind_spots"]
     with pytest.raises(TargetError, match="sparse"):
         query("impact", repo, target="checkout")
     repo.git("sparse-checkout", "disable")

@@ -13,6 +13,7 @@ from repobrain.agent.plain.answer import plain_answer
 from repobrain.model.errors import ModelError, UsageError
 from repobrain.model.ports import ChatModel, Json
 from repobrain.queries.reader import Reader
+from repobrain.tools.blind_spots import in_both
 from repobrain.tools.context import Context
 from repobrain.tools.reading import current_reader
 from repobrain.tools.tool import Input, tool
@@ -59,6 +60,7 @@ def ask(context: Context, arguments: AskInput) -> Json:
         "tokens": turn.tokens,
         "revision": reader.meta.head or None,
         "truncated": turn.truncated,
+        "blind_spots": [spot for spot in in_both(reader.meta) if spot in context.notices],
     }
     context.emit({"type": "answer", **result})
     if turn.grounded:

@@ -22,6 +22,10 @@ def in_history(meta: Meta) -> Sequence[str]:
     return [_SHALLOW, *meta.unread_history] if meta.shallow else meta.unread_history
 
 
+def in_both(meta: Meta) -> Sequence[str]:
+    return [*in_code(meta), *in_history(meta)]
+
+
 def candid_answer(
     context: Context, read: Callable[[Reader], Json], blind_spots: Callable[[Meta], Sequence[str]]
 ) -> Json:

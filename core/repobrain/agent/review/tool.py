@@ -15,9 +15,9 @@ from repobrain.model.errors import GitError
 from repobrain.model.ports import Json
 from repobrain.model.version import VERSION
 from repobrain.queries.reader import Reader
+from repobrain.tools.blind_spots import candid_answer, in_both
 from repobrain.tools.context import Context
 from repobrain.tools.memory import memory_revision
-from repobrain.tools.reading import answer
 from repobrain.tools.tool import Input, tool
 
 
@@ -32,7 +32,7 @@ class ReviewInput(Input):
 @tool("review", writes=True)
 def review(context: Context, arguments: ReviewInput) -> Json:
     """Review the change from where `head` left `base`."""
-    return answer(context, partial(_review, context, arguments))
+    return candid_answer(context, partial(_review, context, arguments), in_both)
 
 
 def _review(context: Context, arguments: ReviewInput, reader: Reader) -> Json:
