@@ -8,6 +8,7 @@ import pytest
 from repobrain.ingest import links
 from repobrain.ingest.languages.python import Python
 from repobrain.ingest.languages.typescript import resolver
+from repobrain.ingest.languages.typescript.inference import linking
 from repobrain.model.code import Link
 from repobrain.model.errors import TargetError
 from tests.support.repos import Repo
@@ -106,6 +107,16 @@ def test_a_file_that_breaks_the_typescript_resolver(repo, ingest, monkeypatch, f
     result = ingest(repo.write(dict.fromkeys(("a.ts", "b.ts", "c.ts"), code)))
     assert (result["counts"]["calls"], list(reasons(result))) == (2, ["b.ts"])
     assert list(reasons(ingest(repo.write({"a.ts": code + "\n"})))) == ["b.ts"]
+
+
+def test_past_its_budget_a_typescript_file_keeps_its_plain_calls(repo, ingest, monkeypatch):
+    monkeypatch.setattr(linking, "STEPS_PER_FILE", 1)
+    monkeypatch.setattr(linking, "STEPS_PER_FACT", 0)
+    result = ingest(
+        repo.write({"a.ts": "import { g } from './b'\ng()\n", "b.ts": "export function g() {}\n"})
+    )
+    assert result["counts"]["calls"] == 1
+    assert reasons(result)["a.ts"] == "types too involved to follow every call"
 
 
 @pytest.mark.parametrize("lost", ["HEAD~2:fee.py", "HEAD~2^{tree}", "HEAD~2", "HEAD^{tree}"])

@@ -9,7 +9,13 @@ from repobrain.ingest.languages.python.canonical import STRING_OR_COMMENT
 _DEEPEST_INDENT = 80
 _GENERIC = re.compile(r"^[ \t]*(?:(?:async +)?def|class|type) +\w+ *\[", re.MULTILINE)
 _TOKEN = re.compile(rf"{STRING_OR_COMMENT}|[()\[\]{{}},=\n]", re.DOTALL)
-_LAZY = re.compile(r"^([ \t]*)lazy +(?=import |from )", re.MULTILINE)
+_PLAINER = (
+    (re.compile(r"^([ \t]*)lazy +(?=import |from )", re.MULTILINE), r"\1"),
+    (re.compile(r"^([ \t]*case )\+(?=\d)", re.MULTILINE), r"\1"),
+    (re.compile(r"\{\*\*(?=[\w.]+ (?:async )?for )"), "{*"),
+    # A format's `=`, which the grammar takes for an assignment.
+    (re.compile(r"""(\b[fF]["'][^"'\n]{0,200}?\{[\w.]+:)="""), r"\1>"),
+)
 
 
 def indented_in_brackets(text: str) -> str:
@@ -25,7 +31,12 @@ def indented_in_brackets(text: str) -> str:
 
 
 def mended(text: str) -> str:
-    """Without the defaults of type parameters (Python 3.13) and `lazy` (3.15)."""
+    for pattern, plain in _PLAINER:
+        text = pattern.sub(plain, text)
+    return _without_type_defaults(text)
+
+
+def _without_type_defaults(text: str) -> str:
     pieces, kept_from, reached = [], 0, 0
     while header := _GENERIC.search(text, reached):
         depth, default, reached = 1, 0, len(text)
@@ -39,4 +50,4 @@ def mended(text: str) -> str:
             if depth == 0:
                 reached = token.end()
                 break
-    return _LAZY.sub(r"\1", "".join(pieces) + text[kept_from:])
+    return "".join(pieces) + text[kept_from:]

@@ -19,6 +19,7 @@ _AS_NAMES = tuple(
         rb"(?:\b(?:typeof|keyof)\s+|<\s*)" + _IMPORT,
         _IMPORT + rb"(?=(?:\.[\w$]+){1,9}(?:\[\]|<))",
         rb"(?m)^[ \t]*(in)(?=(?:stanceof)?(?:[\d_$]|\??:))",  # a member, after no semicolon
+        rb"\[(type)(?= in )",
         rb"\b(using)(?=\s*[.,;:)=(\[])",
     )
 )

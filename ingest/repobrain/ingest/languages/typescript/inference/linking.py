@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from repobrain.ingest.languages.typescript import ir
 from repobrain.ingest.languages.typescript.files import is_test_file
@@ -152,6 +153,9 @@ class _Linker:
         seen = set(waiting)
         while waiting and len(seen) <= _MOST_HEIRS:
             for heir in self.view.offered(("heirs", *waiting.pop())):
+                self.values.budget -= 1
+                if self.values.budget <= 0:
+                    return
                 if heir not in seen and self._may_guess(file_id(heir[0])):
                     seen.add(heir)
                     waiting.append(heir)
@@ -161,8 +165,8 @@ class _Linker:
                     yield from _unwrapped(found)
 
     def _namesakes(self, name: str) -> Iterator[Target]:
-        found = [symbol_id("function", *each) for each in self.view.offered(("name", name, ""))]
-        found = list(filter(self._may_guess, found))
+        named = (symbol_id("function", *each) for each in self.view.offered(("name", name, "")))
+        found = list(islice(filter(self._may_guess, named), _MOST_NAMESAKES + 1))
         if len(found) <= _MOST_NAMESAKES:
             yield from (("MAY_CALL", target, "name") for target in found)
 
