@@ -24,6 +24,7 @@ from repobrain.queries.calls import CallGraph, is_resolved
 from repobrain.queries.impact import impact
 from repobrain.queries.reader import Reader, Step
 from repobrain.tools.context import Context
+from repobrain.tools.reading import filled_cache
 
 
 class CallsAt(CallGraph):
@@ -86,7 +87,7 @@ class CallsAt(CallGraph):
 def impact_of_diff(context: Context, reader: Reader, base: str, depth: int, limit: int) -> Json:
     """Everything since the checkout left `base`, committed or not."""
     checkout = reader.checkout
-    tree, folder = scan(context.home, checkout.root), context.home.folder("cache", checkout.id)
+    tree, folder = scan(context.home, checkout.root), filled_cache(context, checkout)
     if not tree.head:
         raise GitError(f"{checkout.name} has no commit to compare with.", "Name a target instead.")
     fork, _ = merge_base(checkout.root, base.removesuffix("...HEAD") or "HEAD", "HEAD")

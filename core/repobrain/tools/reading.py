@@ -8,6 +8,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from repobrain.graph.schema import Meta, read_meta
 from repobrain.ingest.languages import conventions_of
@@ -71,14 +72,28 @@ def current_reader(context: Context, checkout: Checkout | None = None) -> Reader
         context.emit({"type": "notice", "text": f"Ingesting {checkout.name} first…"})
         failure = _update(context, checkout, _FIRST_INGEST_SECONDS)
         if (meta := read_meta(graph)) is None:
-            raise NotIngestedError(
-                f"{checkout.name} could not be ingested: {failure}",
-                f"Run `repobrain ingest {checkout.root}`.",
-            )
+            raise _not_ingested(checkout, failure)
     elif checkout.id not in context.checked:
         meta = _caught_up(context, checkout, meta)
     context.checked.add(checkout.id)
     return Reader(graph, meta, checkout, conventions_of)
+
+
+def filled_cache(context: Context, checkout: Checkout) -> Path:
+    """The folder of the ingest's cache, without which every file would look deleted."""
+    from repobrain.ingest.revisions import is_cached
+
+    folder = context.home.folder("cache", checkout.id)
+    if not is_cached(folder) and (failure := _update(context, checkout, _FIRST_INGEST_SECONDS)):
+        raise _not_ingested(checkout, failure)
+    return folder
+
+
+def _not_ingested(checkout: Checkout, failure: str) -> NotIngestedError:
+    return NotIngestedError(
+        f"{checkout.name} could not be ingested: {failure}",
+        f"Run `repobrain ingest {checkout.root}`.",
+    )
 
 
 def _has_changed(reader: Reader) -> bool:

@@ -138,6 +138,12 @@ def overlay_at(folder: Path, root: Path, revision: str) -> Overlay:
         return overlay
 
 
+def is_cached(folder: Path) -> bool:
+    """False once the last ingest's cache is deleted, or where another Python wrote it."""
+    with FileLock(folder / "ingest.lock", mode=0o600), closing(_cache(folder)) as cache:
+        return cache.state.get("generation") is not None
+
+
 def _cache(folder: Path) -> Cache:
     try:
         return Cache(folder / "ingest.sqlite", fresh=False)

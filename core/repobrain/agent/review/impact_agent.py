@@ -20,6 +20,7 @@ from repobrain.queries.impact import impact
 from repobrain.queries.reader import Reader, brief
 from repobrain.system import git
 from repobrain.tools.diffs import CallsAt, left_behind
+from repobrain.tools.reading import filled_cache
 
 AGENT = "impact"
 _DEPTH = 3
@@ -81,7 +82,7 @@ def _calls_at(board: Board, revision: str) -> CallsAt:
     ours = board.reader
     meta = replace(ours.meta, covered=[], head=revision)
     reader = Reader(ours.graph, meta, ours.checkout, conventions_of)
-    folder = board.context.home.folder("cache", ours.checkout.id)
+    folder = filled_cache(board.context, ours.checkout)
     calls = CallsAt(reader, overlay_at(folder, board.objects, revision))
     calls.describe([*calls.definitions, *map(file_id, calls.overlay.definitions)])
     return calls
