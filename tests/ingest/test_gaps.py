@@ -5,10 +5,11 @@ import signal
 
 import pytest
 
-from repobrain.ingest import links
+from repobrain.ingest import links, pipeline
 from repobrain.ingest.languages.python import Python
 from repobrain.ingest.languages.typescript import resolver
 from repobrain.ingest.languages.typescript.inference import linking
+from repobrain.ingest.worktree import scan
 from repobrain.model.code import Link
 from repobrain.model.errors import TargetError
 from tests.support.repos import Repo
@@ -84,6 +85,18 @@ def test_a_resolver_whose_worker_dies_goes_on_alone(repo, ingest, monkeypatch):
     monkeypatch.setattr(Python, "resolve", dying)
     result = ingest(repo.write({"fee.py": FEE}))
     assert (result["counts"]["calls"], result["skipped"]) == (1, [])
+
+
+def test_files_that_vanish_during_an_ingest(repo, ingest, monkeypatch):
+    def scan_then_delete(home, root):
+        tree = scan(home, root)
+        repo.write(dict.fromkeys(("tsconfig.json", ".mailmap", "gone.py")))
+        return tree
+
+    repo.commit({"tsconfig.json": "{}", ".mailmap": "", "gone.py": "", "fee.py": FEE})
+    monkeypatch.setattr(pipeline, "scan", scan_then_delete)
+    result = ingest(repo)
+    assert (result["counts"]["calls"], list(reasons(result))) == (1, ["gone.py"])
 
 
 def test_a_link_to_nothing_is_dropped(repo, ingest, monkeypatch):

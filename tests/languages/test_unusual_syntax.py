@@ -23,6 +23,8 @@ def called(path, text):
         "load<['a'?, 1?]>()",
         "interface A {\n  a: B\n  in2?: C\n}\nload()",
         "type A = { [type in keyof B]?: C }\nload()",
+        "let a: {\n  <A>(a: A): B\n  <_, A>(a: A): C\n} = load()",
+        "load<keyof readonly [string, number]>()",
         "for (await using a of load()) {}",
         "class A { static accessor b }\nload()",
         'load(<a href="/?a=1&b=2">this & that</a>)',

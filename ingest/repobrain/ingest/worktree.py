@@ -59,11 +59,14 @@ class Worktree:
         return hashlib.sha256(repr(state).encode(errors="replace")).hexdigest()[:20]
 
     def read(self, path: str) -> bytes:
-        """A file that `scan` listed; empty if it is not there."""
+        """A file that `scan` listed; empty if it is not there, or cannot be read."""
         if path not in self.files:
             return b""
-        with open(self.root / path, "rb") as file:
-            return file.read(LARGEST_SOURCE + 1)
+        try:
+            with open(self.root / path, "rb") as file:
+                return file.read(LARGEST_SOURCE + 1)
+        except OSError:
+            return b""
 
 
 def scan(home: Home, root: Path) -> Worktree:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
 _GENERIC_SIGNATURE = re.compile(rb"\n[ \t]+<(?=\n|const |[A-Z]\w*(?:,| extends| =|>\())")
+_LOWER_CASE_SIGNATURE = re.compile(rb"\n[ \t]+<(?=[a-z_]\w*(?:,| extends | = |>\(\w*[:)]))")
 _TYPE_STAR = re.compile(rb"export type(?= \*)")
 _VARIANCE = re.compile(rb"(?:in out|in|out) (?=[A-Z]\w*(?:,|>| extends| =))")
 
@@ -30,6 +31,7 @@ _DROPPED = tuple(
         rb"""["'\d](\?)(?=\s*[,\]])""",  # an optional literal in a tuple type
         rb"\bimport( (?:defer|source))(?= \*| \w+ from)",
         rb"""\bfrom ["'][^"'\n]{0,300}["']( (?:with|assert) *\{[^{}\n]{0,300}\})""",
+        rb"\bkeyof( readonly)(?= )",
         rb"\bstatic( accessor)(?= [#\w$])",
     )
 )
@@ -43,12 +45,16 @@ def mended(grammar: str, source: bytes) -> bytes:
     if grammar == "javascript":
         return source
     text = bytearray(_TYPE_STAR.sub(b"export     ", source))
-    # Without a semicolon, an overload's `<T>` is taken to continue the line before.
-    for found in _GENERIC_SIGNATURE.finditer(source):
-        before = _code_before(source, found.start())
+    _end_overloads(text, _GENERIC_SIGNATURE.finditer(source))
+    return bytes(text)
+
+
+def _end_overloads(text: bytearray, starts: Iterable[re.Match[bytes]]) -> None:
+    """Without a semicolon, an overload's `<T>` is taken to continue the line before."""
+    for found in starts:
+        before = _code_before(found.string, found.start())
         if before and not before.endswith((b"=>", *(bytes([c]) for c in b"{(,;=:|&?[<"))):
             text[found.start() + 1] = ord(";")
-    return bytes(text)
 
 
 def without_variance(text: bytes) -> bytes:
@@ -66,6 +72,7 @@ def mended_at_errors(text: bytes, root: Node) -> bytes:
             result[error.start_byte] = ord("_")
     reached = 0
     for start, end in sorted(statements):
+        _end_overloads(result, _LOWER_CASE_SIGNATURE.finditer(text, max(start, reached), end))
         for found in _USING_LOOP.finditer(text, max(start, reached), end):
             result[found.start(1) : found.end(1)] = b"const".ljust(len(found[1]))
         for pattern in (*_AS_NAMES, *_DROPPED):
