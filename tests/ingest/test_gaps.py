@@ -181,6 +181,14 @@ def test_code_outside_a_sparse_checkout_is_unseen_not_removed(repo, query):
     assert query("impact", repo, target="checkout")["blind_spots"] == []
 
 
+def test_a_memory_of_code_outside_a_sparse_checkout_stays_fresh(repo, query):
+    repo.commit({"lib/a.py": "", "app/fee.py": FEE})
+    query("remember", repo, text="The fee is flat by contract.", about=["fee"])
+    repo.git("sparse-checkout", "set", "lib")
+    (memory,) = query("recall", repo, question="flat fee")["memories"]
+    assert (len(memory["about"]), memory["stale"]) == (1, False)
+
+
 def test_another_users_repository(repo, brain):
     repo.commit({"fee.py": FEE})
     foreign = {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}

@@ -1,6 +1,8 @@
 import pytest
 
+from repobrain.memory.records import Subject
 from repobrain.model.errors import TargetError
+from repobrain.tools.memory_code import Code
 
 PRICE = "def net_price(gross, rate):\n    tax = gross * rate\n    return round(gross - tax, 2)\n"
 OTHER = "def unrelated():\n    return 1\n"
@@ -83,3 +85,11 @@ def test_memories_appear_in_answers_and_in_cypher_until_forgotten(brain, notes, 
     assert notes.call("cypher", query=walk)["rows"] == found
     notes.call("forget", id=fact)
     assert notes.call("cypher", query=walk)["rows"] == []
+
+
+def test_a_newer_parser_leaves_a_memory_of_uncommitted_code_fresh(repo):
+    head = repo.commit({"a.ts": "function f() { return 1 }\n"})
+    code = Code(repo.write({"a.ts": "function f() { return 2 }\n"}).root.resolve(), None)
+    (now,) = code.prints("a.ts")
+    subject = Subject(id=now.id, name="f", hash=now.hash, algorithm=1, commit=head)
+    assert code.look(subject).state == "fresh"

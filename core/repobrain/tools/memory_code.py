@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from repobrain.graph.connection import Graph
 from repobrain.memory.records import Subject
+from repobrain.model.errors import GitError
 from repobrain.model.ids import LABELS, file_id, kind_of
 from repobrain.system import git
 from repobrain.text.redaction import redact
@@ -51,14 +52,17 @@ class Code:
         return git.commit_named(self.root, "HEAD")
 
     def read(self, path: str) -> bytes | None:
-        """None for anything but a plain file inside the checkout."""
+        """None for anything but a plain file inside the checkout, or outside its sparse part."""
         try:
             place = (self.root / path).resolve()
+            if not place.exists() and path in self._sparse and "\n" not in path:
+                with git.Blobs(self.root) as blobs:
+                    return blobs.read(f":0:{path}", LARGEST_FILE)
             if not place.is_relative_to(self.root) or not place.is_file():
                 return None
             with place.open("rb") as file:
                 return file.read(LARGEST_FILE + 1)
-        except (OSError, ValueError):
+        except (OSError, ValueError, GitError):
             return None
 
     def prints(self, path: str, kind: str = "function") -> Sequence[Print]:
@@ -104,13 +108,19 @@ class Code:
         listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
         return git.ask(self.root, *listing).split("\0")[:-1]
 
+    @cached_property
+    def _sparse(self) -> set[str]:
+        listed = git.ask(self.root, "ls-files", "-z", "-t").split("\0")
+        return {entry[2:] for entry in listed if entry.startswith("S")}
+
     def _look(self, subject: Subject) -> Sighting:
         kind, path = kind_of(subject.id), path_of(subject.id)
-        if subject.algorithm != algorithm_of(path) and subject.commit:
+        here = self.prints(path, kind)
+        is_unchanged = any(found.hash == subject.hash for found in here)
+        if subject.algorithm != algorithm_of(path) and subject.commit and not is_unchanged:
             # Fingerprints are taken another way now, so take the old one again.
             then = _print_at(self.root, subject.commit, (subject.id,))
             subject = subject.but(hash=then.hash, body_hash=then.body_hash) if then else subject
-        here = self.prints(path, kind)
         if now := next((found for found in here if found.id == subject.id), None):
             return Sighting("fresh" if now.hash == subject.hash else "changed", now)
         now = self._moved(subject, here)
