@@ -116,3 +116,9 @@ PARTS = [
 def test_redaction_only_replaces_and_keeps_every_line(text):
     for redacted in (redact(text), redact_source(text)):
         assert re.fullmatch(".+".join(map(re.escape, redacted.split("[redacted]"))), text)
+
+
+@pytest.mark.parametrize("unit", ["a_", "a1", "Aa-", "a.", "key=", "://a:"])
+def test_a_long_name_is_read_to_its_end(unit):
+    text = f"The password check calls {unit * 100}~ and {unit * 3000}~"
+    assert redact_source(text).startswith("The password check calls ")

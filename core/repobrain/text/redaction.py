@@ -24,7 +24,7 @@ _KNOWN_FORMS = re.compile(
       | (?:gsk|hf|npm|shpat|dop_v1|lin_api)_[A-Za-z0-9]{20,} | pypi-[\w-]{40,}
       | xox[abeprs]-[\w-]{10,} | xapp-[\w-]{10,} | (?:AKIA|ASIA)[A-Z0-9]{16}
       | AIza[\w-]{30,} | ya29\.[\w.-]{20,} | SG\.[\w-]{16,}\.[\w-]{16,}
-      | \d{8,10}:AA[\w-]{30,} | eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*
+      | \d{8,10}:AA[\w-]{30,} | eyJ[\w-]{8,}+\.[\w-]{8,}\.[\w-]*
     )
     """,
     re.VERBOSE,
@@ -109,6 +109,7 @@ _PLAIN_WORD = re.compile(
 _LONG_RUN = re.compile(r"(?<![\w+/-])[A-Za-z0-9+/_-]{32,}={0,2}")
 _ADDRESS = re.compile(r"://[^\s\"'<>]+")
 _REACH = 120
+_LONGEST_WORD = 600
 
 
 def redact(text: str) -> str:
@@ -236,7 +237,9 @@ def _near_cues(text: str) -> Iterator[_Span]:
         if not _has_cue(sentence[0]):
             continue
         for word in _WORDS.finditer(text, *sentence.span()):
-            for start, end in _values_in(text, word.span()) if len(word[0]) >= 6 else ():
+            for start, end in (
+                _values_in(text, word.span()) if 6 <= len(word[0]) <= _LONGEST_WORD else ()
+            ):
                 value = text[start:end]
                 if shapes.is_reference(value) or not (
                     _is_strong(value) or shapes.is_hexadecimal(value)

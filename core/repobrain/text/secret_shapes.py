@@ -18,7 +18,8 @@ _TERM = re.compile(
 )
 # These say where a secret is or stand in for it, and are worth keeping.
 _REFERENCE = re.compile(
-    r"[<{\[(*]|\$(?:[{(]|[A-Z_][A-Z\d_]*$|[a-z_]+$)|%(?:[(s]|\w+%)|#\d+$|@[\w/-]+$|[@\w/.-]+@[v^~]?\d+\.\d|--?[a-z]|"
+    r"[<{\[(*]|\$(?:[{(]|[A-Z_][A-Z\d_]*$|[a-z_]+$)|%(?:[(s]|\w+%)|#\d+$|@[\w/-]+$|"
+    r"[@\w/.-]+@[v^~]?\d+\.\d|--?[a-z]|"
     r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$|[~.]{0,2}/[\w.-]+/|\w+://|"
     r"[\w.+-]+@[\w-]+(?:\.[a-z]{2,})+$|(?i:your|my|the|example|dummy|fake|test)[_-][a-zA-Z_-]+$|"
     r"(?i:x{3,})|\.\.\.|sha\d+[-:]"
@@ -31,9 +32,9 @@ _GROUPS = re.compile(r"[A-Z\d]{4,6}(?:-[A-Z\d]{4,6}){2,}|[a-z\d]{4}(?:-[a-z\d]{4
 # Such as Blue-Sky-42, or words in which digits stand for letters.
 _JOINED_WORDS = re.compile(
     r"(?:[A-Z][a-z]+[_.-])+(?:[A-Z][a-z]+)?\d{2,}"
-    r"|(?=.*[A-Z])(?:[\w-]*?[a-zA-Z][01345](?=[a-z])){2}[\w-]*"
+    r"|(?=.*[A-Z])(?>[\w-]*?[a-zA-Z][01345](?=[a-z])){2}[\w-]*"
 )
-_CODE = re.compile(r"[\w.]+[(\[]|\w+(?:[_./:-]+\w+)+/?$|\w+(?:[=!<>~]=|[*&]+$)")
+_CODE = re.compile(r"[\w.]+[(\[]|\w[^\W_]*+(?:[_./:-]++[^\W_]++)+[/_]*$|\w+(?:[=!<>~]=|[*&]+$)")
 
 
 def is_reference(value: str) -> bool:
