@@ -25,6 +25,7 @@ def called(path, text):
         "type A = { [type in keyof B]?: C }\nload()",
         "let a: {\n  <A>(a: A): B\n  <_, A>(a: A): C\n} = load()",
         "load<keyof readonly [string, number]>()",
+        "load({ ...(override['a'] as B | undefined) })",
         "for (await using a of load()) {}",
         "class A { static accessor b }\nload()",
         'load(<a href="/?a=1&b=2">this & that</a>)',

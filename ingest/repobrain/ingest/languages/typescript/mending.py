@@ -21,7 +21,7 @@ _AS_NAMES = tuple(
         _IMPORT + rb"(?=(?:\.[\w$]+){1,9}(?:\[\]|<))",
         rb"(?m)^[ \t]*(in)(?=(?:stanceof)?(?:[\d_$]|\??:))",  # a member, after no semicolon
         rb"\[(type)(?= in )",
-        rb"\b(using)(?=\s*[.,;:)=(\[])",
+        rb"\b(using|override|accessor|unique)(?=[.,;:)(\[]| =)",  # words that are also names
     )
 )
 # And here it is dropped.
