@@ -21,6 +21,7 @@ from repobrain.system import git
 
 _COMMITS_PER_TASK = 1000
 _VERSIONS_PER_TASK = 300
+_MOST_TASKS = 100
 
 Symbols = tuple[SymbolChange, ...]
 
@@ -139,7 +140,9 @@ def _symbol_changes(
     # Neighbouring versions of a file share most of their text, which the parser remembers.
     unparsed.sort(key=lambda blob: blob.path)
     work = partial(_compare_all, tree.root)
-    results = spread(work, unparsed, _VERSIONS_PER_TASK, lambda _: Unknown.FAILED)
+    # Each task starts git anew, and reads its first version whole.
+    size = max(_VERSIONS_PER_TASK, len(unparsed) // _MOST_TASKS)
+    results = spread(work, unparsed, size, lambda _: Unknown.FAILED)
     for done, (blob, compared) in enumerate(results, 1):
         found[blob] = compared
         progress.step("Tracing functions", done, len(unparsed))
