@@ -1,10 +1,11 @@
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from repobrain.ingest.languages import language_of
+from repobrain.ingest.languages import language_of, rounds
 from repobrain.ingest.languages.python import resolver
 from tests.support.calls import Resolver, check_calls, check_damage, check_updates, links_of
 from tests.support.repos import split_files
@@ -191,6 +192,42 @@ EDITS = st.dictionaries(st.sampled_from(PATHS), st.none() | FILE, min_size=1, ma
 @given(st.fixed_dictionaries(dict.fromkeys(PATHS, FILE)), st.lists(EDITS, min_size=3, max_size=6))
 def test_updates_equal_a_clean_build(files, edits):
     check_updates(PYTHON, files, edits)
+
+
+@settings(max_examples=60)
+@given(
+    st.fixed_dictionaries(dict.fromkeys(PATHS, FILE)),
+    st.lists(EDITS, min_size=3, max_size=6),
+    st.integers(0, 25),
+)
+def test_updates_equal_a_clean_build_when_the_budget_runs_out(files, edits, budget):
+    with mock.patch.multiple(rounds, FREE_WRITES=budget, WRITES_PER_UNIT=0):
+        check_updates(PYTHON, files, edits)
+
+
+def test_a_spent_budget_is_reported_and_names_still_resolve(query, ingest, repo, monkeypatch):
+    monkeypatch.setattr(rounds, "FREE_WRITES", 0)
+    monkeypatch.setattr(rounds, "WRITES_PER_UNIT", 0)
+    repo.commit({"a.py": "class A:\n    def m(self): ...\ndef f(): ...\ndef g():\n    f()\n"})
+    [entry] = ingest(repo)["skipped"]
+    assert entry["path"] == "*.py" and "budget" in entry["reason"]
+    found = query("impact", repo, target="f")
+    assert [caller["name"] for caller in found["callers"]] == ["g"]
+    assert any("budget" in spot for spot in found["blind_spots"])
+    monkeypatch.undo()
+    repo.commit({"b.py": "import a\n"})
+    assert ingest(repo)["skipped"] == []
+
+
+def test_links_grow_with_callers_plus_overrides_and_not_with_their_product():
+    subclasses = [f"class C{n}(Base):\n    def run(self): ..." for n in range(100)]
+    callers = [f"def use{n}(thing: Base):\n    thing.run()" for n in range(100)]
+    code = "\n".join(["class Base:\n    def run(self): ...", *subclasses, *callers])
+    calls = {link[:3] for link in links_of({"a.py": code}) if "CALL" in link.type}
+    base = "function:a.py::Base.run"
+    assert calls == {("CALLS", f"function:a.py::use{n}", base) for n in range(100)} | {
+        ("MAY_CALL", base, f"function:a.py::C{n}.run") for n in range(100)
+    }
 
 
 @settings(max_examples=60)

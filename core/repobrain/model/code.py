@@ -103,6 +103,7 @@ class SourceUpdate:
     workers: int = 1  # how many processes the resolver may use
     progress: Callable[[int, int], None] = lambda done, total: None
     # Takes a path and why its links are incomplete. That holds until they are next returned.
+    # The path "" stands for all of the language's files, and holds until the next call.
     report: Callable[[str, str], None] = lambda path, reason: None
 
 

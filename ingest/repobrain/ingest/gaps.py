@@ -24,7 +24,8 @@ def skipped(tree: Worktree, sources: Sources, unlinked: Mapping[str, str]) -> li
     for path, state in sources.files.items():
         if reason := "; ".join(filter(None, (state.problem, unlinked.get(path)))):
             found.append(Skipped(path, reason, state.parsed))
-    return sorted(found)
+    patterns = unlinked.keys() - sources.files.keys()
+    return sorted(found + [Skipped(pattern, unlinked[pattern], True) for pattern in patterns])
 
 
 def code_blind_spots(entries: Sequence[Skipped], sources: Sources) -> list[str]:
@@ -39,6 +40,11 @@ def code_blind_spots(entries: Sequence[Skipped], sources: Sources) -> list[str]:
         f"{path} ({reason})"
         for path, reason, _ in entries
         if path in sources.files and not sources.files[path].left_out
+    ]
+    found += [
+        f"In {entry.path}, {entry.reason}."
+        for entry in entries
+        if entry.partly_read and entry.path not in sources.files
     ]
     if failed:
         found.append(

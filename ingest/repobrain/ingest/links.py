@@ -51,14 +51,16 @@ def resolve_links(
             continue
         cache.state.delete(f"unresolved {language.name}")
         cache.state.put(f"config {language.name}", config)
-        problems = {path: why for path, why in problems.items() if path not in links} | reported
+        every_file = f"*{language.extensions[0]}"
+        problems = {p: why for p, why in problems.items() if p not in links and p != every_file}
+        problems |= {path or every_file: why for path, why in reported.items()}
         yield from links.items()
         yield from ((path, []) for path in update.removed)
     cache.state.put("link problems", problems)
 
 
 def link_problems(cache: Cache) -> dict[str, str]:
-    """For each file whose calls were not all followed, why."""
+    """For each file, or pattern such as `*.py`, whose calls were not all followed, why."""
     return cache.state.get("link problems") or {}
 
 

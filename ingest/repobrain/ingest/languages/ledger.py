@@ -6,9 +6,10 @@ import marshal
 import sqlite3
 from array import array
 from collections.abc import Iterable, Mapping, Set
+from dataclasses import astuple
 from typing import NamedTuple
 
-from repobrain.ingest.languages.rounds import Key, Outcome, Readers, Tally, owner_of
+from repobrain.ingest.languages.rounds import Budget, Key, Outcome, Readers, Tally, owner_of
 
 
 class FileRecord(NamedTuple):
@@ -47,6 +48,7 @@ class Ledger:
             "TABLE IF NOT EXISTS @outcomes (path TEXT PRIMARY KEY, outcomes BLOB)",
             "TABLE IF NOT EXISTS @tallies (owner TEXT PRIMARY KEY, tallies BLOB)",
             "TABLE IF NOT EXISTS @reads (path TEXT, owner TEXT, readers BLOB)",
+            "TABLE IF NOT EXISTS @budget (id INTEGER PRIMARY KEY, budget BLOB)",
             "INDEX IF NOT EXISTS @reads_by_path ON @reads (path)",
             "INDEX IF NOT EXISTS @reads_by_owner ON @reads (owner)",
         ):
@@ -103,6 +105,13 @@ class Ledger:
     def reads(self, path: str) -> dict[str, Readers]:
         rows = self._execute("SELECT owner, readers FROM @reads WHERE path = ?", path)
         return {owner: marshal.loads(blob) for owner, blob in rows}
+
+    def budget(self) -> Budget:
+        row = self._execute("SELECT budget FROM @budget").fetchone()
+        return Budget(*marshal.loads(row[0])) if row else Budget()
+
+    def save_budget(self, budget: Budget) -> None:
+        self._insert("budget", "0, ?", [(marshal.dumps(astuple(budget)),)])
 
     def forget_reads(self, path: str) -> None:
         self._execute("DELETE FROM @reads WHERE path = ?", path)

@@ -6,6 +6,9 @@ so the result depends neither on their order nor on how they are shared among pr
 
 Every value is kept with the round in which it came. An update therefore replays the rounds with
 the changed files alone, and wakes another unit only when a fact that it read turns out otherwise.
+
+Where any value can reach anywhere, the facts would go on growing for all rounds. So the project
+has a budget of writes, in proportion to its units. Once that is spent, only the last round is left.
 """
 
 from __future__ import annotations
@@ -26,6 +29,8 @@ Readers = dict[Key, list[int]]  # the units of one file that read each fact
 
 MAX_VALUES = 48  # of one fact; the earliest stay
 MAX_DECLARED = 300  # from the first round, whose values are read off the code and not inferred
+FREE_WRITES = 150_000
+WRITES_PER_UNIT = 6  # half as much again as a large framework needs
 _NOTHING: Values = frozenset()
 
 
@@ -59,6 +64,25 @@ class Unit:
     links: list[Any] = field(default_factory=list)
 
 
+@dataclass(slots=True)
+class Budget:
+    """What a project's inference may spend and has spent, over all its runs."""
+
+    units: int = 0
+    writes: dict[int, int] = field(default_factory=dict)  # by round
+    spent_in: int | None = None  # the round after which the others were skipped
+
+    def note(self, number: int, writes: int) -> None:
+        self.writes[number] = self.writes.get(number, 0) + writes
+
+    def overdrawn_in(self) -> int | None:
+        left = FREE_WRITES + WRITES_PER_UNIT * self.units
+        for number, writes in sorted(self.writes.items()):
+            if (left := left - writes) < 0:
+                return number
+        return None
+
+
 def owner_of(key: Key) -> str:
     return key[0].rpartition("::")[0]
 
@@ -78,8 +102,9 @@ def _visible(tally: Tally, last_round: int) -> Values:
 
 
 class Rounds:
-    def __init__(self, program: Program, past: Past | None) -> None:
-        self.program, self.past = program, past
+    def __init__(self, program: Program, past: Past | None, budget: Budget | None = None) -> None:
+        """An update skips the rounds that its past did, and is void if `budget` then disagrees."""
+        self.program, self.past, self.budget = program, past, budget
         self.awake: dict[str, dict[int, Unit]] = defaultdict(dict)
         self.tallies: dict[Key, Tally] = {}
         self.former: dict[Key, Tally] = {}  # stored tallies, before this run touched them
@@ -103,14 +128,25 @@ class Rounds:
 
     def play(self, exchange: Callable[[int, list[Write]], list[Write]]) -> None:
         """`exchange` takes a round and this process's writes in it, and gives everyone's."""
-        for number in range(self.program.rounds):
+        budget, last = self.budget, self.program.rounds - 1
+        for number in range(last + 1):
+            if budget and budget.spent_in is not None and budget.spent_in < number < last:
+                continue
             self._round = number
             ready = [unit for unit in self._due if unit.schedule >> self._round & 1]
             self._due.difference_update(ready)
             ready.sort(key=lambda unit: unit.path)
             writes = [write for unit in ready for write in self._run(unit)]
-            if self._round + 1 < self.program.rounds:
-                self._settle(exchange(self._round, writes))
+            if number < last:
+                writes = exchange(number, writes)
+                self._settle(writes)
+                if budget:
+                    budget.note(number, len(writes))
+                    if not self.past:
+                        budget.spent_in = budget.overdrawn_in()
+
+    def is_last_round(self) -> bool:
+        return self._round + 1 == self.program.rounds
 
     def take_reads(self) -> dict[str, dict[str, Readers]]:
         """After `play`: who read what, by the reader's file and then by the fact's owner."""
@@ -126,7 +162,7 @@ class Rounds:
     def _run(self, unit: Unit) -> Iterable[Write]:
         self._running = unit
         writes, unit.links = self.program.run(unit.path, unit.number, self._read)
-        if self._round + 1 == self.program.rounds:  # nothing would see them
+        if self.is_last_round():  # nothing would see them
             return ()
         new = [write for write in writes if write not in unit.writes]
         unit.writes.update(dict.fromkeys(new, self._round))
@@ -194,6 +230,8 @@ class Rounds:
             if added >= first_round:
                 tally = self._tally(key)
                 tally[added, value] -= 1
+                if self.budget:
+                    self.budget.note(added, -1)
                 if not tally[added, value]:
                     del tally[added, value]
         return {write: added for write, added in writes.items() if added < first_round}

@@ -12,7 +12,7 @@ from repobrain.model.code import Conventions, Link, ParsedFile, SourceUpdate, Sy
 class Python:
     name = "Python"
     extensions: tuple[str, ...] = (".py", ".pyw")
-    version = 10
+    version = 11
     conventions = Conventions(
         test_runner="pytest",
         constructors=("__init__", "__new__"),

@@ -16,7 +16,7 @@ from repobrain.ingest.languages.python.inference.program import (
     Row,
     scopes_in,
 )
-from repobrain.ingest.languages.rounds import Outcome, Rounds
+from repobrain.ingest.languages.rounds import Budget, Outcome, Rounds
 from repobrain.model.code import Link, SourceUpdate
 
 BYTES_PER_WORKER = 200_000  # of facts; a smaller share does not repay a process
@@ -38,14 +38,30 @@ def resolve(update: SourceUpdate) -> dict[str, list[Link]]:
             old, new = scopes_in(ledger.source(path)), scopes_in(update.changed.get(path))
             grounds |= changed_grounds(path, old, new)
         stale |= ledger.resting_on(grounds) - removed
-    if not before or len(stale) + len(removed) > limit:
+    budget = ledger.budget()
+    for path in removed | update.changed.keys():
+        budget.units += _units_in(update.changed.get(path)) - _units_in(ledger.source(path))
+    links = None
+    if before and len(stale) + len(removed) <= limit:
+        links = _update(ledger, modules, stale, removed, update, budget)
+    if links is None:
         ledger.replace_sources(update.changed, removed)
-        return _build(ledger, modules, paths, update)
-    return _update(ledger, modules, stale, removed, update)
+        budget = Budget(budget.units)
+        links = _build(ledger, modules, paths, update, budget)
+    ledger.save_budget(budget)
+    if budget.spent_in is not None:
+        update.report(
+            "", "type inference ran out of its budget, so more calls are guessed or missed"
+        )
+    return links
+
+
+def _units_in(facts: bytes | None) -> int:
+    return len(scopes_in(facts))
 
 
 def _build(
-    ledger: Ledger, modules: Modules, paths: set[str], update: SourceUpdate
+    ledger: Ledger, modules: Modules, paths: set[str], update: SourceUpdate, budget: Budget
 ) -> dict[str, list[Link]]:
     sources = {path: update.changed.get(path) or ledger.source(path) or b"" for path in paths}
     size = sum(map(len, sources.values()))
@@ -53,7 +69,8 @@ def _build(
     # Tests and other code run in different rounds, so each worker gets its share of both.
     order = sorted(paths, key=lambda path: (is_test_file(path), len(sources[path]), path))
     program = PythonProgram(modules, sources.get)
-    rounds = Rounds(program, None)
+    rounds = Rounds(program, None, budget)
+    program.is_last_round = rounds.is_last_round
 
     def work(number: int, pool: Pool) -> Iterator[tuple[Any, ...]]:
         def exchange(finished: int, writes: list[Any]) -> list[Any]:
@@ -92,10 +109,17 @@ def _build(
 
 
 def _update(
-    ledger: Ledger, modules: Modules, stale: set[str], removed: set[str], update: SourceUpdate
-) -> dict[str, list[Link]]:
+    ledger: Ledger,
+    modules: Modules,
+    stale: set[str],
+    removed: set[str],
+    update: SourceUpdate,
+    budget: Budget,
+) -> dict[str, list[Link]] | None:
+    """None if the edit moves the round in which the budget is spent."""
     program = PythonProgram(modules, ledger.source)
-    rounds = Rounds(program, ledger)
+    rounds = Rounds(program, ledger, budget)
+    program.is_last_round = rounds.is_last_round
     for path in stale | removed:
         rounds.withdraw(path)
         ledger.forget_reads(path)
@@ -103,6 +127,8 @@ def _update(
     for path in stale:
         rounds.start(path)
     rounds.play(lambda _, writes: writes)
+    if budget.overdrawn_in() != budget.spent_in:
+        return None
     reads = rounds.take_reads()
     links = {}
     for path, units in sorted(rounds.awake.items()):

@@ -14,6 +14,7 @@ from repobrain.ingest.languages.rounds import MAX_VALUES, Key, Write
 
 MAX_GUESSES = 8
 MAX_DELEGATIONS = 2
+MAX_OVERRIDES = 40  # that a call links to itself; more are reached through the method they override
 INHERITED = (
     "<inherited>"  # the name of a method from an outside base; its class and name may follow
 )
@@ -28,6 +29,9 @@ class Arguments(NamedTuple):
 
     def first(self) -> Values:
         return self.positional[0] if self.positional else NOTHING
+
+    def size(self) -> int:
+        return sum(map(len, self.positional)) + sum(len(values) for _, values in self.named)
 
     def everything(self) -> Values:
         return NOTHING.union(*self.positional, *(values for _, values in self.named))
@@ -57,6 +61,8 @@ class Attributes:
         self.cases: set[str] = set()  # classes with each of which this test runs in turn
         self.line = 0
         self.depth = 0
+        self.specials: dict[tuple[object, ...], tuple[int, Values]] = {}  # first line, results
+        self.is_heard = True  # whether anything will read what it writes
 
     def link(self, target: str, how: str, doubtful: bool) -> None:
         found, known = (doubtful, self.line, how), self.links.get(target)
@@ -72,7 +78,7 @@ class Attributes:
             self.classes[cls[1]] = min(self.line, self.classes.get(cls[1], self.line))
 
     def write(self, key: Key, values: Values, way: int) -> None:
-        if values and not (way == PASSED and values == OPAQUE):
+        if values and self.is_heard and not (way == PASSED and values == OPAQUE):
             for value in self.index.kept(values, way, self.index.in_tests(key[0])):
                 self.writes.add((key, value))
 
@@ -224,12 +230,20 @@ class Attributes:
         overrides = self.read((owner[1], f"^{name}"))
         if owner[0] == v.SELF and self.scope.flags & ir.TEST:
             self.note_cases(overrides)
-        for value in overrides:
+        is_relayed = len(overrides) > MAX_OVERRIDES and self.index.can_relay(owner[1], name)
+        for value in self.index.other_than_methods(overrides) if is_relayed else overrides:
             if value[0] == v.FUNCTION and value[2] is None:
                 flags = self.index.scope(value[1]).flags
                 self._bind(value[1], flags, owner, "override", found, getters)
             else:
                 found.add(value)
+
+    def relay(self) -> None:
+        """Links a method to the overrides that are too many for each of its callers to list."""
+        overrides = self.read((self.index.parent(self.symbol), f"^{self.scope.name}"))
+        if len(overrides) > MAX_OVERRIDES:
+            methods = overrides - self.index.other_than_methods(overrides)
+            self.link_all((method[1] for method in methods), "override")
 
     def _bind(
         self,

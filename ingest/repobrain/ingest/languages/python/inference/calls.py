@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from repobrain.ingest.languages.python import ir
 from repobrain.ingest.languages.python import values as v
 from repobrain.ingest.languages.python.inference.attributes import (
     NO_ARGUMENTS,
@@ -18,6 +17,7 @@ from repobrain.ingest.languages.rounds import MAX_VALUES
 MAX_SURE_TARGETS = 2  # a call with more possible targets may call each
 MAX_FOLLOWED = 6  # a call with more targets than this tells nothing about its result
 MAX_DISPATCHED = 400  # functions that one `getattr` with a fixed prefix or suffix may stand for
+MAX_PASSED = 600  # values, over all targets of one call; a call that would pass more passes none
 MAX_DEPTH = 4  # special methods that lead to special methods
 _UNIVERSAL = frozenset({"__str__", "__repr__", "__format__", "__bool__", "__eq__", "__ne__"})
 
@@ -78,23 +78,25 @@ class Calls(Attributes):
         sure = {function[1] for function in functions if not function[3]}
         is_one_of_many = len(sure) > MAX_SURE_TARGETS
         follows_doubtful = len(functions) <= MAX_FOLLOWED
+        targets = {(function[1], function[2] is not None) for function in functions}
+        given = {}
+        if (size := arguments.size()) and (len(targets) == 1 or size * len(targets) <= MAX_PASSED):
+            given = {target: self._pass(*target, arguments) for target in targets}
         for _, symbol, receiver, doubt in functions:
             scope = self.index.scope(symbol)
             if not doubt and is_one_of_many and not (receiver and receiver[1] in self.cases):
                 self.link(symbol, "inferred", True)
             else:
                 self.link(symbol, doubt or how, bool(doubt))
-            passed = self._pass(symbol, scope, receiver is not None, arguments)
             if scope.name != "__init__" and (not doubt or follows_doubtful):
                 returned = self.read((symbol, "return"))
                 results.update(_for_receiver(returned, receiver, self.index) if returned else ())
-                for name in scope.returned:
-                    results |= passed.get(name, NOTHING)
+                for name in scope.returned if given else ():
+                    results |= given[symbol, receiver is not None].get(name, NOTHING)
         return results
 
-    def _pass(
-        self, symbol: str, scope: ir.Scope, bound: bool, arguments: Arguments
-    ) -> dict[str, Values]:
+    def _pass(self, symbol: str, bound: bool, arguments: Arguments) -> dict[str, Values]:
+        scope = self.index.scope(symbol)
         passed: dict[str, Values] = {}
         names = scope.positional[1:] if bound else scope.positional
         for place, values in enumerate(arguments.positional):
@@ -172,6 +174,27 @@ class Calls(Attributes):
         how: str = "special",
     ) -> Values:
         """Call, on each instance, the first of these methods that it has."""
+        if not any(owner[0] <= v.SELF for owner in owners):
+            return NOTHING
+        # Arithmetic repeats the same question many times over.
+        question = (
+            owners,
+            doubtful,
+            how,
+            self.depth,
+            *names,
+            *arguments.positional,
+            *arguments.named,
+        )
+        known = self.specials.get(question)
+        if known is None or known[0] > self.line:
+            results = self._call_special(owners, names, arguments, doubtful, how)
+            known = self.specials[question] = self.line, results
+        return known[1]
+
+    def _call_special(
+        self, owners: Values, names: Sequence[str], arguments: Arguments, doubtful: bool, how: str
+    ) -> Values:
         found: set[Value] = set()
         for owner in self.widened(owners):
             if owner[0] > v.SELF:

@@ -71,14 +71,34 @@ def remembered(query: _Query) -> _Query:
     return cast(_Query, ask)
 
 
+def remembered_for_file(query: _Query) -> _Query:
+    """Cache a query while one file runs. Sets of values are too many to keep for longer."""
+
+    @wraps(query)
+    def ask(index: Index, *arguments: Any) -> Any:
+        known = index.file_answers.get(question := (query, arguments))
+        if known is None:
+            known = index.file_answers[question] = query(index, *arguments)
+        return known
+
+    return cast(_Query, ask)
+
+
 class Index:
     def __init__(self, modules: Modules, load: Callable[[str], dict[str, ir.Scope]]) -> None:
         self.modules, self.scopes = modules, load
         self.used: set[int] = set()
         self.answers: dict[int, dict[Any, tuple[Any, int]]] = defaultdict(dict)
+        self.file_answers: dict[Any, Any] = {}
         self.grounds: list[tuple[int, ...]] = []  # what each answer used
         self._scopes: dict[str, tuple[ir.Scope, int]] = {}
         self._module_of = cache(lambda symbol: intern(f"{v.path_of(symbol)}::"))
+
+    def work_on(self, used: set[int]) -> None:
+        """Turn to the file that keeps its grounds in this set."""
+        if used is not self.used:
+            self.used = used
+            self.file_answers.clear()
 
     def grounds_of(self, used: set[int]) -> list[int]:
         """What lies behind the answers that a run used."""

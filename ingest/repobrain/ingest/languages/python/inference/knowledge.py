@@ -15,7 +15,7 @@ from repobrain.ingest.languages.python.inference.grounds import (
     is_large,
     possible_fixtures,
 )
-from repobrain.ingest.languages.python.inference.index import Index, remembered
+from repobrain.ingest.languages.python.inference.index import Index, remembered, remembered_for_file
 from repobrain.ingest.languages.python.inference.modules import folder_of
 from repobrain.ingest.languages.python.values import Value, Values
 
@@ -113,6 +113,20 @@ class Knowledge(Index):
     def _extending(self, methods: Iterable[str]) -> list[str]:
         return [symbol for symbol in methods if self.scope(symbol).flags & ir.CALLS_SUPER]
 
+    @remembered
+    def can_relay(self, cls: str, name: str) -> bool:
+        """Whether the class has a method of this name that knows of all the class's overrides."""
+        return any(
+            flags & ir.METHOD
+            and self.scope(symbol).name == name
+            and self.in_tests(symbol) == self.in_tests(cls)
+            for symbol, flags in self.member(cls, name).functions
+        )
+
+    @remembered_for_file
+    def other_than_methods(self, values: Values) -> Values:
+        return frozenset(one for one in values if one[0] != v.FUNCTION or one[2] is not None)
+
     def generality(self, cls: str) -> tuple[int, str]:
         """Sorts bases before their subclasses."""
         return len(self.ancestry(cls)), cls
@@ -133,12 +147,13 @@ class Knowledge(Index):
         owners = {name: one for one in order for name in self.scope(one).positional}
         return tuple((owner, name) for name, owner in owners.items())
 
-    @remembered
+    @remembered_for_file
     def kept(self, values: Values, way: int, in_tests: bool) -> Values:
         """Values as code elsewhere sees them. Code under test never learns of the tests' own."""
         found = (self._kept(value, way, in_tests) for value in self.widened(values))
         return frozenset(value for value in found if value) or v.NOTHING
 
+    @remembered
     def _kept(self, value: Value, way: int, in_tests: bool) -> Value | None:
         tag = value[0]
         if tag >= v.ITEM:
@@ -165,7 +180,7 @@ class Knowledge(Index):
     def widened(self, values: Values) -> Values:
         return values if len(values) <= MAX_EXACT else self._widened(values)
 
-    @remembered
+    @remembered_for_file
     def _widened(self, values: Values) -> Values:
         families: dict[tuple[int, str], list[Value]] = defaultdict(list)
         wrapped: dict[Value, set[Value]] = defaultdict(set)

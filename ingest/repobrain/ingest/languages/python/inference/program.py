@@ -49,6 +49,7 @@ class PythonProgram:
         self._files: dict[str, ir.File] = {}
         self._used: dict[str, set[int]] = defaultdict(set)
         self.index = Knowledge(modules, self.scopes)
+        self.is_last_round: Callable[[], bool] = lambda: False
 
     def _file(self, path: str) -> ir.File:
         if path not in self._files:
@@ -82,12 +83,12 @@ class PythonProgram:
     def run(
         self, path: str, unit: int, read: Callable[[Key], Values]
     ) -> tuple[set[Write], list[Row]]:
-        self.index.used = self._used[path]
+        self.index.work_on(self._used[path])
         if unit == 0:
             return self._declare(path)
         body = ir.Body._make(marshal.loads(self._file(path).bodies[unit - 1]))
         run = Interpreter(self.index, intern(f"{path}::{body.key}"), read)
-        run.line = body.line
+        run.line, run.is_heard = body.line, not self.is_last_round()
         if run.scope.kind == ir.FUNCTION:
             self._enter(run, body)
         for run.line, statement in body.statements:
@@ -114,6 +115,8 @@ class PythonProgram:
 
     def _enter(self, run: Interpreter, body: ir.Body) -> None:
         scope = run.scope
+        if scope.flags & ir.METHOD and not scope.flags & ir.TEST:
+            run.relay()
         names = [*scope.positional, *scope.keyword_only, scope.star, scope.double_star]
         given = self._fixtures(run, body) if scope.fixture or scope.flags & ir.TEST else {}
         if scope.flags & ir.METHOD and not scope.flags & ir.STATIC and scope.positional:
