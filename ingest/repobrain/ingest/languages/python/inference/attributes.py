@@ -15,12 +15,16 @@ from repobrain.ingest.languages.rounds import MAX_VALUES, Key, Write
 MAX_GUESSES = 8
 MAX_DELEGATIONS = 2
 MAX_OVERRIDES = 40  # that a call links to itself; more are reached through the method they override
+MAX_SPECIAL_OVERRIDES = 6  # since an operator can stand in nearly every function
 INHERITED = (
     "<inherited>"  # the name of a method from an outside base; its class and name may follow
 )
 _BUILT_IN_METHODS = frozenset(
     name for kind in (str, bytes, list, dict, set, int, type) for name in dir(kind)
 ) | {"read", "write", "close", "flush", "seek", "group", "groups"}
+_OPERATORS = frozenset(name for kind in (int, list) for name in dir(kind) if name[0] == "_") - {
+    "__init__"
+}
 
 
 class Arguments(NamedTuple):
@@ -43,6 +47,10 @@ NO_ARGUMENTS = Arguments()
 def name_key(name: str) -> Key:
     """The fact that lists the methods with this name."""
     return (f"?{name[:2]}::", name)
+
+
+def _are_relayed(name: str, overrides: Values) -> bool:
+    return len(overrides) > (MAX_SPECIAL_OVERRIDES if name in _OPERATORS else MAX_OVERRIDES)
 
 
 class Attributes:
@@ -230,7 +238,7 @@ class Attributes:
         overrides = self.read((owner[1], f"^{name}"))
         if owner[0] == v.SELF and self.scope.flags & ir.TEST:
             self.note_cases(overrides)
-        is_relayed = len(overrides) > MAX_OVERRIDES and self.index.can_relay(owner[1], name)
+        is_relayed = _are_relayed(name, overrides) and self.index.can_relay(owner[1], name)
         for value in self.index.other_than_methods(overrides) if is_relayed else overrides:
             if value[0] == v.FUNCTION and value[2] is None:
                 flags = self.index.scope(value[1]).flags
@@ -241,7 +249,7 @@ class Attributes:
     def relay(self) -> None:
         """Links a method to the overrides that are too many for each of its callers to list."""
         overrides = self.read((self.index.parent(self.symbol), f"^{self.scope.name}"))
-        if len(overrides) > MAX_OVERRIDES:
+        if _are_relayed(self.scope.name, overrides):
             methods = overrides - self.index.other_than_methods(overrides)
             self.link_all((method[1] for method in methods), "override")
 
