@@ -13,10 +13,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from repobrain.ingest.languages.typescript import TypeScript
-from repobrain.ingest.languages.typescript.files import as_utf8
-from repobrain.ingest.languages.typescript.outline import outline
-from repobrain.ingest.languages.typescript.syntax import FIELDS, grammar_of, has_word, tree_of
+from repobrain.analysis.languages.typescript import TypeScript
+from repobrain.analysis.languages.typescript.files import as_utf8
+from repobrain.analysis.languages.typescript.outline import outline
+from repobrain.analysis.languages.typescript.syntax import FIELDS, grammar_of, has_word, tree_of
 from repobrain.model.code import SourceUpdate
 from repobrain.model.ids import file_id, path_of, symbol_id
 

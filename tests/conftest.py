@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from repobrain.graph.access import connected
 from repobrain.ingest import pipeline
-from repobrain.ingest.source import Source
+from repobrain.ingest.checkouts import Source
 from repobrain.model.ports import Silent
 from repobrain.system.settings import Settings
 from tests.support.brain import Brain

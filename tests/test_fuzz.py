@@ -11,16 +11,16 @@ from hypothesis import strategies as st
 
 from repobrain.agent.citations import MARK, check
 from repobrain.agent.evidence import Evidence
-from repobrain.agent.plain.question import read_question
 from repobrain.agent.review.removals import read_patch
-from repobrain.agent.review.signatures import arguments_of, is_stricter, read_signature
-from repobrain.graph import text as search_text
+from repobrain.agent.rules.question import read_question
+from repobrain.analysis.signatures import arguments_of, is_stricter, read_signature
 from repobrain.ingest.history.gitlog import parse_diff, parse_log
 from repobrain.ingest.history.messages import co_authors, named_pulls, references
 from repobrain.model.errors import TargetError, UsageError
 from repobrain.model.history import Commit, Identity
-from repobrain.model.prose import gist
 from repobrain.system.repository import parse_remote
+from repobrain.text import words as search_text
+from repobrain.text.prose import gist
 
 # A hang or a flood, not a measure of speed: these take a hundredth of it.
 CPU_SECONDS, MORE_BYTES = 120, 1 << 30

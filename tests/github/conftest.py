@@ -1,7 +1,7 @@
 import pytest
 
+from repobrain.github import api
 from repobrain.ingest import github
-from repobrain.ingest.github import api
 from repobrain.model.project import Remote
 from tests.support.github_server import GitHub
 

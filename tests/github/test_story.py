@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from repobrain.ingest.github.ties import tie
+from repobrain.ingest.github.pull_commits import tie
 from repobrain.model.history import Commit, Identity, PullRequest
 from tests.support.github_server import commit, stamp, user
 

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from repobrain.github import api
+from repobrain.github.site import Site, configured_site, site_of
 from repobrain.ingest import github
-from repobrain.ingest.github import api, crawl
-from repobrain.ingest.github.site import Site, configured_site, site_of
+from repobrain.ingest.github import crawl
 from repobrain.model.history import Account
 from repobrain.model.project import Remote
 from tests.support.github_server import TOKEN, GitHub, drop, failure, reply, review, user

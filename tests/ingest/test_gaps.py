@@ -5,10 +5,10 @@ import signal
 
 import pytest
 
+from repobrain.analysis.languages.python import Python
+from repobrain.analysis.languages.typescript import resolver
+from repobrain.analysis.languages.typescript.inference import linking
 from repobrain.ingest import links, pipeline
-from repobrain.ingest.languages.python import Python
-from repobrain.ingest.languages.typescript import resolver
-from repobrain.ingest.languages.typescript.inference import linking
 from repobrain.ingest.worktree import scan
 from repobrain.model.code import Link
 from repobrain.model.errors import TargetError

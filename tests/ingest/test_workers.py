@@ -3,7 +3,7 @@
 import os
 import signal
 
-from repobrain.ingest import workers
+from repobrain.analysis import workers
 
 
 def spread(each, count=40):

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from repobrain.ingest.languages import language_of, rounds
-from repobrain.ingest.languages.python import resolver
+from repobrain.analysis import rounds
+from repobrain.analysis.languages import language_of
+from repobrain.analysis.languages.python import resolver
 from tests.support.calls import Resolver, check_calls, check_damage, check_updates, links_of
 from tests.support.repos import split_files
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from repobrain.ingest.languages import language_of
+from repobrain.analysis.languages import language_of
 
 PYTHON = language_of("a.py")
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from repobrain.ingest.languages import language_of
+from repobrain.analysis.languages import language_of
 from tests.languages.test_typescript_calls import EVERYTHING, PIECES
 
 TYPESCRIPT = language_of("a.ts")

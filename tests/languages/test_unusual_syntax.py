@@ -2,7 +2,7 @@
 
 import pytest
 
-from repobrain.ingest.languages import language_of
+from repobrain.analysis.languages import language_of
 from tests.support.calls import links_of
 
 

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from repobrain.graph.context import Context
 from repobrain.memory.capture import prose, rules, transcripts
+from repobrain.memory.inheritance import Projects
 from repobrain.model.ports import Reply
-from repobrain.tools.context import Context
 from repobrain.tools.memory_capture import capture
 from tests.support.transcripts import START, TOOLS, lines
 
@@ -169,7 +170,9 @@ def test_a_model_is_believed_only_as_far_as_its_quotes_go(brain, database, repo,
         ("Refunds need approval.", "refunds always need approval"),
         ("Sharding is by tenant.", "sharding by tenant"),
     )
-    context = Context(brain.home, database, repo.root, fallback=False, model=model)
+    context = Context(
+        brain.home, database, Projects(brain.home, database), repo.root, fallback=False, model=model
+    )
     found = capture(context, {"path": str(file)})["memories"]
     assert [memory["text"] for memory in found] == ["Ledger entries are append-only."]
     assert "hunter22" not in model.seen

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from repobrain.memory.language.rivalry import judge
+from repobrain.memory.language.supersession import judge
 from repobrain.memory.terms import entities_of, question_terms
 from tests.support.memory_cases import read_cases
 

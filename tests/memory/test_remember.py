@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from repobrain.graph.context import Context
+from repobrain.memory.inheritance import Projects
 from repobrain.model.errors import ModelError, RepoBrainError
 from repobrain.model.ports import Reply
-from repobrain.tools.context import Context
 from repobrain.tools.memory import Remember, store_memory
 from tests.support.repos import Repo
 
@@ -116,14 +117,18 @@ def test_eight_writers_leave_one_chain(notes):
 
 def test_a_derived_memory_never_retires_what_a_person_said(notes, brain, database, repo):
     said = notes.say("The pool size is 4.")
-    context = Context(brain.home, database, repo.root, fallback=False)
+    context = Context(
+        brain.home, database, Projects(brain.home, database), repo.root, fallback=False
+    )
     result = store_memory(context, Remember(text="The pool size is 8."), derived=True)
     assert (result["superseded"], result["memory"]["conflicts_with"]) == ([], [said])
 
 
 def test_order_is_by_when_it_was_said(notes, brain, database, repo):
     now = notes.say("The pool size is 8.")
-    context = Context(brain.home, database, repo.root, fallback=False)
+    context = Context(
+        brain.home, database, Projects(brain.home, database), repo.root, fallback=False
+    )
     result = store_memory(context, Remember(text="The pool size is 4."), said_at=1000)
     assert result["memory"]["superseded_by"] == now
 
@@ -154,7 +159,9 @@ def test_a_model_judges_only_memories_with_the_same_subject(
     old = notes.say("The importer is fragile.")
     notes.say("The exporter is robust.")
     model = Judge(verdict and json.dumps({"verdicts": [verdict]}))
-    context = Context(brain.home, database, repo.root, fallback=False, model=model)
+    context = Context(
+        brain.home, database, Projects(brain.home, database), repo.root, fallback=False, model=model
+    )
     store_memory(context, Remember(text="The importer is robust."))
     assert "fragile" in model.asked and "exporter" not in model.asked
     assert (notes.get(old)["rule"] == "model") == retired

@@ -1,8 +1,8 @@
 import pytest
 
 from repobrain.memory.records import Subject
+from repobrain.memory.staleness import Code
 from repobrain.model.errors import TargetError
-from repobrain.tools.memory_code import Code
 
 PRICE = "def net_price(gross, rate):\n    tax = gross * rate\n    return round(gross - tax, 2)\n"
 OTHER = "def unrelated():\n    return 1\n"

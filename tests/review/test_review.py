@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from repobrain.agent.review.signatures import arguments_of, misfit, read_signature
+from repobrain.analysis.signatures import arguments_of, misfit, read_signature
 from repobrain.model.errors import GitError
 from tests.support.model_server import ScriptedModel, calls, says
 from tests.support.repos import Repo

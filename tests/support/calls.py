@@ -10,7 +10,7 @@ import sqlite3
 
 from hypothesis import strategies as st
 
-from repobrain.ingest.languages import language_of
+from repobrain.analysis.languages import language_of
 from repobrain.model.code import HOW, SourceUpdate
 from repobrain.model.ids import file_id, symbol_id
 from tests.support.repos import split_files

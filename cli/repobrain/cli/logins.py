@@ -11,13 +11,13 @@ from contextlib import contextmanager, suppress
 import typer
 
 from repobrain.cli.terminal import Terminal, yellow
-from repobrain.ingest.github.site import configured_site
+from repobrain.github.site import configured_site
 from repobrain.model.errors import RepoBrainError, UsageError
 from repobrain.model.ports import Endpoint, Json
-from repobrain.model.wording import listed
 from repobrain.system import credentials, vault
 from repobrain.system.credentials import KEYRING, PRESETS, Preset, Secret
 from repobrain.system.home import Home
+from repobrain.text.wording import listed
 
 _VARIABLES = {"github": "GH_TOKEN", "llm": "REPOBRAIN_LLM_KEY", "db": "REPOBRAIN_DB_PASSWORD"}
 _UNLOCK_SECONDS = 30.0  # for a person to answer the keyring's own prompt
@@ -26,7 +26,7 @@ _GEMINI_PREFIX = "models/"  # it lists its models with this, and takes them with
 
 
 def log_in_to_github() -> str:
-    from repobrain.ingest.github.api import Api, GitHubError
+    from repobrain.github.api import Api, GitHubError
 
     site = configured_site()
     host, who = credentials.github_host(site.rest), ""

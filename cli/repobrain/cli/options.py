@@ -13,6 +13,7 @@ import typer
 
 from repobrain.cli.terminal import Terminal, dim, yellow
 from repobrain.model.ports import Json, Origin
+from repobrain.model.results.common import ResultT
 from repobrain.system.client import Client
 from repobrain.system.home import Home
 from repobrain.system.settings import Settings
@@ -63,9 +64,9 @@ def show_event(event: Json) -> None:
 
 
 def report(
-    result: Json,
+    result: ResultT,
     as_json: bool,
-    render: Callable[[Terminal, Json], None],
+    render: Callable[[Terminal, ResultT], None],
     *,
     show_queries: bool = False,
 ) -> None:
@@ -80,5 +81,5 @@ def report(
     render(terminal, result)
     if show_queries:
         terminal.heading("Cypher")
-        for query in result["queries"]:
+        for query in result.get("queries", ()):
             terminal.line("  ", query)

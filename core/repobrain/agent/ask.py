@@ -9,13 +9,13 @@ from repobrain.agent.citations import Checked, check
 from repobrain.agent.evidence import Evidence
 from repobrain.agent.lessons import Lessons
 from repobrain.agent.loop import Loop
-from repobrain.agent.plain.answer import plain_answer
+from repobrain.agent.rules.answer import plain_answer
+from repobrain.graph.context import Context
 from repobrain.model.errors import ModelError, UsageError
 from repobrain.model.ports import ChatModel, Json
+from repobrain.queries.blind_spots import in_both
 from repobrain.queries.reader import Reader
-from repobrain.tools.blind_spots import in_both
-from repobrain.tools.context import Context
-from repobrain.tools.reading import current_reader
+from repobrain.queries.reading import current_reader
 from repobrain.tools.tool import Input, tool
 
 _LONGEST_QUESTION = 4000

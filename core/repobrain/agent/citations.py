@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from repobrain.agent.evidence import Evidence
-from repobrain.graph.text import STOP_WORDS
 from repobrain.model.ports import Json
+from repobrain.text.words import STOP_WORDS
 
 MARK = " [unverified]"
 

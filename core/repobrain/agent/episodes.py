@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from repobrain.graph.connection import Statement
+from repobrain.graph.context import Context
+from repobrain.memory.access import Memories
 from repobrain.memory.store import Store
 from repobrain.model.ports import Json
 from repobrain.queries.reader import Reader
 from repobrain.text.redaction import redact
-from repobrain.tools.context import Context
-from repobrain.tools.memory_access import Memories
 
 _TURNS_KEPT = 2
 _MOST_USED = 40

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from repobrain.graph.context import Context
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.ports import Json
 from repobrain.queries.reader import brief
-from repobrain.tools.context import Context
 from repobrain.tools.registry import TOOLS
 
 _PATHS_SHOWN = 8

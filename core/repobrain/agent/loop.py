@@ -6,11 +6,11 @@ import json
 import re
 from collections.abc import Callable, Sequence
 
-from repobrain.agent.endpoint import RequestTooLargeError, ToolsRequiredError
 from repobrain.agent.evidence import Evidence
+from repobrain.llm.endpoint import RequestTooLargeError, ToolsRequiredError
 from repobrain.model.errors import EngineError, ModelError, RepoBrainError
 from repobrain.model.ports import ChatModel, Json, Reply, ToolCall
-from repobrain.tools.compact import compact
+from repobrain.text.compact import compact
 from repobrain.tools.registry import TOOLS
 
 MOST_ROUNDS = 6

@@ -8,22 +8,10 @@ from dataclasses import dataclass
 from repobrain.graph.connection import Graph
 from repobrain.graph.migrations import refuse_newer
 from repobrain.model.ids import label_of
+from repobrain.model.kinds import KINDS, SYMBOL_LABELS
+from repobrain.model.rows import SymbolRow
 
-# `terms` and `text` hold a node's name and its prose, split for full-text search.
-_SEARCHED = ("terms", "text")
-_SYMBOL = (
-    *("id", "path", "key", "local", "qname", "name", "line", "first_line", "end_line"),
-    *("hash", "body_hash", "signature", "doc", "test_id", "test", "former", *_SEARCHED),
-)
-NODE_PROPERTIES: dict[str, tuple[str, ...]] = {
-    "File": ("id", "path", "name", "language", "hash", "doc", "test", "former", *_SEARCHED),
-    "Class": _SYMBOL,
-    "Function": _SYMBOL,
-    "Commit": ("id", "sha", "subject", "body", "time", "merge", "size", "files", *_SEARCHED),
-    "PR": ("id", "number", "title", "body", "time", "size", "files", *_SEARCHED),
-    "Issue": ("id", "number", "title", "body", "state", "time", *_SEARCHED),
-    "Person": ("id", "name", "login", "aliases", "bot", "commits", "last_active", "activity"),
-}
+NODE_PROPERTIES = {kind.label: kind.row._fields for kind in KINDS.values()}
 EDGE_PROPERTIES: dict[str, tuple[str, ...]] = {
     "DEFINES": (),
     "IMPORTS": ("line", "how"),
@@ -41,21 +29,22 @@ EDGE_PROPERTIES: dict[str, tuple[str, ...]] = {
     "OPENED": (),
     "MENTIONS": ("how",),
 }
-SEARCHED_LABELS = tuple(label for label, names in NODE_PROPERTIES.items() if "text" in names)
+SEARCHED_LABELS = tuple(kind.label for kind in KINDS.values() if kind.is_searched)
 
 # Raised when a code graph must be built again. It is only a cache, so it needs no migration.
-CODE_FORMAT = 1
+CODE_FORMAT = 2
 # A person's `activity` is their commits as of `last_active`, each fading with this half-life.
 ACTIVITY_HALF_LIFE_DAYS = 120
 # A change to more functions or files than this says little about any one of them.
 SWEEPING_SIZE = 60
 SWEEPING_FILES = 30
+_TEST = SymbolRow._fields.index("test")
 
 
 def labels_for(node: tuple[object, ...]) -> str:
     """A function outside the tests has a second label, because PageRank takes only a label."""
     label = label_of(str(node[0]))
-    is_product = label == "Function" and not node[_SYMBOL.index("test")]
+    is_product = label == "Function" and not node[_TEST]
     return f"{label}:NonTest" if is_product else label
 
 
@@ -101,8 +90,8 @@ def create_indexes(graph: Graph) -> None:
     # Creating one waits for those that are being built, so the largest come last.
     labels = sorted(NODE_PROPERTIES, key=lambda label: (label == "Function", label == "Class"))
     for label in labels:
-        graph.index(label, "id", *(["name"] if label in ("Function", "Class") else []))
+        graph.index(label, "id", *(["name"] if label in SYMBOL_LABELS else []))
     # A query by id scans until these are ready; only `search` needs the slow ones below.
     graph.await_indexes()
     for label in filter(SEARCHED_LABELS.__contains__, labels):
-        graph.index_text(label, *_SEARCHED)
+        graph.index_text(label, "terms", "text")

@@ -10,9 +10,9 @@ from pathlib import Path
 from repobrain.integrations import hosts, queue, setup
 from repobrain.integrations.edits import Nudge
 from repobrain.model.errors import RepoBrainError
-from repobrain.model.wording import counted
 from repobrain.system.home import Home
 from repobrain.system.repository import root_of
+from repobrain.text.wording import counted
 
 _STUCK_SECONDS = 600
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from repobrain.model.ports import Json
-from repobrain.model.wording import day, shortened
+from repobrain.text.compact import compact
 from repobrain.text.controls import printable
-from repobrain.tools.compact import compact
+from repobrain.text.wording import day, shortened
 
 # Claude Code cuts a result at 25,000 tokens, without a word.
 _LONGEST_RESULT = 60_000

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from repobrain.ingest.github.api import Api, GitHubError, RateLimitError
+from repobrain.github.api import Api, GitHubError, RateLimitError
 from repobrain.ingest.pulls import hosted_at
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.ports import Json, Progress

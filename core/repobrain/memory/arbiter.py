@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from repobrain.memory.language.rivalry import Verdict
+from repobrain.memory.language.supersession import Verdict
 from repobrain.memory.records import Memory, cleaned
 from repobrain.model.errors import ModelError
 from repobrain.model.ports import ChatModel, Json
-from repobrain.model.wording import shortened
+from repobrain.text.wording import shortened
 
 MOST_CANDIDATES = 5
 _INSTRUCTIONS = """You keep a software project's notes. For each numbered earlier note, decide \

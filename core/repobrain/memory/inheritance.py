@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from repobrain.graph import names
 from repobrain.graph.catalog import Catalog
@@ -11,8 +11,8 @@ from repobrain.memory import erasure, exchange
 from repobrain.memory.capture.forgotten import Forgotten, off_switch
 from repobrain.memory.store import Store
 from repobrain.model.project import Checkout
-from repobrain.model.wording import counted
 from repobrain.system.home import Home, write_private
+from repobrain.text.wording import counted
 
 
 def inherit(home: Home, database: Database, checkout: Checkout) -> Checkout:
@@ -53,3 +53,17 @@ def _copy(catalog: Catalog, source: Store, target: Store) -> int:
         exchange.restore(target, [*new, *known])
         catalog.mark_copied(pair, passed | {memory.id for memory in memories})
     return len(new)
+
+
+@dataclass(frozen=True, slots=True)
+class Projects:
+    """The `ProjectMemory` of a call's context."""
+
+    home: Home
+    database: Database
+
+    def is_used(self, checkout: Checkout) -> bool:
+        return bool(Store(self.home, self.database, checkout.project).count())
+
+    def inherit(self, checkout: Checkout) -> Checkout:
+        return inherit(self.home, self.database, checkout)

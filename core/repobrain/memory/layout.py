@@ -11,7 +11,7 @@ from repobrain.graph.connection import Graph, Statement
 from repobrain.memory.records import Memory, Source, digest_of
 from repobrain.memory.terms import entities_of, terms_of
 from repobrain.model.ports import Json
-from repobrain.model.wording import day
+from repobrain.text.wording import day
 
 _BATCH = 2000
 _MEMORY = "MATCH (m:Memory {id: r.memory})"

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from repobrain.graph.text import words
 from repobrain.memory.language.claims import claims_of, is_tentative
-from repobrain.memory.language.rivalry import Strength, compare
+from repobrain.memory.language.supersession import Strength, compare
 from repobrain.memory.language.tokens import key_of, tokenize
 from repobrain.memory.layout import topic_key
 from repobrain.memory.records import Memory
 from repobrain.memory.search import matches
 from repobrain.memory.store import Store, parsed
 from repobrain.memory.terms import question_terms
+from repobrain.text.words import words
 
 _NEIGHBOURS = 4
 _PER_NEIGHBOUR = 3

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from repobrain.memory.arbiter import MOST_CANDIDATES, arbitrate
 from repobrain.memory.language import lexicon
 from repobrain.memory.language.claims import claims_of, is_tentative, keys, roles
-from repobrain.memory.language.rivalry import Verdict, judge
+from repobrain.memory.language.supersession import Verdict, judge
 from repobrain.memory.records import Memory, Source, Subject
 from repobrain.memory.revisions import Revision
 from repobrain.memory.search import matches

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from repobrain.graph import text as search_text
 from repobrain.memory.language import lexicon
 from repobrain.memory.language.claims import claims_of, roles
 from repobrain.memory.language.tokens import key_of, tokenize
 from repobrain.memory.records import Memory
+from repobrain.text import words as search_text
 
 _MOST_ENTITIES = 8
 _IMPLIED = 0.5

@@ -55,6 +55,13 @@ class Definition:
     doc: str = ""
     test_id: str = ""  # set on tests only: how the test runner names this one
     words: str = ""  # identifiers and messages in the body, for finding code by description
+    parent: str | None = None  # the key of the definition that it is part of; "" if there is none
+    in_tests: bool = False  # test code in a file that is not, such as an inline module of tests
+
+    @property
+    def parent_key(self) -> str:
+        """A language that names no parents gets those that `local` spells."""
+        return self.local.rpartition(".")[0] if self.parent is None else self.parent
 
 
 class Symbol(NamedTuple):

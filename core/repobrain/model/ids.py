@@ -2,15 +2,37 @@
 
 from __future__ import annotations
 
-LABELS = {
-    "file": "File",
-    "class": "Class",
-    "function": "Function",
-    "person": "Person",
-    "commit": "Commit",
-    "pr": "PR",
-    "issue": "Issue",
-}
+from typing import NamedTuple
+
+from repobrain.model.kinds import KINDS
+
+LABELS = {kind.name: kind.label for kind in KINDS.values()}
+
+
+class SymbolId(NamedTuple):
+    """The parts of a definition's id, or of a file's. What is around it is its node's `parent`."""
+
+    kind: str
+    path: str
+    key: str = ""  # unique in the file; "" for the file itself
+
+    @classmethod
+    def parse(cls, node_id: str) -> SymbolId:
+        kind, _, address = node_id.partition(":")
+        return cls(kind, address) if kind == "file" else cls(kind, *address.partition("::")[::2])
+
+    def __str__(self) -> str:
+        return file_id(self.path) if self.kind == "file" else symbol_id(*self)
+
+    @property
+    def address(self) -> str:
+        """As a user types it."""
+        return f"{self.path}::{self.key}" if self.key else self.path
+
+    @property
+    def name(self) -> str:
+        """The last part of its key, without the suffix that tells namesakes apart."""
+        return split_key(f"::{self.key}")[1].partition("~")[0]
 
 
 def file_id(path: str) -> str:
@@ -18,7 +40,7 @@ def file_id(path: str) -> str:
 
 
 def symbol_id(kind: str, path: str, key: str) -> str:
-    """`kind` is "function" or "class"; `key` is unique in the file."""
+    """`kind` is one of `SYMBOL_KINDS`; `key` is unique in the file."""
     return f"{kind}:{path}::{key}"
 
 

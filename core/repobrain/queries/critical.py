@@ -8,9 +8,9 @@ from repobrain.graph.connection import Graph
 from repobrain.graph.schema import is_sweeping
 from repobrain.model.ids import path_of
 from repobrain.model.ports import Json
-from repobrain.model.wording import day
 from repobrain.queries.experts import is_active
 from repobrain.queries.reader import Reader, Step
+from repobrain.text.wording import day
 
 # A recursive function passes rank back to itself; the factor takes that share out again.
 _PAGE_RANK = (

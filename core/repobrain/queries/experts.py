@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from repobrain.graph.schema import ACTIVITY_HALF_LIFE_DAYS, is_sweeping
 from repobrain.model.ids import kind_of
 from repobrain.model.ports import Json
-from repobrain.model.prose import is_cosmetic
-from repobrain.model.wording import day
 from repobrain.queries.changes import AUTHORS, PULLS, REVIEWERS, Change, changes_to, neighbours
 from repobrain.queries.reader import Reader, Step, brief
+from repobrain.text.prose import is_cosmetic
+from repobrain.text.wording import day
 
 _DAY = 86400
 # These three did best on average in eight backtests on three projects.

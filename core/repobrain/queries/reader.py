@@ -13,7 +13,7 @@ from repobrain.model.code import Conventions
 from repobrain.model.ids import LABELS, kind_of, label_of
 from repobrain.model.ports import Json
 from repobrain.model.project import Checkout
-from repobrain.model.wording import day
+from repobrain.text.wording import day
 
 Item = TypeVar("Item")
 

@@ -8,11 +8,11 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from repobrain.graph.text import stem, terms, words
 from repobrain.model.ids import kind_of
 from repobrain.model.ports import Json
-from repobrain.model.wording import shortened
 from repobrain.queries.reader import Reader
+from repobrain.text.wording import shortened
+from repobrain.text.words import stem, terms, words
 
 _RERANKED = 300
 _NAME_WEIGHT = 2.0

@@ -13,9 +13,9 @@ from pathlib import Path
 from repobrain.model.errors import TargetError
 from repobrain.model.ids import LABELS, commit_id, file_id, issue_id, kind_of, pr_id, split_key
 from repobrain.model.ports import Json
-from repobrain.model.wording import shortened
 from repobrain.queries.reader import Reader
 from repobrain.system import git
+from repobrain.text.wording import shortened
 
 _LONGEST = 1000
 _CANDIDATES_SHOWN = 12

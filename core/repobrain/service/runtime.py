@@ -10,14 +10,15 @@ from pathlib import Path
 
 from repobrain.graph.access import open_embedded, open_server
 from repobrain.graph.connection import Database
+from repobrain.graph.context import Context
 from repobrain.graph.engine import LOW_DISK_BYTES, Engine, disk_full
+from repobrain.memory.inheritance import Projects
 from repobrain.model.errors import EngineError, UsageError
 from repobrain.model.ports import ChatModel, Emit, Endpoint, Json, Origin
 from repobrain.system import environment
 from repobrain.system.home import Home
 from repobrain.system.settings import Settings
 from repobrain.system.withheld import KnownSecrets
-from repobrain.tools.context import Context
 from repobrain.tools.tool import Tool
 
 
@@ -58,7 +59,10 @@ class Runtime:
     ) -> Context:
         model = self._connect_model(settings.model) if settings.model else None
         database = self.database(settings)
-        return Context(self.home, database, folder, settings, repo, origin, fallback, model, emit)
+        memory = Projects(self.home, database)
+        return Context(
+            self.home, database, memory, folder, settings, repo, origin, fallback, model, emit
+        )
 
     def call(self, request: Json, emit: Emit) -> Json:
         # An older client sends only the few variables in its settings.

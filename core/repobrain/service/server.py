@@ -17,12 +17,12 @@ from filelock import FileLock, Timeout
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.ports import Json
 from repobrain.model.version import VERSION
+from repobrain.queries.stamps import scan_ahead
 from repobrain.service.runtime import Runtime
 from repobrain.system import environment, wire
 from repobrain.system.client import control
 from repobrain.system.home import Home
 from repobrain.system.processes import record_process
-from repobrain.tools.stamps import scan_ahead
 
 # Work that the service does unasked, twice a second. It returns whether there was any.
 Chore = Callable[[Runtime], bool]

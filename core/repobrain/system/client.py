@@ -10,9 +10,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import cast
 
 from repobrain.model.errors import EngineError, RepoBrainError, error_named
 from repobrain.model.ports import Emit, Json, Origin
+from repobrain.model.results.common import ResultT, ToolName
 from repobrain.model.version import VERSION
 from repobrain.system import wire
 from repobrain.system.home import Home
@@ -38,7 +40,9 @@ class Client:
     may_guess: bool = True  # False where a call outside a repository must name its project
     attended: bool = True  # whether someone reads the notices of a result
 
-    def call(self, tool: str, arguments: Json | None = None, emit: Emit | None = None) -> Json:
+    def call(
+        self, tool: ToolName[ResultT], arguments: Json | None = None, emit: Emit | None = None
+    ) -> ResultT:
         request = {
             "op": "call",
             "tool": tool,
@@ -54,7 +58,7 @@ class Client:
             "announced": _announcements.pop() if _announcements else None,
         }
         with _exchange(self.home, request, emit) as result:
-            return result
+            return cast(ResultT, result)
 
 
 @contextmanager

@@ -5,11 +5,11 @@ from __future__ import annotations
 import shutil
 
 from repobrain.graph import names
+from repobrain.graph.context import Context
 from repobrain.graph.migrations import stored_format
 from repobrain.model.errors import RepoBrainError, UsageError
 from repobrain.model.ports import Json
 from repobrain.model.project import Checkout
-from repobrain.tools.context import Context
 from repobrain.tools.tool import Input, Tool, tool
 
 

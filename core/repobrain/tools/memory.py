@@ -9,20 +9,21 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from repobrain.graph.context import Context
 from repobrain.memory import mirror
+from repobrain.memory.access import Memories
 from repobrain.memory.recall import Hit, overrides
 from repobrain.memory.recall import recall as find_hits
 from repobrain.memory.records import LONGEST_TEXT, Time, checked_text, cleaned
 from repobrain.memory.remember import Statement
+from repobrain.memory.staleness import path_of
 from repobrain.model.errors import RepoBrainError, UsageError
 from repobrain.model.ids import LABELS, kind_of
 from repobrain.model.ports import Json
 from repobrain.model.project import Checkout
-from repobrain.model.wording import shortened
-from repobrain.tools import memory_capture, memory_care
-from repobrain.tools.context import Context
-from repobrain.tools.memory_access import Memories
-from repobrain.tools.memory_code import path_of
+from repobrain.text.wording import shortened
+from repobrain.tools import memory_admin as memory_care
+from repobrain.tools import memory_capture
 from repobrain.tools.tool import Input, Limit, Tool, tool
 
 _ALL = 100_000

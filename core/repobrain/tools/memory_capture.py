@@ -12,6 +12,8 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from repobrain.graph.context import Context
+from repobrain.memory.access import Memories
 from repobrain.memory.capture import extraction, prose, rules, transcripts
 from repobrain.memory.capture.forgotten import Forgotten, off_switch
 from repobrain.memory.capture.transcripts import Message, Position
@@ -22,11 +24,9 @@ from repobrain.memory.remember import Statement
 from repobrain.memory.store import Store
 from repobrain.model.errors import ModelError, RepoBrainError
 from repobrain.model.ports import Json, Origin
-from repobrain.model.wording import counted, day, shortened
 from repobrain.system.home import write_private
 from repobrain.text.controls import printable
-from repobrain.tools.context import Context
-from repobrain.tools.memory_access import Memories
+from repobrain.text.wording import counted, day, shortened
 from repobrain.tools.tool import Input, Tool, tool
 
 # About 1,500 tokens, also where they are short.

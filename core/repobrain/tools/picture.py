@@ -10,22 +10,22 @@ from typing import Annotated
 
 from pydantic import Field
 
+from repobrain.analysis.languages import conventions_of
+from repobrain.graph.context import Context
 from repobrain.graph.schema import Meta, read_meta
-from repobrain.ingest.languages import conventions_of
 from repobrain.model.errors import TargetError
 from repobrain.model.ports import Json
-from repobrain.queries.picture import cards, edges_between, latest_reviews
-from repobrain.queries.picture_around import neighbourhood
-from repobrain.queries.picture_detail import detail
-from repobrain.queries.picture_find import find
-from repobrain.queries.picture_overview import overview
 from repobrain.queries.reader import Reader
-from repobrain.tools.context import Context
+from repobrain.queries.reading import current_reader, target_named
 from repobrain.tools.housekeeping import Nothing
 from repobrain.tools.memory import memory_revision
-from repobrain.tools.picture_memory import MemoryLayer, is_memory_node, section
-from repobrain.tools.reading import current_reader, target_named
 from repobrain.tools.tool import Input, Tool, tool
+from repobrain.views.around import neighbourhood
+from repobrain.views.cards import cards, edges_between, latest_reviews
+from repobrain.views.detail import detail
+from repobrain.views.find import find
+from repobrain.views.memories import MemoryLayer, is_memory_node, section
+from repobrain.views.overview import overview
 
 _NO_GRAPH = Meta("", "", "", False, False, "", 0, [])
 _MEMORIES_DRAWN = 4

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from repobrain.graph.context import Context
 from repobrain.graph.schema import SEARCHED_LABELS
 from repobrain.model.errors import UsageError
 from repobrain.model.ids import LABELS, file_id, path_of
@@ -16,16 +17,15 @@ from repobrain.queries import experts as expertise
 from repobrain.queries import history as past
 from repobrain.queries import impact as reach
 from repobrain.queries import search as text_search
+from repobrain.queries.blind_spots import candid_answer, in_code, in_history
 from repobrain.queries.calls import CallGraph
 from repobrain.queries.changes import tracked_by
 from repobrain.queries.cypher import run_cypher
+from repobrain.queries.diffs import impact_of_diff
 from repobrain.queries.reader import Reader
+from repobrain.queries.reading import target_named
 from repobrain.queries.scope import code_in
 from repobrain.tools import memory
-from repobrain.tools.blind_spots import candid_answer, in_code, in_history
-from repobrain.tools.context import Context
-from repobrain.tools.diffs import impact_of_diff
-from repobrain.tools.reading import target_named
 from repobrain.tools.tool import Input, Limit, Tool, tool
 
 TargetText = Annotated[

@@ -6,19 +6,19 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from repobrain.ingest.languages import language_of
+from repobrain.analysis.languages import language_of
+from repobrain.graph.context import Context
 from repobrain.ingest.worktree import LARGEST_SOURCE
 from repobrain.model.errors import RepoBrainError, UsageError
 from repobrain.model.ids import commit_id, file_id
 from repobrain.model.ports import Json
+from repobrain.queries.blind_spots import candid_answer, in_code
 from repobrain.queries.calls import CallGraph, is_resolved
 from repobrain.queries.reader import Reader, Step
+from repobrain.queries.reading import target_named
 from repobrain.system import git
 from repobrain.text.redaction import redact_source
-from repobrain.tools.blind_spots import candid_answer, in_code
-from repobrain.tools.context import Context
 from repobrain.tools.questions import TargetText
-from repobrain.tools.reading import target_named
 from repobrain.tools.tool import Input, Limit, Tool, tool
 
 _LONGEST_LINE = 300

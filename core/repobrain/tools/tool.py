@@ -9,9 +9,10 @@ from typing import Annotated, Any, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from repobrain.graph.context import Context
 from repobrain.model.errors import UsageError
 from repobrain.model.ports import Json
-from repobrain.tools.context import Context
+from repobrain.model.results.common import ResultT, ToolName
 
 
 class Input(BaseModel):
@@ -29,7 +30,7 @@ class Tool:
     name: str
     description: str
     input: type[Input]
-    function: Callable[[Context, Any], Json]
+    function: Callable[[Context, Any], Any]
     writes: bool
     for_models: bool  # offered over MCP and to the model behind `ask`
 
@@ -42,7 +43,7 @@ class Tool:
                 f"Wrong arguments for {self.name}. {'; '.join(faults)}.",
                 f"It takes: {', '.join(self.input.model_fields) or 'nothing'}.",
             ) from None
-        return self.function(context, checked)
+        return dict(self.function(context, checked))
 
     def schema(self) -> Json:
         """The input as JSON Schema, without the titles that cost a model tokens."""
@@ -54,11 +55,11 @@ class Tool:
 
 
 def tool(
-    name: str, *, writes: bool = False, for_models: bool = False
-) -> Callable[[Callable[[Context, InputT], Json]], Tool]:
+    name: ToolName[ResultT], *, writes: bool = False, for_models: bool = False
+) -> Callable[[Callable[[Context, InputT], ResultT]], Tool]:
     """Declare `function(context, arguments)` a tool. Its docstring is its description."""
 
-    def declare(function: Callable[[Context, InputT], Json]) -> Tool:
+    def declare(function: Callable[[Context, InputT], ResultT]) -> Tool:
         description = " ".join((inspect.getdoc(function) or "").split())
         takes = get_type_hints(function)["arguments"]
         return Tool(name, description, takes, function, writes, for_models)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from repobrain.ingest.history.commits import HistoryGaps
 from repobrain.ingest.sources import Sources
 from repobrain.ingest.worktree import SPARSE, Worktree
-from repobrain.model.wording import counted, listed
+from repobrain.text.wording import counted, listed
 
 _NAMED = 3
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
+from repobrain.analysis.common import failure
+from repobrain.analysis.languages import LANGUAGES, language_of
+from repobrain.analysis.workers import core_count
 from repobrain.ingest.cache import Cache, UnusableCacheError
-from repobrain.ingest.languages import LANGUAGES, language_of
-from repobrain.ingest.languages.common import failure
-from repobrain.ingest.workers import core_count
 from repobrain.ingest.worktree import Worktree
 from repobrain.model.code import Language, Link, SourceUpdate
 from repobrain.model.ports import Progress

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from repobrain.graph.bulk import Values
 from repobrain.ingest.cache import Cache, Table
+from repobrain.model.rows import NodeRow
 
 EdgeKey = tuple[str, str, str]  # type, source id, target id
 
@@ -21,8 +22,8 @@ class Part(NamedTuple):
     nodes: dict[str, Values]
     edges: dict[EdgeKey, Values]
 
-    def add_node(self, node_id: str, *values: object) -> None:
-        self.nodes[node_id] = (node_id, *values)
+    def add_node(self, row: NodeRow) -> None:
+        self.nodes[row.id] = tuple(row)  # the cache stores only built-in types
 
 
 def new_part() -> Part:

@@ -18,11 +18,11 @@ from repobrain.graph.engine import disk_full
 from repobrain.graph.schema import Meta, read_meta
 from repobrain.ingest import coverage, gaps, github, publish
 from repobrain.ingest.cache import Cache, UnusableCacheError
+from repobrain.ingest.checkouts import Source
 from repobrain.ingest.code_parts import file_part, links_part
 from repobrain.ingest.history.update import History
 from repobrain.ingest.links import link_problems, resolve_links
 from repobrain.ingest.parts import Part, Parts, new_part
-from repobrain.ingest.source import Source
 from repobrain.ingest.sources import Sources, read_sources
 from repobrain.ingest.worktree import Worktree, scan
 from repobrain.model.ids import issue_id

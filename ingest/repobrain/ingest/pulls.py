@@ -9,8 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from repobrain.ingest.github.site import Site, site_of
-from repobrain.ingest.source import transfer
+from repobrain.github.site import Site, site_of
+from repobrain.ingest.checkouts import transfer
 from repobrain.model.errors import GitError, RepoBrainError
 from repobrain.model.ports import Json, Progress
 from repobrain.model.project import Checkout, Remote
@@ -59,7 +59,7 @@ def find_pull(home: Home, checkout: Checkout, number: int, progress: Progress) -
 
 
 def _described(checkout: Checkout, number: int, progress: Progress) -> Json:
-    from repobrain.ingest.github.api import Api, GitHubError
+    from repobrain.github.api import Api, GitHubError
 
     if not (hosted := hosted_at(checkout)):
         return {}

@@ -11,10 +11,10 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from repobrain.analysis.common import failure
+from repobrain.analysis.languages import language_of
+from repobrain.analysis.workers import spread
 from repobrain.ingest.cache import Cache, Table
-from repobrain.ingest.languages import language_of
-from repobrain.ingest.languages.common import failure
-from repobrain.ingest.workers import spread
 from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree
 from repobrain.model.code import Definition, Language, ParsedFile
 from repobrain.model.ports import Progress

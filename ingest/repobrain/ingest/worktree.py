@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
-from repobrain.ingest.languages import LANGUAGES
+from repobrain.analysis.languages import LANGUAGES
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.version import VERSION
 from repobrain.system import git

@@ -12,7 +12,7 @@ from repobrain.cli.options import AsJson, Repo, ShowQueries, client, report, sho
 from repobrain.cli.render.nodes import chain
 from repobrain.cli.terminal import Part, Span, Terminal, bold, cyan, dim, link, red, yellow
 from repobrain.model.ports import Json
-from repobrain.model.wording import shortened
+from repobrain.text.wording import shortened
 
 _UNVERIFIED = "[unverified]"
 

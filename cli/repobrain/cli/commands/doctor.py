@@ -12,9 +12,9 @@ from repobrain.cli.terminal import Terminal, dim, green, red
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.ports import Json
 from repobrain.model.version import VERSION
-from repobrain.model.wording import counted
 from repobrain.system.git_version import checked_git_version
 from repobrain.system.home import Home
+from repobrain.text.wording import counted
 
 _LOW_DISK_BYTES = 200 << 20
 

@@ -8,9 +8,9 @@ from repobrain.cli.options import AsJson, client, group, report
 from repobrain.cli.terminal import Terminal, dim, green
 from repobrain.model.errors import DamagedError, RepoBrainError
 from repobrain.model.ports import Json
-from repobrain.model.wording import counted
 from repobrain.system.client import control
 from repobrain.system.home import Home
+from repobrain.text.wording import counted
 
 
 def register(app: typer.Typer) -> None:

@@ -15,10 +15,10 @@ from repobrain.cli.options import AsJson, report
 from repobrain.cli.progress import ProgressBars
 from repobrain.cli.terminal import Terminal, bold, cyan, dim, green
 from repobrain.model.ports import Json
-from repobrain.model.wording import counted
 from repobrain.system.client import wake
 from repobrain.system.home import Home
 from repobrain.system.settings import Settings
+from repobrain.text.wording import counted
 
 _SKIPPED_SHOWN = 8
 
@@ -50,7 +50,7 @@ def ingest(
     from repobrain.graph import names
     from repobrain.graph.access import connected
     from repobrain.ingest import pipeline
-    from repobrain.ingest.source import obtain
+    from repobrain.ingest.checkouts import obtain
     from repobrain.queries.critical import most_called
     from repobrain.system.git_version import checked_git_version
 

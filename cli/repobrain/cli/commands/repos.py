@@ -9,7 +9,7 @@ import typer
 from repobrain.cli.options import AsJson, Limit, Repo, client, group, report
 from repobrain.cli.terminal import Terminal, bold, dim
 from repobrain.model.ports import Json
-from repobrain.model.wording import ago, counted
+from repobrain.text.wording import ago, counted
 
 
 def register(app: typer.Typer) -> None:

@@ -7,7 +7,7 @@ import json
 from repobrain.cli.render.nodes import chain, name, place
 from repobrain.cli.terminal import Part, Terminal, bold, dim, red, yellow
 from repobrain.model.ports import Json
-from repobrain.model.wording import counted, listed
+from repobrain.text.wording import counted, listed
 
 _NAMES_SHOWN = 3
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from repobrain.cli.terminal import Terminal, bold, cyan, dim, green, yellow
 from repobrain.model.ports import Json
-from repobrain.model.wording import counted, day, listed
+from repobrain.text.wording import counted, day, listed
 
 
 def render_memories(terminal: Terminal, memories: Sequence[Json]) -> None:

@@ -6,8 +6,8 @@ from repobrain.cli.render.memory import render_memories
 from repobrain.cli.render.nodes import name, place, title
 from repobrain.cli.terminal import Part, Terminal, bold, dim, link, yellow
 from repobrain.model.ports import Json
-from repobrain.model.prose import gist
-from repobrain.model.wording import counted, listed
+from repobrain.text.prose import gist
+from repobrain.text.wording import counted, listed
 
 _GIST_LENGTH = 200
 

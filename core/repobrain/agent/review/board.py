@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from repobrain.graph.connection import Statement
+from repobrain.graph.context import Context
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.ports import Json
 from repobrain.queries.reader import Reader
-from repobrain.tools.context import Context
 
 _TASKS_KEPT = 50
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import quote
 
 from repobrain.agent.review.markup import Markdown, Plain
-from repobrain.ingest.languages import language_of
+from repobrain.analysis.languages import language_of
 from repobrain.model.ports import Json
-from repobrain.model.wording import counted, listed, shortened
+from repobrain.text.wording import counted, listed, shortened
 
 LONGEST = 60_000  # GitHub takes 65,536 characters
 _CONCERNS_OF_A_KIND = 3

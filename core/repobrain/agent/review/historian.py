@@ -10,14 +10,14 @@ from repobrain.agent.review import impact_agent
 from repobrain.agent.review.board import Board
 from repobrain.agent.review.removals import Removal, authors_of, removals
 from repobrain.graph.schema import is_sweeping
-from repobrain.graph.text import indexed, stem
 from repobrain.model.ids import commit_id, file_id, kind_of, path_of
 from repobrain.model.ports import Json
-from repobrain.model.prose import gist, is_cosmetic
-from repobrain.model.wording import tallied
 from repobrain.queries.changes import AUTHORS, FIXED, PULLS, changes_to, neighbours
 from repobrain.queries.reader import Reader, brief
 from repobrain.system import git
+from repobrain.text.prose import gist, is_cosmetic
+from repobrain.text.wording import tallied
+from repobrain.text.words import indexed, stem
 from repobrain.tools.memory import memories_about
 
 AGENT = "historian"

@@ -8,19 +8,19 @@ from functools import lru_cache, partial
 from itertools import zip_longest
 
 from repobrain.agent.review.board import Board
-from repobrain.agent.review.signatures import arguments_of, is_stricter, misfit, read_signature
 from repobrain.agent.review.task import in_product
-from repobrain.ingest.languages import conventions_of
+from repobrain.analysis.languages import conventions_of
+from repobrain.analysis.signatures import arguments_of, is_stricter, misfit, read_signature
 from repobrain.ingest.revisions import FunctionChange, overlay_at, source_at
 from repobrain.model.ids import file_id
 from repobrain.model.ports import Json
-from repobrain.model.wording import tallied
 from repobrain.queries.calls import CallGraph, is_resolved
+from repobrain.queries.diffs import CallsAt, left_behind
 from repobrain.queries.impact import impact
 from repobrain.queries.reader import Reader, brief
+from repobrain.queries.reading import filled_cache
 from repobrain.system import git
-from repobrain.tools.diffs import CallsAt, left_behind
-from repobrain.tools.reading import filled_cache
+from repobrain.text.wording import tallied
 
 AGENT = "impact"
 _DEPTH = 3

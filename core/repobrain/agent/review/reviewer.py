@@ -10,8 +10,8 @@ from repobrain.agent.review.comment import Comment
 from repobrain.model.errors import ModelError
 from repobrain.model.ids import file_id
 from repobrain.model.ports import ChatModel, Json
-from repobrain.model.wording import shortened
 from repobrain.queries.experts import experts
+from repobrain.text.wording import shortened
 
 AGENT = "reviewer"
 _MOST_REVIEWERS = 2

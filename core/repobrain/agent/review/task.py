@@ -6,10 +6,10 @@ import re
 from functools import lru_cache
 
 from repobrain.agent.review.board import Board
-from repobrain.agent.review.signatures import parameters_of
+from repobrain.analysis.languages import language_of
+from repobrain.analysis.signatures import parameters_of
 from repobrain.ingest.history.gitlog import read_log
 from repobrain.ingest.history.messages import co_authors
-from repobrain.ingest.languages import language_of
 from repobrain.ingest.revisions import FunctionChange, changes_between, function_changes, source_at
 from repobrain.ingest.sources import holds_tests
 from repobrain.model.code import Definition

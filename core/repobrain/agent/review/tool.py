@@ -9,14 +9,14 @@ from functools import partial
 from repobrain.agent.review import historian, impact_agent, reviewer
 from repobrain.agent.review.board import Board
 from repobrain.agent.review.task import open_task
+from repobrain.graph.context import Context
 from repobrain.ingest.pulls import pull_store
 from repobrain.ingest.revisions import merge_base
 from repobrain.model.errors import GitError
 from repobrain.model.ports import Json
 from repobrain.model.version import VERSION
+from repobrain.queries.blind_spots import candid_answer, in_both
 from repobrain.queries.reader import Reader
-from repobrain.tools.blind_spots import candid_answer, in_both
-from repobrain.tools.context import Context
 from repobrain.tools.memory import memory_revision
 from repobrain.tools.tool import Input, tool
 

@@ -9,9 +9,9 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import Literal
 
-from repobrain.graph.text import stem
 from repobrain.memory.language import changes, lexicon
 from repobrain.memory.language.tokens import Token, key_of, sentences, spelled, tokenize
+from repobrain.text.words import stem
 
 Mood = Literal["holds", "under way", "unsure", "past", "event"]
 Tokens = tuple[Token, ...]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from repobrain.graph.text import stem
+from repobrain.text.words import stem
 
 
 def _set(words: str) -> frozenset[str]:

@@ -6,9 +6,9 @@ import re
 import unicodedata
 from typing import Literal, NamedTuple
 
-from repobrain.graph.text import stem
 from repobrain.memory.language import lexicon
 from repobrain.memory.language.technologies import ALIASES, EVERYDAY_WORDS, KINDS, Kind
+from repobrain.text.words import stem
 
 Shape = Literal["word", "name", "code", "number", "mark"]
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from repobrain.github.site import git_environment, site_of
 from repobrain.ingest.github.cache import revision
 from repobrain.ingest.github.references import mentions
-from repobrain.ingest.github.site import git_environment, site_of
 from repobrain.ingest.github.story import Story, load
 from repobrain.model.ports import Progress
 from repobrain.model.project import Remote

@@ -10,8 +10,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from repobrain.ingest.github import queries, shapes
-from repobrain.ingest.github.api import Answer, Api, GitHubError, TooHeavyError, needs_saml
+from repobrain.github import queries
+from repobrain.github.api import Answer, Api, GitHubError, TooHeavyError, needs_saml
+from repobrain.ingest.github import shapes
 from repobrain.ingest.github.cache import Cache, Kind
 from repobrain.model.ports import Json, Progress
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from repobrain.github.api import Api, GitHubError, UnauthorisedTokenError
+from repobrain.github.site import Site
 from repobrain.ingest.github import shapes
-from repobrain.ingest.github.api import Api, GitHubError, UnauthorisedTokenError
 from repobrain.ingest.github.cache import Cache, writing
 from repobrain.ingest.github.crawl import Crawl
-from repobrain.ingest.github.site import Site
 from repobrain.model.ports import Progress
-from repobrain.model.wording import counted
 from repobrain.system.credentials import Secret
+from repobrain.text.wording import counted
 
 # Anonymous callers get 60 requests an hour. One project takes eight at most.
 _ANONYMOUS_LISTS = (("pulls", "closed", 3), ("issues", "open", 2), ("issues", "closed", 3))

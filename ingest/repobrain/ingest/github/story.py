@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from repobrain.ingest.github import logins, ties
+from repobrain.ingest.github import logins
+from repobrain.ingest.github import pull_commits as ties
 from repobrain.ingest.github.cache import reading
 from repobrain.model.history import Account, Commit, Identity, Issue, PullRequest, Review
 from repobrain.model.ports import Json

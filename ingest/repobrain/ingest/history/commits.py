@@ -8,11 +8,11 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from repobrain.analysis.languages import language_of
+from repobrain.analysis.workers import batches, spread
 from repobrain.ingest.cache import Cache, Table
 from repobrain.ingest.history.gitlog import BlobChange, Logged, list_commits, present, read_held_log
-from repobrain.ingest.languages import language_of
 from repobrain.ingest.sources import Sources
-from repobrain.ingest.workers import batches, spread
 from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree
 from repobrain.model.code import Symbol, SymbolChange
 from repobrain.model.history import Commit, FileChange

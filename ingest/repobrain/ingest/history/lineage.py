@@ -9,24 +9,14 @@ from typing import NamedTuple
 
 from repobrain.ingest.history.moves import Matching, Placed, match_moves
 from repobrain.model.history import Commit
-from repobrain.model.ids import commit_id, file_id, symbol_id
+from repobrain.model.ids import SymbolId, commit_id
 
 _MOST_MOVES = 100
 
 
-class Address(NamedTuple):
-    kind: str  # "file", "class" or "function"
-    path: str
-    key: str = ""
-
-    @property
-    def id(self) -> str:
-        return file_id(self.path) if self.kind == "file" else symbol_id(*self)
-
-
 class Move(NamedTuple):
     when: int  # the commit's place in history, oldest first
-    to: Address
+    to: SymbolId
     arrived: int  # differs from `when` if another commit added the copy
 
 
@@ -45,16 +35,16 @@ class Lineage:
     def __init__(self, commits: Sequence[Commit]) -> None:
         self._commits = commits[::-1]
         self._matchings = [match_moves(commit.files) for commit in self._commits]
-        self._moves: defaultdict[Address, list[Move]] = defaultdict(list)
-        self._births: defaultdict[Address, list[int]] = defaultdict(list)
+        self._moves: defaultdict[SymbolId, list[Move]] = defaultdict(list)
+        self._births: defaultdict[SymbolId, list[int]] = defaultdict(list)
         for when, (commit, matching) in enumerate(zip(self._commits, self._matchings, strict=True)):
             self._record(when, commit, matching)
         self._left = {address.path for address in self._moves}  # the paths that anything left
         self._record_moves_in_two_steps()
 
-    def pasts(self, ignored: Set[str]) -> dict[Address, Past]:
+    def pasts(self, ignored: Set[str]) -> dict[SymbolId, Past]:
         """By address at HEAD. Edits by the `ignored` commits are left out."""
-        pasts: defaultdict[Address, Past] = defaultdict(no_past)
+        pasts: defaultdict[SymbolId, Past] = defaultdict(no_past)
         for when, commit in enumerate(self._commits):
             change = commit_id(commit.sha)
             for address, kind, fingerprint in self._touches(when):
@@ -65,14 +55,14 @@ class Lineage:
             for when in births if address.path in self._left else ():
                 *earlier, now = self._trail(address, when)
                 if earlier:
-                    pasts[now].former.update(old.id for old in earlier if old != now)
+                    pasts[now].former.update(str(old) for old in earlier if old != now)
         return pasts
 
-    def follow(self, address: Address, when: int) -> Address:
+    def follow(self, address: SymbolId, when: int) -> SymbolId:
         """Where what was at that address just after that commit is now."""
         return self._trail(address, when)[-1]
 
-    def _trail(self, address: Address, when: int) -> list[Address]:
+    def _trail(self, address: SymbolId, when: int) -> list[SymbolId]:
         trail = [address]
         if address.path not in self._left:
             return trail
@@ -84,11 +74,11 @@ class Lineage:
             when = move.arrived
         return trail
 
-    def _next_move(self, address: Address, when: int) -> Move | None:
+    def _next_move(self, address: SymbolId, when: int) -> Move | None:
         later: list[Move] = []
         missed: list[Move] = []
         # On a tie the definition's own move comes first, and wins over its file's.
-        for mover in dict.fromkeys((address, Address("file", address.path))):
+        for mover in dict.fromkeys((address, SymbolId("file", address.path))):
             moves = self._moves.get(mover)
             if not moves:
                 continue
@@ -100,7 +90,7 @@ class Lineage:
                 missed.append(_carrying(moves[-1], address))
         return min(missed or later, key=lambda move: move.when, default=None)
 
-    def _touches(self, when: int) -> list[tuple[Address, str, str]]:
+    def _touches(self, when: int) -> list[tuple[SymbolId, str, str]]:
         moved, _, added = self._matchings[when]
         touches = [(_address(new), "added", new.symbol.hash) for new in added]
         for old, new in moved:
@@ -111,18 +101,18 @@ class Lineage:
         for file in self._commits[when].files:
             if file.status != "D":
                 kind = "added" if file.status == "A" else "moved" if file.same_content else "edited"
-                touches.append((Address("file", file.path), kind, ""))
+                touches.append((SymbolId("file", file.path), kind, ""))
             edited = (after for before, after in file.symbols if before and after)
-            touches += [(Address(s.kind, file.path, s.key), "edited", s.hash) for s in edited]
+            touches += [(SymbolId(s.kind, file.path, s.key), "edited", s.hash) for s in edited]
         return touches
 
     def _record(self, when: int, commit: Commit, matching: Matching) -> None:
         for file in commit.files:
-            address = Address("file", file.path)
+            address = SymbolId("file", file.path)
             if file.status in "AR":
                 self._births[address].append(when)
             if file.status == "R":
-                self._moves[Address("file", file.old_path)].append(Move(when, address, when))
+                self._moves[SymbolId("file", file.old_path)].append(Move(when, address, when))
         for old, new in matching.moved:
             self._moves[_address(old)].append(Move(when, _address(new), when))
         for new in (*matching.added, *(new for _, new in matching.moved)):
@@ -130,7 +120,7 @@ class Lineage:
 
     def _record_moves_in_two_steps(self) -> None:
         """A definition that one commit copied and another deleted has moved too."""
-        copies: defaultdict[tuple[str, str], dict[Address, int]] = defaultdict(dict)
+        copies: defaultdict[tuple[str, str], dict[SymbolId, int]] = defaultdict(dict)
         for when, matching in enumerate(self._matchings):
             for new in matching.added:
                 if new.symbol.body_hash:
@@ -149,12 +139,12 @@ class Lineage:
             self._moves[home] = sorted([*self._moves[home], move])
 
 
-def _carrying(move: Move, address: Address) -> Move:
+def _carrying(move: Move, address: SymbolId) -> Move:
     """A file's move, as it affects one thing in that file."""
     if move.to.kind == address.kind:
         return move
     return move._replace(to=address._replace(path=move.to.path))
 
 
-def _address(placed: Placed) -> Address:
-    return Address(placed.symbol.kind, placed.path, placed.symbol.key)
+def _address(placed: Placed) -> SymbolId:
+    return SymbolId(placed.symbol.kind, placed.path, placed.symbol.key)

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
+from repobrain.analysis.languages import language_of
 from repobrain.ingest.history.commits import blob_reader, compare
-from repobrain.ingest.history.lineage import Address
 from repobrain.ingest.history.moves import match_moves
-from repobrain.ingest.languages import language_of
 from repobrain.ingest.sources import FileState
 from repobrain.ingest.worktree import Worktree
 from repobrain.model.history import FileChange
+from repobrain.model.ids import SymbolId
 from repobrain.system import git
 
 
@@ -38,11 +38,11 @@ def changes_since(tree: Worktree, files: Mapping[str, FileState], base: str) -> 
     return changes
 
 
-def origins(changes: list[FileChange]) -> dict[Address, Address]:
+def origins(changes: list[FileChange]) -> dict[SymbolId, SymbolId]:
     """For each thing that was moved and not yet committed, its address at HEAD."""
     moved = match_moves(changes).moved
     found = {
-        Address(new.symbol.kind, new.path, new.symbol.key): Address(
+        SymbolId(new.symbol.kind, new.path, new.symbol.key): SymbolId(
             old.symbol.kind, old.path, old.symbol.key
         )
         for old, new in moved
@@ -51,5 +51,5 @@ def origins(changes: list[FileChange]) -> dict[Address, Address]:
     for (old, new), count in Counter((old.path, new.path) for old, new in moved).items():
         is_rename = (files[old].status, files[new].status) == ("D", "A")
         if is_rename and 2 * count > len(files[old].symbols):
-            found[Address("file", new)] = Address("file", old)
+            found[SymbolId("file", new)] = SymbolId("file", old)
     return found

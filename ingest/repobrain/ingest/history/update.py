@@ -12,15 +12,15 @@ from pathlib import Path
 from repobrain.ingest import github
 from repobrain.ingest.cache import Cache, Table
 from repobrain.ingest.history.commits import HistoryGaps, read_commits
-from repobrain.ingest.history.lineage import Address, Lineage, Past, no_past
-from repobrain.ingest.history.story import StoryBuilder
+from repobrain.ingest.history.history_parts import StoryBuilder
+from repobrain.ingest.history.lineage import Lineage, Past, no_past
 from repobrain.ingest.history.uncommitted import changes_since, origins
 from repobrain.ingest.parts import Parts
 from repobrain.ingest.sources import Sources
 from repobrain.ingest.worktree import HISTORY_SETTINGS, Worktree
 from repobrain.model.errors import GitError
 from repobrain.model.history import Issue, PullRequest
-from repobrain.model.ids import commit_id, pr_id
+from repobrain.model.ids import SymbolId, commit_id, pr_id
 from repobrain.model.ports import Progress
 
 _STRENGTH = ("moved", "renamed", "edited", "added")
@@ -41,7 +41,7 @@ class History:
         self._cache = cache
         self._pasts: Table[FilePast] = cache.table("pasts", plain=True)
         self._read_past = lru_cache(maxsize=4)(self._pasts.get)
-        self._origins: dict[Address, Address] = {}
+        self._origins: dict[SymbolId, SymbolId] = {}
         self.changed = False
         self.dirty = False
 
@@ -84,12 +84,12 @@ class History:
         state.put("origins", self._origins)
         return affected
 
-    def past_of(self, address: Address) -> Past:
+    def past_of(self, address: SymbolId) -> Past:
         origin = self._origins.get(address, address)
         past = Past(
             *(self._read_past(origin.path) or {}).get((origin.kind, origin.key)) or no_past()
         )
-        return past if origin == address else Past(past.changes, past.former | {origin.id})
+        return past if origin == address else Past(past.changes, past.former | {str(origin)})
 
     def _retell(
         self, project: str, sources: Sources, parts: Parts, hosted: Path, progress: Progress
@@ -120,14 +120,14 @@ class History:
         return {sha for sha in shas if sha.startswith(prefixes)}
 
 
-def _add_pulls(pasts: dict[Address, Past], pulls: Iterable[PullRequest]) -> None:
+def _add_pulls(pasts: dict[SymbolId, Past], pulls: Iterable[PullRequest]) -> None:
     """A pull request modified whatever its commits did; with none found, its files."""
     pulls_of = defaultdict(list)
     for pull in pulls:
         for sha in pull.commits:
             pulls_of[commit_id(sha)].append(pr_id(pull.number))
         for path in () if pull.commits else pull.files:
-            past = pasts.setdefault(Address("file", path), no_past())
+            past = pasts.setdefault(SymbolId("file", path), no_past())
             past.changes[pr_id(pull.number)] = ("edited", "")
     for past in pasts.values():
         for commit, (kind, _) in list(past.changes.items()):

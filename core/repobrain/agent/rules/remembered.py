@@ -1,0 +1,64 @@
+"""Paragraphs from memory."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from repobrain.agent.evidence import Evidence
+from repobrain.agent.rules.draft import Draft
+from repobrain.agent.rules.question import Intent, Question
+from repobrain.memory.records import Memory
+from repobrain.memory.terms import question_terms, terms_of
+from repobrain.model.ports import Json
+from repobrain.text.wording import day, listed, shortened
+from repobrain.tools.memory import memory_revision
+
+_TOLD = 4
+_LEAST_SHARE = 0.5
+_LONGEST = 400
+
+
+def recalled(evidence: Evidence, question: Question) -> list[Json]:
+    """The memories that answer it. Recall is generous, but one shared word is no answer."""
+    context = evidence.context
+    if not memory_revision(context, context.checkout):
+        return []
+    wanted = question_terms(" ".join((*question.names, *question.topic)))
+    if not wanted:
+        asked = Intent.DECISIONS in question.intents
+        return list(evidence.call("list_memories", limit=2 * _TOLD)["memories"]) if asked else []
+    hits = evidence.call("recall", question=question.text, history=True, limit=2 * _TOLD)[
+        "memories"
+    ]
+
+    def share(hit: Json) -> float:
+        said = " ".join(memory["text"] for memory in (hit, *hit["history"]))
+        known = terms_of(Memory.model_construct(text=said, topic=hit["topic"]))
+        return sum(weight for term, weight in wanted.items() if term in known) / sum(
+            wanted.values()
+        )
+
+    direct = [hit for hit in hits if not hit["derived"] and share(hit) >= _LEAST_SHARE]
+    nearby = [
+        hit for hit in hits if hit["found"]["by"] in ("conflict", "related") and hit not in direct
+    ]
+    return [*direct, *nearby][:_TOLD] if direct else []
+
+
+def tell_memories(draft: Draft, memories: Sequence[Json], opening: str) -> None:
+    if memories:
+        draft.say(opening, [_told(draft, memory) for memory in memories[: 2 * _TOLD]])
+
+
+def _told(draft: Draft, memory: Json) -> str:
+    who = "derived from an earlier answer" if memory["derived"] else memory["author"]
+    source = ", ".join(filter(None, [who, day(memory["said_at"])]))
+    cited = draft.cite({"id": memory["id"], "kind": "memory"}, memory["id"])
+    text = f'"{shortened(memory["text"], _LONGEST)}" ({source}; memory {cited})'
+    for earlier in memory.get("history", [])[:1]:
+        text += f' It replaced "{shortened(earlier["text"], _LONGEST // 2)}"'
+    if memory["stale"]:
+        text += f" Stale, so a lead to re-check: {memory['stale_reason']}."
+    if memory["conflicts_with"]:
+        text += f" It may conflict with memory {listed(memory['conflicts_with'])}."
+    return text

@@ -1,0 +1,189 @@
+"""Paragraphs on what code is, what it calls, and what it would break."""
+
+from __future__ import annotations
+
+from repobrain.agent.rules.draft import Draft
+from repobrain.agent.rules.past import address
+from repobrain.model.ports import Json
+from repobrain.text.prose import sentences
+from repobrain.text.wording import counted, listed, shortened
+
+_LISTED = 6
+_READ = 40
+_LONGEST_SUMMARY = 200
+
+
+def impact_of(draft: Draft, node: Json) -> Json:
+    return draft.evidence.call("impact", target=address(node), limit=_READ)
+
+
+def explain(draft: Draft, node: Json, *, with_calls: bool) -> None:
+    if node["kind"] == "folder":
+        draft.say(f"{draft.cite(node)} is a folder.")
+        return
+    result = _source(draft, node)
+    summary = next(iter(sentences(result["doc"] or "")), "")
+    where = f" at {node['path']}:{node['line']}" if "line" in node else ""
+    text = f"{draft.cite(node)} is a {node['kind']}{where}"
+    text += f': "{shortened(summary, _LONGEST_SUMMARY)}"' if summary else "."
+    called = [callee for callee in result["calls_out"] if callee["resolved"]]
+    draft.say(
+        text + (f" It calls {draft.several(called, _LISTED)}." if called and with_calls else "")
+    )
+
+
+def callees(draft: Draft, node: Json) -> None:
+    called = _source(draft, node)["calls_out"] if node["kind"] != "folder" else []
+    sure = [draft.located(callee) for callee in called if callee["resolved"]]
+    guessed = [callee for callee in called if not callee["resolved"]]
+    opening = "calls:" if sure else "makes no call that resolves to code in this repository."
+    draft.say(f"{draft.located(node)} {opening}", sure[: 2 * _LISTED])
+    if guessed:
+        draft.say(f"It may also call {draft.several(guessed, _LISTED)}.")
+
+
+def callers(draft: Draft, node: Json, impact: Json, *, indirect: bool) -> None:
+    direct = [caller for caller in impact["callers"] if caller["depth"] == 1]
+    sure = [caller for caller in direct if caller["resolved"]]
+    if sure:
+        points = [draft.located(caller, caller["call_line"]) for caller in sure[:_LISTED]]
+        more = len(sure) - _LISTED
+        points += [f"{more}{' or more' * (len(sure) == _READ)} others"] if more > 0 else []
+        draft.say(
+            f"{draft.located(node)} is {'called' if node['kind'] == 'function' else 'used'} by:",
+            points,
+        )
+    else:
+        draft.say(
+            f"No resolved call outside the tests leads to {draft.located(node)}. Code outside "
+            "this repository may still use it."
+        )
+    if guessed := [caller for caller in direct if not caller["resolved"]]:
+        draft.say(f"It may be called by {draft.several(guessed, _LISTED)}; that is not certain.")
+    if impact["dependents"]:
+        verb = "inherited or named by" if node["kind"] == "class" else "imported or used by"
+        total = impact["totals"]["dependents"]
+        draft.say(f"It is {verb} {draft.several(impact['dependents'], _LISTED, total)}.")
+    further = [c for c in impact["callers"] if c["depth"] > 1 and c["resolved"]]
+    if further and indirect:
+        total = impact["totals"]["resolved_callers"] - len(sure)
+        draft.say(f"Through those, a change reaches {draft.several(further, _LISTED, total)}.")
+    in_tests = [
+        t for t in (*impact["tests"], *impact["test_helpers"]) if t["depth"] == 1 and t["resolved"]
+    ]
+    if in_tests and not indirect:
+        draft.say(f"In the tests it is called by {draft.several(in_tests, 3)}.")
+
+
+def subclasses(draft: Draft, node: Json, impact: Json) -> None:
+    heirs = [each for each in impact["dependents"] if each["relation"] == "INHERITS"]
+    if heirs:
+        points = [draft.located(heir) for heir in heirs[: 2 * _LISTED]]
+        draft.say(
+            f"{draft.located(node)} is inherited directly by:",
+            points + ["others"] * (len(heirs) > len(points)),
+        )
+    else:
+        draft.say(f"No class was found that inherits from {draft.located(node)}.")
+
+
+def tests(draft: Draft, node: Json, impact: Json, most: int) -> None:
+    found, totals = impact["tests"], impact["totals"]
+    if not found:
+        reason = (
+            "No chain of calls leads from a test to {}; one may still reach it by outside code."
+        )
+        if impact["observed"]:
+            reason = "No test ran {} when coverage was recorded."
+        elif not totals["suite"]:
+            reason = "No tests were recognised in this repository, so none covers {}."
+        draft.say(reason.format(draft.cite(node)))
+        return
+    verb = "ran" if impact["observed"] else "may run"
+    points = [
+        draft.cite(test, test["title"])
+        + (
+            " (through outside code)"
+            if test["through_outside"]
+            else " (possibly)" * (not test["resolved"])
+        )
+        for test in found[:most]
+    ]
+    direct = sum(test["depth"] == 1 and test["resolved"] for test in found)
+    close = f"; {direct} call{'s' * (direct == 1)} it directly" * (0 < direct < len(found))
+    start = " Start with:" if totals["tests"] > most else ""
+    opening = f"{totals['tests']:,} of {counted(totals['suite'], 'test')} {verb} {draft.cite(node)}"
+    draft.say(opening + close + (f".{start}" if start else ":"), points)
+
+
+def issues(draft: Draft, node: Json, impact: Json, *, asked: bool) -> None:
+    if impact["issues"]:
+        points = [f"{draft.titled(i)} (names `{i['mentions']}`)" for i in impact["issues"][:4]]
+        draft.say(f"Open issues touch {draft.cite(node)} or its callers:", points)
+    elif asked:
+        draft.say(f"No open issue in the graph names {draft.cite(node)} or its callers.")
+
+
+def route(draft: Draft, start: Json, end: Json, *, any_edges: bool) -> None:
+    result = draft.evidence.call("connect", start=address(start), end=address(end))
+    first, last = draft.cite(start), draft.cite(end)
+    if path := result["calls"]:
+        verb = "reaches" if _is_resolved(path) else "may reach"
+        opening = f"{first} {verb} {last}"
+        if result["reversed"]:
+            opening = f"No calls were found from {first} to {last}, but {last} {verb} {first}"
+        draft.say(f"{opening} in {counted(len(path['edges']), 'call')}:", _hops(draft, path))
+    elif "path" in start and "path" in end and not any_edges:
+        draft.say(
+            f"No chain of calls was found between {draft.located(start)} and {draft.located(end)}. "
+            "Outside code or reflection may still join them."
+        )
+    elif result["paths"]:
+        draft.say(f"{first} and {last} are connected like this:", _hops(draft, result["paths"][0]))
+    else:
+        draft.say(f"Nothing in the graph connects {first} and {last}.")
+
+
+def overview(draft: Draft, readme: Json | None) -> None:
+    if readme is None:
+        return
+    text = draft.evidence.call("source", target=readme["path"], limit=80)["source"]
+    prose = [s for s in sentences(text) if s[0].isalpha() and s.count(" ") > 5 and "://" not in s]
+    if prose:
+        draft.say(f'{draft.cite(readme)} says: "{shortened(prose[0], 400)}"')
+
+
+def critical(draft: Draft, *, silos: bool) -> None:
+    functions = draft.evidence.call("critical", limit=30 if silos else _LISTED)["functions"]
+    points = []
+    for function in [f for f in functions if f["silo"] or not silos][:_LISTED]:
+        active = [draft.cite(author) for author in function["authors"] if author["active"]]
+        known = (
+            f"active authors: {listed(active[:2], len(active))}" if active else "no active author"
+        )
+        facts = [counted(function["callers"], "caller"), *([known] * bool(function["authors"]))]
+        points.append(f"{draft.located(function)}: {'; '.join(facts)}")
+    if points:
+        silo = " that at most one active person has changed" * silos
+        draft.say(f"The most central functions{silo}, by PageRank over calls:", points)
+    elif functions:
+        draft.say("Each of the most central functions has at least two active authors.")
+
+
+def _source(draft: Draft, node: Json) -> Json:
+    return draft.evidence.call("source", target=address(node), limit=1)
+
+
+def _is_resolved(path: Json) -> bool:
+    return all(edge["type"] == "CALLS" for edge in path["edges"])
+
+
+def _hops(draft: Draft, path: Json) -> list[str]:
+    nodes = {node["id"]: node for node in path["nodes"]}
+    hops = []
+    for edge in path["edges"]:
+        source, target = nodes[edge["source"]], nodes[edge["target"]]
+        verb = edge["type"].lower().replace("_", " ")
+        at = f" ({source['path']}:{edge['line']})" if edge.get("line") else ""
+        hops.append(f"{draft.cite(source)} {verb} {draft.titled(target)}{at}")
+    return hops

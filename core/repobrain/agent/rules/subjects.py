@@ -1,0 +1,174 @@
+"""Finding what a question is about: by name where it gives one, and else by description."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from repobrain.agent.evidence import Evidence
+from repobrain.agent.rules.question import Intent, Question
+from repobrain.model.ports import Json
+from repobrain.queries.calls import CallGraph
+from repobrain.queries.reader import Reader
+from repobrain.queries.targets import Target, candidates, outside_tests
+from repobrain.text.words import stem, terms
+
+CODE = ("function", "class", "file")
+CHANGES = ("pr", "commit", "issue")
+# How much of a description, weighted by rarity, a match must hold to be believed.
+_LEAST_COVERAGE = 0.66
+_RUNNER_UP_SHARE = 0.6
+_LEAST_SCORE_OUTSIDE_NAMES = 0.8
+_MATCHES_KEPT = 3
+_LOCATING = {Intent.WHERE, Intent.EXPLAIN, Intent.ROUTE}
+_UNITS = (
+    *("function", "method", "class", "module", "file", "folder", "directory", "package"),
+    *("decorator", "plugin", "middleware", "helper", "component", "adapter", "feature", "support"),
+)
+_MARKED = re.compile(
+    rf"(?<!hich )(?<!hat )\b(?:{'|'.join(_UNITS[:8])}) (\w+)|\bthe (\w+) (?:{'|'.join(_UNITS)})\b"
+)
+_LONG_SUBJECT = re.compile(r"\b(?:[Ww]hy|[Hh]ow|[Ww]hat|[Ww]hen) (?:does|did) ([a-z]{9,})\b")
+_ROUTE_ENDS = re.compile(r"(?:\bdoes|\bis|from|between) (\S+) .*?(\S+?)\W*$", re.IGNORECASE)
+
+
+@dataclass
+class Subjects:
+    named: list[list[Target]] = field(default_factory=list)  # each name's meanings, likeliest first
+    unknown: list[str] = field(default_factory=list)
+    topic: list[str] = field(default_factory=list)  # the words that no name accounts for
+
+
+def named_subjects(evidence: Evidence, reader: Reader, question: Question) -> Subjects:
+    def meanings(text: str) -> list[Target]:
+        return outside_tests(candidates(reader, text, evidence.context.folder))
+
+    found: list[tuple[str, list[Target]]] = []
+    subjects = Subjects(topic=[w for w in question.topic if not _is_project(reader, w, question)])
+    for name in question.names:
+        targets = meanings(name)
+        # "Which function loads .env?" asks for code, not for that file.
+        is_data = bool(targets) and all(
+            t.kind == "file" and not t.node["language"] for t in targets
+        )
+        describes = is_data and bool(subjects.topic) and set(question.intents) <= _LOCATING
+        if targets and not describes:
+            found.append((name, targets))
+        elif describes or " " in name or _is_word(name):
+            subjects.topic += name.split()
+        else:
+            subjects.unknown.append(name)
+    for first, second in pairwise(list(subjects.topic)):
+        name = f"{first} {second}"
+        if name in question.text and (people := [t for t in meanings(name) if t.kind == "person"]):
+            found.append((name, people))
+            subjects.topic = [word for word in subjects.topic if word not in (first, second)]
+    for phrase in _plain_names(question, subjects, len(found)):
+        spellings = dict.fromkeys(joiner.join(phrase) for joiner in ("", "_", "-"))
+        targets = [t for word in spellings for t in meanings(word) if _is_spelled(t, word)]
+        if Intent.EXPERTS in question.intents and "function" not in question.text:
+            targets = _module_named(reader, spellings) or targets
+        in_tests = all(target.node.get("test") for target in targets)
+        if not in_tests and set(phrase) <= set(subjects.topic):
+            found.append((phrase[0], targets))
+            subjects.topic = [w for w in subjects.topic if w not in phrase and w not in _UNITS]
+    found.sort(key=lambda pair: question.text.find(pair[0].lstrip("#")))
+    subjects.named = _narrowed(reader, [targets for _, targets in found], question)
+    return subjects
+
+
+def described(evidence: Evidence, topic: list[str], kinds: tuple[str, ...]) -> list[Json]:
+    """The best matches that hold most of the description, the best first."""
+    if not terms(" ".join(topic)):
+        return []
+    hits = evidence.call("search", text=" ".join(topic), kinds=list(kinds), limit=60)["hits"]
+    good = [hit for hit in hits if hit["coverage"] >= _LEAST_COVERAGE]
+    good = [hit for hit in good if not hit.get("test")] if kinds == CODE else good
+    good = [hit for hit in good if hit["kind"] != "file" or hit["language"]] or good
+    # One word somewhere in a long text is a coincidence.
+    least = _LEAST_SCORE_OUTSIDE_NAMES if len(topic) == 1 else 0
+    return [hit for hit in good if hit["name_coverage"] or hit["score"] >= least]
+
+
+def leading(hits: list[Json]) -> list[Json]:
+    return [hit for hit in hits if hit["score"] >= _RUNNER_UP_SHARE * hits[0]["score"]]
+
+
+def best_code(evidence: Evidence, topic: list[str]) -> list[Json]:
+    hits = leading(described(evidence, topic, CODE))
+    outer = tuple(f"{hit['id']}." for hit in hits if hit["kind"] == "function")
+    return [hit for hit in hits if not hit["id"].startswith(outer)][:_MATCHES_KEPT]
+
+
+def _is_project(reader: Reader, word: str, question: Question) -> bool:
+    """In "how does Acme load plugins", Acme is the whole repository, not its class Acme."""
+    name = re.split(r"[-_]\d", reader.checkout.name.rpartition("/")[2])[0]
+    return word.lower() == name.lower() and len(question.topic) + len(question.names) > 1
+
+
+def _is_word(name: str) -> bool:
+    """Such as GitHub or and/or: it only looks like code."""
+    return bool(re.fullmatch(r"[A-Z]{1,3}[a-z]*s?|[A-Z][a-z]+[A-Z]+[a-z]*|[a-z]+/[a-z]+", name))
+
+
+def _plain_names(question: Question, subjects: Subjects, found: int) -> list[tuple[str, ...]]:
+    """The ordinary words that stand where a name would. Two may spell one: "rate limit"."""
+    topic = [word for word in subjects.topic if word not in _UNITS]
+    words = [word for pair in _MARKED.findall(question.text) for word in pair if word]
+    words += [word for word in topic if word[0].isupper() and len(topic) <= 2]
+    if {Intent.CALLERS, Intent.BREAKS} & set(question.intents) and not found and len(topic) <= 3:
+        words += [word for word in topic[-1:] if len(word) > 5]
+    words += _LONG_SUBJECT.findall(question.text)
+    if Intent.ROUTE in question.intents and found < 2 and len(topic) + found <= 3:
+        route = _ROUTE_ENDS.search(question.text)
+        ends = [word for word in (route.groups() if route else ()) if word in topic]
+        words += ends if len(ends) + found == 2 else []
+    is_all = 0 < len(topic) <= 2 and not found and not subjects.unknown
+    # Where and how are better answered by all the code that matches than by one namesake.
+    is_all &= len(topic) == 1 or bool(set(question.intents) - {Intent.WHERE, Intent.EXPLAIN})
+    return [tuple(topic)] * is_all + [(word,) for word in dict.fromkeys(words) if word in topic]
+
+
+def _module_named(reader: Reader, spellings: Iterable[str]) -> list[Target]:
+    """Whoever asks for an expert on a word means its module, not a function of that name."""
+    modules = (
+        t for word in spellings for t in candidates(reader, f"/{word}", reader.checkout.root)
+    )
+    return [target for target in modules if target.kind == "file" and not target.node["test"]]
+
+
+def _is_spelled(target: Target, word: str) -> bool:
+    if target.kind in CHANGES:
+        return word.isdigit() and len(word) > 2 and not 1990 < int(word) < 2100
+    return target.kind not in ("function", "class") or target.node["name"] == word
+
+
+def _narrowed(reader: Reader, named: list[list[Target]], question: Question) -> list[list[Target]]:
+    """In "load in config.py", the file only says which `load` is meant."""
+    places = [ts for ts in named if all(t.kind in ("file", "folder", "class") for t in ts)]
+    for targets in list(named):
+        for place in (place for place in places if place is not targets and place in named):
+            inside = [t for t in targets if any(_is_inside(t, where) for where in place)]
+            if inside and Intent.ROUTE not in question.intents:
+                targets[:] = inside
+                named.remove(place)
+    calls = CallGraph(reader)
+    words = {stem(term) for term in terms(question.text)}
+
+    def likelihood(target: Target) -> tuple[int, int]:
+        shared = len(words & {stem(term) for term in terms(target.address)})
+        callers = calls.into(target.ids[:1])[target.ids[0]] if target.kind == "function" else ()
+        return -shared, -sum(step.type == "CALLS" for step in callers) - (target.kind != "folder")
+
+    return [sorted(targets, key=likelihood) if len(targets) > 1 else targets for targets in named]
+
+
+def _is_inside(target: Target, place: Target) -> bool:
+    if "local" not in target.node:
+        return False
+    path, local = target.node["path"], target.node["local"]
+    if place.kind == "class":
+        return bool(path == place.node["path"] and local.startswith(f"{place.node['local']}."))
+    return bool(f"{path}/".startswith(f"{place.node['path']}/"))

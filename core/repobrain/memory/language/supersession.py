@@ -1,0 +1,423 @@
+"""Whether a later statement ends an earlier one. In doubt, the answer is a suspicion."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from enum import IntEnum
+from typing import NamedTuple
+
+from repobrain.memory.language import lexicon
+from repobrain.memory.language.claims import Claim, Tokens, claims_of, keys, roles
+from repobrain.memory.language.technologies import Kind
+from repobrain.text.words import words
+
+_SIMILAR = "it announces a change to the same subject"
+_IDENTIFYING = frozenset(("", "own", "lead", "name", "default", "live"))
+_STORES = frozenset(("store", "storage", "database"))
+
+
+class Strength(IntEnum):
+    FAINT = 1  # a suspicion, unless another memory is plainly the one meant
+    SUSPECT = 2
+    IF_ALONE = 3  # it ends the earlier one, provided that no other fits as well
+    CLEAR = 4
+
+
+class Finding(NamedTuple):
+    strength: Strength
+    rule: str
+    reason: str
+
+
+class Verdict(NamedTuple):
+    retires: bool  # otherwise, a suspected conflict
+    rule: str
+    reason: str
+
+
+def judge(later: str, earlier: Mapping[str, str]) -> dict[str, Verdict]:
+    """The verdict on each earlier text, by its id, that the later one touches."""
+    found = {name: f for name, text in earlier.items() if (f := compare(later, text))}
+    strengths = [finding.strength for finding in found.values()]
+    has_clear = Strength.CLEAR in strengths
+    alone = not has_clear and strengths.count(Strength.IF_ALONE) == 1
+    return {
+        name: Verdict(
+            strength == Strength.CLEAR or (strength == Strength.IF_ALONE and alone), rule, reason
+        )
+        for name, (strength, rule, reason) in found.items()
+        if strength > Strength.FAINT or max(strengths) == Strength.FAINT
+    }
+
+
+def compare(later: str, earlier: str) -> Finding | None:
+    news = [claim for claim in claims_of(later) if claim.mood in ("holds", "under way", "event")]
+    olds = [claim for claim in claims_of(earlier) if claim.mood in ("holds", "under way")]
+    findings = [
+        max(filter(None, (_between(new, old) for new in news)), default=None)
+        if not any(_repeats(new, old) for new in news)
+        else None
+        for old in olds
+    ]
+    best = max(filter(None, findings), default=None)
+    if best is None:
+        # An earlier hedge is never retired, but a plain change to it is worth pointing out.
+        hedges = (
+            claim for claim in claims_of(earlier) if claim.mood == "unsure" and not claim.marked
+        )
+        found = (_between(new, old) for old in hedges for new in news)
+        sure = next((f for f in found if f and f.strength > Strength.SUSPECT), None)
+        return sure and sure._replace(strength=Strength.FAINT)
+    untouched = (
+        old
+        for old, finding in zip(olds, findings, strict=True)
+        if (finding is None or finding.strength < Strength.IF_ALONE)
+        and (old.value or not old.dropped)
+    )
+    if best.strength > Strength.SUSPECT and any(untouched):
+        return Finding(Strength.SUSPECT, best.rule, f"{best.reason}, but the rest may still hold")
+    return best
+
+
+def _repeats(new: Claim, old: Claim) -> bool:
+    same = (new.words, new.negated) == (old.words, old.negated)
+    return same and bool(new.value) and keys(new.value) == keys(old.value)
+
+
+def _between(new: Claim, old: Claim) -> Finding | None:
+    finding = _named(new, old) or _reversed(new, old) or _revalued(new, old) or _alike(new, old)
+    if finding and (new.mood != "holds" or (old.listed and not new.listed)):
+        most = Strength.FAINT if new.mood == "event" else Strength.SUSPECT
+        return finding._replace(strength=min(finding.strength, most))
+    return finding
+
+
+def _said(tokens: Tokens) -> str:
+    return " ".join(token.raw for token in tokens)
+
+
+def _names(tokens: Tokens) -> Tokens:
+    return tuple(token for token in tokens if token.shape != "word")
+
+
+def _specific(words: frozenset[str]) -> frozenset[str]:
+    return words - lexicon.GENERIC - lexicon.LIGHT_VERBS
+
+
+def _settings_differ(mine: frozenset[str], theirs: frozenset[str]) -> bool:
+    return bool((mine - theirs) & lexicon.SETTINGS)
+
+
+def _named(new: Claim, old: Claim) -> Finding | None:
+    """The later one names what it replaces, and the earlier one holds just that."""
+    named = tuple(token for token in new.dropped if token.key not in keys(new.value))
+    named = _names(named) or named
+    gone = _specific(keys(named)) or keys(named)
+    if not gone or not gone <= old.words | {old.verb} or old.negated:
+        return None
+    if _specific(keys(new.value) - keys(new.dropped)) & keys(old.value):
+        return None
+    held = tuple(token for token in old.tokens if token.key in gone)
+    job = roles((*named, *held)) or roles(new.value)
+    mine = _specific(new.topic | keys(new.dropped)) - gone
+    theirs = _specific(old.words) - gone
+    strength = _scope_match(new, old, mine, theirs, job, held)
+    if strength is None:
+        return None
+    others = [
+        t for t in old.value if t.key not in keys(new.dropped) | mine | job and t.shape != "word"
+    ]
+    is_means = old.verb not in lexicon.MANY_VALUED or old.rest_link in lexicon.MEANS
+    is_value = gone & keys(old.value) or (gone & keys(old.rest) and is_means)
+    is_whole = not theirs - mine - job - {old.verb}
+    if not (is_value or is_whole) or (others and gone & keys(old.value)):
+        strength = min(strength, Strength.SUSPECT)
+    return Finding(strength, "named", f"it replaces {_said(named)}")
+
+
+def _scope_match(
+    new: Claim,
+    old: Claim,
+    mine: frozenset[str],
+    theirs: frozenset[str],
+    job: frozenset[str],
+    held: Tokens,
+) -> Strength | None:
+    """How surely a replacement within `mine` reaches a statement about `theirs`."""
+    verbs = {new.verb, old.verb}
+    only_mine, only_theirs = mine - theirs - job - verbs, theirs - mine - job - verbs
+    is_versatile = any(kind.versatile for token in held for kind in token.kinds)
+    if _settings_differ(only_mine, theirs):
+        return None if only_theirs & lexicon.SETTINGS else Strength.FAINT
+    if not mine - job - verbs:
+        if old.link == "to" and old.verb not in job | lexicon.LIGHT_VERBS:
+            return Strength.SUSPECT
+        if held and all(token.shape == "number" for token in held) and not mine & theirs:
+            return Strength.SUSPECT
+        if only_theirs & lexicon.SETTINGS or (
+            is_versatile and only_theirs and mine - theirs - verbs
+        ):
+            return Strength.CLEAR if new.everywhere else Strength.SUSPECT
+        is_total = new.everywhere or (not new.value and not mine)
+        return Strength.CLEAR if is_total or not only_theirs else Strength.IF_ALONE
+    if (mine & theirs) - verbs:
+        my_subject, their_subject = keys(new.subject) & only_mine, keys(old.subject) & only_theirs
+        if my_subject and their_subject:
+            return Strength.FAINT
+        if only_mine and (only_theirs or my_subject - lexicon.ATTRIBUTES):
+            return Strength.SUSPECT
+        return Strength.IF_ALONE if only_theirs or only_mine else Strength.CLEAR
+    if not only_theirs:
+        return Strength.SUSPECT
+    is_common = is_versatile or any(token.shape == "number" for token in held)
+    return None if is_common and new.subject and old.subject else Strength.FAINT
+
+
+def _reversed(new: Claim, old: Claim) -> Finding | None:
+    """One says what the other denies."""
+    reason = "it says the opposite"
+    if old.dropped and not old.value and not new.negated and keys(old.dropped) <= keys(new.value):
+        differ = _specific(old.topic ^ new.topic) - roles(new.value)
+        return Finding(Strength.FAINT if differ else Strength.CLEAR, "opposite", reason)
+    if new.negated == old.negated or new.dropped:
+        return None
+    permission = {"allow"}
+    mine, theirs = _specific(new.words), _specific(old.words)
+    shared, differ = mine & theirs, (mine ^ theirs) - permission
+    light = {new.verb, old.verb} <= lexicon.LIGHT_VERBS | permission
+    if shared and not differ:
+        same_nouns = not (keys(new.subject) - old.words and keys(old.subject) - new.words)
+        same_link = new.link == old.link or not (new.link and old.link)
+        is_clear = same_nouns and same_link and (new.verb == old.verb or new.marked or not light)
+        return Finding(Strength.CLEAR if is_clear else Strength.SUSPECT, "opposite", reason)
+    narrows = differ & (lexicon.SETTINGS | keys(old.subject) | keys(_names(old.tokens)))
+    if len(shared) > 1 and mine < theirs and new.marked and not narrows:
+        return Finding(Strength.IF_ALONE, "opposite", reason)
+    if len(shared) > 1 and (mine <= theirs | permission or theirs <= mine | permission):
+        return Finding(Strength.SUSPECT, "opposite", "it may say the opposite")
+    return None
+
+
+def _revalued(new: Claim, old: Claim) -> Finding | None:
+    """The same subject and attribute get another value."""
+    if new.negated or old.negated or new.additive:
+        return None
+    if (
+        new.verb
+        and keys(new.value) == keys(old.value)
+        and {new.rest_link, old.rest_link} <= lexicon.MEANS
+    ):
+        # In "it stores files in S3", the value is what follows the object.
+        if not new.marked and not new.verb == old.verb in lexicon.SINGLE_VALUED:
+            return None
+        new, old = (
+            replace(c, value=c.rest, rest=c.value, link=c.rest_link, rest_link="")
+            for c in (new, old)
+        )
+    came = tuple(token for token in new.value if token.key not in keys(old.value + old.rest))
+    went = tuple(token for token in old.value if token.key not in new.words)
+    if not came or not went or keys(new.subject) & keys(old.value) - keys(old.subject):
+        return None
+    is_number = came[0].shape == "number"
+    strength: Strength | None
+    if is_number == (went[0].shape == "number"):
+        strength = (_renumbered if is_number else _renamed)(new, old, came, went)
+    else:
+        same_frame = (keys(new.subject), new.verb, new.link) == (
+            keys(old.subject),
+            old.verb,
+            old.link,
+        )
+        strength = Strength.FAINT if same_frame and new.subject and new.link else None
+    if strength is None:
+        return None
+    if new.dropped and not keys(new.dropped) & old.words:
+        strength = min(strength, Strength.SUSPECT)
+    return Finding(strength, "value", f"it gives {_said(came)} in place of {_said(went)}")
+
+
+def _renumbered(new: Claim, old: Claim, came: Tokens, went: Tokens) -> Strength | None:
+    if came[0].measure != went[0].measure and came[0].measure and went[0].measure:
+        return None
+    mine, theirs = _specific(new.topic), _specific(old.topic)
+    shared = mine & theirs
+    if not shared:
+        same_noun = new.topic & old.topic and not (mine and theirs)
+        return Strength.SUSPECT if same_noun else None
+    if _different_nouns(new, old):
+        return None
+    verbs = {new.verb, old.verb}
+    # Two verbs, such as "starts" and "ends", are two attributes; one only adds colour.
+    idle = verbs if len(verbs & (mine ^ theirs)) < 2 else set()
+    only_mine, only_theirs = mine - theirs - idle, theirs - mine - idle
+    if (only_mine | only_theirs) & lexicon.SETTINGS:
+        return Strength.SUSPECT if new.marked and not only_mine & lexicon.SETTINGS else None
+    is_amount = new.counts or came[0].measure or shared & lexicon.ATTRIBUTES - {"port"}
+    if new.verb in lexicon.MANY_VALUED - {"requir"} and not is_amount:
+        return Strength.SUSPECT if new.marked else None
+    if len(went) > len(came) or (len(new.value) > 1 and not new.marked):
+        return Strength.SUSPECT
+    if not only_mine and not only_theirs:
+        is_loose = mine != theirs or (new.verb != old.verb and new.verb and old.verb)
+        return Strength.CLEAR if new.marked or not is_loose else Strength.SUSPECT
+    if not new.marked:
+        return None if only_mine and only_theirs else Strength.SUSPECT
+    if not only_mine - lexicon.ATTRIBUTES and not (only_mine and only_theirs & lexicon.ATTRIBUTES):
+        return Strength.IF_ALONE
+    return Strength.SUSPECT
+
+
+def _different_nouns(new: Claim, old: Claim) -> bool:
+    """Each subject has a word that the other statement lacks."""
+    mine = keys(new.subject) - old.words - {old.verb}
+    theirs = keys(old.subject) - new.words - {new.verb}
+    if new.marked and keys(new.subject) & old.words:
+        mine -= lexicon.ATTRIBUTES
+    vague = lexicon.GENERIC if _specific(keys(new.subject) & keys(old.subject)) else set()
+    return bool(mine - vague and theirs - vague)
+
+
+def _renamed(new: Claim, old: Claim, came: Tokens, went: Tokens) -> Strength | None:
+    new_kinds, old_kinds = ({k for t in tokens for k in t.kinds} for tokens in (came, went))
+    kinds = new_kinds & old_kinds
+    if new_kinds and old_kinds and not kinds and not (_stores(new_kinds) and _stores(old_kinds)):
+        return None
+    job = roles((*came, *went)) if kinds else frozenset()
+    mine, theirs = _specific(new.topic), _specific(old.topic)
+    only_mine, only_theirs = mine - old.words - job, theirs - new.words - job
+    light = lexicon.LIGHT_VERBS if new.link else frozenset()
+    gathers = {new.verb, old.verb} & lexicon.MANY_VALUED - job - light
+    if gathers and not new.switched and not (new.marked and new.link in ("over", "via", "through")):
+        return Strength.SUSPECT if new.marked and mine == theirs else None
+    if (only_mine | only_theirs) & lexicon.SETTINGS and not new.marked:
+        return None
+    if kinds and len(_names(went)) > 1:
+        return Strength.SUSPECT if new.marked and not only_mine else None
+    if kinds:
+        exclusive = any(kind.exclusive for kind in kinds)
+        return _between_rivals(new, old, only_mine, only_theirs, exclusive)
+    if not mine and new.switched and not new.dropped:
+        is_alike = went[0].shape == came[0].shape != "word" or not (new_kinds or old_kinds)
+        return Strength.FAINT if is_alike and old.verb in lexicon.LIGHT_VERBS else None
+    same_thing = mine == theirs and (new.topic & old.topic or _same_head(new, old))
+    if not (mine & theirs or same_thing) or only_mine:
+        return None
+    if _different_nouns(new, old):
+        return None
+    if only_theirs - {old.verb} or (only_theirs and not new.switched):
+        return Strength.SUSPECT if new.marked else None
+    return _between_unknowns(new, old, came, went)
+
+
+def _same_head(new: Claim, old: Claim) -> bool:
+    """As with "single quotes" and "double quotes", or `CsvWriter` and `BatchWriter`."""
+    return words(new.value[-1].raw)[-1:] == words(old.value[-1].raw)[-1:]
+
+
+def _stores(kinds: set[Kind]) -> bool:
+    return any(_STORES.intersection(kind.roles) for kind in kinds)
+
+
+def _between_unknowns(new: Claim, old: Claim, came: Tokens, went: Tokens) -> Strength | None:
+    """The subject is the same, and only the wording can tell whether the values are rivals."""
+    known = [bool(roles(tokens)) for tokens in (came, went)]
+    named = [bool(_names(tokens)) for tokens in (came, went)]
+    single = _is_single_valued(new) and _is_single_valued(old)
+    same_frame = (new.verb, new.link) == (old.verb, old.link)
+    if not new.marked:
+        if single and same_frame:
+            # A thing is stored "in cents" and "in a table" at once, but has one owner or name.
+            is_alike = (all(named) and not any(known)) or _same_head(new, old) or new.link == "as"
+            return Strength.CLEAR if is_alike or new.verb in _IDENTIFYING else Strength.SUSPECT
+        is_close = (all(named) and not all(known)) or new.link
+        return Strength.SUSPECT if same_frame and is_close else None
+    if single:
+        return Strength.CLEAR
+    if all(known):
+        return Strength.SUSPECT if new.switched or new.link else None
+    plain = keys(token for token in (*came, *went) if token.shape == "word")
+    only_names = all(named) and plain <= lexicon.ATTRIBUTES
+    is_code = any(token.shape == "code" for token in (*came, *went))
+    manners = all(token.word.endswith("ly") for token in (*came, *went))
+    alike = _same_head(new, old) or manners or (only_names and (not is_code or new.verb != "use"))
+    if new.switched:
+        is_sure = (
+            alike or new.swapped or _is_single_valued(old) or (not any(named) and old.verb != "use")
+        )
+        return Strength.IF_ALONE if is_sure else Strength.SUSPECT
+    if new.verb and not new.link and new.verb not in lexicon.LIGHT_VERBS and not manners:
+        return Strength.SUSPECT  # what "now opens" one kind of file may open the other too
+    # "Is now versioned through a header": a verb with its preposition names one attribute.
+    names_attribute = bool(new.link) and (new.verb not in lexicon.LIGHT_VERBS or not any(named))
+    is_sure = (same_frame or not new.verb) and (alike or (same_frame and names_attribute))
+    return Strength.IF_ALONE if is_sure else Strength.SUSPECT
+
+
+def _between_rivals(
+    new: Claim,
+    old: Claim,
+    only_mine: frozenset[str],
+    only_theirs: frozenset[str],
+    exclusive: bool,
+) -> Strength | None:
+    """Both values are technologies for the same job."""
+    if new.switched or not (new.verb in only_mine and old.verb in only_theirs):
+        only_mine, only_theirs = only_mine - {new.verb}, only_theirs - {old.verb}
+    if only_mine:
+        is_related = new.marked and (not only_theirs or _specific(new.topic & old.topic))
+        return Strength.SUSPECT if is_related and not _different_nouns(new, old) else None
+    if only_theirs:
+        if not new.marked:
+            return Strength.FAINT if exclusive else None
+        is_sure = (exclusive or new.switched) and not only_theirs & lexicon.SETTINGS
+        return Strength.IF_ALONE if is_sure else Strength.SUSPECT
+    if _different_nouns(new, old) and not keys((*new.subject, *old.subject)) <= roles(new.value):
+        return Strength.SUSPECT if new.marked else None
+    single = _is_single_valued(new) and _is_single_valued(old)
+    has_subject = bool(_specific(new.topic & old.topic))
+    return (
+        Strength.CLEAR if new.marked or single or (exclusive and has_subject) else Strength.SUSPECT
+    )
+
+
+def _is_single_valued(claim: Claim) -> bool:
+    if claim.verb:
+        has_link = bool(claim.link) and claim.link != "for"
+        return (claim.verb in lexicon.SINGLE_VALUED and has_link) or claim.verb in (
+            "name",
+            "target",
+        )
+    subject = keys(claim.subject)
+    if not keys(claim.subject[-1:]) & lexicon.ATTRIBUTES and not subject & {"own", "default"}:
+        return False
+    # "The database is slow" describes it, and "the log level is debug" identifies it.
+    is_noun = len(claim.value) == 1 and not lexicon.is_adjective(claim.value[0].word)
+    return "default" in subject or bool(_names(claim.value)) or (len(subject) > 1 and is_noun)
+
+
+def _alike(new: Claim, old: Claim) -> Finding | None:
+    """A change is announced for the same subject, in words that no rule could line up."""
+    if not new.marked or new.additive:
+        return None
+    if _different_nouns(new, old):
+        same_role = (new.verb, keys(new.value + new.rest)) == (old.verb, keys(old.value + old.rest))
+        is_person = len(new.subject) == 1 and new.subject[0].raw.istitle() and not roles(new.value)
+        return Finding(Strength.FAINT, "similar", _SIMILAR) if same_role and is_person else None
+    mine, theirs = _specific(new.words | keys(new.dropped)), _specific(old.words)
+    shared = (mine & theirs) - keys(t for t in new.value if t.shape != "word")
+    is_restated = theirs <= mine - keys(new.dropped) and new.negated == old.negated
+    if not shared or (is_restated and not (new.switched and keys(old.value) - keys(new.value))):
+        return None
+    if _settings_differ(mine, theirs) and _settings_differ(theirs, mine):
+        return None
+    if roles(new.value) and roles(old.value) and not roles(new.value) & roles(old.value):
+        return None
+    is_subject = shared & keys(old.subject or old.tokens)
+    if (
+        len(shared) > 1
+        or (new.verb == old.verb and new.verb in shared)
+        or (is_subject and shared & keys(new.subject or (*new.tokens, *new.dropped)))
+    ):
+        return Finding(Strength.FAINT, "similar", _SIMILAR)
+    return None

@@ -1,0 +1,233 @@
+"""The reader's own checkout, as memory sees it: what a subject looks like now.
+
+It reads the working tree, so it is right whether the code graph is current, behind or missing.
+"""
+
+from __future__ import annotations
+
+import os
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from repobrain.analysis.fingerprints import (
+    LARGEST_FILE,
+    Fingerprint,
+    algorithm_of,
+    definitions,
+    file_hash,
+)
+from repobrain.graph.connection import Graph
+from repobrain.memory.records import Subject
+from repobrain.model.errors import GitError
+from repobrain.model.ids import LABELS, file_id, kind_of
+from repobrain.system import git
+from repobrain.text.redaction import redact
+
+_MOST_FILES_SEARCHED = 40
+
+
+class Sighting(NamedTuple):
+    state: str  # "fresh", "changed" or "deleted"
+    now: Fingerprint | None = None
+    last_seen: Subject | None = None  # where commits had moved it before it changed
+
+
+def path_of(node_id: str) -> str:
+    return node_id.partition(":")[2].partition("::")[0]
+
+
+def prints_in(path: str, source: bytes | None, kind: str) -> Sequence[Fingerprint]:
+    if source is None:
+        return ()
+    if kind == "file":
+        return [Fingerprint(file_id(path), path, path, file_hash(path, source), "", 1, 1)]
+    return definitions(path, source)
+
+
+class Code:
+    def __init__(self, root: Path, graph: Graph) -> None:
+        self.root = root
+        self.graph = graph
+        self._sightings: dict[Subject, Sighting] = {}
+
+    @cached_property
+    def head(self) -> str:
+        return git.commit_named(self.root, "HEAD")
+
+    def read(self, path: str) -> bytes | None:
+        """None for anything but a plain file inside the checkout, or outside its sparse part."""
+        try:
+            place = (self.root / path).resolve()
+            if not place.exists() and path in self._sparse and "\n" not in path:
+                with git.Blobs(self.root) as blobs:
+                    return blobs.read(f":0:{path}", LARGEST_FILE)
+            if not place.is_relative_to(self.root) or not place.is_file():
+                return None
+            with place.open("rb") as file:
+                return file.read(LARGEST_FILE + 1)
+        except (OSError, ValueError, GitError):
+            return None
+
+    def prints(self, path: str, kind: str = "function") -> Sequence[Fingerprint]:
+        return prints_in(path, self.read(path), kind)
+
+    def files(self) -> list[str]:
+        return self._files
+
+    def files_with(self, word: str) -> list[str]:
+        """Those that seem to declare the word come first."""
+        search = (
+            "grep",
+            "-lzI",
+            "--exclude-standard",
+            "--untracked" if self._has_git else "--no-index",
+        )
+        declared = (
+            rf"(def|class|func|function|fn|fun|const|struct|type|\)) +{word}([^A-Za-z0-9_]|$)"
+        )
+        found = git.ask(self.root, *search, "-wF", "-e", word).split("\0")[:-1]
+        if len(found) > _MOST_FILES_SEARCHED and word.isidentifier():
+            found = git.ask(self.root, *search, "-E", "-e", declared).split("\0")[:-1] + found
+        return list(dict.fromkeys(found))[:_MOST_FILES_SEARCHED]
+
+    def look(self, subject: Subject) -> Sighting:
+        if subject not in self._sightings:
+            self._sightings[subject] = self._look(subject) if subject.hash else Sighting("fresh")
+        return self._sightings[subject]
+
+    def culprit(self, subject: Subject) -> tuple[str, str]:
+        """The sha and subject of the commit that made it differ; empty if no commit did."""
+        _, now, last_seen = self.look(subject)
+        subject = last_seen or subject
+        places = tuple(dict.fromkeys([now.id if now else subject.id, subject.id]))
+        return _culprit(self.root, self.head, subject, places) if self.head else ("", "")
+
+    @cached_property
+    def _has_git(self) -> bool:
+        return os.path.exists(self.root / ".git")
+
+    @cached_property
+    def _files(self) -> list[str]:
+        listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return git.ask(self.root, *listing).split("\0")[:-1]
+
+    @cached_property
+    def _sparse(self) -> set[str]:
+        listed = git.ask(self.root, "ls-files", "-z", "-t").split("\0")
+        return {entry[2:] for entry in listed if entry.startswith("S")}
+
+    def _look(self, subject: Subject) -> Sighting:
+        kind, path = kind_of(subject.id), path_of(subject.id)
+        here = self.prints(path, kind)
+        is_unchanged = any(found.hash == subject.hash for found in here)
+        if subject.algorithm != algorithm_of(path) and subject.commit and not is_unchanged:
+            # Fingerprints are taken another way now, so take the old one again.
+            then = _print_at(self.root, subject.commit, (subject.id,))
+            subject = subject.but(hash=then.hash, body_hash=then.body_hash) if then else subject
+        if now := next((found for found in here if found.id == subject.id), None):
+            return Sighting("fresh" if now.hash == subject.hash else "changed", now)
+        now = self._moved(subject, here)
+        if now is None and (moved := _moved_by_commit(self.root, self.head, subject)):
+            sighting = self.look(moved)
+            return sighting._replace(last_seen=sighting.last_seen or moved)
+        if now is None:
+            return Sighting("deleted")
+        return Sighting("fresh" if _is_same(now, subject) else "changed", now)
+
+    def _moved(self, subject: Subject, here: Sequence[Fingerprint]) -> Fingerprint | None:
+        """Where it went: by the graph's record of moves, by git's, or by an equal body."""
+        kind, path = kind_of(subject.id), path_of(subject.id)
+        for node_id in self._later_ids(subject):
+            if now := next(
+                (p for p in self.prints(path_of(node_id), kind) if p.id == node_id), None
+            ):
+                return now
+        if kind == "file":
+            others = [f for f in self._files if f.rpartition("/")[2] == path.rpartition("/")[2]]
+        else:
+            others = self.files_with(
+                subject.id.rpartition("::")[2].rpartition(".")[2].partition("~")[0]
+            )
+        elsewhere = (
+            found for other in others if other != path for found in self.prints(other, kind)
+        )
+        same = [found for found in (*here, *elsewhere) if _is_same(found, subject)]
+        # A twin that was there all along is not where it went.
+        if subject.commit:
+            same = [
+                found for found in same if not _print_at(self.root, subject.commit, (found.id,))
+            ]
+        return same[0] if len(same) == 1 else None
+
+    def _later_ids(self, subject: Subject) -> Iterator[str]:
+        if label := LABELS.get(kind_of(subject.id)):
+            query = f"MATCH (n:{label}) WHERE $id IN n.former RETURN n.id AS id"
+            yield from (row["id"] for row in self.graph.read(query, id=subject.id))
+        if subject.commit:
+            path = path_of(subject.id)
+            renames = ("diff", "-z", "-M", "--name-status", "--diff-filter=R", "--no-ext-diff")
+            fields = git.ask(self.root, *renames, "--no-textconv", subject.commit, self.head).split(
+                "\0"
+            )
+            if renamed := dict(zip(fields[1::3], fields[2::3], strict=False)).get(path):
+                yield subject.id.replace(f":{path}", f":{renamed}", 1)
+
+
+def _is_same(found: Fingerprint, subject: Subject) -> bool:
+    return found.hash == subject.hash or bool(found.body_hash == subject.body_hash != "")
+
+
+@lru_cache(maxsize=4096)
+def _print_at(root: Path, commit: str, node_ids: tuple[str, ...]) -> Fingerprint | None:
+    with git.Blobs(root) as blobs:
+        for node_id in node_ids:
+            path = path_of(node_id)
+            source = blobs.read(f"{commit}:{path}", LARGEST_FILE) if "\n" not in path else None
+            found = (p for p in prints_in(path, source, kind_of(node_id)) if p.id == node_id)
+            if match := next(found, None):
+                return match
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _culprit(root: Path, head: str, subject: Subject, places: tuple[str, ...]) -> tuple[str, str]:
+    known = subject.commit and git.commit_named(root, subject.commit)
+    span = [f"{subject.commit}..{head}"] if known else [f"--since=@{int(subject.at)}", head]
+    log = git.ask(root, "log", "--reverse", "--format=%H %s", *span, "--", *map(path_of, places))
+    commits = [line.partition(" ")[::2] for line in redact(log).split("\n") if line]
+
+    def differs(commit: tuple[str, str]) -> bool:
+        found = _print_at(root, commit[0], places)
+        return found is None or not _is_same(found, subject)
+
+    if not commits or not differs(commits[-1]):
+        return "", ""
+    sha, title = commits[bisect_left(commits, True, key=differs)]
+    before, after = (_print_at(root, revision, places) for revision in (f"{sha}^", sha))
+    return (sha, title) if (before and before.hash) != (after and after.hash) else ("", "")
+
+
+@lru_cache(maxsize=1024)
+def _moved_by_commit(root: Path, head: str, subject: Subject) -> Subject | None:
+    """Where the commit that took it from its address put it, if it put it anywhere."""
+    sha = _culprit(root, head, subject, (subject.id,))[0] if head else ""
+    if not sha:
+        return None
+    paths = git.ask(root, "diff-tree", "-r", "-z", "--name-only", f"{sha}^", sha).split("\0")[:-1]
+    with git.Blobs(root) as blobs:
+        found = [
+            after
+            for path in paths[:_MOST_FILES_SEARCHED]
+            if "\n" not in path
+            for after in prints_in(
+                path, blobs.read(f"{sha}:{path}", LARGEST_FILE), kind_of(subject.id)
+            )
+            if _is_same(after, subject)
+        ]
+    new = [after for after in found if not _print_at(root, f"{sha}^", (after.id,))]
+    if len(new) != 1:
+        return None
+    return subject.but(id=new[0].id, hash=new[0].hash, commit=sha)

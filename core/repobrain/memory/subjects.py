@@ -1,0 +1,189 @@
+"""Finding the functions, files, PRs and people that a memory names or is given."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Iterator
+from difflib import get_close_matches
+from pathlib import Path
+
+from repobrain.analysis.fingerprints import Fingerprint, algorithm_of
+from repobrain.memory.records import Subject
+from repobrain.memory.staleness import Code, path_of
+from repobrain.model.errors import TargetError
+from repobrain.model.ids import commit_id, file_id, issue_id, person_id, pr_id
+from repobrain.system import git
+from repobrain.text.wording import listed
+
+_MOST_NAMED = 12
+_MENTION = re.compile(
+    r"""`(?P<quoted>[^`\s]{1,200})`
+    |(?<![\w/@#.:-])(?P<bare>[\w.][\w./:-]*\w/?)(?P<called>\(|\ (?:function|method|class)\b)?
+    |(?P<issue>(?i:issue\ ))?(?<![\w/&])(?P<mark>\#\d{1,9}\b|@[A-Za-z0-9][\w-]*)""",
+    re.VERBOSE,
+)
+_LOOKS_LIKE_CODE = re.compile(r"[_/.]|::|[a-z][A-Z]|^(?=.*\d)[0-9a-f]{7,40}$")
+_BEHAVES = re.compile(r"(?:^|[.;] )([a-z]\w+) (?:returns|raises|throws|calls|takes|accepts|must)\b")
+_NODE_ID = re.compile(
+    r"^(?:file|folder|function|class|commit):(?!:)|^(?P<number>(?:pr|issue)[: ] ?#?)(?=\d+$)",
+    re.IGNORECASE,
+)
+_FULL_NAME = re.compile(r"(?=\b([A-Z]\w+ [A-Z][\w'-]+))")
+
+
+def given(code: Code, target: str, folder: Path) -> Subject:
+    """What a TARGET names. Raises TargetError if that is nothing, or several things."""
+    target = target.strip().strip("`").removesuffix("()")
+    target = _NODE_ID.sub(lambda kind: "#" * bool(kind["number"]), target)
+    found = _resolve(code, target, folder, thorough=True) if target and "\0" not in target else []
+    if len(found) > 1:
+        names = [subject.id.partition(":")[2] for subject in found]
+        raise TargetError(
+            f"{target} is ambiguous: it could be {listed(names[:10], len(names))}.",
+            "Give one of these. Nothing was stored.",
+        )
+    if not found:
+        rows = code.graph.read("MATCH (n:Function) RETURN DISTINCT n.name AS name")
+        near = get_close_matches(target[:200], [*(row["name"] for row in rows), *code.files()], 3)
+        raise TargetError(
+            f"Nothing in this repository is named {target}. Nothing was stored.",
+            f"Did you mean {' or '.join(near)}?" if near else "Give a name, PATH or PATH::NAME.",
+        )
+    return found[0].but(given=True)
+
+
+def named_in(code: Code, text: str, folder: Path) -> list[Subject]:
+    """Only what a word plainly and uniquely names."""
+    mentions = list(dict.fromkeys(_mentions(text)))[:_MOST_NAMED]
+    choices = [_resolve(code, mention, folder, is_issue=is_issue) for mention, is_issue in mentions]
+    files = {s.id for choice in choices if len(choice) == 1 for s in choice}
+    # In "`f` in a.py" the file says which `f`, and its other edits do not matter.
+    narrowed = ([s for s in c if file_id(path_of(s.id)) in files] or c for c in choices)
+    found = [choice[0] for choice in narrowed if len(choice) == 1]
+    holders = {file_id(path_of(subject.id)) for subject in found if "::" in subject.id}
+    found = [subject for subject in found if subject.id not in holders]
+    if names := _FULL_NAME.findall(text)[:_MOST_NAMED]:
+        found += _people(code, names)
+    return found
+
+
+def refreshed(code: Code, subject: Subject) -> Subject | None:
+    """The subject as it is now; None if it is gone."""
+    state, now, _ = code.look(subject)
+    if now is None:
+        return None if state == "deleted" else subject
+    return _seen(code, now).but(given=subject.given)
+
+
+def _mentions(text: str) -> Iterator[tuple[str, bool]]:
+    for match in _MENTION.finditer(text):
+        word = match["quoted"] or match["mark"] or match["bare"]
+        if "://" not in word and (
+            not match["bare"] or match["called"] or _LOOKS_LIKE_CODE.search(word)
+        ):
+            yield word.partition("(")[0], bool(match["issue"])
+    yield from ((word, False) for word in _BEHAVES.findall(text))
+
+
+def _resolve(
+    code: Code, target: str, folder: Path, *, thorough: bool = False, is_issue: bool = False
+) -> list[Subject]:
+    if re.fullmatch(r"#\d{1,9}", target):
+        number = int(target[1:])
+        is_issue = is_issue or bool(
+            code.graph.read("MATCH (n:Issue {id: $id}) RETURN n.id", id=issue_id(number))
+        )
+        return [Subject(id=issue_id(number) if is_issue else pr_id(number), name=target)]
+    if target.startswith("@") and len(target) > 1:
+        unknown = [Subject(id=person_id(target[1:].lower()), name=target)] if thorough else []
+        return _people(code, [target[1:]]) or unknown
+    if found := _in_files(code, target, folder, thorough) or _by_name(code, target):
+        return found
+    if re.fullmatch(r"[0-9a-f]{7,40}", target) and (sha := git.commit_named(code.root, target)):
+        return [Subject(id=commit_id(sha), name=sha[:8])]
+    return _people(code, [target]) if thorough else []
+
+
+def _in_files(code: Code, target: str, folder: Path, thorough: bool) -> list[Subject]:
+    name, _, symbol = target.replace("\\", "/").partition("::")
+    line = 0
+    if numbered := re.fullmatch(r"(.+):(\d{1,9})", name):
+        name, line = numbered[1], int(numbered[2])
+    places = (
+        (os.path.relpath(base / name, code.root) for base in (folder, code.root)) if name else ()
+    )
+    paths = [p for p in places if not p.startswith("..") and os.path.exists(code.root / p)][:1]
+    if not paths and re.search(r"\w\.[a-z]{1,5}$", name):
+        paths = [path for path in code.files() if path.endswith(f"/{name}")][:20]
+    found = []
+    for path in paths:
+        if os.path.isdir(code.root / path):
+            is_meant = not symbol and (thorough or "/" in name)
+            found += [Subject(id=f"folder:{path}", name=f"{path}/")] * is_meant
+            continue
+        around = (
+            [p for p in code.prints(path) if p.first_line <= line <= p.end_line] if line else []
+        )
+        named = (
+            [p for p in code.prints(path) if _answers_to(p, symbol.replace("::", "."))]
+            if symbol
+            else []
+        )
+        prints = named if symbol else around[-1:] or code.prints(path, "file")
+        found += [_seen(code, found_print) for found_print in prints]
+    return found
+
+
+def _by_name(code: Code, target: str) -> list[Subject]:
+    name = target.rpartition(".")[2]
+    if not name.isidentifier():
+        return []
+    paths = [
+        row["path"]
+        for label in ("Function", "Class")
+        for row in code.graph.read(
+            f"MATCH (n:{label} {{name: $name}}) RETURN DISTINCT n.path AS path "
+            "ORDER BY path LIMIT 40",
+            name=name,
+        )
+    ]
+    found = [
+        p for path in dict.fromkeys(paths) for p in code.prints(path) if _answers_to(p, target)
+    ]
+    if not found:
+        found = [
+            p for path in code.files_with(name) for p in code.prints(path) if _answers_to(p, target)
+        ]
+    outside_tests = [
+        p for p in found if not re.search(r"\btests?\b|_test\b|\btest_", path_of(p.id))
+    ]
+    return [_seen(code, p) for p in outside_tests or found]
+
+
+def _answers_to(found: Fingerprint, target: str) -> bool:
+    key = found.id.rpartition("::")[2]
+    return key == target or ("~" not in key and f".{found.qname}".endswith(f".{target}"))
+
+
+def _people(code: Code, names: list[str]) -> list[Subject]:
+    rows = code.graph.read(
+        "MATCH (p:Person) WHERE toLower(p.name) IN $names OR toLower(p.login) IN $names "
+        "OR p.id IN $names "
+        "RETURN p.id AS id, p.name AS name ORDER BY id",
+        names=[name.lower() for name in names],
+    )
+    return [Subject(id=row["id"], name=row["name"]) for row in rows]
+
+
+def _seen(code: Code, found: Fingerprint) -> Subject:
+    return Subject(
+        id=found.id,
+        name=found.qname,
+        hash=found.hash,
+        body_hash=found.body_hash,
+        algorithm=algorithm_of(path_of(found.id)),
+        commit=code.head,
+        at=time.time(),
+    )

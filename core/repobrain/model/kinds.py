@@ -1,0 +1,50 @@
+"""The kinds of node in a code graph. The schema, search and the window all read this table."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from repobrain.model import rows
+
+
+class NodeKind(NamedTuple):
+    name: str  # starts its ids, and is `kind` in results
+    label: str  # in Cypher
+    title: str  # for people
+    layer: Literal["code", "history", "intent"]
+    row: type[rows.NodeRow]
+    shown: tuple[str, ...]  # the properties that results carry
+    runs: bool = False  # it can be called, and calls others
+    has_members: bool = False  # as a target, it also stands for what is defined inside it
+
+    @property
+    def is_symbol(self) -> bool:
+        """Whether a file defines it, so that its id is a `SymbolId`."""
+        return self.row is rows.SymbolRow
+
+    @property
+    def is_searched(self) -> bool:
+        return "text" in self.row._fields
+
+
+_FILE = ("path", "name", "language", "test")
+_SYMBOL = ("qname", "name", "local", "parent", "path", "line", "end_line", "test", "test_id")
+_PERSON = ("name", "login", "bot", "last_active")
+_COMMIT = ("sha", "subject", "body", "time", "size", "files")
+_PULL = ("number", "title", "body", "time", "size", "files")
+_ISSUE = ("number", "title", "body", "state", "time")
+
+KINDS = {
+    kind.name: kind
+    for kind in (
+        NodeKind("file", "File", "File", "code", rows.FileRow, _FILE, has_members=True),
+        NodeKind("class", "Class", "Class", "code", rows.SymbolRow, _SYMBOL, has_members=True),
+        NodeKind("function", "Function", "Function", "code", rows.SymbolRow, _SYMBOL, runs=True),
+        NodeKind("commit", "Commit", "Commit", "history", rows.CommitRow, _COMMIT),
+        NodeKind("pr", "PR", "Pull request", "intent", rows.PullRow, _PULL),
+        NodeKind("issue", "Issue", "Issue", "intent", rows.IssueRow, _ISSUE),
+        NodeKind("person", "Person", "Person", "history", rows.PersonRow, _PERSON),
+    )
+}
+SYMBOL_KINDS = tuple(kind.name for kind in KINDS.values() if kind.is_symbol)
+SYMBOL_LABELS = tuple(KINDS[name].label for name in SYMBOL_KINDS)

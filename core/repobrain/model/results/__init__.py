@@ -1,0 +1,1 @@
+"""What each tool returns. These TypedDicts are also its JSON."""

@@ -1,0 +1,157 @@
+"""Reading a graph that is whole and current, or saying that it is not."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import subprocess
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from repobrain.analysis.languages import conventions_of
+from repobrain.graph.context import Context
+from repobrain.graph.schema import Meta, read_meta
+from repobrain.model.errors import NotIngestedError
+from repobrain.model.ports import Json
+from repobrain.model.project import Checkout
+from repobrain.queries.reader import Reader
+from repobrain.queries.stamps import stamp_of
+from repobrain.queries.targets import Target, resolve
+from repobrain.system.environment import current
+from repobrain.system.programs import own_command
+
+_CATCH_UP_SECONDS = 10.0
+_FIRST_INGEST_SECONDS = 3600.0
+_REREADS = 4
+
+_updates: dict[str, subprocess.Popen[bytes]] = {}
+_guard = threading.Lock()
+
+
+def answer(context: Context, read: Callable[[Reader], Json]) -> Json:
+    """Run a query on the asked project, and add the keys that every result has."""
+    first_query = len(context.queries)
+    for rereads_left in reversed(range(_REREADS)):
+        reader = current_reader(context)
+        del context.queries[first_query:]
+        # An answer takes many queries. If an update landed between two, all are made again.
+        try:
+            result = read(reader)
+        except Exception:
+            if rereads_left and _has_changed(reader):
+                continue
+            raise
+        if not _has_changed(reader):
+            break
+    return {
+        "project": reader.checkout.name,
+        "paths": [],
+        **result,
+        "queries": list(dict.fromkeys(context.queries[first_query:])),
+        "revision": reader.meta.head or None,
+        "uncommitted": reader.meta.dirty,
+        "truncated": reader.truncated or result.get("truncated", False),
+    }
+
+
+def target_named(context: Context, reader: Reader, text: str) -> Target:
+    target, remark = resolve(reader, text, context.folder)
+    if remark:
+        context.notify(remark)
+    return target
+
+
+def current_reader(context: Context, checkout: Checkout | None = None) -> Reader:
+    """Ingests the checkout if it never was, and catches up if it has moved on."""
+    checkout = checkout or context.asked_checkout
+    graph = context.code_graph(checkout)
+    meta = read_meta(graph)
+    if meta is None:
+        context.emit({"type": "notice", "text": f"Ingesting {checkout.name} first…"})
+        failure = _update(context, checkout, _FIRST_INGEST_SECONDS)
+        if (meta := read_meta(graph)) is None:
+            raise _not_ingested(checkout, failure)
+    elif checkout.id not in context.checked:
+        meta = _caught_up(context, checkout, meta)
+    context.checked.add(checkout.id)
+    return Reader(graph, meta, checkout, conventions_of)
+
+
+def filled_cache(context: Context, checkout: Checkout) -> Path:
+    """The folder of the ingest's cache, without which every file would look deleted."""
+    from repobrain.ingest.revisions import is_cached
+
+    folder = context.home.folder("cache", checkout.id)
+    if not is_cached(folder) and (failure := _update(context, checkout, _FIRST_INGEST_SECONDS)):
+        raise _not_ingested(checkout, failure)
+    return folder
+
+
+def _not_ingested(checkout: Checkout, failure: str) -> NotIngestedError:
+    return NotIngestedError(
+        f"{checkout.name} could not be ingested: {failure}",
+        f"Run `repobrain ingest {checkout.root}`.",
+    )
+
+
+def _has_changed(reader: Reader) -> bool:
+    meta = read_meta(reader.graph)
+    return meta is None or meta.generation != reader.meta.generation
+
+
+def _caught_up(context: Context, checkout: Checkout, meta: Meta) -> Meta:
+    old = f"This describes older code (as last ingested, at {meta.head[:8] or 'no commit'})"
+    if not checkout.root.is_dir():
+        context.notify(f"{old}: the folder {checkout.root} is gone.")
+        return meta
+    deadline = time.monotonic() + _CATCH_UP_SECONDS
+    failure, since = "", context.announced
+    # An update that was already running may have read the files before their last edit.
+    while stamp_of(context.home, checkout.root, since) != meta.stamp:
+        if failure or time.monotonic() > deadline:
+            context.notify(f"{old}: {failure or 'the checkout keeps changing.'}")
+            break
+        failure, since = _update(context, checkout, deadline - time.monotonic()), None
+        meta = read_meta(context.code_graph(checkout)) or meta
+    return meta
+
+
+def _update(context: Context, checkout: Checkout, seconds: float) -> str:
+    """Ingest in a process of its own, which callers share. Returns what went wrong, or ""."""
+    log = context.home.folder("cache", checkout.id) / "update.log"
+    with _guard:
+        process = _updates.get(checkout.id)
+        if process is None or process.poll() is not None:
+            settings = context.settings
+            environment = {**current(), "REPOBRAIN_DB_URL": settings.db_url}
+            environment |= {"REPOBRAIN_DB_PASSWORD": settings.db_password}
+            arguments = (
+                "ingest",
+                "--catching-up",
+                "--no-github",
+                "--json",
+                os.fspath(checkout.root),
+            )
+            with log.open("wb") as errors:
+                process = _updates[checkout.id] = subprocess.Popen(
+                    [*own_command(context.home), *arguments],
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=errors,
+                    env={name: value for name, value in environment.items() if value},
+                )
+    try:
+        process.wait(seconds)
+    except subprocess.TimeoutExpired:
+        return "the update is still running, so ask again shortly."
+    said = " ".join(log.read_text(errors="replace").rpartition("error: ")[2].split())
+    return said or "the update was interrupted." if process.returncode else ""
+
+
+@atexit.register
+def _end_updates() -> None:
+    for process in _updates.values():
+        process.kill()
+        process.wait()

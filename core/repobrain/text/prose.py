@@ -1,0 +1,65 @@
+"""The sentences that people wrote in a commit message, a pull request or an issue."""
+
+from __future__ import annotations
+
+import re
+
+from repobrain.text.wording import shortened
+
+_READ = 6000
+_NOT_PROSE = re.compile(r"<!--.*?(?:-->|\Z)|```.*?(?:```|\Z)|</?[a-z][^>\n]{0,200}>", re.DOTALL)
+# Trailers, check lists, headings, tables, quotations, bare references and bare links.
+_NOT_A_SENTENCE = re.compile(
+    r"\s*(?:[\w-]+-(?:by|id):|[-*] \[.\]|#+ |[|>]|---|===|\(cherry picked|https?://\S+\s*$|"
+    r"(?:\w+:? +){0,2}#\d+(?:[,.\s]+(?:\w+ )?#\d+)*\.?\s*$)",
+    re.IGNORECASE,
+)
+_NUMBER_IN_TITLE = re.compile(r" \(#\d+\)$")
+# A squashed pull request lists its commits, none of which speaks for the whole.
+_SQUASHED_SUBJECT = re.compile(r"^\* .*$(?!\n.)", re.MULTILINE)
+_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\([^()\s]*\)")
+# The rest of a subject line that was too long.
+_CONTINUATION = re.compile(r"…|(?:and|or|on|to|of|for|from|with|that|which|by|as|is|are) ")
+_BREAK = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?])\s+(?=[^a-z])")
+_GIVES_REASON = re.compile(
+    r"\b(?:because|since|so that|in order to|otherwise|to (?:avoid|prevent|allow|ensure|support|"
+    r"keep|make|let|fix)|due to|caused?|causes|reason|prevents?|avoids?|allows?|needed|broke|"
+    r"breaks|fails?|failed|this (?:way|means|makes|lets))\b",
+    re.IGNORECASE,
+)
+
+
+_COSMETIC = re.compile(
+    r"\b(?:typos?|typing|type (?:hints?|annotations?|errors?|check\w*)|mypy|pyright|lint\w*|"
+    r"flake8?|"
+    r"pep ?8|(?:code )?style|reformat\w*|formatting|docstrings?|spelling|codespell|whitespace|"
+    r"pyupgrade|prettier|pre-commit|grammar|wording)\b|^docs?\b",
+    re.IGNORECASE,
+)
+
+
+def is_cosmetic(subject: str) -> bool:
+    """Whether a change's first words say that it leaves behaviour alone."""
+    return bool(_COSMETIC.search(" ".join(subject.split()[:5])))
+
+
+def sentences(text: str) -> list[str]:
+    lines = _LINK.sub(r"\1", _NOT_PROSE.sub("", text[:_READ])).splitlines()
+    kept = "\n".join("" if _NOT_A_SENTENCE.match(line) else line for line in lines)
+    paragraphs = (" ".join(p.split()) for p in re.split(r"\n\s*\n|^\s*[-*] ", kept, flags=re.M))
+    found = (sentence for paragraph in paragraphs for sentence in _BREAK.split(paragraph))
+    return [s for s in found if s.count(" ") >= 2 and not _CONTINUATION.match(s)]
+
+
+def reason_in(text: str) -> str:
+    """The first sentence that explains something, or ""."""
+    return next((sentence for sentence in sentences(text) if _GIVES_REASON.search(sentence)), "")
+
+
+def gist(text: str, most: int, *, besides: str = "") -> str:
+    """The sentence that gives the reason, or else the first one that is not `besides`."""
+    known = _NUMBER_IN_TITLE.sub("", besides).rstrip(".").lower()
+    if text.lstrip().startswith("* "):
+        text = _SQUASHED_SUBJECT.sub("", text)
+    first = next((s for s in sentences(text) if s.rstrip(".").lower() != known), "")
+    return shortened(reason_in(text) or first, most)

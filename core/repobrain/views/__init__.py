@@ -1,0 +1,1 @@
+"""What the window draws: nodes and edges of the graph, as pictures."""

@@ -1,0 +1,179 @@
+"""What lies around one node: listed in the viewer's panel, and drawn on its canvas."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+
+from repobrain.model.ids import kind_of
+from repobrain.model.ports import Json
+from repobrain.queries.changes import AUTHORS, FIXED, PULLS, changes_to, neighbours, tracked_by
+from repobrain.queries.experts import areas_of, experts
+from repobrain.queries.reader import Reader
+from repobrain.queries.targets import Target
+from repobrain.text.wording import counted
+from repobrain.views.cards import cards, containers, edge, edges_between, files_in
+
+_CODE_FIRST = "coalesce(m.test, false), m.id"
+_ISSUES = ("Open issues", "(n)<-[e:MENTIONS]-(m:Issue)", 2)
+_REVIEWS = ("Reviews", "(n)<-[e:TARGETS]-(m:Task)", 1)
+_CHANGE = (
+    ("Author", AUTHORS, 2),
+    ("Fixes", FIXED, 3),
+    ("Functions changed", "(n)-[e:MODIFIED]->(m:Function)", 9),
+    ("Files changed", "(n)-[e:MODIFIED]->(m:File)", 4),
+)
+# For each kind: a title, a pattern from `n` to `m`, and how many are drawn at first.
+_PATTERNS: dict[str, tuple[tuple[str, str, int], ...]] = {
+    "function": (
+        ("Callers", "(n)<-[e:CALLS]-(m)", 6),
+        ("Possible callers", "(n)<-[e:MAY_CALL]-(m)", 2),
+        ("Calls", "(n)-[e:CALLS]->(m)", 8),
+        _ISSUES,
+        _REVIEWS,
+    ),
+    "class": (
+        ("Subclasses", "(n)<-[e:INHERITS]-(m)", 5),
+        ("Used by", "(n)<-[e:USES]-(m)", 4),
+        ("Inherits from", "(n)-[e:INHERITS]->(m)", 3),
+        _ISSUES,
+    ),
+    "file": (
+        ("Imported by", "(n)<-[e:IMPORTS]-(m)", 4),
+        ("Imports", "(n)-[e:IMPORTS]->(m)", 0),
+        _ISSUES,
+    ),
+    "commit": (*_CHANGE, ("Pull request", PULLS, 1)),
+    "pr": (
+        *_CHANGE,
+        ("Reviewers", "(n)<-[e:REVIEWED]-(m)", 4),
+        ("Commits", "(n)-[e:CONTAINS]->(m)", 0),
+    ),
+    "issue": (
+        ("Opened by", "(n)<-[e:OPENED]-(m)", 1),
+        ("Fixed by", "(n)<-[e:FIXES]-(m)", 4),
+        ("Mentions", "(n)-[e:MENTIONS]->(m)", 10),
+        ("Named in", "(n)<-[e:REFERENCES]-(m)", 3),
+    ),
+    "person": (
+        ("Pull requests", "(n)-[e:AUTHORED]->(m:PR)", 4),
+        ("Commits", "(n)-[e:AUTHORED]->(m:Commit) WHERE NOT m.merge", 3),
+        ("Reviewed", "(n)-[e:REVIEWED]->(m)", 2),
+        ("Issues opened", "(n)-[e:OPENED]->(m)", 2),
+    ),
+    "task": (
+        ("Changed functions", "(n:Task {id: $id})-[e:TARGETS]->(m)", 12),
+        ("Notes", "(n:Task {id: $id})<-[e:FOR]-(m)", 8),
+    ),
+    "note": (("Review", "(n:Note {id: $id})-[e:FOR]->(m)", 1),),
+}
+_CODE_KINDS = ("function", "class", "file", "folder")
+_MOST_PEOPLE = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    title: str
+    members: dict[str, str]  # node id -> a remark, best first
+    drawn: int  # at first
+    total: int = 0  # where there are more than `members`
+
+
+def groups(reader: Reader, node_id: str) -> list[Group]:
+    kind = kind_of(node_id)
+    found = list(_stored(reader, node_id))
+    if kind in ("class", "file", "folder"):
+        found.insert(0, _contents(reader, node_id))
+    if kind in _CODE_KINDS:
+        found += _past(reader, node_id)
+    if kind == "person":
+        work = areas_of(reader, node_id, _MOST_PEOPLE)
+        areas = {area["id"]: counted(area["commits"], "commit") for area in work["areas"]}
+        found.insert(0, Group("Works on", areas, 6, work["totals"]["areas"]))
+    return [group for group in found if group.members]
+
+
+def neighbourhood(reader: Reader, node_id: str, limit: int | None) -> Json:
+    """Without a limit, the first few of each group, with the people and issues behind changes."""
+    found = groups(reader, node_id)
+    everything = _taking_turns(group.members for group in found)
+    near = [member for group in found for member in list(group.members)[: group.drawn]]
+    if limit:
+        chosen = {*everything[: limit - 1]}
+        near = [member for group in found for member in group.members if member in chosen]
+    elif kind_of(node_id) in _CODE_KINDS:
+        changes = [member for member in near if kind_of(member) in ("pr", "commit")]
+        for pattern in (AUTHORS, FIXED):
+            near += [others[0] for others in neighbours(reader, changes, pattern).values()]
+    if kind_of(node_id) in ("pr", "commit"):
+        # A changed function already says which file changed.
+        implied = {outer for member in near for outer in containers(member)}
+        near = [member for member in near if member not in implied]
+    nodes = cards(reader, [node_id, *near])
+    ids = [node["id"] for node in nodes]
+    edges = edges_between(reader, ids)
+    linked = {end for each in edges for end in (each["source"], each["target"])}
+    # What is known only through many commits, such as who the experts are.
+    for other in ids[1:]:
+        if other not in linked or (kind_of(node_id) == "person" and kind_of(other) == "file"):
+            pair = (node_id, other) if kind_of(node_id) == "person" else (other, node_id)
+            kind = "WORKS_ON" if kind_of(pair[0]) == "person" else "MODIFIED"
+            edges.append(edge(pair[0], kind, pair[1]))
+    omitted = len({*everything} - {*ids})
+    return {"focus": node_id, "nodes": nodes, "edges": edges, "omitted": omitted}
+
+
+def _taking_turns(lists: Iterable[Iterable[str]]) -> list[str]:
+    return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*lists)))))
+
+
+def _stored(reader: Reader, node_id: str) -> Iterator[Group]:
+    for title, pattern, drawn in _PATTERNS.get(kind_of(node_id), ()):
+        query = f"MATCH {pattern} RETURN m.id AS id ORDER BY m.time DESC, {_CODE_FIRST}"
+        by_hand = "$id" in pattern
+        rows = reader.read(query, id=node_id) if by_hand else reader.around([node_id], query)
+        yield Group(title, {row["id"]: "" for row in rows if row["id"] != node_id}, drawn)
+
+
+def _contents(reader: Reader, node_id: str) -> Group:
+    """A folder's largest parts; a file's or class's most called definitions."""
+    if kind_of(node_id) == "folder":
+        chains = ([file, *containers(file)] for file in files_in(reader, node_id))
+        sizes = Counter(each[each.index(node_id) - 1] for each in chains)
+        return Group("Contains", {part: "" for part, _ in sizes.most_common()}, 14)
+    rows = reader.around(
+        [next(i for i in (node_id, *containers(node_id)) if kind_of(i) == "file")],
+        "MATCH (n)-[:DEFINES]->(m) RETURN m.id AS id, m.local AS local "
+        "ORDER BY indegree(m, 'CALLS') DESC, m.line",
+    )
+    inside = [r["id"] for r in rows if node_id in containers(r["id"])]
+    classes_first = sorted(inside, key=lambda member: kind_of(member) != "class")
+    mixed = _taking_turns([inside, classes_first])
+    return Group("Defines", dict.fromkeys(mixed, ""), 12)
+
+
+def _past(reader: Reader, node_id: str) -> list[Group]:
+    if kind_of(node_id) == "folder":
+        code = files_in(reader, node_id)
+    else:
+        code = tracked_by(reader, Target(reader.node(node_id), (node_id,)))
+    changes = [change.id for change in changes_to(reader, code)]
+    in_pulls = neighbours(reader, (i for i in changes if kind_of(i) == "commit"), PULLS)
+    ranking = experts(reader, code, _MOST_PEOPLE)
+    people = {
+        person["id"]: " · ".join(
+            [
+                counted(person["commits"], "commit"),
+                *([counted(person["reviews"], "review")] if person["reviews"] else []),
+                f"last active {person['last_active']}",
+            ]
+        )
+        for person in ranking["experts"]
+    }
+    is_small = kind_of(node_id) == "function"
+    return [
+        Group("History", {i: "" for i in changes if i not in in_pulls}, 5 if is_small else 0),
+        Group("Experts", people, 0 if is_small else 4, ranking["totals"]["experts"]),
+    ]

@@ -1,0 +1,202 @@
+"""Memories in the viewer's pictures, with the sessions and tools that they came from."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from repobrain.graph.context import Context
+from repobrain.memory.access import Memories
+from repobrain.memory.layout import session_id
+from repobrain.memory.recall import recall
+from repobrain.memory.records import Memory, Source
+from repobrain.memory.store import Store
+from repobrain.model.ids import kind_of
+from repobrain.model.ports import Json
+from repobrain.queries.reader import Reader
+from repobrain.text.wording import day, shortened
+from repobrain.tools.memory import memories_about
+from repobrain.views.cards import cards, containers, edge
+
+_NEWEST = 40
+_DECISIONS = 6
+_DRAWN = 4
+_LISTED = 8
+_LONGEST_LABEL = 160
+_CAPTURED_BY = {
+    "session": "MATCH (:Session {id: $id})-[:CAPTURED]->(m:Memory)",
+    "tool": "MATCH (:Tool {id: $id})-[:RAN]->()-[:CAPTURED]->(m:Memory)",
+}
+
+
+def is_memory_node(node_id: str) -> bool:
+    """A memory's id is the only one that names no kind."""
+    return ":" not in node_id or kind_of(node_id) in _CAPTURED_BY
+
+
+class MemoryLayer:
+    def __init__(self, context: Context, reader: Reader) -> None:
+        self._context, self._reader = context, reader
+        self._memories = Memories(context, reader.checkout)
+
+    def named(self, text: str) -> str:
+        """The memory that has this id, or ""."""
+        return next(iter(self._get([text] if re.fullmatch(r"[\w-]+", text) else [])), "")
+
+    def newest(self, limit: int) -> list[Memory]:
+        found = [m for s in self._memories.filled for m in s.newest(limit, superseded=False)]
+        return sorted(found, key=lambda memory: -memory.said_at)[:limit]
+
+    def with_decisions(self, picture: Json) -> Json:
+        """The newest, what they replaced, and above all what waits to be settled."""
+        newest = self.newest(_NEWEST)
+        stores = {name: store for name, (store, _) in self._get(m.id for m in newest).items()}
+        places = {node["id"]: place for place, node in enumerate(picture["nodes"])}
+        stacks: list[tuple[int, list[str]]] = []
+        seen: set[str] = set()
+        for memory in sorted(newest, key=lambda memory: (not memory.conflicts, memory.derived)):
+            if len(seen) < _DECISIONS and memory.id not in seen and memory.id in stores:
+                replaced = (old.id for old in stores[memory.id].predecessors(memory)[:1])
+                stack = [memory.id, *replaced, *memory.conflicts[:2]]
+                seen.update(stack)
+                # In the order of the modules that they are about, so that fewer edges cross.
+                homes = (places.get(i) for s in memory.about for i in (s.id, *containers(s.id)))
+                stacks.append((next(filter(None, homes), len(places)), stack))
+        stacks.sort(key=lambda entry: entry[0])
+        ids = list(dict.fromkeys(name for _, stack in stacks for name in stack))
+        column = {"title": "Decisions", "layer": "memory", "ids": ids}
+        picture = picture | {"columns": picture["columns"] + [column] * bool(ids)}
+        return self.added_to(picture, ids)
+
+    def added_to(self, picture: Json, ids: Sequence[str]) -> Json:
+        """The picture, and those of these that are memories or their origins."""
+        wanted = dict.fromkeys(ids)
+        found = self._get(node_id for node_id in wanted if ":" not in node_id)
+        nodes = {node["id"]: node for node in picture["nodes"]}
+        edges = list(picture["edges"])
+        for store, memory in found.values():
+            described = self._memories.describe(memory, store)
+            nodes[memory.id] = _card(described)
+            if memory.replaced and memory.replaced.by in found:
+                reason = memory.replaced.reason
+                edges.append(edge(memory.replaced.by, "SUPERSEDES", memory.id, reason=reason))
+            others = (name for name in memory.conflicts if name in found and name > memory.id)
+            edges += [edge(memory.id, "CONFLICTS", other) for other in others]
+            for subject in described["about"]:
+                shown = (i for i in (subject["id"], *containers(subject["id"])) if i in nodes)
+                if nearest := next(shown, None):
+                    edges.append(edge(memory.id, "ABOUT", nearest))
+            for tool, session in map(_origin, memory.sources):
+                nodes |= {card["id"]: card for card in (tool, session) if card["id"] in wanted}
+                if session["id"] in wanted:
+                    edges.append(edge(session["id"], "CAPTURED", memory.id))
+                    edges += [edge(tool["id"], "RAN", session["id"])] * (tool["id"] in wanted)
+        return picture | {"nodes": list(nodes.values()), "edges": edges}
+
+    def around(self, node_id: str) -> list[str]:
+        """A memory's chain, conflicts, origins and subjects; a session's or tool's memories."""
+        related = self._captured_by(node_id)[:_LISTED]
+        for store, memory in self._get([node_id]).values():
+            related = [*_chain(store, memory), *store.get(memory.conflicts).values()]
+        ids = [memory.id for memory in related]
+        for store, memory in self._get(ids).values():
+            ids += [card["id"] for source in memory.sources[:2] for card in _origin(source)]
+            ids += [s["id"] for s in self._memories.describe(memory, store)["about"][:_DRAWN]]
+        return ids
+
+    def about(self, node_id: str) -> list[Json]:
+        found = memories_about(self._context, self._reader.checkout, [node_id])
+        return [_card(memory) for memory in found]
+
+    def find(self, text: str) -> list[Json]:
+        hits = recall(self._memories.filled, text[:_LONGEST_LABEL], _LISTED)[:3]
+        return [_card(self._memories.describe(hit.memory, hit.store)) for hit in hits]
+
+    def detail(self, node_id: str) -> Json | None:
+        for store, memory in self._get([node_id]).values():
+            return self._memory_detail(store, memory)
+        captured = self._captured_by(node_id)
+        origins = (card for memory in captured for s in memory.sources for card in _origin(s))
+        card = next((card for card in origins if card["id"] == node_id), None)
+        listed = self._cards(memory.id for memory in captured[:_LISTED])
+        sections = [section("Memories", listed) | {"total": len(captured)}]
+        return card and {"node": card, "title": card["label"], "facts": [], "sections": sections}
+
+    def _memory_detail(self, store: Store, memory: Memory) -> Json:
+        described = self._memories.describe(memory, store)
+        card = _card(described)
+        provenance = [
+            {"node": origin, "remark": remark}
+            for source in memory.sources[:3]
+            for origin, remark in zip(_origin(source), ("ran", _captured(source)), strict=True)
+        ]
+        chain = _chain(store, memory)
+        for link, link_card in zip(chain, self._cards(m.id for m in chain), strict=False):
+            remark = f"replaced: {link.replaced.reason}" if link.replaced else "holds now"
+            provenance.append({"node": link_card, "remark": f"{day(link.said_at)} · {remark}"})
+        subjects = cards(self._reader, (subject["id"] for subject in described["about"]))
+        return {
+            "node": card,
+            "title": card["label"],
+            "body": memory.text if memory.text != card["label"] else None,
+            "facts": [card["detail"], f"id {memory.id}"],
+            "stale_reason": described["stale_reason"],
+            "provenance": provenance,
+            "conflicts": self._cards(memory.conflicts),
+            "sections": [section("About", subjects)] if subjects else [],
+        }
+
+    def _captured_by(self, node_id: str) -> list[Memory]:
+        kind, _, name = node_id.partition(":")
+        if kind not in _CAPTURED_BY:
+            return []
+        query = f"{_CAPTURED_BY[kind]} RETURN DISTINCT m.id AS id, m.said_at AS at ORDER BY at DESC"
+        ids = [row["id"] for s in self._memories.filled for row in s.graph.read(query, id=name)]
+        return [memory for _, memory in self._get(ids).values()]
+
+    def _cards(self, ids: Iterable[str]) -> list[Json]:
+        return [_card(self._memories.describe(m, store)) for store, m in self._get(ids).values()]
+
+    def _get(self, ids: Iterable[str]) -> dict[str, tuple[Store, Memory]]:
+        """In the order given."""
+        wanted = list(ids)
+        stores = self._memories.filled if wanted else []
+        found = {m.id: (store, m) for store in stores for m in store.get(wanted).values()}
+        return {name: found[name] for name in wanted if name in found}
+
+
+def section(title: str, nodes: Sequence[Json]) -> Json:
+    items = [{"node": node, "remark": node["detail"]} for node in nodes[:_LISTED]]
+    return {"title": title, "total": len(nodes), "items": items}
+
+
+def _chain(store: Store, memory: Memory) -> list[Memory]:
+    """The latest first."""
+    return [*store.successors(memory)[::-1], memory, *store.predecessors(memory)[:_LISTED]]
+
+
+def _card(memory: Json) -> Json:
+    facts = (day(memory["said_at"]), memory["author"], "global" * (memory["scope"] == "global"))
+    return {
+        "id": memory["id"],
+        "kind": "memory",
+        "label": shortened(memory["text"], _LONGEST_LABEL),
+        "detail": " · ".join(filter(None, facts)),
+        "status": memory["status"],
+        "stale": memory["stale"],
+        "conflict": bool(memory["conflicts_with"]),
+    }
+
+
+def _origin(source: Source) -> tuple[Json, Json]:
+    """The cards of its tool and its session."""
+    label = ", ".join(filter(None, [source.author or "Session", day(source.at)]))
+    return (
+        {"id": f"tool:{source.tool}", "kind": "tool", "label": source.tool},
+        {"id": f"session:{session_id(source)}", "kind": "session", "label": label},
+    )
+
+
+def _captured(source: Source) -> str:
+    session = f"session {shortened(source.session, 40)} " if source.session else ""
+    return f"{session}captured" + (f" “{shortened(source.quote, 200)}”" if source.quote else "")

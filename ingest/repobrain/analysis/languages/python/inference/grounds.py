@@ -1,0 +1,60 @@
+"""The parts of files that an answer of the index can rest on, and which of them an edit changes.
+
+Each is known by a checksum. A collision only makes an update do more work.
+"""
+
+from __future__ import annotations
+
+from zlib import crc32
+
+from repobrain.analysis.languages.python import ir
+
+# The parts of a scope, besides each name that it binds.
+HEADER = "<header>"  # all but its bindings
+ALL_NAMES = "<all>"
+FIXTURES = "<fixtures>"
+SIZE = "<size>"  # whether it `is_large`
+# Look-ups of modules.
+PLACE = "<place>"
+TOP_LEVEL = "<top>"
+
+MAX_SMALL = 8  # public definitions
+ABSENT = ir.Scope(ir.FUNCTION, "", "", 0, {}, (), (), "", "", (), "", (), (), None, ())
+
+
+def ground(subject: str, part: str) -> int:
+    """Negative, unlike the numbers of answers, which are kept in the same sets."""
+    return ~(crc32(f"{subject} {part}".encode("utf-8", "replace")) >> 1)
+
+
+def is_large(scope: ir.Scope) -> bool:
+    public = (bindings for name, bindings in scope.bindings.items() if name[:1] != "_")
+    return sum(any(one[0] == ir.DEFINED for one in bindings) for bindings in public) > MAX_SMALL
+
+
+def possible_fixtures(scopes: dict[str, ir.Scope], key: str) -> list[tuple[str, ir.Binding]]:
+    """A scope's fixtures, and its imports, any of which may be one."""
+    return [
+        (name, binding)
+        for name, bindings in scopes.get(key, ABSENT).bindings.items()
+        for binding in bindings
+        if binding[0] == ir.IMPORTED or (binding[0] == ir.DEFINED and scopes[binding[1]].fixture)
+    ]
+
+
+def changed_grounds(path: str, before: dict[str, ir.Scope], after: dict[str, ir.Scope]) -> set[int]:
+    changed: set[int] = set()
+    for key in before.keys() | after.keys():
+        old, new = before.get(key, ABSENT), after.get(key, ABSENT)
+        names = old.bindings.keys() | new.bindings.keys()
+        parts = [name for name in names if old.bindings.get(name) != new.bindings.get(name)]
+        if parts or list(old.bindings) != list(new.bindings):
+            parts.append(ALL_NAMES)
+        if old != new and old._replace(bindings={}) != new._replace(bindings={}):
+            parts.append(HEADER)
+        if parts and is_large(old) != is_large(new):
+            parts.append(SIZE)
+        if names and possible_fixtures(before, key) != possible_fixtures(after, key):
+            parts.append(FIXTURES)
+        changed.update(ground(f"{path}::{key}", part) for part in parts)
+    return changed

@@ -1,0 +1,354 @@
+"""What names mean, as far as definitions and imports alone decide it.
+
+Each answer adds its grounds to `used`. When a file's scopes change, only the files that used a
+changed part of them are inferred again.
+"""
+
+from __future__ import annotations
+
+import builtins
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache, wraps
+from itertools import count
+from sys import intern
+from typing import Any, NamedTuple, TypeVar, cast
+
+from repobrain.analysis.languages.python import ir
+from repobrain.analysis.languages.python import values as v
+from repobrain.analysis.languages.python.inference.grounds import (
+    ABSENT,
+    ALL_NAMES,
+    HEADER,
+    PLACE,
+    TOP_LEVEL,
+    ground,
+)
+from repobrain.analysis.languages.python.inference.modules import Modules, folder_of
+from repobrain.analysis.languages.python.values import Value, Values
+from repobrain.analysis.rounds import Key
+
+MAX_ANCESTORS = 60
+MAX_HOPS = 200  # imports and aliases followed for one name
+_BUILTINS = frozenset(dir(builtins))
+
+_table_numbers = count()
+_Query = TypeVar("_Query", bound=Callable[..., Any])
+
+
+class Meaning(NamedTuple):
+    values: Values
+    slots: tuple[Key, ...]  # the facts that hold the rest
+
+
+class Member(NamedTuple):
+    functions: tuple[tuple[str, int], ...]  # each with its flags
+    values: Values  # inner classes and imports
+    class_slots: tuple[Key, ...]
+    instance_slots: tuple[Key, ...]
+    exists: bool
+
+
+_NO_MEMBER = Member((), v.NOTHING, (), (), exists=False)
+
+
+def remembered(query: _Query) -> _Query:
+    """Cache a query of an `Index`. Its askers use its number, which stands for all that it used."""
+    table = next(_table_numbers)
+
+    @wraps(query)
+    def ask(index: Index, *arguments: Any) -> Any:
+        answers = index.answers[table]
+        known = answers.get(arguments)
+        if known is None:
+            outer, index.used = index.used, set()
+            known = answers[arguments] = query(index, *arguments), len(index.grounds)
+            index.grounds.append(tuple(index.used))
+            index.used = outer
+        index.used.add(known[1])
+        return known[0]
+
+    return cast(_Query, ask)
+
+
+def remembered_for_file(query: _Query) -> _Query:
+    """Cache a query while one file runs. Sets of values are too many to keep for longer."""
+
+    @wraps(query)
+    def ask(index: Index, *arguments: Any) -> Any:
+        known = index.file_answers.get(question := (query, arguments))
+        if known is None:
+            known = index.file_answers[question] = query(index, *arguments)
+        return known
+
+    return cast(_Query, ask)
+
+
+class Index:
+    def __init__(self, modules: Modules, load: Callable[[str], dict[str, ir.Scope]]) -> None:
+        self.modules, self.scopes = modules, load
+        self.used: set[int] = set()
+        self.answers: dict[int, dict[Any, tuple[Any, int]]] = defaultdict(dict)
+        self.file_answers: dict[Any, Any] = {}
+        self.grounds: list[tuple[int, ...]] = []  # what each answer used
+        self._scopes: dict[str, tuple[ir.Scope, int]] = {}
+        self._module_of = cache(lambda symbol: intern(f"{v.path_of(symbol)}::"))
+
+    def work_on(self, used: set[int]) -> None:
+        """Turn to the file that keeps its grounds in this set."""
+        if used is not self.used:
+            self.used = used
+            self.file_answers.clear()
+
+    def grounds_of(self, used: set[int]) -> list[int]:
+        """What lies behind the answers that a run used."""
+        found, new = set(used), used
+        while new:
+            new = set().union(*[self.grounds[number] for number in new if number >= 0]) - found
+            found |= new
+        return [number for number in found if number < 0]
+
+    def forget_answers(self) -> None:
+        self.answers.clear()
+        self._scopes.clear()
+
+    def scope(self, symbol: str) -> ir.Scope:
+        """Its bindings are to be read through `bindings` or `every_binding`."""
+        known = self._scopes.get(symbol)
+        if known is None:
+            path, _, key = symbol.rpartition("::")
+            known = self._scopes[symbol] = (
+                self.scopes(path).get(key, ABSENT),
+                ground(symbol, HEADER),
+            )
+        self.used.add(known[1])
+        return known[0]
+
+    def bindings(self, symbol: str, name: str) -> tuple[ir.Binding, ...]:
+        self.used.add(ground(symbol, name))
+        return self.scope(symbol).bindings.get(name, ())
+
+    def every_binding(self, symbol: str) -> dict[str, tuple[ir.Binding, ...]]:
+        self.used.add(ground(symbol, ALL_NAMES))
+        return self.scope(symbol).bindings
+
+    def in_tests(self, symbol: str) -> bool:
+        return bool(self.scope(self._module_of(symbol)).flags & ir.IN_TESTS)
+
+    def parent(self, symbol: str) -> str:
+        return intern(f"{v.path_of(symbol)}::{self.scope(symbol).parent}")
+
+    def module_at(self, place: str) -> str | None:
+        self.used.add(ground(place, PLACE))
+        return self.modules.at.get(place)
+
+    @remembered
+    def module(self, importer: str, level: int, name: str) -> str | None:
+        if level:
+            root: str | None = importer
+            for _ in range(level):
+                root = folder_of(root or "")
+        else:
+            top = name.partition(".")[0]
+            self.used.add(ground(top, TOP_LEVEL))
+            root = self.modules.root_for(importer, top)
+        return None if root is None else self.module_at((root + name.replace(".", "/")).rstrip("/"))
+
+    def submodule(self, module: str, name: str) -> str | None:
+        if not module or module.endswith("/"):
+            return self.module_at(module + name)
+        return self.module_at(folder_of(module) + name) if _is_package(module) else None
+
+    def home(self, symbol: str, name: str) -> str | None:
+        """The nearest scope around this one that binds the name, short of the module."""
+        for outer in self.enclosing_functions(symbol):
+            if self.bindings(outer, name):
+                return outer
+        return None
+
+    def enclosing_functions(self, symbol: str) -> Iterator[str]:
+        while self.scope(symbol).parent:
+            symbol = self.parent(symbol)
+            if self.scope(symbol).kind == ir.FUNCTION:
+                yield symbol
+
+    @remembered
+    def global_name(self, path: str, name: str) -> Meaning:
+        meaning = self._follow(f"{path}::", name, submodules=False)
+        if meaning.values or meaning.slots or name not in _BUILTINS:
+            return meaning
+        return Meaning(frozenset([(v.OUTSIDE, name)]), ())
+
+    @remembered
+    def name_in(self, symbol: str, name: str) -> Meaning:
+        """What the scope itself binds the name to; for a package, that includes its modules."""
+        return self._follow(symbol, name, submodules=True)
+
+    def visible(self, symbol: str, name: str) -> Meaning:
+        """What a name that is not its own means inside a scope."""
+        home = self.home(symbol, name)
+        return self.name_in(home, name) if home else self.global_name(v.path_of(symbol), name)
+
+    @remembered
+    def imported(self, importer: str, binding: ir.Binding) -> Meaning:
+        _, level, module_name, name = binding
+        module = self.module(importer, level, module_name)
+        if module is None:
+            return Meaning(frozenset([(v.OUTSIDE, f"{module_name}.{name}".strip("."))]), ())
+        if name:
+            return self.name_in(f"{module}::", name)
+        return Meaning(frozenset([(v.MODULE, module)]), ())
+
+    def _follow(self, start: str, first_name: str, submodules: bool) -> Meaning:
+        values: set[Value] = set()
+        slots: list[Key] = []
+        queue = [(start, first_name, submodules)]
+        for symbol, name, may_be_module in queue:  # grows as imports are followed
+            path = v.path_of(symbol)
+            onward: list[tuple[str, str, bool]] = []
+            bindings = self.bindings(symbol, name)
+            for binding in bindings:
+                if binding[0] == ir.DEFINED:
+                    self._add_definition(intern(f"{path}::{binding[1]}"), values, slots)
+                elif binding[0] == ir.VARIABLE:
+                    slots.append((intern(symbol), f".{name}"))
+                elif binding[0] == ir.IMPORTED:
+                    module = self.module(path, binding[1], binding[2])
+                    if module is None or not binding[3]:
+                        values |= self.imported(path, binding).values
+                    elif (module, binding[3]) == (path, name):  # `from . import x` in a package
+                        bindings, may_be_module = (), True
+                    else:
+                        onward.append((f"{module}::", binding[3], True))
+            if not bindings and symbol.endswith("::"):
+                if may_be_module and (module := self.submodule(path, name)):
+                    values.add((v.MODULE, module))
+                else:
+                    onward += [(source, name, False) for source in self._stars(symbol, name)]
+            queue += [hop for hop in onward if len(queue) < MAX_HOPS and hop not in queue]
+        return Meaning(frozenset(values) or v.NOTHING, tuple(slots))
+
+    def _stars(self, symbol: str, name: str) -> Iterator[str]:
+        for _, level, module_name, _ in self.bindings(symbol, "*"):
+            if module := self.module(v.path_of(symbol), level, module_name):
+                exports = self.scope(f"{module}::").exports
+                if name in exports if exports else not name.startswith("_"):
+                    yield f"{module}::"
+
+    def _add_definition(self, symbol: str, values: set[Value], slots: list[Key]) -> None:
+        scope = self.scope(symbol)
+        values.add((v.CLASS, symbol) if scope.kind == ir.CLASS else (v.FUNCTION, symbol, None, ""))
+        if scope.flags & ir.DECORATED:
+            slots.append((symbol, "wrappers"))
+
+    def _dotted(self, symbol: str, names: ir.Dotted, hops: int = 3) -> Values:
+        """What a dotted name in a class's header means, in the scope around the class."""
+        first = self.name_in(symbol, names[0]) if not symbol.endswith("::") else None
+        meanings = [first if first and any(first) else self.visible(symbol, names[0])]
+        for name in (*names[1:], None):
+            found = {value for meaning in meanings for value in meaning.values}
+            for home, slot in (key for meaning in meanings for key in meaning.slots if hops):
+                for binding in self.bindings(home, slot[1:])[:3]:
+                    if binding[0] == ir.ALIAS:
+                        found |= self._dotted(home, binding[1], hops - 1)
+            if name is not None:
+                meanings = [self._inside(value, name) for value in found]
+        return frozenset(found)
+
+    def _inside(self, value: Value, name: str) -> Meaning:
+        if value[0] == v.OUTSIDE:
+            return Meaning(frozenset([(v.OUTSIDE, f"{value[1]}.{name}")]), ())
+        return self.name_in(f"{value[1]}::" if value[0] == v.MODULE else value[1], name)
+
+    @remembered
+    def bases(self, cls: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Those in the repository, and the names of those outside it."""
+        inside: list[str] = []
+        outside: list[str] = []
+        for names in self.scope(cls).bases:
+            found = sorted(value[:2] for value in self._dotted(self.parent(cls), names))
+            inside += [symbol for tag, symbol in found if tag == v.CLASS and symbol != cls]
+            outside += [name for tag, name in found if tag == v.OUTSIDE]
+            if not found:
+                outside.append(".".join(names))
+        return tuple(inside), tuple(outside)
+
+    @remembered
+    def ancestry(self, cls: str) -> tuple[str, ...]:
+        """The method resolution order: each class comes before its bases, and those in order."""
+        seen, order = {cls}, []
+
+        def visit(current: str) -> None:
+            for base in reversed(self.bases(current)[0]):
+                if base not in seen and len(seen) < MAX_ANCESTORS:
+                    seen.add(base)
+                    visit(base)
+            order.append(current)
+
+        visit(cls)
+        return tuple(reversed(order))
+
+    @remembered
+    def outside_bases(self, cls: str) -> tuple[str, ...]:
+        return tuple(name for one in self.ancestry(cls) for name in self.bases(one)[1])
+
+    @remembered
+    def metaclass(self, cls: str) -> str | None:
+        for one in self.ancestry(cls):
+            if names := self.scope(one).metaclass:
+                found = self._dotted(self.parent(one), names)
+                return min((value[1] for value in found if value[0] == v.CLASS), default=None)
+        return None
+
+    @remembered
+    def member(self, cls: str, name: str, after: str = "") -> Member:
+        """`after` is the class whose `super()` asks."""
+        bases = self.bases(cls)[0]
+        if len(bases) == 1 and not after and not self.bindings(cls, name):
+            order = self.ancestry(cls)
+            if cls not in self.ancestry(bases[0]) and len(order) < MAX_ANCESTORS:
+                return self.member(bases[0], name)
+        order = self.ancestry(cls)
+        if after:
+            order = order[order.index(after) + 1 :] if after in order else self.ancestry(after)[1:]
+        meaning, fields = None, []
+        for one in order:
+            bindings = self.bindings(one, name)
+            if (ir.FIELD,) in bindings:
+                fields.append((one, f"@{name}"))
+            if meaning is None and len(bindings) > ((ir.FIELD,) in bindings):
+                meaning = self.name_in(one, name)
+        if meaning is None and not fields:
+            return _NO_MEMBER
+        values, slots = meaning or (v.NOTHING, ())
+        functions = sorted(value[1] for value in values if value[0] == v.FUNCTION)
+        return Member(
+            tuple((symbol, self.scope(symbol).flags) for symbol in functions),
+            frozenset(value for value in values if value[0] != v.FUNCTION) or v.NOTHING,
+            slots,
+            tuple(fields),
+            exists=True,
+        )
+
+    @remembered
+    def methods(self, cls: str) -> dict[str, str]:
+        """By name, inherited ones included, without properties."""
+        found: dict[str, str] = {}
+        for one in reversed(self.ancestry(cls)):
+            for name, symbol in self.functions_in(one):
+                if not self.scope(symbol).flags & ir.ACCESSOR:
+                    found[name] = symbol
+        return found
+
+    def functions_in(self, symbol: str) -> Iterator[tuple[str, str]]:
+        path = v.path_of(symbol)
+        for name, bindings in self.every_binding(symbol).items():
+            for binding in bindings:
+                if binding[0] == ir.DEFINED:
+                    inner = intern(f"{path}::{binding[1]}")
+                    if self.scope(inner).kind == ir.FUNCTION:
+                        yield name, inner
+
+
+def _is_package(module: str) -> bool:
+    return module.rpartition("/")[2] == "__init__.py"

@@ -1,0 +1,204 @@
+"""A repository's Python files as units for `rounds`.
+
+A file's first unit declares its imports, bases and overrides. Each of the others runs one scope.
+"""
+
+from __future__ import annotations
+
+import marshal
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from sys import intern
+
+from repobrain.analysis.languages.python import ir
+from repobrain.analysis.languages.python import values as v
+from repobrain.analysis.languages.python.inference.attributes import name_key
+from repobrain.analysis.languages.python.inference.class_index import ClassIndex
+from repobrain.analysis.languages.python.inference.interpreter import Interpreter
+from repobrain.analysis.languages.python.inference.modules import Modules
+from repobrain.analysis.languages.python.values import NOTHING, Values
+from repobrain.analysis.rounds import Key, Write
+from repobrain.model.ids import file_id
+
+Row = tuple[str, str, str, int, str]  # the fields of a `Link`
+
+ROUNDS = 13
+
+
+def _rounds(*numbers: int) -> int:
+    return sum(1 << number for number in {*numbers, ROUNDS - 1})
+
+
+# Tests are most of a large repository, and little depends on them, so they wait for the rest.
+_DECLARATIONS = _rounds(0)
+_TOP_LEVEL = _rounds(*range(1, ROUNDS))
+_FUNCTIONS = _rounds(*range(2, ROUNDS))
+_TEST_SUPPORT = _rounds(4, 5, 6, 7, 10, 11)
+_TESTS = _rounds(8)
+
+
+def scopes_in(facts: bytes | None) -> dict[str, ir.Scope]:
+    return ir.unpack(facts).scopes if facts else {}
+
+
+class PythonProgram:
+    rounds = ROUNDS
+
+    def __init__(self, modules: Modules, source: Callable[[str], bytes | None]) -> None:
+        self._source = source
+        self._files: dict[str, ir.File] = {}
+        self._used: dict[str, set[int]] = defaultdict(set)
+        self.index = ClassIndex(modules, self.scopes)
+        self.is_last_round: Callable[[], bool] = lambda: False
+
+    def _file(self, path: str) -> ir.File:
+        if path not in self._files:
+            facts = self._source(path)
+            self._files[path] = ir.unpack(facts) if facts else ir.File({}, [], [], [])
+        return self._files[path]
+
+    def scopes(self, path: str) -> dict[str, ir.Scope]:
+        return self._file(path).scopes
+
+    def release(self) -> None:
+        """Free the memory that only running needs."""
+        self._files.clear()
+        self.index.forget_answers()
+
+    def take_grounds(self, path: str) -> list[int]:
+        return self.index.grounds_of(self._used.pop(path, set()))
+
+    def schedules(self, path: str) -> Sequence[int]:
+        scopes = self.scopes(path).values()
+        if self.scopes(path)[""].flags & ir.IN_TESTS:
+            return [
+                _DECLARATIONS,
+                *(_TESTS if s.flags & ir.TEST else _TEST_SUPPORT for s in scopes),
+            ]
+        return [
+            _DECLARATIONS,
+            *(_FUNCTIONS if s.kind == ir.FUNCTION else _TOP_LEVEL for s in scopes),
+        ]
+
+    def run(
+        self, path: str, unit: int, read: Callable[[Key], Values]
+    ) -> tuple[set[Write], list[Row]]:
+        self.index.work_on(self._used[path])
+        if unit == 0:
+            return self._declare(path)
+        body = ir.Body._make(marshal.loads(self._file(path).bodies[unit - 1]))
+        run = Interpreter(self.index, intern(f"{path}::{body.key}"), read)
+        run.line, run.is_heard = body.line, not self.is_last_round()
+        if run.scope.kind == ir.FUNCTION:
+            self._enter(run, body)
+        for run.line, statement in body.statements:
+            run.evaluate(statement)
+        run.link_guesses()
+        source = self._caller(path, body.key)
+        user = f"class:{run.symbol}" if run.scope.kind == ir.CLASS else source
+        uses = [
+            ("USES", user, intern(f"class:{cls}"), line, "class")
+            for cls, line in run.classes.items()
+            if cls != run.symbol
+        ]
+        return run.writes, uses + [
+            ("MAY_CALL" if doubtful else "CALLS", source, intern(f"function:{target}"), line, how)
+            for target, (doubtful, line, how) in run.links.items()
+        ]
+
+    def _caller(self, path: str, key: str) -> str:
+        """A class's body runs as part of the code around it."""
+        scopes = self.scopes(path)
+        while scopes[key].kind == ir.CLASS:
+            key = scopes[key].parent
+        return f"function:{path}::{key}" if key else file_id(path)
+
+    def _enter(self, run: Interpreter, body: ir.Body) -> None:
+        scope = run.scope
+        if scope.flags & ir.METHOD and not scope.flags & ir.TEST:
+            run.relay()
+        names = [*scope.positional, *scope.keyword_only, scope.star, scope.double_star]
+        given = self._fixtures(run, body) if scope.fixture or scope.flags & ir.TEST else {}
+        if scope.flags & ir.METHOD and not scope.flags & ir.STATIC and scope.positional:
+            tag = v.OWN_CLASS if scope.flags & ir.CLASS_METHOD else v.SELF
+            cls = self.index.parent(run.symbol)
+            # So far it has links only to its fixtures, which may set attributes of `request.cls`.
+            lent = [
+                run.read((f, "test attributes")) for f in run.links if self.index.scope(f).fixture
+            ]
+            run.set_name(names.pop(0), frozenset([(tag, cls)]).union(*lent), True)
+            if scope.name == "__init__":
+                run.link_all(self.index.hooks(cls), "outside")
+        declared = {name: run.evaluate(annotation) for name, annotation in body.annotations.items()}
+        for name in filter(None, names):
+            values = run.read((run.symbol, name))
+            if scope.flags & ir.TEST:
+                run.note_cases(values)
+            else:
+                run.parameters.add(name)
+            if name not in declared and not scope.flags & ir.TEST:
+                run.loose |= values
+            values |= given.get(name, NOTHING)
+            run.set_name(name, values | declared.get(name, NOTHING), True)
+
+    def _fixtures(self, run: Interpreter, body: ir.Body) -> dict[str, Values]:
+        """Links a test or a fixture to what runs before it, and gives its parameters' values."""
+        index, around = self.index, self.index.parent(run.symbol)
+        offered = index.fixtures_for(around)
+        given: dict[str, Values] = {}
+        for name in body.fixtures:
+            candidates = [one for one in offered.get(name, ()) if one != run.symbol]
+            # A plugin that the repository installs offers its fixtures everywhere.
+            candidates = candidates[:1] or [x[1] for x in run.read(name_key(f"{name} fixture"))]
+            if run.scope.flags & ir.METHOD:  # it also runs in subclasses, with their fixtures
+                others = (x[1] for x in run.read((around, f"^{name}")) if x[0] == v.FUNCTION)
+                candidates += [x for x in others if x != run.symbol and index.scope(x).fixture]
+            for fixture in candidates:
+                run.link(fixture, "fixture", True)
+                values, scope = run.read((fixture, "return")), index.scope(fixture)
+                for parameter in scope.returned:
+                    values |= run.read((fixture, f"{parameter} fixture"))
+                given[name] = given.get(name, NOTHING) | (
+                    v.items(values) if scope.flags & ir.GENERATOR else values
+                )
+            if name in run.scope.returned:
+                run.writes.update(((run.symbol, f"{name} fixture"), x) for x in given.get(name, ()))
+        if run.scope.flags & ir.TEST:
+            run.link_all(index.automatic_fixtures(around), "fixture")
+            run.link_all(index.set_up(around), "fixture")
+        return given
+
+    def _declare(self, path: str) -> tuple[set[Write], list[Row]]:
+        index, (scopes, imports, lines, _) = self.index, self._file(path)
+        writes: set[Write] = set()
+        links: list[Row] = []
+        for line, (_, level, name, member) in imports:
+            module = index.module(path, level, name)
+            if module is not None and member:
+                module = index.submodule(module, member) or module
+            if module and module != path and not module.endswith("/"):
+                links.append(("IMPORTS", file_id(path), file_id(module), line, "import"))
+        in_tests = index.in_tests(f"{path}::")
+        for (key, scope), line in zip(scopes.items(), lines, strict=True):
+            symbol = intern(f"{path}::{key}")
+            if scope.kind == ir.CLASS:
+                for base in index.bases(symbol)[0]:
+                    links.append(("INHERITS", f"class:{symbol}", f"class:{base}", line, "base"))
+                for ancestor in self._informed(symbol, in_tests):
+                    writes.add(((ancestor, "subclasses"), (v.CLASS, symbol)))
+            elif scope.fixture and not in_tests:
+                writes.add((name_key(f"{scope.fixture} fixture"), (v.FUNCTION, symbol)))
+            elif scope.flags & ir.METHOD and not scope.flags & (ir.TEST | ir.SETTER | ir.DELETER):
+                if not in_tests and not scope.name.endswith("__"):
+                    tag = v.PROPERTY if scope.flags & ir.GETTER else v.FUNCTION
+                    writes.add((name_key(scope.name), (tag, symbol)))
+                for ancestor in self._informed(index.parent(symbol), in_tests):
+                    if index.member(ancestor, scope.name).exists:
+                        writes.add(((ancestor, f"^{scope.name}"), (v.FUNCTION, symbol, None, "")))
+        return writes, links
+
+    def _informed(self, cls: str, in_tests: bool) -> list[str]:
+        """The ancestors that learn of a class. Those under test never learn of the tests' own."""
+        return [
+            one for one in self.index.ancestry(cls)[1:] if not in_tests or self.index.in_tests(one)
+        ]

@@ -1,0 +1,117 @@
+"""The definitions in some source text, with their fingerprints and keys."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from repobrain.analysis.common import digest
+from repobrain.analysis.languages.python.canonical import statements
+from repobrain.model.code import Kind
+
+MIN_BODY = 40  # characters; shorter bodies are too alike to identify a renamed function
+MAX_NESTING = 20
+_HEADER = re.compile(r"(?:`async`)?`(def|class)`(\w+)")
+_ROLE = re.compile(r"@(?:\w+\.)*(overload)$|@[\w.]+\.(setter|deleter)$")
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    kind: Kind
+    local: str
+    role: str  # "overload", "setter", "deleter" or ""
+    first_line: int = 0
+    line: int = 0
+    header_end: int = 0
+    end_line: int = 0
+    hash: str = ""
+    body_hash: str = ""
+    doc: str = ""
+    decorators: str = ""
+    in_function: bool = False
+
+
+def outline(text: str) -> list[Entry]:
+    """Every definition, outer ones first. Each overload is still on its own."""
+    entries: list[Entry] = []
+    stream: list[str] = []  # statements, with ">" and "<" where the indentation changes
+    indents = [0]
+    scopes: list[tuple[int, int, int, Entry]] = []  # indent; where it and its header start
+    decorated_at = first_line = last_line = -1
+
+    def close(indent: int) -> None:
+        while scopes and scopes[-1][0] >= indent:
+            own_indent, start, header, entry = scopes.pop()
+            while indents[-1] > own_indent:
+                indents.pop()
+                stream.append("<")
+            entry.end_line = last_line
+            entry.hash = digest("\n".join(stream[start:]))
+            signature = stream[header].partition(entry.local.rpartition(".")[2] + "(")[2]
+            body = "\n".join(stream[header + 1 :])
+            entry.body_hash = digest(signature + body) if len(body) >= MIN_BODY else ""
+
+    for indent, line, end, code, contents in statements(text):
+        if scopes and scopes[-1][0] >= indent:
+            close(indent)
+        if indent != indents[-1]:
+            while indents[-1] > indent:
+                indents.pop()
+                stream.append("<")
+            if indent > indents[-1]:
+                indents.append(indent)
+                stream.append(">")
+        if code[:1] == "@":
+            if decorated_at < 0:
+                decorated_at, first_line = len(stream), line
+        else:
+            if code[-1:] == ":" and (header := _HEADER.match(code)) and len(scopes) < MAX_NESTING:
+                if decorated_at < 0:
+                    decorated_at, first_line = len(stream), line
+                entry = _entry(header, scopes[-1][3] if scopes else None, stream[decorated_at:])
+                entry.first_line, entry.line, entry.header_end = first_line, line, end
+                entries.append(entry)
+                scopes.append((indent, decorated_at, len(stream), entry))
+            elif code == '"' and scopes and scopes[-1][2] == len(stream) - 2:
+                scopes[-1][3].doc = contents
+            decorated_at = -1
+        stream.append(f"{code}\0{contents}\0" if contents else code)
+        last_line = end
+    close(0)
+    return entries
+
+
+def _entry(header: re.Match[str], parent: Entry | None, decorators: list[str]) -> Entry:
+    roles = decorators and [found[1] or found[2] for found in map(_ROLE.match, decorators) if found]
+    return Entry(
+        kind="function" if header[1] == "def" else "class",
+        local=f"{parent.local}.{header[2]}" if parent else header[2],
+        role=roles[0] if roles else "",
+        decorators="\n".join(decorators),
+        in_function=parent is not None and (parent.in_function or parent.kind == "function"),
+    )
+
+
+def keyed(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
+    """The entries by key. Several under one key are overloads, then their implementation."""
+    groups: dict[str, list[Entry]] = {}
+    repeats: dict[str, int] = {}
+    latest: dict[str, list[Entry]] = {}
+    for entry in entries:
+        key = entry.local
+        if key in latest:
+            if latest[key][-1].role == "overload":
+                latest[key].append(entry)
+                continue
+            if entry.role in ("setter", "deleter"):
+                key = f"{key}~{entry.role}"
+            if key in groups:
+                repeats[key] = repeats.get(key, 1) + 1
+                key = f"{key}~{repeats[key]}"
+        groups[key] = latest[entry.local] = [entry]
+    return groups
+
+
+def fingerprint(group: list[Entry]) -> str:
+    return group[0].hash if len(group) == 1 else digest("".join(entry.hash for entry in group))

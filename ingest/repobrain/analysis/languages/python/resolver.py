@@ -1,0 +1,153 @@
+"""Links for a whole repository, or for what an edit changed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from repobrain.analysis.crew import CAN_FORK, Pool, crew
+from repobrain.analysis.languages.python.files import is_test_file
+from repobrain.analysis.languages.python.inference.grounds import changed_grounds
+from repobrain.analysis.languages.python.inference.modules import Modules
+from repobrain.analysis.languages.python.inference.program import (
+    ROUNDS,
+    PythonProgram,
+    Row,
+    scopes_in,
+)
+from repobrain.analysis.ledger import FileRecord, Ledger, joined, record
+from repobrain.analysis.rounds import Budget, Outcome, Rounds
+from repobrain.model.code import Link, SourceUpdate
+
+BYTES_PER_WORKER = 200_000  # of facts; a smaller share does not repay a process
+MAX_WORKERS = 8
+SMALL_UPDATE = 50  # files; a larger one starts afresh if it is also a large share
+
+
+def resolve(update: SourceUpdate) -> dict[str, list[Link]]:
+    ledger = Ledger(update.store, "python_")
+    before = ledger.paths()
+    removed = (before & update.removed) - update.changed.keys()
+    paths = (before - removed) | update.changed.keys()
+    modules = Modules(paths)
+    limit = max(SMALL_UPDATE, len(paths) // 3)
+    stale = set(update.changed)
+    if before and len(stale) + len(removed) <= limit:
+        grounds = Modules(before).changed_grounds(modules) if before != paths else set()
+        for path in stale | removed:
+            old, new = scopes_in(ledger.source(path)), scopes_in(update.changed.get(path))
+            grounds |= changed_grounds(path, old, new)
+        stale |= ledger.resting_on(grounds) - removed
+    budget = ledger.budget()
+    for path in removed | update.changed.keys():
+        budget.units += _units_in(update.changed.get(path)) - _units_in(ledger.source(path))
+    links = None
+    if before and len(stale) + len(removed) <= limit:
+        links = _update(ledger, modules, stale, removed, update, budget)
+    if links is None:
+        ledger.replace_sources(update.changed, removed)
+        budget = Budget(budget.units)
+        links = _build(ledger, modules, paths, update, budget)
+    ledger.save_budget(budget)
+    if budget.spent_in is not None:
+        update.report(
+            "", "type inference ran out of its budget, so more calls are guessed or missed"
+        )
+    return links
+
+
+def _units_in(facts: bytes | None) -> int:
+    return len(scopes_in(facts))
+
+
+def _build(
+    ledger: Ledger, modules: Modules, paths: set[str], update: SourceUpdate, budget: Budget
+) -> dict[str, list[Link]]:
+    sources = {path: update.changed.get(path) or ledger.source(path) or b"" for path in paths}
+    size = sum(map(len, sources.values()))
+    workers = max(1, min(update.workers, MAX_WORKERS, size // BYTES_PER_WORKER)) if CAN_FORK else 1
+    # Tests and other code run in different rounds, so each worker gets its share of both.
+    order = sorted(paths, key=lambda path: (is_test_file(path), len(sources[path]), path))
+    program = PythonProgram(modules, sources.get)
+    rounds = Rounds(program, None, budget)
+    program.is_last_round = rounds.is_last_round
+
+    def work(number: int, pool: Pool) -> Iterator[tuple[Any, ...]]:
+        def exchange(finished: int, writes: list[Any]) -> list[Any]:
+            if number == 0:
+                update.progress(finished + 1, ROUNDS)
+            return pool(writes)
+
+        for path in order[number::workers]:
+            rounds.start(path)
+        rounds.play(exchange)
+        program.release()
+        reads = rounds.take_reads()
+        while rounds.awake:
+            path, units = rounds.awake.popitem()
+            outcomes = [(unit.writes, unit.links) for unit in units.values()]
+            readers = reads.pop(path, {})
+            yield (
+                tuple(record(path, program.take_grounds(path), outcomes, readers)),
+                _merged(outcomes),
+            )
+
+    links = {}
+
+    def save(results: Iterable[tuple[Any, ...]]) -> None:
+        for fields, rows in results:
+            ledger.save_file(FileRecord(*fields))
+            links[fields[0]] = list(map(Link._make, rows))
+
+    ledger.forget_results()
+    with crew(workers, lambda number, pool: list(work(number, pool))) as team:
+        save(work(0, team.pool))
+        ledger.save_tallies(rounds.tallies.items())
+        save(team.results())
+    update.progress(ROUNDS, ROUNDS)
+    return dict(sorted(links.items()))
+
+
+def _update(
+    ledger: Ledger,
+    modules: Modules,
+    stale: set[str],
+    removed: set[str],
+    update: SourceUpdate,
+    budget: Budget,
+) -> dict[str, list[Link]] | None:
+    """None if the edit moves the round in which the budget is spent."""
+    program = PythonProgram(modules, ledger.source)
+    rounds = Rounds(program, ledger, budget)
+    program.is_last_round = rounds.is_last_round
+    for path in stale | removed:
+        rounds.withdraw(path)
+        ledger.forget_reads(path)
+    ledger.replace_sources(update.changed, removed)
+    for path in stale:
+        rounds.start(path)
+    rounds.play(lambda _, writes: writes)
+    if budget.overdrawn_in() != budget.spent_in:
+        return None
+    reads = rounds.take_reads()
+    links = {}
+    for path, units in sorted(rounds.awake.items()):
+        earlier = ledger.outcomes(path)
+        outcomes = dict(enumerate(() if path in stale else earlier))
+        outcomes.update((number, (unit.writes, unit.links)) for number, unit in units.items())
+        grounds = {*program.take_grounds(path), *(() if path in stale else ledger.grounds(path))}
+        readers = joined(ledger.reads(path), reads.get(path, {}))
+        ledger.save_file(record(path, grounds, list(outcomes.values()), readers))
+        rows = _merged(outcomes.values())
+        if path in update.changed or rows != _merged(earlier):
+            links[path] = list(map(Link._make, rows))
+    ledger.save_tallies(
+        item for item in rounds.tallies.items() if item[1] != rounds.former[item[0]]
+    )
+    return links
+
+
+def _merged(outcomes: Iterable[Outcome]) -> list[Row]:
+    """One link for each pair of ends: a resolved one if there is any, and of those the first."""
+    rows = sorted((row for _, links in outcomes for row in links), reverse=True)
+    return sorted({row[1:3]: row for row in rows}.values())

@@ -1,0 +1,137 @@
+"""Which definitions differ between two versions of a file, for all of a repository's history.
+
+A file is cut into pieces: before each top-level block, and before each method. Consecutive
+versions share nearly all of those, in the same order, so only the few new ones are read.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from repobrain.analysis.common import differences, digest
+from repobrain.analysis.languages.python.canonical import STRING_OR_COMMENT
+from repobrain.analysis.languages.python.files import decode
+from repobrain.analysis.languages.python.outline import Entry, fingerprint, keyed, outline
+from repobrain.model.code import Symbol, SymbolChange
+
+CACHED_CHARACTERS = 8_000_000
+_TOP_LEVEL = r"(?:def|class|async|if|elif|else|try|except|finally|with|for|while)\b|@"
+_CLASS = re.compile(
+    r"(?:@[\w.]+(?:\([\w =,.]*\))?\n)*"
+    r"class +(\w+)(?:\([\w\s,.=\[\]]*\))?: *(?:#.*)?\n+([ \t]+)[^\s#]"
+)
+
+Place = tuple[str, str]  # the class whose members are being cut, and their indentation
+_MODULE: Place = ("", "")
+
+
+@dataclass(slots=True)
+class _Piece:
+    text: str
+    place: Place
+    entries: list[Entry]  # in a class, without the class
+    share: Entry | None  # in a class, the class as if this were all of it
+    following: _Piece | None = None  # the last time that it was seen
+
+
+_pieces: dict[tuple[Place, str], _Piece] = {}
+_cached_characters = 0
+
+
+def changes(before: bytes, after: bytes) -> list[SymbolChange]:
+    old, new = _definitions(before), _definitions(after)
+    return differences(_symbols(old, unless=new), _symbols(new, unless=old))
+
+
+def _symbols(groups: dict[str, list[Entry]], unless: dict[str, list[Entry]]) -> dict[str, Symbol]:
+    return {
+        key: Symbol(group[-1].kind, key, fingerprint(group), group[-1].body_hash)
+        for key, group in groups.items()
+        if group != unless.get(key)
+    }
+
+
+@lru_cache(maxsize=8)
+def _definitions(source: bytes) -> dict[str, list[Entry]]:
+    entries: list[Entry] = []
+    classes: list[tuple[Entry, list[str]]] = []
+    for piece in _cut(decode(source)):
+        if piece.share:
+            if not piece.text[0].isspace():
+                entries.append(Entry("class", piece.place[0], ""))
+                classes.append((entries[-1], []))
+            classes[-1][1].append(piece.share.hash)
+        entries += piece.entries
+    for whole, shares in classes:
+        whole.hash = digest("".join(shares))
+    return keyed(entries)
+
+
+def _cut(text: str) -> list[_Piece]:
+    global _cached_characters
+    if _cached_characters > CACHED_CHARACTERS:
+        for old in _pieces.values():
+            old.following = None
+        _pieces.clear()
+        _cached_characters = 0
+    pieces: list[_Piece] = []
+    position, size, place, last = 0, len(text), _MODULE, None
+    while position < size:
+        if not text[position].isspace():
+            header = _CLASS.match(text, position)
+            place = (header[1], header[2]) if header else _MODULE
+        quick, sure = _patterns(place[1])
+        piece = last.following if last else None
+        if not (
+            piece
+            and piece.place == place
+            and text.startswith(piece.text, position)
+            and quick.match(text, position + len(piece.text) - 1)
+        ):
+            piece = _pieces.get((place, text[position : _end(text, position, quick)]))
+            if piece is None:
+                end = _end(text, position, sure)
+                piece = _read(text[position:end], place, is_last=end == size)
+            if last and quick.match(text, position + len(piece.text) - 1):
+                last.following = piece
+        pieces.append(last := piece)
+        position += len(piece.text)
+    return pieces
+
+
+def _end(text: str, position: int, pattern: re.Pattern[str]) -> int:
+    """Where the piece ends. Decorators stay with their definition."""
+    while True:
+        is_decorator = text[position : position + 200].lstrip(" \t").startswith("@")
+        match = pattern.search(text, position)
+        position = match.end() if match else len(text)
+        if not is_decorator or position == len(text):
+            return position
+
+
+def _read(text: str, place: Place, is_last: bool) -> _Piece:
+    global _cached_characters
+    if known := _pieces.get((place, text)):
+        return known
+    if place == _MODULE:
+        piece = _Piece(text, place, outline(text) if "def" in text or "class" in text else [], None)
+    else:
+        entries = outline(f"class {place[0]}:\n{text}" if text[0].isspace() else text)
+        # A class named by a keyword, such as Python 2's `async`, is none to `outline`.
+        is_class = bool(entries) and (entries[0].kind, entries[0].local) == ("class", place[0])
+        piece = _Piece(text, place, entries[is_class:], entries[0] if is_class else None)
+    # The last piece of a file may end inside a string, so it is no guide to another version.
+    if not is_last or not text.count('"""') % 2 + text.count("'''") % 2:
+        _pieces[place, text] = piece
+        _cached_characters += len(text)
+    return piece
+
+
+@lru_cache(maxsize=32)
+def _patterns(indent: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """A quick search for the next piece that is blind to strings, and a sure match up to it."""
+    start = rf"{_TOP_LEVEL}|{indent}(?:(?:def|async)\b|@)" if indent else _TOP_LEVEL
+    sure = rf"""(?:[^"'#\n]++|\n(?!{start})|{STRING_OR_COMMENT})*\n?"""
+    return re.compile(rf"\n(?={start})"), re.compile(sure, re.DOTALL)

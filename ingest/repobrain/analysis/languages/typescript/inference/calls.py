@@ -1,0 +1,220 @@
+"""What calls return, and what they pass to the functions that they are given."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from repobrain.analysis.languages.typescript import ir
+from repobrain.analysis.languages.typescript.inference import standard
+from repobrain.analysis.languages.typescript.inference.evaluation import Evaluator
+from repobrain.analysis.languages.typescript.inference.values import (
+    Bindings,
+    Value,
+    Values,
+    joined,
+    rebound,
+)
+from repobrain.analysis.languages.typescript.ir import Expression, Signature
+
+_MOST_OVERLOADS = 3  # of those that take the right number of arguments
+
+
+class Call(NamedTuple):
+    arguments: Sequence[Expression]
+    types: Sequence[Expression]
+    path: str
+    bindings: Bindings
+
+
+class Calls(Evaluator):
+    def _call(self, e: Expression, path: str, bindings: Bindings) -> Values:
+        if e[2] is None:
+            return self.result(self.evaluate(e[1], path, bindings))
+        call = Call(e[2], e[3], path, bindings)
+        if e[1][0] == "member" and e[1][1][0] == "global":
+            return self._standard_result(f"{e[1][1][1]}.{e[1][2]}", call)
+
+        def returned(callee: Value) -> Values:
+            if callee.kind == "outside":
+                return (callee,)
+            if callee.kind == "method":
+                return standard.method_result(
+                    self.pool, callee, lambda: self.result(self._argument(call, 0))
+                )
+            found = joined(
+                self.slot(each.path, each.owner, ir.RETURNS, self._bindings(each, each, call))
+                for each in self._overloads(callee, call)
+            )
+            return self.pool.weakened(found) if self._is_overloaded(callee, callees) else found
+
+        callees = self._callees(self.evaluate(e[1], path, bindings))
+        return self.across(callees, returned)
+
+    def _is_overloaded(self, callee: Value, callees: Values) -> bool:
+        """Whether it is the body behind signatures, which are what its callers may rely on."""
+        if len(callees) < 2 or not self.view.slot(callee.path, callee.owner, ir.KEY):
+            return False
+        return any(
+            each.kind == "function"
+            and each.path == callee.path
+            and not self.view.slot(each.path, each.owner, ir.KEY)
+            for each in callees
+        )
+
+    def _callees(self, values: Values) -> Values:
+        """A declared type says more about a call than a guess at the function behind it."""
+        return tuple(each for each in values if each.kind != "weak") or values
+
+    def _standard_result(self, name: str, call: Call) -> Values:
+        if name == "Object.assign":
+            return joined(self.each_of(call.arguments, call.path, call.bindings))
+        if name in ("Object.freeze", "Object.create", "Array.from"):
+            return self._argument(call, 0)
+        if name == "Promise.resolve":
+            return self.pool.holding("promise", standard.awaited(self._argument(call, 0)))
+        if name in ("Object.values", "Object.entries"):
+            items = self.member(self._argument(call, 0), ir.ANY_NAME)
+            item = items if name == "Object.values" else self.pool.holding("tuple", (), items)
+            return self.pool.holding("array", item)
+        return self.pool.outside
+
+    def _argument(self, call: Call, position: int) -> Values:
+        if position >= len(call.arguments):
+            return ()
+        return self.evaluate(call.arguments[position], call.path, call.bindings)
+
+    def _new(self, e: Expression, path: str, bindings: Bindings) -> Values:
+        call = Call(e[2], e[3], path, bindings)
+        if e[1][0] == "global":
+            if e[1][1] == "Proxy":
+                return self._argument(call, 0)
+            return standard.named_type(self.pool, e[1][1], self.each_of(e[3], path, bindings))
+
+        def made(cls: Value) -> Values:
+            if cls.kind not in ("class", "function"):
+                return () if cls.kind == "type" else self.instances(cls, ())
+            constructor = next(iter(self.constructors(cls)), cls)
+            found = self._bindings(cls, constructor, call)
+            return self.pool.make("exact", cls.path, cls.owner, found)
+
+        return self.across(self.evaluate(e[1], path, bindings), made)
+
+    def constructors(self, cls: Value) -> Values:
+        if cls.kind != "class":
+            return (cls,) if cls.kind == "function" else ()
+        found = self.declared(self.pool.make("instance", cls.path, cls.owner), "constructor")
+        return tuple(each for each in found if each.kind == "function")
+
+    def _signature(self, function: Value) -> Signature:
+        found = self.view.slot(function.path, function.owner, ir.SIGNATURE)
+        return Signature(*found[0]) if found else Signature((), 0, False)
+
+    def _overloads(self, callee: Value, call: Call) -> Sequence[Value]:
+        options = self.constructors(callee) if callee.kind == "class" else [*self.functions(callee)]
+        if len(options) < 2:
+            return options
+        count = len(call.arguments)
+        fitting = [
+            each
+            for each, (parameters, required, has_rest) in zip(
+                options, map(self._signature, options), strict=True
+            )
+            if required <= count and (has_rest or count <= len(parameters))
+        ]
+        return (fitting or options)[:_MOST_OVERLOADS]
+
+    def _bindings(self, generic: Value, function: Value, call: Call) -> Bindings:
+        """The type parameters of `generic`, as given or as the arguments of `function` show."""
+        path = generic.path
+        variables = self.view.slot(path, generic.owner, ir.TYPE_PARAMETERS)
+        if not variables:
+            return generic.bindings
+        found = dict(
+            zip(variables, self.each_of(call.types, call.path, call.bindings), strict=False)
+        )
+        if not found and function.path == path:
+            for position, declared in enumerate(self._signature(function).parameters):
+                if _mentions(declared):
+                    for variable, values in self._matched(
+                        declared, path, self._argument(call, position)
+                    ):
+                        if variable in variables and not found.get(variable):
+                            found[variable] = values
+        return rebound(generic.bindings, (((path, v), self.telling(x)) for v, x in found.items()))
+
+    def _matched(
+        self, declared: Expression, path: str, values: Values, depth: int = 0
+    ) -> Iterator[tuple[str, Values]]:
+        """The names in a declared type, each with the part of the values that it stands for."""
+        tag = declared[0]
+        if not values or depth > 3:
+            return
+        if tag == "either":
+            for option in declared[1:]:
+                yield from self._matched(option, path, values, depth + 1)
+        elif tag == "array":
+            items = self.across(values, lambda value: standard.elements(self.pool, value))
+            yield from self._matched(declared[1], path, items, depth + 1)
+        elif tag == "function":
+            for returned in self.view.slot(path, declared[1], ir.RETURNS):
+                yield from self._matched(returned, path, self.result(values), depth + 1)
+        elif tag == "instance" and declared[1][0] == "ref" and not declared[2]:
+            yield declared[1][1], values
+        elif tag == "instance":
+            for value in values:
+                names = self.view.slot(value.path, value.owner, ir.TYPE_PARAMETERS)
+                given = dict(value.bindings)
+                inner = value.items or [given.get((value.path, name), ()) for name in names]
+                for each, share in zip(declared[2], inner, strict=False):
+                    yield from self._matched(each, path, share, depth + 1)
+
+    def _expected(self, e: Expression, path: str, bindings: Bindings) -> Values:
+        call = Call(e[3], (), path, bindings)
+
+        def wanted(callee: Value) -> Values:
+            if callee.kind == "outside":
+                return (callee,)
+            if callee.kind == "method":
+                return self.pool.holding(
+                    "callback", *standard.callback_parameters(self.pool, callee)
+                )
+            return joined(
+                self._parameter_type(each, e[2], self._bindings(each, each, call))
+                for each in self._overloads(callee, call)
+            )
+
+        return self.across(self._callees(self.evaluate(e[1], path, bindings)), wanted)
+
+    def _parameter_type(self, function: Value, position: int, bindings: Bindings) -> Values:
+        parameters, _, has_rest = self._signature(function)
+        last = len(parameters) - 1
+        if has_rest and position >= last:
+            return self.evaluate(
+                ("item", parameters[last], position - last), function.path, bindings
+            )
+        return (
+            self.evaluate(parameters[position], function.path, bindings) if position <= last else ()
+        )
+
+    def _parameter(self, e: Expression, path: str, bindings: Bindings) -> Values:
+        position: int = e[2]
+
+        def passed(value: Value) -> Values:
+            if value.kind == "outside":
+                return (value,)
+            if value.kind == "callback":
+                return joined(value.items[position : position + 1])
+            return joined(
+                self._parameter_type(each, position, each.bindings)
+                for each in self.functions(value)
+            )
+
+        return self.across(self.evaluate(e[1], path, bindings), passed)
+
+
+def _mentions(declared: Expression) -> bool:
+    """Whether the type may hold a type parameter, and so is worth an argument's evaluation."""
+    if declared[0] == "instance":
+        return bool(declared[2]) or (declared[1][0] == "ref" and ir.LOCAL in declared[1][1])
+    return declared[0] in ("either", "array", "function")

@@ -1,0 +1,180 @@
+"""A file's links, and what it offers to other files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from repobrain.analysis.languages.typescript import ir
+from repobrain.analysis.languages.typescript.files import is_test_file
+from repobrain.analysis.languages.typescript.inference.calls import Calls
+from repobrain.analysis.languages.typescript.inference.project import Offer, View
+from repobrain.analysis.languages.typescript.inference.standard import COMMON_METHODS
+from repobrain.analysis.languages.typescript.inference.values import INSTANCES, Value, Values
+from repobrain.analysis.languages.typescript.ir import Expression, Facts
+from repobrain.model.code import Link, LinkType
+from repobrain.model.ids import file_id, path_of, symbol_id
+
+# A file's budget grows with its size, and so a project's time and memory grow with its own.
+STEPS_PER_FILE = 20_000
+STEPS_PER_FACT = 100
+_MOST_NAMESAKES = 3
+_MOST_HEIRS = 200
+_SUPERTYPES = (ir.IMPLEMENTS, ir.BASES + ir.INSTANCE)
+
+Target = tuple[LinkType, str, str]  # with the target's id and `how`
+
+
+def offers_of(view: View, facts: Facts) -> list[Offer]:
+    path, evaluator = view.path, _evaluator(view, facts)
+    offers: list[Offer] = [(("name", name, ""), (path, key)) for name, key in facts.names]
+    for owner, aspect in facts.slots:
+        if aspect in _SUPERTYPES:
+            evaluator.steps = 0
+            bases = evaluator.slot(path, owner, aspect)
+            offers += [
+                (("heirs", base.path, base.owner), (path, owner))
+                for base in bases
+                if base.kind in INSTANCES
+            ]
+    return sorted(set(offers))
+
+
+def links_of(view: View, facts: Facts) -> tuple[list[Link], str]:
+    """One link for each pair of ends: a resolved one if there is any, and of those the first.
+
+    Also says why some may be missing, if the file used up its steps.
+    """
+    linker, links = _Linker(view, facts), []
+    for action, source, line, expression in facts.sites:
+        linker.values.steps = 0
+        for kind, target, how in linker.targets(action, expression):
+            if target != source or kind == "CALLS":
+                start = file_id(view.path) if kind == "IMPORTS" else source
+                links.append(Link(kind, start, target, line, how))
+    # The last one stays, and the types sort from CALLS to USES.
+    kept = sorted({link[1:3]: link for link in sorted(links, reverse=True)}.values())
+    return kept, "" if linker.values.budget > 0 else "types too involved to follow every call"
+
+
+def _evaluator(view: View, facts: Facts) -> Calls:
+    evaluator = Calls(view)
+    evaluator.budget = STEPS_PER_FILE + STEPS_PER_FACT * (len(facts.sites) + len(facts.slots))
+    return evaluator
+
+
+class _Linker:
+    def __init__(self, view: View, facts: Facts) -> None:
+        self.view, self.path, self.values = view, view.path, _evaluator(view, facts)
+
+    def targets(self, action: str, e: Expression) -> Iterator[Target]:
+        if action == "import":
+            if (target := self.view.module(self.path, e[1])) and target != self.path:
+                yield "IMPORTS", file_id(target), "import"
+        elif action == "fixture":
+            yield "MAY_CALL", symbol_id("function", self.path, e[1]), "fixture"
+        elif action in ("get", "set"):
+            if self.view.offered(("name", f"{action} {e[2]}", "")):
+                yield from self._member_targets(e, f"{action}ter", "property")
+        elif action == "inherit":
+            yield from (("INHERITS", cls, "base") for cls in self._ids(self._of(e), "class"))
+        elif action == "pass":
+            values = _unwrapped(self._of(e))
+            yield from (("MAY_CALL", each, "value") for each in self._ids(values, "function"))
+            yield from (("USES", each, "class") for each in self._ids(values, "class"))
+        elif action == "new":
+            yield from self._construction(self._of(e), e[0] != "super")
+        else:
+            yield from self._call_targets(action, e)
+
+    def _of(self, e: Expression) -> Values:
+        return self.values.evaluate(e, self.path)
+
+    def _ids(self, values: Iterable[Value], kind: str) -> list[str]:
+        label = "class" if kind == "class" else "function"
+        found = (
+            symbol_id(label, value.path, key)
+            for value in values
+            if value.kind == kind
+            for key in self.view.slot(value.path, value.owner, ir.KEY)
+        )
+        return list(dict.fromkeys(found))
+
+    def _graded(self, values: Values, kind: str, how: str) -> Iterator[Target]:
+        """A call is resolved if it has one target that is no guess."""
+        sure = self._ids(values, kind)
+        if len(sure) == 1:
+            yield "CALLS", sure[0], how
+        for target in self._ids(_unwrapped(values), kind):
+            if [target] != sure:
+                yield "MAY_CALL", target, "inferred"
+
+    def _construction(self, classes: Values, is_use: bool) -> Iterator[Target]:
+        constructors = self.values.across(classes, self.values.constructors)
+        yield from self._graded(constructors, "function", "constructor")
+        if is_use:
+            yield from (("USES", cls, "class") for cls in self._ids(_unwrapped(classes), "class"))
+
+    def _call_targets(self, action: str, e: Expression) -> Iterator[Target]:
+        if e[0] == "global":
+            yield from self._namesakes(e[1])
+        elif e[0] == "member":
+            yield from self._member_targets(e, "function", "method")
+        else:
+            how = "decorator" if action == "decorate" else "direct"
+            yield from self._graded(self._of(e), "function", how)
+        if action == "render":
+            classes = tuple(value for value in self._of(e) if value.kind == "class")
+            yield from self._construction(classes, True)
+            made = self.values.across(classes, lambda cls: self.values.instances(cls, ()))
+            methods = self._ids(self.values.member(made, "render"), "function")
+            yield from (("MAY_CALL", method, "outside") for method in methods)
+
+    def _member_targets(self, e: Expression, kind: str, how: str) -> Iterator[Target]:
+        receivers, name = self._of(e[1]), e[2]
+        is_call = kind == "function"
+        members = (self.values.member if is_call else self.values.declared)(receivers, name)
+        if is_call and all(r.kind == "function" or r.owner == ir.MODULE for r in receivers):
+            how = "direct"
+        found = list(self._graded(members, kind, how))
+        if e[1][0] != "super":
+            overrides = self._ids(self._overrides(receivers, name), kind)
+            found += [("MAY_CALL", each, "override") for each in overrides if self._may_guess(each)]
+        yield from found
+        is_own = all(
+            each.kind in INSTANCES or each.kind == "object" for each in _unwrapped(receivers)
+        )
+        is_unknown = not found and is_own and self.values.pool.outside[0] not in members
+        if is_call and is_unknown and name not in COMMON_METHODS:
+            yield from self._namesakes(f".{name}")
+
+    def _overrides(self, receivers: Values, name: str) -> Iterator[Value]:
+        waiting = [(r.path, r.owner) for r in _unwrapped(receivers) if r.kind == "instance"]
+        seen = set(waiting)
+        while waiting and len(seen) <= _MOST_HEIRS:
+            for heir in self.view.offered(("heirs", *waiting.pop())):
+                self.values.budget -= 1
+                if self.values.budget <= 0:
+                    return
+                if heir not in seen and self._may_guess(file_id(heir[0])):
+                    seen.add(heir)
+                    waiting.append(heir)
+                    kind = "instance" if self.view.slot(*heir, ir.KEY) else "object"
+                    self.values.steps = 0
+                    found = self.values.declared(self.values.pool.make(kind, *heir), name)
+                    yield from _unwrapped(found)
+
+    def _namesakes(self, name: str) -> Iterator[Target]:
+        named = (symbol_id("function", *each) for each in self.view.offered(("name", name, "")))
+        found = list(islice(filter(self._may_guess, named), _MOST_NAMESAKES + 1))
+        if len(found) <= _MOST_NAMESAKES:
+            yield from (("MAY_CALL", target, "name") for target in found)
+
+    def _may_guess(self, target: str) -> bool:
+        """Other files do not call into a file of tests unless they name it."""
+        path = path_of(target)
+        return path == self.path or not is_test_file(path)
+
+
+def _unwrapped(values: Values) -> Values:
+    return tuple(value.items[0][0] if value.kind == "weak" else value for value in values)

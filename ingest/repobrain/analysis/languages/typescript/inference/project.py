@@ -1,0 +1,68 @@
+"""One file's view of the project, which notes everything that the file's links rest on."""
+
+from __future__ import annotations
+
+import marshal
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+from zlib import crc32
+
+from repobrain.analysis.languages.typescript.ir import Facts, Slots
+from repobrain.analysis.languages.typescript.modules import Modules
+
+# What files tell the whole project: ("heirs", path, owner) -> (path, owner) of each subtype, and
+# ("name", name, "") -> (path, key) of each function that has it.
+Topic = tuple[str, str, str]
+Offer = tuple[Topic, tuple[str, str]]
+
+_NO_FACTS = Facts({}, [], [])
+
+
+def facts_in(encoded: bytes | None) -> Facts:
+    return Facts(*marshal.loads(encoded)) if encoded else _NO_FACTS
+
+
+def numbered(grounds: Iterable[tuple[str, str, str]]) -> set[int]:
+    return {crc32("\0".join(ground).encode("utf-8", "replace")) >> 1 for ground in grounds}
+
+
+def file_ground(stem: str) -> Topic:
+    return "file", stem, ""
+
+
+class Project:
+    def __init__(self, modules: Modules, source: Callable[[str], bytes | None]) -> None:
+        self.modules, self._source = modules, source
+        self.offers: Mapping[Topic, Sequence[tuple[str, str]]] = {}
+        self._slots: dict[str, Slots] = {}
+
+    def load(self, paths: Iterable[str]) -> None:
+        self._source = {path: self._source(path) for path in paths}.get
+
+    def facts(self, path: str) -> Facts:
+        return facts_in(self._source(path))
+
+    def slots(self, path: str) -> Slots:
+        if path not in self._slots:
+            self._slots[path] = self.facts(path).slots
+        return self._slots[path]
+
+
+class View:
+    def __init__(self, project: Project, path: str) -> None:
+        self.project, self.path = project, path
+        self.grounds: set[tuple[str, str, str]] = set()
+
+    def slot(self, path: str, owner: str, aspect: str) -> Sequence[Any]:
+        if path != self.path:
+            self.grounds.add((path, owner, aspect))
+        return self.project.slots(path).get((owner, aspect), ())
+
+    def module(self, importer: str, specifier: str) -> str | None:
+        found, tried = self.project.modules.find(importer, specifier)
+        self.grounds.update(map(file_ground, tried))
+        return found
+
+    def offered(self, topic: Topic) -> Sequence[tuple[str, str]]:
+        self.grounds.add(topic)
+        return self.project.offers.get(topic, ())

@@ -1,0 +1,124 @@
+"""Scopes, slots and sites: what every part of the lowering writes to."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from tree_sitter import Node
+
+from repobrain.analysis.languages.typescript import ir
+from repobrain.analysis.languages.typescript.files import is_test_file
+from repobrain.analysis.languages.typescript.ir import UNKNOWN, Expression, Slot
+from repobrain.analysis.languages.typescript.outline import Entry
+from repobrain.analysis.languages.typescript.syntax import text_of
+from repobrain.model.ids import file_id, symbol_id
+
+_MOST_ASSIGNMENTS = 8
+
+
+@dataclass(slots=True)
+class Frame:
+    """The function that is being lowered."""
+
+    source: str  # the id of the node that its calls come from
+    variables: dict[str, str]  # where `var` declares
+    this: Expression = UNKNOWN
+    home: Slot | None = None  # the owner of `this.x`, and INSTANCE or STATIC
+    expected: Expression = UNKNOWN  # the type of its result
+    returns: list[Expression] = field(default_factory=list)
+
+
+class Builder:
+    def __init__(self, path: str, source: bytes, entries: Sequence[Entry]) -> None:
+        self.path, self.source = path, source
+        self.entries = {e.found.place.named.value.id: e for e in entries if e.found.place}
+        self.scopes: list[dict[str, str]] = [{}]
+        self.frame = Frame(file_id(path), self.scopes[0])
+        self.slots: ir.Slots = defaultdict(list)
+        self.names: list[tuple[str, str]] = []
+        self.depth = 0
+        self.postponed: list[tuple[Node, Frame, list[dict[str, str]]]] = []
+        self.in_tests = is_test_file(path)
+        self.is_module = False
+        self._assigned: dict[Slot, list[Expression]] = defaultdict(list)
+        self._sites: dict[tuple[str, str, Expression], int] = {}
+        self._counts: Counter[str] = Counter()
+
+    def text(self, node: Node | None) -> str:
+        return text_of(self.source, node)
+
+    def id_of(self, entry: Entry) -> str:
+        return symbol_id(entry.kind, self.path, entry.key)
+
+    def fresh(self) -> str:
+        """A new owner, numbered within its definition so that edits elsewhere leave it alone."""
+        key = self.frame.source.partition("::")[2]
+        self._counts[key] += 1
+        return f"{key}{ir.LOCAL}{self._counts[key]}"
+
+    @contextmanager
+    def scope(self) -> Iterator[dict[str, str]]:
+        self.scopes.append({})
+        yield self.scopes[-1]
+        self.scopes.pop()
+
+    @contextmanager
+    def inside(self, frame: Frame) -> Iterator[None]:
+        outer, self.frame = self.frame, frame
+        yield
+        self.frame = outer
+
+    def postpone(self, node: Node) -> None:
+        """Keeps what lies too deep for the stack, such as the end of a long chain, for later."""
+        self.postponed.append((node, self.frame, self.scopes[:]))
+
+    def declare(self, name: str, scope: dict[str, str] | None = None) -> str:
+        scope = self.scopes[-1] if scope is None else scope
+        if name not in scope:
+            scope[name] = name if scope is self.scopes[0] else self.fresh()
+        return scope[name]
+
+    def owner_of(self, name: str) -> str | None:
+        for scope in reversed(self.scopes):
+            if name in scope:
+                return scope[name]
+        return None
+
+    def reference(self, name: str) -> Expression:
+        owner = self.owner_of(name)
+        return ("global", name) if owner is None else ("ref", owner)
+
+    def define(self, owner: str, aspect: str, value: Expression) -> None:
+        values = self.slots[owner, aspect]
+        if value not in values:
+            values.append(value)
+
+    def assign(self, owner: str, aspect: str, value: Expression) -> None:
+        """What is assigned counts as a guess if the slot also has a declaration."""
+        if value not in (UNKNOWN, ir.OUTSIDE) or aspect == ir.VALUE:
+            self._assigned[owner, aspect].append(value)
+
+    def site(self, action: str, node: Node, expression: Expression, source: str = "") -> None:
+        key, line = (action, source or self.frame.source, expression), node.start_point[0] + 1
+        self._sites[key] = min(line, self._sites.get(key, line))
+
+    def passed(self, node: Node, value: Expression) -> None:
+        """Whoever gets the value may call it."""
+        if value[0] == "either":
+            for option in value[1:]:
+                self.passed(node, option)
+        elif value[0] in ("ref", "member") or (
+            value[0] == "function" and (value[1], ir.KEY) in self.slots
+        ):
+            self.site("pass", node, value)
+
+    def facts(self) -> tuple[Any, ...]:
+        for slot, values in self._assigned.items():
+            value = ir.either(*list(dict.fromkeys(values))[:_MOST_ASSIGNMENTS])
+            self.slots[slot].append(("weak", value) if self.slots[slot] else value)
+        sites = [(action, source, line, e) for (action, source, e), line in self._sites.items()]
+        return tuple(ir.Facts(dict(self.slots), sites, self.names))

@@ -1,0 +1,217 @@
+"""Which file an import means, by the project's tsconfig.json and package.json files."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from repobrain.analysis.common import digest
+from repobrain.analysis.languages.typescript.files import EXTENSIONS, decode
+
+Json = dict[str, Any]
+
+_STRING = r'("(?:[^"\\\n]|\\.)*")'
+_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?\*/", re.DOTALL)
+_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[}\]])")
+_EXTENSION = re.compile(r"(?:\.d)?\.(?:[cm]?[tj]s|[tj]sx)$")
+_OUTPUT_FOLDER = re.compile(r"^(?:(?:dist|build|lib|out|esm?|cjs|types)/)+(?:src/)?")
+_ENTRY_FIELDS = ("source", "module", "main", "types")
+_PACKAGE_FIELDS = ("name", "exports", "imports", *_ENTRY_FIELDS)
+_MOST_NESTING = 8
+
+
+class Aliases(NamedTuple):
+    base: str | None = None  # `baseUrl`, from the root
+    paths: Json | None = None
+    folder: str = ""  # of the file that sets `paths`
+
+
+def stem_of(path: str) -> str:
+    return _EXTENSION.sub("", path)
+
+
+class Modules:
+    def __init__(self, paths: Iterable[str], config: Mapping[str, bytes]) -> None:
+        self._files: dict[str, list[str]] = defaultdict(list)
+        for path in paths:
+            self._files[stem_of(path)].append(path)
+        self._config = {path: _read_json(config[path]) for path in sorted(config)}
+        self._packages: dict[str, Json] = {}
+        self._named: dict[str, list[str]] = defaultdict(list)
+        for path, content in self._config.items():
+            if posixpath.basename(path) == "package.json":
+                folder = posixpath.dirname(path)
+                self._packages[folder] = {name: content.get(name) for name in _PACKAGE_FIELDS}
+                if isinstance(name := content.get("name"), str):
+                    self._named[name].append(folder)
+        self._aliases: dict[str, list[Aliases]] = defaultdict(list)
+        for path in sorted(self._config, key=len):  # tsconfig.json before tsconfig.app.json
+            if posixpath.basename(path).startswith(("tsconfig", "jsconfig")):
+                aliases = self._aliases_in(path, ())
+                if aliases.base is not None or aliases.paths:
+                    self._aliases[posixpath.dirname(path)].append(aliases)
+        self.settings = digest(repr((self._packages, self._aliases)))
+        self._found: dict[tuple[str, str], tuple[str | None, list[str]]] = {}
+
+    def find(self, importer: str, specifier: str) -> tuple[str | None, list[str]]:
+        """The file, if it is the project's, and the stems that were tried."""
+        key = posixpath.dirname(importer), specifier
+        if key not in self._found:
+            self._found[key] = self._search(*key)
+        return self._found[key]
+
+    def _search(self, folder: str, specifier: str) -> tuple[str | None, list[str]]:
+        tried = []
+        for candidate in self._candidates(folder, specifier.partition("?")[0]):
+            stems = [stem_of(candidate), _join(candidate, "index")]
+            for stem in stems[specifier.endswith(("/", "/.", "..")) or specifier == "." :]:
+                tried.append(stem)
+                if options := self._files.get(stem):
+                    return min(options, key=lambda path: _preference(path, candidate)), tried
+        return None, tried
+
+    def _candidates(self, folder: str, specifier: str) -> Iterator[str]:
+        if specifier.startswith("."):
+            yield (target := _join(folder, specifier))
+            if target in self._packages:
+                yield from self._entries(target, "")
+            return
+        for above in _ancestors(folder):
+            for aliases in self._aliases.get(above, ()):
+                base = aliases.folder if aliases.base is None else aliases.base
+                yield from (_join(base, each) for each in _mapped(aliases.paths, specifier))
+                if aliases.base is not None:
+                    yield _join(base, specifier)
+        if specifier.startswith("#"):
+            home = next((above for above in _ancestors(folder) if above in self._packages), None)
+            if home is not None:
+                yield from _sources(home, _mapped(self._packages[home]["imports"], specifier))
+        elif package := self._package(folder, specifier):
+            yield from self._entries(*package)
+
+    def _package(self, folder: str, specifier: str) -> tuple[str, str] | None:
+        """The folder of the workspace package that is meant, and the path inside it."""
+        pieces = specifier.split("/")
+        length = 2 if specifier.startswith("@") else 1
+        homes = self._named.get("/".join(pieces[:length]))
+        if not homes:
+            return None
+        nearest = max(
+            homes, key=lambda home: (len(posixpath.commonpath([home, folder])), -len(home))
+        )
+        return nearest, "/".join(pieces[length:])
+
+    def _entries(self, home: str, inner: str) -> Iterator[str]:
+        package = self._packages[home]
+        exports = package["exports"]
+        if not (isinstance(exports, dict) and any(key.startswith(".") for key in exports)):
+            exports = {".": exports}
+        targets = list(_mapped(exports, f"./{inner}" if inner else "."))
+        if not inner:
+            targets += _strings([package[name] for name in _ENTRY_FIELDS])
+        return _sources(home, [*targets, inner or "index", f"src/{inner or 'index'}"])
+
+    def _aliases_in(self, path: str, heirs: tuple[str, ...]) -> Aliases:
+        content, folder, found = self._config.get(path), posixpath.dirname(path), Aliases()
+        if not content or path in heirs or len(heirs) > _MOST_NESTING:
+            return found
+        for name in _strings(content.get("extends")):
+            package = None if name.startswith(".") else self._package(folder, name)
+            target = _join(*package) if package else _join(folder, name)
+            options = (target, f"{target}.json", _join(target, "tsconfig.json"))
+            base = next((option for option in options if option in self._config), "")
+            inherited = self._aliases_in(base, (*heirs, path))
+            if inherited.base is not None:
+                found = found._replace(base=inherited.base)
+            if inherited.paths is not None:
+                found = found._replace(paths=inherited.paths, folder=inherited.folder)
+        settings = content.get("compilerOptions")
+        if isinstance(settings, dict):
+            # `${configDir}` is the folder of the file that the chain of `extends` starts from.
+            start = "/" + posixpath.dirname(heirs[0] if heirs else path)
+            if isinstance(url := settings.get("baseUrl"), str):
+                found = found._replace(base=_join(folder, url.replace("${configDir}", start)))
+            if isinstance(paths := settings.get("paths"), dict):
+                paths = {
+                    pattern: [each.replace("${configDir}", start) for each in _strings(targets)]
+                    for pattern, targets in paths.items()
+                }
+                found = found._replace(paths=paths, folder=folder)
+        return found
+
+
+def _read_json(content: bytes) -> Json:
+    """With comments and trailing commas. A broken file says nothing."""
+    text = decode(content)
+    for pattern in (_COMMENT, _TRAILING_COMMA):
+        text = pattern.sub(lambda found: found[1] or "", text)
+    try:
+        parsed = json.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    return parsed if isinstance(parsed, dict) else {}
+
+
+def _join(folder: str, path: str) -> str:
+    joined = posixpath.normpath(posixpath.join(folder, path.replace("\\", "/"))).lstrip("/")
+    return "" if joined == "." else joined
+
+
+def _ancestors(folder: str) -> Iterator[str]:
+    while folder:
+        yield folder
+        folder = posixpath.dirname(folder)
+    yield ""
+
+
+def _strings(value: object, depth: int = 0) -> list[str]:
+    """All that a string, a list or a table of conditions holds."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list) and depth < _MOST_NESTING:
+        return [each for item in value for each in _strings(item, depth + 1)]
+    return [value] if isinstance(value, str) else []
+
+
+def _mapped(table: object, specifier: str) -> list[str]:
+    """The targets of the exact pattern, or else of the one with the longest start."""
+    if not isinstance(table, dict):
+        return []
+    if specifier in table:
+        return _strings(table[specifier])
+    for pattern in sorted(table, key=lambda pattern: -pattern.find("*")):
+        start, star, end = pattern.partition("*")
+        if star and specifier.startswith(start) and specifier[len(start) :].endswith(end):
+            middle = specifier[len(start) : len(specifier) - len(end)]
+            return [target.replace("*", middle) for target in _strings(table[pattern])]
+    return []
+
+
+def _sources(home: str, targets: Iterable[str]) -> Iterator[str]:
+    """A package names its build output, which is made from the like-named source."""
+    for target in targets:
+        inner = _join("", target)
+        if (bare := _OUTPUT_FOLDER.sub("", inner)) != inner:
+            yield _join(home, f"src/{bare}")
+        yield _join(home, inner)
+        if bare != inner:
+            yield _join(home, bare)
+
+
+def _preference(path: str, wanted: str) -> tuple[bool, bool, bool, int]:
+    """`a.js` means `a.ts` before `a.js`, and `a.mjs` means `a.mts`. Declarations come last."""
+    extension, asked = posixpath.splitext(path)[1], posixpath.splitext(wanted)[1]
+    is_other_format = (
+        extension[1] in "cm" if asked[1:2] not in ("c", "m") else extension[1] != asked[1]
+    )
+    is_declaration = path.removesuffix(extension).endswith(".d")
+    return (
+        is_declaration,
+        is_other_format,
+        extension != asked and "t" in asked,
+        EXTENSIONS.index(extension),
+    )
