@@ -1,0 +1,155 @@
+"""What the memory tools return. Times are seconds since the epoch."""
+
+from __future__ import annotations
+
+from typing import Literal, NotRequired, TypedDict
+
+from repobrain.model.results.common import Chain, Result, ToolName
+
+SubjectState = Literal["fresh", "changed", "deleted"]
+
+
+class Culprit(TypedDict):
+    """The commit that made a memory stale."""
+
+    sha: str
+    subject: str
+
+
+class ShownSubject(TypedDict):
+    """Something that a memory is about, as it is in the reader's checkout."""
+
+    id: str
+    name: str
+    state: SubjectState
+    commit: Culprit | None
+
+
+class Found(TypedDict):
+    by: str  # "text", "successor", "related" or "conflict"
+    why: str
+
+
+class Occasion(TypedDict):
+    """One session in which a memory was said."""
+
+    tool: str
+    session: str
+    author: str
+    at: int
+    quote: str
+
+
+class ShownMemory(TypedDict):
+    id: str
+    text: str
+    status: str  # "active" or "superseded"
+    stale: bool
+    stale_reason: str
+    conflicts_with: list[str]
+    scope: Literal["global", "project"]
+    said_at: int
+    author: str
+    tool: str
+    session: str
+    topic: str
+    derived: bool
+    about: list[ShownSubject]
+    superseded_by: str | None
+    reason: str
+    rule: str
+    found: NotRequired[Found]  # in `recall`
+    history: NotRequired[list[ShownMemory]]  # in `recall`, if asked for
+    overridden_by: NotRequired[str | None]  # in a listing, of a global memory
+    sources: NotRequired[list[Occasion]]  # in `explain_memory`
+
+
+class WithMemories(Result):
+    memories: list[ShownMemory]
+
+
+class Remembered(Result):
+    memory: ShownMemory
+    superseded: list[ShownMemory]
+    candidates: list[ShownMemory]
+    repeat: bool
+
+
+class Recalled(WithMemories):
+    paths: list[Chain]
+    revision: str | None
+    truncated: bool
+
+
+class Listed(WithMemories):
+    project: str
+    total: int
+    truncated: bool
+
+
+class Revised(WithMemories):
+    memory: ShownMemory
+
+
+class Explained(Revised):
+    conflicts: list[ShownMemory]
+
+
+class Erased(WithMemories):
+    """`memories` are those that hold again."""
+
+    forgotten: list[str]
+
+
+class Exported(Result):
+    memories: list[dict[str, object]]  # lines of the export format: see `memory.records`
+
+
+class Imported(WithMemories):
+    imported: int
+    unchanged: int
+    truncated: bool
+
+
+class BackupFile(TypedDict):
+    path: str
+    time: int
+    memories: int
+
+
+class BackupList(Result):
+    backups: list[BackupFile]
+
+
+class Restored(Result):
+    restored: int
+    projects: int
+
+
+class Captured(WithMemories):
+    messages: int
+    tool: str
+
+
+class CaptureSwitched(Result):
+    project: str
+    capture: bool
+
+
+class Digest(Result):
+    text: str
+
+
+REMEMBER = ToolName[Remembered]("remember")
+RECALL = ToolName[Recalled]("recall")
+LIST_MEMORIES = ToolName[Listed]("list_memories")
+EXPLAIN_MEMORY = ToolName[Explained]("explain_memory")
+REVISE_MEMORY = ToolName[Revised]("revise_memory")
+FORGET = ToolName[Erased]("forget")
+EXPORT_MEMORIES = ToolName[Exported]("export_memories")
+IMPORT_MEMORIES = ToolName[Imported]("import_memories")
+LIST_BACKUPS = ToolName[BackupList]("list_backups")
+RESTORE_BACKUPS = ToolName[Restored]("restore_backups")
+CAPTURE = ToolName[Captured]("capture")
+SWITCH_CAPTURE = ToolName[CaptureSwitched]("switch_capture")
+MEMORY_DIGEST = ToolName[Digest]("memory_digest")
