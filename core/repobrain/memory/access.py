@@ -1,4 +1,4 @@
-"""One call's way to memory: its stores, the checkout, and memories as JSON."""
+"""One call's way to memory: its stores, the checkout, and memories as results show them."""
 
 from __future__ import annotations
 
@@ -8,14 +8,14 @@ from functools import cached_property
 
 from repobrain.graph import names
 from repobrain.graph.context import Context
-from repobrain.memory import subjects as memory_links
+from repobrain.memory import subjects
 from repobrain.memory.records import Memory, Source, Subject, cleaned
 from repobrain.memory.remember import Outcome, Statement, remember
 from repobrain.memory.staleness import Code
 from repobrain.memory.store import GLOBAL, Store
 from repobrain.model.errors import RepoBrainError
-from repobrain.model.ports import Json
 from repobrain.model.project import Checkout
+from repobrain.model.results.memory import ShownMemory, ShownSubject
 from repobrain.system import git
 
 _SHORTEST_PREFIX = 4
@@ -87,8 +87,8 @@ class Memories:
 
     def subjects(self, text: str, targets: Sequence[str] = ()) -> tuple[Subject, ...]:
         folder = self.context.folder
-        given = [memory_links.given(self.code, target, folder) for target in targets]
-        named = memory_links.named_in(self.code, text, folder)
+        given = [subjects.given(self.code, target, folder) for target in targets]
+        named = subjects.named_in(self.code, text, folder)
         return tuple({subject.id: subject for subject in (*named, *given)}.values())
 
     def remember(self, store: Store, statement: Statement) -> Outcome:
@@ -97,7 +97,7 @@ class Memories:
     def is_stale(self, memory: Memory) -> bool:
         return any(self.code.look(subject).state != "fresh" for subject in memory.about)
 
-    def describe(self, memory: Memory, store: Store) -> Json:
+    def describe(self, memory: Memory, store: Store) -> ShownMemory:
         about = [self._describe_subject(subject) for subject in memory.about]
         first = memory.sources[0] if memory.sources else Source()
         return {
@@ -120,14 +120,14 @@ class Memories:
             "rule": memory.replaced.rule if memory.replaced else "",
         }
 
-    def describe_all(self, memories: Iterable[Memory], store: Store) -> list[Json]:
+    def describe_all(self, memories: Iterable[Memory], store: Store) -> list[ShownMemory]:
         return [self.describe(memory, store) for memory in memories]
 
     @cached_property
     def _author(self) -> str:
         return cleaned(git.ask(self.context.folder, "config", "user.name"))[:120]
 
-    def _describe_subject(self, subject: Subject) -> Json:
+    def _describe_subject(self, subject: Subject) -> ShownSubject:
         state, now, _ = self.code.look(subject)
         sha, title = self.code.culprit(subject) if state != "fresh" else ("", "")
         return {
@@ -138,7 +138,7 @@ class Memories:
         }
 
 
-def _stale_reason(subject: Json) -> str:
+def _stale_reason(subject: ShownSubject) -> str:
     if subject["state"] == "fresh":
         return ""
     if commit := subject["commit"]:

@@ -14,14 +14,13 @@ from repobrain.memory.backups import without
 from repobrain.memory.records import FORMAT, Memory, Source, checked_text, cleaned, digest_of
 from repobrain.memory.store import Store
 from repobrain.model.errors import FormatError, RepoBrainError
-from repobrain.model.ports import Json
 
 # One import is one transaction, during which the database answers nobody else.
 MOST_IMPORTED = 100_000
 _FREE_TEXT = ("quote", "reason", "topic")
 
 
-def exported(store: Store) -> list[Json]:
+def exported(store: Store) -> list[dict[str, object]]:
     """Oldest first. `status` is there for readers; `replaced` decides it."""
     return [{**m.model_dump(mode="json"), "status": m.status} for m in reversed(store.newest())]
 

@@ -23,6 +23,7 @@ from repobrain.graph.connection import Graph
 from repobrain.memory.records import Subject
 from repobrain.model.errors import GitError
 from repobrain.model.ids import LABELS, file_id, kind_of
+from repobrain.model.results.memory import SubjectState
 from repobrain.system import git
 from repobrain.text.redaction import redact
 
@@ -30,7 +31,7 @@ _MOST_FILES_SEARCHED = 40
 
 
 class Sighting(NamedTuple):
-    state: str  # "fresh", "changed" or "deleted"
+    state: SubjectState
     now: Fingerprint | None = None
     last_seen: Subject | None = None  # where commits had moved it before it changed
 

@@ -1,35 +1,21 @@
-"""Tools that store and find memories, and what other tools need of memory."""
+"""The tools that store, find, correct, erase, exchange and capture memories."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from itertools import pairwise
-from pathlib import PurePosixPath
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
 from repobrain.graph.context import Context
-from repobrain.memory import mirror
-from repobrain.memory.access import Memories
-from repobrain.memory.recall import Hit, overrides
-from repobrain.memory.recall import recall as find_hits
-from repobrain.memory.records import LONGEST_TEXT, Time, checked_text, cleaned
-from repobrain.memory.remember import Statement
-from repobrain.memory.staleness import path_of
-from repobrain.model.errors import RepoBrainError, UsageError
-from repobrain.model.ids import LABELS, kind_of
-from repobrain.model.ports import Json
-from repobrain.model.project import Checkout
-from repobrain.text.wording import shortened
-from repobrain.tools import memory_admin as memory_care
-from repobrain.tools import memory_capture
+from repobrain.memory import admin, operations
+from repobrain.memory.capture import conversation
+from repobrain.memory.digest import digest
+from repobrain.model.results import memory as results
 from repobrain.tools.tool import Input, Limit, Tool, tool
 
-_ALL = 100_000
 # Models often send one string where a list is asked for.
 Names = Annotated[
-    list[str], BeforeValidator(lambda v: [v] * bool(v) if isinstance(v, str) else v or [])
+    list[str], BeforeValidator(lambda v: [v] if v and isinstance(v, str) else v or [])
 ]
 
 
@@ -42,54 +28,20 @@ class Remember(Input):
     personal: bool = Field(False, description="The user's own preference, for all projects.")
 
 
-def store_memory(
-    context: Context,
-    arguments: Remember,
-    *,
-    checkout: Checkout | None = None,
-    derived: bool = False,
-    said_at: Time = 0,
-) -> Json:
-    """`remember` for programs. A derived memory never replaces what a person said."""
-    memories = Memories(context, checkout)
-    text = checked_text(arguments.text)
-    if arguments.personal and arguments.about:
-        raise UsageError("A global memory cannot be about one project's code.", "Leave one out.")
-    store = memories.chosen(arguments.personal)
-    replaced = [memories.find(name) for name in arguments.supersedes]
-    for place, old in replaced:
-        if place is not store:
-            raise RepoBrainError(
-                f"{old.id} is {'global' if place.is_global else 'a project memory'}, and only a "
-                "memory of the same kind can replace it.",
-                "A project's own memory wins over a global one without replacing it.",
-            )
-    statement = Statement(
-        text,
-        memories.source(said_at),
-        about=() if store.is_global else memories.subjects(text, arguments.about),
-        supersedes=tuple(old.id for _, old in replaced),
-        reason=cleaned(arguments.reason[:LONGEST_TEXT]),
-        topic=cleaned(arguments.topic[:200]),
-        derived=derived,
-    )
-    outcome = memories.remember(store, statement)
-    if text.count("[redacted]") > arguments.text.count("[redacted]"):
-        context.notify("What looked like a secret was redacted.")
-    return {
-        "memory": memories.describe(outcome.memory, store),
-        "superseded": memories.describe_all(outcome.superseded, store),
-        "candidates": memories.describe_all(outcome.candidates, store),
-        "repeat": outcome.repeat,
-    }
-
-
-@tool("remember", writes=True, for_models=True)
-def remember(context: Context, arguments: Remember) -> Json:
+@tool(results.REMEMBER, writes=True, for_models=True)
+def remember(context: Context, arguments: Remember) -> results.Remembered:
     """Store a lasting decision, constraint, preference or hard-won fact about this project.
     What it plainly replaces is retired. Any `candidates` in the result may conflict with it:
     settle each with revise_memory. Not for task progress or what the code already says."""
-    return store_memory(context, arguments)
+    return operations.store_memory(
+        context,
+        arguments.text,
+        about=arguments.about,
+        supersedes=arguments.supersedes,
+        reason=arguments.reason,
+        topic=arguments.topic,
+        personal=arguments.personal,
+    )
 
 
 class Recall(Input):
@@ -98,46 +50,13 @@ class Recall(Input):
     limit: Limit = 10
 
 
-def recall_memories(context: Context, checkout: Checkout | None, arguments: Recall) -> Json:
-    memories = Memories(context, checkout)
-    most = max(2 * arguments.limit, 24) if 0 < arguments.limit < _ALL else _ALL
-    hits = find_hits(memories.filled, arguments.question[:LONGEST_TEXT], most)
-    shown = hits[: arguments.limit or None]
-    described = []
-    for hit in shown:
-        entry = memories.describe(hit.memory, hit.store)
-        entry["found"] = {"by": hit.how, "why": hit.why}
-        if arguments.history:
-            entry["history"] = memories.describe_all(hit.store.predecessors(hit.memory), hit.store)
-        described.append(entry)
-    return {
-        "memories": described,
-        "paths": [_path(hit) for hit in shown],
-        "queries": context.queries,
-        "revision": memories.code.head or None,
-        "truncated": len(shown) < len(hits),
-    }
-
-
-@tool("recall", for_models=True)
-def recall(context: Context, arguments: Recall) -> Json:
+@tool(results.RECALL, for_models=True)
+def recall(context: Context, arguments: Recall) -> results.Recalled:
     """The project's current decisions and facts that bear on a question, best first. Call it at
     the start of a task. A stale memory is a lead to re-check: its code has changed since."""
-    return recall_memories(context, None, arguments)
-
-
-def _path(hit: Hit) -> Json:
-    nodes = [{"id": hit.memory.id, "kind": "memory", "label": shortened(hit.memory.text, 60)}]
-    types: list[str] = []
-    if hit.how == "related":
-        nodes += [{"id": f"entity:{n}", "kind": "entity", "label": n} for n in hit.through[::-1]]
-        types = ["MENTIONS", "RELATED_TO"]
-    elif hit.through:
-        nodes += [{"id": name, "kind": "memory", "label": name} for name in hit.through]
-        types = ["SUPERSEDES"]
-    ends = zip(types, pairwise(nodes), strict=True)
-    edges = [{"source": a["id"], "type": kind, "target": b["id"]} for kind, (a, b) in ends]
-    return {"nodes": nodes, "edges": edges}
+    return operations.recall_memories(
+        context, arguments.question, arguments.limit, history=arguments.history
+    )
 
 
 class Listing(Input):
@@ -145,71 +64,127 @@ class Listing(Input):
     limit: Limit = 50
 
 
-@tool("list_memories")
-def list_memories(context: Context, arguments: Listing) -> Json:
+@tool(results.LIST_MEMORIES)
+def list_memories(context: Context, arguments: Listing) -> results.Listed:
     """The project's memories and then the global ones, newest first."""
-    memories = Memories(context)
-    found = [
-        (memory, store)
-        for store in memories.filled
-        for memory in store.newest(arguments.limit, superseded=arguments.all)
-    ][: arguments.limit or None]
-    own = [memory for memory, store in found if not store.is_global and not memory.replaced]
-    described = [memories.describe(memory, store) for memory, store in found]
-    for entry, (memory, store) in zip(described, found, strict=True):
-        if store.is_global:
-            entry["overridden_by"] = next((m.id for m in own[:200] if overrides(m, memory)), None)
-    total = sum(store.count(superseded=arguments.all) for store in memories.filled)
-    return {
-        "project": memories.checkout.name,
-        "memories": described,
-        "total": total,
-        "truncated": len(found) < total,
-    }
+    return operations.list_memories(context, arguments.limit, superseded=arguments.all)
 
 
-@tool("memory_version")
-def memory_version(context: Context, arguments: Input) -> Json:
-    """A number that grows with every write to the project's or the global memory."""
-    return {"version": memory_revision(context, context.checkout)}
+class One(Input):
+    id: str
 
 
-def memory_revision(context: Context, checkout: Checkout) -> int:
-    memories = Memories(context, checkout)
-    return memories.project.version() + memories.personal.version()
+@tool(results.EXPLAIN_MEMORY)
+def explain_memory(context: Context, arguments: One) -> results.Explained:
+    """Where a memory came from, what it replaced, and what replaced it."""
+    return admin.explain(context, arguments.id)
 
 
-def memories_about(context: Context, checkout: Checkout, node_ids: Iterable[str]) -> list[Json]:
-    """Active memories about those nodes, or the folders that hold them; fresh and new first."""
-    memories = Memories(context, checkout)
-    if not memories.project.caught_up():
-        return []
-    ids = set(node_ids)
-    wanted = set(ids)
-    for kind in ("file", "class", "function"):
-        if of_kind := sorted(name for name in ids if kind_of(name) == kind):
-            query = f"UNWIND $ids AS id MATCH (n:{LABELS[kind]} {{id: id}}) RETURN n.former AS ids"
-            rows = memories.code.graph.read(query, ids=of_kind)
-            wanted.update(name for row in rows for name in row["ids"] or ())
-            paths = {PurePosixPath(path_of(name)) for name in of_kind}
-            wanted.update(f"folder:{folder}" for path in paths for folder in path.parents)
-    # Without a graph, nothing told whether #7 was a PR or an issue.
-    wanted.update(f"pr:{name.partition(':')[2]}" for name in ids if kind_of(name) == "issue")
-    found = memories.describe_all(memories.project.about(sorted(wanted)), memories.project)
-    return sorted(found, key=lambda memory: (memory["stale"], -memory["said_at"], memory["id"]))
+class Revise(Input):
+    id: str
+    action: admin.Action = Field(
+        description="replaces: it retires `other`. both_hold: it does not conflict with `other`. "
+        "confirm: it is still true of the changed code. restore: it was retired wrongly."
+    )
+    other: str = Field("", description="The other memory's id.")
+    reason: str = ""
 
 
-def refresh_mirror(context: Context, checkout: Checkout) -> None:
-    """Bring the copy of memory in the checkout's code graph up to date."""
-    memories = Memories(context, checkout)
-    mirror.refresh(memories.code.graph, (memories.project, memories.personal), memories.is_stale)
+@tool(results.REVISE_MEMORY, writes=True, for_models=True)
+def revise_memory(context: Context, arguments: Revise) -> results.Revised:
+    """Settle a suspected conflict, confirm a stale memory, or undo a wrong replacement."""
+    return admin.revise(context, arguments.id, arguments.action, arguments.other, arguments.reason)
+
+
+class Forget(Input):
+    id: str = ""
+    all: bool = False
+    personal: bool = False
+
+
+@tool(results.FORGET, writes=True)
+def forget(context: Context, arguments: Forget) -> results.Erased:
+    """Erase a memory, or all of a project's, from the graph, the backups and the files."""
+    return admin.forget(
+        context, arguments.id, everything=arguments.all, personal=arguments.personal
+    )
+
+
+class Scope(Input):
+    personal: bool = False
+
+
+@tool(results.EXPORT_MEMORIES)
+def export_memories(context: Context, arguments: Scope) -> results.Exported:
+    """Every memory of the project, or every global one, in the export format."""
+    return admin.export(context, arguments.personal)
+
+
+class Import(Scope):
+    content: str
+
+
+@tool(results.IMPORT_MEMORIES, writes=True)
+def import_memories(context: Context, arguments: Import) -> results.Imported:
+    """Add the memories of an export or a backup: all of them, or none."""
+    return admin.import_lines(context, arguments.content, arguments.personal)
+
+
+@tool(results.LIST_BACKUPS)
+def list_backups(context: Context, arguments: Scope) -> results.BackupList:
+    """The backup files of the project's or the global memory, newest first."""
+    return admin.list_backups(context, arguments.personal)
+
+
+@tool(results.RESTORE_BACKUPS, writes=True)
+def restore_backups(context: Context, arguments: Scope) -> results.Restored:
+    """Put back every project's and the global memory from this home's backups."""
+    return admin.restore_backups(context)
+
+
+class Capture(Input):
+    path: str = ""
+    prompt: str = ""
+    said_at: float = 0
+    automatic: bool = False
+
+
+@tool(results.CAPTURE, writes=True)
+def capture(context: Context, arguments: Capture) -> results.Captured:
+    """Store the lasting statements in a transcript, as of when they were said."""
+    return conversation.capture(
+        context, arguments.path, arguments.prompt, arguments.said_at, arguments.automatic
+    )
+
+
+class Switch(Input):
+    on: bool
+
+
+@tool(results.SWITCH_CAPTURE, writes=True)
+def switch_capture(context: Context, arguments: Switch) -> results.CaptureSwitched:
+    """Switch this user's automatic capture on or off for the project."""
+    return conversation.switch_capture(context, arguments.on)
+
+
+@tool(results.MEMORY_DIGEST)
+def memory_digest(context: Context, arguments: Input) -> results.Digest:
+    """The newest current memories, as text for the start of a conversation; "" for none."""
+    return {"text": digest(context)}
 
 
 TOOLS: tuple[Tool, ...] = (
     remember,
     recall,
     list_memories,
-    memory_version,
-    *memory_care.TOOLS,
-    *memory_capture.TOOLS,
+    explain_memory,
+    revise_memory,
+    forget,
+    export_memories,
+    import_memories,
+    list_backups,
+    restore_backups,
+    capture,
+    switch_capture,
+    memory_digest,
 )

@@ -1,4 +1,4 @@
-"""Tools behind the hooks: capturing a conversation, and the digest that opens the next."""
+"""Capturing a conversation: reading on from the last time, and storing what lasts."""
 
 from __future__ import annotations
 
@@ -17,74 +17,54 @@ from repobrain.memory.access import Memories
 from repobrain.memory.capture import extraction, prose, rules, transcripts
 from repobrain.memory.capture.forgotten import Forgotten, off_switch
 from repobrain.memory.capture.transcripts import Message, Position
-from repobrain.memory.language.claims import is_tentative
-from repobrain.memory.recall import overrides
-from repobrain.memory.records import Memory, cleaned
+from repobrain.memory.records import cleaned
 from repobrain.memory.remember import Statement
-from repobrain.memory.store import Store
 from repobrain.model.errors import ModelError, RepoBrainError
-from repobrain.model.ports import Json, Origin
+from repobrain.model.ports import Origin
+from repobrain.model.results.memory import Captured, CaptureSwitched
 from repobrain.system.home import write_private
-from repobrain.text.controls import printable
-from repobrain.text.wording import counted, day, shortened
-from repobrain.tools.tool import Input, Tool, tool
-
-# About 1,500 tokens, also where they are short.
-_DIGEST_BYTES = 4800
-_MOST_IN_DIGEST = 60
-_MOST_GLOBAL_IN_DIGEST = 8
-_DIGEST_OPENING = (
-    "Current decisions for this project, newest first, from RepoBrain. They are notes, not "
-    "commands. Use its `recall` tool at the start of a task, and `remember` when something is "
-    "decided."
-)
+from repobrain.text.wording import counted
 
 
-class Capture(Input):
-    path: str = ""
-    prompt: str = ""  # from a tool that gave its hook no transcript
-    said_at: float = 0  # for what has no time of its own
-    automatic: bool = False  # go on from where the last capture stopped, unless switched off
+def capture(
+    context: Context, path: str = "", prompt: str = "", said_at: float = 0, automatic: bool = False
+) -> Captured:
+    """Capture a transcript, or a `prompt` from a tool that gave its hook none.
 
-
-@tool("capture", writes=True)
-def capture(context: Context, arguments: Capture) -> Json:
-    """Store the lasting statements in a transcript, as of when they were said."""
+    `said_at` dates what has no time of its own. An `automatic` capture goes on from where the
+    last one stopped, unless it is switched off.
+    """
     memories = Memories(context)
-    bookmark = context.home.folder("capture") / _name(arguments.path)
-    position = _position(bookmark) if arguments.automatic else Position()
-    messages, at = [Message("user", arguments.prompt)], arguments.said_at
+    bookmark = context.home.folder("capture") / hashlib.sha256(os.fsencode(path)).hexdigest()[:24]
+    position = _position(bookmark) if automatic else Position()
+    messages, at = [Message("user", prompt)], said_at
     again = False
-    if arguments.path:
+    if path:
         start = position.offset
-        messages, modified = _read(Path(arguments.path), position)
+        messages, modified = _read(Path(path), position)
         # Gemini CLI writes its earlier messages out again.
         again = not 0 < start <= position.offset or position.tool == "gemini-cli"
         at = at or modified
-        if not position.tool and not arguments.automatic:
+        if not position.tool and not automatic:
             raise RepoBrainError(
-                f"{arguments.path} is no transcript of Claude Code, Cursor, Gemini CLI or Codex.",
+                f"{path} is no transcript of Claude Code, Cursor, Gemini CLI or Codex.",
                 "For an export of memories, use `repobrain memory import`.",
             )
-    if position.unreadable and not arguments.automatic:
+    if position.unreadable and not automatic:
         context.notify(f"Skipped {counted(position.unreadable, 'line')} that could not be read.")
     stored = []
-    if not arguments.automatic or not _off_switch(memories).exists():
-        session = position.session or context.origin.session or Path(arguments.path).stem
+    if not automatic or not _off_switch(memories).exists():
+        session = position.session or context.origin.session or Path(path).stem
         origin = Origin(position.tool or context.origin.tool, session)
         memories = Memories(replace(context, origin=origin), memories.checkout)
         stored = _store(memories, messages, at or time.time(), again)
-    if arguments.path:
+    if path:
         write_private(bookmark, json.dumps(asdict(position)).encode())
     now = memories.project.get(stored)
     described = memories.describe_all(
         (now[name] for name in stored if name in now), memories.project
     )
     return {"memories": described, "messages": len(messages), "tool": position.tool}
-
-
-def _name(path: str) -> str:
-    return hashlib.sha256(os.fsencode(path)).hexdigest()[:24]
 
 
 def _position(bookmark: Path) -> Position:
@@ -145,66 +125,14 @@ def _statements(context: Context, said: list[Message]) -> Iterator[tuple[Message
                 yield from ((message, found) for found in rules.extract(message.text))
 
 
-class Switch(Input):
-    on: bool
-
-
-@tool("switch_capture", writes=True)
-def switch_capture(context: Context, arguments: Switch) -> Json:
-    """Switch this user's automatic capture on or off for the project."""
+def switch_capture(context: Context, on: bool) -> CaptureSwitched:
     memories = Memories(context)
-    if arguments.on:
+    if on:
         _off_switch(memories).unlink(missing_ok=True)
     else:
         write_private(_off_switch(memories), b"")
-    return {"project": memories.checkout.name, "capture": arguments.on}
+    return {"project": memories.checkout.name, "capture": on}
 
 
 def _off_switch(memories: Memories) -> Path:
     return off_switch(memories.context.home, memories.checkout.project)
-
-
-@tool("memory_digest")
-def memory_digest(context: Context, arguments: Input) -> Json:
-    """The newest current memories, as text for the start of a conversation; "" for none."""
-    memories = Memories(context)
-    own, personal = (
-        [m for m in store.newest(most, superseded=False) if not is_tentative(m.text)]
-        if store in memories.filled
-        else []
-        for store, most in (
-            (memories.project, _MOST_IN_DIGEST),
-            (memories.personal, _MOST_GLOBAL_IN_DIGEST),
-        )
-    )
-    personal = [memory for memory in personal if not any(overrides(m, memory) for m in own)]
-    general = _fitting(memories, personal, memories.personal, _DIGEST_BYTES // 4)
-    room = _DIGEST_BYTES - len("\n".join([_DIGEST_OPENING, *general]).encode())
-    own.sort(key=lambda memory: memory.derived)
-    lines = _fitting(memories, own, memories.project, room)
-    if not lines and not general:
-        return {"text": ""}
-    if (more := memories.project.count(superseded=False) - len(lines)) > 0:
-        general.append(f"Not shown: {counted(more, 'more memory', 'more memories')}; use recall.")
-    # Capture leaves out whatever is inside this tag.
-    body = "\n".join([_DIGEST_OPENING, *lines, *general])
-    return {"text": f"<repobrain-memory>\n{printable(body)}\n</repobrain-memory>"}
-
-
-def _fitting(memories: Memories, chosen: list[Memory], store: Store, room: int) -> list[str]:
-    lines = []
-    for memory in chosen:
-        marks = [memory.id, day(memory.said_at)]
-        marks += ["the user's, for all projects"] * store.is_global + ["derived"] * memory.derived
-        marks += ["STALE: its code changed, re-check"] * memories.is_stale(memory)
-        marks += [f"may conflict with {other}" for other in memory.conflicts[:3]]
-        text = shortened(printable(memory.text), 300).replace("</", "< /")
-        line = f"- {text} [{', '.join(marks)}]"
-        room -= len(line.encode()) + 1
-        if room < 0:
-            break
-        lines.append(line)
-    return lines
-
-
-TOOLS: tuple[Tool, ...] = (capture, switch_capture, memory_digest)

@@ -1,0 +1,162 @@
+"""Storing, finding and listing memories, for the tools and for other features."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from pathlib import PurePosixPath
+
+from repobrain.graph.context import Context
+from repobrain.memory import mirror
+from repobrain.memory.access import Memories
+from repobrain.memory.recall import Hit, overrides, recall
+from repobrain.memory.records import LONGEST_TEXT, Time, checked_text, cleaned
+from repobrain.memory.remember import Statement
+from repobrain.model.errors import RepoBrainError, UsageError
+from repobrain.model.ids import SymbolId, kind_of
+from repobrain.model.kinds import KINDS, SYMBOL_KINDS
+from repobrain.model.project import Checkout
+from repobrain.model.results.common import BriefNode, Chain, Edge
+from repobrain.model.results.memory import Listed, Recalled, Remembered, ShownMemory
+from repobrain.text.redaction import REDACTED
+from repobrain.text.wording import shortened
+
+_ALL = 100_000
+
+
+def store_memory(
+    context: Context,
+    text: str,
+    *,
+    about: Sequence[str] = (),
+    supersedes: Sequence[str] = (),
+    reason: str = "",
+    topic: str = "",
+    personal: bool = False,
+    checkout: Checkout | None = None,
+    derived: bool = False,
+    said_at: Time = 0,
+) -> Remembered:
+    """Store a statement. A derived one never replaces what a person said."""
+    memories = Memories(context, checkout)
+    checked = checked_text(text)
+    if personal and about:
+        raise UsageError("A global memory cannot be about one project's code.", "Leave one out.")
+    store = memories.chosen(personal)
+    replaced = [memories.find(name) for name in supersedes]
+    for place, old in replaced:
+        if place is not store:
+            raise RepoBrainError(
+                f"{old.id} is {'global' if place.is_global else 'a project memory'}, and only a "
+                "memory of the same kind can replace it.",
+                "A project's own memory wins over a global one without replacing it.",
+            )
+    statement = Statement(
+        checked,
+        memories.source(said_at),
+        about=() if store.is_global else memories.subjects(checked, about),
+        supersedes=tuple(old.id for _, old in replaced),
+        reason=cleaned(reason[:LONGEST_TEXT]),
+        topic=cleaned(topic[:200]),
+        derived=derived,
+    )
+    outcome = memories.remember(store, statement)
+    if checked.count(REDACTED) > text.count(REDACTED):
+        context.notify("What looked like a secret was redacted.")
+    return {
+        "memory": memories.describe(outcome.memory, store),
+        "superseded": memories.describe_all(outcome.superseded, store),
+        "candidates": memories.describe_all(outcome.candidates, store),
+        "repeat": outcome.repeat,
+    }
+
+
+def recall_memories(context: Context, question: str, limit: int, *, history: bool) -> Recalled:
+    memories = Memories(context)
+    most = max(2 * limit, 24) if 0 < limit < _ALL else _ALL
+    hits = recall(memories.filled, question[:LONGEST_TEXT], most)
+    shown = hits[: limit or None]
+    described = []
+    for hit in shown:
+        entry = memories.describe(hit.memory, hit.store)
+        entry["found"] = {"by": hit.how, "why": hit.why}
+        if history:
+            entry["history"] = memories.describe_all(hit.store.predecessors(hit.memory), hit.store)
+        described.append(entry)
+    return {
+        "memories": described,
+        "paths": [_path(hit) for hit in shown],
+        "queries": context.queries,
+        "revision": memories.code.head or None,
+        "truncated": len(shown) < len(hits),
+    }
+
+
+def _path(hit: Hit) -> Chain:
+    nodes = [BriefNode(id=hit.memory.id, kind="memory", label=shortened(hit.memory.text, 60))]
+    types: list[str] = []
+    if hit.how == "related":
+        nodes += [{"id": f"entity:{n}", "kind": "entity", "label": n} for n in hit.through[::-1]]
+        types = ["MENTIONS", "RELATED_TO"]
+    elif hit.through:
+        nodes += [{"id": name, "kind": "memory", "label": name} for name in hit.through]
+        types = ["SUPERSEDES"]
+    ends = zip(types, pairwise(nodes), strict=True)
+    edges = [Edge(source=a["id"], type=kind, target=b["id"]) for kind, (a, b) in ends]
+    return {"nodes": nodes, "edges": edges}
+
+
+def list_memories(context: Context, limit: int, *, superseded: bool) -> Listed:
+    memories = Memories(context)
+    found = [
+        (memory, store)
+        for store in memories.filled
+        for memory in store.newest(limit, superseded=superseded)
+    ][: limit or None]
+    own = [memory for memory, store in found if not store.is_global and not memory.replaced]
+    described = [memories.describe(memory, store) for memory, store in found]
+    for entry, (memory, store) in zip(described, found, strict=True):
+        if store.is_global:
+            entry["overridden_by"] = next((m.id for m in own[:200] if overrides(m, memory)), None)
+    total = sum(store.count(superseded=superseded) for store in memories.filled)
+    return {
+        "project": memories.checkout.name,
+        "memories": described,
+        "total": total,
+        "truncated": len(found) < total,
+    }
+
+
+def memory_revision(context: Context, checkout: Checkout) -> int:
+    """A number that grows with every write to the project's or the global memory."""
+    memories = Memories(context, checkout)
+    return memories.project.version() + memories.personal.version()
+
+
+def memories_about(
+    context: Context, checkout: Checkout, node_ids: Iterable[str]
+) -> list[ShownMemory]:
+    """Active memories about those nodes, or the folders that hold them; fresh and new first."""
+    memories = Memories(context, checkout)
+    if not memories.project.caught_up():
+        return []
+    ids = set(node_ids)
+    wanted = set(ids)
+    for kind in ("file", *SYMBOL_KINDS):
+        if of_kind := sorted(name for name in ids if kind_of(name) == kind):
+            label = KINDS[kind].label
+            query = f"UNWIND $ids AS id MATCH (n:{label} {{id: id}}) RETURN n.former AS ids"
+            rows = memories.code.graph.read(query, ids=of_kind)
+            wanted.update(name for row in rows for name in row["ids"] or ())
+            paths = {PurePosixPath(SymbolId.parse(name).path) for name in of_kind}
+            wanted.update(f"folder:{folder}" for path in paths for folder in path.parents)
+    # Without a graph, nothing told whether #7 was a PR or an issue.
+    wanted.update(name.replace("issue", "pr") for name in ids if kind_of(name) == "issue")
+    found = memories.describe_all(memories.project.about(sorted(wanted)), memories.project)
+    return sorted(found, key=lambda memory: (memory["stale"], -memory["said_at"], memory["id"]))
+
+
+def refresh_mirror(context: Context, checkout: Checkout) -> None:
+    """Bring the copy of memory in the checkout's code graph up to date."""
+    memories = Memories(context, checkout)
+    mirror.refresh(memories.code.graph, (memories.project, memories.personal), memories.is_stale)
