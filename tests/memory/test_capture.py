@@ -9,7 +9,7 @@ from repobrain.graph.context import Context
 from repobrain.memory.capture import prose, rules, transcripts
 from repobrain.memory.inheritance import Projects
 from repobrain.model.ports import Reply
-from repobrain.tools.memory_capture import capture
+from repobrain.tools.memory import capture
 from tests.support.transcripts import START, TOOLS, lines
 
 DECISION = "We switched the gateway from Koa to Fastify."

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from repobrain.graph.context import Context
 from repobrain.memory.inheritance import Projects
+from repobrain.memory.operations import store_memory
 from repobrain.model.errors import ModelError, RepoBrainError
 from repobrain.model.ports import Reply
-from repobrain.tools.memory import Remember, store_memory
 from tests.support.repos import Repo
 
 
@@ -120,7 +120,7 @@ def test_a_derived_memory_never_retires_what_a_person_said(notes, brain, databas
     context = Context(
         brain.home, database, Projects(brain.home, database), repo.root, fallback=False
     )
-    result = store_memory(context, Remember(text="The pool size is 8."), derived=True)
+    result = store_memory(context, "The pool size is 8.", derived=True)
     assert (result["superseded"], result["memory"]["conflicts_with"]) == ([], [said])
 
 
@@ -129,7 +129,7 @@ def test_order_is_by_when_it_was_said(notes, brain, database, repo):
     context = Context(
         brain.home, database, Projects(brain.home, database), repo.root, fallback=False
     )
-    result = store_memory(context, Remember(text="The pool size is 4."), said_at=1000)
+    result = store_memory(context, "The pool size is 4.", said_at=1000)
     assert result["memory"]["superseded_by"] == now
 
 
@@ -162,6 +162,6 @@ def test_a_model_judges_only_memories_with_the_same_subject(
     context = Context(
         brain.home, database, Projects(brain.home, database), repo.root, fallback=False, model=model
     )
-    store_memory(context, Remember(text="The importer is robust."))
+    store_memory(context, "The importer is robust.")
     assert "fragile" in model.asked and "exporter" not in model.asked
     assert (notes.get(old)["rule"] == "model") == retired

@@ -6,10 +6,10 @@ import re
 
 from repobrain.agent.citations import MARK, check
 from repobrain.agent.evidence import Evidence
+from repobrain.memory.operations import memories_about, store_memory
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.ports import Json
 from repobrain.model.project import Checkout
-from repobrain.tools.memory import Remember, memories_about, store_memory
 
 _MOST_LESSONS = 2
 _LONGEST = 500
@@ -56,9 +56,8 @@ class Lessons:
         if len(self.saved) == _MOST_LESSONS or len(text) > _LONGEST:
             return f"At most {_MOST_LESSONS} lessons are kept, of {_LONGEST} characters each."
         try:
-            arguments = Remember.model_validate({"text": text, "about": about})
             stored = store_memory(
-                self._evidence.context, arguments, checkout=self._checkout, derived=True
+                self._evidence.context, text, about=about, checkout=self._checkout, derived=True
             )
         except RepoBrainError as error:
             return error.cause

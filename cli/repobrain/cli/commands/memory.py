@@ -14,6 +14,7 @@ import typer
 from repobrain.cli.options import AsJson, Limit, Repo, ShowQueries, client, group, report
 from repobrain.cli.render import memory as render
 from repobrain.model.errors import RepoBrainError, UsageError
+from repobrain.model.results import memory as tools
 from repobrain.system.home import write_private
 
 _LARGEST_IMPORT = 512 << 20
@@ -60,7 +61,9 @@ def remember(
         "topic": topic,
         "personal": personal,
     }
-    report(client(repo, with_model=True).call("remember", arguments), as_json, render.remembered)
+    report(
+        client(repo, with_model=True).call(tools.REMEMBER, arguments), as_json, render.remembered
+    )
 
 
 def recall(
@@ -73,7 +76,7 @@ def recall(
 ) -> None:
     """Find the current memories that answer a question, best first."""
     arguments = {"question": " ".join(question), "history": history, "limit": limit}
-    result = client(repo).call("recall", arguments)
+    result = client(repo).call(tools.RECALL, arguments)
     report(result, as_json, render.recalled, show_queries=show_queries)
 
 
@@ -84,13 +87,13 @@ def listing(
     as_json: AsJson = False,
 ) -> None:
     """List the active memories, newest first."""
-    result = client(repo).call("list_memories", {"all": everything, "limit": limit})
+    result = client(repo).call(tools.LIST_MEMORIES, {"all": everything, "limit": limit})
     report(result, as_json, render.listing)
 
 
 def explain(memory: Id, repo: Repo = "", as_json: AsJson = False) -> None:
     """Show who said it, in which tool and session, and what it replaced."""
-    report(client(repo).call("explain_memory", {"id": memory}), as_json, render.explained)
+    report(client(repo).call(tools.EXPLAIN_MEMORY, {"id": memory}), as_json, render.explained)
 
 
 def confirm(memory: Id, repo: Repo = "", as_json: AsJson = False) -> None:
@@ -131,9 +134,9 @@ def forget(
     if everything and not yes:
         if not sys.stdin.isatty():
             raise UsageError("--all erases memories for good.", "Add --yes to confirm.")
-        whose = "global" if personal else brain.call("list_memories", {"limit": 1})["project"]
+        whose = "global" if personal else brain.call(tools.LIST_MEMORIES, {"limit": 1})["project"]
         typer.confirm(f"Erase all {whose} memories for good?", abort=True, err=True)
-    result = brain.call("forget", {"id": memory, "all": everything, "personal": personal})
+    result = brain.call(tools.FORGET, {"id": memory, "all": everything, "personal": personal})
     report(result, as_json, render.forgotten)
 
 
@@ -144,7 +147,7 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write every memory, with its history, as JSON Lines."""
-    result = client(repo).call("export_memories", {"personal": personal})
+    result = client(repo).call(tools.EXPORT_MEMORIES, {"personal": personal})
     lines = "".join(f"{json.dumps(memory)}\n" for memory in result["memories"])
     if file and str(file) != "-":
         write_private(file.expanduser().absolute(), lines.encode())
@@ -159,7 +162,9 @@ def import_file(
     as_json: AsJson = False,
 ) -> None:
     """Add the memories in a file: all of them or, if a line is bad, none."""
-    result = client(repo).call("import_memories", {"content": _read(file), "personal": personal})
+    result = client(repo).call(
+        tools.IMPORT_MEMORIES, {"content": _read(file), "personal": personal}
+    )
     report(result, as_json, render.imported)
 
 
@@ -179,20 +184,20 @@ def capture(
         raise UsageError("Give a transcript, or --on or --off.")
     if file is None:
         said = f"Automatic capture is {'on' if automatic else 'off'} for"
-        result = client(repo).call("switch_capture", {"on": automatic})
+        result = client(repo).call(tools.SWITCH_CAPTURE, {"on": automatic})
         report(result, as_json, lambda terminal, r: terminal.line(f"{said} {r['project']}."))
         return
     arguments = {"path": str(file.expanduser().absolute())}
-    report(client(repo, with_model=True).call("capture", arguments), as_json, render.captured)
+    report(client(repo, with_model=True).call(tools.CAPTURE, arguments), as_json, render.captured)
 
 
 def backups(personal: Global = False, repo: Repo = "", as_json: AsJson = False) -> None:
     """List the automatic backups."""
-    report(client(repo).call("list_backups", {"personal": personal}), as_json, render.backups)
+    report(client(repo).call(tools.LIST_BACKUPS, {"personal": personal}), as_json, render.backups)
 
 
 def _revise(repo: str, as_json: bool, **arguments: str) -> None:
-    report(client(repo).call("revise_memory", arguments), as_json, render.revised)
+    report(client(repo).call(tools.REVISE_MEMORY, arguments), as_json, render.revised)
 
 
 def _read(name: str) -> str:

@@ -5,26 +5,33 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from repobrain.cli.terminal import Terminal, bold, cyan, dim, green, yellow
-from repobrain.model.ports import Json
+from repobrain.model.results import memory as results
+from repobrain.model.results.memory import ShownMemory
 from repobrain.text.wording import counted, day, listed
 
 
-def render_memories(terminal: Terminal, memories: Sequence[Json]) -> None:
+def render_memories(terminal: Terminal, memories: Sequence[ShownMemory]) -> None:
     """The section that other reports end with. Nothing is printed for none."""
+    _section(terminal, "Memories", memories)
+
+
+def _section(terminal: Terminal, title: str, memories: Sequence[ShownMemory]) -> None:
     if memories:
-        terminal.heading("Memories")
+        terminal.heading(title)
     for memory in memories:
         _memory(terminal, memory, "  ")
 
 
-def _memory(terminal: Terminal, memory: Json, indent: str = "") -> None:
+def _memory(terminal: Terminal, memory: ShownMemory, indent: str = "") -> None:
     is_old = memory["status"] == "superseded"
     terminal.prose(memory["text"], indent, "2" if is_old else "")
     inner = indent + "  "
     who = " via ".join(filter(None, [memory["author"], memory["tool"]]))
     facts = [day(memory["said_at"]), who]
-    facts += [word for word in ("global",) if memory["scope"] == word]
-    facts += ["derived"] * memory["derived"]
+    if memory["scope"] == "global":
+        facts.append("global")
+    if memory["derived"]:
+        facts.append("derived")
     if memory["about"]:
         facts.append(f"about {listed([subject['name'] for subject in memory['about']])}")
     if "found" in memory:
@@ -41,15 +48,13 @@ def _memory(terminal: Terminal, memory: Json, indent: str = "") -> None:
         terminal.line(inner, dim(f"overridden in this project by {memory['overridden_by']}"))
 
 
-def remembered(terminal: Terminal, result: Json) -> None:
+def remembered(terminal: Terminal, result: results.Remembered) -> None:
     memory = result["memory"]
     terminal.line(green("Already known" if result["repeat"] else "Remembered"))
     _memory(terminal, {**memory, "conflicts_with": []}, "  ")
-    for title, key in (("Replaces", "superseded"), ("May conflict with", "candidates")):
-        if result[key]:
-            terminal.heading(title)
-        for other in result[key]:
-            _memory(terminal, {**other, "conflicts_with": []}, "  ")
+    _section(terminal, "Replaces", result["superseded"])
+    rivals: list[ShownMemory] = [{**m, "conflicts_with": []} for m in result["candidates"]]
+    _section(terminal, "May conflict with", rivals)
     if result["superseded"]:
         terminal.line(dim(f"Undo with `repobrain memory restore {result['superseded'][0]['id']}`."))
     if result["candidates"]:
@@ -60,7 +65,7 @@ def remembered(terminal: Terminal, result: Json) -> None:
         )
 
 
-def recalled(terminal: Terminal, result: Json) -> None:
+def recalled(terminal: Terminal, result: results.Recalled) -> None:
     if not result["memories"]:
         terminal.line("No memory matches that.")
     for memory in result["memories"]:
@@ -71,7 +76,7 @@ def recalled(terminal: Terminal, result: Json) -> None:
         terminal.line(dim("… more match; --limit 0 shows all"))
 
 
-def listing(terminal: Terminal, result: Json) -> None:
+def listing(terminal: Terminal, result: results.Listed) -> None:
     if not result["memories"]:
         terminal.line(f"{result['project']} has no memories yet. Try `repobrain remember TEXT`.")
     for memory in result["memories"]:
@@ -79,7 +84,7 @@ def listing(terminal: Terminal, result: Json) -> None:
     terminal.more(len(result["memories"]), result["total"])
 
 
-def explained(terminal: Terminal, result: Json) -> None:
+def explained(terminal: Terminal, result: results.Explained) -> None:
     title = "Replaced by"
     for memory in result["memories"]:
         is_asked = memory["id"] == result["memory"]["id"]
@@ -93,39 +98,33 @@ def explained(terminal: Terminal, result: Json) -> None:
             terminal.line("    ", bold(source["tool"]), walk)
             if source["quote"] and source["quote"] != memory["text"]:
                 terminal.prose(f"“{source['quote']}”", "      ", "2")
-    if result["conflicts"]:
-        terminal.heading("May conflict with")
-    for memory in result["conflicts"]:
-        _memory(terminal, memory, "  ")
+    _section(terminal, "May conflict with", result["conflicts"])
 
 
-def revised(terminal: Terminal, result: Json) -> None:
+def revised(terminal: Terminal, result: results.Revised) -> None:
     terminal.line(green("Done"))
     for memory in result["memories"]:
         _memory(terminal, memory, "  ")
 
 
-def forgotten(terminal: Terminal, result: Json) -> None:
+def forgotten(terminal: Terminal, result: results.Erased) -> None:
     terminal.line(f"Erased {counted(len(result['forgotten']), 'memory', 'memories')}.")
-    if result["memories"]:
-        terminal.heading("Active again")
-    for memory in result["memories"]:
-        _memory(terminal, memory, "  ")
+    _section(terminal, "Active again", result["memories"])
 
 
-def imported(terminal: Terminal, result: Json) -> None:
+def imported(terminal: Terminal, result: results.Imported) -> None:
     count = counted(result["imported"], "memory", "memories")
     terminal.line(f"Imported {count}; {result['unchanged']:,} already there.")
 
 
-def captured(terminal: Terminal, result: Json) -> None:
+def captured(terminal: Terminal, result: results.Captured) -> None:
     count = counted(len(result["memories"]), "new memory", "new memories")
     terminal.line(f"Captured {count} from {counted(result['messages'], 'message')}.")
     for memory in result["memories"]:
         _memory(terminal, memory, "  ")
 
 
-def backups(terminal: Terminal, result: Json) -> None:
+def backups(terminal: Terminal, result: results.BackupList) -> None:
     if not result["backups"]:
         terminal.line("No backups yet. The first memory starts one.")
         return

@@ -10,6 +10,7 @@ from repobrain.agent.review import impact_agent
 from repobrain.agent.review.board import Board
 from repobrain.agent.review.removals import Removal, authors_of, removals
 from repobrain.graph.schema import is_sweeping
+from repobrain.memory.operations import memories_about
 from repobrain.model.ids import commit_id, file_id, kind_of, path_of
 from repobrain.model.ports import Json
 from repobrain.queries.changes import AUTHORS, FIXED, PULLS, changes_to, neighbours
@@ -18,7 +19,6 @@ from repobrain.system import git
 from repobrain.text.prose import gist, is_cosmetic
 from repobrain.text.wording import tallied
 from repobrain.text.words import indexed, stem
-from repobrain.tools.memory import memories_about
 
 AGENT = "historian"
 _MOST_FILES = 25

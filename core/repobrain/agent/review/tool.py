@@ -12,12 +12,12 @@ from repobrain.agent.review.task import open_task
 from repobrain.graph.context import Context
 from repobrain.ingest.pulls import pull_store
 from repobrain.ingest.revisions import merge_base
+from repobrain.memory.operations import memory_revision
 from repobrain.model.errors import GitError
 from repobrain.model.ports import Json
 from repobrain.model.version import VERSION
 from repobrain.queries.blind_spots import candid_answer, in_both
 from repobrain.queries.reader import Reader
-from repobrain.tools.memory import memory_revision
 from repobrain.tools.tool import Input, tool
 
 

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from repobrain.agent.evidence import Evidence
 from repobrain.agent.rules.draft import Draft
 from repobrain.agent.rules.question import Intent, Question
+from repobrain.memory.operations import memory_revision
 from repobrain.memory.records import Memory
 from repobrain.memory.terms import question_terms, terms_of
 from repobrain.model.ports import Json
 from repobrain.text.wording import day, listed, shortened
-from repobrain.tools.memory import memory_revision
 
 _TOLD = 4
 _LEAST_SHARE = 0.5
