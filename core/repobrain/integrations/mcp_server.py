@@ -60,7 +60,7 @@ def serve(client: Client, tools: Mapping[str, Tool]) -> None:
 class _Session:
     def __init__(self, client: Client, tools: Mapping[str, Tool]) -> None:
         self._client = client
-        self._tools = {name: tool for name, tool in tools.items() if tool.for_models}
+        self._tools = {name: tool for name, tool in tools.items() if tool.mcp}
         self._name = f"mcp-{os.urandom(4).hex()}"
 
     def server(self) -> Server[Any]:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-Json = dict[str, Any]
+from repobrain.model.results.events import Event
 
-# An event has a "type": "progress", "notice", "tool_call", "tool_result" or "answer".
-Emit = Callable[[Json], None]
+Json = dict[str, Any]
+Emit = Callable[[Event], None]
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ class Nothing(Input):
     pass
 
 
-@tool("repos")
+@tool("repos", viewer=True)
 def repos(context: Context, arguments: Nothing) -> Json:
     """The projects that have a graph or memories, the one ingested last first."""
     checkouts = context.catalog.checkouts()

@@ -49,7 +49,7 @@ class ImpactInput(Input):
     limit: Limit = 15
 
 
-@tool("impact", for_models=True)
+@tool("impact", mcp=True, model=("target",))
 def impact(context: Context, arguments: ImpactInput) -> Json:
     """What a change breaks: callers, the tests to run, open issues and remembered decisions."""
     if bool(arguments.target) == (arguments.diff is not None):
@@ -71,7 +71,7 @@ def impact(context: Context, arguments: ImpactInput) -> Json:
     return candid_answer(context, read, in_code)
 
 
-@tool("history", for_models=True)
+@tool("history", mcp=True, model=("target",))
 def history(context: Context, arguments: About) -> Json:
     """Why code is as it is: its commits, PRs and issues with their text, newest first.
     For a PR, commit or issue: what it changed, who wrote it and who reviewed it."""
@@ -85,7 +85,7 @@ def history(context: Context, arguments: About) -> Json:
     return candid_answer(context, read, in_history)
 
 
-@tool("experts", for_models=True)
+@tool("experts", mcp=True, model=("target",))
 def experts(context: Context, arguments: About) -> Json:
     """Whom to ask about some code, with the evidence and when each was last active."""
 
@@ -106,7 +106,7 @@ class CriticalInput(Input):
     limit: Limit = 15
 
 
-@tool("critical", for_models=True)
+@tool("critical", mcp=True, model=())
 def critical(context: Context, arguments: CriticalInput) -> Json:
     """The most central functions by PageRank, and which of them few active people know."""
     return candid_answer(context, lambda reader: ranking.critical(reader, arguments.limit), in_code)
@@ -117,7 +117,7 @@ class ConnectInput(Input):
     end: TargetText
 
 
-@tool("connect", for_models=True)
+@tool("connect", mcp=True, model=("start", "end"))
 def connect(context: Context, arguments: ConnectInput) -> Json:
     """A shortest chain between two things, and the chain of calls if one runs the other."""
 
@@ -153,7 +153,7 @@ class SearchInput(Input):
     limit: Limit = 10
 
 
-@tool("search", for_models=True)
+@tool("search", mcp=True, model=("text",))
 def search(context: Context, arguments: SearchInput) -> Json:
     """Find code, commits, PRs and issues by words, when the exact name is unknown."""
 
@@ -171,7 +171,7 @@ class CypherInput(Input):
     limit: Limit = 100
 
 
-@tool("cypher", for_models=True)
+@tool("cypher", mcp=True, model=("query",), model_limit=20)
 def cypher(context: Context, arguments: CypherInput) -> Json:
     """Read-only Cypher, for counts and what no other tool answers. (:File {path})-[:DEFINES]->
     (:Function|Class {name,qname,path,line}), Function-[:CALLS|MAY_CALL]->Function, (:Person {name})

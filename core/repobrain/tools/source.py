@@ -29,7 +29,7 @@ class SourceInput(Input):
     limit: Limit = 120
 
 
-@tool("source", for_models=True)
+@tool("source", mcp=True, viewer=True, model=("target",), model_limit=60)
 def source(context: Context, arguments: SourceInput) -> Json:
     """The source of a function, class or tracked file, and what it calls."""
 

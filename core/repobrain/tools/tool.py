@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar, get_type_hints
+from typing import Annotated, Any, Generic, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from typing_extensions import TypeVar
 
 from repobrain.graph.context import Context
 from repobrain.model.errors import UsageError
 from repobrain.model.ports import Json
-from repobrain.model.results.common import ResultT, ToolName
+from repobrain.model.results.common import Result, ResultT, ToolName
 
 
 class Input(BaseModel):
@@ -22,19 +23,30 @@ class Input(BaseModel):
 
 
 InputT = TypeVar("InputT", bound=Input)
+ResultT_co = TypeVar("ResultT_co", bound=Result, covariant=True, default=Result)
 Limit = Annotated[int, Field(ge=0, description="Most entries per list; 0 for all.")]
 
 
+class Nothing(Input):
+    pass
+
+
 @dataclass(frozen=True, slots=True)
-class Tool:
+class Tool(Generic[ResultT_co]):
+    """The command line may call every tool; `mcp`, `viewer` and `model` say who else may."""
+
     name: str
     description: str
     input: type[Input]
-    function: Callable[[Context, Any], Any]
+    function: Callable[[Context, Any], ResultT_co]  # takes its `input`
     writes: bool
-    for_models: bool  # offered over MCP and to the model behind `ask`
+    mcp: bool
+    viewer: bool
+    # The arguments that the model behind `ask` is told of, as each costs tokens on every round.
+    model: tuple[str, ...] | None
+    model_limit: int  # the `limit` of that model's calls
 
-    def __call__(self, context: Context, arguments: Json) -> Json:
+    def __call__(self, context: Context, arguments: Mapping[str, object]) -> ResultT_co:
         try:
             checked = self.input.model_validate(arguments)
         except ValidationError as error:
@@ -43,7 +55,7 @@ class Tool:
                 f"Wrong arguments for {self.name}. {'; '.join(faults)}.",
                 f"It takes: {', '.join(self.input.model_fields) or 'nothing'}.",
             ) from None
-        return dict(self.function(context, checked))
+        return self.function(context, checked)
 
     def schema(self) -> Json:
         """The input as JSON Schema, without the titles that cost a model tokens."""
@@ -55,13 +67,30 @@ class Tool:
 
 
 def tool(
-    name: ToolName[ResultT], *, writes: bool = False, for_models: bool = False
-) -> Callable[[Callable[[Context, InputT], ResultT]], Tool]:
+    name: ToolName[ResultT],
+    *,
+    writes: bool = False,
+    mcp: bool = False,
+    viewer: bool = False,
+    model: tuple[str, ...] | None = None,
+    model_limit: int = 6,
+    for_models: bool = False,  # the same as `mcp`, until no declaration uses it
+) -> Callable[[Callable[[Context, InputT], ResultT]], Tool[ResultT]]:
     """Declare `function(context, arguments)` a tool. Its docstring is its description."""
 
-    def declare(function: Callable[[Context, InputT], ResultT]) -> Tool:
+    def declare(function: Callable[[Context, InputT], ResultT]) -> Tool[ResultT]:
         description = " ".join((inspect.getdoc(function) or "").split())
         takes = get_type_hints(function)["arguments"]
-        return Tool(name, description, takes, function, writes, for_models)
+        return Tool(
+            name,
+            description,
+            takes,
+            function,
+            writes,
+            mcp or for_models,
+            viewer,
+            model,
+            model_limit,
+        )
 
     return declare

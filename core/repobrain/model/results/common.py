@@ -31,7 +31,7 @@ class BriefNode(TypedDict):
     qname: NotRequired[str]
     path: NotRequired[str]
     line: NotRequired[int]
-    login: NotRequired[str]
+    login: NotRequired[str | None]
     number: NotRequired[int]
     title: NotRequired[str]
     sha: NotRequired[str]

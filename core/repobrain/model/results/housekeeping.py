@@ -1,0 +1,59 @@
+"""What the tools for the database and its projects return."""
+
+from __future__ import annotations
+
+from typing import NotRequired, TypedDict
+
+from repobrain.model.results.common import Result, ToolName
+
+
+class RepoSummary(TypedDict):
+    id: str
+    name: str
+    path: str
+    former: bool
+    ingested_at: int | None
+    functions: int
+    commits: int
+    memories: int
+
+
+class Repos(Result):
+    repos: list[RepoSummary]
+
+
+class Assignment(Result):
+    repo: RepoSummary
+    linked_to: NotRequired[RepoSummary]
+
+
+class Removal(Result):
+    removed: RepoSummary
+
+
+class DatabaseState(Result):
+    embedded: bool
+    place: str
+    format: int | None
+    projects: int
+
+
+class ShownCheckout(TypedDict):
+    id: str
+    project: str
+    name: str
+    root: str
+    ingested_at: float
+
+
+class AskedCheckout(Result):
+    checkout: ShownCheckout
+
+
+REPOS = ToolName[Repos]("repos")
+DATABASE = ToolName[DatabaseState]("database")
+RESTORE_CATALOG = ToolName[Result]("restore_catalog")
+CHECKOUT = ToolName[AskedCheckout]("checkout")
+REMOVE_REPO = ToolName[Removal]("remove_repo")
+LINK_REPO = ToolName[Assignment]("link_repo")
+SPLIT_REPO = ToolName[Assignment]("split_repo")

@@ -1,0 +1,235 @@
+"""What the questions about code and its past return.
+
+Whole results are `final`, so that a key tells the members of `Question` apart.
+"""
+
+from __future__ import annotations
+
+from typing import NotRequired, TypedDict, final
+
+from repobrain.model.results.common import BriefNode, Chain, Node, Result, ToolName
+from repobrain.model.results.memory import ShownMemory
+
+
+class Answer(Result, total=False):
+    """What every result that was read from a code graph holds."""
+
+    project: str
+    paths: list[Chain]
+    totals: dict[str, int]  # the length of each list before it was cut
+    revision: str | None
+    uncommitted: bool
+    truncated: bool
+    blind_spots: list[str]
+
+
+class Hop(TypedDict):
+    to: str
+    type: str
+    how: str
+
+
+class Caller(Node):
+    """A function, or a file's module-level code, with its chain of calls to the target."""
+
+    depth: int
+    resolved: bool
+    observed: bool
+    through_outside: bool
+    call_line: int | None
+    chain: list[Hop]
+    # Of a test: how its runner names it, the first of those names, and the runner.
+    node_ids: NotRequired[list[str]]
+    node_id: NotRequired[str]
+    runner: NotRequired[str]
+
+
+class Dependent(Node):
+    relation: str
+
+
+class OpenIssue(Node):
+    mentions: str
+
+
+class CoChange(TypedDict):
+    """A file that was in `commits` of the `of` commits that changed the target."""
+
+    path: str
+    commits: int
+    of: int
+
+
+class Changed(Node):
+    status: str
+
+
+class Reach(Answer):
+    """What a change to some code reaches."""
+
+    callers: list[Caller]
+    test_helpers: list[Caller]
+    tests: list[Caller]
+    dependents: list[Dependent]
+    issues: list[OpenIssue]
+    changes_with: list[CoChange]
+    depth: int
+    observed: bool
+    reached: NotRequired[list[str]]  # the ids of the code and all its callers; not in `Impact`
+
+
+@final
+class Impact(Reach):
+    target: Node | None  # None for a diff, which has `base` and `changed`
+    base: NotRequired[str]
+    changed: NotRequired[list[Changed]]
+    memories: list[ShownMemory]
+
+
+class Entry(Node, total=False):
+    """A commit, a pull request or an issue, as a history lists it."""
+
+    author: str | None
+    change: str | None  # what a commit or a pull request did to the target
+    fixes: list[int]
+    co_authors: list[str]  # of a commit
+    pr: int | None
+    reviewers: list[str]  # of a pull request
+    fixed_by: str | None  # of an issue
+    mentioned_by: str | None
+
+
+@final
+class History(Answer):
+    target: Node
+    commits: list[Entry]
+    prs: list[Entry]
+    issues: list[Entry]
+    origin: Entry | None
+    changed: list[Node]
+    people: list[BriefNode]
+    memories: list[ShownMemory]
+
+
+class Contribution(BriefNode):
+    date: str | None
+    role: str  # "authored" or "reviewed"
+
+
+class Author(BriefNode):
+    commits: int
+    last_active: str
+    active: bool
+
+
+class Expert(Author):
+    bot: bool
+    score: float
+    reviews: int
+    added: bool
+    last_change: str
+    evidence: list[Contribution]
+
+
+class Area(Node):
+    commits: int
+    last_change: str
+
+
+class Expertise(Answer):
+    experts: list[Expert]
+    areas: NotRequired[list[Area]]  # where the target is a person
+
+
+@final
+class Experts(Expertise):
+    target: Node
+    memories: list[ShownMemory]
+
+
+class CentralFunction(Node):
+    score: float
+    callers: int
+    authors: list[Author]
+    active_authors: int
+    silo: bool
+
+
+@final
+class Critical(Answer):
+    functions: list[CentralFunction]
+
+
+@final
+class Connection(Answer):
+    start: Node
+    end: Node
+    calls: Chain | None
+    reversed: bool  # the calls lead from `end` to `start`
+
+
+class SearchHit(Node):
+    score: float
+    coverage: float
+    name_coverage: float
+    snippet: str
+
+
+@final
+class Search(Answer):
+    hits: list[SearchHit]
+
+
+@final
+class Rows(Answer):
+    rows: list[dict[str, object]]
+
+
+class Callee(Node):
+    resolved: bool
+
+
+@final
+class Source(Answer):
+    target: Node
+    signature: str | None
+    doc: str | None
+    first_line: int
+    source: str
+    calls_out: list[Callee]
+
+
+class Occurrence(Node):
+    at: int  # the first line that spells the word
+
+
+@final
+class Occurrences(Answer):
+    hits: list[Occurrence]
+    introduced: Node | None
+
+
+Question = Impact | History | Experts | Critical | Connection | Search | Rows | Source
+
+IMPACT = ToolName[Impact]("impact")
+HISTORY = ToolName[History]("history")
+EXPERTS = ToolName[Experts]("experts")
+CRITICAL = ToolName[Critical]("critical")
+CONNECT = ToolName[Connection]("connect")
+SEARCH = ToolName[Search]("search")
+CYPHER = ToolName[Rows]("cypher")
+SOURCE = ToolName[Source]("source")
+OCCURRENCES = ToolName[Occurrences]("occurrences")
+
+# The defaults, which the commands share with the tools.
+DEPTH = 3
+LIMITS: dict[str, int] = {
+    IMPACT: 15,
+    HISTORY: 10,
+    EXPERTS: 10,
+    CRITICAL: 15,
+    SEARCH: 10,
+    CYPHER: 100,
+    SOURCE: 120,
+    OCCURRENCES: 10,
+}
