@@ -22,6 +22,7 @@ _LOCK_SECONDS = 10.0
 _BULK_LOCK_SECONDS = 120.0
 _PAGE = 5000
 _BUMP = Statement("MERGE (v:MemoryMeta) SET v.version = coalesce(v.version, 0) + 1")
+_COUNT_OTHER = Statement("MERGE (v:MemoryMeta) SET v.others = coalesce(v.others, 0) + 1")
 
 
 def backups_folder(home: Home, database: Database) -> Path:
@@ -49,6 +50,13 @@ class Store:
         """Grows with every write; 0 before the first."""
         rows = self._unlogged.read("MATCH (v:MemoryMeta) RETURN v.version AS version")
         return int(rows[0]["version"]) if rows else 0
+
+    def revision(self) -> int:
+        """Like the version, but it grows only when a memory changes, and not with `change`."""
+        rows = self._unlogged.read(
+            "MATCH (v:MemoryMeta) RETURN v.version - coalesce(v.others, 0) AS revision"
+        )
+        return int(rows[0]["revision"]) if rows else 0
 
     def caught_up(self) -> int:
         """The version, once any writes that a cut-off database log lost are put back."""
@@ -191,7 +199,7 @@ class Store:
 
     def change(self, statements: Iterable[Statement]) -> None:
         """For other records that are kept beside the memories. They are not backed up."""
-        self._commit(statements, [])
+        self._commit([*statements, _COUNT_OTHER], [])
 
     def _where(self, condition: str, **parameters: object) -> list[Memory]:
         query = f"MATCH (m:Memory) {condition} RETURN m.record AS record ORDER BY m.said_at, m.id"
