@@ -48,3 +48,5 @@ KINDS = {
 }
 SYMBOL_KINDS = tuple(kind.name for kind in KINDS.values() if kind.is_symbol)
 SYMBOL_LABELS = tuple(KINDS[name].label for name in SYMBOL_KINDS)
+CALLABLE_KINDS = tuple(kind.name for kind in KINDS.values() if kind.runs)
+CODE_KINDS = tuple(kind.name for kind in KINDS.values() if kind.layer == "code")

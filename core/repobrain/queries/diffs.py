@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict
 
 from repobrain.analysis.languages import language_of
 from repobrain.graph.context import Context
@@ -59,9 +60,12 @@ class CallsAt(CallGraph):
                 name = path.rpartition("/")[2]
                 self.reader.know(shared | {"name": name, "language": language and language.name})
             elif definition := self.definitions.get(node_id):
-                self.reader.know(
-                    {name: getattr(definition, name) for name in definition.__slots__} | shared
-                )
+                row = asdict(definition) | shared | {"parent": self._parent(path, definition)}
+                self.reader.know(row | {"test": is_test or definition.in_tests})
+
+    def _parent(self, path: str, definition: Definition) -> str:
+        around = (d for d in self.overlay.definitions[path] if d.key == definition.parent_key)
+        return next((symbol_id(d.kind, path, d.key) for d in around), "")
 
     def into(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
         return self._merged(super().into(ids), self._into)

@@ -4,43 +4,19 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 from urllib.parse import quote
 
 from repobrain.graph.connection import Graph, Row
 from repobrain.graph.schema import Meta, is_sweeping
 from repobrain.model.code import Conventions
 from repobrain.model.ids import LABELS, kind_of, label_of
-from repobrain.model.ports import Json
+from repobrain.model.kinds import KINDS
 from repobrain.model.project import Checkout
+from repobrain.model.results.common import BriefNode, Chain, Edge, Node
 from repobrain.text.wording import day
 
 Item = TypeVar("Item")
-
-_SYMBOL = ("qname", "name", "local", "path", "line", "end_line", "test", "test_id")
-_SHOWN = {
-    "file": ("path", "name", "language", "test"),
-    "class": _SYMBOL,
-    "function": _SYMBOL,
-    "person": ("name", "login", "bot", "last_active"),
-    "commit": ("sha", "subject", "body", "time", "size", "files"),
-    "pr": ("number", "title", "body", "time", "size", "files"),
-    "issue": ("number", "title", "body", "state", "time"),
-}
-_IN_PATHS = (
-    "id",
-    "kind",
-    "label",
-    "name",
-    "qname",
-    "path",
-    "line",
-    "login",
-    "number",
-    "title",
-    "sha",
-    "url",
-)
 
 
 class Step(NamedTuple):
@@ -52,9 +28,17 @@ class Step(NamedTuple):
     how: str = ""
     line: int = 0
 
+    def shown(self) -> Edge:
+        edge = Edge(source=self.source, type=self.type, target=self.target)
+        if self.how:
+            edge["how"] = self.how
+        if self.line:
+            edge["line"] = self.line
+        return edge
+
 
 class Reader:
-    """Lasts for one answer."""
+    """Reads one code graph for one answer, and keeps the nodes that it has read."""
 
     def __init__(
         self,
@@ -69,7 +53,7 @@ class Reader:
         self.checkout = checkout
         self.truncated = False
         self.other_test_files: set[str] = set()  # of another revision that is laid over the graph
-        self._nodes: dict[str, Json] = {}
+        self._nodes: dict[str, Node] = {}
 
     def read(self, cypher: str, /, **parameters: object) -> list[Row]:
         return self.graph.read(cypher, **parameters)
@@ -87,37 +71,39 @@ class Reader:
             rows += self.read(f"{start} {cypher}", ids=group, **parameters)
         return rows
 
-    def nodes(self, ids: Iterable[str]) -> list[Json]:
+    def nodes(self, ids: Iterable[str]) -> list[Node]:
         """Those that exist, in the order given."""
         wanted = list(ids)
         missing = [node_id for node_id in wanted if node_id not in self._nodes]
-        for kind in sorted(set(map(kind_of, missing)) & _SHOWN.keys()):
-            columns = ", ".join(f"n.{name} AS {name}" for name in ("id", *_SHOWN[kind]))
+        for kind in sorted(set(map(kind_of, missing)) & KINDS.keys()):
+            columns = ", ".join(f"n.{name} AS {name}" for name in ("id", *KINDS[kind].shown))
             for row in self.around((i for i in missing if kind_of(i) == kind), f"RETURN {columns}"):
                 self.know(row)
         return [self._nodes[node_id] for node_id in wanted if node_id in self._nodes]
 
-    def node(self, node_id: str) -> Json:
+    def node(self, node_id: str) -> Node:
         return self.nodes([node_id])[0]
 
     def know(self, row: Row) -> None:
         """Take a node's stored properties, also of one that is not in the graph."""
         kind = kind_of(row["id"])
-        node = {"id": row["id"], "kind": kind, **{name: row[name] for name in _SHOWN[kind]}}
+        shown = {name: row[name] for name in KINDS[kind].shown}
+        node = cast(Node, {"id": row["id"], "kind": kind, **shown})  # a database row comes in
         if "time" in node:
             node["date"] = day(node["time"]) if node["time"] else None
         if "size" in node:
             node["sweeping"] = is_sweeping(node["size"], node["files"])
-        self._nodes[row["id"]] = node | {"label": _label(node), "url": self._url(node)}
+        node["label"], node["url"] = _label(node), self._url(node)
+        self._nodes[node["id"]] = node
 
-    def paths(self, chains: Iterable[tuple[str, Sequence[Step]]]) -> list[Json]:
+    def paths(self, chains: Iterable[tuple[str, Sequence[Step]]]) -> list[Chain]:
         """Each chain is its first node and the edges from there, which may point either way."""
         walks = [(_walk(start, steps), steps) for start, steps in chains]
         self.nodes(node_id for ids, _ in walks for node_id in ids)
         return [
             {
                 "nodes": [brief(node) for node in self.nodes(ids)],
-                "edges": [{k: v for k, v in step._asdict().items() if v} for step in steps],
+                "edges": [step.shown() for step in steps],
             }
             for ids, steps in walks
         ]
@@ -126,7 +112,7 @@ class Reader:
         self.truncated |= 0 < limit < len(items)
         return list(items[: limit or None])
 
-    def _url(self, node: Json) -> str | None:
+    def _url(self, node: Node) -> str | None:
         site = self.meta.web_url
         if not site:
             return None
@@ -139,8 +125,9 @@ class Reader:
         return f"{site}/{page}/{node.get('number') or node['sha']}"
 
 
-def brief(node: Json) -> Json:
-    return {name: node[name] for name in _IN_PATHS if name in node}
+def brief(node: BriefNode) -> BriefNode:
+    """The node with only the keys of a `BriefNode`, which mypy cannot follow through a loop."""
+    return cast(BriefNode, {k: v for k, v in node.items() if k in BriefNode.__annotations__})
 
 
 def _walk(start: str, steps: Sequence[Step]) -> list[str]:
@@ -150,13 +137,13 @@ def _walk(start: str, steps: Sequence[Step]) -> list[str]:
     return ids
 
 
-def _label(node: Json) -> str:
+def _label(node: Node) -> str:
     match node["kind"]:
         case "pr":
             return f"PR #{node['number']}"
         case "issue":
             return f"issue #{node['number']}"
         case "commit":
-            return str(node["sha"][:8])
+            return node["sha"][:8]
         case _:
-            return str(node.get("local") or node.get("path") or node["name"])
+            return node.get("local") or node.get("path") or node["name"]

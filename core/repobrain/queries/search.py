@@ -9,14 +9,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from repobrain.model.ids import kind_of
-from repobrain.model.ports import Json
+from repobrain.model.results.questions import SearchHit
 from repobrain.queries.reader import Reader
 from repobrain.text.wording import shortened
 from repobrain.text.words import stem, terms, words
 
 _RERANKED = 300
 _NAME_WEIGHT = 2.0
-_KIND_WEIGHT = {"function": 1.0, "class": 1.0, "pr": 0.9, "issue": 0.9, "file": 0.8, "commit": 0.8}
+_KIND_WEIGHT = {"pr": 0.9, "issue": 0.9, "file": 0.8, "commit": 0.8}
 _TEST_WEIGHT = 0.6
 _OWNER_WEIGHT = 1.3
 _DUNDER_WEIGHT = 0.7
@@ -127,21 +127,28 @@ def _rerank(
         score *= 1 + 0.6 * sum(w == _NAME_WEIGHT for w in weights.values()) / max(len(name), 1)
         score *= 1 + 0.08 * math.log1p(row["uses"])
         score *= _DUNDER_WEIGHT if (row["name"] or "").startswith("__") else 1
-        score *= _KIND_WEIGHT[kind_of(row["id"])] * (_TEST_WEIGHT if row["test"] else 1)
+        score *= _KIND_WEIGHT.get(kind_of(row["id"]), 1) * (_TEST_WEIGHT if row["test"] else 1)
         score *= 2 if (row["name"] or "").lower() == text.strip().lower() else 1
         named = sum(rarity[term] for term in in_name) / whole
         hits.append(Hit(row["id"], score, coverage, named, bool(row["test"]), row["prose"]))
     return sorted(hits, key=lambda hit: (-hit.score, hit.id))
 
 
-def described(reader: Reader, hits: Sequence[Hit], text: str) -> list[Json]:
+def described(reader: Reader, hits: Sequence[Hit], text: str) -> list[SearchHit]:
     stems = {stem(term) for term in terms(text)}
-    return [
-        {name: value for name, value in node.items() if name != "body"}
-        | {"score": round(hit.score, 3), "coverage": round(hit.coverage, 2)}
-        | {"name_coverage": round(hit.in_name, 2), "snippet": _snippet(hit.prose, stems)}
+    shown: list[SearchHit] = [
+        {
+            **node,
+            "score": round(hit.score, 3),
+            "coverage": round(hit.coverage, 2),
+            "name_coverage": round(hit.in_name, 2),
+            "snippet": _snippet(hit.prose, stems),
+        }
         for hit, node in zip(hits, reader.nodes(hit.id for hit in hits), strict=True)
     ]
+    for each in shown:
+        each.pop("body", None)
+    return shown
 
 
 def _snippet(prose: str, stems: Collection[str]) -> str:

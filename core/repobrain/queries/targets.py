@@ -10,9 +10,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from repobrain.graph.connection import Row
 from repobrain.model.errors import TargetError
 from repobrain.model.ids import LABELS, commit_id, file_id, issue_id, kind_of, pr_id, split_key
-from repobrain.model.ports import Json
+from repobrain.model.kinds import CODE_KINDS, SYMBOL_LABELS
+from repobrain.model.results.common import Node
 from repobrain.queries.reader import Reader
 from repobrain.system import git
 from repobrain.text.wording import shortened
@@ -29,16 +31,22 @@ _PLACE = re.compile(r"(.+?)(?::|#L)([0-9]{1,9})(?::[0-9]+)?:?")
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    node: Json  # as results show it; a folder has the kind "folder"
+    """What a question is about."""
+
+    node: Node  # as results show it; a folder has the kind "folder"
     ids: tuple[str, ...]  # its nodes: a property's getter and setter, or a folder's files
 
     @property
     def kind(self) -> str:
-        return str(self.node["kind"])
+        return self.node["kind"]
 
     @property
     def label(self) -> str:
-        return str(self.node["label"])
+        return self.node["label"]
+
+    @property
+    def is_code(self) -> bool:
+        return self.kind == "folder" or self.kind in CODE_KINDS
 
     @property
     def address(self) -> str:
@@ -47,8 +55,8 @@ class Target:
         if "local" in node:
             return f"{node['path']}::{node['local']}"
         if self.kind == "person":
-            return f"@{node['login']}" if node["login"] else str(node["id"])
-        return f"#{node['number']}" if "number" in node else str(node.get("sha") or self.label)
+            return f"@{node['login']}" if node["login"] else node["id"]
+        return f"#{node['number']}" if "number" in node else node.get("sha", self.label)
 
 
 def resolve(reader: Reader, text: str, folder: Path) -> tuple[Target, str]:
@@ -92,8 +100,9 @@ def ambiguous(text: str, found: list[Target]) -> TargetError:
         f"  {t.address}  ({t.kind}{', line ' + str(t.node['line']) if 'line' in t.node else ''})"
         for t in found[:_CANDIDATES_SHOWN]
     ]
-    more = [f"  … and {len(found) - len(lines)} more"] * (len(found) > len(lines))
-    return TargetError(f"{text} is ambiguous. Name one of these:", "\n".join(lines + more))
+    if len(found) > len(lines):
+        lines.append(f"  … and {len(found) - len(lines)} more")
+    return TargetError(f"{text} is ambiguous. Name one of these:", "\n".join(lines))
 
 
 def unknown(reader: Reader, text: str) -> TargetError:
@@ -112,7 +121,7 @@ def near_names(reader: Reader, text: str) -> list[str]:
     query = (
         "MATCH (n:{}) WHERE abs(size(n.name) - $size) <= 6 RETURN collect(DISTINCT n.name) AS all"
     )
-    labels = ("File",) if is_path else ("Function", "Class", "Person")
+    labels = ("File",) if is_path else (*SYMBOL_LABELS, "Person")
     rows = (row for label in labels for row in reader.read(query.format(label), size=len(wanted)))
     names = {name.lower(): name for row in rows for name in row["all"]}
     return [names[name] for name in difflib.get_close_matches(wanted.lower(), names, 4, 0.75)]
@@ -184,13 +193,11 @@ class _Finder:
         found = [row["id"] for row in rows if is_within(row["qname"])]
         if scopes and rows and not found:
             level = [t.node["id"] for t in self.by_name(text.rpartition(".")[0])]
+            named = [row for row in rows if row["name"] == text.rpartition(".")[2]]
             for _ in range(20):
                 query = "MATCH (n)-[:INHERITS]->(b) RETURN b.id AS id"
                 level = [row["id"] for row in self._reader.around(level, query)]
-                members = {
-                    f"function:{i.partition(':')[2]}.{text.rpartition('.')[2]}" for i in level
-                }
-                if (found := [row["id"] for row in rows if row["id"] in members]) or not level:
+                if (found := [row["id"] for row in named if row["parent"] in level]) or not level:
                     break
         return self._targets(found)
 
@@ -264,9 +271,12 @@ class _Finder:
         query = "MATCH (n:Person) WHERE $word IN split(toLower(n.name), ' ') RETURN n.id AS id"
         return self._targets(self._ids(query, word=text.lower())) if text.istitle() else []
 
-    def _symbols(self, condition: str, name: str) -> list[Json]:
-        query = "MATCH (n:{}) WHERE {} RETURN n.id AS id, n.qname AS qname, n.local AS local"
-        queries = (query.format(label, condition) for label in ("Function", "Class"))
+    def _symbols(self, condition: str, name: str) -> list[Row]:
+        query = (
+            "MATCH (n:{}) WHERE {} RETURN n.id AS id, n.name AS name, n.qname AS qname, "
+            "n.local AS local, n.parent AS parent"
+        )
+        queries = (query.format(label, condition) for label in SYMBOL_LABELS)
         return [row for each in queries for row in self._reader.read(each, name=name)]
 
     def _ids(self, query: str, **parameters: object) -> list[str]:
@@ -276,11 +286,11 @@ class _Finder:
         prefix = "" if path == "." else f"{path}/"
         query = "MATCH (n:File) WHERE n.path STARTS WITH $prefix RETURN n.id AS id"
         files = sorted(self._ids(query, prefix=prefix))
-        node = {"id": f"folder:{path}", "kind": "folder", "path": path, "label": f"{path}/"}
-        return [Target(node | {"url": None}, tuple(files))] if files else []
+        node = Node(id=f"folder:{path}", kind="folder", path=path, label=f"{path}/", url=None)
+        return [Target(node, tuple(files))] if files else []
 
     def _targets(self, ids: Iterable[str]) -> list[Target]:
-        groups: dict[object, list[Json]] = {}
+        groups: dict[object, list[Node]] = {}
         for node in self._reader.nodes(ids):
             same = (node["kind"], node["path"], node["local"]) if "local" in node else node["id"]
             groups.setdefault(same, []).append(node)
@@ -288,6 +298,6 @@ class _Finder:
         return [Target(nodes[0], tuple(node["id"] for node in nodes)) for nodes in ordered]
 
 
-def _is_tail(text: str, row: Json) -> bool:
+def _is_tail(text: str, row: Row) -> bool:
     endings = (f".{text}", f" > {text}")
     return any(f".{row[name]}".endswith(endings) for name in ("qname", "local"))
