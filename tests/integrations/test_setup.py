@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from repobrain.integrations import jsonc
 from repobrain.integrations.health import wiring_checks
+from repobrain.text import jsonc
 from tests.support.repos import Repo
 
 MINE = {

@@ -17,6 +17,7 @@ from repobrain.model.ports import Endpoint, Json
 from repobrain.system import credentials, vault
 from repobrain.system.credentials import KEYRING, PRESETS, Preset, Secret
 from repobrain.system.home import Home
+from repobrain.text.decoding import decode
 from repobrain.text.wording import listed
 
 _VARIABLES = {"github": "GH_TOKEN", "llm": "REPOBRAIN_LLM_KEY", "db": "REPOBRAIN_DB_PASSWORD"}
@@ -216,10 +217,7 @@ def _ask(prompt: str, *, required: bool = True) -> str:
     if sys.stdin.isatty():
         secret = getpass.getpass(f"{prompt}: " if required else f"{prompt} (empty for none): ")
     else:
-        given = sys.stdin.buffer.read()
-        # PowerShell saves text as UTF-16.
-        wide = given.startswith((b"\xff\xfe", b"\xfe\xff"))
-        secret = given.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+        secret = decode(sys.stdin.buffer.read())
     secret = secret.strip()
     if required and not secret:
         raise UsageError("No secret was given.", "Type it at the prompt, or pipe it to stdin.")

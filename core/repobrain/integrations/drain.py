@@ -33,9 +33,8 @@ def drain(runtime: Runtime) -> bool:
         try:
             job = json.loads(path.read_bytes())
             age = time.time() - job["arguments"]["said_at"]
-            delay = _SECOND_LOOK_SECONDS * bool(
-                job["arguments"]["path"] and age < _SECOND_LOOK_SECONDS
-            )
+            if job["arguments"]["path"] and age < _SECOND_LOOK_SECONDS:
+                delay = _SECOND_LOOK_SECONDS
             secrets = runtime.secrets.marked(job.get("withheld", {}))
             missing = job.get("withheld", {}).keys() - secrets.keys()
             if missing and age < _SECOND_LOOK_SECONDS:  # the hook shows them after it has queued
@@ -45,7 +44,7 @@ def drain(runtime: Runtime) -> bool:
             worked = True
         except EngineError as error:
             _log.warning("capture is postponed: %s", error.cause)
-            delay = _RETRY_SECONDS * (age < _GIVE_UP_SECONDS)
+            delay = _RETRY_SECONDS if age < _GIVE_UP_SECONDS else 0
         except (RepoBrainError, ValueError, LookupError, TypeError) as error:
             _log.warning("a conversation was not captured: %s", error)
         finally:

@@ -12,8 +12,8 @@ from typing import Any, Protocol
 
 import tomlkit
 
-from repobrain.integrations import jsonc
 from repobrain.model.ports import Json
+from repobrain.text import jsonc
 
 NAME = "repobrain"
 _OUR_HOOK = re.compile(r"""\brepobrain(?:\.cli|\.exe|-[\w.-]+)?['"]? hook$""")
@@ -181,7 +181,7 @@ class Nudge:
 
     def remove(self, text: str) -> str:
         return _NUDGE.sub(
-            lambda found: "\n" * (found.start() > 0 and found.end() < len(text)), text
+            lambda found: "\n" if found.start() > 0 and found.end() < len(text) else "", text
         )
 
     def commands(self, text: str) -> list[str]:

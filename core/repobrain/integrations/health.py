@@ -32,7 +32,7 @@ def wiring_checks() -> list[tuple[str, bool, str]]:
 
 def _check(name: str) -> tuple[bool, str]:
     for project in dict.fromkeys([None, root_of(Path.cwd())]):
-        mend = f"run `repobrain setup {name}{' --project' * bool(project)}`"
+        mend = f"run `repobrain setup {name}{' --project' if project else ''}`"
         try:
             found = _commands(hosts.host(name, project))
         except RepoBrainError as error:
@@ -44,7 +44,7 @@ def _check(name: str) -> tuple[bool, str]:
         programs = {_program(command) for _, commands in found for command in commands}
         if missing := sorted(program for program in programs if not shutil.which(program)):
             return False, f"it starts {missing[0]}, which is not there; {mend}"
-        return True, f"MCP server and hooks are set up{' for this project' * bool(project)}"
+        return True, f"MCP server and hooks are set up{' for this project' if project else ''}"
     return True, f"not set up; run `repobrain setup {name}` to share memory with it"
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from repobrain.integrations import queue
 from repobrain.model.ports import Json, Origin
+from repobrain.model.results.memory import MEMORY_DIGEST
 from repobrain.system.client import Client, wake
 from repobrain.system.home import Home
 from repobrain.system.settings import Settings
@@ -75,7 +76,7 @@ def _context(home: Home, folder: Path, origin: Origin) -> str:
     client = Client(
         home, folder, Settings.from_environment(home), origin=origin, fallback=False, attended=False
     )
-    text = client.call("memory_digest")["text"]
+    text = client.call(MEMORY_DIGEST)["text"]
     if not text:
         return ""
     if origin.tool == "cursor":

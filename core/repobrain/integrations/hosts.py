@@ -54,7 +54,8 @@ class Launch:
 
     def hooks(self, timeouts: Mapping[str, int], *, typed: bool = True) -> dict[str, Json]:
         settings = [f"{name}={value}" for name, value in self.environment.items()]
-        line = shlex.join([*["env"] * bool(settings), *settings, *self.command, "hook"])
+        prefix = ["env", *settings] if settings else []
+        line = shlex.join([*prefix, *self.command, "hook"])
         kind = {"type": "command"} if typed else {}
         return {event: {**kind, "command": line, "timeout": n} for event, n in timeouts.items()}
 

@@ -16,8 +16,9 @@ from pathlib import Path
 from tomlkit.exceptions import TOMLKitError
 
 from repobrain.integrations.edits import Edit
-from repobrain.integrations.hosts import Host
+from repobrain.integrations.hosts import TITLES, Host, Launch
 from repobrain.model.errors import RepoBrainError
+from repobrain.model.results.memory import FileEdit, HostSetup, Setup
 from repobrain.system.home import Home, write_private
 
 
@@ -35,6 +36,29 @@ class Change:
         return list(
             difflib.unified_diff(old, new, str(self.path), str(self.path), n=0, lineterm="")
         )
+
+
+def set_up(home: Home, hosts: Sequence[Host], *, remove: bool, dry_run: bool) -> Setup:
+    """Wire RepoBrain into those tools, or take it out. All is planned before any is changed."""
+    plans = [(host, plan(home, host, remove=remove)) for host in hosts]
+
+    def made(change: Change) -> FileEdit:
+        backup = None if dry_run else apply(home, change)
+        return FileEdit(
+            path=str(change.path), diff=change.diff(), backup=str(backup) if backup else None
+        )
+
+    tools = [
+        HostSetup(
+            name=host.name,
+            title=TITLES[host.name],
+            changes=[made(change) for change in changes],
+            steps=[] if remove else list(host.steps),
+        )
+        for host, changes in plans
+    ]
+    snippet = {"mcpServers": {"repobrain": Launch.of_this_install().server()}}
+    return {"tools": tools, "dry_run": dry_run, "removed": remove, "snippet": snippet}
 
 
 def plan(home: Home, host: Host, *, remove: bool) -> list[Change]:
@@ -95,7 +119,7 @@ def edited(path: Path, content: bytes | None, edits: Sequence[Edit], action: str
         raise RepoBrainError(
             f"{path} cannot be parsed: {cause}. Nothing was changed.", "Mend it and run this again."
         ) from None
-    return codecs.BOM_UTF8 * content.startswith(codecs.BOM_UTF8) + text.encode()
+    return text.encode("utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8")
 
 
 def _undone(home: Home, path: Path, content: bytes | None, edits: Sequence[Edit]) -> bytes | None:

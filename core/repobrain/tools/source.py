@@ -17,6 +17,7 @@ from repobrain.queries.calls import CallGraph, is_resolved
 from repobrain.queries.reader import Reader, Step
 from repobrain.queries.reading import target_named
 from repobrain.system import git
+from repobrain.text.decoding import decode
 from repobrain.text.redaction import redact_source
 from repobrain.tools.questions import TargetText
 from repobrain.tools.tool import Input, Limit, Tool, tool
@@ -91,7 +92,7 @@ def occurrences(context: Context, arguments: OccurrencesInput) -> Json:
                 "MATCH (n)-[:DEFINES]->(s) RETURN s.id AS id, s.first_line AS first, "
                 "s.end_line AS last ORDER BY first DESC",
             )
-            for number, line in enumerate(content.decode(errors="replace").split("\n"), 1):
+            for number, line in enumerate(decode(content).split("\n"), 1):
                 if spelled.search(line):
                     owners = (s["id"] for s in spans if s["first"] <= number <= s["last"])
                     owner = next(owners, file_id(row["path"]))
@@ -132,7 +133,7 @@ def _text_of(reader: Reader, path: str) -> str:
         raise RepoBrainError(f"{path} is not text.")
     if language:
         return language.decode(content)
-    return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    return decode(content).replace("\r\n", "\n")
 
 
 def _bytes_of(root: Path, path: str) -> bytes:

@@ -12,7 +12,7 @@ import typer
 from repobrain.cli.options import AsJson, Repo, client, report
 from repobrain.cli.terminal import Terminal, dim, green, red
 from repobrain.model.errors import RepoBrainError
-from repobrain.model.ports import Json
+from repobrain.model.results.memory import Setup
 from repobrain.system.home import Home
 
 
@@ -42,7 +42,7 @@ def setup(
 ) -> None:
     """Add RepoBrain's MCP server and hooks to your AI coding tools."""
     from repobrain.integrations import hosts
-    from repobrain.integrations import setup as files
+    from repobrain.integrations.setup import set_up
     from repobrain.system.repository import root_of
 
     root = root_of(Path.cwd()) if project else None
@@ -50,30 +50,11 @@ def setup(
         raise RepoBrainError(
             "This folder is in no repository.", "Run it in one, or drop --project."
         )
-    home = Home.from_environment()
     names = [str(tool) for tool in tools or ()] or (
         list(hosts.TITLES) if remove else hosts.installed()
     )
     chosen = [hosts.host(name, root) for name in dict.fromkeys(names)]
-    plans = [(host, files.plan(home, host, remove=remove)) for host in chosen]
-    described = [
-        {
-            "name": host.name,
-            "title": hosts.TITLES[host.name],
-            "changes": [
-                {
-                    "path": str(change.path),
-                    "diff": change.diff(),
-                    "backup": None if dry_run else str(files.apply(home, change) or "") or None,
-                }
-                for change in changes
-            ],
-            "steps": [] if remove else list(host.steps),
-        }
-        for host, changes in plans
-    ]
-    snippet = {"mcpServers": {"repobrain": hosts.Launch.of_this_install().server()}}
-    result = {"tools": described, "dry_run": dry_run, "removed": remove, "snippet": snippet}
+    result = set_up(Home.from_environment(), chosen, remove=remove, dry_run=dry_run)
     report(result, as_json, _render_setup)
 
 
@@ -93,7 +74,7 @@ def hook() -> None:
     run_hook()
 
 
-def _render_setup(terminal: Terminal, result: Json) -> None:
+def _render_setup(terminal: Terminal, result: Setup) -> None:
     if not result["tools"]:
         terminal.line("Found none of Claude Code, Cursor, Gemini CLI and Codex.")
         terminal.line("Name one to set it up anyway, as in `repobrain setup claude`.")

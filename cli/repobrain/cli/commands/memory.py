@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 import sys
 from dataclasses import replace
@@ -16,6 +15,7 @@ from repobrain.cli.render import memory as render
 from repobrain.model.errors import RepoBrainError, UsageError
 from repobrain.model.results import memory as tools
 from repobrain.system.home import write_private
+from repobrain.text.decoding import decode
 
 _LARGEST_IMPORT = 512 << 20
 Id = Annotated[str, typer.Argument(metavar="ID", help="A memory's id, or the start of it.")]
@@ -208,14 +208,4 @@ def _read(name: str) -> str:
         raise RepoBrainError(f"Cannot read {name}: {error.strerror}.", "Check the path.") from None
     if len(content) > _LARGEST_IMPORT:
         raise RepoBrainError(f"{name} is larger than {_LARGEST_IMPORT >> 20} MB.", "Split it.")
-    # PowerShell's `>` writes UTF-16, and older Windows editors their code page.
-    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return content.decode("utf-16" if is_wide else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        if not is_wide and content.decode(errors="ignore").isascii():
-            return content.decode("cp1252", errors="replace")
-        line = content.count(b"\n", 0, error.start) + 1
-        raise RepoBrainError(
-            f"{name} is not valid text at line {line}.", "Save it as UTF-8."
-        ) from None
+    return decode(content)

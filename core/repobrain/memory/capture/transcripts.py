@@ -64,11 +64,11 @@ def read(file: BinaryIO, position: Position) -> list[Message]:
 
 def _records(file: BinaryIO, position: Position) -> Iterator[Json]:
     file.seek(0)
-    if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):  # copied with PowerShell's `>`
+    if json.detect_encoding(file.read(4)) == "utf-16":  # copied with PowerShell's `>`
         file.seek(0)
         file = io.BytesIO(file.read(LARGEST_DOCUMENT).decode("utf-16", errors="replace").encode())
     file.seek(0)
-    if file.readline(16).removeprefix(b"\xef\xbb\xbf").strip() == b"{":
+    if file.readline(16).removeprefix(codecs.BOM_UTF8).strip() == b"{":
         # Older releases of Gemini CLI rewrite one indented object.
         file.seek(0)
         yield from filter(None, [_object(file.read(LARGEST_DOCUMENT))])

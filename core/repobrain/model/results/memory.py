@@ -1,4 +1,4 @@
-"""What the memory tools return. Times are seconds since the epoch."""
+"""What the memory tools and `setup` return. Times are seconds since the epoch."""
 
 from __future__ import annotations
 
@@ -138,6 +138,28 @@ class CaptureSwitched(Result):
 
 class Digest(Result):
     text: str
+
+
+class FileEdit(TypedDict):
+    path: str
+    diff: list[str]
+    backup: str | None
+
+
+class HostSetup(TypedDict):
+    """What `setup` did for one AI tool, and the steps that it left to the user."""
+
+    name: str
+    title: str
+    changes: list[FileEdit]
+    steps: list[str]
+
+
+class Setup(Result):
+    tools: list[HostSetup]
+    dry_run: bool
+    removed: bool
+    snippet: object  # settings for other MCP clients
 
 
 REMEMBER = ToolName[Remembered]("remember")

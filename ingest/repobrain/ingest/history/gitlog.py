@@ -11,6 +11,7 @@ from typing import NamedTuple
 from repobrain.model.errors import GitError
 from repobrain.model.history import Commit, Identity
 from repobrain.system import git
+from repobrain.text.decoding import decode
 from repobrain.text.redaction import redact
 
 _FIELDS = ("%H", "%P", "%an", "%ae", "%at", "%ct", "%ce", "%B")
@@ -85,7 +86,7 @@ def present(root: Path, blobs: Iterable[str]) -> set[str]:
 
 
 def parse_log(output: bytes) -> Iterator[tuple[Commit, list[BlobChange]]]:
-    tokens = [_text(token) for token in output.split(b"\0")]
+    tokens = [decode(token) for token in output.split(b"\0")]
     at = 0
     while at + len(_FIELDS) <= len(tokens):
         sha, parents, name, email, authored, committed, committer, message = tokens[at : at + 8]
@@ -106,7 +107,7 @@ def parse_log(output: bytes) -> Iterator[tuple[Commit, list[BlobChange]]]:
 
 
 def parse_diff(output: bytes) -> list[BlobChange]:
-    return _read_changes([_text(token) for token in output.split(b"\0")], 0)[0]
+    return _read_changes([decode(token) for token in output.split(b"\0")], 0)[0]
 
 
 def _read_changes(tokens: list[str], at: int) -> tuple[list[BlobChange], int]:
@@ -120,13 +121,6 @@ def _read_changes(tokens: list[str], at: int) -> tuple[list[BlobChange], int]:
         status = status if status in "ADR" else "M"
         changes.append(BlobChange(paths[-1], paths[0], status, before, after))
     return changes, at
-
-
-def _text(token: bytes) -> str:
-    try:
-        return token.decode()
-    except UnicodeDecodeError:
-        return token.decode("latin-1")
 
 
 def _time(field: str) -> int:

@@ -1,4 +1,4 @@
-"""Editing JSON with comments in place, so that all else in the file stays as it was typed."""
+"""JSON with comments and trailing commas: reading it, and editing it so that the rest stays."""
 
 from __future__ import annotations
 
