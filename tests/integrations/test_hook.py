@@ -3,7 +3,8 @@ import time
 
 import pytest
 
-from repobrain.integrations.queue import waiting, without_password
+from repobrain.integrations.queue import waiting
+from repobrain.system.withheld import without_password
 from tests.support.transcripts import lines
 
 DECISION = "We switched the gateway from Koa to Fastify."

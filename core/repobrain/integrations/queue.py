@@ -10,7 +10,6 @@ from pathlib import Path
 from repobrain.model.ports import Origin
 from repobrain.system.home import Home
 from repobrain.system.withheld import withhold
-from repobrain.system.withheld import without_password as without_password
 
 
 def add(home: Home, folder: Path, origin: Origin, *, path: str = "", prompt: str = "") -> None:
