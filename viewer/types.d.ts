@@ -1,5 +1,12 @@
 /// <reference types="cytoscape" />
-// What the picture tools send: see core/repobrain/tools/picture.py.
+// What the picture tools send: see core/repobrain/model/results/pictures.py.
+
+interface DrawnKind {
+  title: string;
+  layer: string;
+  /** A file defines it. */
+  symbol: boolean;
+}
 
 interface PictureNode {
   id: string;

@@ -7,14 +7,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
-from repobrain.model.ids import kind_of
-from repobrain.model.ports import Json
+from repobrain.model.ids import file_id, kind_of, path_of
+from repobrain.model.kinds import KINDS
+from repobrain.model.results.pictures import Picture
 from repobrain.queries.changes import AUTHORS, FIXED, PULLS, changes_to, neighbours, tracked_by
 from repobrain.queries.experts import areas_of, experts
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import Target
 from repobrain.text.wording import counted
-from repobrain.views.cards import cards, containers, edge, edges_between, files_in
+from repobrain.views.cards import CODE_KINDS, cards, containers, edge, edges_between, files_in, places
 
 _CODE_FIRST = "coalesce(m.test, false), m.id"
 _ISSUES = ("Open issues", "(n)<-[e:MENTIONS]-(m:Issue)", 2)
@@ -25,15 +26,17 @@ _CHANGE = (
     ("Functions changed", "(n)-[e:MODIFIED]->(m:Function)", 9),
     ("Files changed", "(n)-[e:MODIFIED]->(m:File)", 4),
 )
+_CALLS = (
+    ("Callers", "(n)<-[e:CALLS]-(m)", 6),
+    ("Possible callers", "(n)<-[e:MAY_CALL]-(m)", 2),
+    ("Calls", "(n)-[e:CALLS]->(m)", 8),
+    _ISSUES,
+    _REVIEWS,
+)
+_USES = (("Used by", "(n)<-[e:USES]-(m)", 6), _ISSUES)
 # For each kind: a title, a pattern from `n` to `m`, and how many are drawn at first.
 _PATTERNS: dict[str, tuple[tuple[str, str, int], ...]] = {
-    "function": (
-        ("Callers", "(n)<-[e:CALLS]-(m)", 6),
-        ("Possible callers", "(n)<-[e:MAY_CALL]-(m)", 2),
-        ("Calls", "(n)-[e:CALLS]->(m)", 8),
-        _ISSUES,
-        _REVIEWS,
-    ),
+    **{kind.name: _CALLS if kind.runs else _USES for kind in KINDS.values() if kind.is_symbol},
     "class": (
         ("Subclasses", "(n)<-[e:INHERITS]-(m)", 5),
         ("Used by", "(n)<-[e:USES]-(m)", 4),
@@ -69,12 +72,13 @@ _PATTERNS: dict[str, tuple[tuple[str, str, int], ...]] = {
     ),
     "note": (("Review", "(n:Note {id: $id})-[e:FOR]->(m)", 1),),
 }
-_CODE_KINDS = ("function", "class", "file", "folder")
 _MOST_PEOPLE = 30
 
 
 @dataclass(frozen=True, slots=True)
 class Group:
+    """The neighbours that stand in one relation to a node."""
+
     title: str
     members: dict[str, str]  # node id -> a remark, best first
     drawn: int  # at first
@@ -84,9 +88,9 @@ class Group:
 def groups(reader: Reader, node_id: str) -> list[Group]:
     kind = kind_of(node_id)
     found = list(_stored(reader, node_id))
-    if kind in ("class", "file", "folder"):
+    if _has_members(node_id):
         found.insert(0, _contents(reader, node_id))
-    if kind in _CODE_KINDS:
+    if kind in CODE_KINDS:
         found += _past(reader, node_id)
     if kind == "person":
         work = areas_of(reader, node_id, _MOST_PEOPLE)
@@ -95,21 +99,24 @@ def groups(reader: Reader, node_id: str) -> list[Group]:
     return [group for group in found if group.members]
 
 
-def neighbourhood(reader: Reader, node_id: str, limit: int | None) -> Json:
-    """Without a limit, the first few of each group, with the people and issues behind changes."""
+def neighbourhood(reader: Reader, node_id: str, limit: int | None) -> Picture:
+    """A node and its neighbours.
+
+    Without a limit, these are the first few of each group, with the people and issues behind changes.
+    """
     found = groups(reader, node_id)
     everything = _taking_turns(group.members for group in found)
     near = [member for group in found for member in list(group.members)[: group.drawn]]
     if limit:
         chosen = {*everything[: limit - 1]}
         near = [member for group in found for member in group.members if member in chosen]
-    elif kind_of(node_id) in _CODE_KINDS:
+    elif kind_of(node_id) in CODE_KINDS:
         changes = [member for member in near if kind_of(member) in ("pr", "commit")]
         for pattern in (AUTHORS, FIXED):
             near += [others[0] for others in neighbours(reader, changes, pattern).values()]
     if kind_of(node_id) in ("pr", "commit"):
         # A changed function already says which file changed.
-        implied = {outer for member in near for outer in containers(member)}
+        implied = {outer for member in near for outer in containers(reader, member)}
         near = [member for member in near if member not in implied]
     nodes = cards(reader, [node_id, *near])
     ids = [node["id"] for node in nodes]
@@ -123,6 +130,11 @@ def neighbourhood(reader: Reader, node_id: str, limit: int | None) -> Json:
             edges.append(edge(pair[0], kind, pair[1]))
     omitted = len({*everything} - {*ids})
     return {"focus": node_id, "nodes": nodes, "edges": edges, "omitted": omitted}
+
+
+def _has_members(node_id: str) -> bool:
+    kind = kind_of(node_id)
+    return kind == "folder" or (kind in KINDS and KINDS[kind].has_members)
 
 
 def _taking_turns(lists: Iterable[Iterable[str]]) -> list[str]:
@@ -140,16 +152,16 @@ def _stored(reader: Reader, node_id: str) -> Iterator[Group]:
 def _contents(reader: Reader, node_id: str) -> Group:
     """A folder's largest parts; a file's or class's most called definitions."""
     if kind_of(node_id) == "folder":
-        chains = ([file, *containers(file)] for file in files_in(reader, node_id))
+        chains = ([file, *places(file)] for file in files_in(reader, node_id))
         sizes = Counter(each[each.index(node_id) - 1] for each in chains)
         return Group("Contains", {part: "" for part, _ in sizes.most_common()}, 14)
     rows = reader.around(
-        [next(i for i in (node_id, *containers(node_id)) if kind_of(i) == "file")],
-        "MATCH (n)-[:DEFINES]->(m) RETURN m.id AS id, m.local AS local "
-        "ORDER BY indegree(m, 'CALLS') DESC, m.line",
+        [file_id(path_of(node_id))],
+        "MATCH (n)-[:DEFINES]->(m) RETURN m.id AS id ORDER BY indegree(m, 'CALLS') DESC, m.line",
     )
-    inside = [r["id"] for r in rows if node_id in containers(r["id"])]
-    classes_first = sorted(inside, key=lambda member: kind_of(member) != "class")
+    defined = reader.nodes(row["id"] for row in rows)
+    inside = [node["id"] for node in defined if node_id in containers(reader, node["id"])]
+    classes_first = sorted(inside, key=lambda member: not _has_members(member))
     mixed = _taking_turns([inside, classes_first])
     return Group("Defines", dict.fromkeys(mixed, ""), 12)
 
@@ -172,7 +184,7 @@ def _past(reader: Reader, node_id: str) -> list[Group]:
         )
         for person in ranking["experts"]
     }
-    is_small = kind_of(node_id) == "function"
+    is_small = not _has_members(node_id)
     return [
         Group("History", {i: "" for i in changes if i not in in_pulls}, 5 if is_small else 0),
         Group("Experts", people, 0 if is_small else 4, ranking["totals"]["experts"]),

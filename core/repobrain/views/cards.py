@@ -5,13 +5,29 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 
-from repobrain.model.ids import file_id, kind_of
-from repobrain.model.ports import Json
+from repobrain.model.ids import file_id, kind_of, path_of
+from repobrain.model.kinds import KINDS, SYMBOL_KINDS
+from repobrain.model.results.common import Node
+from repobrain.model.results.pictures import Card, DrawnKind, Line
 from repobrain.queries.reader import Reader
 from repobrain.text.wording import counted, shortened
 
+CODE_KINDS = ("folder", "file", *SYMBOL_KINDS)
+# The kinds of the code graph, and those that only pictures have.
+DRAWN_KINDS = {
+    name: DrawnKind(title=title, layer=layer, symbol=name in SYMBOL_KINDS)
+    for name, title, layer in (
+        ("folder", "Module", "code"),
+        *((kind.name, kind.title, kind.layer) for kind in KINDS.values()),
+        ("task", "Review", "intent"),
+        ("note", "Review note", "intent"),
+        ("memory", "Memory", "memory"),
+        ("session", "Session", "memory"),
+        ("tool", "Tool", "memory"),
+    )
+}
 _DRAWN_EDGES = (
-    "DEFINES|IMPORTS|INHERITS|CALLS|MAY_CALL|AUTHORED|REVIEWED|CONTAINS|MODIFIED|FIXES|REFERENCES"
+    "IMPORTS|INHERITS|CALLS|MAY_CALL|AUTHORED|REVIEWED|CONTAINS|MODIFIED|FIXES|REFERENCES"
     "|OPENED|MENTIONS|USES"
 )
 _REVIEW_LABELS = {"task": "Task", "note": "Note"}
@@ -19,42 +35,42 @@ _LONGEST_LABEL = 200
 _LATEST_REVIEWS = 3
 
 
-def edge(source: str, kind: str, target: str, **more: object) -> Json:
-    return {"source": source, "type": kind, "target": target, **more}
+def edge(source: str, kind: str, target: str) -> Line:
+    return {"source": source, "type": kind, "target": target}
 
 
 def folder_id(path: str) -> str:
     return f"folder:{path}"
 
 
-def cards(reader: Reader, ids: Iterable[str]) -> list[Json]:
-    """Those that exist, in the order given."""
+def cards(reader: Reader, ids: Iterable[str]) -> list[Card]:
+    """The cards of those nodes that exist, in the order given."""
     wanted = list(dict.fromkeys(ids))
     found = {node["id"]: _card(node) for node in reader.nodes(wanted)}
-    for node in review_nodes(reader, wanted):
-        note = f"{node['agent']}: {node['text']}" if "agent" in node else ""
-        label = shortened((note or f"Review: {node['title']}").replace("`", ""), _LONGEST_LABEL)
-        found[node["id"]] = {"id": node["id"], "kind": kind_of(node["id"]), "label": label}
+    for node_id, title, text in review_texts(reader, wanted):
+        label = _label(f"{title}: {text}" if text else f"Review: {title}")
+        found[node_id] = {"id": node_id, "kind": kind_of(node_id), "label": label}
     for node_id in wanted:
         if kind_of(node_id) == "folder" and (files := files_in(reader, node_id)):
-            detail = f"{node_id.partition(':')[2]}/ · {counted(len(files), 'file')}"
-            label = f"{_tail(node_id.partition(':')[2])}/"
+            path = path_of(node_id)
+            label, detail = f"{_tail(path)}/", f"{path}/ · {counted(len(files), 'file')}"
             found[node_id] = {"id": node_id, "kind": "folder", "label": label, "detail": detail}
     return [found[node_id] for node_id in wanted if node_id in found]
 
 
 def files_in(reader: Reader, folder: str) -> list[str]:
-    path = folder.partition(":")[2]
+    path = path_of(folder)
     query = "MATCH (n:File) WHERE n.path STARTS WITH $prefix RETURN n.id AS id ORDER BY id"
     return [row["id"] for row in reader.read(query, prefix="" if path == "." else f"{path}/")]
 
 
-def review_nodes(reader: Reader, ids: Sequence[str]) -> Iterator[Json]:
-    """The stored properties of the reviews and notes among these."""
+def review_texts(reader: Reader, ids: Sequence[str]) -> Iterator[tuple[str, str, str | None]]:
+    """The id, title and text of the reviews and notes among these. Only a note has a text."""
+    columns = "n.id AS id, coalesce(n.agent, n.title) AS title, n.text AS text"
     for kind, label in _REVIEW_LABELS.items():
         if wanted := [node_id for node_id in ids if kind_of(node_id) == kind]:
-            query = f"MATCH (n:{label}) WHERE n.id IN $ids RETURN properties(n) AS stored"
-            yield from (row["stored"] for row in reader.read(query, ids=wanted))
+            rows = reader.read(f"MATCH (n:{label}) WHERE n.id IN $ids RETURN {columns}", ids=wanted)
+            yield from ((row["id"], row["title"], row["text"]) for row in rows)
 
 
 def latest_reviews(reader: Reader) -> list[str]:
@@ -62,7 +78,7 @@ def latest_reviews(reader: Reader) -> list[str]:
     return [row["id"] for row in reader.read(query, most=_LATEST_REVIEWS)]
 
 
-def edges_between(reader: Reader, ids: Sequence[str]) -> list[Json]:
+def edges_between(reader: Reader, ids: Sequence[str]) -> list[Line]:
     """Stored edges, without those that only repeat what a chain of others says."""
     columns = "WHERE m.id IN $shown RETURN n.id AS source, type(e) AS type, m.id AS target"
     rows = reader.around(ids, f"MATCH (n)-[e:{_DRAWN_EDGES}]->(m) {columns}", shown=ids)
@@ -72,52 +88,62 @@ def edges_between(reader: Reader, ids: Sequence[str]) -> list[Json]:
                 f"MATCH {pattern} WITH n, e, m WHERE n.id IN $shown WITH n, e, m {columns}",
                 shown=ids,
             )
-    changed = {(r["source"], _file_of(r["target"])) for r in rows if "::" in r["target"]}
-    rows = [
-        row
+    # A changed definition already says which file changed.
+    implied = {
+        (row["source"], file_id(path_of(row["target"])))
         for row in rows
-        if row["type"] != "DEFINES"
-        and not (row["type"] == "MODIFIED" and (row["source"], row["target"]) in changed)
-    ]
-    rows.sort(key=lambda row: (row["type"], row["source"], row["target"]))
-    return rows + containment(ids)
+        if kind_of(row["target"]) in SYMBOL_KINDS
+    }
+    stored = sorted((row["type"], row["source"], row["target"]) for row in rows)
+    return [
+        edge(source, kind, target)
+        for kind, source, target in stored
+        if kind != "MODIFIED" or (source, target) not in implied
+    ] + containment(reader, ids)
 
 
-def containment(ids: Sequence[str]) -> list[Json]:
+def containment(reader: Reader, ids: Sequence[str]) -> list[Line]:
     """An edge to each piece of code from the nearest class, file or folder that is shown."""
     shown = set(ids)
-    nearest = ((next((c for c in containers(i) if c in shown), None), i) for i in ids)
+    nearest = ((next((c for c in containers(reader, i) if c in shown), None), i) for i in ids)
     return [edge(outer, "DEFINES", inner) for outer, inner in nearest if outer]
 
 
-def containers(node_id: str) -> Iterator[str]:
-    """From the inside out."""
-    kind, _, address = node_id.partition(":")
-    path, _, key = address.partition("::")
-    if kind in ("function", "class"):
-        while key := key.rpartition(".")[0]:
-            yield f"class:{path}::{key}"
+def containers(reader: Reader, node_id: str) -> Iterator[str]:
+    """The classes, the file and the folders around a node, from the inside out."""
+    inner = node_id
+    while kind_of(inner) in SYMBOL_KINDS:
+        inner = next((node["parent"] for node in reader.nodes([inner])), "")
+        if kind_of(inner) in SYMBOL_KINDS and KINDS[kind_of(inner)].has_members:
+            yield inner
+    yield from places(node_id)
+
+
+def places(node_id: str) -> Iterator[str]:
+    """The file and the folders around a node, from the inside out."""
+    kind, path = kind_of(node_id), path_of(node_id)
+    if kind in SYMBOL_KINDS:
         yield file_id(path)
-    if kind in ("function", "class", "file", "folder") and path != ".":
-        while path := path.rpartition("/")[0]:
+    if kind in CODE_KINDS and path != ".":
+        while path := posixpath.dirname(path):
             yield folder_id(path)
         yield folder_id(".")
 
 
-def _file_of(node_id: str) -> str:
-    return file_id(node_id.partition(":")[2].partition("::")[0])
-
-
 def _tail(path: str) -> str:
-    """Enough of a path to know it by."""
+    """The end of a path: enough to know it by."""
     folder, name = posixpath.split(path)
     return posixpath.join(posixpath.basename(folder), name)
 
 
-def _card(node: Json) -> Json:
+def _label(text: str) -> str:
+    return shortened(text.replace("`", ""), _LONGEST_LABEL)
+
+
+def _card(node: Node) -> Card:
     label = node["label"]
     match node["kind"]:
-        case "function" | "class":
+        case kind if kind in SYMBOL_KINDS:
             detail = f"{node['path']}:{node['line']}"
         case "file":
             label, detail = _tail(node["path"]), node["path"]
@@ -128,5 +154,4 @@ def _card(node: Json) -> Json:
         case _:
             label = f"#{node['number']} {node['title']}" if node["title"] else label
             detail = " · ".join(filter(None, [node.get("state"), node["date"]]))
-    label = shortened(label.replace("`", ""), _LONGEST_LABEL)
-    return {"id": node["id"], "kind": node["kind"], "label": label, "detail": detail}
+    return {"id": node["id"], "kind": node["kind"], "label": _label(label), "detail": detail}

@@ -2,34 +2,33 @@
 
 from __future__ import annotations
 
-from repobrain.model.ids import kind_of
-from repobrain.model.ports import Json
+from repobrain.model.results.pictures import Card, Detail, Item, Section
 from repobrain.queries.reader import Reader
 from repobrain.text.wording import counted, day
 from repobrain.views.around import Group, groups
-from repobrain.views.cards import cards, review_nodes
+from repobrain.views.cards import cards, review_texts
 
 _LISTED = 6
 
 
-def detail(reader: Reader, card: Json) -> Json:
-    node_id = card["id"]
-    described = {"node": card, "title": card["label"], "facts": [card.get("detail")]}
-    for stored in review_nodes(reader, [node_id]):
-        described |= {"title": stored.get("agent") or stored["title"], "body": stored.get("text")}
+def code_detail(reader: Reader, card: Card) -> Detail:
+    node_id, facts = card["id"], [card.get("detail")]
+    sections = [_section(reader, group) for group in groups(reader, node_id)]
+    described = Detail(node=card, title=card["label"], facts=[], sections=sections)
+    for _, title, text in review_texts(reader, [node_id]):
+        described |= {"title": title, "body": text}
     for node in reader.nodes([node_id]):
         described |= {"url": node["url"], "body": node.get("body")}
-        if kind_of(node_id) == "person":
+        if node["kind"] == "person":
             [row] = reader.around([node_id], "RETURN n.commits AS commits")
             last = f"last active {day(node['last_active'])}" if node["last_active"] else ""
-            described["facts"] += [counted(row["commits"], "commit"), last]
-    described["facts"] = list(filter(None, described["facts"]))
-    return described | {"sections": [_section(reader, group) for group in groups(reader, node_id)]}
+            facts += [counted(row["commits"], "commit"), last]
+    return described | {"facts": list(filter(None, facts))}
 
 
-def _section(reader: Reader, group: Group) -> Json:
+def _section(reader: Reader, group: Group) -> Section:
     items = [
-        {"node": card, "remark": group.members[card["id"]] or card.get("detail", "")}
+        Item(node=card, remark=group.members[card["id"]] or card.get("detail", ""))
         for card in cards(reader, list(group.members)[:_LISTED])
     ]
     return {"title": group.title, "total": group.total or len(group.members), "items": items}

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from repobrain.graph.schema import SEARCHED_LABELS
-from repobrain.model.ports import Json
+from repobrain.model.kinds import SYMBOL_LABELS
+from repobrain.model.results.pictures import Card
 from repobrain.queries.reader import Reader
 from repobrain.queries.search import search
 from repobrain.queries.targets import candidates
@@ -14,14 +15,14 @@ _MOST_BY_PREFIX = 6
 _LONGEST_TEXT = 300
 
 
-def find(reader: Reader, text: str) -> list[Json]:
+def matching_cards(reader: Reader, text: str) -> list[Card]:
     text = text.strip()[:_LONGEST_TEXT]
     if not text:
         return []
     exact = [target.node["id"] for target in candidates(reader, text, reader.checkout.root)]
     started = [
         row
-        for label in ("Person", "Class", "Function", "File")
+        for label in ("Person", *SYMBOL_LABELS, "File")
         for row in reader.read(
             f"MATCH (n:{label}) WHERE toLower(n.name) STARTS WITH $text "
             "OR toLower(coalesce(n.local, n.login, n.path)) STARTS WITH $text "

@@ -6,17 +6,17 @@ import re
 from collections.abc import Iterable, Sequence
 
 from repobrain.graph.context import Context
-from repobrain.memory.access import Memories
+from repobrain.memory.access import Memories, memories_about
 from repobrain.memory.layout import session_id
 from repobrain.memory.recall import recall
 from repobrain.memory.records import Memory, Source
 from repobrain.memory.store import Store
 from repobrain.model.ids import kind_of
-from repobrain.model.ports import Json
+from repobrain.model.results.memory import ShownMemory
+from repobrain.model.results.pictures import Card, Detail, Item, Picture, Section
 from repobrain.queries.reader import Reader
 from repobrain.text.wording import day, shortened
-from repobrain.tools.memory import memories_about
-from repobrain.views.cards import cards, containers, edge
+from repobrain.views.cards import cards, containers, edge, places
 
 _NEWEST = 40
 _DECISIONS = 6
@@ -30,7 +30,7 @@ _CAPTURED_BY = {
 
 
 def is_memory_node(node_id: str) -> bool:
-    """A memory's id is the only one that names no kind."""
+    """Whether it is a memory, a session or a tool. Only a memory's id names no kind."""
     return ":" not in node_id or kind_of(node_id) in _CAPTURED_BY
 
 
@@ -47,11 +47,11 @@ class MemoryLayer:
         found = [m for s in self._memories.filled for m in s.newest(limit, superseded=False)]
         return sorted(found, key=lambda memory: -memory.said_at)[:limit]
 
-    def with_decisions(self, picture: Json) -> Json:
-        """The newest, what they replaced, and above all what waits to be settled."""
+    def decisions(self, beside: Sequence[Card]) -> list[str]:
+        """The overview's memories: the newest, what they replaced, and above all what waits to be settled."""
         newest = self.newest(_NEWEST)
         stores = {name: store for name, (store, _) in self._get(m.id for m in newest).items()}
-        places = {node["id"]: place for place, node in enumerate(picture["nodes"])}
+        order = {node["id"]: at for at, node in enumerate(beside)}
         stacks: list[tuple[int, list[str]]] = []
         seen: set[str] = set()
         for memory in sorted(newest, key=lambda memory: (not memory.conflicts, memory.derived)):
@@ -60,15 +60,12 @@ class MemoryLayer:
                 stack = [memory.id, *replaced, *memory.conflicts[:2]]
                 seen.update(stack)
                 # In the order of the modules that they are about, so that fewer edges cross.
-                homes = (places.get(i) for s in memory.about for i in (s.id, *containers(s.id)))
-                stacks.append((next(filter(None, homes), len(places)), stack))
+                homes = (order.get(i) for s in memory.about for i in (s.id, *places(s.id)))
+                stacks.append((next(filter(None, homes), len(order)), stack))
         stacks.sort(key=lambda entry: entry[0])
-        ids = list(dict.fromkeys(name for _, stack in stacks for name in stack))
-        column = {"title": "Decisions", "layer": "memory", "ids": ids}
-        picture = picture | {"columns": picture["columns"] + [column] * bool(ids)}
-        return self.added_to(picture, ids)
+        return list(dict.fromkeys(name for _, stack in stacks for name in stack))
 
-    def added_to(self, picture: Json, ids: Sequence[str]) -> Json:
+    def added_to(self, picture: Picture, ids: Sequence[str]) -> Picture:
         """The picture, and those of these that are memories or their origins."""
         wanted = dict.fromkeys(ids)
         found = self._get(node_id for node_id in wanted if ":" not in node_id)
@@ -78,19 +75,20 @@ class MemoryLayer:
             described = self._memories.describe(memory, store)
             nodes[memory.id] = _card(described)
             if memory.replaced and memory.replaced.by in found:
-                reason = memory.replaced.reason
-                edges.append(edge(memory.replaced.by, "SUPERSEDES", memory.id, reason=reason))
+                line = edge(memory.replaced.by, "SUPERSEDES", memory.id)
+                edges.append(line | {"reason": memory.replaced.reason})
             others = (name for name in memory.conflicts if name in found and name > memory.id)
             edges += [edge(memory.id, "CONFLICTS", other) for other in others]
             for subject in described["about"]:
-                shown = (i for i in (subject["id"], *containers(subject["id"])) if i in nodes)
-                if nearest := next(shown, None):
+                outwards = (subject["id"], *containers(self._reader, subject["id"]))
+                if nearest := next((i for i in outwards if i in nodes), None):
                     edges.append(edge(memory.id, "ABOUT", nearest))
             for tool, session in map(_origin, memory.sources):
                 nodes |= {card["id"]: card for card in (tool, session) if card["id"] in wanted}
                 if session["id"] in wanted:
                     edges.append(edge(session["id"], "CAPTURED", memory.id))
-                    edges += [edge(tool["id"], "RAN", session["id"])] * (tool["id"] in wanted)
+                    if tool["id"] in wanted:
+                        edges.append(edge(tool["id"], "RAN", session["id"]))
         return picture | {"nodes": list(nodes.values()), "edges": edges}
 
     def around(self, node_id: str) -> list[str]:
@@ -104,15 +102,15 @@ class MemoryLayer:
             ids += [s["id"] for s in self._memories.describe(memory, store)["about"][:_DRAWN]]
         return ids
 
-    def about(self, node_id: str) -> list[Json]:
+    def about(self, node_id: str) -> list[Card]:
         found = memories_about(self._context, self._reader.checkout, [node_id])
         return [_card(memory) for memory in found]
 
-    def find(self, text: str) -> list[Json]:
+    def find(self, text: str) -> list[Card]:
         hits = recall(self._memories.filled, text[:_LONGEST_LABEL], _LISTED)[:3]
         return [_card(self._memories.describe(hit.memory, hit.store)) for hit in hits]
 
-    def detail(self, node_id: str) -> Json | None:
+    def detail(self, node_id: str) -> Detail | None:
         for store, memory in self._get([node_id]).values():
             return self._memory_detail(store, memory)
         captured = self._captured_by(node_id)
@@ -120,13 +118,15 @@ class MemoryLayer:
         card = next((card for card in origins if card["id"] == node_id), None)
         listed = self._cards(memory.id for memory in captured[:_LISTED])
         sections = [section("Memories", listed) | {"total": len(captured)}]
-        return card and {"node": card, "title": card["label"], "facts": [], "sections": sections}
+        if card is None:
+            return None
+        return {"node": card, "title": card["label"], "facts": [], "sections": sections}
 
-    def _memory_detail(self, store: Store, memory: Memory) -> Json:
+    def _memory_detail(self, store: Store, memory: Memory) -> Detail:
         described = self._memories.describe(memory, store)
         card = _card(described)
         provenance = [
-            {"node": origin, "remark": remark}
+            Item(node=origin, remark=remark)
             for source in memory.sources[:3]
             for origin, remark in zip(_origin(source), ("ran", _captured(source)), strict=True)
         ]
@@ -154,29 +154,29 @@ class MemoryLayer:
         ids = [row["id"] for s in self._memories.filled for row in s.graph.read(query, id=name)]
         return [memory for _, memory in self._get(ids).values()]
 
-    def _cards(self, ids: Iterable[str]) -> list[Json]:
+    def _cards(self, ids: Iterable[str]) -> list[Card]:
         return [_card(self._memories.describe(m, store)) for store, m in self._get(ids).values()]
 
     def _get(self, ids: Iterable[str]) -> dict[str, tuple[Store, Memory]]:
-        """In the order given."""
+        """The memories with these ids, each with its store, in the order given."""
         wanted = list(ids)
         stores = self._memories.filled if wanted else []
         found = {m.id: (store, m) for store in stores for m in store.get(wanted).values()}
         return {name: found[name] for name in wanted if name in found}
 
 
-def section(title: str, nodes: Sequence[Json]) -> Json:
-    items = [{"node": node, "remark": node["detail"]} for node in nodes[:_LISTED]]
+def section(title: str, nodes: Sequence[Card]) -> Section:
+    items = [Item(node=node, remark=node["detail"]) for node in nodes[:_LISTED]]
     return {"title": title, "total": len(nodes), "items": items}
 
 
 def _chain(store: Store, memory: Memory) -> list[Memory]:
-    """The latest first."""
+    """A memory with its successors and predecessors, the latest first."""
     return [*store.successors(memory)[::-1], memory, *store.predecessors(memory)[:_LISTED]]
 
 
-def _card(memory: Json) -> Json:
-    facts = (day(memory["said_at"]), memory["author"], "global" * (memory["scope"] == "global"))
+def _card(memory: ShownMemory) -> Card:
+    facts = (day(memory["said_at"]), memory["author"], "global" if memory["scope"] == "global" else "")
     return {
         "id": memory["id"],
         "kind": "memory",
@@ -188,7 +188,7 @@ def _card(memory: Json) -> Json:
     }
 
 
-def _origin(source: Source) -> tuple[Json, Json]:
+def _origin(source: Source) -> tuple[Card, Card]:
     """The cards of its tool and its session."""
     label = ", ".join(filter(None, [source.author or "Session", day(source.at)]))
     return (

@@ -9,10 +9,10 @@ from itertools import pairwise
 
 from repobrain.graph.schema import SWEEPING_FILES
 from repobrain.model.ids import file_id
-from repobrain.model.ports import Json
+from repobrain.model.results.pictures import Column, Line, Overview
 from repobrain.queries.critical import critical
 from repobrain.queries.reader import Reader
-from repobrain.views.cards import cards, containers, containment, edge, folder_id
+from repobrain.views.cards import cards, containment, edge, folder_id, places
 
 _MODULES = 10
 _FUNCTIONS = 12
@@ -33,7 +33,7 @@ _COUNTED = {
 }
 
 
-def overview(reader: Reader) -> Json:
+def code_overview(reader: Reader) -> Overview:
     modules = _modules(_file_sizes(reader))
     functions = _critical_functions(reader, modules)
     # The modules of the critical functions come first, however small they are.
@@ -41,7 +41,7 @@ def overview(reader: Reader) -> Json:
     shown = sorted(list(dict.fromkeys([*homes, *modules]))[:_MODULES])
     functions.sort(key=lambda function: _module_of(function, shown))
     people, work = _people(reader, shown)
-    columns = [
+    columns: list[Column] = [
         {"title": "People", "layer": "history", "ids": people},
         {"title": "Modules", "layer": "code", "ids": shown},
         {"title": "Critical functions", "layer": "code", "ids": functions},
@@ -49,8 +49,8 @@ def overview(reader: Reader) -> Json:
     count = "MATCH (n:{}) RETURN count(n) AS n"
     return {
         "nodes": cards(reader, [*people, *shown, *functions]),
-        "edges": work + containment([*shown, *functions]) + _dependencies(reader, shown),
-        "columns": [column for column in columns if column["ids"]],
+        "edges": work + containment(reader, [*shown, *functions]) + _dependencies(reader, shown),
+        "columns": columns,
         "counts": {
             nouns[row["n"] != 1]: row["n"]
             for label, nouns in _COUNTED.items()
@@ -76,7 +76,7 @@ def _modules(sizes: Mapping[str, int]) -> list[str]:
     size: Counter[str] = Counter()
     parts = defaultdict(set)
     for path, count in sizes.items():
-        chain = [file_id(path), *containers(file_id(path))]
+        chain = [file_id(path), *places(file_id(path))]
         size.update(dict.fromkeys(chain, count))
         for inner, outer in pairwise(chain):
             parts[outer].add(inner)
@@ -94,7 +94,7 @@ def _modules(sizes: Mapping[str, int]) -> list[str]:
 
 
 def _module_of(node_id: str, modules: Sequence[str]) -> str:
-    return next((m for m in (node_id, *containers(node_id)) if m in modules), "")
+    return next((m for m in (node_id, *places(node_id)) if m in modules), "")
 
 
 def _critical_functions(reader: Reader, modules: Sequence[str]) -> list[str]:
@@ -112,21 +112,21 @@ def _critical_functions(reader: Reader, modules: Sequence[str]) -> list[str]:
     return [function for functions in chosen.values() for function in functions]
 
 
-def _dependencies(reader: Reader, modules: Sequence[str]) -> list[Json]:
+def _dependencies(reader: Reader, modules: Sequence[str]) -> list[Line]:
     """For each module, the one that it imports from most."""
     rows = reader.read(
         "MATCH (a:File)-[:IMPORTS]->(b:File) WHERE NOT a.test RETURN a.id AS source, b.id AS target"
     )
     home = {file: _module_of(file, modules) for file in {f for row in rows for f in row.values()}}
     pairs = Counter(sorted((home[row["source"]], home[row["target"]]) for row in rows))
-    strongest: dict[str, Json] = {}
+    strongest: dict[str, Line] = {}
     for (source, target), _ in pairs.most_common():
         if source and target and source != target:
             strongest.setdefault(source, edge(source, "IMPORTS", target))
     return list(strongest.values())
 
 
-def _people(reader: Reader, modules: Sequence[str]) -> tuple[list[str], list[Json]]:
+def _people(reader: Reader, modules: Sequence[str]) -> tuple[list[str], list[Line]]:
     """Those with the most commits, each beside the modules that they changed most."""
     query = (
         "MATCH (n:Person) WHERE NOT n.bot RETURN n.id AS id ORDER BY n.commits DESC, id LIMIT $n"
@@ -153,5 +153,5 @@ def _people(reader: Reader, modules: Sequence[str]) -> tuple[list[str], list[Jso
         places = [modules.index(module) for who, module in pairs if who == person]
         return sum(places) / len(places)
 
-    edges = [edge(w, "WORKS_ON", m, weight=(work[w][m] / most) ** 0.5) for w, m in sorted(pairs)]
+    edges = [edge(w, "WORKS_ON", m) | {"weight": (work[w][m] / most) ** 0.5} for w, m in sorted(pairs)]
     return sorted(work, key=height), edges

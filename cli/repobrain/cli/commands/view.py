@@ -14,6 +14,7 @@ import typer
 from repobrain.cli.options import Repo, client
 from repobrain.cli.terminal import Terminal, dim, yellow
 from repobrain.model.ports import Origin
+from repobrain.model.results.pictures import PICTURE_START
 
 
 def register(app: typer.Typer) -> None:
@@ -36,7 +37,7 @@ def view(
     messages = Terminal(sys.stderr)
     caller = replace(client(repo, with_model=True, origin=Origin("viewer")), attended=False)
     start = caller.call(
-        "picture_start", {"target": target}, lambda event: messages.line(event.get("text", ""))
+        PICTURE_START, {"target": target}, lambda event: messages.line(event.get("text", ""))
     )
     for notice in start["notices"]:
         messages.line(yellow(notice))

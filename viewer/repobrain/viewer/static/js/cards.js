@@ -1,6 +1,6 @@
 // The size and text of each card, and the curve of each edge.
 
-import { badgesOf } from "./kinds.js";
+import { badgesOf, kindOf } from "./kinds.js";
 import { COLUMN } from "./layout.js";
 
 export const FONT = "Inter, system-ui, -apple-system, Segoe UI, sans-serif";
@@ -62,7 +62,7 @@ export function wrap(text, mostLines, room = WIDEST_TEXT) {
 /** A long name breaks after its scope, as the end says the most. @param {PictureNode} node */
 function linesOf({ kind, label }) {
   if (MOST_LINES[kind]) return wrap(label, MOST_LINES[kind]);
-  const cut = label.slice(0, -1).lastIndexOf(kind === "function" || kind === "class" ? "." : "/");
+  const cut = label.slice(0, -1).lastIndexOf(kindOf(kind).symbol ? "." : "/");
   if (cut < 0 || widthOf(label) <= WIDEST_TEXT) return wrap(label, 2);
   return [...wrap(label.slice(0, cut + 1), 1), ...wrap(label.slice(cut + 1), 1)];
 }

@@ -43,7 +43,7 @@ function describe(detail) {
       "div.kind",
       { style: toned(tone) },
       icon(node.kind, tone),
-      kindOf(node.kind).name,
+      kindOf(node.kind).title,
       badges(node),
     ),
     h("h2", {}, detail.title),
@@ -59,7 +59,7 @@ function describe(detail) {
     node.stale && node.status !== "superseded" && staleness(detail),
     (detail.conflicts ?? []).map((other) => conflict(node, other)),
     detail.body && h("p.body", {}, detail.body),
-    ["function", "class", "file"].includes(node.kind) && source(node.id),
+    (kindOf(node.kind).symbol || node.kind === "file") && source(node.id),
     detail.provenance && [
       h("h3", {}, "Provenance"),
       h("div.chain", {}, detail.provenance.map(item)),

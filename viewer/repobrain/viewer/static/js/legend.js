@@ -20,7 +20,7 @@ export function drawLegend({ nodes, edges }) {
   const strokes = STROKES.filter(({ type }) => edges.some((edge) => edge.type === type));
   fill(
     byId("legend"),
-    kinds.map(([kind, { name }]) => h("li", {}, icon(kind), name)),
+    kinds.map(([kind, { title }]) => h("li", {}, icon(kind), title)),
     statuses.map(([tone, name]) => h("li", {}, icon("memory", tone), name)),
     strokes.map(({ name, tone, line }) =>
       h("li", {}, h("span.stroke", { style: `${toned(tone)}; border-top-style: ${line}` }), name),

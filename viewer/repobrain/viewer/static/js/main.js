@@ -3,6 +3,8 @@ import { startAsking, welcome } from "./ask.js";
 import { startControls } from "./controls.js";
 import { choose } from "./detail.js";
 import { byId } from "./dom.js";
+import { restyle } from "./graph.js";
+import { learnKinds } from "./kinds.js";
 import { listProjects, openProject, showLoss, watch } from "./live.js";
 import * as scene from "./scene.js";
 import { startSearch } from "./search.js";
@@ -26,5 +28,12 @@ startAsking();
 byId("projects").addEventListener("change", ({ target }) =>
   show({ project: /** @type {HTMLSelectElement} */ (target).value }),
 );
-call("start").then(show, (error) => showLoss(error, () => location.reload()));
+call("start").then(
+  (start) => {
+    learnKinds(start.kinds);
+    restyle();
+    return show(start);
+  },
+  (error) => showLoss(error, () => location.reload()),
+);
 watch();
