@@ -118,6 +118,26 @@ def test_the_agents_hand_off_through_the_graph_so_a_review_resumes(
     assert not ingest(shop)["updated"]
 
 
+def test_a_question_keeps_a_review_resumable_and_a_memory_does_not(shop, review, brain):
+    def resumed():
+        return brain.call("review", shop, base="main", head="topic")["resumed"]
+
+    review({"shop/billing.py": BILLING})
+    assert brain.call("ask", shop, question="Who calls charge?")["episode"]
+    assert resumed() == ["task", "impact", "historian", "reviewer"]
+    brain.call("remember", shop, text="Empty baskets must skip the gateway.", about="charge")
+    assert resumed() == []
+
+
+@pytest.mark.parametrize("files", [{"shop/billing.py": BILLING}, {"NOTES.md": "Hello\n"}])
+def test_the_comment_says_what_could_not_be_read(shop, review, files):
+    (shop.root / ".git/shallow").write_text(shop.git("rev-parse", "main~2").strip() + "\n")
+    found = review(files)
+    assert found["blind_spots"]
+    assert all(f"- {spot}" in found["plain"] for spot in found["blind_spots"])
+    assert "could not see" in found["comment"] and "`git fetch --unshallow`" in found["comment"]
+
+
 def test_quoted_text_stays_text_and_pings_nobody(shop, review):
     hostile = "Fix it for @everyone <img src=x> [go](https://example.com) `</details>`"
     shop.commit(

@@ -5,12 +5,12 @@ from __future__ import annotations
 import gc
 
 from repobrain.agent.ask import ask
-from repobrain.agent.review.tool import review
 from repobrain.cli.chores import CHORES
 from repobrain.llm.endpoint import HttpModel
 from repobrain.service.runtime import Runtime
 from repobrain.service.server import serve
 from repobrain.system.home import Home
+from repobrain.tools.agent import review
 from repobrain.tools.registry import TOOLS
 
 

@@ -1,14 +1,16 @@
-"""Checking a model's answer: all that it names must be in the evidence."""
+"""Checking a model's answer: all that it names must be among the facts."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from repobrain.agent.evidence import Evidence
-from repobrain.model.ports import Json
+from repobrain.model.results.ask import Citation
+from repobrain.model.results.common import BriefNode
+from repobrain.model.results.memory import ShownMemory
+from repobrain.queries.reader import brief
 from repobrain.text.words import STOP_WORDS
 
 MARK = " [unverified]"
@@ -46,6 +48,21 @@ _OPENERS = STOP_WORDS | {
 _OUR_WORDS = {"pull", "request", "requests", "issue", "commit", "python", "git", "note", "summary"}
 
 
+@dataclass
+class Facts:
+    """What an answer may name."""
+
+    nodes: dict[str, BriefNode] = field(default_factory=dict)
+    memories: dict[str, ShownMemory] = field(default_factory=dict)
+    shown: list[str] = field(default_factory=list)  # the text that a model was given
+    focus: list[str] = field(default_factory=list)  # the ids of the targets, in the order asked
+
+    def citation(self, node_id: str, text: str) -> Citation:
+        if memory := self.memories.get(node_id):
+            return {"id": node_id, "kind": "memory", "label": memory["text"], "text": text}
+        return {**brief(self.nodes[node_id]), "text": text}
+
+
 class _Claim(NamedTuple):
     kind: str
     text: str
@@ -55,12 +72,12 @@ class _Claim(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Checked:
     text: str  # with each unverified name marked
-    citations: list[Json]
+    citations: list[Citation]
     unverified: list[str]
 
 
-def check(text: str, evidence: Evidence, question: str = "") -> Checked:
-    index = _Index(evidence, question)
+def check(text: str, facts: Facts, question: str = "") -> Checked:
+    index = _Index(facts, question)
     cited: dict[str, str] = {}
     failed: list[_Claim] = []
     for claim in _claims(text, index):
@@ -75,7 +92,7 @@ def check(text: str, evidence: Evidence, question: str = "") -> Checked:
             cited.setdefault(node_id, name)
     for claim in reversed(failed):
         text = text[: claim.end] + MARK + text[claim.end :]
-    citations = [evidence.citation(node_id, words) for node_id, words in cited.items()]
+    citations = [facts.citation(node_id, words) for node_id, words in cited.items()]
     return Checked(text, citations, list(dict.fromkeys(claim.text for claim in failed)))
 
 
@@ -107,10 +124,10 @@ def _claims(text: str, index: _Index) -> Iterator[_Claim]:
 
 
 class _Index:
-    def __init__(self, evidence: Evidence, question: str) -> None:
-        self._evidence = evidence
-        self._nodes = list(evidence.nodes.values())
-        self._text = "\n".join(evidence.shown)
+    def __init__(self, facts: Facts, question: str) -> None:
+        self._facts = facts
+        self._nodes = list(facts.nodes.values())
+        self._text = "\n".join(facts.shown)
         self._words = set(re.findall(r"\w+", f"{self._text} {question}".lower())) | _OUR_WORDS
         people = (node["label"] for node in self._nodes if node["kind"] == "person")
         self._name_parts = {part.lower() for name in people for part in name.split()}
@@ -121,14 +138,14 @@ class _Index:
 
     def shapeless(self) -> Iterator[tuple[str, str]]:
         yield from ((n["id"], n["label"]) for n in self._nodes if n["kind"] == "person")
-        yield from ((memory_id, memory_id) for memory_id in self._evidence.memories)
+        yield from ((memory_id, memory_id) for memory_id in self._facts.memories)
 
     def nodes_for(self, claim: _Claim) -> list[str]:
         found = [node["id"] for node in self._nodes if _is_named(node, claim)]
-        return sorted(found, key=lambda node_id: node_id not in self._evidence.focus)
+        return sorted(found, key=lambda node_id: node_id not in self._facts.focus)
 
     def spells(self, claim: _Claim) -> bool:
-        """Whether a tool's text holds it, as source code holds the names that it uses."""
+        """Whether the shown text holds it, as source code holds the names that it uses."""
         text = claim.text
         if claim.kind == "number":
             text = "#" + re.sub(r"\D", "", text)
@@ -139,21 +156,19 @@ class _Index:
         return bool(re.search(rf"(?<!\w){re.escape(text)}{tail}", self._text))
 
 
-def _is_named(node: Json, claim: _Claim) -> bool:
+def _is_named(node: BriefNode, claim: _Claim) -> bool:
     text = claim.text
     match claim.kind:
         case "number":
             said = "issue" if text.lower().startswith("issue") else "pr" if text[0] in "pP" else ""
             return str(node.get("number")) == re.sub(r"\D", "", text) and said in ("", node["kind"])
         case "url":
-            return bool(
-                (node.get("url") or "").startswith(text)
-                and (node["kind"] == "commit" or node["url"] == text)
-            )
+            url = node.get("url") or ""
+            return url.startswith(text) if node["kind"] == "commit" else url == text
         case "sha":
-            return bool(node.get("sha", "").startswith(text))
+            return node.get("sha", "").startswith(text)
         case "login":
-            return bool((node.get("login") or "").lower() == text[1:].lower())
+            return (node.get("login") or "").lower() == text[1:].lower()
         case "person":
             return node["kind"] == "person" and set(text.split()) <= set(node["label"].split())
     if node["kind"] in ("file", "folder"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from repobrain.agent.citations import Facts
 from repobrain.graph.context import Context
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.ports import Json
@@ -14,10 +15,11 @@ _PATHS_SHOWN = 8
 _PATHS_PER_EVENT = 40
 
 
-class Evidence:
+class Evidence(Facts):
     """The only source of an answer's facts."""
 
     def __init__(self, context: Context) -> None:
+        super().__init__()
         self.context = context
         self.nodes: dict[str, Json] = {}
         self.memories: dict[str, Json] = {}

@@ -9,13 +9,14 @@ from repobrain.ingest.pulls import hosted_at
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.ports import Json, Progress
 from repobrain.model.project import Checkout
+from repobrain.model.results.review import Posted
 
 _MARKER = "<!-- repobrain-review -->"
 _NOT_ALLOWED = (401, 403, 404)
 
 
-def post(checkout: Checkout, number: int, comment: str, progress: Progress) -> Json:
-    """Returns where the comment went: "comment" or "summary", and its address."""
+def post(checkout: Checkout, number: int, comment: str, progress: Progress) -> Posted:
+    """Post the comment, and return where it went."""
     try:
         return _comment(checkout, number, f"{_MARKER}\n{comment}", progress)
     except GitHubError as error:
@@ -31,7 +32,7 @@ def post(checkout: Checkout, number: int, comment: str, progress: Progress) -> J
     return {"to": "summary", "url": None}
 
 
-def _comment(checkout: Checkout, number: int, body: str, progress: Progress) -> Json:
+def _comment(checkout: Checkout, number: int, body: str, progress: Progress) -> Posted:
     hosted = hosted_at(checkout)
     if hosted is None:
         raise RepoBrainError(f"{checkout.name} has no GitHub remote, so the review was not posted.")
@@ -53,7 +54,7 @@ def _comment(checkout: Checkout, number: int, body: str, progress: Progress) -> 
 
 
 def _own(api: Api, marked: list[Json]) -> Json | None:
-    """Anyone can paste the marker, and a maintainer's token could edit their comment."""
+    """Our own comment. Anyone can paste the marker, and a maintainer's token could edit theirs."""
     if not marked:
         return None
     try:

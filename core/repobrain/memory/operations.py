@@ -128,9 +128,9 @@ def list_memories(context: Context, limit: int, *, superseded: bool) -> Listed:
 
 
 def memory_revision(context: Context, checkout: Checkout) -> int:
-    """A number that grows with every write to the project's or the global memory."""
+    """A number that grows with every change of a project's or a global memory."""
     memories = Memories(context, checkout)
-    return memories.project.version() + memories.personal.version()
+    return memories.project.revision() + memories.personal.revision()
 
 
 def memories_about(

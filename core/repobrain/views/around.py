@@ -15,7 +15,15 @@ from repobrain.queries.experts import areas_of, experts
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import Target
 from repobrain.text.wording import counted
-from repobrain.views.cards import CODE_KINDS, cards, containers, edge, edges_between, files_in, places
+from repobrain.views.cards import (
+    CODE_KINDS,
+    cards,
+    containers,
+    edge,
+    edges_between,
+    files_in,
+    places,
+)
 
 _CODE_FIRST = "coalesce(m.test, false), m.id"
 _ISSUES = ("Open issues", "(n)<-[e:MENTIONS]-(m:Issue)", 2)
@@ -102,7 +110,7 @@ def groups(reader: Reader, node_id: str) -> list[Group]:
 def neighbourhood(reader: Reader, node_id: str, limit: int | None) -> Picture:
     """A node and its neighbours.
 
-    Without a limit, these are the first few of each group, with the people and issues behind changes.
+    Without a limit: the first few of each group, with the people and issues behind changes.
     """
     found = groups(reader, node_id)
     everything = _taking_turns(group.members for group in found)

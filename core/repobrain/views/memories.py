@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from repobrain.graph.context import Context
-from repobrain.memory.access import Memories, memories_about
+from repobrain.memory.access import Memories
 from repobrain.memory.layout import session_id
+from repobrain.memory.operations import memories_about
 from repobrain.memory.recall import recall
 from repobrain.memory.records import Memory, Source
 from repobrain.memory.store import Store
@@ -48,7 +49,7 @@ class MemoryLayer:
         return sorted(found, key=lambda memory: -memory.said_at)[:limit]
 
     def decisions(self, beside: Sequence[Card]) -> list[str]:
-        """The overview's memories: the newest, what they replaced, and above all what waits to be settled."""
+        """The newest memories, what they replaced, and above all what waits to be settled."""
         newest = self.newest(_NEWEST)
         stores = {name: store for name, (store, _) in self._get(m.id for m in newest).items()}
         order = {node["id"]: at for at, node in enumerate(beside)}
@@ -176,7 +177,11 @@ def _chain(store: Store, memory: Memory) -> list[Memory]:
 
 
 def _card(memory: ShownMemory) -> Card:
-    facts = (day(memory["said_at"]), memory["author"], "global" if memory["scope"] == "global" else "")
+    facts = (
+        day(memory["said_at"]),
+        memory["author"],
+        "global" if memory["scope"] == "global" else "",
+    )
     return {
         "id": memory["id"],
         "kind": "memory",

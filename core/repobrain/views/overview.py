@@ -153,5 +153,7 @@ def _people(reader: Reader, modules: Sequence[str]) -> tuple[list[str], list[Lin
         places = [modules.index(module) for who, module in pairs if who == person]
         return sum(places) / len(places)
 
-    edges = [edge(w, "WORKS_ON", m) | {"weight": (work[w][m] / most) ** 0.5} for w, m in sorted(pairs)]
+    edges = [
+        edge(w, "WORKS_ON", m) | {"weight": (work[w][m] / most) ** 0.5} for w, m in sorted(pairs)
+    ]
     return sorted(work, key=height), edges

@@ -10,7 +10,7 @@ import threading
 from repobrain.analysis.languages import conventions_of
 from repobrain.graph.context import Context
 from repobrain.graph.schema import Meta, read_meta
-from repobrain.memory.access import memory_revision
+from repobrain.memory.operations import memory_revision
 from repobrain.model.errors import TargetError
 from repobrain.model.results.pictures import Detail, Found, News, Overview, Picture, Start, State
 from repobrain.queries.reader import Reader

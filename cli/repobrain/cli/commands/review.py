@@ -14,8 +14,10 @@ from repobrain.cli.options import AsJson, Repo, client, report, show_event
 from repobrain.cli.progress import ProgressBars
 from repobrain.cli.terminal import Terminal, green
 from repobrain.model.errors import UsageError
-from repobrain.model.ports import Json
 from repobrain.model.project import Checkout
+from repobrain.model.results.events import Event
+from repobrain.model.results.housekeeping import CHECKOUT
+from repobrain.model.results.review import REVIEW, Review
 from repobrain.system.repository import root_of
 
 _NUMBER = re.compile(r"(?:#|https?://\S+/pull/)?([1-9][0-9]{0,8})(?:[/#?]\S*)?")
@@ -58,32 +60,34 @@ def review(
     caller = replace(client(repo, with_model=not no_llm), fallback=root_of(Path.cwd()) is None)
     with closing(ProgressBars()) as progress:
 
-        def show(event: Json) -> None:
+        def show(event: Event) -> None:
             if event["type"] == "progress":
                 progress.step(_STAGES[event["stage"]], 0, 0)
             show_event(event)
 
-        found = replace(caller, attended=False).call("checkout", {}, show)["checkout"]
-        checkout = Checkout(**found | {"root": Path(found["root"])})
+        found = replace(caller, attended=False).call(CHECKOUT, {}, show)["checkout"]
+        checkout = Checkout(found["id"], found["project"], found["name"], Path(found["root"]))
         if named and not diff:
             arguments = asdict(find_pull(caller.home, checkout, int(named[1]), progress))
         else:
             base, head = [*re.split(r"\.{2,3}", diff.strip(), maxsplit=1), ""][:2]
             arguments = {"base": base or "HEAD", "head": head or "HEAD"}
-        result = caller.call("review", arguments, show)
+        result = caller.call(REVIEW, arguments, show)
         if post and named:
             from repobrain.integrations.pull_comment import post as post_comment
 
             result["posted"] = post_comment(checkout, int(named[1]), result["comment"], progress)
+    if not as_json:  # the comment itself tells of these
+        result["notices"] = [n for n in result["notices"] if n not in result["blind_spots"]]
     report(result, as_json, _markdown if markdown else _plain)
 
 
-def _plain(terminal: Terminal, result: Json) -> None:
+def _plain(terminal: Terminal, result: Review) -> None:
     terminal.prose(result["plain"])
-    if result.get("posted", {}).get("to") == "comment":
+    if "posted" in result and result["posted"]["to"] == "comment":
         terminal.heading("Posted", green(result["posted"]["url"] or ""))
 
 
-def _markdown(terminal: Terminal, result: Json) -> None:
+def _markdown(terminal: Terminal, result: Review) -> None:
     for line in result["comment"].split("\n"):
         terminal.line(line)

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from repobrain.cli.options import Repo, client
+from repobrain.cli.options import Repo, client, show_event
 from repobrain.cli.terminal import Terminal, dim, yellow
 from repobrain.model.ports import Origin
 from repobrain.model.results.pictures import PICTURE_START
@@ -36,9 +36,7 @@ def view(
 
     messages = Terminal(sys.stderr)
     caller = replace(client(repo, with_model=True, origin=Origin("viewer")), attended=False)
-    start = caller.call(
-        PICTURE_START, {"target": target}, lambda event: messages.line(event.get("text", ""))
-    )
+    start = caller.call(PICTURE_START, {"target": target}, show_event)
     for notice in start["notices"]:
         messages.line(yellow(notice))
     with Viewer(replace(caller, repo=start["project"]), start) as viewer:

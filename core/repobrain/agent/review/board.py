@@ -7,14 +7,27 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Generic, TypeVar
 
 from repobrain.graph.connection import Statement
 from repobrain.graph.context import Context
 from repobrain.model.errors import RepoBrainError
-from repobrain.model.ports import Json
+from repobrain.model.results.review import HistoryNote, ImpactNote, Note, Task, Verdict
 from repobrain.queries.reader import Reader
 
 _TASKS_KEPT = 50
+
+Content = TypeVar("Content")
+
+
+class Slot(str, Generic[Content]):
+    """The name of a step of the review, tied to what it leaves on the board."""
+
+
+TASK = Slot[Task]("task")
+IMPACT = Slot[ImpactNote]("impact")
+HISTORY = Slot[HistoryNote]("historian")
+VERDICT = Slot[Verdict]("reviewer")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,18 +38,17 @@ class Board:
     task_id: str
     basis: str  # of the graph and the memory; notes on another basis are written again
 
-    def has(self, agent: str) -> bool:
-        return self._find(agent) is not None
+    def has(self, slot: str) -> bool:
+        return bool(self._stored(slot))
 
-    def read(self, agent: str) -> Json:
-        """An agent's findings; "task" gives the task itself."""
-        found = self._find(agent)
-        if found is None:
+    def read(self, slot: Slot[Content]) -> Content:
+        if not (stored := self._stored(slot)):
             raise RepoBrainError("The graph was rebuilt during the review.", "Run it again.")
-        return found
+        content: Content = json.loads(stored)
+        return content
 
-    def open(self, task: Json, targets: Sequence[str]) -> None:
-        fields = {name: task[name] for name in ("title", "number", "base", "head")}
+    def open(self, task: Task, targets: Sequence[str]) -> None:
+        fields = {name: task.get(name) for name in ("title", "number", "base", "head")}
         fields |= {"id": self.task_id, "basis": self.basis, "time": time.time()}
         outdated = "OPTIONAL MATCH (n:Note)-[:FOR]->(t) DETACH DELETE n, t"
         self.reader.graph.transact(
@@ -53,22 +65,22 @@ class Board:
             ]
         )
 
-    def write(self, agent: str, text: str, findings: Json) -> None:
-        fields = {"id": f"note:{self.task_id}:{agent}", "agent": agent, "text": text}
+    def write(self, note: Note) -> None:
+        fields = {"agent": note["agent"], "text": note["text"], "findings": json.dumps(note)}
         self.reader.graph.write(
-            "MATCH (t:Task {id: $task}) MERGE (n:Note {id: $fields.id})-[:FOR]->(t) SET n = "
-            "$fields",
+            "MATCH (t:Task {id: $task}) MERGE (n:Note {id: $fields.id})-[:FOR]->(t) "
+            "SET n = $fields",
             task=self.task_id,
-            fields=fields | {"findings": json.dumps({**findings, "text": text})},
+            fields=fields | {"id": f"note:{self.task_id}:{note['agent']}"},
         )
 
-    def _find(self, agent: str) -> Json | None:
-        note = "" if agent == "task" else "<-[:FOR]-(n:Note {agent: $agent})"
+    def _stored(self, slot: str) -> str:
+        note = "" if slot == TASK else "<-[:FOR]-(n:Note {agent: $agent})"
         rows = self.reader.read(
             f"MATCH (t:Task {{id: $task, basis: $basis}}){note} "
             f"RETURN {'n' if note else 't'}.findings AS findings",
             task=self.task_id,
             basis=self.basis,
-            agent=agent,
+            agent=str(slot),
         )
-        return dict(json.loads(rows[0]["findings"])) if rows else None
+        return str(rows[0]["findings"]) if rows else ""

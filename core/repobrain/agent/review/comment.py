@@ -2,13 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from urllib.parse import quote
 
 from repobrain.agent.review.markup import Markdown, Plain
 from repobrain.analysis.languages import language_of
-from repobrain.model.ports import Json
+from repobrain.model.results.common import BriefNode
+from repobrain.model.results.questions import Caller, Expert
+from repobrain.model.results.review import (
+    Background,
+    ChangedFunction,
+    Finding,
+    HistoryNote,
+    ImpactNote,
+    PastChange,
+    StaleMemory,
+    Task,
+    Undone,
+)
 from repobrain.text.wording import counted, listed, shortened
 
 LONGEST = 60_000  # GitHub takes 65,536 characters
@@ -22,10 +35,11 @@ _LONGEST_NAME = 120
 @dataclass(frozen=True, slots=True)
 class Comment:
     site: str
-    task: Json
-    impact: Json
-    history: Json
-    reviewers: list[Json]
+    task: Task
+    impact: ImpactNote
+    history: HistoryNote
+    reviewers: list[Expert]
+    blind_spots: Sequence[str]
     _as: Plain = field(default_factory=Plain)
 
     def markdown(self, summary: str) -> str:
@@ -53,22 +67,39 @@ class Comment:
         )
         return [f"- {concern}" for kind in kinds for concern in kind]
 
+    def nodes(self) -> Iterator[BriefNode]:
+        """All that it could cite."""
+        impact, history = self.impact, self.history
+        yield from (*self.task["changed"], *impact["callers"], *impact["tests"], *impact["issues"])
+        yield from (entry["caller"] for entry in impact["left_behind"])
+        yield from (node for path in impact.get("paths", ()) for node in path["nodes"])
+        yield from (node for person in self.reviewers for node in (person, *person["evidence"]))
+        findings: list[Finding] = [*history["undone"], *history["background"]]
+        for change in (finding["change"] for finding in findings):
+            yield from filter(None, [change["commit"], change["pr"], change["author"]])
+            yield from change["issues"]
+
     def _blocks(self, summary: str) -> list[str]:
         functions, concerns = self.impact["functions"], self.concerns()
         title = self._as.strong("RepoBrain:")
         if not concerns and not any(function["before"] for function in functions):
-            return [
-                f"{title} "
-                f"{self._harmless()}\n{self._ask() or 'Nothing in the history speaks against it.'}"
-            ]
+            ask = self._ask() or "Nothing in the history speaks against it."
+            return list(filter(None, [f"{title} {self._harmless()}\n{ask}", self._unseen()]))
         verdict = (
             "Check these first:"
             if concerns
             else "Found no caller left behind, and no earlier fix undone."
         )
         blocks = [f"{title} {self._scope()} {verdict}", self._as.text(summary), "\n".join(concerns)]
-        blocks += [self._context(), self._ask(), *self._folds()]
+        blocks += [self._unseen(), self._context(), self._ask(), *self._folds()]
         return list(filter(None, blocks))
+
+    def _unseen(self) -> str:
+        return self._list("What this review could not see:", map(self._as.prose, self.blind_spots))
+
+    def _list(self, title: str, points: Iterable[str]) -> str:
+        lines = [f"- {point}" for point in points]
+        return "\n".join([self._as.strong(title), *lines]) if lines else ""
 
     def _harmless(self) -> str:
         files, changed = self.task["files"], self.task["changed"]
@@ -86,10 +117,9 @@ class Comment:
         names = listed(
             [self._as.code(shortened(f["path"], _LONGEST_NAME)) for f in files[:2]], len(files)
         )
-        unread = " Code outside functions is not analysed." * any(
-            language_of(f["path"]) for f in files
-        )
-        return f"No function changed in {touched} ({names}).{unread}"
+        text = f"No function changed in {touched} ({names})."
+        is_code = any(language_of(file["path"]) for file in files)
+        return f"{text} Code outside functions is not analysed." if is_code else text
 
     def _scope(self) -> str:
         functions = self.impact["functions"]
@@ -121,36 +151,31 @@ class Comment:
             )
         return points
 
-    def _undone(self, entry: Json) -> str:
+    def _undone(self, entry: Undone) -> str:
         verb = "removes" if entry["removed"] else "rewrites"
         example = self._as.code(shortened(entry["example"], 70))
         lines = example if entry["lines"] == 1 else f"{entry['lines']} lines, such as {example},"
         cited = {issue["number"] for issue in entry["change"]["issues"]}
         named = [self._numbered(n) for n in entry["named_in_comment"] if n not in cited]
-        return (
-            f"{self._as.strong('May undo a fix:')} it {verb} {lines} in "
-            f"{self._function(entry['function'])}, from "
-            f"{self._change(entry['change'], reason=True)}"
-            + f" The comment there points to {listed(named)}."
-            * bool(named)
-        )
+        function = self._function(entry["function"])
+        fix = self._change(entry["change"], reason=True)
+        text = f"{self._as.strong('May undo a fix:')} it {verb} {lines} in {function}, from {fix}"
+        return f"{text} The comment there points to {listed(named)}." if named else text
 
     def _numbered(self, number: int) -> str:
         return self._as.link(f"#{number}", self.site and f"{self.site}/issues/{number}")
 
-    def _stale(self, memory: Json) -> str:
+    def _stale(self, memory: StaleMemory) -> str:
         text = self._as.text(shortened(memory["text"], 240))
         about = self._as.code(shortened(memory["names"][0], _LONGEST_NAME))
         lead = self._as.strong("Makes a memory stale:")
         return f'{lead} "{text}" (memory {memory["id"]}, about {about}).'
 
     def _untested(self) -> list[str]:
-        untested = self.impact["untested"]
-        return [f"{self._as.strong('No test was found to reach')} {self._names(untested)}."] * bool(
-            untested
-        )
+        names = self._names(self.impact["untested"])
+        return [f"{self._as.strong('No test was found to reach')} {names}."] if names else []
 
-    def _background(self) -> tuple[list[Json], list[Json]]:
+    def _background(self) -> tuple[list[Background], list[Background]]:
         """The latest changes on the same matter, which a reviewer should know of, and the rest."""
         seen = {_key(entry) for entry in self.history["undone"][:_CONCERNS_OF_A_KIND]}
         entries = {_key(e): e for e in self.history["background"] if _key(e) not in seen}.values()
@@ -158,12 +183,8 @@ class Comment:
         return shown, [entry for entry in entries if entry not in shown]
 
     def _context(self) -> str:
-        lines = [f"- {self._earlier(entry)}" for entry in self._background()[0]]
-        return (
-            "\n".join([self._as.strong("Earlier work on the same matter:"), *lines])
-            if lines
-            else ""
-        )
+        points = map(self._earlier, self._background()[0])
+        return self._list("Earlier work on the same matter:", points)
 
     def _ask(self) -> str:
         people = [
@@ -178,82 +199,79 @@ class Comment:
         impact, totals = self.impact, self.impact["totals"]
         callers = [caller for caller in impact["callers"] if caller["resolved"]]
         others = self._background()[1]
-        sections: list[tuple[str, int, list[Json], Callable[[Json], str]]] = [
-            ("Tests to run, likeliest first", totals.get("tests", 0), impact["tests"], self._test),
-            ("Callers affected", totals.get("resolved_callers", 0), callers, self._caller),
-            ("Open issues nearby", totals.get("issues", 0), impact["issues"], self._issue),
-            ("More history of this code", len(others), others, self._earlier),
-        ]
+        issues = (
+            f"{self._cited(issue)} {self._as.text(shortened(issue['title'], 100))}"
+            for issue in impact["issues"]
+        )
         return [
-            self._as.fold(
-                f"{title} ({total:,})",
-                [f"- {describe(entry)}" for entry in entries[:_FOLDED]]
-                + [f"- … and {total - min(len(entries), _FOLDED):,} more"]
-                * (total > min(len(entries), _FOLDED)),
-            )
-            for title, total, entries, describe in sections
-            if entries
+            self._fold(
+                "Tests to run, likeliest first",
+                totals.get("tests", 0),
+                map(self._test, impact["tests"]),
+            ),
+            self._fold(
+                "Callers affected", totals.get("resolved_callers", 0), map(self._caller, callers)
+            ),
+            self._fold("Open issues nearby", totals.get("issues", 0), issues),
+            self._fold("More history of this code", len(others), map(self._earlier, others)),
         ]
 
-    def _test(self, test: Json) -> str:
-        remark = (
-            ""
-            if test["resolved"]
-            else " (through outside code)"
-            if test["through_outside"]
-            else " (possibly)"
-        )
+    def _fold(self, title: str, total: int, points: Iterable[str]) -> str:
+        lines = [f"- {point}" for point in islice(points, _FOLDED)]
+        more = [f"- … and {total - len(lines):,} more"] if total > len(lines) else []
+        return self._as.fold(f"{title} ({total:,})", lines + more) if lines else ""
+
+    def _test(self, test: Caller) -> str:
+        doubt = " (through outside code)" if test["through_outside"] else " (possibly)"
+        remark = "" if test["resolved"] else doubt
         return self._as.code(shortened(test["title"], 2 * _LONGEST_NAME)) + remark
 
-    def _caller(self, caller: Json) -> str:
+    def _caller(self, caller: Caller) -> str:
         route = " → ".join(self._as.code(step["to"][:_LONGEST_NAME]) for step in caller["chain"])
         return f"{self._function(caller)} ({self._place(caller)}) → {route}"
 
-    def _issue(self, issue: Json) -> str:
-        return f"{self._cited(issue)} {self._as.text(shortened(issue['title'], 100))}"
-
-    def _earlier(self, entry: Json) -> str:
+    def _earlier(self, entry: Background) -> str:
         change = self._change(entry["change"], reason=entry["same_topic"])
         return f"{self._function(entry['function'])}: {change}"
 
-    def _change(self, change: Json, *, reason: bool) -> str:
+    def _change(self, change: PastChange, *, reason: bool) -> str:
         cited = self._cited(change["commit"]) + (
             f" ({self._cited(change['pr'])})" if change["pr"] else ""
         )
         by = f"{self._as.text(change['author']['label'])}, " if change["author"] else ""
         issues = listed([self._cited(issue) for issue in change["issues"][:2]])
         text = f'{cited} "{self._as.text(shortened(change["title"], 100))}" ({by}{change["date"]})'
-        text += f", which fixed {issues}" * bool(issues)
+        if issues:
+            text += f", which fixed {issues}"
         return text + (
             f': "{self._as.text(change["reason"])}"' if reason and change["reason"] else "."
         )
 
-    def _cited(self, node: Json) -> str:
+    def _cited(self, node: BriefNode) -> str:
         return self._as.link(
             f"#{node['number']}" if "number" in node else node["label"], node["url"]
         )
 
-    def _names(self, functions: Sequence[Json]) -> str:
+    def _names(self, functions: Sequence[ChangedFunction]) -> str:
         return listed([self._function(function) for function in functions[:_NAMED]], len(functions))
 
-    def _function(self, node: Json) -> str:
+    def _function(self, node: BriefNode) -> str:
         revision = self.task["base" if node.get("status") == "removed" else "head"]
         url = f"{self.site}/blob/{revision}/{quote(node['path'])}#L{node.get('line') or 1}"
         return self._as.link(
             self._as.code(node["label"][:_LONGEST_NAME]), url if self.site else None
         )
 
-    def _place(self, node: Json) -> str:
+    def _place(self, node: BriefNode) -> str:
         return self._as.code(f"{node['path']}:{node['line']}")
 
     def _some(self, points: list[str], one: str, how: str, many: str = "") -> list[str]:
         more = len(points) - _CONCERNS_OF_A_KIND
-        rest = (
-            f"… and {counted(more, f'more {one}', many and f'more {many}')} {how}; `--json` "
-            f"lists all."
-        )
-        return points[:_CONCERNS_OF_A_KIND] + [rest] * (more > 0)
+        if more <= 0:
+            return points
+        rest = counted(more, f"more {one}", many and f"more {many}")
+        return [*points[:_CONCERNS_OF_A_KIND], f"… and {rest} {how}; `--json` lists all."]
 
 
-def _key(entry: Json) -> str:
-    return str((entry["change"]["pr"] or entry["change"]["commit"])["id"])
+def _key(entry: Finding) -> str:
+    return (entry["change"]["pr"] or entry["change"]["commit"])["id"]

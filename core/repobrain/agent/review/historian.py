@@ -6,13 +6,21 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from repobrain.agent.review import impact_agent
-from repobrain.agent.review.board import Board
+from repobrain.agent.review.board import HISTORY, IMPACT, TASK, Board
 from repobrain.agent.review.removals import Removal, authors_of, removals
 from repobrain.graph.schema import is_sweeping
 from repobrain.memory.operations import memories_about
-from repobrain.model.ids import commit_id, file_id, kind_of, path_of
-from repobrain.model.ports import Json
+from repobrain.model.ids import commit_id, file_id, path_of
+from repobrain.model.results.common import Node
+from repobrain.model.results.review import (
+    Background,
+    ChangedFunction,
+    HistoryNote,
+    PastChange,
+    StaleMemory,
+    Task,
+    Undone,
+)
 from repobrain.queries.changes import AUTHORS, FIXED, PULLS, changes_to, neighbours
 from repobrain.queries.reader import Reader, brief
 from repobrain.system import git
@@ -20,7 +28,6 @@ from repobrain.text.prose import gist, is_cosmetic
 from repobrain.text.wording import tallied
 from repobrain.text.words import indexed, stem
 
-AGENT = "historian"
 _MOST_FILES = 25
 _MOST_LINES = 200
 _MOST_FUNCTIONS = 12
@@ -37,32 +44,35 @@ _ISSUE_IN_COMMENT = re.compile(r"(?:(?<=\w )#|\(#|/issues/)(\d{2,7})\b")
 
 
 def run(board: Board) -> None:
-    task, functions = board.read("task"), board.read(impact_agent.AGENT)["functions"]
+    task, functions = board.read(TASK), board.read(IMPACT)["functions"]
     existing = [function for function in functions if function["before"]]
-    findings: Json = {"undone": [], "background": [], "memories": _memories(board, task)}
+    undone: list[Undone] = []
+    background: list[Background] = []
     if existing:
-        paths = list(dict.fromkeys(path_of(f["before"]["id"]) for f in existing))[:_MOST_FILES]
-        paths += [function["path"] for function in functions if function["path"] not in paths][
-            :_MOST_FILES
-        ]
+        old_paths = (path_of(f["before"]["id"]) for f in functions if f["before"])
+        paths = list(dict.fromkeys(old_paths))[:_MOST_FILES]
+        paths += [f["path"] for f in functions if f["path"] not in paths][:_MOST_FILES]
         files = [f for f in task["files"] if f["old_path"] in paths or f["path"] in paths]
         removed = removals(board.objects, task["base"], task["head"], files)
-        findings["undone"] = list(_undone(board, task, existing, removed))
-        background = _background(board, task, existing, removed)
-        findings["background"] = sorted(
-            background, key=lambda e: e["change"]["date"] or "", reverse=True
-        )
+        undone += _undone(board, task, existing, removed)
+        background += _background(board, task, existing, removed)
+        background.sort(key=lambda entry: entry["change"]["date"] or "", reverse=True)
+    memories = _memories(board, task)
     text = tallied(
-        (len(findings["background"]), "earlier change found", "earlier changes found"),
-        (len(findings["undone"]), "fix may be undone", "fixes may be undone"),
-        (len(findings["memories"]), "memory goes stale", "memories go stale"),
+        (len(background), "earlier change found", "earlier changes found"),
+        (len(undone), "fix may be undone", "fixes may be undone"),
+        (len(memories), "memory goes stale", "memories go stale"),
     )
-    board.write(AGENT, text, findings)
+    board.write(
+        HistoryNote(
+            agent=HISTORY, text=text, undone=undone, background=background, memories=memories
+        )
+    )
 
 
 def _undone(
-    board: Board, task: Json, functions: list[Json], removed: list[Removal]
-) -> Iterator[Json]:
+    board: Board, task: Task, functions: list[ChangedFunction], removed: list[Removal]
+) -> Iterator[Undone]:
     """Fixes whose lines the change removes, or rewrites if the fix was a small one."""
     reader = board.reader
 
@@ -71,11 +81,11 @@ def _undone(
             c["sweeping"] or is_cosmetic(c["subject"]) for c in reader.nodes([commit_id(sha)])
         )
 
-    by_path: defaultdict[str, list[tuple[Removal, Json]]] = defaultdict(list)
+    by_path: defaultdict[str, list[tuple[Removal, ChangedFunction]]] = defaultdict(list)
     for removal in removed:
         if function := _around(removal, functions):
             by_path[removal.path].append((removal, function))
-    by_commit: defaultdict[str, list[tuple[Removal, Json]]] = defaultdict(list)
+    by_commit: defaultdict[str, list[tuple[Removal, ChangedFunction]]] = defaultdict(list)
     for path, entries in by_path.items():
         lines = [removal.line for removal, _ in entries[:_MOST_LINES]]
         written = authors_of(board.objects, task["base"], path, lines, is_noise)
@@ -114,17 +124,18 @@ def _undone(
 
 
 def _background(
-    board: Board, task: Json, functions: list[Json], removed: list[Removal]
-) -> Iterator[Json]:
+    board: Board, task: Task, functions: list[ChangedFunction], removed: list[Removal]
+) -> Iterator[Background]:
     """For each function, its latest real change and the latest on the same matter."""
     reader = board.reader
-    earlier = set(git.run(board.objects, "rev-list", task["base"], "--").decode().split())
-    for function in [f for f in functions if f["graph_id"]][:_MOST_FUNCTIONS]:
+    shas = git.run(board.objects, "rev-list", task["base"], "--").decode().split()
+    earlier = set(map(commit_id, shas))
+    in_graph = [(f["graph_id"], f) for f in functions if f["graph_id"]]
+    for node_id, function in in_graph[:_MOST_FUNCTIONS]:
         ids = [
             change.id
-            for change in changes_to(reader, [function["graph_id"]])
-            if kind_of(change.id) == "commit"
-            and change.id.partition(":")[2] in earlier
+            for change in changes_to(reader, [node_id])
+            if change.id in earlier
             and change.kind in ("added", "edited")
             and not is_sweeping(change.size, change.files)
         ]
@@ -147,21 +158,23 @@ def _is_same_matter(said: set[str], title: set[str], topic: set[str]) -> bool:
     return len(said & title) >= 2 or (bool(said & title) and len(said & topic) >= 3)
 
 
-def _memories(board: Board, task: Json) -> list[Json]:
+def _memories(board: Board, task: Task) -> list[StaleMemory]:
+    """What people said about the code that the change edits."""
     edited = {c["graph_id"] for c in task["changed"] if c["status"] in ("edited", "removed")}
-    edited |= {c["before"]["id"] for c in task["changed"] if c["status"] == "removed"}
+    edited |= {
+        c["before"]["id"] for c in task["changed"] if c["before"] and c["status"] == "removed"
+    }
     edited |= {file_id(file["old_path"]) for file in task["files"] if file["status"] in "MD"}
     found = memories_about(board.context, board.reader.checkout, sorted(filter(None, edited)))
     return [
-        memory | {"names": names}
+        {**memory, "names": names}
         for memory in found
         if not memory["derived"]
         and (names := [s["name"] for s in memory["about"] if s["id"] in edited])
     ]
 
 
-def _change(reader: Reader, commit: Json) -> Json:
-    """A commit, with its author, its pull request and the issues that they fixed."""
+def _change(reader: Reader, commit: Node) -> PastChange:
     pulls = reader.nodes(neighbours(reader, [commit["id"]], PULLS).get(commit["id"], ()))[:1]
     # A large pull request's title and issues say little about one of its commits.
     pull = next((pull for pull in pulls if not pull["sweeping"]), commit)
@@ -181,14 +194,16 @@ def _change(reader: Reader, commit: Json) -> Json:
     }
 
 
-def _around(removal: Removal, functions: Sequence[Json]) -> Json | None:
-    inside = (
-        function
-        for function in functions
-        if path_of(function["before"]["id"]) == removal.path
-        and function["before"]["lines"][0] <= removal.line <= function["before"]["lines"][1]
-    )
-    return max(inside, key=lambda function: function["before"]["lines"][0], default=None)
+def _around(removal: Removal, functions: Sequence[ChangedFunction]) -> ChangedFunction | None:
+    """The innermost of the functions that held the line."""
+    inside = {
+        before["lines"][0]: function
+        for function in reversed(functions)
+        if (before := function["before"])
+        and path_of(before["id"]) == removal.path
+        and before["lines"][0] <= removal.line <= before["lines"][1]
+    }
+    return inside[max(inside)] if inside else None
 
 
 def _stems(*texts: str) -> set[str]:

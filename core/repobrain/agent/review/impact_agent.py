@@ -7,13 +7,14 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import zip_longest
 
-from repobrain.agent.review.board import Board
+from repobrain.agent.review.board import IMPACT, TASK, Board
 from repobrain.agent.review.task import in_product
 from repobrain.analysis.languages import conventions_of
 from repobrain.analysis.signatures import arguments_of, is_stricter, misfit, read_signature
 from repobrain.ingest.revisions import FunctionChange, overlay_at, source_at
-from repobrain.model.ids import file_id
-from repobrain.model.ports import Json
+from repobrain.model.ids import SymbolId, file_id
+from repobrain.model.results.questions import Caller
+from repobrain.model.results.review import ChangedFunction, ImpactNote, LeftBehind, Task
 from repobrain.queries.calls import CallGraph, is_resolved
 from repobrain.queries.diffs import CallsAt, left_behind
 from repobrain.queries.impact import impact
@@ -22,7 +23,6 @@ from repobrain.queries.reading import filled_cache
 from repobrain.system import git
 from repobrain.text.wording import tallied
 
-AGENT = "impact"
 _DEPTH = 3
 _LISTED = 30
 _TAKING_TURNS = 8
@@ -30,24 +30,34 @@ _CALL_LINES = 30
 
 
 def run(board: Board) -> None:
-    task = board.read("task")
+    task = board.read(TASK)
     changed = in_product(task)
-    findings: Json = {"left_behind": [], "untested": [], "callers": [], "tests": [], "issues": []}
-    findings |= {"totals": {}, "paths": [], "functions": changed}
-    if changed:
-        findings |= _walk(board, task, changed)
-    totals = findings["totals"]
-    text = tallied(
-        (len(changed), "function changed", "functions changed"),
-        (totals.get("callers", 0), "caller affected", "callers affected"),
-        (len(findings["left_behind"]), "call left behind", "calls left behind"),
-        (totals.get("tests", 0), "test to run", "tests to run"),
-        (len(findings["untested"]), "function without a test", "functions without a test"),
+    note = ImpactNote(
+        agent=IMPACT,
+        text="",
+        functions=changed,
+        left_behind=[],
+        untested=[],
+        callers=[],
+        tests=[],
+        issues=[],
+        totals={},
     )
-    board.write(AGENT, text, findings)
+    if changed:
+        _trace(board, task, note)
+    note["text"] = tallied(
+        (len(changed), "function changed", "functions changed"),
+        (note["totals"].get("callers", 0), "caller affected", "callers affected"),
+        (len(note["left_behind"]), "call left behind", "calls left behind"),
+        (note["totals"].get("tests", 0), "test to run", "tests to run"),
+        (len(note["untested"]), "function without a test", "functions without a test"),
+    )
+    board.write(note)
 
 
-def _walk(board: Board, task: Json, changed: list[Json]) -> Json:
+def _trace(board: Board, task: Task, note: ImpactNote) -> None:
+    """Fill in what the note's functions reach."""
+    changed = note["functions"]
     calls = _calls_at(board, task["head"])
     present = [change["id"] for change in changed if change["status"] != "removed"]
     with git.Blobs(board.objects) as objects:
@@ -61,13 +71,13 @@ def _walk(board: Board, task: Json, changed: list[Json]) -> Json:
     if any(change["test"] for change in task["changed"]):
         # Its own tests most likely reach what it edits, by a route that the graph lacks.
         untested = [c for c in untested if not c["before"] and not calls.into([c["id"]])[c["id"]]]
-    reach["tests"] = _first_tests(calls, task, present) or reach["tests"]
-    kept = {name: reach[name] for name in ("callers", "tests", "issues", "totals", "paths")}
-    return kept | {"left_behind": stranded, "untested": untested}
+    note |= {"left_behind": stranded, "untested": untested, "callers": reach["callers"]}
+    note |= {"issues": reach["issues"], "totals": reach["totals"], "paths": reach["paths"]}
+    note["tests"] = _first_tests(calls, task, present) or reach["tests"]
 
 
-def _first_tests(calls: CallsAt, task: Json, present: list[str]) -> list[Json]:
-    """Those that the change edits, then each function's likeliest in turn."""
+def _first_tests(calls: CallsAt, task: Task, present: list[str]) -> list[Caller]:
+    """The tests that the change edits, then each function's likeliest in turn."""
     if len(present) > _TAKING_TURNS:
         return []
     own = [c["id"] for c in task["changed"] if c["id"] in calls.tests()]
@@ -78,7 +88,7 @@ def _first_tests(calls: CallsAt, task: Json, present: list[str]) -> list[Json]:
 
 
 def _calls_at(board: Board, revision: str) -> CallsAt:
-    """Coverage data and links to GitHub describe the checkout, so this reader has its own."""
+    """The calls at a revision, without the checkout's coverage data and links to GitHub."""
     ours = board.reader
     meta = replace(ours.meta, covered=[], head=revision)
     reader = Reader(ours.graph, meta, ours.checkout, conventions_of)
@@ -89,8 +99,8 @@ def _calls_at(board: Board, revision: str) -> CallsAt:
 
 
 def _calling_the_gone(
-    board: Board, task: Json, calls: CallsAt, read: Callable[[str], bytes]
-) -> Iterator[Json]:
+    board: Board, task: Task, calls: CallsAt, read: Callable[[str], bytes]
+) -> Iterator[LeftBehind]:
     earlier = {c["before"]["id"]: c for c in task["changed"] if c["before"]}
     changes = [
         FunctionChange(c["status"], old, "" if c["status"] == "removed" else c["id"])
@@ -100,9 +110,8 @@ def _calling_the_gone(
         return
     for step in left_behind(_calls_at(board, task["base"]), calls, changes, read):
         function = earlier[step.target]
-        name = step.target.rpartition("::")[2]
         yield {
-            "function": function | {"label": name},
+            "function": function | {"label": SymbolId.parse(step.target).key},
             "caller": brief(calls.reader.node(step.source)),
             "line": step.line,
             "certain": is_resolved(step),
@@ -110,12 +119,14 @@ def _calling_the_gone(
         }
 
 
-def _misfits(changed: list[Json], calls: CallsAt, read: Callable[[str], bytes]) -> Iterator[Json]:
+def _misfits(
+    changed: list[ChangedFunction], calls: CallsAt, read: Callable[[str], bytes]
+) -> Iterator[LeftBehind]:
     edited = {change["id"] for change in changed}
     for change in changed:
         if not change["before"] or not change["signature"]:
             continue
-        old, new = (read_signature(side["signature"]) for side in (change["before"], change))
+        old, new = map(read_signature, (change["before"]["signature"], change["signature"]))
         if not old or not new or not is_stricter(old, new):
             continue
         conventions = conventions_of(change["path"])
@@ -132,9 +143,8 @@ def _misfits(changed: list[Json], calls: CallsAt, read: Callable[[str], bytes]) 
             else:
                 # The call cannot be read. Whoever edited the caller has seen it.
                 grew = len(new.required) > len(old.required) and step.how != "fixture"
-                problem = "was not updated for its new signature" * (
-                    grew and step.source not in edited
-                )
+                is_unseen = grew and step.source not in edited
+                problem = "was not updated for its new signature" if is_unseen else ""
             if problem:
                 yield {
                     "function": change,
@@ -146,7 +156,7 @@ def _misfits(changed: list[Json], calls: CallsAt, read: Callable[[str], bytes]) 
 
 
 def _reachable_from_tests(calls: CallGraph) -> set[str]:
-    """By any edge at all, so that nothing is called untested on a guess."""
+    """All that tests reach, by any edge at all, so that nothing is called untested on a guess."""
     frontier = set(calls.tests())
     reached = set(frontier)
     while frontier:

@@ -20,6 +20,11 @@ class Plain:
     def code(self, words: str) -> str:
         return f"`{' '.join(printable(words).split())}`"
 
+    def prose(self, words: str) -> str:
+        """Text in which backticks enclose code."""
+        parts = re.finditer(r"`([^`]+)`|[^`\s]+|\s+|`", words)
+        return "".join(self.code(m[1]) if m[1] else self.text(m[0]) or " " for m in parts)
+
     def strong(self, marked: str) -> str:
         return marked
 

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
-from repobrain.model.ports import Json
+from repobrain.model.results.review import ChangedFile
 from repobrain.system import git
 
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+")
@@ -31,8 +31,8 @@ class Removal(NamedTuple):
         return self.text.startswith(("#", "//", "/*", "* "))
 
 
-def removals(objects: Path, base: str, head: str, files: Sequence[Json]) -> list[Removal]:
-    """A line that moved to another of the files counts as moved too."""
+def removals(objects: Path, base: str, head: str, files: Sequence[ChangedFile]) -> list[Removal]:
+    """The lines taken away. One that went to another of the files counts as moved too."""
     removed: list[tuple[str, int, str]] = []
     added: dict[str, list[str]] = {}
     for file in files:
@@ -96,7 +96,7 @@ def authors_of(
 
 
 def _letters(text: str) -> str:
-    """Without what a formatter changes."""
+    """The line without what a formatter changes."""
     return re.sub(r"[\s,;()'\"]", "", text)
 
 

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from repobrain.agent.citations import check
-from repobrain.agent.evidence import Evidence
-from repobrain.agent.review import historian, impact_agent
-from repobrain.agent.review.board import Board
+from repobrain.agent.citations import Facts, check
+from repobrain.agent.review.board import HISTORY, IMPACT, TASK, VERDICT, Board
 from repobrain.agent.review.comment import Comment
 from repobrain.model.errors import ModelError
 from repobrain.model.ids import file_id
-from repobrain.model.ports import ChatModel, Json
+from repobrain.model.ports import ChatModel
+from repobrain.model.results.questions import Expert
+from repobrain.model.results.review import ImpactNote, Task, Verdict
+from repobrain.queries.blind_spots import in_both
 from repobrain.queries.experts import experts
 from repobrain.text.wording import shortened
 
-AGENT = "reviewer"
 _MOST_REVIEWERS = 2
 _MOST_TARGETS = 200
 _LEAST_SHARE = 0.1  # of the first reviewer's score
@@ -23,22 +23,28 @@ _PROMPT = (
 )
 
 
-def run(board: Board, model: ChatModel | None) -> None:
-    task = board.read("task")
-    impact, history = board.read(impact_agent.AGENT), board.read(historian.AGENT)
+def run(board: Board) -> None:
+    task, impact, meta = board.read(TASK), board.read(IMPACT), board.reader.meta
     reviewers = _reviewers(board, task, impact)
-    comment = Comment(board.reader.meta.web_url, task, impact, history, reviewers)
-    summary = ""
-    unverified: list[str] = []
-    if model and comment.concerns():
-        summary, unverified = _summary(board, model, comment, [task, impact, history, reviewers])
-    findings = {"reviewers": reviewers, "comment": comment.markdown(summary)}
-    findings |= {"plain": comment.plain(summary), "unverified": unverified}
+    comment = Comment(meta.web_url, task, impact, board.read(HISTORY), reviewers, in_both(meta))
+    model = board.context.model
+    summary, unverified = (
+        _summary(board, model, comment) if model and comment.concerns() else ("", [])
+    )
     names = ", ".join(reviewer["name"] for reviewer in reviewers) or "nobody"
-    board.write(AGENT, f"Wrote the comment, and suggests {names}.", findings)
+    board.write(
+        Verdict(
+            agent=VERDICT,
+            text=f"Wrote the comment, and suggests {names}.",
+            reviewers=reviewers,
+            comment=comment.markdown(summary),
+            plain=comment.plain(summary),
+            unverified=unverified,
+        )
+    )
 
 
-def _reviewers(board: Board, task: Json, impact: Json) -> list[Json]:
+def _reviewers(board: Board, task: Task, impact: ImpactNote) -> list[Expert]:
     """Those who know the changed code or else its files, active if possible. Never its authors."""
     reader = board.reader
     query = (
@@ -64,9 +70,7 @@ def _reviewers(board: Board, task: Json, impact: Json) -> list[Json]:
     return []
 
 
-def _summary(
-    board: Board, model: ChatModel, comment: Comment, notes: list[object]
-) -> tuple[str, list[str]]:
+def _summary(board: Board, model: ChatModel, comment: Comment) -> tuple[str, list[str]]:
     """The model's opening, unless it names something that the notes do not."""
     facts = comment.plain("")[:6000]
     try:
@@ -76,10 +80,8 @@ def _summary(
     except ModelError as error:
         board.context.notify(f"{error.cause} The review was written without it.")
         return "", []
-    evidence = Evidence(board.context)
-    evidence.add({"notes": notes})
-    evidence.shown.append(facts)
-    checked = check(shortened(reply.text, 500), evidence)
+    nodes = {node["id"]: node for node in comment.nodes()}
+    checked = check(shortened(reply.text, 500), Facts(nodes, shown=[facts]))
     if checked.unverified:
         board.context.notify(f"The model's summary was left out: it named {checked.unverified[0]}.")
     return "" if checked.unverified else checked.text, checked.unverified

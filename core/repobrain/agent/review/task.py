@@ -14,7 +14,7 @@ from repobrain.ingest.revisions import FunctionChange, changes_between, function
 from repobrain.ingest.sources import holds_tests
 from repobrain.model.code import Definition
 from repobrain.model.ids import path_of, symbol_id
-from repobrain.model.ports import Json
+from repobrain.model.results.review import ChangedFunction, Task
 from repobrain.queries.reader import Reader
 from repobrain.system import git
 
@@ -35,8 +35,8 @@ def open_task(board: Board, base: str, head: str, number: int, title: str, login
     in_graph = _graph_ids(board.reader, changes)
     with git.Blobs(board.objects) as objects:
         sides = _Sides(objects, base, head)
-        changed = [sides.describe(c) | {"graph_id": in_graph.get(c)} for c in changes]
-    task = {
+        changed = [sides.describe(change, in_graph.get(change)) for change in changes]
+    task: Task = {
         "number": number or None,
         "title": title or (written[-1].subject if written else ""),
         "base": base,
@@ -49,24 +49,26 @@ def open_task(board: Board, base: str, head: str, number: int, title: str, login
     board.open(task, sorted(set(in_graph.values())))
 
 
-def in_product(task: Json) -> list[Json]:
+def in_product(task: Task) -> list[ChangedFunction]:
     """The changed functions whose behaviour may differ, outside the tests."""
     return [c for c in task["changed"] if not c["test"] and not c["only_docs"]]
 
 
 class _Sides:
+    """The code before and after the change."""
+
     def __init__(self, objects: git.Blobs, base: str, head: str) -> None:
         self._objects, self._base, self._head = objects, base, head
         self._file = lru_cache(maxsize=16)(self._parse)
 
-    def describe(self, change: FunctionChange) -> Json:
+    def describe(self, change: FunctionChange, graph_id: str | None) -> ChangedFunction:
         old, old_text = self._definition(self._base, change.before)
         new, new_text = self._definition(self._head, change.after)
         node_id, shown = change.after or change.before, new or old
         assert shown
         return {
             "id": node_id,
-            "kind": "function",
+            "kind": shown.kind,
             "label": shown.local,
             "qname": shown.qname,
             "name": shown.name,
@@ -85,6 +87,7 @@ class _Sides:
             }
             if old
             else None,
+            "graph_id": graph_id,
         }
 
     def _definition(self, revision: str, node_id: str) -> tuple[Definition | None, list[str]]:
@@ -103,13 +106,13 @@ class _Sides:
 
 
 def _header(lines: list[str], definition: Definition) -> str:
-    """Up to the end of its parameters. `Definition.signature` is cut for display."""
+    """Its parameters, whole. `Definition.signature` is cut for display."""
     text = "\n".join(lines[definition.line - definition.first_line :][:_HEADER_LINES])
     return f"({', '.join(parameters_of(text) or ())})"
 
 
 def _doc_lines(lines: list[str], definition: Definition) -> range:
-    """Those of the docstring: the first long string, if that is what `doc` came from."""
+    """The lines of the docstring: the first long string, if that is what `doc` came from."""
     text = "\n".join(lines)
     first = _LONG_STRING.search(text)
     if not first or definition.doc.split()[:1] != first[2].split()[:1]:
@@ -125,7 +128,7 @@ def _without_docs(lines: list[str], definition: Definition) -> list[str]:
 
 
 def _graph_ids(reader: Reader, changes: list[FunctionChange]) -> dict[FunctionChange, str]:
-    """The graph is of the checkout, which may be before, after or beside the change."""
+    """Each function's node in the graph, whose checkout may be before, after or beside it."""
     ids = sorted({i for change in changes for i in (change.before, change.after) if i})
     now = {node["id"]: node["id"] for node in reader.nodes(ids)}
     if missing := [node_id for node_id in ids if node_id not in now]:

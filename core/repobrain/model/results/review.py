@@ -1,0 +1,145 @@
+"""What `review` returns, and the task and notes that its agents leave for each other."""
+
+from __future__ import annotations
+
+from typing import Literal, NotRequired, TypedDict
+
+from repobrain.model.results.common import BriefNode, Chain, ToolName
+from repobrain.model.results.memory import ShownMemory
+from repobrain.model.results.questions import Answer, Caller, Expert, OpenIssue
+
+
+class ChangedFile(TypedDict):
+    path: str
+    old_path: str
+    status: str  # git's letter
+
+
+class Before(TypedDict):
+    """A function as it was before the change."""
+
+    id: str
+    signature: str
+    lines: list[int]  # the first after its docstring, and the last
+
+
+class ChangedFunction(BriefNode):
+    status: str
+    test: bool
+    only_docs: bool
+    signature: str | None  # None if it was removed
+    before: Before | None
+    graph_id: str | None  # its node in the checkout's graph
+
+
+class Change(TypedDict):
+    """The change under review."""
+
+    number: int | None
+    title: str
+    base: str
+    head: str
+    files: list[ChangedFile]
+    changed: list[ChangedFunction]
+
+
+class Task(Change):
+    authors: list[str]  # their names and addresses, in lower case
+    login: str
+
+
+class Note(TypedDict):
+    agent: str
+    text: str  # its findings in a sentence
+
+
+class LeftBehind(TypedDict):
+    """A call that no longer fits the function that it calls."""
+
+    function: ChangedFunction
+    caller: BriefNode
+    line: int
+    certain: bool
+    problem: str
+
+
+class ImpactNote(Note):
+    functions: list[ChangedFunction]
+    left_behind: list[LeftBehind]
+    untested: list[ChangedFunction]
+    callers: list[Caller]
+    tests: list[Caller]
+    issues: list[OpenIssue]
+    totals: dict[str, int]
+    paths: NotRequired[list[Chain]]  # `Review` holds them itself
+
+
+class PastChange(TypedDict):
+    """A commit, with its author, its pull request and the issues that they fixed."""
+
+    commit: BriefNode
+    pr: BriefNode | None
+    issues: list[BriefNode]
+    author: BriefNode | None
+    title: str
+    date: str | None
+    reason: str
+
+
+class Finding(TypedDict):
+    """An earlier change to a function under review."""
+
+    change: PastChange
+    function: ChangedFunction
+
+
+class Undone(Finding):
+    lines: int
+    removed: bool  # else rewritten
+    example: str
+    line: int
+    named_in_comment: list[int]
+
+
+class Background(Finding):
+    same_topic: bool
+
+
+class StaleMemory(ShownMemory):
+    names: list[str]  # of its subjects that the change edits
+
+
+class HistoryNote(Note):
+    undone: list[Undone]
+    background: list[Background]
+    memories: list[StaleMemory]
+
+
+class ReviewerNote(Note):
+    reviewers: list[Expert]
+
+
+class Written(TypedDict):
+    comment: str  # in Markdown
+    plain: str
+    unverified: list[str]  # what a model named, for which its summary was left out
+
+
+class Verdict(ReviewerNote, Written):
+    """The reviewer's note as it is stored."""
+
+
+class Posted(TypedDict):
+    to: Literal["comment", "summary"]
+    url: str | None
+
+
+class Review(Answer, Change, Written):
+    task: str
+    reviewers: list[Expert]
+    notes: tuple[ImpactNote, HistoryNote, ReviewerNote]
+    resumed: list[str]
+    posted: NotRequired[Posted]
+
+
+REVIEW = ToolName[Review]("review")
