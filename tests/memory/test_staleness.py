@@ -54,6 +54,38 @@ def test_any_language_works_without_an_ingest(notes, repo):
     assert notes.get(function)["stale"] and notes.get(file)["stale"]
 
 
+@pytest.mark.parametrize(
+    ("path", "about"), [("app.toml", "app.toml"), ("net.swift", "dial"), ("a.py", "a.py")]
+)
+def test_cypher_sees_an_edit_with_or_without_a_grammar(brain, notes, repo, path, about):
+    files = {"app.toml": "port = 1\n", "net.swift": "func dial() {\n  use(1)\n}\n", "a.py": OTHER}
+    repo.commit(files)
+    brain.json("ingest", cwd=repo)
+    notes.say("It must stay as it is.", about=about)
+    for digit, stale in (("1", False), ("2", True), ("3", True), ("1", False)):
+        repo.write({path: files[path].replace("1", digit)})
+        rows = notes.call("cypher", query="MATCH (m:Memory) RETURN m.stale AS stale")["rows"]
+        assert rows == [{"stale": stale}]
+
+
+@pytest.mark.parametrize(
+    ("about", "subject"),
+    [
+        ("a.py::load", "function:a.py::load"),
+        ("a.py::Box::load[empty]", "function:a.py::Box.load"),
+        ("'Box.load()'", "function:a.py::Box.load"),
+        ("a.py#L3", "function:a.py::Box.load"),
+        ("function:a.py::Box.load", "function:a.py::Box.load"),
+        ("PR #7", "pr:7"),
+        ("pr:7", "pr:7"),
+        ("https://github.com/o/r/pull/7/files", "pr:7"),
+    ],
+)
+def test_a_target_is_spelled_as_for_questions_and_needs_no_graph(notes, repo, about, subject):
+    repo.commit({"a.py": "def load(): pass\nclass Box:\n    def load(self): pass\n"})
+    assert [s["id"] for s in notes.get(notes.say("Slow.", about=about))["about"]] == [subject]
+
+
 def test_an_unclear_target_stores_nothing(notes, repo):
     repo.commit({"a.py": OTHER, "b.py": OTHER})
     with pytest.raises(TargetError, match=r"a\.py::unrelated and b\.py::unrelated"):

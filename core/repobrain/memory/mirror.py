@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from repobrain.graph.connection import Graph, Statement
+from repobrain.graph.connection import Graph, Row, Statement
 from repobrain.memory.records import Memory
-from repobrain.memory.store import Store
-from repobrain.model.ids import LABELS, kind_of
-from repobrain.model.ports import Json
+from repobrain.memory.store import Store, parsed
+from repobrain.model.ids import LABELS, file_id, kind_of, path_of
+from repobrain.model.kinds import CODE_KINDS
 
 _INTERNAL = ("record", "terms", "digest", "topic_key")
 _BATCH = 2000
@@ -23,7 +23,9 @@ def refresh(code: Graph, stores: Sequence[Store], is_stale: Callable[[Memory], b
         return
 
     def stamp() -> str:
-        return " ".join([meta[0]["generation"], *(str(store.caught_up()) for store in stores)])
+        versions = [str(store.caught_up()) for store in stores]
+        stale = sorted(m.id for m in _about_unparsed_files(code, stores[0]) if is_stale(m))
+        return " ".join([meta[0]["generation"], *versions, *stale])
 
     while (wanted := stamp()) != _state(code).get("stamp"):
         copy = _Copy(code, is_stale)
@@ -45,7 +47,23 @@ def clear(code: Graph, store: Store) -> None:
             code.transact(_removal(code))
 
 
-def _state(code: Graph) -> Json:
+def _about_unparsed_files(code: Graph, store: Store) -> list[Memory]:
+    """An edit of such a file, one without a grammar for instance, makes no new generation."""
+    graph = store.graph.database.graph(store.graph.name)
+    subjects = [row["id"] for row in graph.read("MATCH (s:Subject) RETURN s.id AS id")]
+    files = {name: file_id(path_of(name)) for name in subjects if kind_of(name) in CODE_KINDS}
+    query = "UNWIND $ids AS id MATCH (f:File {id: id}) WHERE f.language <> '' RETURN id"
+    watched = {row["id"] for row in code.read(query, ids=sorted(set(files.values())))}
+    return parsed(
+        graph.read(
+            "UNWIND $ids AS id MATCH (s:Subject {id: id}) WITH s "
+            "MATCH (s)<-[:ABOUT]-(m:Memory) RETURN DISTINCT m.record AS record",
+            ids=[name for name, file in files.items() if file not in watched],
+        )
+    )
+
+
+def _state(code: Graph) -> Row:
     rows = code.read("MATCH (m:Mirror) RETURN m.stamp AS stamp, m.labels AS labels")
     return rows[0] if rows else {}
 
@@ -64,8 +82,8 @@ class _Copy:
     def __init__(self, code: Graph, is_stale: Callable[[Memory], bool]) -> None:
         self._code = code
         self._is_stale = is_stale
-        self.nodes: defaultdict[str, list[Json]] = defaultdict(list)
-        self._edges: defaultdict[tuple[str, ...], list[Json]] = defaultdict(list)
+        self.nodes: defaultdict[str, list[Row]] = defaultdict(list)
+        self._edges: defaultdict[tuple[str, ...], list[Row]] = defaultdict(list)
 
     def add(self, store: Store) -> None:
         graph = store.graph.database.graph(store.graph.name)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from repobrain.memory.records import Memory
 from repobrain.memory.store import Store, parsed
 from repobrain.memory.terms import terms_of
+from repobrain.text.ranking import Ranker, brevity
 
 # A term in more memories than this is common, and is looked up only together with others.
 _COMMON = 200
@@ -32,11 +32,9 @@ def matches(store: Store, terms: Mapping[str, float], most: int = _FETCHED) -> l
     store.graph.await_indexes()
     counts = _counts(store, list(terms))
     size = max(store.count(), 20)
-    worth = {
-        term: terms[term] * math.log(1 + size / (count if count < _COMMON else size / 3))
-        for term, count in counts.items()
-    }
-    ranked = sorted(worth, key=lambda term: -worth[term])
+    estimates = {term: count if count < _COMMON else size / 3 for term, count in counts.items()}
+    ranker = Ranker(estimates, size, terms)
+    ranked = sorted(counts, key=lambda term: -ranker.worth[term])
     rare = [term for term in ranked if counts[term] < _COMMON]
     common = [term for term in ranked if counts[term] >= _COMMON][:_MOST_COMBINED]
     found = _fetch(store, "|".join(rare), most) if rare else {}
@@ -45,7 +43,7 @@ def matches(store: Store, terms: Mapping[str, float], most: int = _FETCHED) -> l
     # Ever fewer of the common terms, until some memories have them all.
     while common and not (together := _fetch(store, " ".join(common), most)):
         common.pop()
-    scored = [_scored(memory, worth) for memory in (found | (together if common else {})).values()]
+    scored = [_scored(memory, ranker) for memory in (found | (together if common else {})).values()]
     return sorted(
         (match for match in scored if match.terms),
         key=lambda match: (-match.score, -match.memory.said_at, match.memory.id),
@@ -72,9 +70,8 @@ def _fetch(store: Store, query: str, most: int) -> dict[str, Memory]:
     return {memory.id: memory for memory in parsed(rows)}
 
 
-def _scored(memory: Memory, worth: Mapping[str, float]) -> Match:
-    held = terms_of(memory)
-    shared = tuple(term for term in worth if term in held)
-    length = len(memory.text.split())
-    score = sum(worth[term] * held[term] for term in shared) / (1 + min(length, 200) / 150)
-    return Match(memory, score, shared)
+def _scored(memory: Memory, ranker: Ranker) -> Match:
+    own, in_text = terms_of(memory), brevity(len(memory.text))
+    held = {term: own[term] * in_text for term in ranker.worth if term in own}
+    # Not as a share of the query, since the scores of two stores are compared.
+    return Match(memory, ranker.score(held) * ranker.whole, tuple(held))

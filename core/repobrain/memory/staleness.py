@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -19,10 +19,12 @@ from repobrain.analysis.fingerprints import (
     definitions,
     file_hash,
 )
+from repobrain.analysis.moves import Placed, match_move
 from repobrain.graph.connection import Graph
 from repobrain.memory.records import Subject
+from repobrain.model.code import Symbol
 from repobrain.model.errors import GitError
-from repobrain.model.ids import LABELS, file_id, kind_of
+from repobrain.model.ids import LABELS, SymbolId, file_id, kind_of, path_of
 from repobrain.model.results.memory import SubjectState
 from repobrain.system import git
 from repobrain.text.redaction import redact
@@ -31,13 +33,11 @@ _MOST_FILES_SEARCHED = 40
 
 
 class Sighting(NamedTuple):
+    """What has become of a subject."""
+
     state: SubjectState
     now: Fingerprint | None = None
     last_seen: Subject | None = None  # where commits had moved it before it changed
-
-
-def path_of(node_id: str) -> str:
-    return node_id.partition(":")[2].partition("::")[0]
 
 
 def prints_in(path: str, source: bytes | None, kind: str) -> Sequence[Fingerprint]:
@@ -49,6 +49,8 @@ def prints_in(path: str, source: bytes | None, kind: str) -> Sequence[Fingerprin
 
 
 class Code:
+    """The working tree and its graph, for the length of one call."""
+
     def __init__(self, root: Path, graph: Graph) -> None:
         self.root = root
         self.graph = graph
@@ -75,8 +77,10 @@ class Code:
     def prints(self, path: str, kind: str = "function") -> Sequence[Fingerprint]:
         return prints_in(path, self.read(path), kind)
 
+    @cached_property
     def files(self) -> list[str]:
-        return self._files
+        listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return git.ask(self.root, *listing).split("\0")[:-1]
 
     def files_with(self, word: str) -> list[str]:
         """Those that seem to declare the word come first."""
@@ -111,11 +115,6 @@ class Code:
         return os.path.exists(self.root / ".git")
 
     @cached_property
-    def _files(self) -> list[str]:
-        listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        return git.ask(self.root, *listing).split("\0")[:-1]
-
-    @cached_property
     def _sparse(self) -> set[str]:
         listed = git.ask(self.root, "ls-files", "-z", "-t").split("\0")
         return {entry[2:] for entry in listed if entry.startswith("S")}
@@ -147,38 +146,48 @@ class Code:
             ):
                 return now
         if kind == "file":
-            others = [f for f in self._files if f.rpartition("/")[2] == path.rpartition("/")[2]]
+            others = [f for f in self.files if f.rpartition("/")[2] == path.rpartition("/")[2]]
         else:
-            others = self.files_with(
-                subject.id.rpartition("::")[2].rpartition(".")[2].partition("~")[0]
-            )
+            others = self.files_with(SymbolId.parse(subject.id).name)
         elsewhere = (
             found for other in others if other != path for found in self.prints(other, kind)
         )
-        same = [found for found in (*here, *elsewhere) if _is_same(found, subject)]
-        # A twin that was there all along is not where it went.
-        if subject.commit:
-            same = [
-                found for found in same if not _print_at(self.root, subject.commit, (found.id,))
-            ]
-        return same[0] if len(same) == 1 else None
+        return _successor(self.root, subject, (*here, *elsewhere), subject.commit)
 
     def _later_ids(self, subject: Subject) -> Iterator[str]:
         if label := LABELS.get(kind_of(subject.id)):
             query = f"MATCH (n:{label}) WHERE $id IN n.former RETURN n.id AS id"
             yield from (row["id"] for row in self.graph.read(query, id=subject.id))
         if subject.commit:
-            path = path_of(subject.id)
+            old = SymbolId.parse(subject.id)
             renames = ("diff", "-z", "-M", "--name-status", "--diff-filter=R", "--no-ext-diff")
             fields = git.ask(self.root, *renames, "--no-textconv", subject.commit, self.head).split(
                 "\0"
             )
-            if renamed := dict(zip(fields[1::3], fields[2::3], strict=False)).get(path):
-                yield subject.id.replace(f":{path}", f":{renamed}", 1)
+            if renamed := dict(zip(fields[1::3], fields[2::3], strict=False)).get(old.path):
+                yield str(old._replace(path=renamed))
 
 
 def _is_same(found: Fingerprint, subject: Subject) -> bool:
     return found.hash == subject.hash or bool(found.body_hash == subject.body_hash != "")
+
+
+def _successor(
+    root: Path, subject: Subject, candidates: Iterable[Fingerprint], since: str
+) -> Fingerprint | None:
+    """The candidate that it became after that commit. A twin that was there already is not it."""
+    added = {
+        _placed(found): found
+        for found in candidates
+        if _is_same(found, subject) and not (since and _print_at(root, since, (found.id,)))
+    }
+    moved = match_move(_placed(subject), added)
+    return added[moved] if moved else None
+
+
+def _placed(version: Fingerprint | Subject) -> Placed:
+    _, path, key = SymbolId.parse(version.id)  # `match_move` does not look at the kind
+    return Placed(path, Symbol("function", key, version.hash, version.body_hash))
 
 
 @lru_cache(maxsize=4096)
@@ -226,9 +235,6 @@ def _moved_by_commit(root: Path, head: str, subject: Subject) -> Subject | None:
             for after in prints_in(
                 path, blobs.read(f"{sha}:{path}", LARGEST_FILE), kind_of(subject.id)
             )
-            if _is_same(after, subject)
         ]
-    new = [after for after in found if not _print_at(root, f"{sha}^", (after.id,))]
-    if len(new) != 1:
-        return None
-    return subject.but(id=new[0].id, hash=new[0].hash, commit=sha)
+    new = _successor(root, subject, found, f"{sha}^")
+    return subject.but(id=new.id, hash=new.hash, commit=sha) if new else None

@@ -5,16 +5,18 @@ from __future__ import annotations
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
 from repobrain.analysis.fingerprints import Fingerprint, algorithm_of
 from repobrain.memory.records import Subject
-from repobrain.memory.staleness import Code, path_of
+from repobrain.memory.staleness import Code
 from repobrain.model.errors import TargetError
-from repobrain.model.ids import commit_id, file_id, issue_id, person_id, pr_id
+from repobrain.model.ids import SymbolId, commit_id, file_id, issue_id, path_of, person_id, pr_id
+from repobrain.model.kinds import CODE_KINDS, SYMBOL_LABELS
 from repobrain.system import git
+from repobrain.text.targets import Spelling, named, parse
 from repobrain.text.wording import listed
 
 _MOST_NAMED = 12
@@ -26,27 +28,23 @@ _MENTION = re.compile(
 )
 _LOOKS_LIKE_CODE = re.compile(r"[_/.]|::|[a-z][A-Z]|^(?=.*\d)[0-9a-f]{7,40}$")
 _BEHAVES = re.compile(r"(?:^|[.;] )([a-z]\w+) (?:returns|raises|throws|calls|takes|accepts|must)\b")
-_NODE_ID = re.compile(
-    r"^(?:file|folder|function|class|commit):(?!:)|^(?P<number>(?:pr|issue)[: ] ?#?)(?=\d+$)",
-    re.IGNORECASE,
-)
+_KIND_OF_ID = re.compile(rf"^(?:{'|'.join(CODE_KINDS)}|folder|commit):(?!:)", re.IGNORECASE)
 _FULL_NAME = re.compile(r"(?=\b([A-Z]\w+ [A-Z][\w'-]+))")
 
 
 def given(code: Code, target: str, folder: Path) -> Subject:
     """What a TARGET names. Raises TargetError if that is nothing, or several things."""
-    target = target.strip().strip("`").removesuffix("()")
-    target = _NODE_ID.sub(lambda kind: "#" * bool(kind["number"]), target)
+    target = _KIND_OF_ID.sub("", parse(target).text)
     found = _resolve(code, target, folder, thorough=True) if target and "\0" not in target else []
     if len(found) > 1:
-        names = [subject.id.partition(":")[2] for subject in found]
+        names = [SymbolId.parse(subject.id).address for subject in found]
         raise TargetError(
             f"{target} is ambiguous: it could be {listed(names[:10], len(names))}.",
             "Give one of these. Nothing was stored.",
         )
     if not found:
         rows = code.graph.read("MATCH (n:Function) RETURN DISTINCT n.name AS name")
-        near = get_close_matches(target[:200], [*(row["name"] for row in rows), *code.files()], 3)
+        near = get_close_matches(target[:200], [*(row["name"] for row in rows), *code.files], 3)
         raise TargetError(
             f"Nothing in this repository is named {target}. Nothing was stored.",
             f"Did you mean {' or '.join(near)}?" if near else "Give a name, PATH or PATH::NAME.",
@@ -62,7 +60,7 @@ def named_in(code: Code, text: str, folder: Path) -> list[Subject]:
     # In "`f` in a.py" the file says which `f`, and its other edits do not matter.
     narrowed = ([s for s in c if file_id(path_of(s.id)) in files] or c for c in choices)
     found = [choice[0] for choice in narrowed if len(choice) == 1]
-    holders = {file_id(path_of(subject.id)) for subject in found if "::" in subject.id}
+    holders = {file_id(path_of(subject.id)) for subject in found if SymbolId.parse(subject.id).key}
     found = [subject for subject in found if subject.id not in holders]
     if names := _FULL_NAME.findall(text)[:_MOST_NAMED]:
         found += _people(code, names)
@@ -90,49 +88,50 @@ def _mentions(text: str) -> Iterator[tuple[str, bool]]:
 def _resolve(
     code: Code, target: str, folder: Path, *, thorough: bool = False, is_issue: bool = False
 ) -> list[Subject]:
-    if re.fullmatch(r"#\d{1,9}", target):
-        number = int(target[1:])
-        is_issue = is_issue or bool(
-            code.graph.read("MATCH (n:Issue {id: $id}) RETURN n.id", id=issue_id(number))
-        )
-        return [Subject(id=issue_id(number) if is_issue else pr_id(number), name=target)]
+    typed = parse(target)
+    if target.startswith("#") and typed.number:
+        return [_numbered(code, typed.number, is_issue)]
     if target.startswith("@") and len(target) > 1:
         unknown = [Subject(id=person_id(target[1:].lower()), name=target)] if thorough else []
         return _people(code, [target[1:]]) or unknown
-    if found := _in_files(code, target, folder, thorough) or _by_name(code, target):
+    if found := _in_files(code, typed, folder, thorough) or _by_name(code, typed.text):
         return found
-    if re.fullmatch(r"[0-9a-f]{7,40}", target) and (sha := git.commit_named(code.root, target)):
+    # In prose, six such letters are more often a word or a colour.
+    is_sha = typed.sha and (thorough or len(typed.sha) > 6)
+    if is_sha and (sha := git.commit_named(code.root, typed.sha)):
         return [Subject(id=commit_id(sha), name=sha[:8])]
+    if thorough and typed.number and not target.isdigit():
+        return [_numbered(code, typed.number, is_issue)]
     return _people(code, [target]) if thorough else []
 
 
-def _in_files(code: Code, target: str, folder: Path, thorough: bool) -> list[Subject]:
-    name, _, symbol = target.replace("\\", "/").partition("::")
-    line = 0
-    if numbered := re.fullmatch(r"(.+):(\d{1,9})", name):
-        name, line = numbered[1], int(numbered[2])
+def _numbered(code: Code, number: int, is_issue: bool) -> Subject:
+    """A pull request, unless the text or the graph says that it is an issue."""
+    query = "MATCH (n:Issue {id: $id}) RETURN n.id"
+    is_issue = is_issue or bool(code.graph.read(query, id=issue_id(number)))
+    return Subject(id=issue_id(number) if is_issue else pr_id(number), name=f"#{number}")
+
+
+def _in_files(code: Code, typed: Spelling, folder: Path, thorough: bool) -> list[Subject]:
+    name, line = typed.path.replace("\\", "/"), typed.line
     places = (
         (os.path.relpath(base / name, code.root) for base in (folder, code.root)) if name else ()
     )
     paths = [p for p in places if not p.startswith("..") and os.path.exists(code.root / p)][:1]
     if not paths and re.search(r"\w\.[a-z]{1,5}$", name):
-        paths = [path for path in code.files() if path.endswith(f"/{name}")][:20]
+        paths = [path for path in code.files if path.endswith(f"/{name}")][:20]
     found = []
     for path in paths:
         if os.path.isdir(code.root / path):
-            is_meant = not symbol and (thorough or "/" in name)
-            found += [Subject(id=f"folder:{path}", name=f"{path}/")] * is_meant
-            continue
-        around = (
-            [p for p in code.prints(path) if p.first_line <= line <= p.end_line] if line else []
-        )
-        named = (
-            [p for p in code.prints(path) if _answers_to(p, symbol.replace("::", "."))]
-            if symbol
-            else []
-        )
-        prints = named if symbol else around[-1:] or code.prints(path, "file")
-        found += [_seen(code, found_print) for found_print in prints]
+            if not typed.name and (thorough or "/" in name):
+                found.append(Subject(id=f"folder:{path}", name=f"{path}/"))
+        elif typed.name:
+            found += _seen_once(code, named(typed.name, code.prints(path), in_file=True))
+        else:
+            around = (
+                [p for p in code.prints(path) if p.first_line <= line <= p.end_line] if line else []
+            )
+            found += _seen_once(code, around[-1:] or code.prints(path, "file"))
     return found
 
 
@@ -142,29 +141,24 @@ def _by_name(code: Code, target: str) -> list[Subject]:
         return []
     paths = [
         row["path"]
-        for label in ("Function", "Class")
+        for label in SYMBOL_LABELS
         for row in code.graph.read(
             f"MATCH (n:{label} {{name: $name}}) RETURN DISTINCT n.path AS path "
             "ORDER BY path LIMIT 40",
             name=name,
         )
     ]
-    found = [
-        p for path in dict.fromkeys(paths) for p in code.prints(path) if _answers_to(p, target)
-    ]
-    if not found:
-        found = [
-            p for path in code.files_with(name) for p in code.prints(path) if _answers_to(p, target)
-        ]
+    found = named(target, [p for path in dict.fromkeys(paths) for p in code.prints(path)])
+    found = found or named(target, [p for path in code.files_with(name) for p in code.prints(path)])
     outside_tests = [
         p for p in found if not re.search(r"\btests?\b|_test\b|\btest_", path_of(p.id))
     ]
-    return [_seen(code, p) for p in outside_tests or found]
+    return _seen_once(code, outside_tests or found)
 
 
-def _answers_to(found: Fingerprint, target: str) -> bool:
-    key = found.id.rpartition("::")[2]
-    return key == target or ("~" not in key and f".{found.qname}".endswith(f".{target}"))
+def _seen_once(code: Code, found: Sequence[Fingerprint]) -> list[Subject]:
+    """A property's setter goes by its getter, unless it was named itself."""
+    return [_seen(code, p) for p in [p for p in found if p.key == p.local] or found]
 
 
 def _people(code: Code, names: list[str]) -> list[Subject]:

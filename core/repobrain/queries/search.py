@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from repobrain.model.ids import kind_of
 from repobrain.model.results.questions import SearchHit
 from repobrain.queries.reader import Reader
+from repobrain.text.ranking import Ranker, brevity
 from repobrain.text.wording import shortened
 from repobrain.text.words import stem, terms, words
 
@@ -68,9 +69,9 @@ def search(reader: Reader, text: str, labels: Sequence[str], limit: int) -> tupl
             counts[row["term"]] += len(row["ids"])
             for node_id in row["ids"]:
                 matches[node_id].append(row["term"])
-    rarity = {term: math.log(1 + size / (count + 1)) for term, count in counts.items()}
-    shortlist = _shortlist(matches, rarity, max(limit, _RERANKED) if limit else None)
-    return _rerank(reader, shortlist, matches, rarity, text), len(matches)
+    ranker = Ranker(counts, size)
+    shortlist = _shortlist(matches, ranker, max(limit, _RERANKED) if limit else None)
+    return _rerank(reader, shortlist, matches, ranker, text), len(matches)
 
 
 def _forms(term: str) -> list[str]:
@@ -80,13 +81,11 @@ def _forms(term: str) -> list[str]:
     return [term, *([_IRREGULAR[term]] if term in _IRREGULAR else ()), *doers]
 
 
-def _shortlist(
-    matches: dict[str, list[str]], rarity: dict[str, float], most: int | None
-) -> list[str]:
+def _shortlist(matches: dict[str, list[str]], ranker: Ranker, most: int | None) -> list[str]:
     def rough(node_id: str) -> tuple[float, int, str]:
         # An id spells a definition's name, which is all that is known of it so far.
         name = node_id.rpartition("::")[2].lower() if "::" in node_id else ""
-        weight = sum(rarity[t] * (1 + (stem(t)[:5] in name)) for t in matches[node_id])
+        weight = sum(ranker.worth[t] * (1 + (stem(t)[:5] in name)) for t in matches[node_id])
         return -weight, len(node_id), node_id
 
     by_kind = defaultdict(list)
@@ -99,7 +98,7 @@ def _rerank(
     reader: Reader,
     ids: list[str],
     matches: dict[str, list[str]],
-    rarity: dict[str, float],
+    ranker: Ranker,
     text: str,
 ) -> list[Hit]:
     rows = reader.around(
@@ -108,8 +107,7 @@ def _rerank(
         "indegree(n, 'CALLS', 'USES') AS uses, "
         "size(n.text) AS length, left(coalesce(n.doc, n.body), 1500) AS prose",
     )
-    whole = sum(rarity.values())
-    stems = {term: set(map(stem, _forms(term))) for term in rarity}
+    stems = {term: set(map(stem, _forms(term))) for term in ranker.worth}
     hits = []
     for row in rows:
         scope = {stem(word) for word in row["terms"].split()}
@@ -117,19 +115,17 @@ def _rerank(
         name = {stem(word) for word in words(row["name"])} if "::" in row["id"] else scope
         opening = {stem(word) for word in words(row["prose"][:160])}
         found = matches[row["id"]]
-        # A word in a long text says less than one in a short text, or in the first sentence.
-        in_text = 1 / (1 + math.log1p(row["length"] / 400))
+        in_text = brevity(row["length"])
         places = ((name, _NAME_WEIGHT), (scope, _OWNER_WEIGHT), (opening, _OWNER_WEIGHT))
         weights = {t: next((w for at, w in places if stems[t] & at), in_text) for t in found}
         in_name = [term for term in found if stems[term] & scope]
-        coverage = sum(rarity[term] for term in found) / whole
-        score = coverage * sum(rarity[term] * weights[term] for term in found) / whole
+        score = ranker.score(weights)
         score *= 1 + 0.6 * sum(w == _NAME_WEIGHT for w in weights.values()) / max(len(name), 1)
         score *= 1 + 0.08 * math.log1p(row["uses"])
         score *= _DUNDER_WEIGHT if (row["name"] or "").startswith("__") else 1
         score *= _KIND_WEIGHT.get(kind_of(row["id"]), 1) * (_TEST_WEIGHT if row["test"] else 1)
         score *= 2 if (row["name"] or "").lower() == text.strip().lower() else 1
-        named = sum(rarity[term] for term in in_name) / whole
+        coverage, named = ranker.coverage(found), ranker.coverage(in_name)
         hits.append(Hit(row["id"], score, coverage, named, bool(row["test"]), row["prose"]))
     return sorted(hits, key=lambda hit: (-hit.score, hit.id))
 

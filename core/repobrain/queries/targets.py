@@ -9,24 +9,19 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from repobrain.graph.connection import Row
 from repobrain.model.errors import TargetError
 from repobrain.model.ids import LABELS, commit_id, file_id, issue_id, kind_of, pr_id, split_key
 from repobrain.model.kinds import CODE_KINDS, SYMBOL_LABELS
 from repobrain.model.results.common import Node
 from repobrain.queries.reader import Reader
 from repobrain.system import git
+from repobrain.text.targets import Spelling, is_within, named, parse
 from repobrain.text.wording import shortened
 
 _LONGEST = 1000
 _CANDIDATES_SHOWN = 12
-_NUMBER = re.compile(
-    r"(?:(?:pr|pull request|issue|gh)[ -]?#?|#|https?://\S+/(?:pull|issues)/)?([0-9]{1,9})(?:/\S*)?",
-    re.IGNORECASE,
-)
-_SHA = re.compile(r"(?:https?://\S+/commit/)?([0-9a-f]{6,64})", re.IGNORECASE)
-_PLACE = re.compile(r"(.+?)(?::|#L)([0-9]{1,9})(?::[0-9]+)?:?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,10 +72,10 @@ def outside_tests(found: list[Target]) -> list[Target]:
 
 def candidates(reader: Reader, text: str, folder: Path) -> list[Target]:
     """Everything that the text could mean. Exact spellings hide looser ones."""
-    text = _tidy(text)
-    if not text or len(text) > _LONGEST:
+    typed = parse(text)
+    if not typed.text or len(typed.text) > _LONGEST:
         return []
-    finder = _Finder(reader, folder)
+    finder = _Finder(reader, folder, typed)
     for ways in (
         (finder.by_id,),
         (finder.by_number,),
@@ -90,7 +85,7 @@ def candidates(reader: Reader, text: str, folder: Path) -> list[Target]:
         (finder.by_loose_name, finder.by_loose_path),
         (finder.by_part_of_name, finder.by_revision),
     ):
-        if found := [target for way in ways for target in way(text)]:
+        if found := [target for way in ways for target in way(typed.text)]:
             return sorted(found, key=lambda t: (bool(t.node.get("test")), t.address))
     return []
 
@@ -115,7 +110,7 @@ def unknown(reader: Reader, text: str) -> TargetError:
 
 
 def near_names(reader: Reader, text: str) -> list[str]:
-    text = _tidy(text)[:100]
+    text = parse(text).text[:100]
     is_path = "::" not in text and ("/" in text or bool(re.search(r"\.[a-z]{1,3}$", text)))
     wanted = text.rpartition("/")[2] if is_path else re.split(r"[.:]", text)[-1]
     query = (
@@ -127,77 +122,72 @@ def near_names(reader: Reader, text: str) -> list[str]:
     return [names[name] for name in difflib.get_close_matches(wanted.lower(), names, 4, 0.75)]
 
 
-def _tidy(text: str) -> str:
-    text = text.strip()
-    if len(text) > 2 and text[0] == text[-1] and text[0] in "`'\"":
-        text = text[1:-1].strip()
-    return text.removesuffix("()")
+class _Definition(NamedTuple):
+    id: str
+    name: str
+    key: str
+    local: str
+    qname: str
+    parent: str
+    first_line: int
+    end_line: int
+
+
+_COLUMNS = ", ".join(f"s.{field} AS {field}" for field in _Definition._fields)
 
 
 class _Finder:
-    def __init__(self, reader: Reader, folder: Path) -> None:
+    """The ways to look a target up in the graph."""
+
+    def __init__(self, reader: Reader, folder: Path, typed: Spelling) -> None:
         self._reader = reader
         self._folder = folder
+        self._typed = typed
 
     def by_id(self, text: str) -> list[Target]:
         return self._targets([text]) if ":" in text and kind_of(text) in LABELS else []
 
     def by_number(self, text: str) -> list[Target]:
-        match = _NUMBER.fullmatch(text)
-        if not match or (text[0].isdigit() and "/" in text):
-            return []
-        return self._targets([pr_id(int(match[1])), issue_id(int(match[1]))])[:1]
+        number = self._typed.number
+        return self._targets([pr_id(number), issue_id(number)])[:1] if number else []
 
     def by_place(self, text: str) -> list[Target]:
         """PATH::NAME, which covers test ids, or PATH:LINE."""
-        path, separator, name = text.partition("::")
-        place = _PLACE.fullmatch(text)
-        if not separator and not place:
+        path, name, line = self._typed.path, self._typed.name, self._typed.line
+        if path == text:
             return []
-        path = path if separator or not place else place[1]
         files = self.by_path(path) or self.by_path_tail(path) or self.by_loose_path(path)
         found: list[Target] = []
         for file in (target for target in files if target.kind == "file"):
-            symbols = self._reader.around(
-                file.ids,
-                "MATCH (n)-[:DEFINES]->(s) RETURN s.id AS id, s.local AS local, s.key AS key, "
-                "s.first_line AS first, s.end_line AS last ORDER BY first DESC, last",
+            query = (
+                f"MATCH (n)-[:DEFINES]->(s) RETURN {_COLUMNS} ORDER BY first_line DESC, end_line"
             )
-            if place and not separator:
-                inside = [s["id"] for s in symbols if s["first"] <= int(place[2]) <= s["last"]]
+            symbols = [_Definition(**row) for row in self._reader.around(file.ids, query)]
+            if line is None:
+                found += self._targets(s.id for s in named(name or "", symbols[::-1], in_file=True))
+            else:
+                inside = [s.id for s in symbols if s.first_line <= line <= s.end_line]
                 found += self._targets(inside[:1]) or [file]
-                continue
-            forms = (name, name.partition("[")[0].replace("::", "."))
-            exact = [s["id"] for s in symbols if s["local"] in forms or s["key"] in forms]
-            endings = (f".{forms[1]}", f".{name}", f" > {name}")
-            tails = [s["id"] for s in symbols if s["local"].endswith(endings)]
-            found += self._targets(reversed(exact or tails))
         return found
 
     def by_name(self, text: str) -> list[Target]:
         # The title of a test, or a computed name, may hold dots.
         names = (text.rpartition(".")[2], text.rpartition(" > ")[2], split_key(f"::{text}")[1])
-        rows = [row for name in set(names) for row in self._symbols("n.name = $name", name)]
-        exact = [row["id"] for row in rows if "." in text and row["qname"] == text]
-        return self._targets(exact or (row["id"] for row in rows if _is_tail(text, row)))
+        symbols = [s for name in set(names) for s in self._symbols("s.name = $name", name)]
+        return self._targets(s.id for s in named(text, symbols))
 
     def by_loose_name(self, text: str) -> list[Target]:
         """In any letter case, through a package that re-exports it, or through a subclass."""
         *scopes, name = text.lower().split(".")
-        rows = self._symbols("toLower(n.name) = $name", name)
-
-        def is_within(qname: str) -> bool:
-            parts = iter(qname.lower().split(".")[:-1])
-            return all(scope in parts for scope in scopes)
-
-        found = [row["id"] for row in rows if is_within(row["qname"])]
-        if scopes and rows and not found:
+        symbols = self._symbols("toLower(s.name) = $name", name)
+        found = [s.id for s in symbols if is_within(s.qname, scopes)]
+        if scopes and symbols and not found:
             level = [t.node["id"] for t in self.by_name(text.rpartition(".")[0])]
-            named = [row for row in rows if row["name"] == text.rpartition(".")[2]]
+            members = [s for s in symbols if s.name == text.rpartition(".")[2]]
             for _ in range(20):
                 query = "MATCH (n)-[:INHERITS]->(b) RETURN b.id AS id"
                 level = [row["id"] for row in self._reader.around(level, query)]
-                if (found := [row["id"] for row in named if row["parent"] in level]) or not level:
+                if (found := [s.id for s in members if s.parent in level]) or not level:
                     break
         return self._targets(found)
 
@@ -247,9 +237,9 @@ class _Finder:
         return self._targets(found or self._ids(moved, former=file_id(text)))
 
     def by_sha(self, text: str) -> list[Target]:
-        match = _SHA.fullmatch(text)
+        sha = self._typed.sha
         query = "MATCH (n:Commit) WHERE n.sha STARTS WITH $sha RETURN n.id AS id"
-        return self._targets(self._ids(query, sha=match[1].lower())) if match else []
+        return self._targets(self._ids(query, sha=sha)) if sha else []
 
     def by_revision(self, text: str) -> list[Target]:
         """HEAD~2, a tag or a branch."""
@@ -271,13 +261,13 @@ class _Finder:
         query = "MATCH (n:Person) WHERE $word IN split(toLower(n.name), ' ') RETURN n.id AS id"
         return self._targets(self._ids(query, word=text.lower())) if text.istitle() else []
 
-    def _symbols(self, condition: str, name: str) -> list[Row]:
-        query = (
-            "MATCH (n:{}) WHERE {} RETURN n.id AS id, n.name AS name, n.qname AS qname, "
-            "n.local AS local, n.parent AS parent"
+    def _symbols(self, condition: str, name: str) -> list[_Definition]:
+        queries = (
+            f"MATCH (s:{kind}) WHERE {condition} RETURN {_COLUMNS}" for kind in SYMBOL_LABELS
         )
-        queries = (query.format(label, condition) for label in SYMBOL_LABELS)
-        return [row for each in queries for row in self._reader.read(each, name=name)]
+        return [
+            _Definition(**row) for each in queries for row in self._reader.read(each, name=name)
+        ]
 
     def _ids(self, query: str, **parameters: object) -> list[str]:
         return [row["id"] for row in self._reader.read(query, **parameters)]
@@ -296,8 +286,3 @@ class _Finder:
             groups.setdefault(same, []).append(node)
         ordered = (sorted(nodes, key=lambda n: n.get("line", 0)) for nodes in groups.values())
         return [Target(nodes[0], tuple(node["id"] for node in nodes)) for nodes in ordered]
-
-
-def _is_tail(text: str, row: Row) -> bool:
-    endings = (f".{text}", f" > {text}")
-    return any(f".{row[name]}".endswith(endings) for name in ("qname", "local"))

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from repobrain.analysis.languages import language_of
-from repobrain.model.ids import symbol_id
+from repobrain.model.ids import SymbolId, symbol_id
 
 LARGEST_FILE = 2 << 20
 _PROSE_AND_DATA = (".md", ".rst", ".txt", ".json", ".yaml", ".yml", ".toml", ".html", ".lock")
@@ -24,6 +24,8 @@ _COMMENT = re.compile(r"^\s*(?://|#(?!\w)|--|/\*|\* |\*/).*$|\s// .*$", re.MULTI
 
 
 class Fingerprint(NamedTuple):
+    """One version of a file or of a definition."""
+
     id: str
     name: str
     qname: str
@@ -31,6 +33,14 @@ class Fingerprint(NamedTuple):
     body_hash: str
     first_line: int
     end_line: int
+
+    @property
+    def key(self) -> str:
+        return SymbolId.parse(self.id).key
+
+    @property
+    def local(self) -> str:
+        return self.key.partition("~")[0]
 
 
 def algorithm_of(path: str) -> int:

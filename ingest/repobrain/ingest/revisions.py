@@ -11,10 +11,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from repobrain.analysis.languages import LANGUAGES, language_of
+from repobrain.analysis.moves import match_moves
 from repobrain.ingest.cache import Cache, UnusableCacheError
 from repobrain.ingest.history.commits import blob_reader, compare, file_change
 from repobrain.ingest.history.gitlog import RAW_DIFF, parse_diff
-from repobrain.ingest.history.moves import match_moves
 from repobrain.ingest.history.uncommitted import blobs_at, changes_since
 from repobrain.ingest.sources import FileState, holds_tests, parse
 from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree

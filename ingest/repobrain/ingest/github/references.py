@@ -12,6 +12,7 @@ from typing import NamedTuple
 from repobrain.model import ids
 from repobrain.model.code import Definition
 from repobrain.model.history import Issue
+from repobrain.text.targets import is_within, parse
 
 _PYTHON_FRAME = re.compile(r'File "(?P<path>[^"\n]+)", line (?P<line>\d{1,9}), in (?P<name>\S+)')
 _PYTEST_FRAME = re.compile(r"^(?P<path>\S+\.py):(?P<line>\d{1,9}): in (?P<name>\S+)", re.MULTILINE)
@@ -83,10 +84,10 @@ def _links(text: str, code: _Code) -> Iterator[tuple[str, str]]:
     text = _URL.sub(" ", text)
     files = set()
     for written in (*linked, *_PATH.findall(text)):
-        written, _, name = written.partition("::")
-        if path := code.file(written):
+        typed = parse(written.rstrip(".:"))
+        if path := code.file(typed.path):
             files.add(path)
-            symbol = code.in_file(path, re.split(r"[.:]", name.rstrip(".:"))[-1], 0)
+            symbol = code.in_file(path, re.split(r"[.:]", typed.name or "")[-1], 0)
             yield symbol.id if symbol else ids.file_id(path), "path"
     quoted = [(span.strip(), True) for span in _SPAN.findall(text)]
     for passage, in_backticks in (*quoted, (_SPAN.sub(" ", text), False)):
@@ -165,13 +166,10 @@ class _Code:
 
 
 def _is_within(symbol: _Symbol, scopes: list[str]) -> bool:
-    """Whether the scopes appear in order in its full name, which re-exports often shorten."""
-    *outer, _ = symbol.definition.qname.lower().split(".")
-    is_member = "." in symbol.definition.local
-    if is_member and outer[-1:] != [scopes[-1].lower()]:
-        return False
-    remaining = iter(outer)
-    return all(scope.lower() in remaining for scope in scopes)
+    """A member must be written with its own class."""
+    *owners, _ = symbol.definition.local.lower().split(".")
+    is_owned = not owners or owners[-1] == scopes[-1].lower()
+    return is_owned and is_within(symbol.definition.qname, scopes)
 
 
 def _is_aside(path: str) -> bool:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence, Set
 from typing import NamedTuple
 
-from repobrain.ingest.history.moves import Matching, Placed, match_moves
+from repobrain.analysis.moves import Matching, Placed, match_moves
 from repobrain.model.history import Commit
 from repobrain.model.ids import SymbolId, commit_id
 

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from repobrain.analysis.languages import language_of
+from repobrain.analysis.moves import match_moves
 from repobrain.ingest.history.commits import blob_reader, compare
-from repobrain.ingest.history.moves import match_moves
 from repobrain.ingest.sources import FileState
 from repobrain.ingest.worktree import Worktree
 from repobrain.model.history import FileChange

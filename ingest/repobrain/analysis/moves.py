@@ -12,6 +12,8 @@ from repobrain.model.ids import symbol_id
 
 
 class Placed(NamedTuple):
+    """One version of a definition, in its file."""
+
     path: str
     symbol: Symbol
 
@@ -36,10 +38,12 @@ class Matching(NamedTuple):
 
 # What must be equal, and unique on both sides. None takes a definition out of the round.
 Likeness = Callable[[Placed], Hashable]
-_LIKENESSES: tuple[Likeness, ...] = (
+_CONTENTS: tuple[Likeness, ...] = (
     lambda p: (p.symbol.key, p.symbol.hash) if p.symbol.hash else None,
     lambda p: p.symbol.hash if p.symbol.body_hash else None,
     lambda p: p.symbol.body_hash or None,
+)
+_NAMES: tuple[Likeness, ...] = (
     lambda p: (p.symbol.kind, p.symbol.key),
     lambda p: (p.symbol.kind, p.name) if _is_distinctive(p.name) else None,
     lambda p: (p.symbol.kind, p.owner, _letters(p.name)) if _letters(p.name) else None,
@@ -54,7 +58,7 @@ def match_moves(files: Iterable[FileChange]) -> Matching:
                 matching.removed.append(Placed(file.old_path, before))
             elif after and not before:
                 matching.added.append(Placed(file.path, after))
-    for likeness in _LIKENESSES:
+    for likeness in (*_CONTENTS, *_NAMES):
         _pair(matching, likeness, likeness)
     # Where a class's members went together, the class and its other members went too.
     owners = _agreed((old.owner, new.owner) for old, new in matching.moved if old.owner[1])
@@ -69,6 +73,14 @@ def match_moves(files: Iterable[FileChange]) -> Matching:
         lambda p: (p.symbol.kind, p.owner, p.name),
     )
     return matching
+
+
+def match_move(old: Placed, added: Iterable[Placed]) -> Placed | None:
+    """Where one definition went. Without the rest of its change, names prove nothing."""
+    matching = Matching([], [old], list(added))
+    for likeness in (*_CONTENTS, lambda p: p.symbol.hash):
+        _pair(matching, likeness, likeness)
+    return matching.moved[0][1] if matching.moved else None
 
 
 def _is_distinctive(name: str) -> bool:

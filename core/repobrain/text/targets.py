@@ -1,0 +1,78 @@
+"""How people spell a target, and which definitions a name fits. Nothing is looked up here."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Protocol, TypeVar
+
+_NUMBER = re.compile(
+    r"(?:(?:pr|pull request|issue|gh)[ :-]? ?#?|#|https?://\S+/(?:pull|issues)/|(?=[0-9]+$))"
+    r"([0-9]{1,9})(?:/\S*)?",
+    re.IGNORECASE,
+)
+_SHA = re.compile(r"(?:https?://\S+/commit/)?([0-9a-f]{6,64})", re.IGNORECASE)
+_PLACE = re.compile(r"(.+?)(?::|#L)([0-9]{1,9})(?::[0-9]+)?:?")
+
+
+class Spelling(NamedTuple):
+    """Every way to read what was typed. `123456` is a number, a sha and a path."""
+
+    text: str  # without quotes or the brackets of a call
+    path: str  # all of the text, unless it is PATH::NAME or PATH:LINE
+    name: str | None
+    line: int | None
+    number: int | None  # of a pull request or an issue
+    sha: str
+
+
+class Named(Protocol):
+    """A definition's names: see `model.code.Definition`."""
+
+    @property
+    def key(self) -> str: ...
+    @property
+    def local(self) -> str: ...
+    @property
+    def qname(self) -> str: ...
+
+
+NamedT = TypeVar("NamedT", bound=Named)
+
+
+def parse(text: str) -> Spelling:
+    text = text.strip()
+    if len(text) > 2 and text[0] == text[-1] and text[0] in "`'\"":
+        text = text[1:-1].strip()
+    text = text.removesuffix("()")
+    path, separator, name = text.partition("::")
+    place = None if separator else _PLACE.fullmatch(text)
+    number, sha = _NUMBER.fullmatch(text), _SHA.fullmatch(text)
+    return Spelling(
+        text,
+        path=place[1] if place else path,
+        name=name if separator else None,
+        line=int(place[2]) if place else None,
+        number=int(number[1]) if number else None,
+        sha=sha[1].lower() if sha else "",
+    )
+
+
+def named(name: str, definitions: Sequence[NamedT], *, in_file: bool = False) -> list[NamedT]:
+    """Those whose name is that, or else ends in it. `in_file` is for the NAME of PATH::NAME."""
+    if in_file:
+        forms = {name, name.partition("[")[0].replace("::", ".")}  # as in a test's id
+        exact = [d for d in definitions if forms & {d.local, d.key}]
+    else:
+        forms = {name}
+        exact = [d for d in definitions if "." in name and d.qname == name]
+    endings = (*(f".{form}" for form in forms), f" > {name}")
+    return exact or [
+        d for d in definitions if any(f".{own}".endswith(endings) for own in (d.qname, d.local))
+    ]
+
+
+def is_within(qname: str, scopes: Iterable[str]) -> bool:
+    """Whether the scopes appear in order in a full name, which re-exports often shorten."""
+    outer = iter(qname.lower().split(".")[:-1])
+    return all(scope.lower() in outer for scope in scopes)
