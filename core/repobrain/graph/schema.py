@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from repobrain.graph.connection import Graph
 from repobrain.graph.migrations import refuse_newer
-from repobrain.model.ids import label_of
-from repobrain.model.kinds import KINDS, SYMBOL_LABELS
+from repobrain.model.ids import kind_of
+from repobrain.model.kinds import KINDS, SEARCHED_KINDS, SYMBOL_LABELS
 from repobrain.model.rows import SymbolRow
 
 NODE_PROPERTIES = {kind.label: kind.row._fields for kind in KINDS.values()}
@@ -29,7 +29,7 @@ EDGE_PROPERTIES: dict[str, tuple[str, ...]] = {
     "OPENED": (),
     "MENTIONS": ("how",),
 }
-SEARCHED_LABELS = tuple(kind.label for kind in KINDS.values() if kind.is_searched)
+SEARCHED_LABELS = tuple(KINDS[kind].label for kind in SEARCHED_KINDS)
 
 # Raised when a code graph must be built again. It is only a cache, so it needs no migration.
 CODE_FORMAT = 2
@@ -43,9 +43,8 @@ _TEST = SymbolRow._fields.index("test")
 
 def labels_for(node: tuple[object, ...]) -> str:
     """A function outside the tests has a second label, because PageRank takes only a label."""
-    label = label_of(str(node[0]))
-    is_product = label == "Function" and not node[_TEST]
-    return f"{label}:NonTest" if is_product else label
+    kind = KINDS[kind_of(str(node[0]))]
+    return f"{kind.label}:NonTest" if kind.runs and not node[_TEST] else kind.label
 
 
 def properties_for(labels: str) -> tuple[str, ...]:
@@ -88,7 +87,7 @@ def read_meta(graph: Graph) -> Meta | None:
 
 def create_indexes(graph: Graph) -> None:
     # Creating one waits for those that are being built, so the largest come last.
-    labels = sorted(NODE_PROPERTIES, key=lambda label: (label == "Function", label == "Class"))
+    labels = [kind.label for kind in sorted(KINDS.values(), key=lambda k: (k.runs, k.is_symbol))]
     for label in labels:
         graph.index(label, "id", *(["name"] if label in SYMBOL_LABELS else []))
     # A query by id scans until these are ready; only `search` needs the slow ones below.

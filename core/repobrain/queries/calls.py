@@ -10,11 +10,14 @@ from dataclasses import dataclass, field
 from sys import intern
 
 from repobrain.graph.schema import read_meta
+from repobrain.model.ids import LABELS, kind_of
+from repobrain.model.kinds import CALLABLE_KINDS, KINDS, SYMBOL_LABELS
 from repobrain.queries.reader import Reader, Step
 
 _GRAPHS_KEPT = 4
 LARGE_WALK = 1000  # nodes; beyond that, reading every call at once is several times quicker
 _CALLS = "CALLS|MAY_CALL"
+_CALLABLE_LABELS = tuple(LABELS[kind] for kind in CALLABLE_KINDS)
 # One string per node: decoding a row per edge would take most of a large walk's time.
 _EDGES = (
     "MATCH {pattern} RETURN n.id AS id, string.join(collect("
@@ -36,18 +39,20 @@ _LAST_UPDATE = (
 
 
 @dataclass
-class _Known:
+class _Cache:
     """What has been read of one generation of one graph."""
 
     into: dict[str, Sequence[Step]] = field(default_factory=dict)
     out_of: dict[str, Sequence[Step]] = field(default_factory=dict)
     users: dict[str, Sequence[Step]] = field(default_factory=dict)
+    classes: dict[str, str] = field(default_factory=dict)
     tests: frozenset[str] | None = None
+    test_helpers: frozenset[str] | None = None
     has_all_into: bool = False
     is_sound: bool = False  # no update landed while all calls were being read
 
 
-_known: OrderedDict[tuple[str, str], _Known] = OrderedDict()
+_caches: OrderedDict[tuple[str, str], _Cache] = OrderedDict()
 _guard = threading.Lock()
 
 
@@ -58,18 +63,18 @@ class CallGraph:
         self.reader = reader
         key = (reader.graph.name, reader.meta.generation)
         with _guard:
-            outdated = [other for other in _known if other[0] == key[0] and other != key]
-            earlier = {other[1]: _known.pop(other) for other in outdated}
-            self._known = _known.setdefault(key, _Known())
-            _known.move_to_end(key)
-            if len(_known) > _GRAPHS_KEPT:
-                _known.popitem(last=False)
+            outdated = [other for other in _caches if other[0] == key[0] and other != key]
+            earlier = {other[1]: _caches.pop(other) for other in outdated}
+            self._cache = _caches.setdefault(key, _Cache())
+            _caches.move_to_end(key)
+            if len(_caches) > _GRAPHS_KEPT:
+                _caches.popitem(last=False)
         if sound := {name: known for name, known in earlier.items() if known.is_sound}:
             self._carry_over(sound)
 
-    def _carry_over(self, earlier: Mapping[str, _Known]) -> None:
+    def _carry_over(self, earlier: Mapping[str, _Cache]) -> None:
         """After a small update, read again only the calls that it changed."""
-        known = self._known
+        known = self._cache
         for row in self.reader.read(_LAST_UPDATE, generation=self.reader.meta.generation):
             if before := earlier.get(row["follows"]):
                 known.into = {
@@ -80,7 +85,7 @@ class CallGraph:
 
     def into(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
         """The calls of each of these. A source is a function, or a file for module-level code."""
-        known, wanted = self._known, list(ids)
+        known, wanted = self._cache, list(ids)
         if not known.has_all_into and len(known.into) + len(wanted) > LARGE_WALK:
             known.into.update(self._all_into())
             known.has_all_into = True
@@ -90,24 +95,44 @@ class CallGraph:
         return self._edges(wanted, known.into, _CALLS, inward=True)
 
     def out_of(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
-        return self._edges(list(ids), self._known.out_of, _CALLS, inward=False)
+        return self._edges(list(ids), self._cache.out_of, _CALLS, inward=False)
 
     def users(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
         """What instantiates, passes on or extends each of these classes, or imports each file."""
-        return self._edges(list(ids), self._known.users, "USES|INHERITS|IMPORTS", inward=True)
+        return self._edges(list(ids), self._cache.users, "USES|INHERITS|IMPORTS", inward=True)
 
     def tests(self) -> frozenset[str]:
         """The id of every test."""
-        if self._known.tests is None:
-            query = "MATCH (n:Function) WHERE n.test_id <> '' RETURN collect(n.id) AS ids"
-            self._known.tests = frozenset(
-                intern(i) for row in self.reader.read(query) for i in row["ids"]
-            )
-        return self._known.tests
+        if self._cache.tests is None:
+            self._cache.tests = self._ids(_CALLABLE_LABELS, "n.test_id <> ''")
+        return self._cache.tests
+
+    def test_helpers(self) -> frozenset[str]:
+        """The ids of the test code that is no test itself, files included."""
+        if self._cache.test_helpers is None:
+            condition = "n.test AND coalesce(n.test_id, '') = ''"
+            self._cache.test_helpers = self._ids((*SYMBOL_LABELS, "File"), condition)
+        return self._cache.test_helpers | self.reader.other_test_code
+
+    def classes_of(self, ids: Iterable[str]) -> dict[str, str]:
+        """The class of each of these that is a member of one."""
+        known, wanted = self._cache.classes, list(ids)
+        for node in self.reader.nodes(i for i in wanted if i not in known):
+            parent = node.get("parent", "")
+            known[node["id"]] = parent if parent and KINDS[kind_of(parent)].has_members else ""
+        return {node_id: known[node_id] for node_id in wanted if known.get(node_id)}
+
+    def _ids(self, labels: Iterable[str], condition: str) -> frozenset[str]:
+        queries = (
+            f"MATCH (n:{each}) WHERE {condition} RETURN collect(n.id) AS ids" for each in labels
+        )
+        return frozenset(
+            intern(i) for q in queries for row in self.reader.read(q) for i in row["ids"]
+        )
 
     def _all_into(self) -> dict[str, list[Step]]:
         ids: dict[int, str] = {}
-        for label in ("Function", "File"):
+        for label in (*_CALLABLE_LABELS, "File"):
             for row in self.reader.read(_ALL_IDS.format(label=label)):
                 names = map(intern, row["ids"].split("\x1e"))
                 ids.update(zip(json.loads(row["numbers"]), names, strict=False))
@@ -149,7 +174,7 @@ Reached = dict[str, Step | None]  # each node's first step towards the start; No
 def walk_callers(
     calls: CallGraph, start: Iterable[str], depth: int | None, follow: Callable[[Step], bool]
 ) -> Reached:
-    """Breadth first, so nearer callers come first and each chain is a shortest one."""
+    """The callers, breadth first, so nearer ones come first and each chain is a shortest one."""
     reached: Reached = dict.fromkeys(start)
     frontier, level = list(reached), 0
     while frontier and (depth is None or level < depth):

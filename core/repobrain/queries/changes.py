@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from repobrain.model.ids import kind_of
+from repobrain.model.kinds import SYMBOL_KINDS
 from repobrain.queries.reader import Reader
 from repobrain.queries.scope import code_in
 from repobrain.queries.targets import Target
@@ -48,9 +50,9 @@ def changes_to(reader: Reader, code: list[str]) -> list[Change]:
         openers = {
             row["id"] for row in rows if row["modified"] == code[0] and row["kind"] == "added"
         }
-        is_class = code[0].startswith("class:")
+        is_symbol = kind_of(code[0]) in SYMBOL_KINDS
         for row in strongest.values():
-            opens = row["id"] in openers if is_class else row["time"] == first
+            opens = row["id"] in openers if is_symbol else row["time"] == first
             row["kind"] = "edited" if row["kind"] == "added" and not opens else row["kind"]
     return newest_first(Change(**row) for row in strongest.values())
 

@@ -6,8 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 
 from repobrain.graph.schema import is_sweeping
 from repobrain.model.ids import LABELS, kind_of
+from repobrain.model.results.questions import Connection
 from repobrain.queries.calls import CallGraph, is_resolved
 from repobrain.queries.reader import Reader, Step
+from repobrain.queries.scope import code_in
+from repobrain.queries.targets import Target
 
 _LONGEST_CHAIN = 12
 # Among chains of one length, the one whose edges come first here says the most.
@@ -16,22 +19,45 @@ _TELLING = (
     *("OPENED", "IMPORTS", "USES", "DEFINES", "REFERENCES", "MAY_CALL"),
 )
 
-Chain = tuple[str, list[Step]]
+Route = tuple[str, list[Step]]  # the first node, and the edges from there
 # For a frontier: each (node in it, edge, node at the edge's other end), the best edges first.
 Expand = Callable[[list[str]], Iterable[tuple[str, Step, str]]]
 
 
-def any_chain(reader: Reader, start: Sequence[str], end: Sequence[str]) -> Chain | None:
-    """Along any edges, either way. Sweeping changes, bots and guesses are a last resort."""
+def connection(reader: Reader, start: Target, end: Target) -> Connection:
+    """A shortest chain, and the chain of calls where one end runs the other."""
+    shortest = _any_chain(reader, start.ids, end.ids)
+    calls, forward = None, None
+    if shortest and shortest[1] and start.is_code and end.is_code:
+        graph, first, last = CallGraph(reader), code_in(reader, start), code_in(reader, end)
+        forward = call_chain(graph, first, last)
+        calls = forward or call_chain(graph, last, first)
+        calls = calls if calls and calls[1] else None
+    found = [chain for chain in (shortest, calls) if chain]
+    if calls and shortest and len(calls[1]) == len(shortest[1]) and calls[0] == shortest[0]:
+        found = [calls]
+    elif calls and shortest and calls[1] == shortest[1][::-1]:
+        found = [shortest]
+    return {
+        "start": start.node,
+        "end": end.node,
+        "paths": reader.paths(found),
+        "calls": reader.paths([calls])[0] if calls else None,
+        "reversed": bool(calls and not forward),
+    }
+
+
+def _any_chain(reader: Reader, start: Sequence[str], end: Sequence[str]) -> Route | None:
+    """A chain along any edges, either way. Sweeping changes, bots and guesses are a last resort."""
     ends = {*start, *end}
-    for fussy in (True, False):
-        expand = _neighbours(reader, ends, fussy=fussy)
+    for strict in (True, False):
+        expand = _neighbours(reader, ends, strict=strict)
         if chain := _search(start, end, expand, expand):
             return chain
     return None
 
 
-def call_chain(calls: CallGraph, start: Sequence[str], end: Sequence[str]) -> Chain | None:
+def call_chain(calls: CallGraph, start: Sequence[str], end: Sequence[str]) -> Route | None:
     """How running `start` gets to `end`: by resolved calls, if it can."""
     for follow in (is_resolved, lambda step: True):
         if chain := _search(start, end, *_along_calls(calls, follow)):
@@ -49,8 +75,8 @@ def _along_calls(calls: CallGraph, follow: Callable[[Step], bool]) -> tuple[Expa
     )
 
 
-def _neighbours(reader: Reader, ends: set[str], *, fussy: bool) -> Expand:
-    types = "|".join(_TELLING[:-1] if fussy else _TELLING)
+def _neighbours(reader: Reader, ends: set[str], *, strict: bool) -> Expand:
+    types = "|".join(_TELLING[:-1] if strict else _TELLING)
     columns = (
         "n.id AS id, type(e) AS type, e.how AS how, e.line AS line, m.id AS other, "
         "m.size AS size, m.files AS files, m.bot AS bot, m.time AS time"
@@ -62,7 +88,7 @@ def _neighbours(reader: Reader, ends: set[str], *, fussy: bool) -> Expand:
             for row in reader.around(frontier, f"MATCH {pattern} RETURN {columns}"):
                 here, other = row["id"], row["other"]
                 weak = row["bot"] or is_sweeping(row["size"] or 0, row["files"] or 0)
-                if kind_of(other) in LABELS and not (fussy and weak and other not in ends):
+                if kind_of(other) in LABELS and not (strict and weak and other not in ends):
                     source, target = (here, other) if pattern.endswith("->(m)") else (other, here)
                     step = Step(source, row["type"], target, row["how"] or "", row["line"] or 0)
                     rank = (_TELLING.index(step.type), kind_of(other) != "pr", -(row["time"] or 0))
@@ -74,7 +100,7 @@ def _neighbours(reader: Reader, ends: set[str], *, fussy: bool) -> Expand:
 
 def _search(
     start: Sequence[str], end: Sequence[str], forward: Expand, backward: Expand
-) -> Chain | None:
+) -> Route | None:
     trails: list[dict[str, tuple[str, Step] | None]] = [dict.fromkeys(start), dict.fromkeys(end)]
     frontiers = [list(start), list(end)]
     meeting = next((node for node in start if node in trails[1]), None)
@@ -94,7 +120,7 @@ def _search(
     return first, before[::-1] + _retrace(trails[1], meeting)[1]
 
 
-def _retrace(trail: dict[str, tuple[str, Step] | None], node: str) -> Chain:
+def _retrace(trail: dict[str, tuple[str, Step] | None], node: str) -> Route:
     steps = []
     while back := trail[node]:
         node = back[0]

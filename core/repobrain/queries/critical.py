@@ -7,10 +7,9 @@ from collections import defaultdict
 from repobrain.graph.connection import Graph
 from repobrain.graph.schema import is_sweeping
 from repobrain.model.ids import path_of
-from repobrain.model.ports import Json
-from repobrain.queries.experts import is_active
+from repobrain.model.results.questions import Author, CentralFunction, Critical
+from repobrain.queries.experts import as_author
 from repobrain.queries.reader import Reader, Step
-from repobrain.text.wording import day
 
 # A recursive function passes rank back to itself; the factor takes that share out again.
 _PAGE_RANK = (
@@ -25,8 +24,8 @@ _PAGE_RANK = (
 )
 
 
-def critical(reader: Reader, limit: int) -> Json:
-    """A silo is a function that at most one active person has ever really changed."""
+def critical(reader: Reader, limit: int) -> Critical:
+    """The functions by PageRank. A silo is one that at most one active person has changed."""
     ranking = [
         row
         for row in reader.read(_PAGE_RANK)
@@ -34,21 +33,26 @@ def critical(reader: Reader, limit: int) -> Json:
     ]
     shown = {row["id"]: row for row in reader.cut(ranking, limit)}
     people = _people_behind(reader, list(shown))
-    functions = []
+    functions: list[CentralFunction] = []
     for node in reader.nodes(shown):
         authors, row = people[node["id"]], shown[node["id"]]
         active = sum(author["active"] for author in authors)
         functions.append(
-            node
-            | {"score": round(row["score"], 6), "callers": row["callers"], "authors": authors}
-            | {"active_authors": active, "silo": bool(authors) and active <= 1}
+            {
+                **node,
+                "score": round(row["score"], 6),
+                "callers": row["callers"],
+                "authors": authors,
+                "active_authors": active,
+                "silo": bool(authors) and active <= 1,
+            }
         )
     chains = ((row["caller"], [Step(row["caller"], "CALLS", row["id"])]) for row in shown.values())
     totals = {"functions": len(ranking)}
     return {"functions": functions, "totals": totals, "paths": reader.paths(chains)}
 
 
-def _people_behind(reader: Reader, functions: list[str]) -> dict[str, list[Json]]:
+def _people_behind(reader: Reader, functions: list[str]) -> dict[str, list[Author]]:
     rows = reader.around(
         functions,
         "MATCH (n)<-[e:MODIFIED]-(c:Commit) WHERE e.kind IN ['added', 'edited'] WITH n, e, c "
@@ -62,14 +66,9 @@ def _people_behind(reader: Reader, functions: list[str]) -> dict[str, list[Json]
     reader.nodes(row["person"] for row in rows)
     people = {}
     for function in functions:
-        authors: list[Json] = [
-            {name: person[name] for name in ("id", "kind", "label", "name", "login")}
-            | {
-                "commits": commits[function][person["id"]],
-                "last_active": day(person["last_active"]),
-            }
-            | {"active": is_active(reader, person["last_active"])}
-            for person in reader.nodes(commits[function])
+        authors = [
+            as_author(reader, p, commits[function][p["id"]])
+            for p in reader.nodes(commits[function])
         ]
         people[function] = sorted(authors, key=lambda a: (not a["active"], -a["commits"], a["id"]))
     return people

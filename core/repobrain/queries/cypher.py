@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from contextlib import closing
-from typing import Any
 
 import falkordb
 
@@ -18,7 +17,7 @@ _GRACE_SECONDS = 4
 _LONGEST_QUERY = 20_000
 
 
-def run_cypher(graph: Graph, query: str) -> list[Row]:
+def run_cypher(graph: Graph, query: str) -> list[dict[str, object]]:
     query = storable(query).strip().removeprefix("\ufeff").removesuffix(";")
     if not query or len(query) > _LONGEST_QUERY:
         raise UsageError(f"A query must have between 1 and {_LONGEST_QUERY:,} characters.")
@@ -35,7 +34,7 @@ def run_cypher(graph: Graph, query: str) -> list[Row]:
             ) from error
     if graph.log is not None:
         graph.log.append(query)
-    return [{name: _plain(value) for name, value in row.items()} for row in rows]
+    return [_plain_fields(row) for row in rows]
 
 
 def _checked_rows(graph: Graph, query: str) -> list[Row]:
@@ -55,19 +54,24 @@ def _checked_rows(graph: Graph, query: str) -> list[Row]:
         raise
 
 
-def _plain(value: Any) -> Any:
+def _plain_fields(fields: Row) -> dict[str, object]:
+    return {name: _plain(value) for name, value in fields.items()}
+
+
+def _plain(value: object) -> object:
+    """The value as JSON can hold it."""
     if isinstance(value, falkordb.Node):
         labels = list(value.labels or ())
         for_search = ("terms", "text") if set(labels) & set(LABELS.values()) else ()
-        return {"labels": labels} | _plain(
+        return {"labels": labels} | _plain_fields(
             {k: v for k, v in value.properties.items() if k not in for_search}
         )
     if isinstance(value, falkordb.Edge):
-        return {"type": value.relation} | _plain(value.properties)
+        return {"type": value.relation} | _plain_fields(value.properties)
     if isinstance(value, falkordb.Path):
         return {"nodes": _plain(value.nodes()), "edges": _plain(value.edges())}
     if isinstance(value, dict):
-        return {name: _plain(each) for name, each in value.items()}
+        return _plain_fields(value)
     if isinstance(value, list):
         return [_plain(each) for each in value]
     if isinstance(value, float) and not math.isfinite(value):

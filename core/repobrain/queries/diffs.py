@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
+from typing import NamedTuple
 
 from repobrain.analysis.languages import language_of
 from repobrain.graph.context import Context
@@ -20,10 +21,9 @@ from repobrain.ingest.revisions import (
 from repobrain.ingest.worktree import scan
 from repobrain.model.code import Definition
 from repobrain.model.errors import GitError
-from repobrain.model.ids import file_id, kind_of, path_of, symbol_id
-from repobrain.model.ports import Json
+from repobrain.model.ids import SymbolId, file_id, kind_of, path_of, symbol_id
+from repobrain.model.results.questions import Changed
 from repobrain.queries.calls import CallGraph, is_resolved
-from repobrain.queries.impact import impact
 from repobrain.queries.reader import Reader, Step
 from repobrain.queries.reading import filled_cache
 
@@ -53,15 +53,17 @@ class CallsAt(CallGraph):
         for node_id in ids:
             path = path_of(node_id)
             language = language_of(path)
-            is_test = path in self.overlay.test_files
-            self.reader.other_test_files |= {path} if is_test else set()
+            definition = self.definitions.get(node_id)
+            is_test = path in self.overlay.test_files or bool(definition and definition.in_tests)
+            if is_test:
+                self.reader.other_test_code.add(node_id)
             shared = {"id": node_id, "path": path, "test": is_test}
             if kind_of(node_id) == "file":
                 name = path.rpartition("/")[2]
                 self.reader.know(shared | {"name": name, "language": language and language.name})
-            elif definition := self.definitions.get(node_id):
-                row = asdict(definition) | shared | {"parent": self._parent(path, definition)}
-                self.reader.know(row | {"test": is_test or definition.in_tests})
+            elif definition:
+                parent = self._parent(path, definition)
+                self.reader.know(asdict(definition) | shared | {"parent": parent})
 
     def _parent(self, path: str, definition: Definition) -> str:
         around = (d for d in self.overlay.definitions[path] if d.key == definition.parent_key)
@@ -88,7 +90,14 @@ class CallsAt(CallGraph):
         }
 
 
-def impact_of_diff(context: Context, reader: Reader, base: str, depth: int, limit: int) -> Json:
+class Diff(NamedTuple):
+    base: str  # the sha of the merge base
+    changed: list[Changed]
+    code: list[str]  # the ids of what changed, on both sides
+    calls: CallsAt  # with the calls that are left of what was removed
+
+
+def diff_since(context: Context, reader: Reader, base: str) -> Diff:
     """Everything since the checkout left `base`, committed or not."""
     checkout = reader.checkout
     tree, folder = scan(context.home, checkout.root), filled_cache(context, checkout)
@@ -108,10 +117,8 @@ def impact_of_diff(context: Context, reader: Reader, base: str, depth: int, limi
     code = [node["id"] for node in reader.nodes([*ids, *other_files])]
     statuses = {change.after or change.before: change.status for change in changes}
     statuses |= dict.fromkeys(other_files, "edited")
-    changed = [node | {"status": statuses[node["id"]]} for node in reader.nodes(statuses)]
-    result = impact(calls, code, depth, limit)
-    result["totals"]["changed"] = len(changed)
-    return {"target": None, "base": fork, "changed": reader.cut(changed, limit), **result}
+    changed: list[Changed] = [{**n, "status": statuses[n["id"]]} for n in reader.nodes(statuses)]
+    return Diff(fork, changed, code, calls)
 
 
 def left_behind(
@@ -134,8 +141,8 @@ def left_behind(
     callers = {node["id"]: node for node in after.reader.nodes(step.source for step in steps)}
     found = []
     for step in (step for step in steps if step.source in callers):
-        name = re.split(r"[.:]", step.target)[-1]
-        if any(re.split(r"[.:]", call.target)[-1] == name for call in outgoing[step.source]):
+        name = SymbolId.parse(step.target).name
+        if any(SymbolId.parse(call.target).name == name for call in outgoing[step.source]):
             continue
         caller = callers[step.source]
         if re.search(rf"(?m)^\s*{re.escape(name)}\s*[:=]".encode(), read(path_of(step.target))):

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from repobrain.graph.schema import ACTIVITY_HALF_LIFE_DAYS, is_sweeping
 from repobrain.model.ids import kind_of
-from repobrain.model.ports import Json
+from repobrain.model.results.common import Node
+from repobrain.model.results.questions import Area, Author, Contribution, Expert, Expertise
 from repobrain.queries.changes import AUTHORS, PULLS, REVIEWERS, Change, changes_to, neighbours
 from repobrain.queries.reader import Reader, Step, brief
 from repobrain.text.prose import is_cosmetic
@@ -47,8 +48,8 @@ class _Work:
         return amount if knows else amount * _SWEEPING_WEIGHT
 
 
-def experts(reader: Reader, code: list[str], limit: int) -> Json:
-    """`score` is each person's share, so the scores of all add up to one."""
+def experts(reader: Reader, code: list[str], limit: int) -> Expertise:
+    """The people who know the code. `score` is each one's share, so all add up to one."""
     work = _work_on(reader, code)
     query = "WHERE NOT n.bot RETURN n.id AS id, n.activity AS activity, n.last_active AS last"
     scores = {
@@ -57,30 +58,31 @@ def experts(reader: Reader, code: list[str], limit: int) -> Json:
     }
     ranked = sorted(scores, key=lambda person: (-scores[person], person))
     total = sum(scores.values()) or 1.0
-    entries, chains = [], []
+    entries: list[Expert] = []
+    chains = []
     for node in reader.nodes(reader.cut(ranked, limit)):
         own = work[node["id"]]
         evidence = _evidence(reader, node["id"], own)
         chains += [(node["id"], steps) for steps in evidence[:1]]
         entries.append(
-            node
-            | {
+            {
+                **as_author(reader, node, len(own.commits)),
+                "bot": node["bot"],
                 "score": round(scores[node["id"]] / total, 4),
-                "commits": len(own.commits),
                 "reviews": len(own.reviews),
                 "added": any(change.kind == "added" for _, change in own.commits),
                 "last_change": day(max(c.time for _, c in (*own.commits, *own.reviews))),
-                "last_active": day(node["last_active"]),
-                "active": is_active(reader, node["last_active"]),
                 "evidence": [_cited(reader.node(steps[0].target), steps[0]) for steps in evidence],
             }
         )
     return {"experts": entries, "totals": {"experts": len(ranked)}, "paths": reader.paths(chains)}
 
 
-def is_active(reader: Reader, last_active: int) -> bool:
-    """By the project's own clock, so that an old clone does not make everyone a leaver."""
-    return reader.meta.latest - last_active < _ACTIVE_DAYS * _DAY
+def as_author(reader: Reader, person: Node, commits: int) -> Author:
+    last = person["last_active"]
+    # By the project's own clock, so that an old clone does not make everyone a leaver.
+    active = reader.meta.latest - last < _ACTIVE_DAYS * _DAY
+    return {**brief(person), "commits": commits, "last_active": day(last), "active": active}
 
 
 def _work_on(reader: Reader, code: list[str]) -> dict[str, _Work]:
@@ -134,13 +136,13 @@ def _evidence(reader: Reader, person: str, work: _Work) -> list[list[Step]]:
     return list(chains.values())[:_EVIDENCE_SHOWN]
 
 
-def _cited(change: Json, step: Step) -> Json:
-    title = change.get("title") or change.get("subject")
-    return brief(change) | {"title": title, "date": change["date"], "role": step.type.lower()}
+def _cited(change: Node, step: Step) -> Contribution:
+    title = change.get("title") or change.get("subject", "")
+    return {**brief(change), "title": title, "date": change["date"], "role": step.type.lower()}
 
 
-def areas_of(reader: Reader, person: str, limit: int) -> Json:
-    """The other way round: the files that a person has worked on most."""
+def areas_of(reader: Reader, person: str, limit: int) -> Expertise:
+    """The files that a person has worked on most."""
     rows = reader.around(
         [person],
         "MATCH (n)-[:AUTHORED]->(c:Commit)-[e:MODIFIED]->(f:File) WHERE e.kind <> 'moved' "
@@ -148,8 +150,8 @@ def areas_of(reader: Reader, person: str, limit: int) -> Json:
     )
     shown = reader.cut(rows, limit)
     nodes = reader.nodes(row["id"] for row in shown)
-    areas = [
-        node | {"commits": row["commits"], "last_change": day(row["last"])}
+    areas: list[Area] = [
+        {**node, "commits": row["commits"], "last_change": day(row["last"])}
         for node, row in zip(nodes, shown, strict=True)
     ]
     return {"experts": [], "areas": areas, "totals": {"areas": len(rows)}, "paths": []}

@@ -7,7 +7,16 @@ from collections.abc import Callable, Sequence
 
 from repobrain.graph.schema import SWEEPING_FILES
 from repobrain.model.ids import file_id, kind_of, path_of
-from repobrain.model.ports import Json
+from repobrain.model.kinds import CALLABLE_KINDS
+from repobrain.model.results.common import Node
+from repobrain.model.results.questions import (
+    Caller,
+    CoChange,
+    Dependent,
+    OpenIssue,
+    Reach,
+    TestNames,
+)
 from repobrain.queries.calls import CallGraph, chain_from, is_resolved, walk_callers
 from repobrain.queries.reader import Reader, Step
 from repobrain.queries.test_selection import runner_ids, select_tests
@@ -18,14 +27,13 @@ _LEAST_SHARE = 0.25
 Chains = dict[str, list[Step]]
 
 
-def impact(calls: CallGraph, code: Sequence[str], depth: int, limit: int) -> Json:
-    """Also gives `reached`: the ids of the code and of everything that calls it."""
+def impact(calls: CallGraph, code: Sequence[str], depth: int, limit: int) -> Reach:
     reader = calls.reader
     chains = _callers(calls, code, depth)
     tests = calls.tests()
-    is_test_code = _test_code(reader)
-    callers = [i for i in chains if not is_test_code(i)]
-    helpers = [i for i in chains if is_test_code(i) and i not in tests]
+    test_helpers = calls.test_helpers()
+    callers = [i for i in chains if i not in test_helpers and i not in tests]
+    helpers = [i for i in chains if i in test_helpers and i not in tests]
     selected, chain_of, observed = _tests(calls, code)
     shown = {
         "callers": {i: chains[i] for i in reader.cut(callers, limit)},
@@ -35,7 +43,9 @@ def impact(calls: CallGraph, code: Sequence[str], depth: int, limit: int) -> Jso
     issues = _open_issues(reader, [*code, *callers])
     dependents = _dependents(reader, code)
     return {
-        **{name: _entries(calls, group) for name, group in shown.items()},
+        "callers": _entries(calls, shown["callers"]),
+        "test_helpers": _entries(calls, shown["test_helpers"]),
+        "tests": _entries(calls, shown["tests"]),
         "dependents": reader.cut(dependents, limit),
         "issues": reader.cut(issues, limit),
         "changes_with": reader.cut(_changes_with(reader, code), limit),
@@ -56,7 +66,7 @@ def impact(calls: CallGraph, code: Sequence[str], depth: int, limit: int) -> Jso
 
 
 def _callers(calls: CallGraph, code: Sequence[str], depth: int) -> Chains:
-    """Resolved chains first, then by depth. A resolved chain wins over a shorter guess."""
+    """Each caller's chain: resolved ones first, then by depth. They win over a shorter guess."""
     chains: Chains = {}
     for follow in (is_resolved, lambda step: True):
         reached = walk_callers(calls, code, depth, follow)
@@ -67,19 +77,13 @@ def _callers(calls: CallGraph, code: Sequence[str], depth: int) -> Chains:
     return chains
 
 
-def _test_code(reader: Reader) -> Callable[[str], bool]:
-    rows = reader.read("MATCH (n:File) WHERE n.test RETURN collect(n.path) AS paths")
-    paths = {path for row in rows for path in row["paths"]} | reader.other_test_files
-    return lambda node_id: path_of(node_id) in paths
-
-
 def _tests(
     calls: CallGraph, code: Sequence[str]
 ) -> tuple[list[str], Callable[[str], list[Step]], bool]:
-    """Coverage data overrules inference for the tests and files that it describes."""
+    """The tests, their chains, and whether coverage data, which overrules inference, was used."""
     inferred, chain_of = select_tests(calls, code)
     reader = calls.reader
-    functions = [node_id for node_id in code if kind_of(node_id) == "function"]
+    functions = [node_id for node_id in code if kind_of(node_id) in CALLABLE_KINDS]
     if not functions or not set(map(path_of, functions)) <= set(reader.meta.covered):
         return inferred, chain_of, False
     rows = reader.around(functions, "MATCH (n)<-[:EXECUTED]-(t) RETURN t.id AS test, n.id AS id")
@@ -90,17 +94,17 @@ def _tests(
     return [*ranked, *unmeasured], lambda test: seen.get(test) or chain_of(test), True
 
 
-def _entries(calls: CallGraph, chains: Chains) -> list[Json]:
+def _entries(calls: CallGraph, chains: Chains) -> list[Caller]:
     reader = calls.reader
-    owners = (
-        i.rpartition(".")[0].replace("function:", "class:", 1) for i in chains if i in calls.tests()
-    )
-    calls.users({owner for owner in owners if "::" in owner})  # one query for `runner_ids` below
     reader.nodes(node_id for chain in chains.values() for step in chain for node_id in step[:3:2])
+    # One query for `runner_ids` below.
+    calls.users(calls.classes_of(calls.tests() & chains.keys()).values())
     entries = []
     for node in reader.nodes(chains):
         chain = chains[node["id"]]
-        entry: Json = node | {
+        entry: Caller = {
+            **node,
+            **_test_names(calls, node),
             "depth": len(chain),
             "resolved": all(map(is_resolved, chain)),
             "observed": any(step.type == "EXECUTED" for step in chain),
@@ -113,22 +117,27 @@ def _entries(calls: CallGraph, chains: Chains) -> list[Json]:
         }
         if node["kind"] == "file":
             entry |= {"name": "<module>", "qname": f"{node['path']}::<module>"}
-            entry |= {"line": entry["call_line"], "label": "(module level)"}
+            entry |= {"line": entry["call_line"] or 0, "label": "(module level)"}
         if node.get("test_id"):
-            entry["node_ids"] = runner_ids(calls, node["id"], node["test_id"])
-            entry["node_id"] = first = entry["node_ids"][0]
-            entry["runner"] = reader.conventions_of(node["path"]).test_runner
+            first = entry["node_id"]
             # Some runners take only the file, which does not say which of its tests is meant.
             entry["title"] = f"{first}::{node['local']}" if first == node["path"] else first
         entries.append(entry)
     return entries
 
 
-def _dependents(reader: Reader, code: Sequence[str]) -> list[Json]:
+def _test_names(calls: CallGraph, node: Node) -> TestNames:
+    if not node.get("test_id"):
+        return {}
+    ids, runner = runner_ids(calls, node), calls.reader.conventions_of(node["path"]).test_runner
+    return {"node_ids": ids, "node_id": ids[0], "runner": runner}
+
+
+def _dependents(reader: Reader, code: Sequence[str]) -> list[Dependent]:
     """What inherits, uses or imports its classes and files, and need not call anything."""
     inside = set(code)
     rows = reader.around(
-        (node_id for node_id in code if kind_of(node_id) != "function"),
+        (node_id for node_id in code if kind_of(node_id) not in CALLABLE_KINDS),
         "MATCH (n)<-[e:INHERITS|IMPORTS|USES]-(m) RETURN m.id AS id, type(e) AS type "
         "ORDER BY type DESC",
     )
@@ -137,11 +146,11 @@ def _dependents(reader: Reader, code: Sequence[str]) -> list[Json]:
         reader.nodes(relations),
         key=lambda n: (relations[n["id"]] != "INHERITS", n["test"], n["id"]),
     )
-    return [node | {"relation": relations[node["id"]]} for node in nodes]
+    return [{**node, "relation": relations[node["id"]]} for node in nodes]
 
 
-def _open_issues(reader: Reader, reached: Sequence[str]) -> list[Json]:
-    """Those that name the code come first, then those that name a caller, then its file."""
+def _open_issues(reader: Reader, reached: Sequence[str]) -> list[OpenIssue]:
+    """The open issues that name the code, then those that name a caller, then its file."""
     files = [file_id(path_of(node_id)) for node_id in reached]
     nearness = {node_id: at for at, node_id in enumerate(dict.fromkeys([*reached, *files]))}
     rows = reader.read(
@@ -156,11 +165,12 @@ def _open_issues(reader: Reader, reached: Sequence[str]) -> list[Json]:
             about.setdefault(row["issue"], row["id"])
     reader.nodes(about.values())
     return [
-        node | {"mentions": reader.node(about[node["id"]])["label"]} for node in reader.nodes(about)
+        {**node, "mentions": reader.node(about[node["id"]])["label"]}
+        for node in reader.nodes(about)
     ]
 
 
-def _changes_with(reader: Reader, code: Sequence[str]) -> list[Json]:
+def _changes_with(reader: Reader, code: Sequence[str]) -> list[CoChange]:
     """Other files that were part of many of the same commits."""
     files = {node_id for node_id in code if kind_of(node_id) == "file"}
     own = set(map(path_of, code))

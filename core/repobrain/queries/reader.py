@@ -52,7 +52,7 @@ class Reader:
         self.meta = meta
         self.checkout = checkout
         self.truncated = False
-        self.other_test_files: set[str] = set()  # of another revision that is laid over the graph
+        self.other_test_code: set[str] = set()  # ids, in another revision that is laid over it
         self._nodes: dict[str, Node] = {}
 
     def read(self, cypher: str, /, **parameters: object) -> list[Row]:

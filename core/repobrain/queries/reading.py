@@ -7,15 +7,16 @@ import os
 import subprocess
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from repobrain.analysis.languages import conventions_of
 from repobrain.graph.context import Context
 from repobrain.graph.schema import Meta, read_meta
-from repobrain.model.errors import NotIngestedError
-from repobrain.model.ports import Json
+from repobrain.model.errors import NotIngestedError, TargetError
 from repobrain.model.project import Checkout
+from repobrain.model.results.questions import Answer
 from repobrain.queries.reader import Reader
 from repobrain.queries.stamps import stamp_of
 from repobrain.queries.targets import Target, resolve
@@ -25,13 +26,36 @@ from repobrain.system.programs import own_command
 _CATCH_UP_SECONDS = 10.0
 _FIRST_INGEST_SECONDS = 3600.0
 _REREADS = 4
+_SHALLOW = "This clone is shallow, so older history is missing: `git fetch --unshallow`."
+
+AnswerT = TypeVar("AnswerT", bound=Answer)
 
 _updates: dict[str, subprocess.Popen[bytes]] = {}
 _guard = threading.Lock()
 
 
-def answer(context: Context, read: Callable[[Reader], Json]) -> Json:
-    """Run a query on the asked project, and add the keys that every result has."""
+def in_code(meta: Meta) -> Sequence[str]:
+    """The blind spots of a question about code: sentences on what the ingest could not read."""
+    return meta.unread_code
+
+
+def in_history(meta: Meta) -> Sequence[str]:
+    return [_SHALLOW, *meta.unread_history] if meta.shallow else meta.unread_history
+
+
+def in_both(meta: Meta) -> Sequence[str]:
+    return [*in_code(meta), *in_history(meta)]
+
+
+def answer(
+    context: Context,
+    read: Callable[[Reader], AnswerT],
+    blind_spots: Callable[[Meta], Sequence[str]] = in_code,
+) -> AnswerT:
+    """Run a query on the asked project, and add the keys that every `Answer` has.
+
+    The blind spots become notices too, so that "not seen" never passes for "none".
+    """
     first_query = len(context.queries)
     for rereads_left in reversed(range(_REREADS)):
         reader = current_reader(context)
@@ -39,32 +63,41 @@ def answer(context: Context, read: Callable[[Reader], Json]) -> Json:
         # An answer takes many queries. If an update landed between two, all are made again.
         try:
             result = read(reader)
-        except Exception:
+        except Exception as error:
             if rereads_left and _has_changed(reader):
                 continue
+            if isinstance(error, TargetError):
+                advice = "\n".join(filter(None, [error.next_step, *in_code(reader.meta)]))
+                raise TargetError(error.cause, advice) from error
             raise
         if not _has_changed(reader):
             break
-    return {
-        "project": reader.checkout.name,
-        "paths": [],
-        **result,
-        "queries": list(dict.fromkeys(context.queries[first_query:])),
-        "revision": reader.meta.head or None,
-        "uncommitted": reader.meta.dirty,
-        "truncated": reader.truncated or result.get("truncated", False),
-    }
+    _complete(result, reader, blind_spots(reader.meta))
+    result["queries"] = list(dict.fromkeys(context.queries[first_query:]))
+    for blind_spot in result["blind_spots"]:
+        context.notify(blind_spot)
+    return result
 
 
-def target_named(context: Context, reader: Reader, text: str) -> Target:
-    target, remark = resolve(reader, text, context.folder)
-    if remark:
-        context.notify(remark)
+def _complete(result: Answer, reader: Reader, blind_spots: Sequence[str]) -> None:
+    result["project"] = reader.checkout.name
+    result.setdefault("paths", [])
+    result["blind_spots"] = [*result.get("blind_spots", ()), *blind_spots]
+    result["revision"] = reader.meta.head or None
+    result["uncommitted"] = reader.meta.dirty
+    result["truncated"] = reader.truncated or result.get("truncated", False)
+
+
+def target_named(context: Context, reader: Reader, target: Target | str) -> Target:
+    if isinstance(target, str):
+        target, remark = resolve(reader, target, context.folder)
+        if remark:
+            context.notify(remark)
     return target
 
 
 def current_reader(context: Context, checkout: Checkout | None = None) -> Reader:
-    """Ingests the checkout if it never was, and catches up if it has moved on."""
+    """A reader of the checkout's graph, which is first ingested or caught up if need be."""
     checkout = checkout or context.asked_checkout
     graph = context.code_graph(checkout)
     meta = read_meta(graph)

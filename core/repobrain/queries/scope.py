@@ -3,30 +3,32 @@
 from __future__ import annotations
 
 from repobrain.model.errors import UsageError
-from repobrain.model.ids import file_id
+from repobrain.model.ids import file_id, kind_of
+from repobrain.model.kinds import CALLABLE_KINDS, KINDS
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import Target
 
-_DEFINED = "MATCH (n)-[:DEFINES]->(s) RETURN s.id AS id, s.local AS local"
+_DEFINED = "MATCH (n)-[:DEFINES]->(s) RETURN s.id AS id, s.parent AS parent"
 
 
 def code_in(reader: Reader, target: Target) -> list[str]:
     """Its functions, classes and files: those inside it, or those that it changed."""
-    match target.kind:
-        case "function":
-            return list(target.ids)
-        case "class":
-            rows = reader.around([file_id(target.node["path"])], _DEFINED)
-            inside = (r["id"] for r in rows if r["local"].startswith(f"{target.node['local']}."))
-            return [*target.ids, *sorted(inside)]
-        case "file" | "folder":
-            return [*target.ids, *sorted(row["id"] for row in reader.around(target.ids, _DEFINED))]
-        case "commit" | "pr" | "issue":
-            return changed_by(reader, target)
-    raise UsageError(
-        f"{target.label} is a person, and this needs code or a change.",
-        f"Try `repobrain history {target.address}` or `repobrain experts {target.address}`.",
-    )
+    if target.kind == "person":
+        raise UsageError(
+            f"{target.label} is a person, and this needs code or a change.",
+            f"Try `repobrain history {target.address}` or `repobrain experts {target.address}`.",
+        )
+    if not target.is_code:
+        return changed_by(reader, target)
+    if target.kind in ("file", "folder"):
+        return [*target.ids, *sorted(row["id"] for row in reader.around(target.ids, _DEFINED))]
+    if not KINDS[target.kind].has_members:
+        return list(target.ids)
+    rows = reader.around([file_id(target.node["path"])], _DEFINED)
+    inside, level = set[str](), set(target.ids)
+    while level := {row["id"] for row in rows if row["parent"] in level} - inside:
+        inside |= level
+    return [*target.ids, *sorted(inside)]
 
 
 def changed_by(reader: Reader, target: Target) -> list[str]:
@@ -39,9 +41,9 @@ def changed_by(reader: Reader, target: Target) -> list[str]:
         for pattern in patterns
         for row in reader.around(target.ids, f"MATCH {pattern} RETURN s.id AS id, s.path AS path")
     ]
-    functions = {row["id"]: row["path"] for row in rows if row["id"].startswith("function:")}
+    functions = {row["id"]: row["path"] for row in rows if kind_of(row["id"]) in CALLABLE_KINDS}
     with_functions = set(functions.values())
     files = {
-        r["id"] for r in rows if r["id"].startswith("file:") and r["path"] not in with_functions
+        r["id"] for r in rows if kind_of(r["id"]) == "file" and r["path"] not in with_functions
     }
     return sorted(functions) + sorted(files)

@@ -8,11 +8,13 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Set
+from collections.abc import Callable, Collection, Iterable, Set
 from functools import lru_cache
 
 from repobrain.model.code import Conventions
-from repobrain.model.ids import file_id, kind_of, path_of, split_key, symbol_id
+from repobrain.model.ids import SymbolId, file_id, kind_of, path_of
+from repobrain.model.kinds import CALLABLE_KINDS
+from repobrain.model.results.common import Node
 from repobrain.queries.calls import CallGraph, Reached, chain_from
 from repobrain.queries.reader import Step
 
@@ -47,12 +49,12 @@ def select_tests(
         for test in selected:
             file = file_id(path_of(test))
             reached[test], costs[test] = Step(test, "MAY_CALL", file, "module"), costs[file] + 1
-    words = frozenset().union(*map(_words, code))
+    words = frozenset().union(*(_words(SymbolId.parse(i).address) for i in code))
     if len(words) > _MOST_WORDS:
         words = frozenset().union(*(_words(path_of(node_id)) for node_id in code))
 
     def rank(test: str) -> int:
-        cost = costs[test] - _SHARED_WORD_BONUS * len(words & _words(test))
+        cost = costs[test] - _SHARED_WORD_BONUS * len(words & _words(SymbolId.parse(test).address))
         return cost - _DIRECT_BONUS if costs[test] <= 1 else cost
 
     selected.sort(key=costs.__getitem__)
@@ -60,30 +62,34 @@ def select_tests(
     return selected, lambda test: chain_from(reached, test)
 
 
-def runner_ids(calls: CallGraph, test: str, test_id: str) -> list[str]:
+def runner_ids(calls: CallGraph, test: Node) -> list[str]:
     """The ids under which a test runs: a method also runs in each subclass that inherits it."""
-    local = test_id.partition("::")[2]
-    cls = _class_of(test)
-    if not cls or not calls.reader.conventions_of(path_of(test)).inherits_tests:
+    test_id, name = test["test_id"], test["name"]
+    cls = calls.classes_of([test["id"]]).get(test["id"])
+    if not cls or not calls.reader.conventions_of(test["path"]).inherits_tests:
         return [test_id]
-    name, tests = test.rpartition(".")[2], calls.tests()
+
+    def overrides(subclass: str) -> bool:
+        _, path, key = SymbolId.parse(subclass)
+        return str(SymbolId(test["kind"], path, f"{key}.{name}")) in calls.tests()
+
     heirs, frontier = {cls}, [cls]
     while frontier:
         steps = (step for steps in calls.users(frontier).values() for step in steps)
         subclasses = {step.source for step in steps if step.type == "INHERITS"} - heirs
-        frontier = [c for c in subclasses if f"function:{c.partition(':')[2]}.{name}" not in tests]
+        frontier = [c for c in subclasses if not overrides(c)]
         heirs.update(frontier)
-    places = (heir.partition(":")[2].rpartition("::") for heir in sorted(heirs - {cls}))
     inherited = [
-        f"{file}::{key}::{name}"
-        for file, _, key in places
+        f"{path}::{key}::{name}"
+        for _, path, key in map(SymbolId.parse, sorted(heirs - {cls}))
         if key.isidentifier() and "test" in key.lower() and "mixin" not in key.lower()
     ]
-    return [test_id, *inherited] if local or not inherited else inherited
+    # Where the runner has no name for the method, only its subclasses run it.
+    return [test_id, *inherited] if "::" in test_id or not inherited else inherited
 
 
 def _cheapest_chains(calls: CallGraph, code: Collection[str]) -> tuple[Reached, dict[str, int]]:
-    """Takes one level of doubt at a time, so that no chain holds more of it than it must."""
+    """Each caller's surest chain and its cost, found by taking one level of doubt at a time."""
     reached: Reached = {}
     costs: dict[str, int] = {}
     tests = calls.tests()
@@ -97,10 +103,12 @@ def _cheapest_chains(calls: CallGraph, code: Collection[str]) -> tuple[Reached, 
         reached |= level
         costs |= dict.fromkeys(level, doubt + length)
         sure = waiting[doubt, length + 1]
-        for node_id, steps in calls.into(level).items():
-            if not steps and node_id not in tests:
-                steps = _unseen_calls(calls, node_id)
-            for step in steps:
+        into = calls.into(level)
+        unseen = _unseen_calls(
+            calls, (i for i, steps in into.items() if not steps and i not in tests)
+        )
+        for node_id, steps in into.items():
+            for step in steps or unseen.get(node_id, ()):
                 if (source := step[0]) in reached or source in sure:
                     continue
                 if step.type != "MAY_CALL":
@@ -112,19 +120,25 @@ def _cheapest_chains(calls: CallGraph, code: Collection[str]) -> tuple[Reached, 
     return reached, costs
 
 
-def _unseen_calls(calls: CallGraph, method: str) -> list[Step]:
-    """A special method is called wherever its object ends up, so start from where that is made."""
-    if not (cls := _special_to(method, calls.reader.conventions_of)):
-        return []
-    makers = (step for step in calls.users([cls])[cls] if kind_of(step.source) == "function")
-    return [Step(step.source, "MAY_CALL", method, "unseen", step.line) for step in makers]
+def _unseen_calls(calls: CallGraph, uncalled: Iterable[str]) -> dict[str, list[Step]]:
+    """Calls of each special method from where its object is made, as it may end up anywhere."""
+    classes = calls.classes_of(i for i in uncalled if _is_special(i, calls.reader.conventions_of))
+    users = calls.users(classes.values())
+    return {
+        method: [
+            Step(step.source, "MAY_CALL", method, "unseen", step.line)
+            for step in users[cls]
+            if kind_of(step.source) in CALLABLE_KINDS
+        ]
+        for method, cls in classes.items()
+    }
 
 
 @lru_cache(maxsize=50_000)
-def _special_to(method: str, conventions_of: Callable[[str], Conventions]) -> str:
-    name, conventions = split_key(method)[1], conventions_of(path_of(method))
-    is_special = conventions.is_special(name) and name not in conventions.constructors
-    return _class_of(method) if is_special else ""
+def _is_special(method: str, conventions_of: Callable[[str], Conventions]) -> bool:
+    symbol = SymbolId.parse(method)
+    conventions = conventions_of(symbol.path)
+    return conventions.is_special(symbol.name) and symbol.name not in conventions.constructors
 
 
 def _foreign_to_overrides(calls: CallGraph, code: Collection[str], reached: Reached) -> set[str]:
@@ -141,11 +155,12 @@ def _foreign_to_overrides(calls: CallGraph, code: Collection[str], reached: Reac
     if not (doubtful := found - near):
         return set()
     overriding = {
-        _class_of(method)
+        method
         for method, steps in calls.into(near).items()
         if any(step.how == "override" and step.source not in near for step in steps)
     }
-    meeting = _may_meet(calls, overriding)
+    classes = calls.classes_of(overriding)
+    meeting = _may_meet(calls, set(classes.values())) if overriding <= classes.keys() else None
     if meeting is not None:
         meeting |= {test for test in doubtful if file_id(path_of(test)) in meeting}
     # If no test is seen to meet them, they are made in a way that the graph lacks.
@@ -164,7 +179,7 @@ def _may_meet(calls: CallGraph, classes: Set[str]) -> set[str] | None:
         if any(calls.users(files).values()) or any(_needs_no_import(calls, f) for f in files):
             return None
         used = calls.users(node_id for node_id in frontier if kind_of(node_id) == "class")
-        called = calls.into(node_id for node_id in frontier if kind_of(node_id) == "function")
+        called = calls.into(node_id for node_id in frontier if kind_of(node_id) in CALLABLE_KINDS)
         sources = {step.source for steps in (*used.values(), *called.values()) for step in steps}
         frontier = list(sources - seen)
         seen |= sources
@@ -176,14 +191,8 @@ def _needs_no_import(calls: CallGraph, file: str) -> bool:
     return path.rpartition("/")[2] in calls.reader.conventions_of(path).loaded_for_tests
 
 
-def _class_of(method: str) -> str:
-    """The id that its class would have, or "" for a function at the top of its file."""
-    owner = split_key(method)[0]
-    return symbol_id("class", path_of(method), owner) if owner else ""
-
-
 @lru_cache(maxsize=20_000)
-def _words(node_id: str) -> frozenset[str]:
-    """Those of its file's name and its own, cut short so that their endings do not matter."""
-    words = _WORD.findall(node_id.rpartition("/")[2].removeprefix("function:"))
+def _words(address: str) -> frozenset[str]:
+    """The words of a file's name and a definition's, cut short so that endings do not matter."""
+    words = _WORD.findall(address.rpartition("/")[2])
     return frozenset(word.lower().removesuffix("s")[:6] for word in words) - _EMPTY_WORDS

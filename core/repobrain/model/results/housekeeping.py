@@ -34,7 +34,7 @@ class Removal(Result):
 class DatabaseState(Result):
     embedded: bool
     place: str
-    format: int | None
+    format: int
     projects: int
 
 

@@ -29,7 +29,15 @@ class Hop(TypedDict):
     how: str
 
 
-class Caller(Node):
+class TestNames(TypedDict, total=False):
+    """How its runner names a test."""
+
+    node_ids: list[str]
+    node_id: str  # the first of them
+    runner: str
+
+
+class Caller(Node, TestNames):
     """A function, or a file's module-level code, with its chain of calls to the target."""
 
     depth: int
@@ -38,10 +46,6 @@ class Caller(Node):
     through_outside: bool
     call_line: int | None
     chain: list[Hop]
-    # Of a test: how its runner names it, the first of those names, and the runner.
-    node_ids: NotRequired[list[str]]
-    node_id: NotRequired[str]
-    runner: NotRequired[str]
 
 
 class Dependent(Node):
@@ -78,17 +82,18 @@ class Reach(Answer):
     reached: NotRequired[list[str]]  # the ids of the code and all its callers; not in `Impact`
 
 
+class Compared(TypedDict, total=False):
+    base: str
+    changed: list[Changed]
+
+
 @final
-class Impact(Reach):
-    target: Node | None  # None for a diff, which has `base` and `changed`
-    base: NotRequired[str]
-    changed: NotRequired[list[Changed]]
+class Impact(Reach, Compared):
+    target: Node | None  # None for a diff, which has the keys of `Compared`
     memories: list[ShownMemory]
 
 
-class Entry(Node, total=False):
-    """A commit, a pull request or an issue, as a history lists it."""
-
+class EntryFacts(TypedDict, total=False):
     author: str | None
     change: str | None  # what a commit or a pull request did to the target
     fixes: list[int]
@@ -97,6 +102,10 @@ class Entry(Node, total=False):
     reviewers: list[str]  # of a pull request
     fixed_by: str | None  # of an issue
     mentioned_by: str | None
+
+
+class Entry(Node, EntryFacts):
+    """A commit, a pull request or an issue, as a history lists it."""
 
 
 @final

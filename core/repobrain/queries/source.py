@@ -1,4 +1,4 @@
-"""The tools that read source text: only of files that are in the graph."""
+"""Reading source text: only of files that are in the graph."""
 
 from __future__ import annotations
 
@@ -11,34 +11,26 @@ from repobrain.graph.context import Context
 from repobrain.ingest.worktree import LARGEST_SOURCE
 from repobrain.model.errors import RepoBrainError, UsageError
 from repobrain.model.ids import commit_id, file_id
-from repobrain.model.ports import Json
-from repobrain.queries.blind_spots import candid_answer, in_code
+from repobrain.model.kinds import CODE_KINDS
+from repobrain.model.results.common import Node
+from repobrain.model.results.questions import Occurrence, Occurrences, Source
 from repobrain.queries.calls import CallGraph, is_resolved
 from repobrain.queries.reader import Reader, Step
-from repobrain.queries.reading import target_named
+from repobrain.queries.reading import answer, target_named
+from repobrain.queries.targets import Target
 from repobrain.system import git
 from repobrain.text.decoding import decode
 from repobrain.text.redaction import redact_source
-from repobrain.tools.questions import TargetText
-from repobrain.tools.tool import Input, Limit, Tool, tool
 
 _LONGEST_LINE = 300
 
 
-class SourceInput(Input):
-    target: TargetText
-    limit: Limit = 120
-
-
-@tool("source", mcp=True, viewer=True, model=("target",), model_limit=60)
-def source(context: Context, arguments: SourceInput) -> Json:
-    """The source of a function, class or tracked file, and what it calls."""
-
-    def read(reader: Reader) -> Json:
-        target = target_named(context, reader, arguments.target)
-        if target.kind not in ("function", "class", "file"):
-            raise UsageError(f"{target.label} has no source: it is a {target.kind}.")
-        node = target.node
+def source(context: Context, target: Target | str, limit: int) -> Source:
+    def read(reader: Reader) -> Source:
+        found = target_named(context, reader, target)
+        if found.kind not in CODE_KINDS:
+            raise UsageError(f"{found.label} has no source: it is a {found.kind}.")
+        node = found.node
         details = reader.around(
             [node["id"]], "RETURN n.first_line AS first, n.doc AS doc, n.signature AS signature"
         )[0]
@@ -47,7 +39,7 @@ def source(context: Context, arguments: SourceInput) -> Json:
         lines = redact_source(_text_of(reader, node["path"])).split("\n")[
             first - 1 : node.get("end_line")
         ]
-        steps = [s for group in CallGraph(reader).out_of(target.ids).values() for s in group]
+        steps = [s for group in CallGraph(reader).out_of(found.ids).values() for s in group]
         steps = sorted(steps, key=lambda step: (step.type, step.line))[:20]
         called = reader.nodes(step.target for step in steps)
         return {
@@ -55,37 +47,30 @@ def source(context: Context, arguments: SourceInput) -> Json:
             "signature": details["signature"] and redact_source(details["signature"]),
             "doc": details["doc"] and redact_source(details["doc"]),
             "first_line": first,
-            "source": "\n".join(map(_fitted, reader.cut(lines, arguments.limit))),
+            "source": "\n".join(map(_fitted, reader.cut(lines, limit))),
             "calls_out": [
-                n | {"resolved": is_resolved(s)} for n, s in zip(called, steps, strict=True)
+                {**n, "resolved": is_resolved(s)} for n, s in zip(called, steps, strict=True)
             ],
             "paths": reader.paths((step.source, [step]) for step in steps),
         }
 
-    return candid_answer(context, read, in_code)
+    return answer(context, read)
 
 
 def _fitted(line: str) -> str:
     return line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]} [line cut]"
 
 
-class OccurrencesInput(Input):
-    word: str
-    dated: bool = False  # also find the commit that first wrote it there
-    limit: Limit = 10
+def occurrences(context: Context, word: str, limit: int, *, dated: bool = False) -> Occurrences:
+    """The code that spells a word; if `dated`, also the commit that first wrote it there."""
 
-
-@tool("occurrences")
-def occurrences(context: Context, arguments: OccurrencesInput) -> Json:
-    """The functions and source files that spell a word, such as a setting or a constant."""
-
-    def read(reader: Reader) -> Json:
-        spelled = re.compile(rf"(?<!\w){re.escape(arguments.word)}(?!\w)")
+    def read(reader: Reader) -> Occurrences:
+        spelled = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
         found: Counter[str] = Counter()
         first_line: dict[str, int] = {}
         for row in reader.read("MATCH (n:File) WHERE n.language <> '' RETURN n.path AS path"):
             content = _bytes_of(reader.checkout.root, row["path"])
-            if arguments.word.encode(errors="replace") not in content:
+            if word.encode(errors="replace") not in content:
                 continue
             spans = reader.around(
                 [file_id(row["path"])],
@@ -99,19 +84,19 @@ def occurrences(context: Context, arguments: OccurrencesInput) -> Json:
                     found[owner] += 1
                     first_line.setdefault(owner, number)
         nodes = sorted(reader.nodes(found), key=lambda n: (n["test"], -found[n["id"]], n["id"]))
-        hits: list[Json] = [
-            node | {"at": first_line[node["id"]]} for node in reader.cut(nodes, arguments.limit)
+        hits: list[Occurrence] = [
+            {**node, "at": first_line[node["id"]]} for node in reader.cut(nodes, limit)
         ]
         inside = (hit for hit in hits if hit["kind"] != "file")
         steps = (Step(file_id(hit["path"]), "DEFINES", hit["id"]) for hit in inside)
         paths = reader.paths((step.source, [step]) for step in steps)
-        first = _first_to_spell(reader, list(found), arguments.word) if arguments.dated else None
+        first = _first_to_spell(reader, list(found), word) if dated else None
         return {"hits": hits, "introduced": first, "totals": {"hits": len(nodes)}, "paths": paths}
 
-    return candid_answer(context, read, in_code)
+    return answer(context, read)
 
 
-def _first_to_spell(reader: Reader, code: list[str], word: str) -> Json | None:
+def _first_to_spell(reader: Reader, code: list[str], word: str) -> Node | None:
     """git's pickaxe, over only the commits that changed the code which holds the word."""
     query = "MATCH (n)<-[:MODIFIED]-(c:Commit) RETURN DISTINCT c.sha AS sha, c.time AS time"
     commits = sorted({(row["time"], row["sha"]) for row in reader.around(code, query)})
@@ -146,6 +131,3 @@ def _bytes_of(root: Path, path: str) -> bytes:
             return opened.read(LARGEST_SOURCE)
     except OSError:
         return b""
-
-
-TOOLS: tuple[Tool, ...] = (source, occurrences)

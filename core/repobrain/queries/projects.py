@@ -1,0 +1,102 @@
+"""Listing, linking, splitting and removing projects."""
+
+from __future__ import annotations
+
+import shutil
+
+from repobrain.graph import names
+from repobrain.graph.context import Context
+from repobrain.graph.migrations import stored_format
+from repobrain.model.errors import RepoBrainError, UsageError
+from repobrain.model.project import Checkout
+from repobrain.model.results.housekeeping import (
+    AskedCheckout,
+    Assignment,
+    DatabaseState,
+    Removal,
+    Repos,
+    RepoSummary,
+)
+
+
+def repos(context: Context) -> Repos:
+    checkouts = context.catalog.checkouts()
+    current = {checkout.project for checkout in checkouts}
+    checkouts += [former for former in context.catalog.former() if former.project not in current]
+    described = (_summary(context, checkout) for checkout in checkouts)
+    return {"repos": [repo for repo in described if repo["ingested_at"] or repo["memories"]]}
+
+
+def database_state(context: Context) -> DatabaseState:
+    opened = context.database
+    return {
+        "embedded": opened.embedded,
+        "place": opened.place,
+        "format": stored_format(opened),
+        "projects": sum(bool(checkout.ingested_at) for checkout in context.catalog.checkouts()),
+    }
+
+
+def asked_checkout(context: Context) -> AskedCheckout:
+    asked = context.asked_checkout
+    return {
+        "checkout": {
+            "id": asked.id,
+            "project": asked.project,
+            "name": asked.name,
+            "ingested_at": asked.ingested_at,
+            "root": str(asked.root),
+        }
+    }
+
+
+def remove(context: Context) -> Removal:
+    checkout = context.checkout
+    if checkout.is_former:
+        raise RepoBrainError(
+            f"{checkout.name} has no graph, only memories.",
+            f"To erase them: repobrain memory forget --all --repo {checkout.id}",
+        )
+    removed = _summary(context, checkout)
+    context.catalog.remove(checkout)
+    shutil.rmtree(context.home.folder("cache", checkout.id))
+    if checkout.root.is_relative_to(context.home.root / "clones"):
+        shutil.rmtree(checkout.root, ignore_errors=True)
+    return {"removed": removed}
+
+
+def link(context: Context, name: str) -> Assignment:
+    checkout = _own_checkout(context)
+    other = context.settled(context.named(name))
+    linked = context.settled(context.catalog.assign(checkout, other.project))
+    return {"repo": _summary(context, linked), "linked_to": _summary(context, other)}
+
+
+def split(context: Context) -> Assignment:
+    own = context.settled(context.catalog.assign(_own_checkout(context)))
+    return {"repo": _summary(context, own)}
+
+
+def _own_checkout(context: Context) -> Checkout:
+    context.may_guess = False
+    if context.checkout.is_former:
+        raise UsageError(f"{context.checkout.name} has no checkout any more.", "Name a folder.")
+    return context.checkout
+
+
+def _summary(context: Context, checkout: Checkout) -> RepoSummary:
+    def count(graph: str, label: str) -> int:
+        rows = context.database.graph(graph).read(f"MATCH (n:{label}) RETURN count(n) AS n")
+        return int(rows[0]["n"]) if rows else 0
+
+    code = names.code_graph(checkout.id)
+    return {
+        "id": checkout.id,
+        "name": checkout.name,
+        "path": str(checkout.root),
+        "former": checkout.is_former,
+        "ingested_at": int(checkout.ingested_at) or None,
+        "functions": count(code, "Function"),
+        "commits": count(code, "Commit"),
+        "memories": count(names.memory_graph(checkout.project), "Memory"),
+    }

@@ -1,0 +1,126 @@
+"""The questions about code and its past. A target is what a user typed, or one already found."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from repobrain.graph.context import Context
+from repobrain.graph.schema import SEARCHED_LABELS
+from repobrain.memory.operations import memories_about, refresh_mirror
+from repobrain.model.ids import LABELS, file_id, kind_of, path_of
+from repobrain.model.kinds import SYMBOL_KINDS
+from repobrain.model.results.memory import ShownMemory
+from repobrain.model.results.questions import (
+    DEPTH,
+    Compared,
+    Connection,
+    Critical,
+    Experts,
+    History,
+    Impact,
+    Rows,
+    Search,
+)
+from repobrain.queries import critical as ranking
+from repobrain.queries import experts as expertise
+from repobrain.queries import history as past
+from repobrain.queries import impact as reach
+from repobrain.queries import search as text_search
+from repobrain.queries.calls import CallGraph
+from repobrain.queries.changes import tracked_by
+from repobrain.queries.connect import connection
+from repobrain.queries.cypher import run_cypher
+from repobrain.queries.diffs import diff_since
+from repobrain.queries.reader import Reader
+from repobrain.queries.reading import answer, in_history, target_named
+from repobrain.queries.scope import code_in
+from repobrain.queries.targets import Target
+
+
+def impact(context: Context, target: Target | str, limit: int, depth: int = DEPTH) -> Impact:
+    def read(reader: Reader) -> Impact:
+        found = target_named(context, reader, target)
+        reached = reach.impact(CallGraph(reader), code_in(reader, found), depth, limit)
+        memories = _memories(context, reader, reached.pop("reached"))
+        return {"target": found.node, **Compared(), **reached, "memories": memories}
+
+    return answer(context, read)
+
+
+def impact_of_diff(context: Context, base: str, limit: int, depth: int = DEPTH) -> Impact:
+    """The impact of everything since the checkout left `base`, committed or not."""
+
+    def read(reader: Reader) -> Impact:
+        diff = diff_since(context, reader, base)
+        reached = reach.impact(diff.calls, diff.code, depth, limit)
+        reached["totals"]["changed"] = len(diff.changed)
+        memories = _memories(context, reader, reached.pop("reached"))
+        shown = reader.cut(diff.changed, limit)
+        return {
+            "target": None,
+            "base": diff.base,
+            "changed": shown,
+            **reached,
+            "memories": memories,
+        }
+
+    return answer(context, read)
+
+
+def history(context: Context, target: Target | str, limit: int) -> History:
+    def read(reader: Reader) -> History:
+        found = target_named(context, reader, target)
+        about = code_in(reader, found) if found.is_code else found.ids
+        return past.history(reader, found, limit, _memories(context, reader, about))
+
+    return answer(context, read, in_history)
+
+
+def experts(context: Context, target: Target | str, limit: int) -> Experts:
+    def read(reader: Reader) -> Experts:
+        found = target_named(context, reader, target)
+        about = list(found.ids)
+        if found.kind == "person":
+            known = expertise.areas_of(reader, about[0], limit)
+        else:
+            about += code_in(reader, found)
+            known = expertise.experts(reader, tracked_by(reader, found), limit)
+        return {"target": found.node, **known, "memories": _memories(context, reader, about)}
+
+    return answer(context, read, in_history)
+
+
+def critical(context: Context, limit: int) -> Critical:
+    return answer(context, lambda reader: ranking.critical(reader, limit))
+
+
+def connect(context: Context, start: Target | str, end: Target | str) -> Connection:
+    def read(reader: Reader) -> Connection:
+        return connection(reader, *(target_named(context, reader, each) for each in (start, end)))
+
+    return answer(context, read)
+
+
+def search(context: Context, text: str, limit: int, kinds: Sequence[str] = ()) -> Search:
+    def read(reader: Reader) -> Search:
+        labels = [LABELS[kind] for kind in dict.fromkeys(kinds)] or SEARCHED_LABELS
+        hits, total = text_search.search(reader, text, labels, limit)
+        shown = text_search.described(reader, reader.cut(hits, limit), text)
+        return {"hits": shown, "totals": {"hits": total}, "truncated": total > len(shown)}
+
+    return answer(context, read)
+
+
+def cypher(context: Context, query: str, limit: int) -> Rows:
+    def read(reader: Reader) -> Rows:
+        refresh_mirror(context, reader.checkout)
+        rows = run_cypher(reader.graph, query)
+        return {"rows": reader.cut(rows, limit), "totals": {"rows": len(rows)}}
+
+    return answer(context, read)
+
+
+def _memories(context: Context, reader: Reader, about: Sequence[str]) -> list[ShownMemory]:
+    """The memories about those nodes. What is known of a file bears on the code in it."""
+    files = (file_id(path_of(i)) for i in about[:1] if kind_of(i) in SYMBOL_KINDS)
+    return memories_about(context, reader.checkout, [*about, *files])
