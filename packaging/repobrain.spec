@@ -31,6 +31,7 @@ found = Analysis(
     binaries=[(str(file), ENGINE) for file in binaries()],
     datas=[
         (str(HERE.parent / "viewer/repobrain/viewer/static"), "repobrain/viewer/static"),
+        *((str(q), str(q.parent.relative_to(ROOTS[3]))) for q in ROOTS[3].rglob("*.scm")),
         *collect_data_files("webview", includes=["js/**"]),
         *copy_metadata("mcp"),
         *copy_metadata("falkordb"),

@@ -13,7 +13,8 @@ from repobrain.agent.citations import MARK, check
 from repobrain.agent.evidence import Evidence
 from repobrain.agent.review.removals import read_patch
 from repobrain.agent.rules.question import read_question
-from repobrain.analysis.signatures import arguments_of, is_stricter, read_signature
+from repobrain.analysis.languages import arguments_of, language_of
+from repobrain.analysis.signatures import Signature, is_stricter
 from repobrain.ingest.history.gitlog import parse_diff, parse_log
 from repobrain.ingest.history.messages import co_authors, named_pulls, references
 from repobrain.model.errors import TargetError, UsageError
@@ -125,10 +126,13 @@ def test_questions_answers_addresses_and_code(text):
     assert checked.text.replace(MARK, "").startswith(text[:4000].replace(MARK, ""))
     assert all(term.isalnum() for term in search_text.terms(text))
     assert (remote := parse_remote(text)) is None or remote.host
-    if signature := read_signature(f"def f({text})"):
+    code = f"def f({text[:2000]}): ...".encode(errors="replace")
+    for definition in language_of("a.py").parse("a.py", code).definitions:
+        signature = Signature.of(definition.parameters or ())
         assert signature.required <= {*signature.positional, *signature.keyword_only}
         assert not is_stricter(signature, signature)
-    assert all(arguments_of(text, ["a"]) or ())
+    decoded = language_of("a.ts").decode(code)
+    assert all(each.text in decoded for each in arguments_of("a.ts", code, 1, ["f"]) or ())
 
 
 @settings(max_examples=150)

@@ -105,7 +105,7 @@ def test_a_low_cap_changes_no_answer(person, tmp_path, brain, ingested_shop):
         person.run("ingest", ".", cwd=ingested_shop)
         for question in questions:
             capped, whole = (who.json(*question, cwd=ingested_shop) for who in (person, brain))
-            assert capped == whole
+            assert capped | {"queries": []} == whole | {"queries": []}  # a service caches some
 
 
 def test_a_forbidden_command_is_named(person, tmp_path):

@@ -5,9 +5,8 @@ import signal
 
 import pytest
 
+from repobrain.analysis.evaluator import linking, resolver
 from repobrain.analysis.languages.python import Python
-from repobrain.analysis.languages.typescript import resolver
-from repobrain.analysis.languages.typescript.inference import linking
 from repobrain.ingest import links, pipeline
 from repobrain.ingest.worktree import scan
 from repobrain.model.code import Link
@@ -114,7 +113,9 @@ def test_a_file_that_breaks_the_typescript_resolver(repo, ingest, monkeypatch, f
     monkeypatch.setattr(links, "core_count", lambda: 2)
     monkeypatch.setattr(resolver, "FILES_PER_WORKER", 1)
     monkeypatch.setattr(
-        resolver, "links_of", lambda v, facts: fault() if v.path == "b.ts" else links_of(v, facts)
+        resolver,
+        "links_of",
+        lambda v, facts: fault() if v.view.path == "b.ts" else links_of(v, facts),
     )
     code = "export function f() { g() }\nfunction g() {}\n"
     result = ingest(repo.write(dict.fromkeys(("a.ts", "b.ts", "c.ts"), code)))

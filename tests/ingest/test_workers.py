@@ -3,7 +3,7 @@
 import os
 import signal
 
-from repobrain.analysis import workers
+from repobrain.analysis import fork_pool as workers
 
 
 def spread(each, count=40):

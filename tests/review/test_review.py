@@ -2,7 +2,6 @@ import re
 
 import pytest
 
-from repobrain.analysis.signatures import arguments_of, misfit, read_signature
 from repobrain.model.errors import GitError
 from tests.support.model_server import ScriptedModel, calls, says
 from tests.support.repos import Repo
@@ -172,21 +171,3 @@ def test_a_shallow_clone_without_the_merge_base(shop, review, query, tmp_path):
     )
     with pytest.raises(GitError, match="fetch-depth: 0"):
         query("review", Repo(tmp_path / "thin", init=False), base="main", head="origin/topic")
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "call", "problem"),
-    [
-        ("(self, a, b=1)", "(self, a)", "x.f(g(1, 2))", ""),
-        ("(a, b=1)", "(a)", "f(1, b=2)", "passes b, which is gone"),
-        ("(a, b)", "(a, *, b)", "f(1, ',')", "passes too many arguments"),
-        ("(a, b)", "(b, a)", "f(a, b)", "passes a where b now stands"),
-        ("(a: Map<K, V>)", "(a: Map<K, V>, done: () => void, c?: T)", "f(m)", "does not pass done"),
-        ("(a, b?)", "(a)", "f<T>(new Map<K, V>() /* one, two */)", ""),
-        ("(a, b?)", "(a)", "f(/a,b/)", ""),
-        ("(a)", "<T extends () => void>(a, b)", "f?.(1)", "does not pass b"),
-    ],
-)
-def test_whether_a_call_fits(old, new, call, problem):
-    arguments = arguments_of(call, ["f"])
-    assert misfit(arguments, read_signature(old), read_signature(new), edited=False) == problem

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
 Kind = Literal["function", "class"]
+Role = Literal["positional", "keyword", "more_positional", "more_keywords", "other"]
 LinkType = Literal["CALLS", "MAY_CALL", "IMPORTS", "INHERITS", "USES"]
 
 # What each `Link.how` means.
@@ -37,6 +38,15 @@ HOW = {
 }
 
 
+class Parameter(NamedTuple):
+    """One entry of a parameter list. The role "other" is a receiver's or a separator's."""
+
+    name: str
+    role: Role
+    is_required: bool
+    text: str  # as it is written
+
+
 @dataclass(slots=True)  # not frozen, which would make it four times as slow to build
 class Definition:
     """A function or a class. Overloads are one definition."""
@@ -57,6 +67,7 @@ class Definition:
     words: str = ""  # identifiers and messages in the body, for finding code by description
     parent: str | None = None  # the key of the definition that it is part of; "" if there is none
     in_tests: bool = False  # test code in a file that is not, such as an inline module of tests
+    parameters: tuple[Parameter, ...] | None = None  # None for a class, or where they are not known
 
     @property
     def parent_key(self) -> str:

@@ -59,3 +59,8 @@ def error_named(kind: str, cause: str, next_step: str) -> RepoBrainError:
     """Rebuild an error that crossed a process boundary."""
     known = {error.__name__: error for error in RepoBrainError.__subclasses__()}
     return known.get(kind, RepoBrainError)(cause, next_step)
+
+
+def failure(error: Exception) -> str:
+    """How to report a bug of ours that cost only a part of the work."""
+    return f"RepoBrain failed with {type(error).__name__}"

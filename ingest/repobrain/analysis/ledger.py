@@ -1,4 +1,4 @@
-"""What `rounds` keeps between runs, in SQLite. Rows load only when an update needs them."""
+"""What a resolver keeps between runs, in SQLite. Rows load only when an update needs them."""
 
 from __future__ import annotations
 
@@ -10,15 +10,32 @@ from dataclasses import astuple
 from typing import NamedTuple
 
 from repobrain.analysis.rounds import Budget, Key, Outcome, Readers, Tally, owner_of
+from repobrain.model.code import SourceUpdate
+
+Row = tuple[str, str, str, int, str]  # a `Link` as a plain tuple, which can be marshalled
 
 
 class FileRecord(NamedTuple):
     """One file's results, encoded, so that a worker process can hand them over cheaply."""
 
     path: str
-    grounds: bytes  # numbers for whatever it relied on besides facts
+    grounds: bytes  # its dependencies other than facts, as numbers
     outcomes: bytes
     reads: list[tuple[str, bytes]]  # owner, `Readers`
+
+
+class Paths(NamedTuple):
+    """A language's files around an update."""
+
+    before: set[str]
+    removed: set[str]
+    now: set[str]
+
+
+def best_links(links: Iterable[Row]) -> list[Row]:
+    """One link for each pair of ends: a resolved one if there is any, and of those the first."""
+    # The last one stays, and the types sort from CALLS to USES.
+    return sorted({link[1:3]: link for link in sorted(links, reverse=True)}.values())
 
 
 def record(
@@ -63,6 +80,11 @@ class Ledger:
 
     def paths(self) -> set[str]:
         return {path for (path,) in self._execute("SELECT path FROM @sources")}
+
+    def compared(self, update: SourceUpdate, besides: Set[str] = frozenset()) -> Paths:
+        before = self.paths() - besides
+        removed = (before & update.removed) - update.changed.keys()
+        return Paths(before, removed, (before - removed) | update.changed.keys())
 
     def source(self, path: str) -> bytes | None:
         row = self._execute("SELECT facts FROM @sources WHERE path = ?", path).fetchone()

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
-from repobrain.analysis.common import failure
+from repobrain.analysis.fork_pool import core_count
 from repobrain.analysis.languages import LANGUAGES, language_of
-from repobrain.analysis.workers import core_count
 from repobrain.ingest.cache import Cache, UnusableCacheError
 from repobrain.ingest.worktree import Worktree
 from repobrain.model.code import Language, Link, SourceUpdate
+from repobrain.model.errors import failure
 from repobrain.model.ports import Progress
 
 

@@ -26,8 +26,9 @@ from repobrain.ingest.parts import Part, Parts, new_part
 from repobrain.ingest.sources import Sources, read_sources
 from repobrain.ingest.worktree import Worktree, scan
 from repobrain.model.ids import issue_id
-from repobrain.model.ports import Json, Progress
+from repobrain.model.ports import Progress
 from repobrain.model.project import Remote
+from repobrain.model.results.ingest import Ingested
 from repobrain.system.home import Home
 from repobrain.system.repository import lineage_of
 
@@ -54,7 +55,7 @@ class Options:
 
 def ingest(
     home: Home, database: Database, source: Source, options: Options, progress: Progress
-) -> Json:
+) -> Ingested:
     run = _Run(home, database, source, options, progress)
     lock = FileLock(run.folder / "ingest.lock", mode=0o600)
     try:
@@ -94,7 +95,7 @@ class _Run:
         self.folder = home.folder("cache", self._checkout.id)
         self._hosted = self.folder / "github"
 
-    def finish(self, *, fresh: bool) -> Json:
+    def finish(self, *, fresh: bool) -> Ingested:
         is_first = read_meta(self._graph) is None  # refuses a newer format before any work
         # GitHub can take minutes, and a first graph should be usable whatever it does.
         result = self._build(fresh=fresh) if is_first else None
@@ -104,11 +105,11 @@ class _Run:
             github.sync(self._remote or Remote("", self._name), self._hosted, self._progress)
         if result is None:
             return self._build(fresh=fresh)
-        if known == github.revision(self._hosted):
-            return result
-        return result | {"counts": self._build(fresh=False)["counts"]}
+        if known != github.revision(self._hosted):
+            result["counts"] = self._build(fresh=False)["counts"]
+        return result
 
-    def _build(self, *, fresh: bool) -> Json:
+    def _build(self, *, fresh: bool) -> Ingested:
         executed = self._options.coverage and coverage.read_coverage(self._options.coverage)
         tree = scan(self._home, self._checkout.root)
         with closing(Cache(self.folder / "ingest.sqlite", fresh=fresh)) as cache:
@@ -151,7 +152,9 @@ class _Run:
             "changed_files": len(sources.changed),
             "updated": parts.changed,
             "counts": _count(self._graph),
-            "skipped": [entry._asdict() for entry in skipped],
+            "skipped": [
+                {"path": p, "reason": why, "partly_read": read} for p, why, read in skipped
+            ],
         }
 
     def _update_parts(self, tree: Worktree, cache: Cache, parts: Parts) -> tuple[Sources, History]:

@@ -68,7 +68,9 @@ def _statements(delta: Delta) -> Iterator[Statement]:
         yield Statement(create, {"rows": rows})
     for labels, rows in _by_label(delta.changed_nodes, labels_for):
         label, _, second = labels.partition(":")
-        relabel = f"SET n:{second}" if second else "REMOVE n:NonTest" * (label == "Function")
+        relabel = f"SET n:{second}" if second else ""
+        if not second and label == "Function":
+            relabel = "REMOVE n:NonTest"
         update = f"{_find(label)} SET n += {_map(properties_for(label), 0)} {relabel}"
         yield Statement(update, {"rows": rows})
     for ends, kind, rows in _by_shape(delta.added_edges):

@@ -125,7 +125,8 @@ def overlay_at(folder: Path, root: Path, revision: str) -> Overlay:
                     if isinstance(parsed, str):
                         continue
                     overlay.definitions[path], changed[path] = parsed.definitions, parsed.facts
-                    overlay.test_files.update([path] * holds_tests(path, parsed))
+                    if holds_tests(path, parsed):
+                        overlay.test_files.add(path)
                     removed.discard(path)
             if changed or removed:
                 config = {

@@ -11,12 +11,12 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from repobrain.analysis.common import failure
+from repobrain.analysis.fork_pool import spread
 from repobrain.analysis.languages import language_of
-from repobrain.analysis.workers import spread
 from repobrain.ingest.cache import Cache, Table
 from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree
 from repobrain.model.code import Definition, Language, ParsedFile
+from repobrain.model.errors import failure
 from repobrain.model.ports import Progress
 
 _FILES_PER_TASK = 24
@@ -38,7 +38,8 @@ class Outline(NamedTuple):
 
 # An outline as built-in types, which cross processes and reach the disk several times as fast.
 Packed = tuple[list[tuple[Any, ...]], str, bool]
-_FIELDS_OF = attrgetter(*Definition.__dataclass_fields__)
+# Only a review needs parameters, and it parses for itself.
+_FIELDS_OF = attrgetter(*(name for name in Definition.__dataclass_fields__ if name != "parameters"))
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ import typer
 from repobrain.cli.options import AsJson, report
 from repobrain.cli.progress import ProgressBars
 from repobrain.cli.terminal import Terminal, bold, cyan, dim, green
-from repobrain.model.ports import Json
+from repobrain.model.results.ingest import Ingested
 from repobrain.system.client import wake
 from repobrain.system.home import Home
 from repobrain.system.settings import Settings
@@ -65,7 +65,7 @@ def ingest(
     report(result, as_json, lambda terminal, result: _render(terminal, result, example))
 
 
-def _render(terminal: Terminal, result: Json, example: str) -> None:
+def _render(terminal: Terminal, result: Ingested, example: str) -> None:
     counts = result["counts"]
     revision = f" at {result['revision'][:8]}" if result["revision"] else ""
     verb = "Ingested " if result["updated"] else "Up to date: "
@@ -83,8 +83,8 @@ def _render(terminal: Terminal, result: Json, example: str) -> None:
     if skipped := result["skipped"]:
         terminal.heading("Skipped", dim(f"{len(skipped):,}"))
         terminal.table(
-            [entry["path"], dim(entry["reason"] + ("; read the rest" * entry["partly_read"]))]
-            for entry in skipped[:_SKIPPED_SHOWN]
+            [e["path"], dim(f"{e['reason']}; read the rest" if e["partly_read"] else e["reason"])]
+            for e in skipped[:_SKIPPED_SHOWN]
         )
         if len(skipped) > _SKIPPED_SHOWN:
             terminal.line(dim(f"  … {len(skipped) - _SKIPPED_SHOWN:,} more; --json lists all"))

@@ -8,13 +8,13 @@ from functools import lru_cache, partial
 from itertools import zip_longest
 
 from repobrain.agent.review.board import IMPACT, TASK, Board
-from repobrain.agent.review.task import in_product
-from repobrain.analysis.languages import conventions_of
-from repobrain.analysis.signatures import arguments_of, is_stricter, misfit, read_signature
+from repobrain.agent.review.task import Sides, in_product
+from repobrain.analysis.languages import arguments_of, conventions_of
+from repobrain.analysis.signatures import Signature, is_stricter, misfit
 from repobrain.ingest.revisions import FunctionChange, overlay_at, source_at
 from repobrain.model.ids import SymbolId, file_id
 from repobrain.model.results.questions import Caller
-from repobrain.model.results.review import ChangedFunction, ImpactNote, LeftBehind, Task
+from repobrain.model.results.review import ImpactNote, LeftBehind, Task
 from repobrain.queries.calls import CallGraph, is_resolved
 from repobrain.queries.diffs import CallsAt, left_behind
 from repobrain.queries.impact import impact
@@ -26,7 +26,6 @@ from repobrain.text.wording import tallied
 _DEPTH = 3
 _LISTED = 30
 _TAKING_TURNS = 8
-_CALL_LINES = 30
 
 
 def run(board: Board) -> None:
@@ -62,7 +61,8 @@ def _trace(board: Board, task: Task, note: ImpactNote) -> None:
     present = [change["id"] for change in changed if change["status"] != "removed"]
     with git.Blobs(board.objects) as objects:
         read = lru_cache(maxsize=64)(partial(source_at, objects, task["head"]))
-        stranded = [*_calling_the_gone(board, task, calls, read), *_misfits(changed, calls, read)]
+        stranded = list(_calling_the_gone(board, task, calls, read))
+        stranded += _misfits(task, Sides(objects, task["base"], task["head"]), calls, read)
     reach = impact(calls, present, _DEPTH, _LISTED)
     tested = _reachable_from_tests(calls) if reach["totals"]["suite"] else set(present)
     unreached = (c for c in changed if c["id"] not in tested and c["status"] in ("edited", "added"))
@@ -120,14 +120,19 @@ def _calling_the_gone(
 
 
 def _misfits(
-    changed: list[ChangedFunction], calls: CallsAt, read: Callable[[str], bytes]
+    task: Task, sides: Sides, calls: CallsAt, read: Callable[[str], bytes]
 ) -> Iterator[LeftBehind]:
+    changed = in_product(task)
     edited = {change["id"] for change in changed}
     for change in changed:
-        if not change["before"] or not change["signature"]:
+        if not change["before"] or change["signature"] in (None, change["before"]["signature"]):
             continue
-        old, new = map(read_signature, (change["before"]["signature"], change["signature"]))
-        if not old or not new or not is_stricter(old, new):
+        was, _ = sides.definition(task["base"], change["before"]["id"])
+        now, _ = sides.definition(task["head"], change["id"])
+        if not was or not now or was.parameters is None or now.parameters is None:
+            continue
+        old, new = Signature.of(was.parameters), Signature.of(now.parameters)
+        if not is_stricter(old, new):
             continue
         conventions = conventions_of(change["path"])
         if change["path"].endswith(conventions.optional_arguments):
@@ -136,8 +141,7 @@ def _misfits(
         names = change["label"].split(".")[-2:] if is_constructor else [change["name"]]
         for step in filter(is_resolved, calls.into([change["id"]])[change["id"]]):
             caller = calls.reader.node(step.source)
-            lines = read(caller["path"]).decode(errors="replace").split("\n")
-            arguments = arguments_of("\n".join(lines[step.line - 1 :][:_CALL_LINES]), names)
+            arguments = arguments_of(caller["path"], read(caller["path"]), step.line, names)
             if arguments is not None:
                 problem = misfit(arguments, old, new, edited=step.source in edited)
             else:

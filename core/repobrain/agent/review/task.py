@@ -7,7 +7,6 @@ from functools import lru_cache
 
 from repobrain.agent.review.board import Board
 from repobrain.analysis.languages import language_of
-from repobrain.analysis.signatures import parameters_of
 from repobrain.ingest.history.gitlog import read_log
 from repobrain.ingest.history.messages import co_authors
 from repobrain.ingest.revisions import FunctionChange, changes_between, function_changes, source_at
@@ -19,7 +18,6 @@ from repobrain.queries.reader import Reader
 from repobrain.system import git
 
 _MOST_COMMITS = 500
-_HEADER_LINES = 80
 _LONG_STRING = re.compile(r"\n\s*r?(\"{3}|'{3})(.*?)\1", re.DOTALL)
 
 
@@ -34,7 +32,7 @@ def open_task(board: Board, base: str, head: str, number: int, title: str, login
     changes = function_changes(files)
     in_graph = _graph_ids(board.reader, changes)
     with git.Blobs(board.objects) as objects:
-        sides = _Sides(objects, base, head)
+        sides = Sides(objects, base, head)
         changed = [sides.describe(change, in_graph.get(change)) for change in changes]
     task: Task = {
         "number": number or None,
@@ -54,7 +52,7 @@ def in_product(task: Task) -> list[ChangedFunction]:
     return [c for c in task["changed"] if not c["test"] and not c["only_docs"]]
 
 
-class _Sides:
+class Sides:
     """The code before and after the change."""
 
     def __init__(self, objects: git.Blobs, base: str, head: str) -> None:
@@ -62,8 +60,8 @@ class _Sides:
         self._file = lru_cache(maxsize=16)(self._parse)
 
     def describe(self, change: FunctionChange, graph_id: str | None) -> ChangedFunction:
-        old, old_text = self._definition(self._base, change.before)
-        new, new_text = self._definition(self._head, change.after)
+        old, old_text = self.definition(self._base, change.before)
+        new, new_text = self.definition(self._head, change.after)
         node_id, shown = change.after or change.before, new or old
         assert shown
         return {
@@ -75,14 +73,15 @@ class _Sides:
             "path": path_of(node_id),
             "line": shown.line,
             "status": change.status,
-            "test": self._file(self._head if new else self._base, path_of(node_id))[2],
+            "test": shown.in_tests
+            or self._file(self._head if new else self._base, path_of(node_id))[2],
             "only_docs": change.status == "edited"
             and old is not None
             and _without_docs(old_text, old) == _without_docs(new_text, shown),
-            "signature": _header(new_text, new) if new else None,
+            "signature": _header(new) if new else None,
             "before": {
                 "id": change.before,
-                "signature": _header(old_text, old),
+                "signature": _header(old),
                 "lines": [_doc_lines(old_text, old).stop or old.first_line, old.end_line],
             }
             if old
@@ -90,7 +89,7 @@ class _Sides:
             "graph_id": graph_id,
         }
 
-    def _definition(self, revision: str, node_id: str) -> tuple[Definition | None, list[str]]:
+    def definition(self, revision: str, node_id: str) -> tuple[Definition | None, list[str]]:
         if not node_id:
             return None, []
         definitions, lines, _ = self._file(revision, path_of(node_id))
@@ -105,10 +104,11 @@ class _Sides:
         return definitions, language.decode(source).split("\n"), holds_tests(path, parsed)
 
 
-def _header(lines: list[str], definition: Definition) -> str:
+def _header(definition: Definition) -> str:
     """Its parameters, whole. `Definition.signature` is cut for display."""
-    text = "\n".join(lines[definition.line - definition.first_line :][:_HEADER_LINES])
-    return f"({', '.join(parameters_of(text) or ())})"
+    if definition.parameters is None:
+        return definition.signature
+    return f"({', '.join(parameter.text for parameter in definition.parameters)})"
 
 
 def _doc_lines(lines: list[str], definition: Definition) -> range:

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
+from repobrain.analysis.language import TreeLanguage
 from repobrain.analysis.languages.python import Python
 from repobrain.analysis.languages.typescript import TypeScript
+from repobrain.analysis.signatures import Argument
 from repobrain.model.code import Conventions, Language
 
 LANGUAGES: tuple[Language, ...] = (Python(), TypeScript())
@@ -19,3 +23,15 @@ def language_of(path: str) -> Language | None:
 def conventions_of(path: str) -> Conventions:
     language = language_of(path)
     return language.conventions if language else Conventions()
+
+
+def arguments_of(
+    path: str, source: bytes, line: int, names: Collection[str]
+) -> list[Argument] | None:
+    """Those of the call of one of these names on that line. None if they cannot be told."""
+    language = language_of(path)
+    return (
+        language.arguments(path, source, line, names)
+        if isinstance(language, TreeLanguage)
+        else None
+    )

@@ -8,8 +8,8 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from repobrain.analysis.fork_pool import batches, spread
 from repobrain.analysis.languages import language_of
-from repobrain.analysis.workers import batches, spread
 from repobrain.ingest.cache import Cache, Table
 from repobrain.ingest.history.gitlog import BlobChange, Logged, list_commits, present, read_held_log
 from repobrain.ingest.sources import Sources

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from repobrain.analysis.common import digest
 from repobrain.analysis.languages.python.canonical import statements
+from repobrain.analysis.outline import digest, unique_key
 from repobrain.model.code import Kind
 
 MIN_BODY = 40  # characters; shorter bodies are too alike to identify a renamed function
@@ -23,13 +23,13 @@ class Entry:
     role: str  # "overload", "setter", "deleter" or ""
     first_line: int = 0
     line: int = 0
-    header_end: int = 0
     end_line: int = 0
     hash: str = ""
     body_hash: str = ""
     doc: str = ""
     decorators: str = ""
     in_function: bool = False
+    parent: Entry | None = None
 
 
 def outline(text: str) -> list[Entry]:
@@ -70,7 +70,7 @@ def outline(text: str) -> list[Entry]:
                 if decorated_at < 0:
                     decorated_at, first_line = len(stream), line
                 entry = _entry(header, scopes[-1][3] if scopes else None, stream[decorated_at:])
-                entry.first_line, entry.line, entry.header_end = first_line, line, end
+                entry.first_line, entry.line = first_line, line
                 entries.append(entry)
                 scopes.append((indent, decorated_at, len(stream), entry))
             elif code == '"' and scopes and scopes[-1][2] == len(stream) - 2:
@@ -90,13 +90,14 @@ def _entry(header: re.Match[str], parent: Entry | None, decorators: list[str]) -
         role=roles[0] if roles else "",
         decorators="\n".join(decorators),
         in_function=parent is not None and (parent.in_function or parent.kind == "function"),
+        parent=parent,
     )
 
 
 def keyed(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
     """The entries by key. Several under one key are overloads, then their implementation."""
     groups: dict[str, list[Entry]] = {}
-    repeats: dict[str, int] = {}
+    counts: dict[str, int] = {}
     latest: dict[str, list[Entry]] = {}
     for entry in entries:
         key = entry.local
@@ -106,10 +107,7 @@ def keyed(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
                 continue
             if entry.role in ("setter", "deleter"):
                 key = f"{key}~{entry.role}"
-            if key in groups:
-                repeats[key] = repeats.get(key, 1) + 1
-                key = f"{key}~{repeats[key]}"
-        groups[key] = latest[entry.local] = [entry]
+        groups[unique_key(key, counts)] = latest[entry.local] = [entry]
     return groups
 
 

@@ -6,18 +6,15 @@ import keyword
 import re
 from inspect import cleandoc
 
-from repobrain.analysis.common import words_of
 from repobrain.analysis.languages.python import files
-from repobrain.analysis.languages.python.canonical import STRING_OR_COMMENT
 from repobrain.analysis.languages.python.lowering.definitions import lower
 from repobrain.analysis.languages.python.lowering.syntax import problem_in, tree_of
 from repobrain.analysis.languages.python.outline import Entry, fingerprint, keyed, outline
+from repobrain.analysis.outline import words_of
 from repobrain.model.code import Definition, ParsedFile
 
-MAX_SIGNATURE = 300
 MAX_DOC = 2000
 _COMMON_WORDS = frozenset([*keyword.kwlist, "self", "cls", "args", "kwargs", "the"])
-_STRING_OR_COMMENT = re.compile(STRING_OR_COMMENT, re.DOTALL)
 _MODULE_DOC = re.compile(r"""(?>(?:\s+|#[^\n]*)*)[rRuU]?(\"\"\"|''')(.*?)\1""", re.DOTALL)
 
 
@@ -26,6 +23,7 @@ def parse(path: str, text: str) -> ParsedFile:
     lines = text.split("\n")
     module = files.module_name(path)
     in_tests, in_test_tree = files.is_test_file(path), files.is_in_test_tree(path)
+    keys = {entry: key for key, group in groups.items() for entry in group}
     definitions = []
     for key, group in groups.items():
         entry = group[-1]
@@ -44,43 +42,34 @@ def parse(path: str, text: str) -> ParsedFile:
                 end_line=entry.end_line,
                 hash=fingerprint(group),
                 body_hash=entry.body_hash,
-                signature=_signature(lines[entry.line - 1 : entry.header_end]),
+                signature=lines[entry.line - 1].strip()[:200],  # unless the grammar can read it
                 doc=entry.doc[:MAX_DOC].replace("\\\\", "\\"),
-                test_id=_test_id(path, entry, groups, lines) if in_tests and is_function else "",
+                test_id=_test_id(path, entry, lines) if in_tests and is_function else "",
                 words=words_of(body, _COMMON_WORDS),
+                parent=keys[entry.parent] if entry.parent else "",
             )
         )
-    root = tree_of(text)
+    root, source = tree_of(text)
     is_test = in_test_tree or any(found.test_id for found in definitions)
     doc = _MODULE_DOC.match(text)
     return ParsedFile(
         definitions=tuple(definitions),
-        facts=lower(root, definitions, is_test),
+        facts=lower(root, source, definitions, is_test),
         is_test=is_test,
         problem=problem_in(root, text),
         doc=cleandoc(doc[2][:MAX_DOC]) if doc else "",
     )
 
 
-def _signature(lines: list[str]) -> str:
-    text = "\n".join(lines)
-    if "#" in text:
-        text = _STRING_OR_COMMENT.sub(lambda match: "" if match[0][0] == "#" else match[0], text)
-    text = " ".join(text.split())
-    if len(lines) > 1:
-        text = text.replace("( ", "(").replace(", )", ")").replace(" )", ")")
-    return text.removesuffix(":")[:MAX_SIGNATURE]
-
-
-def _test_id(path: str, entry: Entry, groups: dict[str, list[Entry]], lines: list[str]) -> str:
+def _test_id(path: str, entry: Entry, lines: list[str]) -> str:
     owner, _, name = entry.local.rpartition(".")
     if not name.startswith("test") or entry.in_function or "fixture" in _decorator_names(entry):
         return ""
-    if not owner:
+    if not entry.parent:
         return (
             f"{path}::{name}" if files.collects_functions(path) or "import pytest" in lines else ""
         )
-    header = lines[groups[owner][-1].line - 1]
+    header = lines[entry.parent.line - 1]
     has_bases = "(" in header and "(object)" not in header
     if has_bases or owner.rpartition(".")[2].startswith("Test"):
         return f"{path}::{entry.local.replace('.', '::')}"

@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from repobrain.analysis.crew import CAN_FORK, Pool, crew
+from repobrain.analysis.fork_pool import Exchange, in_step
 from repobrain.analysis.languages.python.files import is_test_file
-from repobrain.analysis.languages.python.inference.grounds import changed_grounds
+from repobrain.analysis.languages.python.inference.dependencies import changed_dependencies
 from repobrain.analysis.languages.python.inference.modules import Modules
 from repobrain.analysis.languages.python.inference.program import (
     ROUNDS,
     PythonProgram,
-    Row,
     scopes_in,
 )
-from repobrain.analysis.ledger import FileRecord, Ledger, joined, record
+from repobrain.analysis.ledger import FileRecord, Ledger, Row, best_links, joined, record
 from repobrain.analysis.rounds import Budget, Outcome, Rounds
 from repobrain.model.code import Link, SourceUpdate
 
@@ -26,18 +25,16 @@ SMALL_UPDATE = 50  # files; a larger one starts afresh if it is also a large sha
 
 def resolve(update: SourceUpdate) -> dict[str, list[Link]]:
     ledger = Ledger(update.store, "python_")
-    before = ledger.paths()
-    removed = (before & update.removed) - update.changed.keys()
-    paths = (before - removed) | update.changed.keys()
+    before, removed, paths = ledger.compared(update)
     modules = Modules(paths)
     limit = max(SMALL_UPDATE, len(paths) // 3)
     stale = set(update.changed)
     if before and len(stale) + len(removed) <= limit:
-        grounds = Modules(before).changed_grounds(modules) if before != paths else set()
+        dependencies = Modules(before).changed_dependencies(modules) if before != paths else set()
         for path in stale | removed:
             old, new = scopes_in(ledger.source(path)), scopes_in(update.changed.get(path))
-            grounds |= changed_grounds(path, old, new)
-        stale |= ledger.resting_on(grounds) - removed
+            dependencies |= changed_dependencies(path, old, new)
+        stale |= ledger.resting_on(dependencies) - removed
     budget = ledger.budget()
     for path in removed | update.changed.keys():
         budget.units += _units_in(update.changed.get(path)) - _units_in(ledger.source(path))
@@ -65,14 +62,14 @@ def _build(
 ) -> dict[str, list[Link]]:
     sources = {path: update.changed.get(path) or ledger.source(path) or b"" for path in paths}
     size = sum(map(len, sources.values()))
-    workers = max(1, min(update.workers, MAX_WORKERS, size // BYTES_PER_WORKER)) if CAN_FORK else 1
+    workers = max(1, min(update.workers, MAX_WORKERS, size // BYTES_PER_WORKER))
     # Tests and other code run in different rounds, so each worker gets its share of both.
     order = sorted(paths, key=lambda path: (is_test_file(path), len(sources[path]), path))
     program = PythonProgram(modules, sources.get)
     rounds = Rounds(program, None, budget)
     program.is_last_round = rounds.is_last_round
 
-    def work(number: int, pool: Pool) -> Iterator[tuple[Any, ...]]:
+    def work(number: int, pool: Exchange) -> Iterator[tuple[Any, ...]]:
         def exchange(finished: int, writes: list[Any]) -> list[Any]:
             if number == 0:
                 update.progress(finished + 1, ROUNDS)
@@ -88,22 +85,16 @@ def _build(
             outcomes = [(unit.writes, unit.links) for unit in units.values()]
             readers = reads.pop(path, {})
             yield (
-                tuple(record(path, program.take_grounds(path), outcomes, readers)),
+                tuple(record(path, program.take_dependencies(path), outcomes, readers)),
                 _merged(outcomes),
             )
 
     links = {}
-
-    def save(results: Iterable[tuple[Any, ...]]) -> None:
-        for fields, rows in results:
-            ledger.save_file(FileRecord(*fields))
-            links[fields[0]] = list(map(Link._make, rows))
-
     ledger.forget_results()
-    with crew(workers, lambda number, pool: list(work(number, pool))) as team:
-        save(work(0, team.pool))
-        ledger.save_tallies(rounds.tallies.items())
-        save(team.results())
+    for fields, rows in in_step(work, workers):
+        ledger.save_file(FileRecord(*fields))
+        links[fields[0]] = list(map(Link._make, rows))
+    ledger.save_tallies(rounds.tallies.items())
     update.progress(ROUNDS, ROUNDS)
     return dict(sorted(links.items()))
 
@@ -135,9 +126,12 @@ def _update(
         earlier = ledger.outcomes(path)
         outcomes = dict(enumerate(() if path in stale else earlier))
         outcomes.update((number, (unit.writes, unit.links)) for number, unit in units.items())
-        grounds = {*program.take_grounds(path), *(() if path in stale else ledger.grounds(path))}
+        dependencies = {
+            *program.take_dependencies(path),
+            *(() if path in stale else ledger.grounds(path)),
+        }
         readers = joined(ledger.reads(path), reads.get(path, {}))
-        ledger.save_file(record(path, grounds, list(outcomes.values()), readers))
+        ledger.save_file(record(path, dependencies, list(outcomes.values()), readers))
         rows = _merged(outcomes.values())
         if path in update.changed or rows != _merged(earlier):
             links[path] = list(map(Link._make, rows))
@@ -148,6 +142,4 @@ def _update(
 
 
 def _merged(outcomes: Iterable[Outcome]) -> list[Row]:
-    """One link for each pair of ends: a resolved one if there is any, and of those the first."""
-    rows = sorted((row for _, links in outcomes for row in links), reverse=True)
-    return sorted({row[1:3]: row for row in rows}.values())
+    return best_links(row for _, links in outcomes for row in links)

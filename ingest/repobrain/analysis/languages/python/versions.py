@@ -10,10 +10,9 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from repobrain.analysis.common import differences, digest
 from repobrain.analysis.languages.python.canonical import STRING_OR_COMMENT
-from repobrain.analysis.languages.python.files import decode
 from repobrain.analysis.languages.python.outline import Entry, fingerprint, keyed, outline
+from repobrain.analysis.outline import differences, digest
 from repobrain.model.code import Symbol, SymbolChange
 
 CACHED_CHARACTERS = 8_000_000
@@ -57,7 +56,7 @@ def _symbols(groups: dict[str, list[Entry]], unless: dict[str, list[Entry]]) -> 
 def _definitions(source: bytes) -> dict[str, list[Entry]]:
     entries: list[Entry] = []
     classes: list[tuple[Entry, list[str]]] = []
-    for piece in _cut(decode(source)):
+    for piece in _cut(source.decode().replace("\0", " ")):
         if piece.share:
             if not piece.text[0].isspace():
                 entries.append(Entry("class", piece.place[0], ""))

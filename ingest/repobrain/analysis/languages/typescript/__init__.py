@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-from repobrain.analysis.common import collector_paused
+from repobrain.analysis.language import TreeLanguage
 from repobrain.analysis.languages.typescript import files
 from repobrain.model.code import Conventions, Link, ParsedFile, SourceUpdate, SymbolChange
 
+if TYPE_CHECKING:
+    from tree_sitter import Tree
 
-class TypeScript:
+
+class TypeScript(TreeLanguage):
     name = "TypeScript/JavaScript"
     extensions: tuple[str, ...] = files.EXTENSIONS
-    version = 2
+    version = 3
     conventions = Conventions(
         test_runner="npm test --",
         constructors=("constructor",),
@@ -27,26 +31,27 @@ class TypeScript:
     def is_test_file(self, path: str) -> bool:
         return files.is_test_file(path)
 
-    def skip_reason(self, path: str, source: bytes) -> str:
-        return files.skip_reason(path, source)
+    def not_written_by_hand(self, path: str, source: bytes) -> str:
+        return files.not_written_by_hand(path, source)
 
-    def decode(self, source: bytes) -> str:
-        return files.decode(source)
+    def tree(self, path: str, source: bytes) -> Tree:
+        from repobrain.analysis.languages.typescript.syntax import grammar_of, tree_of
 
-    def parse(self, path: str, source: bytes) -> ParsedFile:
+        return tree_of(grammar_of(path), source)
+
+    def read(self, path: str, source: bytes) -> ParsedFile:
         from repobrain.analysis.languages.typescript.parsing import parse
 
-        with collector_paused():
-            return parse(path, files.as_utf8(source))
+        return parse(path, source, self.tree(path, source).root_node)
 
-    def changes(self, path: str, before: bytes, after: bytes) -> list[SymbolChange]:
+    def compare(self, path: str, before: bytes, after: bytes) -> list[SymbolChange]:
         from repobrain.analysis.languages.typescript.versions import changes
 
-        with collector_paused():
-            return changes(path, before, after)
+        return changes(path, before, after)
 
-    def resolve(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
-        from repobrain.analysis.languages.typescript.resolver import resolve
+    def link(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
+        from repobrain.analysis.evaluator.resolver import Dialect, resolve
+        from repobrain.analysis.languages.typescript.modules import Modules
+        from repobrain.analysis.languages.typescript.standard import ScriptEvaluator
 
-        with collector_paused():
-            return resolve(update)
+        return resolve(Dialect("typescript_", Modules, ScriptEvaluator), update)

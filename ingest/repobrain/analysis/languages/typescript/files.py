@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
 import re
-
-from repobrain.analysis.common import with_plain_line_ends
 
 # In the order in which an import without an extension tries them.
 EXTENSIONS = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
@@ -38,7 +35,7 @@ def is_test_file(path: str) -> bool:
     return bool(_TEST.search(path))
 
 
-def skip_reason(path: str, source: bytes) -> str:
+def not_written_by_hand(path: str, source: bytes) -> str:
     is_written_by_compilers = not path.endswith(TYPED) or path.endswith(".d.ts")
     if _VENDORED.search(path):
         return "vendored"
@@ -46,8 +43,6 @@ def skip_reason(path: str, source: bytes) -> str:
         return "build output"
     if _MINIFIED.search(path):
         return "minified"
-    if b"\0" in source[:1000] and not source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "not text"  # .ts is also a video format
     if len(source) > _SMALLEST_MINIFIED:
         lines = max(source.count(b"\n"), source.count(b"\r")) + 1
         if is_written_by_compilers and len(source) > _LONGEST_AVERAGE_LINE * lines:
@@ -56,18 +51,3 @@ def skip_reason(path: str, source: bytes) -> str:
         return "build output"
     head = source[:500]
     return "generated" if b"generated" in head.lower() and _GENERATED.search(head) else ""
-
-
-def decode(source: bytes) -> str:
-    if source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return with_plain_line_ends(source.decode("utf-16", "replace"))
-    try:
-        return with_plain_line_ends(source.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        return with_plain_line_ends(
-            source.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
-        )
-
-
-def as_utf8(source: bytes) -> bytes:
-    return source if source.isascii() and b"\r" not in source else decode(source).encode()

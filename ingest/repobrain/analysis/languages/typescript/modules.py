@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import json
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from repobrain.analysis.common import digest
-from repobrain.analysis.languages.typescript.files import EXTENSIONS, decode
+from repobrain.analysis.languages.typescript.files import EXTENSIONS
+from repobrain.analysis.outline import digest
+from repobrain.text import jsonc
+from repobrain.text.decoding import decode
 
 Json = dict[str, Any]
 
-_STRING = r'("(?:[^"\\\n]|\\.)*")'
-_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?\*/", re.DOTALL)
-_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[}\]])")
 _EXTENSION = re.compile(r"(?:\.d)?\.(?:[cm]?[tj]s|[tj]sx)$")
 _OUTPUT_FOLDER = re.compile(r"^(?:(?:dist|build|lib|out|esm?|cjs|types)/)+(?:src/)?")
 _ENTRY_FIELDS = ("source", "module", "main", "types")
@@ -30,15 +28,11 @@ class Aliases(NamedTuple):
     folder: str = ""  # of the file that sets `paths`
 
 
-def stem_of(path: str) -> str:
-    return _EXTENSION.sub("", path)
-
-
 class Modules:
     def __init__(self, paths: Iterable[str], config: Mapping[str, bytes]) -> None:
         self._files: dict[str, list[str]] = defaultdict(list)
         for path in paths:
-            self._files[stem_of(path)].append(path)
+            self._files[self.stem_of(path)].append(path)
         self._config = {path: _read_json(config[path]) for path in sorted(config)}
         self._packages: dict[str, Json] = {}
         self._named: dict[str, list[str]] = defaultdict(list)
@@ -57,8 +51,10 @@ class Modules:
         self.settings = digest(repr((self._packages, self._aliases)))
         self._found: dict[tuple[str, str], tuple[str | None, list[str]]] = {}
 
+    def stem_of(self, path: str) -> str:
+        return _EXTENSION.sub("", path)
+
     def find(self, importer: str, specifier: str) -> tuple[str | None, list[str]]:
-        """The file, if it is the project's, and the stems that were tried."""
         key = posixpath.dirname(importer), specifier
         if key not in self._found:
             self._found[key] = self._search(*key)
@@ -67,7 +63,7 @@ class Modules:
     def _search(self, folder: str, specifier: str) -> tuple[str | None, list[str]]:
         tried = []
         for candidate in self._candidates(folder, specifier.partition("?")[0]):
-            stems = [stem_of(candidate), _join(candidate, "index")]
+            stems = [self.stem_of(candidate), _join(candidate, "index")]
             for stem in stems[specifier.endswith(("/", "/.", "..")) or specifier == "." :]:
                 tried.append(stem)
                 if options := self._files.get(stem):
@@ -145,12 +141,9 @@ class Modules:
 
 
 def _read_json(content: bytes) -> Json:
-    """With comments and trailing commas. A broken file says nothing."""
-    text = decode(content)
-    for pattern in (_COMMENT, _TRAILING_COMMA):
-        text = pattern.sub(lambda found: found[1] or "", text)
+    """A broken file says nothing."""
     try:
-        parsed = json.loads(text)
+        parsed = jsonc.loads(decode(content))
     except (ValueError, RecursionError):
         return {}
     return parsed if isinstance(parsed, dict) else {}

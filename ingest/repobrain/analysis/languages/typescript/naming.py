@@ -13,10 +13,9 @@ from repobrain.analysis.languages.typescript.syntax import (
     FUNCTION_DECLARATIONS,
     FUNCTIONS,
     has_word,
-    parts,
-    text_of,
     unwrapped,
 )
+from repobrain.analysis.syntax import parts_of, source_of
 
 # An "object" only lends its name to its methods. A "member" is assigned to `this`.
 Role = Literal["function", "setter", "member", "class", "object", "test", "suite", "hook"]
@@ -85,7 +84,7 @@ def definition_at(source: bytes, node: Node, kind: str, at_top: bool) -> Named |
 
 
 def property_name(source: bytes, node: Node) -> str:
-    text = text_of(source, node)
+    text = source_of(source, node)
     if node.type == "string":
         return _tidy(_ESCAPED_QUOTE.sub(r"\1", text[1:-1])) or '""'
     return _tidy(_LAYOUT.sub("", text)) if node.type == "computed_property_name" else text
@@ -95,7 +94,7 @@ def callee_name(source: bytes, call: Node) -> str:
     callee = call.child_by_field_name("function")
     if callee and callee.type == "member_expression":
         callee = callee.child_by_field_name("property")
-    return text_of(source, callee) if callee and callee.child_count == 0 else ""
+    return source_of(source, callee) if callee and callee.child_count == 0 else ""
 
 
 def _held(source: bytes, value: Node | None, may_wrap: bool) -> tuple[Role, Node] | None:
@@ -112,7 +111,7 @@ def _held(source: bytes, value: Node | None, may_wrap: bool) -> tuple[Role, Node
     if kind == "call_expression":
         name = callee_name(source, value)
         if name in TRANSPARENT_WRAPPERS or (may_wrap and name not in _COMPUTING):
-            for argument in parts(value.child_by_field_name("arguments")):
+            for argument in parts_of(value.child_by_field_name("arguments")):
                 if argument.type in FUNCTIONS:
                     return "function", argument
                 is_call = argument.type == "call_expression"
@@ -128,14 +127,14 @@ def _default(source: bytes, value: Node | None, at_top: bool) -> Named | None:
     if held is None or held[0] == "object":
         return None
     label = held[1].child_by_field_name("name")
-    return Named(text_of(source, label) or "default", *held, label)
+    return Named(source_of(source, label) or "default", *held, label)
 
 
 def _assigned(source: bytes, left: Node | None, right: Node | None, at_top: bool) -> Named | None:
     held = _held(source, right, False)
     if held is None or left is None:
         return None
-    place = "".join(text_of(source, left).split())
+    place = "".join(source_of(source, left).split())
     if not _DOTTED.fullmatch(place):
         return None
     name = _EXPORTS.sub("", place).replace(".prototype.", ".").removesuffix(".prototype")
@@ -152,7 +151,7 @@ def _test_block(source: bytes, call: Node) -> Named | None:
     found = callee and _TESTING.fullmatch(source, callee.start_byte, callee.end_byte)
     if not found:
         return None
-    arguments = parts(call.child_by_field_name("arguments"))
+    arguments = parts_of(call.child_by_field_name("arguments"))
     body = next((each for each in reversed(arguments) if each.type in FUNCTIONS), None)
     if body is None:
         return None
@@ -166,10 +165,10 @@ def _test_block(source: bytes, call: Node) -> Named | None:
 
 def _title(source: bytes, node: Node) -> str:
     if node.type == "string":
-        return _ESCAPED_QUOTE.sub(r"\1", text_of(source, node)[1:-1])
+        return _ESCAPED_QUOTE.sub(r"\1", source_of(source, node)[1:-1])
     if node.type != "template_string":
-        return _LAYOUT.sub("", text_of(source, node))
-    pieces = ((text_of(source, part), part.type) for part in node.named_children)
+        return _LAYOUT.sub("", source_of(source, node))
+    pieces = ((source_of(source, part), part.type) for part in node.named_children)
     return "".join(
         _LAYOUT.sub("", text) if kind == "template_substitution" else text for text, kind in pieces
     )

@@ -6,14 +6,14 @@ is digested by itself, so that another version of the file can reuse those that 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from hashlib import blake2b
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from repobrain.analysis.languages.typescript.naming import HOLDERS, Named, Role, definition_at
 from repobrain.analysis.languages.typescript.syntax import MAX_DEPTH
+from repobrain.analysis.outline import digest, unique_key
 from repobrain.model.code import Kind
 
 _SMALLEST_BODY = 16  # tokens; smaller functions are too often alike
@@ -51,6 +51,7 @@ class Place(NamedTuple):
 class Entry(NamedTuple):
     key: str
     local: str
+    parent: str  # its key
     found: Found
 
     @property
@@ -67,29 +68,30 @@ def outline(source: bytes, root: Node, memo: Memo | None = None) -> list[Entry]:
     walk = _Walk(source, memo)
     walk.block(root, "program", 0)
     counts: dict[str, int] = {}
-    entries = []
-    for local, found in _flattened(walk.found, "", ""):
-        key = f"{local}~setter" if found.role == "setter" else local
-        while key in counts:
-            counts[key] += 1
-            key = f"{key}~{counts[key]}"
-        counts[key] = 1
-        entries.append(Entry(key, local, found))
+    entries: list[Entry] = []
+    keys: dict[str, str] = {}  # by `local`, the latest
+
+    def add(level: Sequence[Found], prefix: str, cls: str, around: str) -> None:
+        for found in level:
+            local = ((cls or prefix) if found.role == "member" else prefix) + found.name
+            key = around
+            if found.role != "object":
+                # `Queue.prototype.push = …` and `this.push = …` name an owner that is elsewhere.
+                is_assigned = found.role in ("function", "member") and "[" not in found.name
+                parent = keys.get(local.rpartition(".")[0], around) if is_assigned else around
+                key = unique_key(f"{local}~setter" if found.role == "setter" else local, counts)
+                keys[local] = key
+                entries.append(Entry(key, local, parent, found))
+            if found.inner:
+                inside = local + (" > " if found.role == "suite" else ".")
+                add(found.inner, inside, inside if found.role == "class" else cls, key)
+
+    add(walk.found, "", "", "")
     return entries
 
 
-def _flattened(level: Sequence[Found], prefix: str, cls: str) -> Iterator[tuple[str, Found]]:
-    for found in level:
-        local = ((cls or prefix) if found.role == "member" else prefix) + found.name
-        if found.role != "object":
-            yield local, found
-        if found.inner:
-            inside = local + (" > " if found.role == "suite" else ".")
-            yield from _flattened(found.inner, inside, inside if found.role == "class" else cls)
-
-
 def _digest(tokens: Sequence[bytes]) -> str:
-    return blake2b(b"\0".join(tokens), digest_size=8).hexdigest()
+    return digest(b"\0".join(tokens))
 
 
 class _Walk:

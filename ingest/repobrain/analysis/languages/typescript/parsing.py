@@ -7,33 +7,39 @@ import re
 
 from tree_sitter import Node
 
-from repobrain.analysis.common import not_understood, words_of
 from repobrain.analysis.languages.typescript.files import is_test_file
+from repobrain.analysis.languages.typescript.lowering.annotations import pattern_of
 from repobrain.analysis.languages.typescript.lowering.statements import lower
 from repobrain.analysis.languages.typescript.outline import Entry, outline
-from repobrain.analysis.languages.typescript.syntax import first_error, grammar_of, text_of, tree_of
-from repobrain.model.code import Definition, ParsedFile
+from repobrain.analysis.outline import words_of
+from repobrain.analysis.syntax import (
+    first_error,
+    line_of,
+    not_understood,
+    parts_of,
+    signature_of,
+    source_of,
+)
+from repobrain.model.code import Definition, Parameter, ParsedFile
 
 _KEYWORDS = frozenset(
     "any async await boolean break case catch class const continue default else export extends "  # noqa: SIM905
     "false finally for function instanceof let new null number private public readonly return "
     "static string switch this throw true try typeof undefined unknown var void while".split()
 )
-_LONGEST_SIGNATURE = 300
 _BEFORE_NAME = re.compile(rb"(?:(?:export|default|declare|const|let|var)\s+)*\Z")
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+|\*(?!/)|//+) ?|\s*\*+/\Z", re.MULTILINE)
 _FILE_DOC = re.compile(rb"(?:#!.*\n)?\s*(/\*\*(?:[^*]|\*(?!/))*\*/)\n(?:\n|import\b)")
 
 
-def parse(path: str, source: bytes) -> ParsedFile:
-    root = tree_of(grammar_of(path), source).root_node
+def parse(path: str, source: bytes, root: Node) -> ParsedFile:
     entries = outline(source, root)
     in_tests = is_test_file(path)
     heading = _FILE_DOC.match(source, 0, 4000)
     return ParsedFile(
         tuple(_definition(path, source, entry, in_tests) for entry in entries),
         marshal.dumps(lower(path, source, root, entries)),
-        not_understood(first_error(root).start_point[0] + 1) if root.has_error else "",
+        not_understood(first_error(root)) if root.has_error else "",
         _prose(heading[1]).removeprefix("@module").strip() if heading else "",
     )
 
@@ -46,6 +52,11 @@ def _definition(path: str, source: bytes, entry: Entry, in_tests: bool) -> Defin
     start = next((c for c in holder.children if c.type not in ("decorator", "comment")), holder)
     body = named.value.child_by_field_name("body")
     is_searched = entry.kind == "function" and not in_tests
+    end = start.start_byte if is_block else (body or holder).start_byte
+    header = signature_of(source, holder, start.start_byte, end)
+    single = named.value.child_by_field_name("parameter")
+    listed = [single] if single else parts_of(named.value.child_by_field_name("parameters"))
+    parameters = (_parameter(source, at, node) for at, node in enumerate(listed, 1))
     module = path.rpartition(".")[0].removesuffix("/index")
     return Definition(
         kind=entry.kind,
@@ -53,23 +64,29 @@ def _definition(path: str, source: bytes, entry: Entry, in_tests: bool) -> Defin
         local=entry.local,
         key=entry.key,
         qname=f"{module}.{entry.local}",
-        line=start.start_point[0] + 1,
-        first_line=first.start_point[0] + 1,
+        line=line_of(start),
+        first_line=line_of(first),
         end_line=holder.end_point[0] + 1,
         hash=found.hash,
         body_hash=found.body_hash,
-        signature="" if is_block else _signature(source, start, body or holder),
+        signature=header.removesuffix("=>").strip(),
         doc=_doc(source, first.start_byte),
         # A file is the one way to choose tests that Vitest, Jest, Mocha and Node all take.
         test_id=path if in_tests and found.role == "test" else "",
-        words=words_of(text_of(source, body), _KEYWORDS) if is_searched else "",
+        words=words_of(source_of(source, body), _KEYWORDS) if is_searched else "",
+        parent=entry.parent,
+        parameters=tuple(parameters) if entry.kind == "function" else None,
     )
 
 
-def _signature(source: bytes, start: Node, body: Node) -> str:
-    text = " ".join(source[start.start_byte : body.start_byte].decode("utf-8", "replace").split())
-    text = text.removesuffix("=>").replace("( ", "(").replace(", )", ")").replace(" )", ")")
-    return text.strip()[:_LONGEST_SIGNATURE]
+def _parameter(source: bytes, place: int, node: Node) -> Parameter:
+    pattern, text = pattern_of(node), source_of(source, node)
+    if pattern.type in ("this", "rest_pattern"):
+        return Parameter("", "other" if pattern.type == "this" else "more_positional", False, text)
+    label = pattern.child_by_field_name("left") or pattern
+    name = source_of(source, label) if label.type == "identifier" else f"argument {place}"
+    is_optional = node.type == "optional_parameter" or node.child_by_field_name("value")
+    return Parameter(name, "positional", not is_optional and label is pattern, text)
 
 
 def _doc(source: bytes, start: int) -> str:

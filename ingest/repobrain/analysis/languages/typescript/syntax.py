@@ -12,6 +12,7 @@ from repobrain.analysis.languages.typescript.mending import (
     mended_at_errors,
     without_variance,
 )
+from repobrain.analysis.syntax import parts_of
 
 MAX_DEPTH = 150  # of a walk, so that the stack cannot overflow
 
@@ -75,12 +76,8 @@ def _with_fewer_errors(grammar: str, text: bytes, tree: Tree) -> Tree:
     return best
 
 
-def parts(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if child.type != "comment"] if node else []
-
-
 def first_part(node: Node | None) -> Node | None:
-    found = parts(node)
+    found = parts_of(node)
     return found[0] if found else None
 
 
@@ -93,13 +90,3 @@ def unwrapped(node: Node | None) -> Node | None:
 
 def has_word(node: Node, word: str) -> bool:
     return any(child.type == word for child in node.children)
-
-
-def text_of(source: bytes, node: Node | None) -> str:
-    return source[node.start_byte : node.end_byte].decode("utf-8", "replace") if node else ""
-
-
-def first_error(node: Node) -> Node:
-    while not node.is_error and (inner := next((c for c in node.children if c.has_error), None)):
-        node = inner
-    return node

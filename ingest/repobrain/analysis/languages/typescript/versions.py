@@ -7,11 +7,10 @@ from functools import lru_cache
 
 from tree_sitter import Tree
 
-from repobrain.analysis.common import differences
-from repobrain.analysis.languages.typescript.files import as_utf8
 from repobrain.analysis.languages.typescript.mending import mended
 from repobrain.analysis.languages.typescript.outline import Memo, outline
 from repobrain.analysis.languages.typescript.syntax import grammar_of, parser_for, tree_of
+from repobrain.analysis.outline import differences
 from repobrain.model.code import Symbol, SymbolChange
 
 _MOST_STATEMENTS = 20_000
@@ -31,12 +30,11 @@ class _Reader:
         self.last: tuple[list[bytes], Tree] | None = None
         self.symbols = lru_cache(maxsize=4)(self._symbols)
 
-    def _symbols(self, content: bytes) -> dict[str, Symbol]:
-        if not content:
+    def _symbols(self, source: bytes) -> dict[str, Symbol]:
+        if not source:
             return {}
         if len(self.memo) > _MOST_STATEMENTS:
             self.memo.clear()
-        source = as_utf8(content)
         return {
             entry.key: Symbol(entry.kind, entry.key, entry.found.hash, entry.found.body_hash)
             for entry in outline(source, self._tree(source).root_node, self.memo)

@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
+from repobrain.analysis.dependencies import dependency
 from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python import values as v
-from repobrain.analysis.languages.python.inference.grounds import (
+from repobrain.analysis.languages.python.inference.dependencies import (
     FIXTURES,
     MAX_SMALL,
     SIZE,
-    ground,
     is_large,
     possible_fixtures,
 )
 from repobrain.analysis.languages.python.inference.index import (
     Index,
-    remembered,
-    remembered_for_file,
+    cached,
+    cached_for_file,
 )
 from repobrain.analysis.languages.python.inference.modules import folder_of
 from repobrain.analysis.languages.python.values import Value, Values
@@ -65,11 +65,11 @@ NAMED, HELD, PASSED = range(3)
 
 
 class ClassIndex(Index):
-    @remembered
+    @cached
     def is_enumeration(self, cls: str) -> bool:
         return any(name.endswith(("Enum", "Flag")) for name in self.outside_bases(cls))
 
-    @remembered
+    @cached
     def is_protocol(self, cls: str) -> bool:
         return any(name.rpartition(".")[2] == "Protocol" for name in self.bases(cls)[1])
 
@@ -78,7 +78,7 @@ class ClassIndex(Index):
         inert = _PASSIVE_BASES + _ABSTRACT_CONTAINERS
         return not all(name.endswith(inert) for name in self.outside_bases(cls))
 
-    @remembered
+    @cached
     def hooks(self, cls: str) -> tuple[str, ...]:
         """The methods that an outside base class may call at any time."""
         if not self.has_active_base(cls):
@@ -86,7 +86,7 @@ class ClassIndex(Index):
         likely = [s for name, s in self.methods(cls).items() if name not in _NOT_HOOKS]
         return tuple(likely if len(likely) <= MAX_HOOKS else self._extending(likely)[:MAX_HOOKS])
 
-    @remembered
+    @cached
     def hooks_of(self, cls: str, inherited: str) -> tuple[str, ...]:
         """The methods that one which comes from an outside base class most likely calls."""
         if hooks := self.hooks(cls):
@@ -102,13 +102,13 @@ class ClassIndex(Index):
         used = [self.member(cls, name) for name in _MIXIN_METHODS[inherited]]
         return tuple(symbol for member in used for symbol, _ in member.functions)
 
-    @remembered
+    @cached
     def interface(self, cls: str) -> tuple[str, ...]:
         """The methods that outside code may call on an instance which it was given."""
         if methods := self.member(cls, "__call__").functions:
             return tuple(symbol for symbol, _ in methods)
         # An object with many methods is data rather than a set of callbacks.
-        self.used.update(ground(one, SIZE) for one in self.ancestry(cls))
+        self.used.update(dependency(one, SIZE) for one in self.ancestry(cls))
         if any(is_large(self.scope(one)) for one in self.ancestry(cls)):
             return ()
         public = tuple(symbol for name, symbol in self.methods(cls).items() if name[0] != "_")
@@ -117,7 +117,7 @@ class ClassIndex(Index):
     def _extending(self, methods: Iterable[str]) -> list[str]:
         return [symbol for symbol in methods if self.scope(symbol).flags & ir.CALLS_SUPER]
 
-    @remembered
+    @cached
     def can_relay(self, cls: str, name: str) -> bool:
         """Whether the class has a method of this name that knows of all the class's overrides."""
         return any(
@@ -127,7 +127,7 @@ class ClassIndex(Index):
             for symbol, flags in self.member(cls, name).functions
         )
 
-    @remembered_for_file
+    @cached_for_file
     def other_than_methods(self, values: Values) -> Values:
         return frozenset(one for one in values if one[0] != v.FUNCTION or one[2] is not None)
 
@@ -135,7 +135,7 @@ class ClassIndex(Index):
         """Sorts bases before their subclasses."""
         return len(self.ancestry(cls)), cls
 
-    @remembered
+    @cached
     def callbacks(self, cls: str) -> tuple[str, ...]:
         """The methods of a class in the tests that the code under test may call."""
         own = [one for one in self.ancestry(cls) if self.in_tests(one)]
@@ -144,20 +144,20 @@ class ClassIndex(Index):
             return ()
         return tuple(found[:MAX_HOOKS])
 
-    @remembered
+    @cached
     def record_fields(self, cls: str) -> tuple[tuple[str, str], ...]:
         """The class and name of each parameter of a generated constructor."""
         order = reversed(self.ancestry(cls))
         owners = {name: one for one in order for name in self.scope(one).positional}
         return tuple((owner, name) for name, owner in owners.items())
 
-    @remembered_for_file
+    @cached_for_file
     def kept(self, values: Values, way: int, in_tests: bool) -> Values:
         """Values as code elsewhere sees them. Code under test never learns of the tests' own."""
         found = (self._kept(value, way, in_tests) for value in self.widened(values))
         return frozenset(value for value in found if value) or v.NOTHING
 
-    @remembered
+    @cached
     def _kept(self, value: Value, way: int, in_tests: bool) -> Value | None:
         tag = value[0]
         if tag >= v.ITEM:
@@ -184,7 +184,7 @@ class ClassIndex(Index):
     def widened(self, values: Values) -> Values:
         return values if len(values) <= MAX_EXACT else self._widened(values)
 
-    @remembered_for_file
+    @cached_for_file
     def _widened(self, values: Values) -> Values:
         families: dict[tuple[int, str], list[Value]] = defaultdict(list)
         wrapped: dict[Value, set[Value]] = defaultdict(set)
@@ -207,11 +207,11 @@ class ClassIndex(Index):
             result.add((tag, next(one for one in lines[0] if all(one in line for line in lines))))
         return frozenset(result)
 
-    @remembered
+    @cached
     def fixtures_in(self, symbol: str) -> dict[str, str]:
         """The pytest fixtures that a module or class defines or imports, by name."""
         path, _, key = symbol.rpartition("::")
-        self.used.add(ground(symbol, FIXTURES))
+        self.used.add(dependency(symbol, FIXTURES))
         functions = []
         for name, binding in possible_fixtures(self.scopes(path), key):
             if binding[0] == ir.DEFINED:
@@ -223,7 +223,7 @@ class ClassIndex(Index):
                 functions += [function for _, function in self.functions_in(f"{module}::")]
         return {name: function for function in functions if (name := self.scope(function).fixture)}
 
-    @remembered
+    @cached
     def fixtures_for(self, symbol: str) -> dict[str, list[str]]:
         """Those that code in a module or class can ask for; under each name, the nearest first."""
         path = v.path_of(symbol)
@@ -238,17 +238,17 @@ class ClassIndex(Index):
                 found[name].append(fixture)
         return dict(found)
 
-    @remembered
+    @cached
     def _conftests(self, folder: str) -> tuple[str, ...]:
         own = self.module_at(f"{folder}conftest")
         return (*filter(None, [own]), *(self._conftests(folder_of(folder)) if folder else ()))
 
-    @remembered
+    @cached
     def automatic_fixtures(self, symbol: str) -> tuple[str, ...]:
         offered = self.fixtures_for(symbol).values()
         return tuple(f[0] for f in offered if any(self.scope(s).flags & ir.AUTOUSE for s in f))
 
-    @remembered
+    @cached
     def set_up(self, symbol: str) -> tuple[str, ...]:
         """What a test runner calls around each test of a module or class."""
         module = f"{v.path_of(symbol)}::"

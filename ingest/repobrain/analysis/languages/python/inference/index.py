@@ -1,6 +1,6 @@
 """What names mean, as far as definitions and imports alone decide it.
 
-Each answer adds its grounds to `used`. When a file's scopes change, only the files that used a
+Each answer adds its dependencies to `used`. When a file's scopes change, only the files that used a
 changed part of them are inferred again.
 """
 
@@ -14,15 +14,15 @@ from itertools import count
 from sys import intern
 from typing import Any, NamedTuple, TypeVar, cast
 
+from repobrain.analysis.dependencies import dependency
 from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python import values as v
-from repobrain.analysis.languages.python.inference.grounds import (
+from repobrain.analysis.languages.python.inference.dependencies import (
     ABSENT,
     ALL_NAMES,
     HEADER,
     PLACE,
     TOP_LEVEL,
-    ground,
 )
 from repobrain.analysis.languages.python.inference.modules import Modules, folder_of
 from repobrain.analysis.languages.python.values import Value, Values
@@ -52,8 +52,11 @@ class Member(NamedTuple):
 _NO_MEMBER = Member((), v.NOTHING, (), (), exists=False)
 
 
-def remembered(query: _Query) -> _Query:
-    """Cache a query of an `Index`. Its askers use its number, which stands for all that it used."""
+def cached(query: _Query) -> _Query:
+    """Cache a query of an `Index`, with its dependencies.
+
+    A caller notes only the answer's number, which `dependencies_of` expands later.
+    """
     table = next(_table_numbers)
 
     @wraps(query)
@@ -62,8 +65,8 @@ def remembered(query: _Query) -> _Query:
         known = answers.get(arguments)
         if known is None:
             outer, index.used = index.used, set()
-            known = answers[arguments] = query(index, *arguments), len(index.grounds)
-            index.grounds.append(tuple(index.used))
+            known = answers[arguments] = query(index, *arguments), len(index.dependencies)
+            index.dependencies.append(tuple(index.used))
             index.used = outer
         index.used.add(known[1])
         return known[0]
@@ -71,7 +74,7 @@ def remembered(query: _Query) -> _Query:
     return cast(_Query, ask)
 
 
-def remembered_for_file(query: _Query) -> _Query:
+def cached_for_file(query: _Query) -> _Query:
     """Cache a query while one file runs. Sets of values are too many to keep for longer."""
 
     @wraps(query)
@@ -90,21 +93,21 @@ class Index:
         self.used: set[int] = set()
         self.answers: dict[int, dict[Any, tuple[Any, int]]] = defaultdict(dict)
         self.file_answers: dict[Any, Any] = {}
-        self.grounds: list[tuple[int, ...]] = []  # what each answer used
+        self.dependencies: list[tuple[int, ...]] = []  # what each answer used
         self._scopes: dict[str, tuple[ir.Scope, int]] = {}
         self._module_of = cache(lambda symbol: intern(f"{v.path_of(symbol)}::"))
 
     def work_on(self, used: set[int]) -> None:
-        """Turn to the file that keeps its grounds in this set."""
+        """Turn to the file that keeps its dependencies in this set."""
         if used is not self.used:
             self.used = used
             self.file_answers.clear()
 
-    def grounds_of(self, used: set[int]) -> list[int]:
+    def dependencies_of(self, used: set[int]) -> list[int]:
         """What lies behind the answers that a run used."""
         found, new = set(used), used
         while new:
-            new = set().union(*[self.grounds[number] for number in new if number >= 0]) - found
+            new = set().union(*[self.dependencies[number] for number in new if number >= 0]) - found
             found |= new
         return [number for number in found if number < 0]
 
@@ -119,17 +122,17 @@ class Index:
             path, _, key = symbol.rpartition("::")
             known = self._scopes[symbol] = (
                 self.scopes(path).get(key, ABSENT),
-                ground(symbol, HEADER),
+                dependency(symbol, HEADER),
             )
         self.used.add(known[1])
         return known[0]
 
     def bindings(self, symbol: str, name: str) -> tuple[ir.Binding, ...]:
-        self.used.add(ground(symbol, name))
+        self.used.add(dependency(symbol, name))
         return self.scope(symbol).bindings.get(name, ())
 
     def every_binding(self, symbol: str) -> dict[str, tuple[ir.Binding, ...]]:
-        self.used.add(ground(symbol, ALL_NAMES))
+        self.used.add(dependency(symbol, ALL_NAMES))
         return self.scope(symbol).bindings
 
     def in_tests(self, symbol: str) -> bool:
@@ -139,10 +142,10 @@ class Index:
         return intern(f"{v.path_of(symbol)}::{self.scope(symbol).parent}")
 
     def module_at(self, place: str) -> str | None:
-        self.used.add(ground(place, PLACE))
+        self.used.add(dependency(place, PLACE))
         return self.modules.at.get(place)
 
-    @remembered
+    @cached
     def module(self, importer: str, level: int, name: str) -> str | None:
         if level:
             root: str | None = importer
@@ -150,7 +153,7 @@ class Index:
                 root = folder_of(root or "")
         else:
             top = name.partition(".")[0]
-            self.used.add(ground(top, TOP_LEVEL))
+            self.used.add(dependency(top, TOP_LEVEL))
             root = self.modules.root_for(importer, top)
         return None if root is None else self.module_at((root + name.replace(".", "/")).rstrip("/"))
 
@@ -172,14 +175,14 @@ class Index:
             if self.scope(symbol).kind == ir.FUNCTION:
                 yield symbol
 
-    @remembered
+    @cached
     def global_name(self, path: str, name: str) -> Meaning:
         meaning = self._follow(f"{path}::", name, submodules=False)
         if meaning.values or meaning.slots or name not in _BUILTINS:
             return meaning
         return Meaning(frozenset([(v.OUTSIDE, name)]), ())
 
-    @remembered
+    @cached
     def name_in(self, symbol: str, name: str) -> Meaning:
         """What the scope itself binds the name to; for a package, that includes its modules."""
         return self._follow(symbol, name, submodules=True)
@@ -189,7 +192,7 @@ class Index:
         home = self.home(symbol, name)
         return self.name_in(home, name) if home else self.global_name(v.path_of(symbol), name)
 
-    @remembered
+    @cached
     def imported(self, importer: str, binding: ir.Binding) -> Meaning:
         _, level, module_name, name = binding
         module = self.module(importer, level, module_name)
@@ -260,7 +263,7 @@ class Index:
             return Meaning(frozenset([(v.OUTSIDE, f"{value[1]}.{name}")]), ())
         return self.name_in(f"{value[1]}::" if value[0] == v.MODULE else value[1], name)
 
-    @remembered
+    @cached
     def bases(self, cls: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Those in the repository, and the names of those outside it."""
         inside: list[str] = []
@@ -273,7 +276,7 @@ class Index:
                 outside.append(".".join(names))
         return tuple(inside), tuple(outside)
 
-    @remembered
+    @cached
     def ancestry(self, cls: str) -> tuple[str, ...]:
         """The method resolution order: each class comes before its bases, and those in order."""
         seen, order = {cls}, []
@@ -288,11 +291,11 @@ class Index:
         visit(cls)
         return tuple(reversed(order))
 
-    @remembered
+    @cached
     def outside_bases(self, cls: str) -> tuple[str, ...]:
         return tuple(name for one in self.ancestry(cls) for name in self.bases(one)[1])
 
-    @remembered
+    @cached
     def metaclass(self, cls: str) -> str | None:
         for one in self.ancestry(cls):
             if names := self.scope(one).metaclass:
@@ -300,7 +303,7 @@ class Index:
                 return min((value[1] for value in found if value[0] == v.CLASS), default=None)
         return None
 
-    @remembered
+    @cached
     def member(self, cls: str, name: str, after: str = "") -> Member:
         """`after` is the class whose `super()` asks."""
         bases = self.bases(cls)[0]
@@ -330,7 +333,7 @@ class Index:
             exists=True,
         )
 
-    @remembered
+    @cached
     def methods(self, cls: str) -> dict[str, str]:
         """By name, inherited ones included, without properties."""
         found: dict[str, str] = {}

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from sys import stdlib_module_names
 
-from repobrain.analysis.languages.python.inference.grounds import PLACE, TOP_LEVEL, ground
+from repobrain.analysis.dependencies import dependency
+from repobrain.analysis.languages.python.inference.dependencies import PLACE, TOP_LEVEL
 
 _SOURCE_FOLDERS = ("src/", "lib/")
 
@@ -40,12 +41,14 @@ class Modules:
             if folder not in packages or not folder:
                 self.tops[place[len(folder) :]].append(folder)
 
-    def changed_grounds(self, other: Modules) -> set[int]:
+    def changed_dependencies(self, other: Modules) -> set[int]:
         """The look-ups that the two may answer differently."""
         places = {place for place, _ in self.at.items() ^ other.at.items()}
         names = {n for n in {*self.tops, *other.tops} if self.tops.get(n) != other.tops.get(n)}
         names |= {place.rpartition("/")[2] for place in places}
-        return {ground(place, PLACE) for place in places} | {ground(n, TOP_LEVEL) for n in names}
+        return {dependency(place, PLACE) for place in places} | {
+            dependency(n, TOP_LEVEL) for n in names
+        }
 
     def root_for(self, importer: str, name: str) -> str | None:
         """The folder from which `importer` gets the top-level module `name`."""

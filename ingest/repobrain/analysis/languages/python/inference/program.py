@@ -17,10 +17,9 @@ from repobrain.analysis.languages.python.inference.class_index import ClassIndex
 from repobrain.analysis.languages.python.inference.interpreter import Interpreter
 from repobrain.analysis.languages.python.inference.modules import Modules
 from repobrain.analysis.languages.python.values import NOTHING, Values
+from repobrain.analysis.ledger import Row
 from repobrain.analysis.rounds import Key, Write
 from repobrain.model.ids import file_id
-
-Row = tuple[str, str, str, int, str]  # the fields of a `Link`
 
 ROUNDS = 13
 
@@ -65,8 +64,8 @@ class PythonProgram:
         self._files.clear()
         self.index.forget_answers()
 
-    def take_grounds(self, path: str) -> list[int]:
-        return self.index.grounds_of(self._used.pop(path, set()))
+    def take_dependencies(self, path: str) -> list[int]:
+        return self.index.dependencies_of(self._used.pop(path, set()))
 
     def schedules(self, path: str) -> Sequence[int]:
         scopes = self.scopes(path).values()

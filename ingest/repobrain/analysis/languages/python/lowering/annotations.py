@@ -10,10 +10,10 @@ from repobrain.analysis.languages.python import ir, values
 from repobrain.analysis.languages.python.lowering.syntax import (
     dotted,
     parser,
-    parts_of,
     string_content,
     text_of,
 )
+from repobrain.analysis.syntax import parts_of
 
 MAX_DEPTH = 12
 _SAYS_NOTHING = frozenset(

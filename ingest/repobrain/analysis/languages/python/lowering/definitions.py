@@ -12,14 +12,9 @@ from repobrain.analysis.languages.python.ir import Expression
 from repobrain.analysis.languages.python.lowering.annotations import annotation, either, wrapped
 from repobrain.analysis.languages.python.lowering.draft import Draft
 from repobrain.analysis.languages.python.lowering.statements import Statements
-from repobrain.analysis.languages.python.lowering.syntax import (
-    dotted,
-    line_of,
-    parts_of,
-    quoted_words,
-    text_of,
-)
-from repobrain.model.code import Definition
+from repobrain.analysis.languages.python.lowering.syntax import dotted, quoted_words, text_of
+from repobrain.analysis.syntax import line_of, parts_of, signature_of, source_of
+from repobrain.model.code import Definition, Parameter, Role
 
 _FLAGS = {
     "staticmethod": ir.STATIC,
@@ -37,9 +32,9 @@ _RECORD_DECORATORS = frozenset({"dataclass", "define", "frozen", "mutable", "s",
 _RECORD_BASES = frozenset({"NamedTuple", "BaseModel"})
 
 
-def lower(root: Node, definitions: Sequence[Definition], is_test: bool) -> bytes:
-
-    reader = _Definitions(definitions)
+def lower(root: Node, source: bytes, definitions: Sequence[Definition], is_test: bool) -> bytes:
+    """The file's facts. It also fills in the signatures and parameters of the definitions."""
+    reader = _Definitions(source, definitions)
     reader.module.flags = ir.IN_TESTS if is_test else 0
     reader.statement(root)
     reader.add_unparsed()
@@ -48,15 +43,16 @@ def lower(root: Node, definitions: Sequence[Definition], is_test: bool) -> bytes
 
 
 class _Definitions(Statements):
-    def __init__(self, definitions: Sequence[Definition]) -> None:
+    def __init__(self, source: bytes, definitions: Sequence[Definition]) -> None:
         super().__init__(Draft(ir.MODULE, "", "", None, 1))
+        self.source = source
         self.drafts = {"": self.module}
         self.unread = {(found.line, found.name): found for found in definitions}
 
     def add_unparsed(self) -> None:
         """Definitions that a syntax error hid from the parser can still be called."""
         for found in self.unread.values():
-            if parent := self.drafts.get(found.local.rpartition(".")[0]):
+            if parent := self.drafts.get(found.parent_key):
                 self._draft(found, parent)
 
     def _draft(self, found: Definition, parent: Draft) -> Draft:
@@ -82,6 +78,8 @@ class _Definitions(Statements):
             earlier = outer.bindings.get(name, [])
             earlier[:] = [binding for binding in earlier if binding[0] != ir.DEFINED]
         draft = self._draft(found, outer)
+        colon = next((child for child in node.children if child.type == ":"), node)
+        found.signature = signature_of(self.source, node, node.start_byte, colon.start_byte)
         given: list[tuple[str, Expression]] = []
         applied = [self._decorator(parts[0], draft, given) for parts in decorators if parts]
         bases: list[Expression] = []
@@ -90,7 +88,7 @@ class _Definitions(Statements):
                 self._base(b, draft) for b in parts_of(node.child_by_field_name("superclasses"))
             ]
         else:
-            self._parameters(node, draft, given)
+            found.parameters = self._parameters(node, draft, given)
         self._body(node, draft)
         applied = [one for one in reversed(applied) if one]
         given = [pair for pair in given if pair[1] not in (None, ir.PLAIN)]
@@ -198,28 +196,40 @@ class _Definitions(Statements):
                 draft.flags |= ir.RECORD
         return lowered if node.type == "call" else None
 
-    def _parameters(self, node: Node, draft: Draft, given: list[tuple[str, Expression]]) -> None:
+    def _parameters(
+        self, node: Node, draft: Draft, given: list[tuple[str, Expression]]
+    ) -> tuple[Parameter, ...]:
         names, required = draft.positional, []
+        has_receiver = draft.flags & ir.METHOD and not draft.flags & ir.STATIC
+        listed: list[Parameter] = []
         for parameter in parts_of(node.child_by_field_name("parameters")):
             kind = parameter.type
             inner = parameter.child(0) if kind.endswith("_parameter") else parameter
             text = text_of(inner)
             name = text.lstrip("* ")
             declared = annotation(parameter.child_by_field_name("type"), draft.read)
+            default = parameter.child_by_field_name("value")
+            role: Role = "other"
             if text.startswith("**"):
+                role = "more_keywords"
                 draft.double_star, declared = name, wrapped(values.ENTRY, declared)
             elif text.startswith("*"):
+                role = "more_positional" if name else role
                 draft.star, names, declared = (
                     name,
                     draft.keyword_only,
                     wrapped(values.ITEM, declared),
                 )
             elif name != "/":
+                if listed or not has_receiver:
+                    role = "positional" if names is draft.positional else "keyword"
                 names.append(name)
+            is_required = not default and role in ("positional", "keyword")
+            listed.append(Parameter(name, role, is_required, source_of(self.source, parameter)))
             if not name.isidentifier():
                 continue
             draft.bind(name, (ir.VARIABLE,))
-            if default := parameter.child_by_field_name("value"):
+            if default:
                 value = self.expression(default)
                 given.append((name, value))
                 declared = either([declared, value if value == ir.PLAIN else None])
@@ -227,7 +237,7 @@ class _Definitions(Statements):
                 required.append(name)
             if declared:
                 draft.annotations[name] = declared
-        if draft.flags & ir.METHOD and not draft.flags & ir.STATIC and draft.positional:
+        if has_receiver and draft.positional:
             draft.receiver = draft.positional[0]
         if draft.flags & ir.TEST or draft.fixture:
             inherited = draft.parent.fixtures if draft.parent and draft.flags & ir.METHOD else []
@@ -235,3 +245,4 @@ class _Definitions(Statements):
                 name for name in required if name != draft.receiver and name not in dict(given)
             ]
             draft.fixtures += [*asked, *inherited]
+        return tuple(listed)

@@ -11,7 +11,8 @@ from repobrain.analysis.languages.python import ir, values
 from repobrain.analysis.languages.python.ir import PLAIN, Expression
 from repobrain.analysis.languages.python.lowering.annotations import annotation, either, wrapped
 from repobrain.analysis.languages.python.lowering.draft import Draft
-from repobrain.analysis.languages.python.lowering.syntax import name_pattern, parts_of, text_of
+from repobrain.analysis.languages.python.lowering.syntax import name_pattern, text_of
+from repobrain.analysis.syntax import parts_of
 
 MAX_DEPTH = 60
 MAX_ELEMENTS = 2000  # of one literal

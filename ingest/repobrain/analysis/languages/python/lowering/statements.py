@@ -20,13 +20,8 @@ from repobrain.analysis.languages.python.lowering.annotations import (
 )
 from repobrain.analysis.languages.python.lowering.draft import Draft
 from repobrain.analysis.languages.python.lowering.expressions import ARITHMETIC, Expressions
-from repobrain.analysis.languages.python.lowering.syntax import (
-    dotted,
-    line_of,
-    parts_of,
-    quoted_words,
-    text_of,
-)
+from repobrain.analysis.languages.python.lowering.syntax import dotted, quoted_words, text_of
+from repobrain.analysis.syntax import line_of, parts_of
 
 MAX_NESTING = 150  # of blocks; Python allows 100 levels of indentation
 _MOST_TARGETS = 40

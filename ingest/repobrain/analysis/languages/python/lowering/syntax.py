@@ -12,9 +12,9 @@ import tree_sitter
 import tree_sitter_python
 from tree_sitter import Node
 
-from repobrain.analysis.common import not_understood
 from repobrain.analysis.languages.python.ir import Dotted
 from repobrain.analysis.languages.python.mending import indented_in_brackets, mended
+from repobrain.analysis.syntax import line_of, not_understood, parts_of
 
 _DOTTED = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
 _QUOTED_WORDS = re.compile(r"""["']([\w.]+)["']""")
@@ -29,15 +29,6 @@ def parser() -> tree_sitter.Parser:
 
 def text_of(node: Node | None) -> str:
     return intern((node.text or b"").decode("utf-8", "replace")) if node else ""
-
-
-def line_of(node: Node) -> int:
-    return node.start_point[0] + 1
-
-
-def parts_of(node: Node | None) -> list[Node]:
-    """The named children, without comments."""
-    return [c for c in node.named_children if not c.is_extra or c.is_error] if node else []
 
 
 def dotted(node: Node | None) -> Dotted:
@@ -80,21 +71,22 @@ def _template(node: Node | None, variables: dict[str, Node | None], depth: int) 
     return _ANY
 
 
-def tree_of(text: str) -> Node:
-    root = parser().parse(text.encode()).root_node
+def tree_of(text: str) -> tuple[Node, bytes]:
+    """The root, and the text that its offsets refer to."""
+    root = parser().parse(source := text.encode()).root_node
     if root.has_error and (other := mended(text)) != text:
-        text, root = other, parser().parse(other.encode()).root_node
+        text, root = other, parser().parse(source := other.encode()).root_node
     if root.has_error:
-        indented = parser().parse(indented_in_brackets(text).encode()).root_node
-        return root if indented.has_error else indented
-    return root
+        indented = parser().parse(padded := indented_in_brackets(text).encode()).root_node
+        return (root, source) if indented.has_error else (indented, padded)
+    return root, source
 
 
 def problem_in(node: Node, text: str) -> str:
     """The first place that was not read. It is called an error only if Python finds one too."""
     if not node.has_error:
         return ""
-    while inner := next((child for child in node.children if child.has_error), None):
+    while (inner := next((child for child in node.children if child.has_error), None)) is not None:
         node = inner
     # tree-sitter rejects a little valid code, and may blame the whole file. Python knows better,
     # unless the file is for another version of it.
@@ -107,4 +99,4 @@ def problem_in(node: Node, text: str) -> str:
             return f"syntax error on line {error.lineno}"
     except (ValueError, RecursionError, MemoryError):
         pass
-    return not_understood(line_of(node))
+    return not_understood(node)

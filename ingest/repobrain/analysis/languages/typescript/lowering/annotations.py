@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from repobrain.analysis.languages.typescript import ir
-from repobrain.analysis.languages.typescript.ir import OUTSIDE, UNKNOWN, Expression, either
+from repobrain.analysis.evaluator import ir
+from repobrain.analysis.evaluator.ir import OUTSIDE, UNKNOWN, Expression, either
 from repobrain.analysis.languages.typescript.lowering.builder import Builder
 from repobrain.analysis.languages.typescript.naming import property_name
-from repobrain.analysis.languages.typescript.syntax import MAX_DEPTH, first_part, has_word, parts
+from repobrain.analysis.languages.typescript.syntax import MAX_DEPTH, first_part, has_word
+from repobrain.analysis.syntax import parts_of
 
 _ENCLOSING = frozenset(
     {"type_annotation", "parenthesized_type", "readonly_type", "optional_type", "constraint"}
@@ -42,7 +43,7 @@ class Annotations(Builder):
         if kind == "array_type":
             return ("array", self.annotation(first_part(node)))
         if kind == "tuple_type":
-            return ("tuple", *map(self.annotation, parts(node)))
+            return ("tuple", *map(self.annotation, parts_of(node)))
         if kind in ("required_parameter", "optional_parameter"):  # a tuple's labelled item
             return self.annotation(field("type"))
         if kind == "rest_type":
@@ -60,7 +61,7 @@ class Annotations(Builder):
             return ("this", self.frame.this)
         if kind == "type_query":
             return self.dotted(first_part(node))
-        if kind == "lookup_type" and len(pair := parts(node)) == 2:
+        if kind == "lookup_type" and len(pair := parts_of(node)) == 2:
             base, index = self.annotation(pair[0]), first_part(pair[1])
             if index and index.type == "string":
                 return ("member", base, property_name(self.source, index))
@@ -78,11 +79,11 @@ class Annotations(Builder):
         return found
 
     def type_arguments(self, node: Node) -> tuple[Expression, ...]:
-        return tuple(map(self.annotation, parts(node.child_by_field_name("type_arguments"))))
+        return tuple(map(self.annotation, parts_of(node.child_by_field_name("type_arguments"))))
 
     def type_parameters(self, node: Node, owner: str) -> None:
         """Declares them in the current scope."""
-        declared = parts(node.child_by_field_name("type_parameters"))
+        declared = parts_of(node.child_by_field_name("type_parameters"))
         variables = [self.declare(self.text(each.child_by_field_name("name"))) for each in declared]
         for each, variable in zip(declared, variables, strict=True):
             self.define(variable, ir.VALUE, ("type", variable))
@@ -106,7 +107,7 @@ class Annotations(Builder):
     def parameters_of(self, node: Node) -> list[Node]:
         if single := node.child_by_field_name("parameter"):
             return [single]
-        listed = parts(node.child_by_field_name("parameters"))
+        listed = parts_of(node.child_by_field_name("parameters"))
         return [each for each in listed if pattern_of(each).type != "this"]
 
     def record_signature(self, owner: str, parameters: list[Node], types: list[Expression]) -> None:
@@ -118,7 +119,7 @@ class Annotations(Builder):
         self.slots[owner, ir.SIGNATURE] = [tuple(ir.Signature(tuple(types), required, has_rest))]
 
     def type_members(self, body: Node | None, owner: str) -> None:
-        for member in parts(body):
+        for member in parts_of(body):
             self.type_member(member, owner, ir.INSTANCE)
 
     def type_member(self, member: Node, owner: str, side: str) -> None:
@@ -148,7 +149,7 @@ def _operands(node: Node) -> list[Node]:
     while waiting:
         current = waiting.pop()
         if current.type == node.type:
-            waiting += reversed(parts(current))
+            waiting += reversed(parts_of(current))
         else:
             found.append(current)
     return found

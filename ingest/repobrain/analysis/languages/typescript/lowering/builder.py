@@ -10,11 +10,11 @@ from typing import Any
 
 from tree_sitter import Node
 
-from repobrain.analysis.languages.typescript import ir
+from repobrain.analysis.evaluator import ir
+from repobrain.analysis.evaluator.ir import UNKNOWN, Expression, Slot
 from repobrain.analysis.languages.typescript.files import is_test_file
-from repobrain.analysis.languages.typescript.ir import UNKNOWN, Expression, Slot
 from repobrain.analysis.languages.typescript.outline import Entry
-from repobrain.analysis.languages.typescript.syntax import text_of
+from repobrain.analysis.syntax import source_of
 from repobrain.model.ids import file_id, symbol_id
 
 _MOST_ASSIGNMENTS = 8
@@ -49,7 +49,7 @@ class Builder:
         self._counts: Counter[str] = Counter()
 
     def text(self, node: Node | None) -> str:
-        return text_of(self.source, node)
+        return source_of(self.source, node)
 
     def id_of(self, entry: Entry) -> str:
         return symbol_id(entry.kind, self.path, entry.key)

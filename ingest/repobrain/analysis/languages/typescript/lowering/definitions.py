@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from repobrain.analysis.languages.typescript import ir
-from repobrain.analysis.languages.typescript.ir import UNKNOWN, Expression, Slot, either
+from repobrain.analysis.evaluator import ir
+from repobrain.analysis.evaluator.ir import UNKNOWN, Expression, Slot, either
 from repobrain.analysis.languages.typescript.lowering.annotations import pattern_of
 from repobrain.analysis.languages.typescript.lowering.builder import Frame
 from repobrain.analysis.languages.typescript.lowering.expressions import Expressions
@@ -17,9 +17,9 @@ from repobrain.analysis.languages.typescript.syntax import (
     FUNCTIONS,
     first_part,
     has_word,
-    parts,
     unwrapped,
 )
+from repobrain.analysis.syntax import parts_of
 
 _MODIFIERS = ("accessibility_modifier", "readonly", "override_modifier")
 _MOST_RETURNS = 8
@@ -105,7 +105,7 @@ class Definitions(Expressions):
         entry, field = self.entries.get(node.id), node.child_by_field_name
         if entry:
             self.slots[owner, ir.KEY] = [entry.key]
-        members = parts(field("body"))
+        members = parts_of(field("body"))
         # The values of fields are computed by the constructor.
         constructors = (
             m for m in members if self.text(m.child_by_field_name("name")) == "constructor"
@@ -134,9 +134,9 @@ class Definitions(Expressions):
         return ("class", owner)
 
     def _heritage(self, heritage: Node, owner: str, class_id: str) -> None:
-        for clause in parts(heritage):
+        for clause in parts_of(heritage):
             if clause.type == "implements_clause":
-                for each in parts(clause):
+                for each in parts_of(clause):
                     self.define(owner, ir.IMPLEMENTS, self.annotation(each))
                 continue
             base = self.value(clause.child_by_field_name("value") or clause)
@@ -196,7 +196,7 @@ class Definitions(Expressions):
         home, values, has_methods = (owner, ir.STATIC), [], False
         # A table at the top of a file hands its functions to nobody yet.
         is_handed_on = "::" in self.frame.source or expected[0] == "expected"
-        for member in parts(node):
+        for member in parts_of(node):
             kind, field = member.type, member.child_by_field_name
             label = field("key") or field("name") or member
             if kind == "spread_element":

@@ -8,8 +8,8 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from repobrain.analysis.languages.typescript import ir
-from repobrain.analysis.languages.typescript.ir import OUTSIDE, UNKNOWN, Expression, Slot, either
+from repobrain.analysis.evaluator import ir
+from repobrain.analysis.evaluator.ir import OUTSIDE, UNKNOWN, Expression, Slot, either
 from repobrain.analysis.languages.typescript.lowering.annotations import Annotations
 from repobrain.analysis.languages.typescript.naming import (
     TRANSPARENT_WRAPPERS,
@@ -20,9 +20,9 @@ from repobrain.analysis.languages.typescript.syntax import (
     FUNCTIONS,
     MAX_DEPTH,
     first_part,
-    parts,
     unwrapped,
 )
+from repobrain.analysis.syntax import parts_of
 
 _LITERALS = frozenset({"string", "number", "regex", "true", "false", "jsx_text"})
 _EMPTY = frozenset({"null", "undefined", "comment", "jsx_closing_element", "string_fragment"})
@@ -102,12 +102,12 @@ class Expressions(Annotations, ABC):
         return ("each", self.value(first_part(node)))
 
     def _sequence(self, node: Node, expected: Expression, owner: str) -> Expression:
-        return [UNKNOWN, *map(self.value, parts(node))][-1]
+        return [UNKNOWN, *map(self.value, parts_of(node))][-1]
 
     def _cast(self, node: Node, expected: Expression, owner: str) -> Expression:
-        inner, *rest = parts(node) or [node]
+        inner, *rest = parts_of(node) or [node]
         if node.type == "type_assertion" and rest:
-            inner, rest = rest[0], parts(inner)
+            inner, rest = rest[0], parts_of(inner)
         if not rest or self.text(rest[0]) == "const":
             return self.value(inner, expected, owner)
         declared = self.annotation(rest[0])
@@ -134,7 +134,7 @@ class Expressions(Annotations, ABC):
 
     def _array(self, node: Node, expected: Expression, owner: str) -> Expression:
         wanted = UNKNOWN if expected == UNKNOWN else ("each", expected)
-        items = [self.given(each, wanted) for each in parts(node)]
+        items = [self.given(each, wanted) for each in parts_of(node)]
         if len(items) > _MOST_ITEMS or any(item[0] == "each" for item in items):
             return ("array", either(*list(dict.fromkeys(items))[:_MOST_ITEMS]))
         return ("tuple", *items)
@@ -167,7 +167,7 @@ class Expressions(Annotations, ABC):
             return UNKNOWN
         listed = field("arguments")
         is_tagged = listed is not None and listed.type == "template_string"
-        nodes = [listed] if listed and is_tagged else parts(listed)
+        nodes = [listed] if listed and is_tagged else parts_of(listed)
         # The grammar reads `await f<T>()` as `(await f)<T>()`.
         is_awaited = target.type == "await_expression"
         callee = self.value(first_part(target) if is_awaited else target)
@@ -217,7 +217,7 @@ class Expressions(Annotations, ABC):
         if label and component != UNKNOWN:
             self.site("render", label, component)
         for attribute in node.children_by_field_name("attribute"):
-            first, *rest = parts(attribute) or [attribute]
+            first, *rest = parts_of(attribute) or [attribute]
             if rest:
                 wanted = ("member", ("expected", component, 0, (UNKNOWN,)), self.text(first))
                 self.given(rest[0], wanted)
@@ -310,7 +310,7 @@ class Expressions(Annotations, ABC):
                     is_rest = child.type == "rest_pattern"
                     self.bind(child, value if is_rest else ("item", value, position), put)
         elif kind == "object_pattern":
-            for child in parts(pattern):
+            for child in parts_of(pattern):
                 label = child.child_by_field_name("key") or child.child_by_field_name("left")
                 share = value
                 if child.type != "rest_pattern":

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 from tree_sitter import Node
 
-from repobrain.analysis.languages.typescript import ir
-from repobrain.analysis.languages.typescript.ir import UNKNOWN, Expression, either
+from repobrain.analysis.evaluator import ir
+from repobrain.analysis.evaluator.ir import UNKNOWN, Expression, either
 from repobrain.analysis.languages.typescript.lowering.definitions import Definitions
 from repobrain.analysis.languages.typescript.naming import property_name
 from repobrain.analysis.languages.typescript.outline import Entry, Found
@@ -18,8 +18,8 @@ from repobrain.analysis.languages.typescript.syntax import (
     MAX_DEPTH,
     first_part,
     has_word,
-    parts,
 )
+from repobrain.analysis.syntax import parts_of
 
 _VARIABLES = frozenset({"lexical_declaration", "variable_declaration"})
 _NAMED = (
@@ -106,7 +106,7 @@ class _Statements(Definitions):
         def put_first(name: str, value: Expression) -> None:
             self.assign(self.declare(name, scope), ir.VALUE, value)
 
-        for declarator in parts(node):
+        for declarator in parts_of(node):
             field = declarator.child_by_field_name
             label, declared = field("name"), self.annotation(field("type"))
             is_name = label is not None and label.type == "identifier"
@@ -139,7 +139,7 @@ class _Statements(Definitions):
             if aliased := node.child_by_field_name("value"):
                 self.define(owner, ir.ALIAS, self.annotation(aliased))
             for clause in node.named_children:
-                for base in parts(clause) if clause.type == "extends_type_clause" else ():
+                for base in parts_of(clause) if clause.type == "extends_type_clause" else ():
                     self.define(owner, ir.BASES + ir.INSTANCE, self.annotation(base))
             self.type_members(node.child_by_field_name("body"), owner)
 
@@ -180,11 +180,11 @@ class _Statements(Definitions):
 
     def _import(self, node: Node) -> None:
         module = self._module_of(node) or UNKNOWN
-        for clause in parts(node):
+        for clause in parts_of(node):
             if clause.type == "import_require_clause":
                 required = self._module_of(clause, "require") or UNKNOWN
                 self.introduce(self.text(first_part(clause)), required)
-            for each in parts(clause) if clause.type == "import_clause" else ():
+            for each in parts_of(clause) if clause.type == "import_clause" else ():
                 if each.type == "identifier":
                     self.introduce(self.text(each), ("member", module, "default"))
                 elif each.type == "namespace_import":
@@ -195,7 +195,7 @@ class _Statements(Definitions):
 
     def _alias(self, node: Node) -> None:
         """`import a = b.c`"""
-        alias, *target = parts(node)
+        alias, *target = parts_of(node)
         first, *names = map(str.strip, self.text(target[0] if target else None).split("."))
         value = self.reference(first)
         for name in names[:MAX_DEPTH]:
@@ -203,7 +203,7 @@ class _Statements(Definitions):
         self.introduce(self.text(alias), value)
 
     def _specifiers(self, node: Node) -> Iterator[tuple[str, str]]:
-        for each in parts(node):
+        for each in parts_of(node):
             if name := each.child_by_field_name("name"):
                 alias = each.child_by_field_name("alias") or name
                 yield property_name(self.source, name), property_name(self.source, alias)
@@ -216,7 +216,7 @@ class _Statements(Definitions):
         module, is_default = self._module_of(node), has_word(node, "default")
         if module and has_word(node, "*"):
             self.define(self.exporter, ir.BASES + ir.STATIC, module)
-        for child in parts(node):
+        for child in parts_of(node):
             if child.type == "export_clause":
                 for name, alias in self._specifiers(child):
                     export(alias, ("member", module, name) if module else self.reference(name))

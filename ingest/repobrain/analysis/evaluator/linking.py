@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from repobrain.analysis.languages.typescript import ir
-from repobrain.analysis.languages.typescript.files import is_test_file
-from repobrain.analysis.languages.typescript.inference.calls import Calls
-from repobrain.analysis.languages.typescript.inference.project import Offer, View
-from repobrain.analysis.languages.typescript.inference.standard import COMMON_METHODS
-from repobrain.analysis.languages.typescript.inference.values import INSTANCES, Value, Values
-from repobrain.analysis.languages.typescript.ir import Expression, Facts
-from repobrain.model.code import Link, LinkType
+from repobrain.analysis.evaluator import ir
+from repobrain.analysis.evaluator.calls import Calls
+from repobrain.analysis.evaluator.ir import Expression, Facts
+from repobrain.analysis.evaluator.project import Offer
+from repobrain.analysis.evaluator.values import INSTANCES, Value, Values
+from repobrain.analysis.ledger import Row, best_links
+from repobrain.model.code import LinkType
 from repobrain.model.ids import file_id, path_of, symbol_id
 
 # A file's budget grows with its size, and so a project's time and memory grow with its own.
@@ -25,8 +24,8 @@ _SUPERTYPES = (ir.IMPLEMENTS, ir.BASES + ir.INSTANCE)
 Target = tuple[LinkType, str, str]  # with the target's id and `how`
 
 
-def offers_of(view: View, facts: Facts) -> list[Offer]:
-    path, evaluator = view.path, _evaluator(view, facts)
+def offers_of(evaluator: Calls, facts: Facts) -> list[Offer]:
+    path, evaluator.budget = evaluator.view.path, _budget(facts)
     offers: list[Offer] = [(("name", name, ""), (path, key)) for name, key in facts.names]
     for owner, aspect in facts.slots:
         if aspect in _SUPERTYPES:
@@ -40,32 +39,28 @@ def offers_of(view: View, facts: Facts) -> list[Offer]:
     return sorted(set(offers))
 
 
-def links_of(view: View, facts: Facts) -> tuple[list[Link], str]:
-    """One link for each pair of ends: a resolved one if there is any, and of those the first.
-
-    Also says why some may be missing, if the file used up its steps.
-    """
-    linker, links = _Linker(view, facts), []
+def links_of(evaluator: Calls, facts: Facts) -> tuple[list[Row], str]:
+    """The file's links, and why some may be missing if it used up its steps."""
+    linker, evaluator.budget = _Linker(evaluator), _budget(facts)
+    links: list[Row] = []
     for action, source, line, expression in facts.sites:
-        linker.values.steps = 0
+        evaluator.steps = 0
         for kind, target, how in linker.targets(action, expression):
             if target != source or kind == "CALLS":
-                start = file_id(view.path) if kind == "IMPORTS" else source
-                links.append(Link(kind, start, target, line, how))
-    # The last one stays, and the types sort from CALLS to USES.
-    kept = sorted({link[1:3]: link for link in sorted(links, reverse=True)}.values())
-    return kept, "" if linker.values.budget > 0 else "types too involved to follow every call"
+                start = file_id(linker.path) if kind == "IMPORTS" else source
+                links.append((kind, start, target, line, how))
+    return best_links(
+        links
+    ), "" if evaluator.budget > 0 else "types too involved to follow every call"
 
 
-def _evaluator(view: View, facts: Facts) -> Calls:
-    evaluator = Calls(view)
-    evaluator.budget = STEPS_PER_FILE + STEPS_PER_FACT * (len(facts.sites) + len(facts.slots))
-    return evaluator
+def _budget(facts: Facts) -> int:
+    return STEPS_PER_FILE + STEPS_PER_FACT * (len(facts.sites) + len(facts.slots))
 
 
 class _Linker:
-    def __init__(self, view: View, facts: Facts) -> None:
-        self.view, self.path, self.values = view, view.path, _evaluator(view, facts)
+    def __init__(self, evaluator: Calls) -> None:
+        self.view, self.path, self.values = evaluator.view, evaluator.view.path, evaluator
 
     def targets(self, action: str, e: Expression) -> Iterator[Target]:
         if action == "import":
@@ -145,7 +140,7 @@ class _Linker:
             each.kind in INSTANCES or each.kind == "object" for each in _unwrapped(receivers)
         )
         is_unknown = not found and is_own and self.values.pool.outside[0] not in members
-        if is_call and is_unknown and name not in COMMON_METHODS:
+        if is_call and is_unknown and name not in self.values.common_methods:
             yield from self._namesakes(f".{name}")
 
     def _overrides(self, receivers: Values, name: str) -> Iterator[Value]:
@@ -173,7 +168,7 @@ class _Linker:
     def _may_guess(self, target: str) -> bool:
         """Other files do not call into a file of tests unless they name it."""
         path = path_of(target)
-        return path == self.path or not is_test_file(path)
+        return path == self.path or not self.values.is_test_file(path)
 
 
 def _unwrapped(values: Values) -> Values:

@@ -10,10 +10,10 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from repobrain.analysis.languages.typescript import ir
-from repobrain.analysis.languages.typescript.inference import standard
-from repobrain.analysis.languages.typescript.inference.project import View
-from repobrain.analysis.languages.typescript.inference.values import (
+from repobrain.analysis.evaluator import ir
+from repobrain.analysis.evaluator.ir import Expression
+from repobrain.analysis.evaluator.project import View
+from repobrain.analysis.evaluator.values import (
     INSTANCES,
     STATICS,
     THIS,
@@ -21,11 +21,12 @@ from repobrain.analysis.languages.typescript.inference.values import (
     Pool,
     Value,
     Values,
+    awaited,
     bound,
+    elements,
     joined,
     rebound,
 )
-from repobrain.analysis.languages.typescript.ir import Expression
 
 MAX_DEPTH = 70
 STEPS_PER_SITE = 4000
@@ -42,6 +43,14 @@ class Evaluator:
         self.budget = math.inf  # the steps that are left for the file
         self._depth = 0
         self._known: dict[tuple[Any, ...], Values] = {}
+
+    def built_in_member(self, value: Value, name: str) -> Values:
+        """For a language to override: what it gives such a value under that name."""
+        return ()
+
+    def built_in_type(self, name: str, arguments: list[Values]) -> Values:
+        """For a language to override: the values of a type that the project does not define."""
+        return self.pool.outside
 
     def once(self, key: tuple[Any, ...], compute: Callable[..., Values], *inputs: Any) -> Values:
         found = self._known.get(key)
@@ -111,18 +120,14 @@ class Evaluator:
             return (value,)
         if kind == "record":
             return value.items[0]
-        if kind in standard.CONTAINERS or (kind == "function" and name == "bind"):
-            return self.pool.make("method", owner=name, items=((value,),))
-        if kind == "function" and name in ("call", "apply"):
-            return (value,)
+        if built_in := self.built_in_member(value, name):
+            return built_in
         if kind not in INSTANCES and kind not in STATICS:
             return ()
         side = ir.INSTANCE if kind in INSTANCES else ir.STATIC
         if self.view.slot(path, owner, side + name):
             this = () if owner == ir.MODULE else (receiver,)
             return self.slot(path, owner, side + name, rebound(value.bindings, [(THIS, this)]))
-        if name == "prototype" and side == ir.STATIC:
-            return self.pool.make("instance", path, owner)
         bases = self.slot(path, owner, ir.BASES + side, value.bindings)
         if owner == ir.MODULE:
             whole = self.slot(path, owner, ir.VALUE)
@@ -204,11 +209,11 @@ class Evaluator:
 
     def _each(self, e: Expression, path: str, bindings: Bindings) -> Values:
         values = self.evaluate(e[1], path, bindings)
-        return self.across(values, lambda value: standard.elements(self.pool, value))
+        return self.across(values, lambda value: elements(self.pool, value))
 
     def _await(self, e: Expression, path: str, bindings: Bindings) -> Values:
         values = self.evaluate(e[1], path, bindings)
-        return self.across(values, lambda value: standard.awaited((value,)))
+        return self.across(values, lambda value: awaited((value,)))
 
     def _container(self, e: Expression, path: str, bindings: Bindings) -> Values:
         return self.pool.holding(e[0], *self.each_of(e[1:], path, bindings))
@@ -221,11 +226,7 @@ class Evaluator:
     def _instance(self, e: Expression, path: str, bindings: Bindings) -> Values:
         arguments = self.each_of(e[2], path, bindings)
         if e[1][0] == "global":
-            if e[1][1] == "ReturnType" and arguments:
-                return self.result(arguments[0])
-            if e[1][1] == "InstanceType" and arguments:
-                return self.across(arguments[0], lambda each: self.instances(each, ()))
-            return standard.named_type(self.pool, e[1][1], arguments)
+            return self.built_in_type(e[1][1], arguments)
         named = self.evaluate(e[1], path, bindings)
         # A type and a value may share a name.
         named = tuple(each for each in named if each.kind in ("class", "type")) or named

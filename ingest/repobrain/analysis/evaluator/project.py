@@ -1,14 +1,13 @@
-"""One file's view of the project, which notes everything that the file's links rest on."""
+"""One file's view of the project, which notes everything that the file's links depend on."""
 
 from __future__ import annotations
 
 import marshal
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
-from zlib import crc32
+from typing import Any, Protocol
 
-from repobrain.analysis.languages.typescript.ir import Facts, Slots
-from repobrain.analysis.languages.typescript.modules import Modules
+from repobrain.analysis.dependencies import dependency
+from repobrain.analysis.evaluator.ir import Facts, Slots
 
 # What files tell the whole project: ("heirs", path, owner) -> (path, owner) of each subtype, and
 # ("name", name, "") -> (path, key) of each function that has it.
@@ -22,12 +21,24 @@ def facts_in(encoded: bytes | None) -> Facts:
     return Facts(*marshal.loads(encoded)) if encoded else _NO_FACTS
 
 
-def numbered(grounds: Iterable[tuple[str, str, str]]) -> set[int]:
-    return {crc32("\0".join(ground).encode("utf-8", "replace")) >> 1 for ground in grounds}
+def numbered(topics: Iterable[Topic]) -> set[int]:
+    return {dependency(*topic) for topic in topics}
 
 
-def file_ground(stem: str) -> Topic:
+def file_topic(stem: str) -> Topic:
     return "file", stem, ""
+
+
+class Modules(Protocol):
+    """Which file an import means."""
+
+    settings: str  # a digest of all that it takes from the configuration
+
+    def find(self, importer: str, specifier: str) -> tuple[str | None, list[str]]:
+        """The file, if it is the project's, and the stems that were tried."""
+
+    def stem_of(self, path: str) -> str:
+        """What a search for this file would try."""
 
 
 class Project:
@@ -51,18 +62,18 @@ class Project:
 class View:
     def __init__(self, project: Project, path: str) -> None:
         self.project, self.path = project, path
-        self.grounds: set[tuple[str, str, str]] = set()
+        self.dependencies: set[tuple[str, str, str]] = set()
 
     def slot(self, path: str, owner: str, aspect: str) -> Sequence[Any]:
         if path != self.path:
-            self.grounds.add((path, owner, aspect))
+            self.dependencies.add((path, owner, aspect))
         return self.project.slots(path).get((owner, aspect), ())
 
     def module(self, importer: str, specifier: str) -> str | None:
         found, tried = self.project.modules.find(importer, specifier)
-        self.grounds.update(map(file_ground, tried))
+        self.dependencies.update(map(file_topic, tried))
         return found
 
     def offered(self, topic: Topic) -> Sequence[tuple[str, str]]:
-        self.grounds.add(topic)
+        self.dependencies.add(topic)
         return self.project.offers.get(topic, ())

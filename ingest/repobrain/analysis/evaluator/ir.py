@@ -1,4 +1,4 @@
-"""What is kept of a file for the resolver. All of it is plain data, for `marshal`.
+"""What a language keeps of a file for the evaluator. All of it is plain data, for `marshal`.
 
 An *expression* is a tuple that starts with a tag. Types are expressions too: one stands for the
 values that have the type. Names are already looked up, so scopes are gone.

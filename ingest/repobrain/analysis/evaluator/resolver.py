@@ -1,30 +1,31 @@
 """Links for a whole repository, or for what an edit changed.
 
 Types make it possible to resolve a file by itself, reading other files on demand. Whatever it read
-is kept as its grounds, and an update redoes the files whose grounds have changed.
+is kept as its dependencies, and an update redoes the files whose dependencies have changed.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from repobrain.analysis.common import failure
-from repobrain.analysis.languages.typescript.inference.linking import links_of, offers_of
-from repobrain.analysis.languages.typescript.inference.project import (
+from repobrain.analysis.evaluator.calls import Calls
+from repobrain.analysis.evaluator.linking import links_of, offers_of
+from repobrain.analysis.evaluator.project import (
+    Modules,
     Offer,
     Project,
     Topic,
     View,
     facts_in,
-    file_ground,
+    file_topic,
     numbered,
 )
-from repobrain.analysis.languages.typescript.modules import Modules, stem_of
-from repobrain.analysis.ledger import Ledger, record
-from repobrain.analysis.workers import spread
+from repobrain.analysis.fork_pool import spread
+from repobrain.analysis.ledger import Ledger, Row, record
 from repobrain.model.code import Link, SourceUpdate
+from repobrain.model.errors import failure
 
 FILES_PER_WORKER = 100  # a smaller share does not repay a process
 MAX_WORKERS = 8
@@ -32,22 +33,28 @@ _FILES_PER_TASK = 20
 _SETTINGS = "/"  # in place of a path: the ledger's row for what the configuration said
 
 
+class Dialect(NamedTuple):
+    """What the evaluator needs of a language."""
+
+    prefix: str  # of its tables
+    modules: Callable[[Iterable[str], Mapping[str, bytes]], Modules]  # from paths and configuration
+    evaluator: type[Calls]
+
+
 class _Linked(NamedTuple):
-    grounds: list[int]
-    rows: list[Any]  # links, as plain tuples
+    dependencies: list[int]
+    rows: list[Row]
     problem: str
 
 
-def resolve(update: SourceUpdate) -> dict[str, list[Link]]:
-    ledger = Ledger(update.store, "typescript_")
-    before = ledger.paths() - {_SETTINGS}
-    removed = (before & update.removed) - update.changed.keys()
-    paths = (before - removed) | update.changed.keys()
-    modules = Modules(paths, update.config)
+def resolve(dialect: Dialect, update: SourceUpdate) -> dict[str, list[Link]]:
+    ledger = Ledger(update.store, dialect.prefix)
+    before, removed, paths = ledger.compared(update, besides={_SETTINGS})
+    modules = dialect.modules(paths, update.config)
     settings = modules.settings.encode()
     if settings == ledger.source(_SETTINGS):
-        grounds = _changed_grounds(ledger, update, before ^ paths)
-        stale = (ledger.resting_on(numbered(grounds)) - removed) | update.changed.keys()
+        dependencies = _changed_dependencies(ledger, modules, update, before ^ paths)
+        stale = (ledger.resting_on(numbered(dependencies)) - removed) | update.changed.keys()
     else:
         stale = set(paths)
     offers: dict[str, list[Offer]] = {
@@ -63,7 +70,7 @@ def resolve(update: SourceUpdate) -> dict[str, list[Link]]:
         for path in renewed:
             views[path] = View(project, path)
             try:
-                found = offers_of(views[path], project.facts(path))
+                found = offers_of(dialect.evaluator(views[path]), project.facts(path))
             except Exception as error:
                 found = []
                 update.report(path, f"subtypes not followed: {failure(error)}")
@@ -72,12 +79,12 @@ def resolve(update: SourceUpdate) -> dict[str, list[Link]]:
 
     renew_offers(stale)
     if stale != paths:
-        # Their offers stay the same, but the grounds for those have to be noted again.
+        # Their offers stay the same, but the dependencies for those have to be noted again.
         renew_offers(ledger.resting_on(numbered(topic for topic, _ in altered)) - stale)
     project.offers = _by_topic(offers)
 
     links = {}
-    for path, (numbers, rows, problem) in _linked(project, views, paths, update):
+    for path, (numbers, rows, problem) in _linked(dialect, project, views, paths, update):
         ledger.save_file(record(path, numbers, [({}, offers[path])], {}))
         links[path] = list(map(Link._make, rows))
         if problem:
@@ -86,10 +93,10 @@ def resolve(update: SourceUpdate) -> dict[str, list[Link]]:
     return dict(sorted(links.items()))
 
 
-def _changed_grounds(
-    ledger: Ledger, update: SourceUpdate, came_or_went: set[str]
+def _changed_dependencies(
+    ledger: Ledger, modules: Modules, update: SourceUpdate, came_or_went: set[str]
 ) -> Iterator[Topic]:
-    yield from (file_ground(stem_of(path)) for path in came_or_went)
+    yield from (file_topic(modules.stem_of(path)) for path in came_or_went)
     for path in update.changed.keys() - came_or_went:
         old, new = facts_in(ledger.source(path)).slots, facts_in(update.changed[path]).slots
         yield from ((path, *slot) for slot in old | new if old.get(slot) != new.get(slot))
@@ -104,17 +111,21 @@ def _by_topic(offers: dict[str, list[Offer]]) -> dict[Topic, list[tuple[str, str
 
 
 def _linked(
-    project: Project, views: dict[str, View], paths: set[str], update: SourceUpdate
+    dialect: Dialect,
+    project: Project,
+    views: dict[str, View],
+    paths: set[str],
+    update: SourceUpdate,
 ) -> Iterator[tuple[str, _Linked]]:
     def work(share: Sequence[str]) -> Iterator[_Linked]:
         for path in share:
             view = View(project, path)
             try:
-                links, problem = links_of(view, project.facts(path))
+                links, problem = links_of(dialect.evaluator(view), project.facts(path))
             except Exception as error:
                 links, problem = [], f"calls not followed: {failure(error)}"
-            grounds = numbered(view.grounds | views[path].grounds)
-            yield _Linked(sorted(grounds), list(map(tuple, links)), problem)
+            dependencies = numbered(view.dependencies | views[path].dependencies)
+            yield _Linked(sorted(dependencies), links, problem)
 
     def lost(path: str) -> _Linked:
         return _Linked([], [], "calls not followed: RepoBrain's resolver crashed or took too long")

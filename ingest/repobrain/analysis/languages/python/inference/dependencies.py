@@ -1,12 +1,8 @@
-"""The parts of files that an answer of the index can rest on, and which of them an edit changes.
-
-Each is known by a checksum. A collision only makes an update do more work.
-"""
+"""The parts of files that an answer of the index can depend on, and which an edit changes."""
 
 from __future__ import annotations
 
-from zlib import crc32
-
+from repobrain.analysis.dependencies import dependency
 from repobrain.analysis.languages.python import ir
 
 # The parts of a scope, besides each name that it binds.
@@ -20,11 +16,6 @@ TOP_LEVEL = "<top>"
 
 MAX_SMALL = 8  # public definitions
 ABSENT = ir.Scope(ir.FUNCTION, "", "", 0, {}, (), (), "", "", (), "", (), (), None, ())
-
-
-def ground(subject: str, part: str) -> int:
-    """Negative, unlike the numbers of answers, which are kept in the same sets."""
-    return ~(crc32(f"{subject} {part}".encode("utf-8", "replace")) >> 1)
 
 
 def is_large(scope: ir.Scope) -> bool:
@@ -42,7 +33,9 @@ def possible_fixtures(scopes: dict[str, ir.Scope], key: str) -> list[tuple[str, 
     ]
 
 
-def changed_grounds(path: str, before: dict[str, ir.Scope], after: dict[str, ir.Scope]) -> set[int]:
+def changed_dependencies(
+    path: str, before: dict[str, ir.Scope], after: dict[str, ir.Scope]
+) -> set[int]:
     changed: set[int] = set()
     for key in before.keys() | after.keys():
         old, new = before.get(key, ABSENT), after.get(key, ABSENT)
@@ -56,5 +49,5 @@ def changed_grounds(path: str, before: dict[str, ir.Scope], after: dict[str, ir.
             parts.append(SIZE)
         if names and possible_fixtures(before, key) != possible_fixtures(after, key):
             parts.append(FIXTURES)
-        changed.update(ground(f"{path}::{key}", part) for part in parts)
+        changed.update(dependency(f"{path}::{key}", part) for part in parts)
     return changed

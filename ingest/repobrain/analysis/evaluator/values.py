@@ -71,3 +71,15 @@ def bound(bindings: Bindings, name: tuple[str, str]) -> Values:
 
 def rebound(bindings: Bindings, more: Iterable[tuple[tuple[str, str], Values]]) -> Bindings:
     return tuple((dict(bindings) | {name: values for name, values in more if values}).items())
+
+
+def awaited(values: Values) -> Values:
+    return joined(value.items[0] if value.kind == "promise" else (value,) for value in values)
+
+
+def elements(pool: Pool, value: Value) -> Values:
+    if value.kind == "map":
+        return pool.holding("tuple", *value.items)
+    if value.kind in ("array", "tuple"):
+        return joined(value.items)
+    return pool.outside if value.kind == "outside" else ()

@@ -1,38 +1,30 @@
-"""Helpers that do not depend on the language."""
+"""What the outlines of all languages share: keys, digests, words and differences."""
 
 from __future__ import annotations
 
-import gc
 import re
-from collections.abc import Iterator, Mapping, Set
-from contextlib import contextmanager
+from collections.abc import Mapping, Set
 from hashlib import blake2b
 
 from repobrain.model.code import Symbol, SymbolChange
 
 MAX_WORDS = 80
 _WORD = re.compile(r"[^\W\d]\w{2,39}")
-
-
 _ASCII_WORD = re.compile(r"[A-Za-z_][A-Za-z_0-9]{2,39}")  # twice as quick
 
 
-def digest(text: str) -> str:
-    return blake2b(text.encode("utf-8", "replace"), digest_size=8).hexdigest()
+def digest(content: str | bytes) -> str:
+    encoded = content.encode("utf-8", "replace") if isinstance(content, str) else content
+    return blake2b(encoded, digest_size=8).hexdigest()
 
 
-def failure(error: Exception) -> str:
-    """How to report a fault of ours that cost part of an ingest."""
-    return f"RepoBrain failed with {type(error).__name__}"
-
-
-def not_understood(line: int) -> str:
-    """How to report an error of a grammar's, which may well be in valid code."""
-    return f"syntax not understood on line {line}"
-
-
-def with_plain_line_ends(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+def unique_key(key: str, counts: dict[str, int]) -> str:
+    """The key, with a number if the file has used it. `counts` lasts for one file."""
+    while key in counts:
+        counts[key] += 1
+        key = f"{key}~{counts[key]}"
+    counts[key] = 1
+    return key
 
 
 def words_of(text: str, keywords: Set[str]) -> str:
@@ -55,15 +47,3 @@ def differences(before: Mapping[str, Symbol], after: Mapping[str, Symbol]) -> li
         if key not in before or before[key].kind != new.kind:
             changes.append(SymbolChange(None, new))
     return changes
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """For work that builds millions of long-lived tuples, which the collector would rescan."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

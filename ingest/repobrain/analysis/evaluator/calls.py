@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from typing import NamedTuple
 
-from repobrain.analysis.languages.typescript import ir
-from repobrain.analysis.languages.typescript.inference import standard
-from repobrain.analysis.languages.typescript.inference.evaluation import Evaluator
-from repobrain.analysis.languages.typescript.inference.values import (
+from repobrain.analysis.evaluator import ir
+from repobrain.analysis.evaluator.evaluation import Evaluator
+from repobrain.analysis.evaluator.ir import Expression, Signature
+from repobrain.analysis.evaluator.values import (
     Bindings,
     Value,
     Values,
+    elements,
     joined,
     rebound,
 )
-from repobrain.analysis.languages.typescript.ir import Expression, Signature
 
 _MOST_OVERLOADS = 3  # of those that take the right number of arguments
 
@@ -28,20 +28,38 @@ class Call(NamedTuple):
 
 
 class Calls(Evaluator):
+    """The whole evaluator. A language's subclass describes its standard library."""
+
+    constructor: str  # the name of the method
+    common_methods: Set[str] = frozenset()  # too common in libraries to be guessed by name
+    is_test_file: Callable[[str], bool]
+
+    def built_in_call(self, name: str, call: Call) -> Values:
+        """The result of `GLOBAL.member(…)` or of `new GLOBAL(…)`, as `name` spells it."""
+        if not name.startswith("new "):
+            return self.pool.outside
+        return self.built_in_type(name[4:], self.each_of(call.types, call.path, call.bindings))
+
+    def method_result(self, method: Value, call: Call) -> Values:
+        """The result of a "method" that `built_in_member` gave."""
+        return ()
+
+    def callback_parameters(self, method: Value) -> tuple[Values, ...]:
+        """What such a method passes to the function that it is given."""
+        return ()
+
     def _call(self, e: Expression, path: str, bindings: Bindings) -> Values:
         if e[2] is None:
             return self.result(self.evaluate(e[1], path, bindings))
         call = Call(e[2], e[3], path, bindings)
         if e[1][0] == "member" and e[1][1][0] == "global":
-            return self._standard_result(f"{e[1][1][1]}.{e[1][2]}", call)
+            return self.built_in_call(f"{e[1][1][1]}.{e[1][2]}", call)
 
         def returned(callee: Value) -> Values:
             if callee.kind == "outside":
                 return (callee,)
             if callee.kind == "method":
-                return standard.method_result(
-                    self.pool, callee, lambda: self.result(self._argument(call, 0))
-                )
+                return self.method_result(callee, call)
             found = joined(
                 self.slot(each.path, each.owner, ir.RETURNS, self._bindings(each, each, call))
                 for each in self._overloads(callee, call)
@@ -66,20 +84,7 @@ class Calls(Evaluator):
         """A declared type says more about a call than a guess at the function behind it."""
         return tuple(each for each in values if each.kind != "weak") or values
 
-    def _standard_result(self, name: str, call: Call) -> Values:
-        if name == "Object.assign":
-            return joined(self.each_of(call.arguments, call.path, call.bindings))
-        if name in ("Object.freeze", "Object.create", "Array.from"):
-            return self._argument(call, 0)
-        if name == "Promise.resolve":
-            return self.pool.holding("promise", standard.awaited(self._argument(call, 0)))
-        if name in ("Object.values", "Object.entries"):
-            items = self.member(self._argument(call, 0), ir.ANY_NAME)
-            item = items if name == "Object.values" else self.pool.holding("tuple", (), items)
-            return self.pool.holding("array", item)
-        return self.pool.outside
-
-    def _argument(self, call: Call, position: int) -> Values:
+    def argument(self, call: Call, position: int) -> Values:
         if position >= len(call.arguments):
             return ()
         return self.evaluate(call.arguments[position], call.path, call.bindings)
@@ -87,9 +92,7 @@ class Calls(Evaluator):
     def _new(self, e: Expression, path: str, bindings: Bindings) -> Values:
         call = Call(e[2], e[3], path, bindings)
         if e[1][0] == "global":
-            if e[1][1] == "Proxy":
-                return self._argument(call, 0)
-            return standard.named_type(self.pool, e[1][1], self.each_of(e[3], path, bindings))
+            return self.built_in_call(f"new {e[1][1]}", call)
 
         def made(cls: Value) -> Values:
             if cls.kind not in ("class", "function"):
@@ -103,7 +106,7 @@ class Calls(Evaluator):
     def constructors(self, cls: Value) -> Values:
         if cls.kind != "class":
             return (cls,) if cls.kind == "function" else ()
-        found = self.declared(self.pool.make("instance", cls.path, cls.owner), "constructor")
+        found = self.declared(self.pool.make("instance", cls.path, cls.owner), self.constructor)
         return tuple(each for each in found if each.kind == "function")
 
     def _signature(self, function: Value) -> Signature:
@@ -137,7 +140,7 @@ class Calls(Evaluator):
             for position, declared in enumerate(self._signature(function).parameters):
                 if _mentions(declared):
                     for variable, values in self._matched(
-                        declared, path, self._argument(call, position)
+                        declared, path, self.argument(call, position)
                     ):
                         if variable in variables and not found.get(variable):
                             found[variable] = values
@@ -154,7 +157,7 @@ class Calls(Evaluator):
             for option in declared[1:]:
                 yield from self._matched(option, path, values, depth + 1)
         elif tag == "array":
-            items = self.across(values, lambda value: standard.elements(self.pool, value))
+            items = self.across(values, lambda value: elements(self.pool, value))
             yield from self._matched(declared[1], path, items, depth + 1)
         elif tag == "function":
             for returned in self.view.slot(path, declared[1], ir.RETURNS):
@@ -176,9 +179,7 @@ class Calls(Evaluator):
             if callee.kind == "outside":
                 return (callee,)
             if callee.kind == "method":
-                return self.pool.holding(
-                    "callback", *standard.callback_parameters(self.pool, callee)
-                )
+                return self.pool.holding("callback", *self.callback_parameters(callee))
             return joined(
                 self._parameter_type(each, e[2], self._bindings(each, each, call))
                 for each in self._overloads(callee, call)

@@ -1,0 +1,1 @@
+"""The resolver for languages with declared types. It evaluates a file's expressions on demand."""

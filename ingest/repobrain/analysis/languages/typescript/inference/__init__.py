@@ -1,1 +1,0 @@
-"""What expressions stand for, and the links that follow from it."""
