@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from repobrain.graph.connection import Graph, Statement
+from repobrain.graph.connection import Graph, Row, Statement
 from repobrain.memory.records import Memory, Source, digest_of
 from repobrain.memory.terms import entities_of, terms_of
-from repobrain.model.ports import Json
 from repobrain.text.wording import day
 
 _BATCH = 2000
@@ -114,12 +113,12 @@ def session_id(source: Source) -> str:
     return f"{source.tool}:{source.session or day(source.at)}:{source.author}".strip()[:400]
 
 
-def _each(cypher: str, rows: Sequence[Json]) -> Iterator[Statement]:
+def _each(cypher: str, rows: Sequence[Row]) -> Iterator[Statement]:
     for start in range(0, len(rows), _BATCH):
         yield Statement(f"UNWIND $rows AS r {cypher}", {"rows": rows[start : start + _BATCH]})
 
 
-def _node(memory: Memory) -> Json:
+def _node(memory: Memory) -> Row:
     node = {
         "id": memory.id,
         "text": memory.text,
@@ -135,7 +134,7 @@ def _node(memory: Memory) -> Json:
     )
 
 
-def _edge_rows(memory: Memory, field: str) -> list[Json]:
+def _edge_rows(memory: Memory, field: str) -> list[Row]:
     if field == "sources":
         return [{"session": session_id(source), "at": source.at} for source in memory.sources]
     if field == "about":

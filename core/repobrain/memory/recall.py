@@ -37,9 +37,9 @@ def recall(stores: Sequence[Store], question: str, most: int) -> list[Hit]:
     hits: dict[str, Hit] = {}
     for store in stores:
         for hit in (*_by_text(store, question, terms, most), *_by_relation(store, question)):
-            weight = (_TENTATIVE if is_tentative(hit.memory.text) else 1) * (
-                _GLOBAL if store.is_global else 1
-            )
+            weight = _GLOBAL if store.is_global else 1
+            if is_tentative(hit.memory.text):
+                weight *= _TENTATIVE
             known = hits.get(hit.memory.id)
             if known is None or known.score < hit.score * weight:
                 hits[hit.memory.id] = hit._replace(score=hit.score * weight)

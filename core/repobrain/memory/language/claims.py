@@ -114,7 +114,9 @@ def _with_antecedent(claim: Claim, clause: list[Token], earlier: list[Claim]) ->
         return replace(claim, subject=last.subject, dropped=last.value)
     if any(token.word in ("we", "i") for token in clause) and not last.dropped:
         return claim
-    return replace(claim, subject=last.subject, rest=claim.rest or last.rest * bool(last.dropped))
+    return replace(
+        claim, subject=last.subject, rest=claim.rest or (last.rest if last.dropped else ())
+    )
 
 
 def _without_reason(tokens: list[Token]) -> list[Token]:
@@ -314,7 +316,7 @@ def _turned_round(claim: Claim) -> Claim:
     does_job = is_tool and (claim.verb in lexicon.LIGHT_VERBS - {"use"} or _names_job(claim))
     if claim.verb in lexicon.OWNING_VERBS or does_job or (is_role and len(claim.subject) <= 2):
         return replace(
-            claim, subject=claim.value, value=claim.subject, link="by" * bool(claim.verb)
+            claim, subject=claim.value, value=claim.subject, link="by" if claim.verb else ""
         )
     return claim
 

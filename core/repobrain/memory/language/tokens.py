@@ -151,11 +151,16 @@ def _token(raw: str, opens: bool) -> Token:
     capitalised = raw != raw.lower()
     if name in KINDS and (name not in EVERYDAY_WORDS or quoted or (capitalised and not opens)):
         # The mark keeps a language such as Go from being read as a verb.
-        return Token(name + "'" * (name in EVERYDAY_WORDS), key_of(name), "name", raw, KINDS[name])
+        return Token(
+            f"{name}'" if name in EVERYDAY_WORDS else name, key_of(name), "name", raw, KINDS[name]
+        )
     if quoted or _CODE.search(raw):
         bare = word.removesuffix("()").rstrip("/") or word
         return Token(
-            bare + "'" * bare.isalpha(), key_of(bare) if bare.isalpha() else bare, "code", raw
+            f"{bare}'" if bare.isalpha() else bare,
+            key_of(bare) if bare.isalpha() else bare,
+            "code",
+            raw,
         )
     is_name = capitalised and (not opens or raw[1:] != raw[1:].lower())
     is_name = (is_name and word not in lexicon.FUNCTION_WORDS) or any(map(str.isdigit, word))
