@@ -158,6 +158,7 @@ def test_a_partial_clone_is_not_fetched_into(repo, brain, tmp_path, left_out):
     repo.commit({"fee.py": FEE.replace("1", "3")}, "Raise")
     repo.git("clone", "-q", f"--filter={left_out}", repo.root.as_uri(), tmp_path / "partial")
     clone = Repo(tmp_path / "partial", init=False)
+    clone.git("config", "maintenance.auto", "false")  # or the fetch repacks in the background
     packs = sorted((clone.root / ".git/objects/pack").iterdir())
     assert "This clone is partial" in brain.run("ingest", ".", cwd=clone).stderr
     advice = brain.call("history", clone, target="fee")["blind_spots"][0].split("`")[1]
