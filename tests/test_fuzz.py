@@ -9,10 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from repobrain.agent.citations import MARK, check
-from repobrain.agent.evidence import Evidence
+from repobrain.agent.ask.rules.question import read_question
+from repobrain.agent.citations import MARK, Facts, check
 from repobrain.agent.review.removals import read_patch
-from repobrain.agent.rules.question import read_question
 from repobrain.analysis.languages import arguments_of, language_of
 from repobrain.analysis.signatures import Signature, is_stricter
 from repobrain.ingest.history.gitlog import parse_diff, parse_log
@@ -121,7 +120,7 @@ def test_commit_messages(subject, body):
 @given(ANY)
 def test_questions_answers_addresses_and_code(text):
     assert all(read_question(text).names)
-    checked = check(f"{text[:4000]}\nSee `made_up_name`.", Evidence(None))
+    checked = check(f"{text[:4000]}\nSee `made_up_name`.", Facts())
     assert "made_up_name" in checked.unverified and MARK in checked.text
     assert checked.text.replace(MARK, "").startswith(text[:4000].replace(MARK, ""))
     assert all(term.isalnum() for term in search_text.terms(text))

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import gc
 
-from repobrain.agent.ask import ask
 from repobrain.cli.chores import CHORES
 from repobrain.llm.endpoint import HttpModel
 from repobrain.service.runtime import Runtime
 from repobrain.service.server import serve
 from repobrain.system.home import Home
-from repobrain.tools.agent import review
 from repobrain.tools.registry import TOOLS
 
 
 def run_service(home: Home) -> None:
     # The service keeps large call graphs, which each full collection would walk in vain.
     gc.set_threshold(50_000, 20, 100)
-    serve(Runtime(home, {**TOOLS, ask.name: ask, review.name: review}, HttpModel), CHORES)
+    serve(Runtime(home, TOOLS, HttpModel), CHORES)

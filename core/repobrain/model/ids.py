@@ -64,6 +64,12 @@ def kind_of(node_id: str) -> str:
     return node_id.partition(":")[0]
 
 
+def has_members(node_id: str) -> bool:
+    """Whether it also stands for the code inside it, as a class, a file and a folder do."""
+    kind = kind_of(node_id)
+    return kind == "folder" or (kind in KINDS and KINDS[kind].has_members)
+
+
 def label_of(node_id: str) -> str:
     return LABELS[kind_of(node_id)]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar, cast
 from urllib.parse import quote
 
@@ -11,7 +11,7 @@ from repobrain.graph.connection import Graph, Row
 from repobrain.graph.schema import Meta, is_sweeping
 from repobrain.model.code import Conventions
 from repobrain.model.ids import LABELS, kind_of, label_of
-from repobrain.model.kinds import KINDS
+from repobrain.model.kinds import KINDS, SYMBOL_KINDS
 from repobrain.model.project import Checkout
 from repobrain.model.results.common import BriefNode, Chain, Edge, Node
 from repobrain.text.wording import day
@@ -83,6 +83,13 @@ class Reader:
 
     def node(self, node_id: str) -> Node:
         return self.nodes([node_id])[0]
+
+    def ancestors(self, node_id: str) -> Iterator[str]:
+        """The ids of the definitions around a node, from the inside out."""
+        for node in self.nodes([node_id]):
+            if kind_of(parent := node.get("parent", "")) in SYMBOL_KINDS:
+                yield parent
+                yield from self.ancestors(parent)
 
     def know(self, row: Row) -> None:
         """Take a node's stored properties, also of one that is not in the graph."""

@@ -12,7 +12,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from repobrain.model.errors import TargetError
-from repobrain.model.ids import LABELS, commit_id, file_id, issue_id, kind_of, pr_id, split_key
+from repobrain.model.ids import (
+    LABELS,
+    commit_id,
+    file_id,
+    issue_id,
+    kind_of,
+    path_of,
+    pr_id,
+    split_key,
+)
 from repobrain.model.kinds import CODE_KINDS, SYMBOL_LABELS
 from repobrain.model.results.common import Node
 from repobrain.queries.reader import Reader
@@ -64,6 +73,25 @@ def resolve(reader: Reader, text: str, folder: Path) -> tuple[Target, str]:
         raise ambiguous(text, found)
     remark = f"{text} is taken as {likely[0].address}; the others of that name are in the tests."
     return likely[0], remark if len(found) > 1 else ""
+
+
+def target_of(reader: Reader, node_id: str) -> Target:
+    """The target for a node of the graph, or for a folder."""
+    if kind_of(node_id) == "folder":
+        return folder_target(reader, path_of(node_id))
+    node, ids = reader.node(node_id), [node_id]
+    if "local" in node:
+        query = "MATCH (n)-[:DEFINES]->(s) WHERE s.local = $local RETURN s.id AS id"
+        rows = reader.around([file_id(node["path"])], query, local=node["local"])
+        ids += [row["id"] for row in rows if row["id"] != node_id]
+    return _grouped(reader.nodes(ids))[0]
+
+
+def folder_target(reader: Reader, path: str) -> Target:
+    query = "MATCH (n:File) WHERE n.path STARTS WITH $prefix RETURN n.id AS id"
+    rows = reader.read(query, prefix="" if path == "." else f"{path}/")
+    node = Node(id=f"folder:{path}", kind="folder", path=path, label=f"{path}/", url=None)
+    return Target(node, tuple(sorted(row["id"] for row in rows)))
 
 
 def outside_tests(found: list[Target]) -> list[Target]:
@@ -273,16 +301,18 @@ class _Finder:
         return [row["id"] for row in self._reader.read(query, **parameters)]
 
     def _folder_at(self, path: str) -> list[Target]:
-        prefix = "" if path == "." else f"{path}/"
-        query = "MATCH (n:File) WHERE n.path STARTS WITH $prefix RETURN n.id AS id"
-        files = sorted(self._ids(query, prefix=prefix))
-        node = Node(id=f"folder:{path}", kind="folder", path=path, label=f"{path}/", url=None)
-        return [Target(node, tuple(files))] if files else []
+        folder = folder_target(self._reader, path)
+        return [folder] if folder.ids else []
 
     def _targets(self, ids: Iterable[str]) -> list[Target]:
-        groups: dict[object, list[Node]] = {}
-        for node in self._reader.nodes(ids):
-            same = (node["kind"], node["path"], node["local"]) if "local" in node else node["id"]
-            groups.setdefault(same, []).append(node)
-        ordered = (sorted(nodes, key=lambda n: n.get("line", 0)) for nodes in groups.values())
-        return [Target(nodes[0], tuple(node["id"] for node in nodes)) for nodes in ordered]
+        return _grouped(self._reader.nodes(ids))
+
+
+def _grouped(found: Iterable[Node]) -> list[Target]:
+    """Definitions of one name in one place, such as a getter and its setter, are one target."""
+    groups: dict[object, list[Node]] = {}
+    for node in found:
+        same = (node["kind"], node["path"], node["local"]) if "local" in node else node["id"]
+        groups.setdefault(same, []).append(node)
+    ordered = (sorted(nodes, key=lambda n: n.get("line", 0)) for nodes in groups.values())
+    return [Target(nodes[0], tuple(node["id"] for node in nodes)) for nodes in ordered]

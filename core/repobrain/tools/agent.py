@@ -2,12 +2,33 @@
 
 from __future__ import annotations
 
+from repobrain.agent.ask.loop import Toolbox
+from repobrain.agent.ask.turn import answer_question
 from repobrain.agent.review.steps import review_change
 from repobrain.graph.context import Context
+from repobrain.model.results.ask import ASK, Asked
 from repobrain.model.results.review import REVIEW, Review
-from repobrain.queries.blind_spots import candid_answer, in_both
 from repobrain.queries.reader import Reader
+from repobrain.queries.reading import answer, in_both
+from repobrain.tools import memory, questions
 from repobrain.tools.tool import Input, Tool, tool
+
+_OFFERED = [each for each in questions.TOOLS if each.model is not None]
+
+
+class AskInput(Input):
+    question: str
+    session: str = ""
+    no_llm: bool = False
+
+
+@tool(ASK, writes=True, viewer=True)
+def ask(context: Context, arguments: AskInput) -> Asked:
+    """Answer a question about the project in prose, with citations."""
+    tools = Toolbox([*_OFFERED, memory.recall], memory.remember)
+    return answer_question(
+        context, arguments.question, arguments.session, tools, no_llm=arguments.no_llm
+    )
 
 
 class ReviewInput(Input):
@@ -26,7 +47,7 @@ def review(context: Context, arguments: ReviewInput) -> Review:
         pull = arguments.number, arguments.title, arguments.login
         return review_change(context, reader, arguments.base, arguments.head, *pull)
 
-    return candid_answer(context, read, in_both)
+    return answer(context, read, in_both)
 
 
-TOOLS: tuple[Tool, ...] = (review,)
+TOOLS: tuple[Tool, ...] = (ask, review)

@@ -31,7 +31,7 @@ class Remember(Input):
     personal: bool = Field(False, description="The user's own preference, for all projects.")
 
 
-@tool(results.REMEMBER, writes=True, for_models=True)
+@tool(results.REMEMBER, writes=True, mcp=True, model=("text",))
 def remember(context: Context, arguments: Remember) -> results.Remembered:
     """Store a lasting decision, constraint, preference or hard-won fact about this project.
     What it plainly replaces is retired. Any `candidates` in the result may conflict with it:
@@ -53,7 +53,7 @@ class Recall(Input):
     limit: Limit = 10
 
 
-@tool(results.RECALL, for_models=True)
+@tool(results.RECALL, mcp=True, model=("question",))
 def recall(context: Context, arguments: Recall) -> results.Recalled:
     """The project's current decisions and facts that bear on a question, best first. Call it at
     the start of a task. A stale memory is a lead to re-check: its code has changed since."""
@@ -93,7 +93,7 @@ class Revise(Input):
     reason: str = ""
 
 
-@tool(results.REVISE_MEMORY, writes=True, for_models=True)
+@tool(results.REVISE_MEMORY, writes=True, mcp=True, viewer=True)
 def revise_memory(context: Context, arguments: Revise) -> results.Revised:
     """Settle a suspected conflict, confirm a stale memory, or undo a wrong replacement."""
     return admin.revise(context, arguments.id, arguments.action, arguments.other, arguments.reason)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from repobrain.tools import housekeeping, memory, picture, questions
+from repobrain.tools import agent, housekeeping, memory, picture, questions
 from repobrain.tools.tool import Tool
 
 TOOLS: dict[str, Tool] = {
     tool.name: tool
-    for module in (questions, memory, picture, housekeeping)
+    for module in (questions, agent, memory, picture, housekeeping)
     for tool in module.TOOLS
 }

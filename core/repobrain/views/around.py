@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
-from repobrain.model.ids import file_id, kind_of, path_of
+from repobrain.model.ids import file_id, has_members, kind_of, path_of
 from repobrain.model.kinds import KINDS
 from repobrain.model.results.pictures import Picture
 from repobrain.queries.changes import AUTHORS, FIXED, PULLS, changes_to, neighbours, tracked_by
 from repobrain.queries.experts import areas_of, experts
 from repobrain.queries.reader import Reader
-from repobrain.queries.targets import Target
+from repobrain.queries.targets import target_of
 from repobrain.text.wording import counted
 from repobrain.views.cards import (
     CODE_KINDS,
@@ -21,7 +21,6 @@ from repobrain.views.cards import (
     containers,
     edge,
     edges_between,
-    files_in,
     places,
 )
 
@@ -96,7 +95,7 @@ class Group:
 def groups(reader: Reader, node_id: str) -> list[Group]:
     kind = kind_of(node_id)
     found = list(_stored(reader, node_id))
-    if _has_members(node_id):
+    if has_members(node_id):
         found.insert(0, _contents(reader, node_id))
     if kind in CODE_KINDS:
         found += _past(reader, node_id)
@@ -140,11 +139,6 @@ def neighbourhood(reader: Reader, node_id: str, limit: int | None) -> Picture:
     return {"focus": node_id, "nodes": nodes, "edges": edges, "omitted": omitted}
 
 
-def _has_members(node_id: str) -> bool:
-    kind = kind_of(node_id)
-    return kind == "folder" or (kind in KINDS and KINDS[kind].has_members)
-
-
 def _taking_turns(lists: Iterable[Iterable[str]]) -> list[str]:
     return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*lists)))))
 
@@ -160,7 +154,7 @@ def _stored(reader: Reader, node_id: str) -> Iterator[Group]:
 def _contents(reader: Reader, node_id: str) -> Group:
     """A folder's largest parts; a file's or class's most called definitions."""
     if kind_of(node_id) == "folder":
-        chains = ([file, *places(file)] for file in files_in(reader, node_id))
+        chains = ([file, *places(file)] for file in target_of(reader, node_id).ids)
         sizes = Counter(each[each.index(node_id) - 1] for each in chains)
         return Group("Contains", {part: "" for part, _ in sizes.most_common()}, 14)
     rows = reader.around(
@@ -169,16 +163,13 @@ def _contents(reader: Reader, node_id: str) -> Group:
     )
     defined = reader.nodes(row["id"] for row in rows)
     inside = [node["id"] for node in defined if node_id in containers(reader, node["id"])]
-    classes_first = sorted(inside, key=lambda member: not _has_members(member))
+    classes_first = sorted(inside, key=lambda member: not has_members(member))
     mixed = _taking_turns([inside, classes_first])
     return Group("Defines", dict.fromkeys(mixed, ""), 12)
 
 
 def _past(reader: Reader, node_id: str) -> list[Group]:
-    if kind_of(node_id) == "folder":
-        code = files_in(reader, node_id)
-    else:
-        code = tracked_by(reader, Target(reader.node(node_id), (node_id,)))
+    code = tracked_by(reader, target_of(reader, node_id))
     changes = [change.id for change in changes_to(reader, code)]
     in_pulls = neighbours(reader, (i for i in changes if kind_of(i) == "commit"), PULLS)
     ranking = experts(reader, code, _MOST_PEOPLE)
@@ -192,7 +183,7 @@ def _past(reader: Reader, node_id: str) -> list[Group]:
         )
         for person in ranking["experts"]
     }
-    is_small = not _has_members(node_id)
+    is_small = not has_members(node_id)
     return [
         Group("History", {i: "" for i in changes if i not in in_pulls}, 5 if is_small else 0),
         Group("Experts", people, 0 if is_small else 4, ranking["totals"]["experts"]),

@@ -5,11 +5,12 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 
-from repobrain.model.ids import file_id, kind_of, path_of
+from repobrain.model.ids import file_id, has_members, kind_of, path_of
 from repobrain.model.kinds import KINDS, SYMBOL_KINDS
 from repobrain.model.results.common import Node
 from repobrain.model.results.pictures import Card, DrawnKind, Line
 from repobrain.queries.reader import Reader
+from repobrain.queries.targets import target_of
 from repobrain.text.wording import counted, shortened
 
 CODE_KINDS = ("folder", "file", *SYMBOL_KINDS)
@@ -51,17 +52,11 @@ def cards(reader: Reader, ids: Iterable[str]) -> list[Card]:
         label = _label(f"{title}: {text}" if text else f"Review: {title}")
         found[node_id] = {"id": node_id, "kind": kind_of(node_id), "label": label}
     for node_id in wanted:
-        if kind_of(node_id) == "folder" and (files := files_in(reader, node_id)):
+        if kind_of(node_id) == "folder" and (files := target_of(reader, node_id).ids):
             path = path_of(node_id)
             label, detail = f"{_tail(path)}/", f"{path}/ · {counted(len(files), 'file')}"
             found[node_id] = {"id": node_id, "kind": "folder", "label": label, "detail": detail}
     return [found[node_id] for node_id in wanted if node_id in found]
-
-
-def files_in(reader: Reader, folder: str) -> list[str]:
-    path = path_of(folder)
-    query = "MATCH (n:File) WHERE n.path STARTS WITH $prefix RETURN n.id AS id ORDER BY id"
-    return [row["id"] for row in reader.read(query, prefix="" if path == "." else f"{path}/")]
 
 
 def review_texts(reader: Reader, ids: Sequence[str]) -> Iterator[tuple[str, str, str | None]]:
@@ -111,11 +106,7 @@ def containment(reader: Reader, ids: Sequence[str]) -> list[Line]:
 
 def containers(reader: Reader, node_id: str) -> Iterator[str]:
     """The classes, the file and the folders around a node, from the inside out."""
-    inner = node_id
-    while kind_of(inner) in SYMBOL_KINDS:
-        inner = next((node["parent"] for node in reader.nodes([inner])), "")
-        if kind_of(inner) in SYMBOL_KINDS and KINDS[kind_of(inner)].has_members:
-            yield inner
+    yield from (i for i in reader.ancestors(node_id) if has_members(i))
     yield from places(node_id)
 
 

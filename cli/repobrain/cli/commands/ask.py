@@ -11,7 +11,9 @@ import typer
 from repobrain.cli.options import AsJson, Repo, ShowQueries, client, report, show_event
 from repobrain.cli.render.nodes import chain
 from repobrain.cli.terminal import Part, Span, Terminal, bold, cyan, dim, link, red, yellow
-from repobrain.model.ports import Json
+from repobrain.model.kinds import CODE_KINDS
+from repobrain.model.results.ask import ASK, Asked
+from repobrain.model.results.events import Event
 from repobrain.text.wording import shortened
 
 _UNVERIFIED = "[unverified]"
@@ -35,17 +37,18 @@ def ask(
     caller = client(repo, with_model=not no_llm)
     steps = Terminal(sys.stderr)
 
-    def show(event: Json) -> None:
-        if event.get("preface") and not as_json:
-            Terminal(sys.stdout).line(yellow(event["text"]))
+    def show(event: Event) -> None:
+        if event["type"] == "notice" and event.get("preface"):
+            if not as_json:
+                Terminal(sys.stdout).line(yellow(event["text"]))
         elif event["type"] == "tool_call" and (caller.settings.model or steps.interactive):
             words = (v for v in event["arguments"].values() if isinstance(v, str))
             steps.line(dim(f"· {event['name']} {shortened(' → '.join(words), 80)}"))
-        elif not event.get("preface"):
+        else:
             show_event(event)
 
     arguments = {"question": " ".join(question), "session": session, "no_llm": no_llm}
-    result = caller.call("ask", arguments, show)
+    result = caller.call(ASK, arguments, show)
     if not as_json and "preface" in result:
         result["notices"].remove(result["preface"])
     if steps.interactive and result["steps"]:
@@ -53,10 +56,10 @@ def ask(
     report(result, as_json, _render, show_queries=show_queries)
 
 
-def _render(terminal: Terminal, result: Json) -> None:
+def _render(terminal: Terminal, result: Asked) -> None:
     styles: dict[str, Span] = {_UNVERIFIED: red(_UNVERIFIED)}
     for citation in result["citations"]:
-        style = bold if citation["kind"] in ("person", "function", "class", "file") else cyan
+        style = bold if citation["kind"] in ("person", *CODE_KINDS) else cyan
         styles[citation["text"]] = link(style(citation["text"]), citation.get("url"))
     spellings = "|".join(map(re.escape, sorted(styles, key=len, reverse=True)))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict, final
 
 from repobrain.model.results.common import Chain, Result, ToolName
 
@@ -75,12 +75,14 @@ class Remembered(Result):
     repeat: bool
 
 
+@final
 class Recalled(WithMemories):
     paths: list[Chain]
     revision: str | None
     truncated: bool
 
 
+@final
 class Listed(WithMemories):
     project: str
     total: int

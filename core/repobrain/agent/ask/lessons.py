@@ -4,40 +4,45 @@ from __future__ import annotations
 
 import re
 
+from repobrain.agent.ask.evidence import Evidence
 from repobrain.agent.citations import MARK, check
-from repobrain.agent.evidence import Evidence
 from repobrain.memory.operations import memories_about, store_memory
 from repobrain.model.errors import RepoBrainError
-from repobrain.model.ports import Json
+from repobrain.model.ids import SymbolId
+from repobrain.model.kinds import CHANGE_KINDS, CODE_KINDS
 from repobrain.model.project import Checkout
+from repobrain.model.results.ask import Citation
+from repobrain.model.results.events import ToolResultEvent
+from repobrain.model.results.memory import REMEMBER, ShownMemory
 
 _MOST_LESSONS = 2
 _LONGEST = 500
-_CODE = ("function", "class", "file")
-_CHANGES = ("pr", "commit", "issue")
 
 
 class Lessons:
     def __init__(self, evidence: Evidence, checkout: Checkout) -> None:
         self._evidence, self._checkout = evidence, checkout
-        self.saved: list[Json] = []
+        self.saved: list[ShownMemory] = []
 
     def remember(self, text: str) -> str:
         """The model's `remember` tool. Returns what the model is told."""
         emit = self._evidence.context.emit
-        emit({"type": "tool_call", "name": "remember", "arguments": {"text": text}})
+        emit({"type": "tool_call", "name": REMEMBER, "arguments": {"text": text}})
         refusal = self._save(text)
-        outcome = {"error": refusal} if refusal else {"result": {"memory": self.saved[-1]}}
-        emit({"type": "tool_result", "name": "remember", "paths": [], "queries": [], **outcome})
-        return f"Error: not saved. {refusal}" if refusal else "Saved."
+        outcome = ToolResultEvent(type="tool_result", name=REMEMBER, paths=[], queries=[])
+        if refusal:
+            emit(outcome | {"error": refusal})
+            return f"Error: not saved. {refusal}"
+        emit(outcome | {"result": {"memory": self.saved[-1]}})
+        return "Saved."
 
     def consolidate(self, answer: str) -> None:
         """Keep the checked answer's sentences that tie some code to the change that explains it."""
         for sentence in re.split(r"(?<=[.!?])\s+(?=[A-Z`])|\n", answer) if not self.saved else ():
             sentence = sentence.strip("-* ").replace("**", "")
             cited = check(sentence, self._evidence).citations if MARK not in sentence else []
-            code = [citation["id"] for citation in cited if citation["kind"] in _CODE]
-            changes = {citation["id"] for citation in cited if citation["kind"] in _CHANGES}
+            code = [citation["id"] for citation in cited if citation["kind"] in CODE_KINDS]
+            changes = {citation["id"] for citation in cited if citation["kind"] in CHANGE_KINDS}
             if not code or not changes:
                 continue
             known = memories_about(self._evidence.context, self._checkout, code)
@@ -45,12 +50,12 @@ class Lessons:
                 self._save(sentence)
 
     def _save(self, text: str) -> str:
-        """Returns why not, or ""."""
+        """Store a lesson. Returns why it was refused, or ""."""
         checked = check(text, self._evidence)
         if checked.unverified:
             return f"No tool returned {', '.join(checked.unverified)}."
         # A lesson that names nothing could never go stale, and cannot be checked.
-        about = [_target(c) for c in checked.citations if c["kind"] in (*_CODE, *_CHANGES)]
+        about = [_target(c) for c in checked.citations if c["kind"] in (*CODE_KINDS, *CHANGE_KINDS)]
         if not about:
             return "A lesson must name the code or the change that it is about."
         if len(self.saved) == _MOST_LESSONS or len(text) > _LONGEST:
@@ -65,7 +70,7 @@ class Lessons:
         return ""
 
 
-def _target(citation: Json) -> str:
+def _target(citation: Citation) -> str:
     if "number" in citation:
         return f"#{citation['number']}"
-    return str(citation["id"].partition(":")[2])
+    return citation.get("sha") or SymbolId.parse(citation["id"]).address

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from repobrain.agent.rules.draft import Draft
-from repobrain.model.ports import Json
+from repobrain.agent.ask.rules.draft import Draft, title_of
+from repobrain.model.results.questions import EXPERTS, HISTORY, Entry, Expert, History
+from repobrain.queries import questions
+from repobrain.queries.targets import Target
 from repobrain.text.prose import gist, is_cosmetic, reason_in, sentences
 from repobrain.text.wording import counted, listed, shortened
 from repobrain.text.words import stem, terms, words
@@ -15,28 +17,18 @@ _CHANGES_TOLD = 4
 _LONGEST_QUOTE = 220
 
 
-def history_of(draft: Draft, node: Json) -> Json:
-    return draft.evidence.call("history", target=address(node), limit=_CHANGES_READ)
+def history_of(draft: Draft, target: Target) -> History:
+    return draft.evidence.ask(HISTORY, questions.history, target=target, limit=_CHANGES_READ)
 
 
-def address(node: Json) -> str:
-    if node["kind"] == "folder":
-        return str(node["label"])
-    if "number" in node or "sha" in node:
-        return f"#{node['number']}" if "number" in node else str(node["sha"][:12])
-    if "local" in node:
-        return f"{node['path']}::{node['local']}"
-    return str(node["id"])
-
-
-def why(draft: Draft, node: Json, history: Json, topic: Sequence[str]) -> None:
+def why(draft: Draft, history: History, topic: Sequence[str]) -> None:
     """The changes that say most: those about the topic, then the latest real ones."""
-    changes = _changes(history)
+    node, changes = history["target"], _changes(history)
     if not changes:
         draft.say(f"No commit has changed {draft.located(node)} yet, so it has no history.")
         return
     real = [c for c in changes if not c["sweeping"] and c["change"] not in ("moved", "renamed")]
-    real = [c for c in real if not is_cosmetic(c.get("title") or c.get("subject") or "")]
+    real = [c for c in real if not is_cosmetic(title_of(c))]
     wanted = {stem(term) for term in terms(" ".join(topic))}
     shared = {c["id"]: len(wanted & _stems(c, history)) for c in changes} if wanted else {}
     on_topic = sorted((c for c in changes if shared.get(c["id"])), key=lambda c: -shared[c["id"]])
@@ -53,8 +45,8 @@ def why(draft: Draft, node: Json, history: Json, topic: Sequence[str]) -> None:
     draft.say(f"{draft.located(node)} was shaped by {count}. {which}:", points)
 
 
-def changes(draft: Draft, node: Json, history: Json) -> None:
-    found = _changes(history)
+def changes(draft: Draft, history: History) -> None:
+    node, found = history["target"], _changes(history)
     if node["kind"] == "person":
         found = [change for change in found if change["author"] == node["label"]] or found
     if not found:
@@ -66,7 +58,8 @@ def changes(draft: Draft, node: Json, history: Json) -> None:
     draft.say(f"{draft.located(node)} {verb} {count}. The latest:", points)
 
 
-def added(draft: Draft, node: Json, history: Json) -> None:
+def added(draft: Draft, history: History) -> None:
+    node = history["target"]
     if origin := _origin(history):
         draft.say(f"{draft.located(node)} was added {_act(draft, origin, history)}")
     elif found := _changes(history):
@@ -78,7 +71,7 @@ def added(draft: Draft, node: Json, history: Json) -> None:
         draft.say(f"{draft.located(node)} is in no commit yet.")
 
 
-def first_spelled(draft: Draft, word: str, commit: Json) -> None:
+def first_spelled(draft: Draft, word: str, commit: Target) -> None:
     history = history_of(draft, commit)
     pulls = (pull for pull in history["prs"] if pull["author"] == history["commits"][0]["author"])
     draft.say(
@@ -86,7 +79,8 @@ def first_spelled(draft: Draft, word: str, commit: Json) -> None:
     )
 
 
-def last_changed(draft: Draft, node: Json, history: Json) -> None:
+def last_changed(draft: Draft, history: History) -> None:
+    node = history["target"]
     edits = [change for change in _changes(history) if change["change"] != "moved"]
     if not edits:
         draft.say(f"No commit has changed {draft.located(node)} yet.")
@@ -94,20 +88,21 @@ def last_changed(draft: Draft, node: Json, history: Json) -> None:
     draft.say(f"{draft.located(node)} was last changed {_act(draft, edits[0], history)}")
 
 
-def reviewers(draft: Draft, node: Json, history: Json) -> None:
+def reviewers(draft: Draft, history: History) -> None:
     reviewed = [pull for pull in history["prs"] if pull["reviewers"]][:_CHANGES_TOLD]
     if not reviewed:
         draft.say(
-            f"No review of {draft.located(node)} is on record. Reviews come from GitHub: run "
-            "`repobrain auth login github` and ingest again, if you have not."
+            f"No review of {draft.located(history['target'])} is on record. Reviews come from "
+            "GitHub: run `repobrain auth login github` and ingest again, if you have not."
         )
     for pull in reviewed:
         names = listed([draft.person(name) for name in pull["reviewers"]])
         draft.say(f"{draft.titled(pull)} was reviewed by {names}.")
 
 
-def experts(draft: Draft, node: Json) -> None:
-    people = draft.evidence.call("experts", target=address(node), limit=3)["experts"]
+def experts(draft: Draft, target: Target) -> None:
+    node = target.node
+    people = draft.evidence.ask(EXPERTS, questions.experts, target=target, limit=3)["experts"]
     if not people:
         draft.say(f"No person's commit has changed {draft.cite(node)}, so there is nobody to name.")
         return
@@ -116,22 +111,24 @@ def experts(draft: Draft, node: Json) -> None:
     opening = f"Ask {_standing(draft, first)} about {draft.cite(node)}; see {evidence}."
     if not any(person["active"] for person in people):
         opening += " Nobody who changed it is still active."
-    more = f" Next: {'; '.join(_standing(draft, person) for person in others)}." * bool(others)
-    draft.say(opening + more)
+    if others:
+        opening += f" Next: {'; '.join(_standing(draft, person) for person in others)}."
+    draft.say(opening)
 
 
-def areas(draft: Draft, node: Json) -> None:
-    found = draft.evidence.call("experts", target=address(node), limit=5)["areas"]
+def areas(draft: Draft, person: Target) -> None:
+    found = draft.evidence.ask(EXPERTS, questions.experts, target=person, limit=5)["areas"]
     points = [
         f"{draft.cite(a)}: {counted(a['commits'], 'commit')}, last {a['last_change']}"
         for a in found
     ]
     if points:
-        draft.say(f"{draft.cite(node)} has worked most on:", points)
+        draft.say(f"{draft.cite(person.node)} has worked most on:", points)
 
 
-def change_itself(draft: Draft, node: Json, history: Json) -> None:
+def change_itself(draft: Draft, history: History) -> None:
     """What a pull request, a commit or an issue was about, and the code that it changed."""
+    node = history["target"]
     entries = (*history["prs"], *history["commits"], *history["issues"])
     entry = next(entry for entry in entries if entry["id"] == node["id"])
     if node["kind"] == "issue":
@@ -139,7 +136,7 @@ def change_itself(draft: Draft, node: Json, history: Json) -> None:
         quote = gist(entry["body"], _LONGEST_QUOTE)
         fixes = [told(draft, change, history) for change in _changes(history)[:_CHANGES_TOLD]]
         opening = f"{draft.titled(entry)}{state}" + (f': "{quote}"' if quote else ".")
-        draft.say(opening + " Changes that name it:" * bool(fixes), fixes)
+        draft.say(f"{opening} Changes that name it:" if fixes else opening, fixes)
     else:
         opening = told(draft, entry, history)
         if entry.get("reviewers"):
@@ -155,23 +152,23 @@ def change_itself(draft: Draft, node: Json, history: Json) -> None:
         draft.say(text + (f" In the tests: {draft.several(tests, 2)}." if code and tests else ""))
 
 
-def told(draft: Draft, change: Json, history: Json, *, quote: bool = True) -> str:
+def told(draft: Draft, change: Entry, history: History, *, quote: bool = True) -> str:
     by = f"{draft.person(change['author'])}, " if change["author"] else ""
     return f"{draft.titled(change)} ({by}{change['date']}){_reason(draft, change, history, quote)}"
 
 
-def _act(draft: Draft, change: Json, history: Json) -> str:
+def _act(draft: Draft, change: Entry, history: History) -> str:
     by = f"by {draft.person(change['author'])} " if change["author"] else ""
     return (
         f"{by}on {change['date']}, in {draft.titled(change)}{_reason(draft, change, history, True)}"
     )
 
 
-def _reason(draft: Draft, change: Json, history: Json, quote: bool) -> str:
+def _reason(draft: Draft, change: Entry, history: History, quote: bool) -> str:
     """The end of a sentence about a change: the issues that it fixed, and its own words."""
     issues = [issue for issue in history["issues"] if issue["number"] in change["fixes"]][:2]
     text = f", which fixed {listed([draft.titled(issue) for issue in issues])}" if issues else ""
-    title = change.get("title") or change.get("subject") or ""
+    title = title_of(change)
     inner = _commits_in(change, history)
     own = [change["body"], *(commit["body"] for commit in inner)]
     # Any commit may give the reason, but one of many does not sum up its pull request.
@@ -183,34 +180,35 @@ def _reason(draft: Draft, change: Json, history: Json, quote: bool) -> str:
     return text + (f': "{shortened(said, _LONGEST_QUOTE)}"' if said and quote else ".")
 
 
-def _standing(draft: Draft, person: Json) -> str:
-    work = [counted(person[key], key[:-1]) for key in ("commits", "reviews") if person[key]]
+def _standing(draft: Draft, person: Expert) -> str:
+    counts = {"commit": person["commits"], "review": person["reviews"]}
+    work = [counted(count, noun) for noun, count in counts.items() if count]
     login = [f"@{person['login']}"] if person["login"] not in (None, person["name"]) else []
     seen = f"{'last active' if person['active'] else 'not seen since'} {person['last_active']}"
     return f"{draft.cite(person)} ({', '.join([*login, *work, seen])})"
 
 
-def _changes(history: Json) -> list[Json]:
+def _changes(history: History) -> list[Entry]:
     """Pull requests, and the commits that came in none, newest first."""
     pulls = {pull["number"] for pull in history["prs"]}
     loose = [commit for commit in history["commits"] if commit["pr"] not in pulls]
     return sorted([*history["prs"], *loose], key=lambda change: -change["time"])
 
 
-def _origin(history: Json) -> Json | None:
-    origin: Json | None = history["origin"]
+def _origin(history: History) -> Entry | None:
+    origin = history["origin"]
     if origin is None:
         return None
     pull = next((pull for pull in history["prs"] if pull["number"] == origin["pr"]), None)
     return pull if pull and pull["author"] == origin["author"] else origin
 
 
-def _commits_in(change: Json, history: Json) -> list[Json]:
+def _commits_in(change: Entry, history: History) -> list[Entry]:
     return [c for c in history["commits"] if change["kind"] == "pr" and c["pr"] == change["number"]]
 
 
-def _stems(change: Json, history: Json) -> set[str]:
+def _stems(change: Entry, history: History) -> set[str]:
     issues = (issue for issue in history["issues"] if issue["number"] in change["fixes"])
     parts = (change, *_commits_in(change, history), *issues)
-    texts = (text for p in parts for text in (p.get("title") or p.get("subject") or "", p["body"]))
+    texts = (text for p in parts for text in (title_of(p), p["body"]))
     return {stem(word) for text in texts for word in words(text[:2000])}

@@ -4,34 +4,27 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from repobrain.agent import episodes
+from repobrain.agent.ask import episodes
+from repobrain.agent.ask.evidence import Evidence
+from repobrain.agent.ask.lessons import Lessons
+from repobrain.agent.ask.loop import Loop, Toolbox
+from repobrain.agent.ask.rules.answer import plain_answer
 from repobrain.agent.citations import Checked, check
-from repobrain.agent.evidence import Evidence
-from repobrain.agent.lessons import Lessons
-from repobrain.agent.loop import Loop
-from repobrain.agent.rules.answer import plain_answer
 from repobrain.graph.context import Context
 from repobrain.model.errors import ModelError, UsageError
-from repobrain.model.ports import ChatModel, Json
-from repobrain.queries.blind_spots import in_both
+from repobrain.model.ports import ChatModel
+from repobrain.model.results.ask import Asked, Prose, ProseEvent
 from repobrain.queries.reader import Reader
-from repobrain.queries.reading import current_reader
-from repobrain.tools.tool import Input, tool
+from repobrain.queries.reading import current_reader, in_both
 
 _LONGEST_QUESTION = 4000
 _LONGEST_EARLIER_ANSWER = 1200
 
 
-class AskInput(Input):
-    question: str
-    session: str = ""
-    no_llm: bool = False
-
-
-@tool("ask", writes=True)
-def ask(context: Context, arguments: AskInput) -> Json:
-    """Answer a question about the project in prose, with citations."""
-    question = arguments.question.strip()
+def answer_question(
+    context: Context, question: str, session: str, tools: Toolbox, *, no_llm: bool
+) -> Asked:
+    question = question.strip()
     if not question or len(question) > _LONGEST_QUESTION:
         raise UsageError(f"A question must have between 1 and {_LONGEST_QUESTION:,} characters.")
     reader = current_reader(context)
@@ -39,13 +32,13 @@ def ask(context: Context, arguments: AskInput) -> Json:
     context.checkout = reader.checkout
     if context.preface:
         context.emit({"type": "notice", "text": context.preface, "preface": True})
-    model, context.model = None if arguments.no_llm else context.model, None
+    model, context.model = None if no_llm else context.model, None
     evidence = Evidence(context)
-    earlier = episodes.earlier_in(context, reader, arguments.session)
+    earlier = episodes.earlier_in(context, reader, session)
     turn = _Turn(evidence, reader, question, earlier, Lessons(evidence, reader.checkout))
-    answer = (model and turn.by_model(model)) or turn.by_rules()
+    answer = (model and turn.by_model(model, tools)) or turn.by_rules()
     cited = [citation["id"] for citation in answer.citations]
-    result = {
+    result: Prose = {
         "project": reader.checkout.name,
         "answer": answer.text,
         "citations": answer.citations,
@@ -62,19 +55,22 @@ def ask(context: Context, arguments: AskInput) -> Json:
         "truncated": turn.truncated,
         "blind_spots": [spot for spot in in_both(reader.meta) if spot in context.notices],
     }
-    context.emit({"type": "answer", **result})
+    event: ProseEvent = {"type": "answer", **result}
+    context.emit(event)
     if turn.grounded:
         turn.lessons.consolidate(answer.text)
     targets = [
         evidence.nodes[node_id] for node_id in evidence.focus if node_id in cited or turn.tokens
     ]
     used = [*targets, *answer.citations]
-    episode = episodes.record(context, reader, arguments.session, (question, answer.text), used)
-    return result | {"episode": episode, "learned": turn.lessons.saved}
+    episode = episodes.record(context, reader, session, (question, answer.text), used)
+    return {**result, "episode": episode, "learned": turn.lessons.saved}
 
 
 @dataclass
 class _Turn:
+    """One question, and the two ways to answer it."""
+
     evidence: Evidence
     reader: Reader
     question: str
@@ -90,15 +86,15 @@ class _Turn:
         self.truncated = draft.truncated
         return Checked(text, citations, [])
 
-    def by_model(self, model: ChatModel) -> Checked | None:
+    def by_model(self, model: ChatModel, tools: Toolbox) -> Checked | None:
         evidence = self.evidence
-        evidence.add({"earlier": list(self.earlier.used)})
+        evidence.know(target.node for target in self.earlier.used)
         messages = [
             {"role": role, "content": text[:_LONGEST_EARLIER_ANSWER]}
             for turn in self.earlier.turns
             for role, text in zip(("user", "assistant"), turn, strict=True)
         ]
-        loop = Loop(model, evidence, self.lessons.remember)
+        loop = Loop(model, tools, evidence, self.lessons.remember)
         try:
             text = loop.run(self.reader.checkout.name, messages, self.question)
         except ModelError as error:

@@ -7,16 +7,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from repobrain.agent.evidence import Evidence
-from repobrain.agent.rules.question import Intent, Question
-from repobrain.model.ports import Json
+from repobrain.agent.ask.evidence import Evidence
+from repobrain.agent.ask.rules.question import Intent, Question
+from repobrain.model.ids import has_members
+from repobrain.model.kinds import CALLABLE_KINDS, CHANGE_KINDS, CODE_KINDS, SYMBOL_KINDS
+from repobrain.model.results.questions import SEARCH, SearchHit
+from repobrain.queries import questions
 from repobrain.queries.calls import CallGraph
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import Target, candidates, outside_tests
 from repobrain.text.words import stem, terms
 
-CODE = ("function", "class", "file")
-CHANGES = ("pr", "commit", "issue")
 # How much of a description, weighted by rarity, a match must hold to be believed.
 _LEAST_COVERAGE = 0.66
 _RUNNER_UP_SHARE = 0.6
@@ -79,37 +80,38 @@ def named_subjects(evidence: Evidence, reader: Reader, question: Question) -> Su
     return subjects
 
 
-def described(evidence: Evidence, topic: list[str], kinds: tuple[str, ...]) -> list[Json]:
+def described(evidence: Evidence, topic: list[str], kinds: tuple[str, ...]) -> list[SearchHit]:
     """The best matches that hold most of the description, the best first."""
-    if not terms(" ".join(topic)):
+    if not terms(text := " ".join(topic)):
         return []
-    hits = evidence.call("search", text=" ".join(topic), kinds=list(kinds), limit=60)["hits"]
+    hits = evidence.ask(SEARCH, questions.search, text=text, kinds=kinds, limit=60)["hits"]
     good = [hit for hit in hits if hit["coverage"] >= _LEAST_COVERAGE]
-    good = [hit for hit in good if not hit.get("test")] if kinds == CODE else good
+    good = [hit for hit in good if not hit.get("test")] if kinds == CODE_KINDS else good
     good = [hit for hit in good if hit["kind"] != "file" or hit["language"]] or good
     # One word somewhere in a long text is a coincidence.
     least = _LEAST_SCORE_OUTSIDE_NAMES if len(topic) == 1 else 0
     return [hit for hit in good if hit["name_coverage"] or hit["score"] >= least]
 
 
-def leading(hits: list[Json]) -> list[Json]:
+def leading(hits: list[SearchHit]) -> list[SearchHit]:
     return [hit for hit in hits if hit["score"] >= _RUNNER_UP_SHARE * hits[0]["score"]]
 
 
-def best_code(evidence: Evidence, topic: list[str]) -> list[Json]:
-    hits = leading(described(evidence, topic, CODE))
-    outer = tuple(f"{hit['id']}." for hit in hits if hit["kind"] == "function")
-    return [hit for hit in hits if not hit["id"].startswith(outer)][:_MATCHES_KEPT]
+def best_code(evidence: Evidence, reader: Reader, topic: list[str]) -> list[SearchHit]:
+    """The leading matches, without those inside a function that matches too."""
+    hits = leading(described(evidence, topic, CODE_KINDS))
+    outer = {hit["id"] for hit in hits if hit["kind"] in CALLABLE_KINDS}
+    return [hit for hit in hits if outer.isdisjoint(reader.ancestors(hit["id"]))][:_MATCHES_KEPT]
 
 
 def _is_project(reader: Reader, word: str, question: Question) -> bool:
-    """In "how does Acme load plugins", Acme is the whole repository, not its class Acme."""
+    """Whether it means the repository, as Acme does in "how does Acme load plugins"."""
     name = re.split(r"[-_]\d", reader.checkout.name.rpartition("/")[2])[0]
     return word.lower() == name.lower() and len(question.topic) + len(question.names) > 1
 
 
 def _is_word(name: str) -> bool:
-    """Such as GitHub or and/or: it only looks like code."""
+    """Whether it only looks like code, as GitHub and and/or do."""
     return bool(re.fullmatch(r"[A-Z]{1,3}[a-z]*s?|[A-Z][a-z]+[A-Z]+[a-z]*|[a-z]+/[a-z]+", name))
 
 
@@ -128,11 +130,12 @@ def _plain_names(question: Question, subjects: Subjects, found: int) -> list[tup
     is_all = 0 < len(topic) <= 2 and not found and not subjects.unknown
     # Where and how are better answered by all the code that matches than by one namesake.
     is_all &= len(topic) == 1 or bool(set(question.intents) - {Intent.WHERE, Intent.EXPLAIN})
-    return [tuple(topic)] * is_all + [(word,) for word in dict.fromkeys(words) if word in topic]
+    single: list[tuple[str, ...]] = [(word,) for word in dict.fromkeys(words) if word in topic]
+    return [tuple(topic), *single] if is_all else single
 
 
 def _module_named(reader: Reader, spellings: Iterable[str]) -> list[Target]:
-    """Whoever asks for an expert on a word means its module, not a function of that name."""
+    """The modules so named. Whoever asks for an expert on a word means those, not a function."""
     modules = (
         t for word in spellings for t in candidates(reader, f"/{word}", reader.checkout.root)
     )
@@ -140,17 +143,17 @@ def _module_named(reader: Reader, spellings: Iterable[str]) -> list[Target]:
 
 
 def _is_spelled(target: Target, word: str) -> bool:
-    if target.kind in CHANGES:
+    if target.kind in CHANGE_KINDS:
         return word.isdigit() and len(word) > 2 and not 1990 < int(word) < 2100
-    return target.kind not in ("function", "class") or target.node["name"] == word
+    return target.kind not in SYMBOL_KINDS or target.node["name"] == word
 
 
 def _narrowed(reader: Reader, named: list[list[Target]], question: Question) -> list[list[Target]]:
-    """In "load in config.py", the file only says which `load` is meant."""
-    places = [ts for ts in named if all(t.kind in ("file", "folder", "class") for t in ts)]
+    """Each name's meanings, likeliest first. In "load in a.py", the file only says which `load`."""
+    places = [ts for ts in named if all(has_members(t.node["id"]) for t in ts)]
     for targets in list(named):
         for place in (place for place in places if place is not targets and place in named):
-            inside = [t for t in targets if any(_is_inside(t, where) for where in place)]
+            inside = [t for t in targets if any(_is_inside(reader, t, where) for where in place)]
             if inside and Intent.ROUTE not in question.intents:
                 targets[:] = inside
                 named.remove(place)
@@ -159,16 +162,16 @@ def _narrowed(reader: Reader, named: list[list[Target]], question: Question) -> 
 
     def likelihood(target: Target) -> tuple[int, int]:
         shared = len(words & {stem(term) for term in terms(target.address)})
-        callers = calls.into(target.ids[:1])[target.ids[0]] if target.kind == "function" else ()
+        runs = target.kind in CALLABLE_KINDS
+        callers = calls.into(target.ids[:1])[target.ids[0]] if runs else ()
         return -shared, -sum(step.type == "CALLS" for step in callers) - (target.kind != "folder")
 
     return [sorted(targets, key=likelihood) if len(targets) > 1 else targets for targets in named]
 
 
-def _is_inside(target: Target, place: Target) -> bool:
-    if "local" not in target.node:
+def _is_inside(reader: Reader, target: Target, place: Target) -> bool:
+    if target.kind not in SYMBOL_KINDS:
         return False
-    path, local = target.node["path"], target.node["local"]
-    if place.kind == "class":
-        return bool(path == place.node["path"] and local.startswith(f"{place.node['local']}."))
-    return bool(f"{path}/".startswith(f"{place.node['path']}/"))
+    if place.kind in SYMBOL_KINDS:
+        return not set(place.ids).isdisjoint(reader.ancestors(target.node["id"]))
+    return f"{target.node['path']}/".startswith(f"{place.node['path']}/")

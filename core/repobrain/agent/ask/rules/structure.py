@@ -2,9 +2,21 @@
 
 from __future__ import annotations
 
-from repobrain.agent.rules.draft import Draft
-from repobrain.agent.rules.past import address
-from repobrain.model.ports import Json
+from repobrain.agent.ask.rules.draft import Draft
+from repobrain.model.kinds import CALLABLE_KINDS
+from repobrain.model.results.common import Chain, Node
+from repobrain.model.results.questions import (
+    CONNECT,
+    CRITICAL,
+    IMPACT,
+    SOURCE,
+    Caller,
+    Impact,
+    Source,
+)
+from repobrain.queries import questions
+from repobrain.queries.source import source
+from repobrain.queries.targets import Target
 from repobrain.text.prose import sentences
 from repobrain.text.wording import counted, listed, shortened
 
@@ -13,15 +25,16 @@ _READ = 40
 _LONGEST_SUMMARY = 200
 
 
-def impact_of(draft: Draft, node: Json) -> Json:
-    return draft.evidence.call("impact", target=address(node), limit=_READ)
+def impact_of(draft: Draft, target: Target) -> Impact:
+    return draft.evidence.ask(IMPACT, questions.impact, target=target, limit=_READ)
 
 
-def explain(draft: Draft, node: Json, *, with_calls: bool) -> None:
+def explain(draft: Draft, target: Target, *, with_calls: bool) -> None:
+    node = target.node
     if node["kind"] == "folder":
         draft.say(f"{draft.cite(node)} is a folder.")
         return
-    result = _source(draft, node)
+    result = _source(draft, target)
     summary = next(iter(sentences(result["doc"] or "")), "")
     where = f" at {node['path']}:{node['line']}" if "line" in node else ""
     text = f"{draft.cite(node)} is a {node['kind']}{where}"
@@ -32,8 +45,9 @@ def explain(draft: Draft, node: Json, *, with_calls: bool) -> None:
     )
 
 
-def callees(draft: Draft, node: Json) -> None:
-    called = _source(draft, node)["calls_out"] if node["kind"] != "folder" else []
+def callees(draft: Draft, target: Target) -> None:
+    node = target.node
+    called = _source(draft, target)["calls_out"] if node["kind"] != "folder" else []
     sure = [draft.located(callee) for callee in called if callee["resolved"]]
     guessed = [callee for callee in called if not callee["resolved"]]
     opening = "calls:" if sure else "makes no call that resolves to code in this repository."
@@ -42,17 +56,15 @@ def callees(draft: Draft, node: Json) -> None:
         draft.say(f"It may also call {draft.several(guessed, _LISTED)}.")
 
 
-def callers(draft: Draft, node: Json, impact: Json, *, indirect: bool) -> None:
+def callers(draft: Draft, node: Node, impact: Impact, *, indirect: bool) -> None:
     direct = [caller for caller in impact["callers"] if caller["depth"] == 1]
     sure = [caller for caller in direct if caller["resolved"]]
     if sure:
         points = [draft.located(caller, caller["call_line"]) for caller in sure[:_LISTED]]
-        more = len(sure) - _LISTED
-        points += [f"{more}{' or more' * (len(sure) == _READ)} others"] if more > 0 else []
-        draft.say(
-            f"{draft.located(node)} is {'called' if node['kind'] == 'function' else 'used'} by:",
-            points,
-        )
+        if (more := len(sure) - _LISTED) > 0:
+            points.append(f"{more} or more others" if len(sure) == _READ else f"{more} others")
+        verb = "called" if node["kind"] in CALLABLE_KINDS else "used"
+        draft.say(f"{draft.located(node)} is {verb} by:", points)
     else:
         draft.say(
             f"No resolved call outside the tests leads to {draft.located(node)}. Code outside "
@@ -75,19 +87,18 @@ def callers(draft: Draft, node: Json, impact: Json, *, indirect: bool) -> None:
         draft.say(f"In the tests it is called by {draft.several(in_tests, 3)}.")
 
 
-def subclasses(draft: Draft, node: Json, impact: Json) -> None:
+def subclasses(draft: Draft, node: Node, impact: Impact) -> None:
     heirs = [each for each in impact["dependents"] if each["relation"] == "INHERITS"]
     if heirs:
         points = [draft.located(heir) for heir in heirs[: 2 * _LISTED]]
-        draft.say(
-            f"{draft.located(node)} is inherited directly by:",
-            points + ["others"] * (len(heirs) > len(points)),
-        )
+        if len(heirs) > len(points):
+            points.append("others")
+        draft.say(f"{draft.located(node)} is inherited directly by:", points)
     else:
         draft.say(f"No class was found that inherits from {draft.located(node)}.")
 
 
-def tests(draft: Draft, node: Json, impact: Json, most: int) -> None:
+def tests(draft: Draft, node: Node, impact: Impact, most: int) -> None:
     found, totals = impact["tests"], impact["totals"]
     if not found:
         reason = (
@@ -100,23 +111,16 @@ def tests(draft: Draft, node: Json, impact: Json, most: int) -> None:
         draft.say(reason.format(draft.cite(node)))
         return
     verb = "ran" if impact["observed"] else "may run"
-    points = [
-        draft.cite(test, test["title"])
-        + (
-            " (through outside code)"
-            if test["through_outside"]
-            else " (possibly)" * (not test["resolved"])
-        )
-        for test in found[:most]
-    ]
+    points = [draft.cite(test, test["title"]) + _doubt(test) for test in found[:most]]
     direct = sum(test["depth"] == 1 and test["resolved"] for test in found)
-    close = f"; {direct} call{'s' * (direct == 1)} it directly" * (0 < direct < len(found))
+    calling = "1 calls" if direct == 1 else f"{direct} call"
+    close = f"; {calling} it directly" if 0 < direct < len(found) else ""
     start = " Start with:" if totals["tests"] > most else ""
     opening = f"{totals['tests']:,} of {counted(totals['suite'], 'test')} {verb} {draft.cite(node)}"
     draft.say(opening + close + (f".{start}" if start else ":"), points)
 
 
-def issues(draft: Draft, node: Json, impact: Json, *, asked: bool) -> None:
+def issues(draft: Draft, node: Node, impact: Impact, *, asked: bool) -> None:
     if impact["issues"]:
         points = [f"{draft.titled(i)} (names `{i['mentions']}`)" for i in impact["issues"][:4]]
         draft.say(f"Open issues touch {draft.cite(node)} or its callers:", points)
@@ -124,19 +128,19 @@ def issues(draft: Draft, node: Json, impact: Json, *, asked: bool) -> None:
         draft.say(f"No open issue in the graph names {draft.cite(node)} or its callers.")
 
 
-def route(draft: Draft, start: Json, end: Json, *, any_edges: bool) -> None:
-    result = draft.evidence.call("connect", start=address(start), end=address(end))
-    first, last = draft.cite(start), draft.cite(end)
+def route(draft: Draft, start: Target, end: Target, *, any_edges: bool) -> None:
+    result = draft.evidence.ask(CONNECT, questions.connect, start=start, end=end)
+    first, last = draft.cite(start.node), draft.cite(end.node)
     if path := result["calls"]:
         verb = "reaches" if _is_resolved(path) else "may reach"
         opening = f"{first} {verb} {last}"
         if result["reversed"]:
             opening = f"No calls were found from {first} to {last}, but {last} {verb} {first}"
         draft.say(f"{opening} in {counted(len(path['edges']), 'call')}:", _hops(draft, path))
-    elif "path" in start and "path" in end and not any_edges:
+    elif start.is_code and end.is_code and not any_edges:
         draft.say(
-            f"No chain of calls was found between {draft.located(start)} and {draft.located(end)}. "
-            "Outside code or reflection may still join them."
+            f"No chain of calls was found between {draft.located(start.node)} and "
+            f"{draft.located(end.node)}. Outside code or reflection may still join them."
         )
     elif result["paths"]:
         draft.say(f"{first} and {last} are connected like this:", _hops(draft, result["paths"][0]))
@@ -144,41 +148,46 @@ def route(draft: Draft, start: Json, end: Json, *, any_edges: bool) -> None:
         draft.say(f"Nothing in the graph connects {first} and {last}.")
 
 
-def overview(draft: Draft, readme: Json | None) -> None:
-    if readme is None:
-        return
-    text = draft.evidence.call("source", target=readme["path"], limit=80)["source"]
+def overview(draft: Draft, readme: Target) -> None:
+    text = _source(draft, readme, 80)["source"]
     prose = [s for s in sentences(text) if s[0].isalpha() and s.count(" ") > 5 and "://" not in s]
     if prose:
-        draft.say(f'{draft.cite(readme)} says: "{shortened(prose[0], 400)}"')
+        draft.say(f'{draft.cite(readme.node)} says: "{shortened(prose[0], 400)}"')
 
 
 def critical(draft: Draft, *, silos: bool) -> None:
-    functions = draft.evidence.call("critical", limit=30 if silos else _LISTED)["functions"]
+    limit = 30 if silos else _LISTED
+    functions = draft.evidence.ask(CRITICAL, questions.critical, limit=limit)["functions"]
     points = []
     for function in [f for f in functions if f["silo"] or not silos][:_LISTED]:
         active = [draft.cite(author) for author in function["authors"] if author["active"]]
         known = (
             f"active authors: {listed(active[:2], len(active))}" if active else "no active author"
         )
-        facts = [counted(function["callers"], "caller"), *([known] * bool(function["authors"]))]
-        points.append(f"{draft.located(function)}: {'; '.join(facts)}")
+        point = f"{draft.located(function)}: {counted(function['callers'], 'caller')}"
+        points.append(f"{point}; {known}" if function["authors"] else point)
     if points:
-        silo = " that at most one active person has changed" * silos
+        silo = " that at most one active person has changed" if silos else ""
         draft.say(f"The most central functions{silo}, by PageRank over calls:", points)
     elif functions:
         draft.say("Each of the most central functions has at least two active authors.")
 
 
-def _source(draft: Draft, node: Json) -> Json:
-    return draft.evidence.call("source", target=address(node), limit=1)
+def _source(draft: Draft, target: Target, limit: int = 1) -> Source:
+    return draft.evidence.ask(SOURCE, source, target=target, limit=limit)
 
 
-def _is_resolved(path: Json) -> bool:
+def _doubt(test: Caller) -> str:
+    if test["through_outside"]:
+        return " (through outside code)"
+    return "" if test["resolved"] else " (possibly)"
+
+
+def _is_resolved(path: Chain) -> bool:
     return all(edge["type"] == "CALLS" for edge in path["edges"])
 
 
-def _hops(draft: Draft, path: Json) -> list[str]:
+def _hops(draft: Draft, path: Chain) -> list[str]:
     nodes = {node["id"]: node for node in path["nodes"]}
     hops = []
     for edge in path["edges"]:

@@ -5,12 +5,19 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from repobrain.agent.evidence import Evidence
-from repobrain.model.ports import Json
+from repobrain.agent.ask.evidence import Evidence
+from repobrain.model.kinds import CODE_KINDS
+from repobrain.model.results.ask import Citation
+from repobrain.model.results.common import BriefNode
 from repobrain.text.wording import listed, shortened
 
 _LONGEST_ANSWER = 2300
 _LONGEST_TITLE = 110
+
+
+def title_of(change: BriefNode) -> str:
+    """A pull request's or an issue's title, or a commit's subject."""
+    return change.get("title") or str(change.get("subject") or "")
 
 
 class Draft:
@@ -28,25 +35,25 @@ class Draft:
         if paragraph not in self._paragraphs:
             self._paragraphs.append(paragraph)
 
-    def cite(self, node: Json, text: str = "") -> str:
+    def cite(self, node: BriefNode, text: str = "") -> str:
         if node["id"] == "folder:.":
             return "the project"
         text = text or (node["path"] if node["kind"] == "file" else "")
-        is_code = node["kind"] in ("function", "class", "file", "folder")
+        is_code = node["kind"] in (*CODE_KINDS, "folder")
         text = text or (f"commit {node['label']}" if node["kind"] == "commit" else node["label"])
         if node["kind"] != "memory":
             self.evidence.nodes.setdefault(node["id"], node)
         self._cited.setdefault(node["id"], text)
         return f"`{text}`" if is_code else text
 
-    def located(self, node: Json, line: int | None = None) -> str:
+    def located(self, node: BriefNode, line: int | None = None) -> str:
         line = line or node.get("line")
         if node["kind"] == "file":
             return self.cite(node) + (f" (line {line})" if line else "")
         return self.cite(node) + (f" ({node['path']}:{line})" if line else "")
 
-    def titled(self, change: Json) -> str:
-        title = shortened(change.get("title") or change.get("subject") or "", _LONGEST_TITLE)
+    def titled(self, change: BriefNode) -> str:
+        title = shortened(title_of(change), _LONGEST_TITLE)
         return self.cite(change) + (f' "{title}"' if title else "")
 
     def person(self, name: str) -> str:
@@ -54,13 +61,13 @@ class Draft:
         found = next((person for person in people if person["label"] == name), None)
         return self.cite(found) if found else name
 
-    def several(self, nodes: Sequence[Json], most: int, total: int = 0) -> str:
+    def several(self, nodes: Sequence[BriefNode], most: int, total: int = 0) -> str:
         shown = nodes[:most]
         uses = Counter(node["label"] for node in shown)
         names = [self.located(n) if uses[n["label"]] > 1 else self.cite(n) for n in shown]
         return listed(names, total or len(nodes))
 
-    def finish(self) -> tuple[str, list[Json]]:
+    def finish(self) -> tuple[str, list[Citation]]:
         """The text and its citations. Where it is too long, the longest lists lose points."""
         paragraphs = [paragraph.split("\n") for paragraph in self._paragraphs]
         while sum(len(line) + 2 for lines in paragraphs for line in lines) > _LONGEST_ANSWER:
@@ -70,6 +77,7 @@ class Draft:
             longest.pop() if len(longest) > 2 else paragraphs.pop()
             self.truncated = True
         text = "\n\n".join("\n".join(lines) for lines in paragraphs)
-        text += "\n\n(Cut for length. Ask about one thing at a time for more.)" * self.truncated
+        if self.truncated:
+            text += "\n\n(Cut for length. Ask about one thing at a time for more.)"
         kept = sorted((at, i, t) for i, t in self._cited.items() if (at := text.find(t)) >= 0)
         return text, [self.evidence.citation(node_id, words) for _, node_id, words in kept]

@@ -6,17 +6,20 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from repobrain.agent.evidence import Evidence
-from repobrain.agent.rules import past, structure
-from repobrain.agent.rules.draft import Draft
-from repobrain.agent.rules.question import Intent, read_question
-from repobrain.agent.rules.remembered import recalled, tell_memories
-from repobrain.agent.rules.subjects import CHANGES, best_code, described, leading, named_subjects
-from repobrain.model.ports import Json
+from repobrain.agent.ask.evidence import Evidence
+from repobrain.agent.ask.rules import past, structure
+from repobrain.agent.ask.rules.draft import Draft, title_of
+from repobrain.agent.ask.rules.question import Intent, read_question
+from repobrain.agent.ask.rules.remembered import recalled, tell_memories
+from repobrain.agent.ask.rules.subjects import best_code, described, leading, named_subjects
+from repobrain.model.kinds import CHANGE_KINDS, CODE_KINDS
+from repobrain.model.results.common import Node
+from repobrain.model.results.questions import OCCURRENCES
 from repobrain.queries.calls import CallGraph
 from repobrain.queries.connect import call_chain
 from repobrain.queries.reader import Reader
-from repobrain.queries.targets import Target, near_names
+from repobrain.queries.source import occurrences
+from repobrain.queries.targets import Target, folder_target, near_names, target_of
 from repobrain.text.wording import listed, shortened
 
 _MOST_SUBJECTS = 3
@@ -24,17 +27,16 @@ _NEEDS_CALLS = {Intent.CALLERS, Intent.CALLEES, Intent.BREAKS, Intent.TESTS}
 _ABOUT_THE_PAST = {Intent.WHY, Intent.ADDED, Intent.CHANGES, Intent.REVIEWERS, Intent.LAST_CHANGED}
 # These fit almost any wording, so they count only where nothing else was asked.
 _VAGUE = {Intent.ROUTE, Intent.EXPLAIN, Intent.WHERE, Intent.DECISIONS}
-_WHOLE_PROJECT = {"id": "folder:.", "kind": "folder", "path": ".", "label": "./", "url": None}
 
 
-def plain_answer(evidence: Evidence, reader: Reader, text: str, earlier: Sequence[Json]) -> Draft:
-    """`earlier` holds what the session's last answer was about, and then what it cited."""
+def plain_answer(evidence: Evidence, reader: Reader, text: str, earlier: Sequence[Target]) -> Draft:
+    """An answer by rules. `earlier` is what the last one was about, and then what it cited."""
     return _Answer(evidence, reader, text, earlier).write()
 
 
 class _Answer:
     def __init__(
-        self, evidence: Evidence, reader: Reader, text: str, earlier: Sequence[Json]
+        self, evidence: Evidence, reader: Reader, text: str, earlier: Sequence[Target]
     ) -> None:
         self._evidence, self._reader, self._earlier = evidence, reader, earlier
         self._question = read_question(text)
@@ -77,41 +79,41 @@ class _Answer:
                 which = "each in turn" if len(chosen) > 1 else "the first, which is the likeliest"
                 self._draft.say(f"That name fits {names}. This is about {which}.")
             for target in chosen:
-                self._about(target.node, self._subjects.topic)
+                self._about(target, self._subjects.topic)
 
-    def _joined_pair(self, starts: list[Target], ends: list[Target]) -> tuple[Json, Json]:
-        """Where a name has several meanings, the pair that calls join is the one meant."""
-        first, last = ({i: t.node for t in targets for i in t.ids} for targets in (starts, ends))
+    def _joined_pair(self, starts: list[Target], ends: list[Target]) -> tuple[Target, Target]:
+        """The two that are meant: of several meanings, those that calls join."""
+        first, last = ({i: t for t in targets for i in t.ids} for targets in (starts, ends))
         is_ambiguous = len(starts) + len(ends) > 2
         chain = is_ambiguous and call_chain(CallGraph(self._reader), list(first), list(last))
         if chain and chain[1]:
             return first[chain[0]], last[chain[1][-1].target]
-        return starts[0].node, ends[0].node
+        return starts[0], ends[0]
 
     def _about_unknown(self, name: str) -> None:
-        """It is no definition, but may be a setting, a constant, or something since removed."""
+        """Answer for a name that is no definition: a setting, a constant or something removed."""
         draft, word = self._draft, name.removesuffix("()").rpartition(".")[2]
         is_word = word.isidentifier() and "/" not in name and len(word) > 3
         is_past = bool(self._asked & _ABOUT_THE_PAST)
-        found = (
-            self._evidence.call("occurrences", word=word, limit=5, dated=is_past) if is_word else {}
+        found = is_word and self._evidence.ask(
+            OCCURRENCES, occurrences, word=word, limit=5, dated=is_past
         )
-        if hits := found.get("hits"):
+        if found and (hits := found["hits"]):
             places = listed([draft.located(h, h["at"]) for h in hits], found["totals"]["hits"])
             draft.say(
                 f"No function or class here is named `{name}`. `{word}` is spelled in {places}."
             )
             if found["introduced"]:
-                past.first_spelled(draft, word, found["introduced"])
+                past.first_spelled(draft, word, self._target(found["introduced"]))
                 self._asked -= _ABOUT_THE_PAST
             if self._asked - {Intent.CALLERS}:
-                self._about(hits[0], ())
+                self._about(self._target(hits[0]), ())
             return
         if is_word and is_past and self._about_changes([word], spelling=word):
             draft.say(f"No code here spells `{word}` today.")
             return
         near = near_names(self._reader, name) if name[0] not in "#@" else []
-        hint = f" Did you mean {' or '.join(f'`{each}`' for each in near[:3])}?" * bool(near)
+        hint = f" Did you mean {' or '.join(f'`{each}`' for each in near[:3])}?" if near else ""
         draft.say(
             f"Nothing in {self._reader.checkout.name} is named `{shortened(name, 80)}`.{hint}"
         )
@@ -125,35 +127,34 @@ class _Answer:
             )
             if Intent.OVERVIEW in self._asked:
                 query = (
-                    "MATCH (n:File) WHERE toLower(n.path) STARTS WITH 'readme' RETURN "
-                    "min(n.id) AS id"
+                    "MATCH (n:File) WHERE toLower(n.path) STARTS WITH 'readme' RETURN n.id AS id"
                 )
-                readme = self._reader.nodes(
-                    filter(None, (r["id"] for r in self._reader.read(query)))
-                )
-                structure.overview(draft, next(iter(readme), None))
+                if readmes := [row["id"] for row in self._reader.read(query)]:
+                    structure.overview(draft, target_of(self._reader, min(readmes)))
             structure.critical(draft, silos=silos)
             if Intent.OVERVIEW in self._asked:
-                past.experts(draft, _WHOLE_PROJECT)
+                past.experts(draft, folder_target(self._reader, "."))
         elif self._earlier and (not topic or self._question.refers_back):
             self._about(self._antecedent(), topic)
         elif topic:
             self._about_description(topic)
         elif self._asked & {Intent.EXPERTS, Intent.CHANGES} and not self._points_back():
             self._asked &= {Intent.EXPERTS, Intent.CHANGES}
-            self._about(_WHOLE_PROJECT, ())
+            self._about(folder_target(self._reader, "."), ())
 
     def _points_back(self) -> bool:
         whole = ("repo", "project", "codebase")
         return self._question.refers_back and not any(w in self._question.text for w in whole)
 
-    def _antecedent(self) -> Json:
+    def _antecedent(self) -> Target:
         """What "that" means: a pull request if it is being reviewed, a person if "she" wrote it."""
         words = set(self._question.text.lower().replace("?", " ").split())
-        wants = [kind for kind in (*CHANGES, "function", "class", "file") if kind in words]
-        wants += ["pr"] * (Intent.REVIEWERS in self._asked)
-        wants += ["person"] * bool(words & {"he", "she", "his", "her", "him"})
-        fitting = (node for kind in wants for node in self._earlier if node["kind"] == kind)
+        wants = [kind for kind in (*CHANGE_KINDS, *CODE_KINDS) if kind in words]
+        if Intent.REVIEWERS in self._asked:
+            wants.append("pr")
+        if words & {"he", "she", "his", "her", "him"}:
+            wants.append("person")
+        fitting = (target for kind in wants for target in self._earlier if target.kind == kind)
         return next(fitting, self._earlier[0])
 
     def _about_description(self, topic: list[str]) -> None:
@@ -170,25 +171,24 @@ class _Answer:
         is_past = bool(asked & _ABOUT_THE_PAST or Intent.DECISIONS in self._question.intents)
         if is_past and not asked & _NEEDS_CALLS and self._about_changes(topic):
             return
-        if hits := best_code(self._evidence, topic):
+        if hits := best_code(self._evidence, self._reader, topic):
             points = [
                 draft.located(h) + (f': "{h["snippet"]}"' if h["snippet"] else "") for h in hits
             ]
             draft.say(f'The code that best matches "{" ".join(topic)}":', points)
             if asked:
-                self._about(hits[0], ())
+                self._about(self._target(hits[0]), ())
         elif not is_past and len(topic) > 1:
             self._about_changes(topic)
 
     def _about_changes(self, topic: list[str], spelling: str = "") -> bool:
         """Answer from the changes whose titles say so. False if there are none."""
         draft = self._draft
-        hits = described(self._evidence, topic, CHANGES)
+        hits = described(self._evidence, topic, CHANGE_KINDS)
         hits = [
             h for h in hits if h["name_coverage"] >= 0.5 or (h["coverage"] == 1 and len(topic) > 1)
         ]
-        titles = {h["id"]: f"{h.get('title') or h.get('subject')} {h['snippet']}" for h in hits}
-        hits = [hit for hit in hits if spelling in titles[hit["id"]]]
+        hits = [hit for hit in hits if spelling in f"{title_of(hit)} {hit['snippet']}"]
         if Intent.ADDED in self._asked:
             best = max((hit["coverage"] for hit in hits), default=0)
             hits = [hit for hit in hits if hit["coverage"] == best and hit["kind"] != "issue"]
@@ -199,54 +199,59 @@ class _Answer:
             return False
         points: dict[str, str] = {}
         for hit in hits[:6]:
-            history = past.history_of(draft, hit)
+            history = past.history_of(draft, self._target(hit))
             change = next(iter(history["prs"] or history["commits"]), None)
             if hit["kind"] == "commit" and change and change["sweeping"]:
                 change = history["commits"][0]
-            if len(points) < _MOST_SUBJECTS:
-                told = past.told(draft, change, history) if change else draft.titled(hit)
-                points.setdefault((change or hit)["id"], told)
+            told = past.told(draft, change, history) if change else draft.titled(hit)
+            points.setdefault((change or hit)["id"], told)
             if len(points) == _MOST_SUBJECTS:
                 break
-        order = ", oldest first" * (Intent.ADDED in self._asked and len(points) > 1)
+        order = ", oldest first" if Intent.ADDED in self._asked and len(points) > 1 else ""
         draft.say(f'The history says this of "{" ".join(topic)}"{order}:', list(points.values()))
         if Intent.EXPERTS in self._asked:
-            past.experts(draft, hits[0])
+            past.experts(draft, self._target(hits[0]))
         return True
 
-    def _about(self, node: Json, topic: Sequence[str]) -> None:
-        draft, asked = self._draft, self._asked
-        history = cache(lambda: past.history_of(draft, node))
-        impact = cache(lambda: structure.impact_of(draft, node))
+    def _target(self, node: Node) -> Target:
+        return target_of(self._reader, node["id"])
+
+    def _about(self, target: Target, topic: Sequence[str]) -> None:
+        draft, asked, node = self._draft, self._asked, target.node
+        history = cache(lambda: past.history_of(draft, target))
+        impact = cache(lambda: structure.impact_of(draft, target))
         if node["kind"] == "person":
-            past.changes(draft, node, history())
-            past.areas(draft, node)
+            past.changes(draft, history())
+            past.areas(draft, target)
             return
-        if node["kind"] in CHANGES:
+        if node["kind"] in CHANGE_KINDS:
             if Intent.REVIEWERS in asked:
-                past.reviewers(draft, node, history())
+                past.reviewers(draft, history())
             if asked != {Intent.REVIEWERS}:
-                past.change_itself(draft, node, history())
+                past.change_itself(draft, history())
             asked = asked - _ABOUT_THE_PAST - {Intent.CALLEES, Intent.ISSUES}
         elif not asked or ("where" in self._question.text.lower() and not asked & _NEEDS_CALLS):
             only_where = Intent.WHERE in self._question.intents
-            structure.explain(draft, node, with_calls=not only_where)
+            structure.explain(draft, target, with_calls=not only_where)
             if not asked and not only_where:
-                past.last_changed(draft, node, history())
-        if Intent.WHY in asked:
-            past.why(draft, node, history(), topic)
-        elif Intent.CHANGES in asked and not asked & {Intent.EXPERTS, Intent.LAST_CHANGED}:
-            past.why(draft, node, history(), topic) if topic else past.changes(
-                draft, node, history()
-            )
-        if Intent.ADDED in asked and Intent.WHY not in asked:
-            past.why(draft, node, history(), topic) if topic else past.added(draft, node, history())
+                past.last_changed(draft, history())
+        wants_changes = Intent.CHANGES in asked and not asked & {
+            Intent.EXPERTS,
+            Intent.LAST_CHANGED,
+        }
+        if Intent.WHY in asked or (topic and (wants_changes or Intent.ADDED in asked)):
+            past.why(draft, history(), topic)
+        else:
+            if wants_changes:
+                past.changes(draft, history())
+            if Intent.ADDED in asked:
+                past.added(draft, history())
         if Intent.LAST_CHANGED in asked and not asked & _NEEDS_CALLS:
-            past.last_changed(draft, node, history())
+            past.last_changed(draft, history())
         if Intent.REVIEWERS in asked:
-            past.reviewers(draft, node, history())
+            past.reviewers(draft, history())
         if Intent.CALLEES in asked:
-            structure.callees(draft, node)
+            structure.callees(draft, target)
         elif node["kind"] == "class" and re.search(r"subclass|inherit|extend", self._question.text):
             structure.subclasses(draft, node, impact())
         elif asked & {Intent.CALLERS, Intent.BREAKS} and asked != {Intent.BREAKS, Intent.TESTS}:
@@ -256,7 +261,7 @@ class _Answer:
         if asked & {Intent.ISSUES, Intent.BREAKS}:
             structure.issues(draft, node, impact(), asked=Intent.ISSUES in asked)
         if Intent.EXPERTS in asked:
-            past.experts(draft, node)
+            past.experts(draft, target)
 
     def _no_answer(self) -> str:
         name, topic = self._reader.checkout.name, " ".join(self._subjects.topic)

@@ -1,0 +1,1 @@
+"""Answering a question in prose, with citations."""

@@ -1,0 +1,79 @@
+"""Each question and answer, kept with what it used, so that a follow-up has its context."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from repobrain.graph.connection import Statement
+from repobrain.graph.context import Context
+from repobrain.memory.access import Memories
+from repobrain.memory.store import Store
+from repobrain.model.ids import kind_of
+from repobrain.model.results.common import BriefNode
+from repobrain.queries.reader import Reader
+from repobrain.queries.targets import Target, target_of
+from repobrain.text.redaction import redact
+
+_TURNS_KEPT = 2
+_MOST_USED = 40
+_LONGEST_TEXT = 6000
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    turns: tuple[tuple[str, str], ...] = ()  # question and answer, oldest first
+    used: tuple[Target, ...] = ()  # the latest turn's first; within a turn, its targets first
+
+
+def earlier_in(context: Context, reader: Reader, session: str) -> Conversation:
+    if not session:
+        return Conversation()
+    rows = _store(context, reader).graph.read(
+        "MATCH (e:Episode {session: $session, owner: $owner}) WITH e ORDER BY e.time DESC "
+        f"LIMIT {_TURNS_KEPT} OPTIONAL MATCH (e)-[u:USED]->(s:Subject) "
+        "WITH e, u, s ORDER BY u.rank "
+        "RETURN e.time AS time, e.question AS question, e.answer AS answer, collect(s.id) AS used "
+        "ORDER BY time DESC",
+        session=redact(session),
+        owner=context.database.owner,
+    )
+    used = []
+    for node_id in dict.fromkeys(node_id for row in rows for node_id in row["used"]):
+        if kind_of(node_id) == "folder" or reader.nodes([node_id]):
+            used.append(target_of(reader, node_id))
+    return Conversation(tuple((r["question"], r["answer"]) for r in reversed(rows)), tuple(used))
+
+
+def record(
+    context: Context, reader: Reader, session: str, turn: tuple[str, str], used: Sequence[BriefNode]
+) -> str:
+    """Store a turn with what it used, the most relevant first. Returns the episode's id."""
+    question, answer = (redact(text[:_LONGEST_TEXT]) for text in turn)
+    episode_id = f"episode:{os.urandom(6).hex()}"
+    fields = {"id": episode_id, "question": question, "answer": answer, "time": time.time()}
+    fields |= {"session": redact(session), "owner": context.database.owner}
+    subjects, memories = [], []
+    for rank, node in enumerate(list({node["id"]: node for node in used}.values())[:_MOST_USED]):
+        if node["kind"] == "memory":
+            memories.append({"id": node["id"], "rank": rank})
+        else:
+            subjects.append({"id": node["id"], "rank": rank, "name": node["label"]})
+    statements = [Statement("CREATE (e:Episode) SET e = $fields", {"fields": fields})]
+    for find, rows in (
+        ("MERGE (s:Subject {id: r.id}) ON CREATE SET s.name = r.name", subjects),
+        ("MATCH (s:Memory {id: r.id})", memories),
+    ):
+        start, link = "MATCH (e:Episode {id: $id})", "CREATE (e)-[:USED {rank: r.rank}]->(s)"
+        query = f"{start} UNWIND $rows AS r {find} {link}"
+        statements.append(Statement(query, {"id": episode_id, "rows": rows}))
+    store = _store(context, reader)
+    with store.writing():
+        store.change(statements)
+    return episode_id
+
+
+def _store(context: Context, reader: Reader) -> Store:
+    return Memories(context, reader.checkout).project
