@@ -14,7 +14,7 @@ from repobrain.memory.records import LONGEST_TEXT, Time, checked_text, cleaned
 from repobrain.memory.remember import Statement
 from repobrain.model.errors import RepoBrainError, UsageError
 from repobrain.model.ids import SymbolId, kind_of
-from repobrain.model.kinds import KINDS, SYMBOL_KINDS
+from repobrain.model.kinds import CODE_KINDS, KINDS
 from repobrain.model.project import Checkout
 from repobrain.model.results.common import BriefNode, Chain, Edge
 from repobrain.model.results.memory import Listed, Recalled, Remembered, ShownMemory
@@ -142,7 +142,7 @@ def memories_about(
         return []
     ids = set(node_ids)
     wanted = set(ids)
-    for kind in ("file", *SYMBOL_KINDS):
+    for kind in CODE_KINDS:
         if of_kind := sorted(name for name in ids if kind_of(name) == kind):
             label = KINDS[kind].label
             query = f"UNWIND $ids AS id MATCH (n:{label} {{id: id}}) RETURN n.former AS ids"

@@ -10,9 +10,6 @@ from repobrain.graph.context import Context
 from repobrain.memory import admin, operations
 from repobrain.memory.capture import conversation
 from repobrain.memory.digest import digest
-from repobrain.memory.operations import memories_about as memories_about
-from repobrain.memory.operations import memory_revision as memory_revision
-from repobrain.memory.operations import refresh_mirror as refresh_mirror
 from repobrain.model.results import memory as results
 from repobrain.tools.tool import Input, Limit, Tool, tool
 
