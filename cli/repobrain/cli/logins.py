@@ -13,7 +13,8 @@ import typer
 from repobrain.cli.terminal import Terminal, yellow
 from repobrain.github.site import configured_site
 from repobrain.model.errors import RepoBrainError, UsageError
-from repobrain.model.ports import Endpoint, Json
+from repobrain.model.ports import Endpoint
+from repobrain.model.results.housekeeping import Credential
 from repobrain.system import credentials, vault
 from repobrain.system.credentials import KEYRING, PRESETS, Preset, Secret
 from repobrain.system.home import Home
@@ -101,7 +102,7 @@ def log_out(service: str, url: str) -> str:
     return done + (f" A secret still comes from {left}." if left else "")
 
 
-def describe(service: str) -> Json:
+def describe(service: str) -> Credential:
     secret, host, model = Secret(), "", None
     if service == "github":
         api = configured_site().rest

@@ -12,8 +12,9 @@ from typing import Annotated
 import typer
 
 from repobrain.cli.terminal import Terminal, dim, yellow
-from repobrain.model.ports import Json, Origin
-from repobrain.model.results.common import ResultT
+from repobrain.model.ports import Origin
+from repobrain.model.results.common import Result, ResultT
+from repobrain.model.results.events import Event
 from repobrain.system.client import Client
 from repobrain.system.home import Home
 from repobrain.system.settings import Settings
@@ -57,7 +58,7 @@ def client(repo: str = "", *, with_model: bool = False, origin: Origin | None = 
     )
 
 
-def show_event(event: Json) -> None:
+def show_event(event: Event) -> None:
     """What the service says while it works."""
     if event["type"] == "notice":
         Terminal(sys.stderr).line(dim(event["text"]))
@@ -72,8 +73,9 @@ def report(
 ) -> None:
     """Print a tool's result, after what the user must know to trust it."""
     terminal, warnings = Terminal(sys.stdout), Terminal(sys.stderr)
-    for notice in result.get("notices", ()):
-        opens_answer = notice == result.get("preface") and not as_json
+    common: Result = result  # mypy types `get` only on the class itself
+    for notice in common.get("notices", ()):
+        opens_answer = notice == common.get("preface") and not as_json
         (terminal if opens_answer else warnings).line(yellow(notice))
     if as_json:
         print(json.dumps(result, indent=2 if sys.stdout.isatty() else None))
@@ -81,5 +83,5 @@ def report(
     render(terminal, result)
     if show_queries:
         terminal.heading("Cypher")
-        for query in result.get("queries", ()):
+        for query in common.get("queries", ()):
             terminal.line("  ", query)

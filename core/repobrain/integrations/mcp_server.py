@@ -17,9 +17,10 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from repobrain.integrations.hosts import WORKSPACE
-from repobrain.integrations.mcp_text import as_text
+from repobrain.integrations.mcp_text import McpResult, as_text
 from repobrain.model.errors import RepoBrainError
-from repobrain.model.ports import Json, Origin
+from repobrain.model.ports import Origin
+from repobrain.model.results.common import ToolName
 from repobrain.model.version import VERSION
 from repobrain.system.client import Client
 from repobrain.system.repository import root_of
@@ -95,7 +96,7 @@ class _Session:
         )
         try:
             result = await anyio.to_thread.run_sync(
-                client.call, params.name, arguments, abandon_on_cancel=True
+                client.call, ToolName[McpResult](params.name), arguments, abandon_on_cancel=True
             )
         except RepoBrainError as error:
             return _result(str(error), True)
@@ -129,7 +130,7 @@ def _client_name(context: ServerRequestContext[Any]) -> str:
 
 
 def _declared(tool: Tool) -> types.Tool:
-    schema: Json = tool.schema()
+    schema = tool.schema()
     schema["properties"]["repo"] = _REPO
     hints = types.ToolAnnotations(
         read_only_hint=not tool.writes, destructive_hint=False, open_world_hint=False

@@ -2,12 +2,27 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from repobrain.model.ports import Json
-from repobrain.text.compact import compact
+from repobrain.model.results.memory import (
+    RECALL,
+    Recalled,
+    Remembered,
+    Revised,
+    ShownMemory,
+)
+from repobrain.model.results.questions import (
+    Connection,
+    Critical,
+    Experts,
+    History,
+    Impact,
+    Rows,
+    Search,
+    Source,
+)
+from repobrain.text.compact import compact, quoted
 from repobrain.text.controls import printable
 from repobrain.text.wording import day, shortened
 
@@ -15,17 +30,38 @@ from repobrain.text.wording import day, shortened
 _LONGEST_RESULT = 60_000
 _CUT = "[Cut. Narrow the request, or change `limit`.]"
 
+McpResult = (
+    Impact
+    | History
+    | Experts
+    | Critical
+    | Connection
+    | Search
+    | Rows
+    | Source
+    | Recalled
+    | Remembered
+    | Revised
+)
 
-def as_text(tool: str, result: Json) -> str:
+
+def as_text(tool: str, result: McpResult) -> str:
     result = _printable(result)  # before any of it is quoted, which would spell the escapes out
-    describe = {"remember": _remembered, "recall": _recalled, "revise_memory": _recalled}.get(tool)
-    body = "\n".join(describe(result)) if describe else compact(result)
-    text = "\n".join([*(f"Note: {notice}" for notice in result["notices"]), body])
+    text = "\n".join([*(f"Note: {notice}" for notice in result["notices"]), *_lines(tool, result)])
     is_cut = len(text) > _LONGEST_RESULT or result.get("truncated")
     return f"{text[:_LONGEST_RESULT]}\n{_CUT}" if is_cut else text
 
 
+def _lines(tool: str, result: McpResult) -> Iterator[str]:
+    if tool == RECALL and "memories" in result:
+        return _recalled(result["memories"])
+    if "memory" not in result:
+        return iter([compact(result)])
+    return _recalled(result["memories"]) if "memories" in result else _remembered(result)
+
+
 def _printable(value: Any) -> Any:
+    """JSON from the wire, with no control characters in its strings."""
     if isinstance(value, dict):
         return {key: _printable(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -33,31 +69,33 @@ def _printable(value: Any) -> Any:
     return printable(value) if isinstance(value, str) else value
 
 
-def _memory(memory: Json) -> str:
+def _memory(memory: ShownMemory) -> str:
     facts = [day(memory["said_at"]), " via ".join(filter(None, [memory["author"], memory["tool"]]))]
-    facts += ["the user's, for all projects"] * (memory["scope"] == "global")
-    facts += ["derived"] * memory["derived"]
+    if memory["scope"] == "global":
+        facts.append("the user's, for all projects")
+    if memory["derived"]:
+        facts.append("derived")
     facts += [f"about {subject['name']}" for subject in memory["about"][:3]]
-    if memory.get("found", {}).get("by", "text") != "text":
+    if "found" in memory and memory["found"]["by"] != "text":
         facts.append(memory["found"]["why"])
     if memory["superseded_by"]:
         facts.append(f"SUPERSEDED by {memory['superseded_by']}: {memory['reason']}")
     elif memory["stale"]:
         facts.append(f"STALE, re-check: {memory['stale_reason']}")
     facts += [f"may conflict with {other}" for other in memory["conflicts_with"]]
-    text = json.dumps(shortened(memory["text"], 2000), ensure_ascii=False)
+    text = quoted(shortened(memory["text"], 2000))
     return f"{memory['id']}: {text} ({'; '.join(facts)})"
 
 
-def _recalled(result: Json) -> Iterator[str]:
-    if not result["memories"]:
+def _recalled(memories: Sequence[ShownMemory]) -> Iterator[str]:
+    if not memories:
         yield "No memory matches that."
-    for memory in result["memories"]:
+    for memory in memories:
         yield f"- {_memory(memory)}"
         yield from (f"  - before: {_memory(earlier)}" for earlier in memory.get("history", ()))
 
 
-def _remembered(result: Json) -> Iterator[str]:
+def _remembered(result: Remembered) -> Iterator[str]:
     yield f"{'Already known' if result['repeat'] else 'Remembered'} {_memory(result['memory'])}"
     yield from (f"Retired {_memory(memory)}" for memory in result["superseded"])
     yield from (f"Candidate {_memory(memory)}" for memory in result["candidates"])

@@ -15,6 +15,7 @@ from repobrain.graph.engine import LOW_DISK_BYTES, Engine, disk_full
 from repobrain.memory.inheritance import Projects
 from repobrain.model.errors import EngineError, UsageError
 from repobrain.model.ports import ChatModel, Emit, Endpoint, Json, Origin
+from repobrain.model.results.common import Result
 from repobrain.system import environment
 from repobrain.system.home import Home
 from repobrain.system.settings import Settings
@@ -64,13 +65,13 @@ class Runtime:
             self.home, database, memory, folder, settings, repo, origin, fallback, model, emit
         )
 
-    def call(self, request: Json, emit: Emit) -> Json:
+    def call(self, request: Json, emit: Emit) -> Result:
         # An older client sends only the few variables in its settings.
         variables = {**request.get("environment", os.environ), **request["settings"]["environment"]}
         with environment.of_client(variables):
             return self._call(request, emit)
 
-    def _call(self, request: Json, emit: Emit) -> Json:
+    def _call(self, request: Json, emit: Emit) -> Result:
         tool = self._tools.get(request["tool"])
         if tool is None:
             raise UsageError(f"No tool is named {request['tool']}.", ", ".join(self._tools))
@@ -84,7 +85,7 @@ class Runtime:
         # The embedded database died or was restarted under a read, which is safe to repeat.
         return self._run(tool, request, emit)
 
-    def _run(self, tool: Tool, request: Json, emit: Emit) -> Json:
+    def _run(self, tool: Tool, request: Json, emit: Emit) -> Result:
         context = self.context(
             Path(request["folder"]).resolve(),
             Settings.from_json(request["settings"]),
@@ -97,4 +98,6 @@ class Runtime:
         context.may_guess = request.get("may_guess", True)
         context.attended = request.get("attended", True)
         result = tool(context, request["arguments"]) | {"notices": context.notices}
-        return result | ({"preface": context.preface} if context.preface else {})
+        if context.preface:
+            result["preface"] = context.preface
+        return result

@@ -16,6 +16,8 @@ from filelock import FileLock, Timeout
 
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.ports import Json
+from repobrain.model.results.events import Event
+from repobrain.model.results.housekeeping import ServiceState
 from repobrain.model.version import VERSION
 from repobrain.queries.stamps import scan_ahead
 from repobrain.service.runtime import Runtime
@@ -147,10 +149,10 @@ class _Service:
 
     def _status(self) -> Json:
         pids = [pid for pid in (os.getpid(), self._runtime.engine.pid) if pid]
-        return {"result": {"running": True, "pids": pids, "version": VERSION}}
+        return {"result": ServiceState(running=True, pids=pids, version=VERSION)}
 
     def _reply(self, connection: socket.socket, request: Json) -> Json:
-        def emit(event: Json) -> None:
+        def emit(event: Event) -> None:
             wire.send(connection, {"event": event})
 
         try:

@@ -15,6 +15,7 @@ from typing import cast
 from repobrain.model.errors import EngineError, RepoBrainError, error_named
 from repobrain.model.ports import Emit, Json, Origin
 from repobrain.model.results.common import ResultT, ToolName
+from repobrain.model.results.housekeeping import ServiceState
 from repobrain.model.version import VERSION
 from repobrain.system import wire
 from repobrain.system.home import Home
@@ -68,7 +69,7 @@ def embedded_database(home: Home) -> Iterator[str]:
         yield result["socket"]
 
 
-def control(home: Home, op: str) -> Json | None:
+def control(home: Home, op: str) -> ServiceState | None:
     """Send "status" or "stop" to the service. None if it is not running."""
     connection = _connect(home)
     if connection is None:

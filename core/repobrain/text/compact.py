@@ -3,23 +3,85 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
-from repobrain.model.ports import Json
+from repobrain.model.results.common import Chain, Node
+from repobrain.model.results.memory import ShownMemory
+from repobrain.model.results.questions import Caller, CentralFunction, Entry, Expert, Lookup
 from repobrain.text.prose import gist
 from repobrain.text.wording import shortened
 
 _GIST_LENGTH = 200
 _LONGEST_ROW = 400
 _CHAIN_SHOWN = 4
+_NO_TESTS = "tests: no chain found; one may still reach it through outside code"
+
+Item = TypeVar("Item")
 
 
-def compact(result: Json) -> str:
+def compact(result: Lookup) -> str:
     return "\n".join(_lines(result)) or "Nothing found."
 
 
-def chain_text(path: Json) -> str:
-    text = str(path["nodes"][0]["label"])
+def quoted(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _lines(result: Lookup) -> Iterator[str]:
+    def section(key: str, items: Sequence[Item], describe: Callable[[Item], str]) -> list[str]:
+        total = result["totals"].get(key, 0) if "totals" in result else 0
+        heading = f"{key} ({len(items)} of {total}):" if total > len(items) else f"{key}:"
+        return [heading, *(f"- {describe(item)}" for item in items)] if items else []
+
+    if "target" in result and (target := result["target"]):
+        yield _node(target)
+    if "memories" in result:
+        yield from section("memories", result["memories"], _memory)
+    if "callers" in result:
+        changed, tests = result.get("changed", []), result["tests"]
+        yield from section("changed", changed, lambda node: f"{_node(node)} {node['status']}")
+        callers = section("callers", result["callers"], lambda c: _node(c) + _route(c))
+        yield from callers or ["callers: none found outside the tests"]
+        yield from section(
+            "dependents", result["dependents"], lambda d: f"{_node(d)} {d['relation'].lower()} it"
+        )
+        yield from section("tests", tests, lambda t: t["title"] + _route(t)) or [_NO_TESTS]
+        yield from section("issues", result["issues"], _summary)
+        yield from section(
+            "changes_with",
+            result["changes_with"],
+            lambda file: f"{file['path']} ({file['commits']} of {file['of']} commits)",
+        )
+    elif "prs" in result:
+        yield from section("changed", result["changed"], _node)
+        for key in ("prs", "commits", "issues"):
+            yield from section(key, result[key], _entry)
+        if result["origin"]:
+            yield f"first added: {_entry(result['origin'])}"
+    elif "experts" in result:
+        yield from section("experts", result["experts"], _expert)
+        areas = result.get("areas", [])
+        yield from section("areas", areas, lambda a: f"{a['path']}: {a['commits']} commits")
+    elif "functions" in result:
+        yield from section("functions", result["functions"], _critical)
+    elif "introduced" in result:
+        yield from section("hits", result["hits"], _summary)
+    elif "hits" in result:
+        yield from section("hits", result["hits"], lambda h: _summary(h, text=h["snippet"]))
+    elif "rows" in result:
+        rows = section("rows", result["rows"], lambda row: shortened(quoted(row), _LONGEST_ROW))
+        yield from rows or ["No rows."]
+    elif "start" in result:
+        yield from [*map(_chain, result["paths"])] or ["No chain."]
+    elif "source" in result:
+        called = result["calls_out"]
+        yield from section("calls_out", called, lambda n: _node(n) + _doubt(n["resolved"]))
+        yield result["source"] + ("\n[cut]" if result["truncated"] else "")
+
+
+def _chain(path: Chain) -> str:
+    text = path["nodes"][0]["label"]
     for edge, node in zip(path["edges"], path["nodes"][1:], strict=True):
         forward = edge["target"] == node["id"]
         text += f" -{edge['type']}-> " if forward else f" <-{edge['type']}- "
@@ -27,59 +89,52 @@ def chain_text(path: Json) -> str:
     return text
 
 
-def _lines(result: Json) -> Iterator[str]:
-    if result.get("target"):
-        yield _node(result["target"])
-    for key, describe in _SECTIONS.items():
-        entries = result.get(key)
-        if entries:
-            total = result.get("totals", {}).get(key, len(entries))
-            yield f"{key} ({len(entries)} of {total}):" if total > len(entries) else f"{key}:"
-            yield from (f"- {describe(entry)}" for entry in entries)
-        elif entries is not None and key in _WHEN_EMPTY:
-            yield _WHEN_EMPTY[key]
-    if result.get("origin"):
-        yield f"first added: {_change(result['origin'])}"
-    if "start" in result:
-        yield from map(chain_text, result["paths"]) if result["paths"] else ["No chain."]
-    if "source" in result:
-        yield result["source"] + "\n[cut]" * result["truncated"]
-
-
-def _node(node: Json) -> str:
+def _node(node: Node) -> str:
     place = f" ({node['path']}:{node['line']})" if node.get("line") else ""
     title = node.get("title") or node.get("subject")
-    return f"{node['label']}{place}" + (
-        f" {json.dumps(title, ensure_ascii=False)}" if title else ""
-    )
+    return node["label"] + place + (f" {quoted(title)}" if title else "")
 
 
-def _route(entry: Json) -> str:
-    if entry["observed"]:
+def _doubt(resolved: bool) -> str:
+    return "" if resolved else " [possible only]"
+
+
+def _route(caller: Caller) -> str:
+    if caller["observed"]:
         return " [observed]"
     steps = [
-        f"{'may call' if s['type'] == 'MAY_CALL' else 'calls'} {s['to']}" for s in entry["chain"]
+        f"{'may call' if s['type'] == 'MAY_CALL' else 'calls'} {s['to']}" for s in caller["chain"]
     ]
     if len(steps) > _CHAIN_SHOWN:
         steps[1:-1] = ["…"]
-    remarks = " [possible only]" * (not entry["resolved"])
-    return f" {', '.join(steps)}{remarks}{' [via outside code]' * entry['through_outside']}"
+    outside = " [via outside code]" if caller["through_outside"] else ""
+    return f" {', '.join(steps)}{_doubt(caller['resolved'])}{outside}"
 
 
-def _change(entry: Json) -> str:
-    facts = [entry.get("date"), entry.get("author") and f"by {entry['author']}"]
-    facts += [entry.get("change") != "edited" and entry.get("change"), entry.get("state")]
-    facts += [entry.get("sweeping") and "sweeping", entry.get("pr") and f"in PR #{entry['pr']}"]
-    facts += [f"fixes issue #{number}" for number in entry.get("fixes", ())]
-    facts += [entry.get("reviewers") and f"reviewed by {', '.join(entry['reviewers'])}"]
-    facts += [entry.get("fixed_by") and f"fixed by {entry['fixed_by']}"]
-    title = entry.get("title") or entry.get("subject") or ""
-    text = entry.get("snippet") or gist(entry.get("body", ""), _GIST_LENGTH, besides=title)
-    quoted = f": {json.dumps(text, ensure_ascii=False)}" if text else ""
-    return f"{_node(entry)} {', '.join(filter(None, facts))}".rstrip() + quoted
+def _entry(entry: Entry) -> str:
+    before = [f"by {entry['author']}" if entry["author"] else None]
+    before.append(entry.get("change") if entry.get("change") != "edited" else None)
+    after = [f"in PR #{entry['pr']}"] if entry.get("pr") else []
+    after += [f"fixes issue #{number}" for number in entry.get("fixes", ())]
+    if entry.get("reviewers"):
+        after.append(f"reviewed by {', '.join(entry['reviewers'])}")
+    if entry.get("fixed_by"):
+        after.append(f"fixed by {entry['fixed_by']}")
+    return _summary(entry, before, after)
 
 
-def _expert(person: Json) -> str:
+def _summary(
+    node: Node, before: Sequence[str | None] = (), after: Sequence[str] = (), text: str = ""
+) -> str:
+    """A node with its date, its state between other facts, and the gist of its text."""
+    sweeping = "sweeping" if node.get("sweeping") else None
+    facts = filter(None, [node.get("date"), *before, node.get("state"), sweeping, *after])
+    title = node.get("title") or node.get("subject") or ""
+    text = text or gist(node.get("body", ""), _GIST_LENGTH, besides=title)
+    return f"{_node(node)} {', '.join(facts)}".rstrip() + (f": {quoted(text)}" if text else "")
+
+
+def _expert(person: Expert) -> str:
     login = f" (@{person['login']})" if person["login"] else ""
     reviews = f", {person['reviews']} reviews" if person["reviews"] else ""
     evidence = ", ".join(change["label"] for change in person["evidence"])
@@ -89,43 +144,18 @@ def _expert(person: Json) -> str:
     )
 
 
-def _critical(function: Json) -> str:
+def _critical(function: CentralFunction) -> str:
     active = ", ".join(author["name"] for author in function["authors"] if author["active"])
-    silo = " [knowledge silo]" * function["silo"]
+    silo = " [knowledge silo]" if function["silo"] else ""
     return f"{_node(function)}: {function['callers']} callers; active: {active or 'nobody'}{silo}"
 
 
-def _memory(memory: Json) -> str:
-    marks = " [STALE: its code changed; re-check it]" * memory["stale"]
-    marks += " [superseded]" * (memory["status"] != "active")
-    marks += " [derived by a model]" * bool(memory.get("derived"))
-    marks += f" [conflicts with {', '.join(memory['conflicts_with'])}]" * bool(
-        memory["conflicts_with"]
-    )
-    return (
-        f"{memory['id']}: {json.dumps(shortened(memory['text'], 600), ensure_ascii=False)}{marks}"
-    )
-
-
-_SECTIONS: dict[str, Callable[[Json], str]] = {
-    "memories": _memory,
-    "changed": lambda node: f"{_node(node)} {node.get('status', '')}".rstrip(),
-    "callers": lambda entry: _node(entry) + _route(entry),
-    "dependents": lambda node: f"{_node(node)} {node['relation'].lower()} it",
-    "tests": lambda entry: entry["title"] + _route(entry),
-    "prs": _change,
-    "commits": _change,
-    "issues": _change,
-    "changes_with": lambda file: f"{file['path']} ({file['commits']} of {file['of']} commits)",
-    "experts": _expert,
-    "areas": lambda area: f"{area['path']}: {area['commits']} commits",
-    "functions": _critical,
-    "hits": _change,
-    "calls_out": lambda node: _node(node) + " [possible only]" * (not node["resolved"]),
-    "rows": lambda row: shortened(json.dumps(row, ensure_ascii=False), _LONGEST_ROW),
-}
-_WHEN_EMPTY = {
-    "callers": "callers: none found outside the tests",
-    "tests": "tests: no chain found; one may still reach it through outside code",
-    "rows": "No rows.",
-}
+def _memory(memory: ShownMemory) -> str:
+    marks = {
+        "STALE: its code changed; re-check it": memory["stale"],
+        "superseded": memory["status"] != "active",
+        "derived by a model": memory["derived"],
+        f"conflicts with {', '.join(memory['conflicts_with'])}": memory["conflicts_with"],
+    }
+    shown = "".join(f" [{mark}]" for mark, applies in marks.items() if applies)
+    return f"{memory['id']}: {quoted(shortened(memory['text'], 600))}{shown}"

@@ -138,7 +138,7 @@ def occurrences(context: Context, arguments: OccurrencesInput) -> results.Occurr
     return source_text.occurrences(context, arguments.word, arguments.limit, dated=arguments.dated)
 
 
-TOOLS: tuple[Tool[results.Question | results.Occurrences], ...] = (
+TOOLS: tuple[Tool[results.Lookup], ...] = (
     impact,
     history,
     experts,

@@ -74,23 +74,12 @@ def tool(
     viewer: bool = False,
     model: tuple[str, ...] | None = None,
     model_limit: int = 6,
-    for_models: bool = False,  # the same as `mcp`, until no declaration uses it
 ) -> Callable[[Callable[[Context, InputT], ResultT]], Tool[ResultT]]:
     """Declare `function(context, arguments)` a tool. Its docstring is its description."""
 
     def declare(function: Callable[[Context, InputT], ResultT]) -> Tool[ResultT]:
         description = " ".join((inspect.getdoc(function) or "").split())
         takes = get_type_hints(function)["arguments"]
-        return Tool(
-            name,
-            description,
-            takes,
-            function,
-            writes,
-            mcp or for_models,
-            viewer,
-            model,
-            model_limit,
-        )
+        return Tool(name, description, takes, function, writes, mcp, viewer, model, model_limit)
 
     return declare

@@ -10,7 +10,8 @@ import typer
 from repobrain.cli.options import AsJson, group, report
 from repobrain.cli.terminal import Terminal, bold, dim, green, yellow
 from repobrain.model.errors import UsageError
-from repobrain.model.ports import Json
+from repobrain.model.results.common import Result
+from repobrain.model.results.housekeeping import Credential
 
 
 class Service(StrEnum):
@@ -23,6 +24,15 @@ class Provider(StrEnum):
     groq = "groq"
     openai = "openai"
     ollama = "ollama"
+
+
+class Outcome(Result):
+    service: str
+    message: str
+
+
+class Credentials(Result):
+    credentials: list[Credential]
 
 
 def register(app: typer.Typer) -> None:
@@ -54,7 +64,7 @@ def login(
         message = logins.log_in_to_model(provider or "", url, model)
     else:
         message = logins.log_in_to_database(url) if service == "db" else logins.log_in_to_github()
-    report({"service": service, "message": message}, as_json, _render_message)
+    report(Outcome(service=service, message=message), as_json, _render_message)
 
 
 def logout(
@@ -65,7 +75,7 @@ def logout(
     """Erase a stored secret."""
     from repobrain.cli import logins
 
-    report({"service": service, "message": logins.log_out(service, url)}, as_json, _render_message)
+    report(Outcome(service=service, message=logins.log_out(service, url)), as_json, _render_message)
 
 
 def status(
@@ -76,14 +86,14 @@ def status(
     from repobrain.cli import logins
 
     services = [service] if service else list(Service)
-    report({"credentials": [logins.describe(each) for each in services]}, as_json, _render_status)
+    report(Credentials(credentials=[*map(logins.describe, services)]), as_json, _render_status)
 
 
-def _render_message(terminal: Terminal, result: Json) -> None:
+def _render_message(terminal: Terminal, result: Outcome) -> None:
     terminal.prose(result["message"])
 
 
-def _render_status(terminal: Terminal, result: Json) -> None:
+def _render_status(terminal: Terminal, result: Credentials) -> None:
     entries = result["credentials"]
     terminal.table(
         (

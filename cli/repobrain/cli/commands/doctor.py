@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Callable, Iterator
+from typing import TypedDict
 
 import typer
 
 from repobrain.cli.options import AsJson, client, report
 from repobrain.cli.terminal import Terminal, dim, green, red
 from repobrain.model.errors import RepoBrainError
-from repobrain.model.ports import Json
+from repobrain.model.results.common import Result
+from repobrain.model.results.housekeeping import DATABASE
 from repobrain.model.version import VERSION
 from repobrain.system.git_version import checked_git_version
 from repobrain.system.home import Home
@@ -19,15 +21,27 @@ from repobrain.text.wording import counted
 _LOW_DISK_BYTES = 200 << 20
 
 
+class Check(TypedDict):
+    name: str
+    ok: bool
+    detail: str
+
+
+class Diagnosis(Result):
+    version: str
+    ok: bool
+    checks: list[Check]
+
+
 def register(app: typer.Typer) -> None:
     app.command()(doctor)
 
 
 def doctor(as_json: AsJson = False) -> None:
     """Check the installation. It exits with 1 if something needs mending."""
-    checks = [{"name": name, "ok": ok, "detail": detail} for name, ok, detail in _checks()]
+    checks = [Check(name=name, ok=ok, detail=detail) for name, ok, detail in _checks()]
     healthy = all(check["ok"] for check in checks)
-    report({"version": VERSION, "ok": healthy, "checks": checks}, as_json, _render)
+    report(Diagnosis(version=VERSION, ok=healthy, checks=checks), as_json, _render)
     if not healthy:
         raise typer.Exit(1)
 
@@ -60,7 +74,7 @@ def _home() -> str:
 
 
 def _database() -> str:
-    state = client().call("database")
+    state = client().call(DATABASE)
     place = "embedded" if state["embedded"] else f"at {state['place']}"
     projects = counted(state["projects"], "project")
     return f"FalkorDB {place}, format {state['format']}, {projects}"
@@ -90,7 +104,7 @@ def _window() -> str:
     return f"`view` uses the browser. {reason}" if reason else "available"
 
 
-def _render(terminal: Terminal, result: Json) -> None:
+def _render(terminal: Terminal, result: Diagnosis) -> None:
     terminal.line(f"RepoBrain {result['version']}")
     width = max(len(check["name"]) for check in result["checks"])
     for check in result["checks"]:

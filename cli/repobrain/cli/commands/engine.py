@@ -7,10 +7,15 @@ import typer
 from repobrain.cli.options import AsJson, client, group, report
 from repobrain.cli.terminal import Terminal, dim, green
 from repobrain.model.errors import DamagedError, RepoBrainError
-from repobrain.model.ports import Json
+from repobrain.model.results.housekeeping import DATABASE, REPOS, RESTORE_CATALOG, ServiceState
+from repobrain.model.results.memory import RESTORE_BACKUPS, Restored
 from repobrain.system.client import control
 from repobrain.system.home import Home
 from repobrain.text.wording import counted
+
+
+class Recovery(Restored):
+    set_aside: str
 
 
 def register(app: typer.Typer) -> None:
@@ -23,7 +28,7 @@ def register(app: typer.Typer) -> None:
 
 def start(as_json: AsJson = False) -> None:
     """Start the service and the database."""
-    client().call("repos")
+    client().call(REPOS)
     status(as_json)
 
 
@@ -36,8 +41,9 @@ def stop(as_json: AsJson = False) -> None:
 def status(as_json: AsJson = False) -> None:
     """Say whether the service runs."""
     home = Home.from_environment()
-    state = control(home, "status") or {"running": False, "pids": []}
-    report({**state, "home": str(home.root)}, as_json, _render)
+    state = control(home, "status") or ServiceState(running=False, pids=[])
+    state["home"] = str(home.root)
+    report(state, as_json, _render)
 
 
 def recover(as_json: AsJson = False) -> None:
@@ -46,7 +52,7 @@ def recover(as_json: AsJson = False) -> None:
 
     caller = client()
     try:
-        caller.call("database")
+        caller.call(DATABASE)
     except DamagedError:
         stop_service(caller.home)
         kept = set_aside(caller.home)
@@ -55,8 +61,9 @@ def recover(as_json: AsJson = False) -> None:
             "The database is not damaged, so it was left alone.",
             "To get back memories, `repobrain memory backups` lists the files to import.",
         )
-    caller.call("restore_catalog")
-    report({**caller.call("restore_backups"), "set_aside": str(kept)}, as_json, _render_recovery)
+    caller.call(RESTORE_CATALOG)
+    recovery: Recovery = {**caller.call(RESTORE_BACKUPS), "set_aside": str(kept)}
+    report(recovery, as_json, _render_recovery)
 
 
 def serve() -> None:
@@ -73,13 +80,13 @@ def stop_service(home: Home) -> None:
         end_recorded(home.root / "run" / f"{name}.pid")
 
 
-def _render_recovery(terminal: Terminal, result: Json) -> None:
+def _render_recovery(terminal: Terminal, result: Recovery) -> None:
     terminal.line(green("Recovered "), counted(result["restored"], "memory", "memories"), ".")
     terminal.line("Each project's graph is built again when you next ask about it.")
     terminal.line(dim(f"The damaged files are in {result['set_aside']}; delete them when done."))
 
 
-def _render(terminal: Terminal, state: Json) -> None:
+def _render(terminal: Terminal, state: ServiceState) -> None:
     if state["running"]:
         pids = ", ".join(map(str, state["pids"]))
         terminal.line(green("Running"), dim(f"  pids {pids}  home {state['home']}"))

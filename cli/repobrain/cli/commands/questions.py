@@ -11,7 +11,18 @@ from repobrain.cli.options import AsJson, Limit, Repo, ShowQueries, client, repo
 from repobrain.cli.render import findings, past, reach
 from repobrain.cli.terminal import Terminal
 from repobrain.model.errors import UsageError
-from repobrain.model.ports import Json
+from repobrain.model.results.common import ResultT, ToolName
+from repobrain.model.results.questions import (
+    CONNECT,
+    CRITICAL,
+    CYPHER,
+    DEPTH,
+    EXPERTS,
+    HISTORY,
+    IMPACT,
+    LIMITS,
+    SEARCH,
+)
 
 _TARGETS = (
     "A name, Class.method, PATH::NAME, PATH:LINE, a file, a folder, #12, a commit or a person."
@@ -29,11 +40,11 @@ def impact(
     diff: Annotated[
         bool, typer.Option("--diff", help="Of uncommitted work, or of all since a base branch.")
     ] = False,
-    depth: Annotated[int, typer.Option(min=1, metavar="N", help="Levels of callers.")] = 3,
+    depth: Annotated[int, typer.Option(min=1, metavar="N", help="Levels of callers.")] = DEPTH,
     test_ids: Annotated[
         bool, typer.Option("--test-ids", help="Print only the ids of all tests to run, one a line.")
     ] = False,
-    limit: Limit = 15,
+    limit: Limit = LIMITS[IMPACT],
     repo: Repo = "",
     show_queries: ShowQueries = False,
     as_json: AsJson = False,
@@ -43,7 +54,7 @@ def impact(
         raise UsageError("impact needs a TARGET.", "For uncommitted work: repobrain impact --diff")
     what = {"diff": target or "HEAD"} if diff else {"target": target}
     arguments = {**what, "depth": depth, "limit": 0 if test_ids else limit}
-    result = client(repo).call("impact", arguments, show_event)
+    result = client(repo).call(IMPACT, arguments, show_event)
     if test_ids:
         result.pop("preface", None)  # stdout goes to a test runner
     report(result, as_json, reach.test_ids if test_ids else reach.impact, show_queries=show_queries)
@@ -51,13 +62,13 @@ def impact(
 
 def history(
     target: Target,
-    limit: Limit = 10,
+    limit: Limit = LIMITS[HISTORY],
     repo: Repo = "",
     show_queries: ShowQueries = False,
     as_json: AsJson = False,
 ) -> None:
     """The commits, pull requests and issues behind something, newest first."""
-    _put("history", {"target": target, "limit": limit}, past.history, repo, show_queries, as_json)
+    _put(HISTORY, {"target": target, "limit": limit}, past.history, repo, show_queries, as_json)
 
 
 def experts(
@@ -68,14 +79,17 @@ def experts(
     as_json: AsJson = False,
 ) -> None:
     """Whom to ask, and why."""
-    _put("experts", {"target": target, "limit": limit}, past.experts, repo, show_queries, as_json)
+    _put(EXPERTS, {"target": target, "limit": limit}, past.experts, repo, show_queries, as_json)
 
 
 def critical(
-    limit: Limit = 15, repo: Repo = "", show_queries: ShowQueries = False, as_json: AsJson = False
+    limit: Limit = LIMITS[CRITICAL],
+    repo: Repo = "",
+    show_queries: ShowQueries = False,
+    as_json: AsJson = False,
 ) -> None:
     """The most central functions, and the knowledge silos among them."""
-    _put("critical", {"limit": limit}, findings.critical, repo, show_queries, as_json)
+    _put(CRITICAL, {"limit": limit}, findings.critical, repo, show_queries, as_json)
 
 
 def connect(
@@ -86,35 +100,35 @@ def connect(
     as_json: AsJson = False,
 ) -> None:
     """A shortest chain between two things."""
-    _put("connect", {"start": a, "end": b}, findings.connect, repo, show_queries, as_json)
+    _put(CONNECT, {"start": a, "end": b}, findings.connect, repo, show_queries, as_json)
 
 
 def search(
     text: Annotated[list[str], typer.Argument(help="Any words.")],
-    limit: Limit = 10,
+    limit: Limit = LIMITS[SEARCH],
     repo: Repo = "",
     show_queries: ShowQueries = False,
     as_json: AsJson = False,
 ) -> None:
     """Full-text search over code, commits, pull requests and issues."""
     arguments = {"text": " ".join(text), "limit": limit}
-    _put("search", arguments, findings.search, repo, show_queries, as_json)
+    _put(SEARCH, arguments, findings.search, repo, show_queries, as_json)
 
 
 def cypher(
     query: Annotated[str, typer.Argument(help="See docs/graph.md for the schema.")],
-    limit: Limit = 100,
+    limit: Limit = LIMITS[CYPHER],
     repo: Repo = "",
     as_json: AsJson = False,
 ) -> None:
     """Run read-only Cypher on the graph."""
-    _put("cypher", {"query": query, "limit": limit}, findings.rows, repo, False, as_json)
+    _put(CYPHER, {"query": query, "limit": limit}, findings.rows, repo, False, as_json)
 
 
 def _put(
-    tool: str,
-    arguments: Json,
-    render: Callable[[Terminal, Json], None],
+    tool: ToolName[ResultT],
+    arguments: dict[str, object],
+    render: Callable[[Terminal, ResultT], None],
     repo: str,
     show_queries: bool,
     as_json: bool,

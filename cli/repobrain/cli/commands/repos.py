@@ -8,7 +8,15 @@ import typer
 
 from repobrain.cli.options import AsJson, Limit, Repo, client, group, report
 from repobrain.cli.terminal import Terminal, bold, dim
-from repobrain.model.ports import Json
+from repobrain.model.results.housekeeping import (
+    LINK_REPO,
+    REMOVE_REPO,
+    REPOS,
+    SPLIT_REPO,
+    Assignment,
+    Removal,
+    Repos,
+)
 from repobrain.text.wording import ago, counted
 
 
@@ -22,7 +30,7 @@ def register(app: typer.Typer) -> None:
 
 def listing(context: typer.Context, limit: Limit = 0, as_json: AsJson = False) -> None:
     if context.invoked_subcommand is None:
-        result = client().call("repos")
+        result = client().call(REPOS)
         total, shown = len(result["repos"]), result["repos"][: limit or None]
         result |= {"repos": shown, "total": total, "truncated": len(shown) < total}
         report(result, as_json, _render_list)
@@ -34,12 +42,12 @@ def link(
     as_json: AsJson = False,
 ) -> None:
     """Share this checkout's memory with another project."""
-    report(client(repo).call("link_repo", {"name": name}), as_json, _render_assignment)
+    report(client(repo).call(LINK_REPO, {"name": name}), as_json, _render_assignment)
 
 
 def split(repo: Repo = "", as_json: AsJson = False) -> None:
     """Give this checkout a memory of its own, starting from a copy."""
-    report(client(repo).call("split_repo"), as_json, _render_assignment)
+    report(client(repo).call(SPLIT_REPO), as_json, _render_assignment)
 
 
 def remove(
@@ -47,10 +55,10 @@ def remove(
     as_json: AsJson = False,
 ) -> None:
     """Remove a project's graph, and RepoBrain's clone of it. Its memories stay."""
-    report(client(name).call("remove_repo"), as_json, _render_removal)
+    report(client(name).call(REMOVE_REPO), as_json, _render_removal)
 
 
-def _render_list(terminal: Terminal, result: Json) -> None:
+def _render_list(terminal: Terminal, result: Repos) -> None:
     if not result["repos"]:
         terminal.line("No projects yet. Run `repobrain ingest OWNER/REPO`.")
     terminal.table(
@@ -74,14 +82,14 @@ def _render_list(terminal: Terminal, result: Json) -> None:
     terminal.more(len(result["repos"]), result["total"])
 
 
-def _render_assignment(terminal: Terminal, result: Json) -> None:
+def _render_assignment(terminal: Terminal, result: Assignment) -> None:
     repo, other = result["repo"], result.get("linked_to")
     count = counted(repo["memories"], "memory", "memories")
     state = f"shares {count} with {other['name']}" if other else f"has {count} of its own"
     terminal.line(bold(repo["path"]), f" now {state}.")
 
 
-def _render_removal(terminal: Terminal, result: Json) -> None:
+def _render_removal(terminal: Terminal, result: Removal) -> None:
     repo = result["removed"]
     terminal.line("Removed the graph of ", bold(repo["name"]), ".")
     if repo["memories"]:

@@ -6,13 +6,20 @@ import json
 
 from repobrain.cli.render.nodes import chain, name, place
 from repobrain.cli.terminal import Part, Terminal, bold, dim, red, yellow
-from repobrain.model.ports import Json
+from repobrain.model.results.questions import (
+    CentralFunction,
+    Connection,
+    Critical,
+    Rows,
+    Search,
+    SearchHit,
+)
 from repobrain.text.wording import counted, listed
 
 _NAMES_SHOWN = 3
 
 
-def critical(terminal: Terminal, result: Json) -> None:
+def critical(terminal: Terminal, result: Critical) -> None:
     if not result["functions"]:
         terminal.line("No function outside the tests calls another.")
         return
@@ -24,17 +31,18 @@ def critical(terminal: Terminal, result: Json) -> None:
     terminal.more(len(result["functions"]), result["totals"]["functions"])
 
 
-def _who_knows(function: Json) -> Part:
+def _who_knows(function: CentralFunction) -> Part:
     active = [author["name"] for author in function["authors"] if author["active"]]
     gone = [author["name"] for author in function["authors"] if not author["active"]]
     if not function["silo"]:
         return dim(listed(active[:_NAMES_SHOWN], len(active)))
     if active:
-        return yellow(f"silo: only {active[0]}" + f" of {1 + len(gone)} is active" * bool(gone))
+        among = f" of {1 + len(gone)} is active" if gone else ""
+        return yellow(f"silo: only {active[0]}{among}")
     return red(f"silo: nobody active; was {listed(gone[:1], len(gone))}")
 
 
-def connect(terminal: Terminal, result: Json) -> None:
+def connect(terminal: Terminal, result: Connection) -> None:
     if not result["paths"]:
         terminal.line(f"Nothing connects {result['start']['label']} and {result['end']['label']}.")
     for at, path in enumerate(result["paths"]):
@@ -48,20 +56,20 @@ def connect(terminal: Terminal, result: Json) -> None:
         )
 
 
-def search(terminal: Terminal, result: Json) -> None:
+def search(terminal: Terminal, result: Search) -> None:
     if not result["hits"]:
         terminal.line("Nothing matches.")
     terminal.table(([dim(hit["kind"]), name(hit), _detail(hit)] for hit in result["hits"]), "")
     terminal.more(len(result["hits"]), result["totals"]["hits"])
 
 
-def _detail(hit: Json) -> list[Part]:
+def _detail(hit: SearchHit) -> list[Part]:
     if "path" in hit:
         return [place(hit), "  ", hit["snippet"]] if "line" in hit else [hit["snippet"]]
     return [dim(hit["date"] or ""), "  ", hit.get("title") or hit.get("subject") or ""]
 
 
-def rows(terminal: Terminal, result: Json) -> None:
+def rows(terminal: Terminal, result: Rows) -> None:
     if not result["rows"]:
         terminal.line("No rows.")
         return

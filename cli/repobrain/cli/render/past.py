@@ -4,21 +4,22 @@ from __future__ import annotations
 
 from repobrain.cli.render.memory import render_memories
 from repobrain.cli.render.nodes import name, place, title
-from repobrain.cli.terminal import Part, Terminal, bold, dim, link, yellow
-from repobrain.model.ports import Json
+from repobrain.cli.terminal import Cell, Part, Terminal, bold, dim, link, yellow
+from repobrain.model.results.questions import Entry, Expert, Experts, History
 from repobrain.text.prose import gist
 from repobrain.text.wording import counted, listed
 
 _GIST_LENGTH = 200
 
 
-def history(terminal: Terminal, result: Json) -> None:
+def history(terminal: Terminal, result: History) -> None:
     title(terminal, result["target"])
     totals = result["totals"]
     if not any(totals.values()):
         terminal.line("No commit has changed this yet.")
-    for heading, key in (("Pull requests", "prs"), ("Commits", "commits"), ("Issues", "issues")):
+    for key in ("prs", "commits", "issues"):
         if result[key]:
+            heading = "Pull requests" if key == "prs" else key.title()
             terminal.heading(heading, dim(f"{totals[key]:,}"))
             terminal.table(row for entry in result[key] for row in _rows(entry))
             terminal.more(len(result[key]), totals[key])
@@ -29,9 +30,11 @@ def history(terminal: Terminal, result: Json) -> None:
     render_memories(terminal, result["memories"])
 
 
-def _rows(entry: Json) -> list[list[Part | list[Part]]]:
-    notes = [entry["change"]] if entry.get("change") not in (None, "edited") else []
-    notes += ["sweeping"] * bool(entry.get("sweeping"))
+def _rows(entry: Entry) -> list[list[Cell]]:
+    change = entry.get("change")
+    notes = [change] if change and change != "edited" else []
+    if entry.get("sweeping"):
+        notes.append("sweeping")
     text = entry.get("subject") or entry.get("title") or ""
     if entry.get("pr"):
         text = text.removesuffix(f" (#{entry['pr']})")
@@ -41,7 +44,7 @@ def _rows(entry: Json) -> list[list[Part | list[Part]]]:
     notes += [f"fixed by {entry['fixed_by']}"] if entry.get("fixed_by") else []
     notes += [f"mentioned by {entry['mentioned_by']}"] if entry.get("mentioned_by") else []
     remark = dim(f"{'  ' if text else ''}({', '.join(notes)})" if notes else "")
-    rows: list[list[Part | list[Part]]] = [
+    rows: list[list[Cell]] = [
         [name(entry), dim(entry["date"] or ""), entry["author"] or "", [text, remark]]
     ]
     if more := gist(entry["body"], _GIST_LENGTH, besides=text):
@@ -49,7 +52,7 @@ def _rows(entry: Json) -> list[list[Part | list[Part]]]:
     return rows
 
 
-def experts(terminal: Terminal, result: Json) -> None:
+def experts(terminal: Terminal, result: Experts) -> None:
     title(terminal, result["target"])
     if "areas" in result:
         terminal.heading("Knows best")
@@ -67,8 +70,10 @@ def experts(terminal: Terminal, result: Json) -> None:
     render_memories(terminal, result["memories"])
 
 
-def _expert(person: Json) -> list[Part | list[Part]]:
+def _expert(person: Expert) -> list[Cell]:
     work = [counted(person[key], key[:-1]) for key in ("commits", "reviews") if person[key]]
+    if person["added"]:
+        work.append("added it")
     seen = f"last active {person['last_active']}"
     evidence: list[Part] = []
     for change in person["evidence"]:
@@ -79,7 +84,7 @@ def _expert(person: Json) -> list[Part | list[Part]]:
             dim(f" @{person['login']}" if person["login"] else ""),
         ],
         f"{person['score']:>4.0%}" if person["score"] >= 0.005 else " <1%",
-        ", ".join(work + ["added it"] * person["added"]),
+        ", ".join(work),
         dim(seen) if person["active"] else yellow(seen),
         evidence,
     ]

@@ -7,22 +7,22 @@ import shlex
 from repobrain.cli.render.memory import render_memories
 from repobrain.cli.render.nodes import name, place, title
 from repobrain.cli.terminal import Part, Terminal, bold, cyan, dim, green, red, yellow
-from repobrain.model.ports import Json
+from repobrain.model.results.questions import Caller, Impact
 
 _LONGEST_CHAIN_SHOWN = 4
 _TESTS_IN_COMMAND = 3
 
 
-def impact(terminal: Terminal, result: Json) -> None:
+def impact(terminal: Terminal, result: Impact) -> None:
     totals = result["totals"]
     if result["target"]:
         title(terminal, result["target"])
     elif not _changed(terminal, result):
         return
     possible = totals["callers"] - totals["resolved_callers"]
-    summary = f"{totals['resolved_callers']:,} resolved" + f", {possible:,} possible" * bool(
-        possible
-    )
+    summary = f"{totals['resolved_callers']:,} resolved"
+    if possible:
+        summary += f", {possible:,} possible"
     terminal.heading("Callers", dim(f"{summary}, to depth {result['depth']}"))
     _callers(terminal, result["callers"], totals["callers"])
     if not result["callers"]:
@@ -53,12 +53,12 @@ def impact(terminal: Terminal, result: Json) -> None:
     render_memories(terminal, result["memories"])
 
 
-def test_ids(terminal: Terminal, result: Json) -> None:
+def test_ids(terminal: Terminal, result: Impact) -> None:
     for node_id in dict.fromkeys(each for test in result["tests"] for each in test["node_ids"]):
         terminal.line(node_id)
 
 
-def _changed(terminal: Terminal, result: Json) -> bool:
+def _changed(terminal: Terminal, result: Impact) -> bool:
     if not result["changed"]:
         terminal.line(f"No source code has changed since {result['base'][:8]}.")
         return False
@@ -72,7 +72,7 @@ def _changed(terminal: Terminal, result: Json) -> bool:
     return True
 
 
-def _callers(terminal: Terminal, callers: list[Json], total: int) -> None:
+def _callers(terminal: Terminal, callers: list[Caller], total: int) -> None:
     terminal.table(
         [
             [dim(str(caller["depth"])), " " if caller["resolved"] else yellow("?")],
@@ -85,7 +85,7 @@ def _callers(terminal: Terminal, callers: list[Json], total: int) -> None:
     terminal.more(len(callers), total)
 
 
-def _tests(terminal: Terminal, result: Json) -> None:
+def _tests(terminal: Terminal, result: Impact) -> None:
     tests, totals = result["tests"], result["totals"]
     basis = "observed by coverage" if result["observed"] else "likeliest first"
     terminal.heading("Tests", dim(f"{totals['tests']:,} of {totals['suite']:,}, {basis}"))
@@ -114,7 +114,7 @@ def _tests(terminal: Terminal, result: Json) -> None:
         terminal.line(dim(f"  Add --test-ids to list them all for `{runner}`."))
 
 
-def _why_no_tests(result: Json) -> str:
+def _why_no_tests(result: Impact) -> str:
     if result["observed"]:
         return "No test ran this code when coverage was recorded."
     if not result["totals"]["suite"]:
@@ -125,7 +125,7 @@ def _why_no_tests(result: Json) -> str:
     )
 
 
-def _route(entry: Json) -> list[Part]:
+def _route(entry: Caller) -> list[Part]:
     """→ is a resolved call, and ⇢ a possible one."""
     parts: list[Part] = []
     steps = entry["chain"]

@@ -11,34 +11,12 @@ from repobrain.model.errors import RepoBrainError
 from repobrain.model.results.ask import ToolStep
 from repobrain.model.results.common import BriefNode, Chain, ToolName
 from repobrain.model.results.events import ToolResultEvent
-from repobrain.model.results.memory import Listed, Recalled, ShownMemory
+from repobrain.model.results.memory import ShownMemory
 from repobrain.model.results.questions import (
-    Connection,
-    Critical,
-    Experts,
-    History,
-    Impact,
-    Occurrences,
-    Rows,
-    Search,
-    Source,
+    Lookup,
 )
 from repobrain.queries.targets import Target
 
-# Spelled out, as mypy tells the members apart by their keys only in a flat union.
-Lookup = (
-    Impact
-    | History
-    | Experts
-    | Critical
-    | Connection
-    | Search
-    | Rows
-    | Source
-    | Occurrences
-    | Recalled
-    | Listed
-)
 LookupT = TypeVar("LookupT", bound=Lookup)
 Arguments = ParamSpec("Arguments")
 

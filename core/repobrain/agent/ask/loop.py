@@ -7,13 +7,13 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
-from repobrain.agent.ask.evidence import Evidence, Lookup
+from repobrain.agent.ask.evidence import Evidence
 from repobrain.graph.context import Context
 from repobrain.llm.endpoint import RequestTooLargeError, ToolsRequiredError
 from repobrain.model.errors import EngineError, ModelError, RepoBrainError
 from repobrain.model.ports import ChatModel, Json, Reply, ToolCall
 from repobrain.model.results.memory import RECALL, REMEMBER, Remembered
-from repobrain.model.results.questions import IMPACT
+from repobrain.model.results.questions import IMPACT, Lookup
 from repobrain.text.compact import compact
 
 MOST_ROUNDS = 6

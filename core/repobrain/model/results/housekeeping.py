@@ -20,6 +20,8 @@ class RepoSummary(TypedDict):
 
 class Repos(Result):
     repos: list[RepoSummary]
+    total: NotRequired[int]  # these two are added by the command, which cuts the list
+    truncated: NotRequired[bool]
 
 
 class Assignment(Result):
@@ -48,6 +50,25 @@ class ShownCheckout(TypedDict):
 
 class AskedCheckout(Result):
     checkout: ShownCheckout
+
+
+class ServiceState(Result):
+    running: bool
+    pids: list[int]
+    version: NotRequired[str]
+    home: NotRequired[str]  # added by `engine status`
+
+
+class Credential(TypedDict):
+    """Where a secret comes from, as `auth status` says it."""
+
+    service: str
+    host: str | None
+    model: str | None
+    source: str | None
+    variable: str
+    problem: str | None
+    summary: str
 
 
 REPOS = ToolName[Repos]("repos")

@@ -68,6 +68,7 @@ class WithMemories(Result):
     memories: list[ShownMemory]
 
 
+@final
 class Remembered(Result):
     memory: ShownMemory
     superseded: list[ShownMemory]

@@ -1,6 +1,6 @@
 """What the questions about code and its past return.
 
-Whole results are `final`, so that a key tells the members of `Question` apart.
+Whole results are `final`, so that a key tells the members of `Lookup` apart.
 """
 
 from __future__ import annotations
@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import NotRequired, TypedDict, final
 
 from repobrain.model.results.common import BriefNode, Chain, Node, Result, ToolName
-from repobrain.model.results.memory import ShownMemory
+from repobrain.model.results.memory import Listed, Recalled, ShownMemory
 
 
 class Answer(Result, total=False):
@@ -218,7 +218,20 @@ class Occurrences(Answer):
     introduced: Node | None
 
 
-Question = Impact | History | Experts | Critical | Connection | Search | Rows | Source
+# What a model can be shown. mypy tells members apart by their keys only in a flat union.
+Lookup = (
+    Impact
+    | History
+    | Experts
+    | Critical
+    | Connection
+    | Search
+    | Rows
+    | Source
+    | Occurrences
+    | Recalled
+    | Listed
+)
 
 IMPACT = ToolName[Impact]("impact")
 HISTORY = ToolName[History]("history")
