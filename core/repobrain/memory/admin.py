@@ -111,7 +111,9 @@ def forget(context: Context, memory_id: str, *, everything: bool, personal: bool
     erasure.erase_traces(context.home, context.database, store, erased)
     _mention_copies(memories, store.project, [memory.id for memory in erased])
     if not erasure.scrub_files(context.home, context.database):
-        context.notify("The server's own files and teammates' backups may still hold a copy.")
+        context.notify(
+            "The server's own files and logs, and teammates' backups, may still hold a copy."
+        )
     for folder in context.home.root.glob("database.damaged-*"):
         context.notify(f"{folder} was set aside earlier and may hold a copy. Delete it to be sure.")
     return {

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from repobrain.graph import names
 from repobrain.graph.connection import Database, Graph, Statement
+from repobrain.graph.query_logs import clear_query_logs
 from repobrain.memory import layout, mirror
 from repobrain.memory.records import Memory
 from repobrain.memory.store import Store
@@ -28,6 +29,8 @@ def erase_traces(home: Home, database: Database, store: Store, erased: Sequence[
         if (other := Store(home, database, project)).caught_up():
             with other.writing():
                 other.change(layout.episode_erasure(erased))
+    graphs = {store.graph.name, *(names.memory_graph(row["project"]) for row in rows)}
+    clear_query_logs(database, [*graphs, *(names.code_graph(row["id"]) for row in rows)])
 
 
 def clear_copies(code: Graph, store: Store) -> None:
