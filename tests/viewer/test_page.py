@@ -23,6 +23,24 @@ def test_overview_layers_themes_and_export(view, shop):
     assert download.value.path().read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_kind_that_the_page_never_heard_of_is_drawn_and_named(view, shop):
+    page, canvas = view(shop)
+    canvas.wait_for(CHARGE)
+
+    def as_routes(route):
+        text = route.fetch().text().replace('"function"', '"route"')
+        route.fulfill(body=text.replace('"title": "Function"', '"title": "Route"'))
+
+    page.route("**/call", as_routes)
+    page.reload()
+    canvas.wait_for(CHARGE)
+    expect(page.locator("#legend")).to_contain_text("Route")
+    assert "svg" in canvas.evaluate("cy.getElementById(given).style('background-image')", CHARGE)
+    canvas.click(CHARGE)
+    expect(page.locator("#detail")).to_contain_text("def charge(card):")
+    page.unroute_all(behavior="ignoreErrors")
+
+
 def test_search_panel_expand_and_back(view, shop):
     page, canvas = view(shop)
     canvas.wait_for(CHARGE)

@@ -51,6 +51,8 @@ def test_strangers_are_refused(viewer, path, headers, body):
 def test_only_its_own_files_and_tools_are_offered(viewer):
     assert send(viewer, "/{}/../server.py")[0] == 404
     assert call(viewer, "remove_repo")["error"]["kind"] == "UsageError"
+    for tool in ("forget", "database", "unheard_of"):
+        assert call(viewer, tool)["error"]["cause"] == f"The viewer has no tool named {tool}."
 
 
 @pytest.mark.parametrize("body", ["{", "[]", '{"tool": []}', '{"tool": "repos", "project": 1}'])

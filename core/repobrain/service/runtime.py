@@ -73,6 +73,8 @@ class Runtime:
 
     def _call(self, request: Json, emit: Emit) -> Result:
         tool = self._tools.get(request["tool"])
+        if request.get("from_page") and not (tool and tool.viewer):
+            raise UsageError(f"The viewer has no tool named {request['tool']}.")
         if tool is None:
             raise UsageError(f"No tool is named {request['tool']}.", ", ".join(self._tools))
         try:

@@ -40,6 +40,7 @@ class Client:
     fallback: bool = True  # whether questions may be about the project ingested last
     may_guess: bool = True  # False where a call outside a repository must name its project
     attended: bool = True  # whether someone reads the notices of a result
+    from_page: bool = False  # limits it to the tools that are declared for the viewer
 
     def call(
         self, tool: ToolName[ResultT], arguments: Json | None = None, emit: Emit | None = None
@@ -54,6 +55,7 @@ class Client:
             "fallback": self.fallback,
             "may_guess": self.may_guess,
             "attended": self.attended,
+            "from_page": self.from_page,
             "settings": asdict(self.settings),
             "environment": dict(os.environ),
             "announced": _announcements.pop() if _announcements else None,

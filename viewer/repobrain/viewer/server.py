@@ -7,7 +7,7 @@ import json
 import secrets
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from http import HTTPStatus
@@ -18,25 +18,12 @@ from typing import Any, Self
 
 from repobrain.model.errors import EngineError, RepoBrainError, UsageError
 from repobrain.model.ports import Emit, Json
+from repobrain.model.results.common import Result, ToolName
+from repobrain.model.results.pictures import PICTURE_OVERVIEW, Start
 from repobrain.system.client import Client, control
 
 STATIC = Path(__file__).with_name("static")
 
-# What the page may call. It has no use for the tools that erase things.
-_TOOLS = frozenset(
-    {
-        *("picture_state", "picture_overview", "picture_around", "picture_nodes"),
-        *(
-            "picture_detail",
-            "picture_find",
-            "picture_news",
-            "revise_memory",
-            "repos",
-            "source",
-            "ask",
-        ),
-    }
-)
 _TYPES = {
     ".html": "text/html",
     ".js": "text/javascript",
@@ -59,8 +46,7 @@ class Viewer(ThreadingHTTPServer):
 
     request_queue_size = 64  # a browser asks for all modules at once
 
-    def __init__(self, client: Client, start: Json) -> None:
-        """`start` holds the page's first `project`, and the node to `focus` on."""
+    def __init__(self, client: Client, start: Start) -> None:
         if not (STATIC / "vendor" / "cytoscape.min.js").is_file():
             raise RepoBrainError("This installation lacks Cytoscape.", "Install RepoBrain again.")
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -95,29 +81,28 @@ class Viewer(ThreadingHTTPServer):
             super().handle_error(request, client_address)
 
     def single_use_url(self) -> str:
-        """For a browser's command line, which other users of the machine can read."""
+        """An address that works once: other users can read a browser's command line."""
         ticket = secrets.token_urlsafe(24)
         self.tickets.add(ticket)
         return self.url.replace(self.token, ticket)
 
-    def call(self, request: Json, emit: Emit) -> Json:
+    def call(self, request: Json, emit: Emit) -> Mapping[str, object]:
         tool = request["tool"]
         if tool == "start":
-            return self.start | {"saves_png": bool(self.save_png)}
+            return {**self.start, "saves_png": bool(self.save_png)}
         if tool == "save_png" and self.save_png:
             return {"path": str(self.save_png(_decoded(request.get("arguments"))))}
-        if tool not in _TOOLS:
-            raise UsageError(f"The viewer has no tool named {tool}.")
         # Watching for changes must not undo `engine stop`.
         if request.get("passive") and control(self.client.home, "status") is None:
             raise EngineError("The engine is not running.", "Your graph and memories are safe.")
-        client = replace(self.client, repo=request.get("project") or self.client.repo)
-        return client.call(tool, request.get("arguments"), emit)
+        project = request.get("project") or self.client.repo
+        client = replace(self.client, repo=project, from_page=True)
+        return client.call(ToolName[Result](tool), request.get("arguments"), emit)
 
     def _prepare_overview(self) -> None:
-        """The service keeps it, and works it out while the window is still starting."""
+        """Have the service work out the overview, which it keeps, while the window starts."""
         with suppress(RepoBrainError):  # the page will meet the same failure, and show it
-            self.client.call("picture_overview")
+            self.client.call(PICTURE_OVERVIEW)
 
 
 def _decoded(arguments: Any) -> bytes:
