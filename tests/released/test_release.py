@@ -27,6 +27,8 @@ def _losses(then, now):
                 yield name
                 continue
             for key, value in properties.items():
+                if key == "signature" and value.startswith(f"{found.get(key)}: "):
+                    continue  # a one-line definition's body was wrongly part of it
                 if key not in found or (key not in SEARCH_WORDS and found[key] != value):
                     yield f"{name}: {key} was {value!r}, and is {found.get(key)!r}"
     for tool, schema in then["mcp"].items():
