@@ -20,7 +20,7 @@ from repobrain.integrations.hosts import WORKSPACE
 from repobrain.integrations.mcp_text import McpResult, as_text
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.ports import Origin
-from repobrain.model.results.common import ToolName
+from repobrain.model.results.common import Result, ToolName
 from repobrain.model.version import VERSION
 from repobrain.system.client import Client
 from repobrain.system.repository import root_of
@@ -48,7 +48,7 @@ _KNOWN_CLIENTS = {
 _ROOTS_SECONDS = 3
 
 
-def serve(client: Client, tools: Mapping[str, Tool]) -> None:
+def serve(client: Client, tools: Mapping[str, Tool[Result]]) -> None:
     server = _Session(client, tools).server()
 
     async def run() -> None:
@@ -59,7 +59,7 @@ def serve(client: Client, tools: Mapping[str, Tool]) -> None:
 
 
 class _Session:
-    def __init__(self, client: Client, tools: Mapping[str, Tool]) -> None:
+    def __init__(self, client: Client, tools: Mapping[str, Tool[Result]]) -> None:
         self._client = client
         self._tools = {name: tool for name, tool in tools.items() if tool.mcp}
         self._name = f"mcp-{os.urandom(4).hex()}"
@@ -129,7 +129,7 @@ def _client_name(context: ServerRequestContext[Any]) -> str:
     return next((tool for part, tool in _KNOWN_CLIENTS.items() if part in name.lower()), name)
 
 
-def _declared(tool: Tool) -> types.Tool:
+def _declared(tool: Tool[Result]) -> types.Tool:
     schema = tool.schema()
     schema["properties"]["repo"] = _REPO
     hints = types.ToolAnnotations(

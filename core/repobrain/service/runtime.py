@@ -25,7 +25,10 @@ from repobrain.tools.tool import Tool
 
 class Runtime:
     def __init__(
-        self, home: Home, tools: Mapping[str, Tool], connect_model: Callable[[Endpoint], ChatModel]
+        self,
+        home: Home,
+        tools: Mapping[str, Tool[Result]],
+        connect_model: Callable[[Endpoint], ChatModel],
     ) -> None:
         self.home = home
         self.engine = Engine(home)
@@ -87,7 +90,7 @@ class Runtime:
         # The embedded database died or was restarted under a read, which is safe to repeat.
         return self._run(tool, request, emit)
 
-    def _run(self, tool: Tool, request: Json, emit: Emit) -> Result:
+    def _run(self, tool: Tool[Result], request: Json, emit: Emit) -> Result:
         context = self.context(
             Path(request["folder"]).resolve(),
             Settings.from_json(request["settings"]),

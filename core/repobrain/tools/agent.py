@@ -11,7 +11,7 @@ from repobrain.model.results.review import REVIEW, Review
 from repobrain.queries.reader import Reader
 from repobrain.queries.reading import answer, in_both
 from repobrain.tools import memory, questions
-from repobrain.tools.tool import Input, Tool, tool
+from repobrain.tools.tool import Input, tool
 
 _OFFERED = [each for each in questions.TOOLS if each.model is not None]
 
@@ -48,6 +48,3 @@ def review(context: Context, arguments: ReviewInput) -> Review:
         return review_change(context, reader, arguments.base, arguments.head, *pull)
 
     return answer(context, read, in_both)
-
-
-TOOLS: tuple[Tool, ...] = (ask, review)

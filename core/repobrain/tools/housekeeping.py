@@ -6,7 +6,7 @@ from repobrain.graph.context import Context
 from repobrain.model.results import housekeeping as results
 from repobrain.model.results.common import Result
 from repobrain.queries import projects
-from repobrain.tools.tool import Input, Nothing, Tool, tool
+from repobrain.tools.tool import Input, Nothing, tool
 
 
 @tool(results.REPOS, viewer=True)
@@ -54,14 +54,3 @@ def link_repo(context: Context, arguments: LinkInput) -> results.Assignment:
 def split_repo(context: Context, arguments: Nothing) -> results.Assignment:
     """Give this checkout a memory of its own, which starts as a copy of the one that it has."""
     return projects.split(context)
-
-
-TOOLS: tuple[Tool, ...] = (
-    repos,
-    database,
-    restore_catalog,
-    checkout,
-    remove_repo,
-    link_repo,
-    split_repo,
-)

@@ -11,7 +11,7 @@ from repobrain.memory import admin, operations
 from repobrain.memory.capture import conversation
 from repobrain.memory.digest import digest
 from repobrain.model.results import memory as results
-from repobrain.tools.tool import Input, Limit, Tool, tool
+from repobrain.tools.tool import Input, Limit, tool
 
 # Models often send one string where a list is asked for.
 Names = Annotated[
@@ -171,20 +171,3 @@ def switch_capture(context: Context, arguments: Switch) -> results.CaptureSwitch
 def memory_digest(context: Context, arguments: Input) -> results.Digest:
     """The newest current memories, as text for the start of a conversation; "" for none."""
     return {"text": digest(context)}
-
-
-TOOLS: tuple[Tool, ...] = (
-    remember,
-    recall,
-    list_memories,
-    explain_memory,
-    revise_memory,
-    forget,
-    export_memories,
-    import_memories,
-    list_backups,
-    restore_backups,
-    capture,
-    switch_capture,
-    memory_digest,
-)

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from repobrain.graph.context import Context
 from repobrain.model.results import pictures as results
-from repobrain.tools.tool import Input, Nothing, Tool, tool
+from repobrain.tools.tool import Input, Nothing, tool
 from repobrain.views import pictures
 
 
@@ -78,9 +78,3 @@ def picture_detail(context: Context, arguments: One) -> results.Detail:
 def picture_find(context: Context, arguments: Words) -> results.Found:
     """Nodes for what is typed so far: targets, the starts of names, full text and memories."""
     return pictures.find(context, arguments.text)
-
-
-TOOLS: tuple[Tool, ...] = (
-    *(picture_start, picture_state, picture_news, picture_overview, picture_around),
-    *(picture_nodes, picture_detail, picture_find),
-)

@@ -5,10 +5,9 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic, get_type_hints
+from typing import Annotated, Any, Generic, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from typing_extensions import TypeVar
 
 from repobrain.graph.context import Context
 from repobrain.model.errors import UsageError
@@ -23,7 +22,7 @@ class Input(BaseModel):
 
 
 InputT = TypeVar("InputT", bound=Input)
-ResultT_co = TypeVar("ResultT_co", bound=Result, covariant=True, default=Result)
+ResultT_co = TypeVar("ResultT_co", bound=Result, covariant=True)
 Limit = Annotated[int, Field(ge=0, description="Most entries per list; 0 for all.")]
 
 
