@@ -7,7 +7,7 @@ import re
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from repobrain.llm import responses
@@ -40,7 +40,7 @@ class ToolsRequiredError(ModelError):
 
 
 class HttpModel:
-    """Learns from the endpoint's replies how it must be asked, and keeps to that."""
+    """A hosted model. It learns from the endpoint's refusals how it must be asked."""
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
@@ -149,7 +149,7 @@ class HttpModel:
 
 
 def _wait_before_retry(response: httpx.Response) -> float | None:
-    """None where asking again cannot help."""
+    """The seconds to wait, or None where asking again cannot help."""
     if "tool_use_failed" in response.text and _NO_TOOLS not in response.text:
         return 0
     if response.status_code == 429 and "insufficient_quota" not in response.text:
@@ -182,7 +182,7 @@ def _reply(response: httpx.Response, request: Json) -> tuple[Reply, bool]:
 
 
 def _refuse_cut_prompt(body: Json, request: Json) -> None:
-    """Ollama drops what exceeds its context, the question first, and reports no error."""
+    """Raise if Ollama dropped what exceeded its context, which it does without an error."""
     sent = len(json.dumps(request, ensure_ascii=False)) / _CHARACTERS_PER_TOKEN
     read = (body.get("usage") or {}).get("prompt_tokens") or 0
     if body.get("system_fingerprint") == "fp_ollama" and 0 < read <= _OLLAMA_CONTEXT < sent:
@@ -192,7 +192,7 @@ def _refuse_cut_prompt(body: Json, request: Json) -> None:
         )
 
 
-def _call(number: int, call: dict[str, Any]) -> ToolCall:
+def _call(number: int, call: Json) -> ToolCall:
     arguments = call["function"].get("arguments") or "{}"
     return ToolCall(
         str(call.get("id") or f"call_{number}"),
