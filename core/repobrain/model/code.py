@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
-Kind = Literal["function", "class"]
+Kind = Literal["function", "class", "variable", "type"]
 Role = Literal["positional", "keyword", "more_positional", "more_keywords", "other"]
 LinkType = Literal["CALLS", "MAY_CALL", "IMPORTS", "INHERITS", "USES"]
 
@@ -35,6 +35,16 @@ HOW = {
     "import": "imported",
     "base": "base class",
     "class": "instantiates the class or passes it on",
+    "read": "reads it",
+    "write": "sets it",
+    "type": "names it as a type",
+    "string": "spells its name in a string",
+    "holds": "its value is made from it",
+    "field": "a field that a framework or a base class reads",
+    "hook": "a method that a framework calls",
+    "injected": "a dependency that a framework calls for it",
+    "signal": "receives a signal that it sends",
+    "task": "queued as a task",
 }
 
 
@@ -49,7 +59,10 @@ class Parameter(NamedTuple):
 
 @dataclass(slots=True)  # not frozen, which would make it four times as slow to build
 class Definition:
-    """A function or a class. Overloads are one definition."""
+    """A function, a class, a type, or a variable of a module or class.
+
+    Overloads are one definition, and so are all assignments to one variable.
+    """
 
     kind: Kind
     name: str

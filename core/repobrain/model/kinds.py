@@ -40,6 +40,8 @@ KINDS = {
         NodeKind("file", "File", "File", "code", rows.FileRow, _FILE, has_members=True),
         NodeKind("class", "Class", "Class", "code", rows.SymbolRow, _SYMBOL, has_members=True),
         NodeKind("function", "Function", "Function", "code", rows.SymbolRow, _SYMBOL, runs=True),
+        NodeKind("variable", "Variable", "Variable", "code", rows.SymbolRow, _SYMBOL),
+        NodeKind("type", "Type", "Type", "code", rows.SymbolRow, _SYMBOL, has_members=True),
         NodeKind("commit", "Commit", "Commit", "history", rows.CommitRow, _COMMIT),
         NodeKind("pr", "PR", "Pull request", "intent", rows.PullRow, _PULL),
         NodeKind("issue", "Issue", "Issue", "intent", rows.IssueRow, _ISSUE),
