@@ -39,7 +39,10 @@ def test_imports_bases_and_uses():
     assert [link[:4] for link in links] == [
         ("IMPORTS", "file:pkg/child.py", "file:pkg/base.py", 2),
         ("INHERITS", "class:pkg/child.py::Child", "class:pkg/base.py::Base", 3),
+        ("USES", "class:pkg/child.py::Child", "variable:pkg/base.py::Alias", 3),
+        ("USES", "function:pkg/child.py::check", "class:pkg/child.py::Child", 7),
         ("USES", "function:pkg/child.py::make", "class:pkg/child.py::Child", 5),
+        ("USES", "variable:pkg/base.py::Alias", "class:pkg/base.py::Base", 2),
     ]
 
 
@@ -183,6 +186,9 @@ PIECES = [
     "@f\ndef g(v):\n    for w in x:\n        w.k(v)",
     "@fixture\ndef v():\n    return A(B())",
     "@fixture(autouse=True)\ndef w(v):\n    v.k()",
+    "X = 1",
+    "class B:\n    X = 2\n    x: 'a.A'",
+    "def g(v: A, w=X):\n    v.X, v.x, 'a.f', 'p.c.A.m'",
     "def test_it(v):\n    f(v).n()",
 ]
 FILE = st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("\n".join)

@@ -74,7 +74,8 @@ def test_definitions_are_where_python_finds_them(module):
     source = inspect.getsource(module)
     kinds = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
     nodes = [node for node in ast.walk(ast.parse(source)) if isinstance(node, kinds)]
-    found = {(d.name, d.line, d.end_line) for d in definitions(source.encode()).values()}
+    blocks = (d for d in definitions(source.encode()).values() if d.kind in ("function", "class"))
+    found = {(d.name, d.line, d.end_line) for d in blocks}
     assert found == {(node.name, node.lineno, node.end_lineno) for node in nodes}
 
 

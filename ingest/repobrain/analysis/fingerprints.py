@@ -52,7 +52,8 @@ def file_hash(path: str, source: bytes) -> str:
     text = source.decode(errors="surrogateescape").removeprefix("\ufeff")
     if language_of(path):
         # The definitions' own fingerprints see changes of indentation.
-        text = _COMMENT.sub("", text) + "".join(found.hash for found in definitions(path, source))
+        blocks = (d for d in definitions(path, source) if d.id.startswith(("function:", "class:")))
+        text = _COMMENT.sub("", text) + "".join(found.hash for found in blocks)
     return _digest(text)
 
 

@@ -13,6 +13,7 @@ from repobrain.analysis.rounds import Budget, Key, Outcome, Readers, Tally, owne
 from repobrain.model.code import SourceUpdate
 
 Row = tuple[str, str, str, int, str]  # a `Link` as a plain tuple, which can be marshalled
+_MERE_MENTIONS = frozenset({"type", "import", "string"})
 
 
 class FileRecord(NamedTuple):
@@ -35,7 +36,8 @@ class Paths(NamedTuple):
 def best_links(links: Iterable[Row]) -> list[Row]:
     """One link for each pair of ends: a resolved one if there is any, and of those the first."""
     # The last one stays, and the types sort from CALLS to USES.
-    return sorted({link[1:3]: link for link in sorted(links, reverse=True)}.values())
+    ranked = sorted(links, key=lambda link: (link[0], link[4] in _MERE_MENTIONS, link))
+    return sorted({link[1:3]: link for link in reversed(ranked)}.values())
 
 
 def record(

@@ -38,7 +38,8 @@ Dotted = tuple[str, ...]
     IMPORT,  # name, binding, whether it replaces the earlier value
     FORWARD,  # a CALL by which a decorator's wrapper passes its arguments on
     NAMED_TUPLE,  # field names
-) = range(24)
+    METADATA,  # a call in `Annotated[…]`
+) = range(25)
 
 PLAIN = (CONSTANT,)
 SLICE = "slice"
@@ -94,6 +95,7 @@ class Scope(NamedTuple):
     metaclass: Dotted
     exports: tuple[str, ...] | None  # `__all__`
     plugins: tuple[str, ...]  # `pytest_plugins`
+    variables: dict[str, str]  # for each name that has a node, its kind and key: "variable:A.x"
 
 
 class Body(NamedTuple):
@@ -104,6 +106,12 @@ class Body(NamedTuple):
     statements: list[tuple[int, Expression]]  # each with its line
     annotations: dict[str, Expression]  # of parameters
     fixtures: tuple[str, ...]  # that it asks for
+    defines: dict[int, str]  # for each line that assigns one of the `variables`, that one
+
+
+# A name in the code: the key of the scope that it is looked up in, the kind and key of what uses
+# it ("" for the file), the name, its line, and `Link.how`.
+Mention = tuple[str, str, Dotted, int, str]
 
 
 class File(NamedTuple):
@@ -111,13 +119,20 @@ class File(NamedTuple):
     imports: list[tuple[int, Binding]]  # each with its line
     lines: list[int]  # of each scope
     bodies: list[bytes]  # of each scope; marshalled, which takes a sixth of the memory
+    mentions: bytes  # marshalled too
 
 
-def pack(scopes: list[Scope], bodies: list[Body], imports: list[tuple[int, Binding]]) -> bytes:
+def pack(
+    scopes: list[Scope],
+    bodies: list[Body],
+    imports: list[tuple[int, Binding]],
+    mentions: list[Mention],
+) -> bytes:
     """`ParsedFile.facts`."""
     by_key = {body.key: tuple(scope) for scope, body in zip(scopes, bodies, strict=True)}
     code = [marshal.dumps(tuple(body)) for body in bodies]
-    return zlib.compress(marshal.dumps((by_key, imports, [body.line for body in bodies], code)), 1)
+    lines = [body.line for body in bodies]
+    return zlib.compress(marshal.dumps((by_key, imports, lines, code, marshal.dumps(mentions))), 1)
 
 
 def unpack(facts: bytes) -> File:

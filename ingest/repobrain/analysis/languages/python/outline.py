@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from repobrain.analysis.languages.python.canonical import statements
 from repobrain.analysis.outline import digest, unique_key
@@ -13,6 +14,10 @@ from repobrain.model.code import Kind
 MIN_BODY = 40  # characters; shorter bodies are too alike to identify a renamed function
 MAX_NESTING = 20
 _HEADER = re.compile(r"(?:`async`)?`(def|class)`(\w+)")
+_ASSIGNMENT = re.compile(r"([^\W\d]\w*(?:,\w+)*)(?:[-+|]?=(?!=)|:.|\[.*\]=)")
+_TYPE_ALIAS = re.compile(r"\s*type +(\w+)")
+_SCRIPT = ("`for`", "`while`", "`with`", "`if`__name__==")  # what these assign is as good as local
+_BOOKKEEPING = frozenset({"_", "__all__", "__slots__", "__doc__"})
 _ROLE = re.compile(r"@(?:\w+\.)*(overload)$|@[\w.]+\.(setter|deleter)$")
 
 
@@ -38,7 +43,8 @@ def outline(text: str) -> list[Entry]:
     stream: list[str] = []  # statements, with ">" and "<" where the indentation changes
     indents = [0]
     scopes: list[tuple[int, int, int, Entry]] = []  # indent; where it and its header start
-    decorated_at = first_line = last_line = -1
+    decorated_at = first_line = last_line = script_indent = -1
+    lines = cache(lambda: text.split("\n"))
 
     def close(indent: int) -> None:
         while scopes and scopes[-1][0] >= indent:
@@ -55,6 +61,8 @@ def outline(text: str) -> list[Entry]:
     for indent, line, end, code, contents in statements(text):
         if scopes and scopes[-1][0] >= indent:
             close(indent)
+        if indent <= script_indent:
+            script_indent = -1
         if indent != indents[-1]:
             while indents[-1] > indent:
                 indents.pop()
@@ -75,6 +83,12 @@ def outline(text: str) -> list[Entry]:
                 scopes.append((indent, decorated_at, len(stream), entry))
             elif code == '"' and scopes and scopes[-1][2] == len(stream) - 2:
                 scopes[-1][3].doc = contents
+            elif not (around := scopes and scopes[-1][3]) or not _is_local(around):
+                if code.startswith(_SCRIPT) and script_indent < 0:
+                    script_indent = indent
+                elif script_indent < 0 and (assigned := _ASSIGNMENT.match(code)):
+                    alias = _TYPE_ALIAS.match(lines()[line - 1]) if code[:4] == "type" else None
+                    entries += _variables(assigned, alias, contents, around or None, line, end)
             decorated_at = -1
         stream.append(f"{code}\0{contents}\0" if contents else code)
         last_line = end
@@ -89,18 +103,46 @@ def _entry(header: re.Match[str], parent: Entry | None, decorators: list[str]) -
         local=f"{parent.local}.{header[2]}" if parent else header[2],
         role=roles[0] if roles else "",
         decorators="\n".join(decorators),
-        in_function=parent is not None and (parent.in_function or parent.kind == "function"),
+        in_function=parent is not None and _is_local(parent),
         parent=parent,
     )
 
 
+def _is_local(scope: Entry) -> bool:
+    return scope.in_function or scope.kind == "function"
+
+
+def _variables(
+    assigned: re.Match[str],
+    alias: re.Match[str] | None,
+    strings: str,
+    parent: Entry | None,
+    line: int,
+    end: int,
+) -> Iterator[Entry]:
+    value = assigned.string[assigned.end(1) :] + strings
+    if value[0] == "[" and not alias:  # an item is set
+        return
+    for name in [alias[1]] if alias else assigned[1].split(","):
+        if name not in _BOOKKEEPING:
+            local = f"{parent.local}.{name}" if parent else name
+            entry = Entry("type" if alias else "variable", local, "", line, line, end)
+            entry.hash, entry.parent = digest(name + value), parent
+            entry.body_hash = digest(value) if len(value) >= MIN_BODY else ""
+            yield entry
+
+
 def keyed(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
-    """The entries by key. Several under one key are overloads, then their implementation."""
+    """The entries by key. Several under one key are overloads, or assignments to one variable."""
     groups: dict[str, list[Entry]] = {}
     counts: dict[str, int] = {}
     latest: dict[str, list[Entry]] = {}
+    variables: dict[str, list[Entry]] = {}
     for entry in entries:
         key = entry.local
+        if entry.kind in ("variable", "type"):
+            variables.setdefault(key, []).append(entry)
+            continue
         if key in latest:
             if latest[key][-1].role == "overload":
                 latest[key].append(entry)
@@ -108,7 +150,7 @@ def keyed(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
             if entry.role in ("setter", "deleter"):
                 key = f"{key}~{entry.role}"
         groups[unique_key(key, counts)] = latest[entry.local] = [entry]
-    return groups
+    return groups | {key: group for key, group in variables.items() if key not in groups}
 
 
 def fingerprint(group: list[Entry]) -> str:

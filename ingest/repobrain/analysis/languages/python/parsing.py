@@ -12,6 +12,7 @@ from repobrain.analysis.languages.python.lowering.syntax import problem_in, tree
 from repobrain.analysis.languages.python.outline import Entry, fingerprint, keyed, outline
 from repobrain.analysis.outline import words_of
 from repobrain.model.code import Definition, ParsedFile
+from repobrain.text.redaction import redact_source
 
 MAX_DOC = 2000
 _COMMON_WORDS = frozenset([*keyword.kwlist, "self", "cls", "args", "kwargs", "the"])
@@ -26,10 +27,14 @@ def parse(path: str, text: str) -> ParsedFile:
     keys = {entry: key for key, group in groups.items() for entry in group}
     definitions = []
     for key, group in groups.items():
-        entry = group[-1]
+        is_variable = group[0].kind in ("variable", "type")
+        entry = group[0 if is_variable else -1]
         is_function = entry.kind == "function"
-        is_searched = is_function and not in_test_tree
+        is_searched = entry.kind != "class" and not in_test_tree
         body = "\n".join(lines[entry.line - 1 : entry.end_line]) if is_searched else ""
+        header = lines[entry.line - 1].strip()[:200]  # until the grammar has read it
+        if is_variable:  # its value may be a secret
+            header, body = "", redact_source(body[:4000])
         definitions.append(
             Definition(
                 kind=entry.kind,
@@ -42,7 +47,7 @@ def parse(path: str, text: str) -> ParsedFile:
                 end_line=entry.end_line,
                 hash=fingerprint(group),
                 body_hash=entry.body_hash,
-                signature=lines[entry.line - 1].strip()[:200],  # unless the grammar can read it
+                signature=header,
                 doc=entry.doc[:MAX_DOC].replace("\\\\", "\\"),
                 test_id=_test_id(path, entry, lines) if in_tests and is_function else "",
                 words=words_of(body, _COMMON_WORDS),

@@ -23,6 +23,7 @@ Values = frozenset[Value]
     PROPERTY,  # symbol, the flag of its role
     DISPATCH,  # owner, prefix, suffix: any of its functions that is named so
     TUPLE_CLASS,  # the field names of a `namedtuple`
+    SIGNAL,  # the variable that holds it, and the name of its method or ""
     # The rest are wrappers. Each holds one value, so a list of two kinds of thing is two values.
     ITEM,  # what iteration gives
     KEY,
@@ -30,9 +31,10 @@ Values = frozenset[Value]
     RESULT,  # what a call gives
     DELEGATE,  # the object to which a `__getattr__` passes the question on
     DESCRIBED,  # what a type alias or a type variable stands for
+    INJECTED,  # what a framework is asked to call for a parameter
     KEYWORD,  # an entry of `**kwargs` or an attribute of an outside object; its name comes third
     POSITION,  # the first of a tuple; POSITION + 1 is the second
-) = range(21)
+) = range(23)
 
 TO_CLASS = CLASS - INSTANCE
 MAX_POSITIONS = 6

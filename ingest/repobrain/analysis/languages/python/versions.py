@@ -115,7 +115,7 @@ def _read(text: str, place: Place, is_last: bool) -> _Piece:
     if known := _pieces.get((place, text)):
         return known
     if place == _MODULE:
-        piece = _Piece(text, place, outline(text) if "def" in text or "class" in text else [], None)
+        piece = _Piece(text, place, outline(text), None)
     else:
         entries = outline(f"class {place[0]}:\n{text}" if text[0].isspace() else text)
         # A class named by a keyword, such as Python 2's `async`, is none to `outline`.

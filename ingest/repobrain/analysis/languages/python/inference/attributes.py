@@ -13,6 +13,12 @@ from repobrain.analysis.languages.python.inference.class_index import (
     PASSED,
     ClassIndex,
 )
+from repobrain.analysis.languages.python.inference.frameworks import (
+    CHAINING_BASES,
+    CHAINING_METHODS,
+    SETTINGS,
+    TASK_METHODS,
+)
 from repobrain.analysis.languages.python.inference.index import Meaning, Member
 from repobrain.analysis.languages.python.values import NOTHING, OPAQUE, Value, Values
 from repobrain.analysis.rounds import MAX_VALUES, Key, Write
@@ -68,6 +74,8 @@ class Attributes:
         self.writes: set[Write] = set()
         self.links: dict[str, tuple[bool, int, str]] = {}  # target -> in doubt, line, how
         self.classes: dict[str, int] = {}  # that it instantiates or passes on -> line
+        self.uses: dict[tuple[str, str], tuple[int, str]] = {}  # user, node id -> line, how
+        self.user = ""  # the variable or the definition at hand, if not the scope itself
         self.unknown: set[tuple[int, str, bool]] = set()  # line, attribute, whether it is called
         self.answered: set[tuple[int, str]] = set()
         self.loose: set[Value] = set()  # what some caller passes for a parameter with no annotation
@@ -78,6 +86,8 @@ class Attributes:
         self.is_heard = True  # whether anything will read what it writes
 
     def link(self, target: str, how: str, doubtful: bool) -> None:
+        if self.user.startswith("variable:"):
+            self.note_uses([f"function:{target}"], "holds")
         found, known = (doubtful, self.line, how), self.links.get(target)
         if known is None or found < known:
             self.links[target] = found
@@ -86,8 +96,17 @@ class Attributes:
         for target in targets:
             self.link(target, how, True)
 
+    def note_uses(self, targets: Iterable[str], how: str) -> None:
+        for target in targets:
+            known = self.uses.get((self.user, target))
+            found = (self.line, "holds" if self.user.startswith("variable:") else how)
+            if known is None or found < known:
+                self.uses[self.user, target] = found
+
     def use(self, cls: Value) -> None:
         if cls[0] == v.CLASS:
+            if self.user:
+                self.note_uses([f"class:{cls[1]}"], "class")
             self.classes[cls[1]] = min(self.line, self.classes.get(cls[1], self.line))
 
     def write(self, key: Key, values: Values, way: int) -> None:
@@ -127,6 +146,8 @@ class Attributes:
                 self._member(owner, name, found, getters)
             elif tag == v.OUTSIDE:
                 is_named = owner[1] not in ("", INHERITED)
+                if name.isupper() and (not is_named or owner[1].endswith(SETTINGS)):
+                    self.guess_constant(name)
                 found.add((v.OUTSIDE, f"{owner[1]}.{name}") if is_named else v.FOREIGN)
             elif tag == v.MODULE:
                 found |= self._module_attribute(owner[1], name)
@@ -134,6 +155,10 @@ class Attributes:
                 found.add(owner[1])
             elif tag == v.FUNCTION:
                 found |= self.read((owner[1], f"@{name}"))
+                if name in TASK_METHODS and self.index.scope(owner[1]).flags & ir.DECORATED:
+                    found.add((v.FUNCTION, owner[1], None, "task"))
+            elif tag == v.SIGNAL:
+                found.add((v.SIGNAL, owner[1], name))
             elif tag == v.SUPER:
                 member = self.index.member(owner[2][1], name, owner[1])
                 self._take(member, owner[2], "", found, getters)
@@ -152,6 +177,8 @@ class Attributes:
     def _module_attribute(self, module: str, name: str) -> Values:
         meaning = self.index.name_in(f"{module}::", name)
         if any(meaning):
+            if meaning.slots:
+                self.note_uses(self.index.variables_in(meaning.slots), "read")
             return self.meant(meaning)
         fallback = self.index.name_in(f"{module}::", "__getattr__").values
         return self.call(fallback, NO_ARGUMENTS, "special")
@@ -173,6 +200,8 @@ class Attributes:
                 self._link_namesakes(name, called=True)  # what fits a protocol need not extend it
             return
         found |= self.read((cls, f"@{name}"))
+        if name.isupper():
+            self.guess_constant(name)
         if tag >= v.CLASS and (metaclass := self.index.metaclass(cls)):
             self._take(
                 self.index.member(metaclass, name), (v.INSTANCE, metaclass), "", found, getters
@@ -186,7 +215,9 @@ class Attributes:
             # Where attributes are also set under computed names, this one may well be there.
             may_exist = flags & ir.SETS_ATTRIBUTES or self.index.member(cls, "__setattr__").exists
             getters.add((v.FUNCTION, symbol, owner, "inferred" if may_exist else ""))
-        if outside:
+        if name in CHAINING_METHODS and any(base.endswith(CHAINING_BASES) for base in outside):
+            found.add((v.RESULT, (v.KIND_OF, cls)))
+        elif outside:
             is_inert = not self.index.hooks_of(cls, name)
             found.add(v.FOREIGN if is_inert else (v.OUTSIDE, INHERITED, cls, name))
 
@@ -232,6 +263,8 @@ class Attributes:
             is_property |= bool(flags & ir.GETTER)
             self._bind(symbol, flags, owner, doubt, found, getters)
         found |= member.values
+        if member.variables:
+            self.note_uses(member.variables, "read")
         for key in member.class_slots:
             for value in self.read(key):
                 self._class_value(value, owner, doubt, found, getters)
@@ -307,12 +340,14 @@ class Attributes:
         verb = "set" if role == ir.SETTER else "del"
         for owner in self.widened(owners):
             if owner[0] == v.MODULE:
-                self.write((f"{owner[1]}::", f".{name}"), values, HELD)
+                self.write(key := (f"{owner[1]}::", f".{name}"), values, HELD)
+                self.note_uses(self.index.variables_in((key,)), "write")
             elif owner[0] == v.FUNCTION:
                 self.write((owner[1], f"@{name}"), values, NAMED)
             if owner[0] > v.OWN_CLASS:
                 continue
             member = self.index.member(owner[1], name)
+            self.note_uses(member.variables, "write")
             if owner[0] >= v.CLASS:
                 self.write(
                     member.class_slots[0] if member.class_slots else (owner[1], f"@{name}"),
@@ -346,8 +381,16 @@ class Attributes:
 
     def guess(self, name: str, called: bool) -> None:
         """Note an attribute of a receiver of which nothing is known."""
+        if name.isupper():
+            self.guess_constant(name)
         if name not in _BUILT_IN_METHODS:
             self.unknown.add((self.line, name, called))
+
+    def guess_constant(self, name: str) -> None:
+        """A name in capitals is seldom used twice, so its namesake is likely meant."""
+        if len(found := self.read(name_key(f"{name} constant"))) <= MAX_GUESSES:
+            for (target,) in found:
+                self.uses.setdefault((self.user, target), (self.line, "name"))
 
     def link_guesses(self) -> None:
         """Link those to the methods of the same name, unless a loop's second pass knew better."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python import values as v
 from repobrain.analysis.languages.python.inference.attributes import (
     NO_ARGUMENTS,
@@ -11,6 +12,7 @@ from repobrain.analysis.languages.python.inference.attributes import (
     Attributes,
 )
 from repobrain.analysis.languages.python.inference.class_index import PASSED, ClassIndex
+from repobrain.analysis.languages.python.inference.frameworks import SIGNAL_SENDERS
 from repobrain.analysis.languages.python.values import NOTHING, OPAQUE, Value, Values
 from repobrain.analysis.rounds import MAX_VALUES
 
@@ -50,11 +52,22 @@ class Calls(Attributes):
                 functions += self._dispatched(*callee[1:])
             elif tag == v.TUPLE_CLASS:
                 results |= _named_tuple(callee[1], arguments)
+            elif tag == v.SIGNAL:
+                results |= self._signal(callee[1], callee[2], arguments)
             elif tag == v.RESULT:
                 results.add(callee[1])
         if functions:
             results |= self._invoke_all(functions, arguments, how)
         return frozenset(results)
+
+    def _signal(self, owner: str, method: str, arguments: Arguments) -> Values:
+        """`owner` is the signal's variable, or the class for which the framework sends one."""
+        if method in SIGNAL_SENDERS:
+            self.link_all((one[1] for one in self.read((owner, "receivers"))), "signal")
+        elif method == "connect":
+            functions = frozenset(one for one in arguments.first() if one[0] == v.FUNCTION)
+            self.write((owner, "receivers"), functions, PASSED)
+        return NOTHING
 
     def _dispatched(self, owner: Value, prefix: str, suffix: str) -> list[Value]:
         if owner[0] == v.MODULE:
@@ -129,6 +142,9 @@ class Calls(Attributes):
             one for one in made if one[0] <= v.SELF and one[1] not in index.ancestry(symbol)
         )
         self.special(instance, ("__init__",), arguments, doubtful or bool(others), "constructor")
+        if arguments.named and (index.record_fields(symbol) or index.has_active_base(symbol)):
+            for name, _ in arguments.named:
+                self.note_uses(index.member(symbol, name).variables, "write")
         if fields := index.record_fields(symbol):
             self.special(instance, ("__post_init__",), NO_ARGUMENTS, doubtful, "constructor")
             owners = {name: owner for owner, name in fields}
@@ -154,6 +170,24 @@ class Calls(Attributes):
         if metaclass := self.index.metaclass(cls):
             for name in ("__prepare__", "__new__", "__init__"):
                 self.special(frozenset([(v.INSTANCE, metaclass)]), (name,), how="metaclass")
+
+    def inject(self, values: Values) -> Values:
+        """Call what they ask a framework for. Gives the results in place of the requests."""
+        requests = {one for one in values if one[0] == v.INJECTED}
+        results: set[Value] = set()
+        for _, provider in requests:
+            functions = [provider[1]] if provider[0] == v.FUNCTION else []
+            if provider[0] <= v.OWN_CLASS:
+                member = self.index.member(
+                    provider[1], "__call__" if provider[0] <= v.SELF else "__init__"
+                )
+                functions = [symbol for symbol, _ in member.functions]
+            for symbol in functions:
+                self.link(symbol, "injected", False)
+                returned = self.read((symbol, "return"))
+                is_lazy = self.index.scope(symbol).flags & ir.GENERATOR
+                results |= v.items(returned) if is_lazy else returned
+        return values - requests | results if requests else values
 
     def hand_over(self, arguments: Arguments) -> None:
         """Outside code may call what it is given."""

@@ -6,7 +6,7 @@ from repobrain.analysis.dependencies import dependency
 from repobrain.analysis.languages.python import ir
 
 # The parts of a scope, besides each name that it binds.
-HEADER = "<header>"  # all but its bindings
+HEADER = "<header>"  # all but its bindings and variables
 ALL_NAMES = "<all>"
 FIXTURES = "<fixtures>"
 SIZE = "<size>"  # whether it `is_large`
@@ -15,7 +15,7 @@ PLACE = "<place>"
 TOP_LEVEL = "<top>"
 
 MAX_SMALL = 8  # public definitions
-ABSENT = ir.Scope(ir.FUNCTION, "", "", 0, {}, (), (), "", "", (), "", (), (), None, ())
+ABSENT = ir.Scope(ir.FUNCTION, "", "", 0, {}, (), (), "", "", (), "", (), (), None, (), {})
 
 
 def is_large(scope: ir.Scope) -> bool:
@@ -33,6 +33,10 @@ def possible_fixtures(scopes: dict[str, ir.Scope], key: str) -> list[tuple[str, 
     ]
 
 
+def _header(scope: ir.Scope) -> ir.Scope:
+    return scope._replace(bindings={}, variables={})
+
+
 def changed_dependencies(
     path: str, before: dict[str, ir.Scope], after: dict[str, ir.Scope]
 ) -> set[int]:
@@ -41,9 +45,10 @@ def changed_dependencies(
         old, new = before.get(key, ABSENT), after.get(key, ABSENT)
         names = old.bindings.keys() | new.bindings.keys()
         parts = [name for name in names if old.bindings.get(name) != new.bindings.get(name)]
+        parts += [name for name, _ in old.variables.items() ^ new.variables.items()]
         if parts or list(old.bindings) != list(new.bindings):
             parts.append(ALL_NAMES)
-        if old != new and old._replace(bindings={}) != new._replace(bindings={}):
+        if old != new and _header(old) != _header(new):
             parts.append(HEADER)
         if parts and is_large(old) != is_large(new):
             parts.append(SIZE)

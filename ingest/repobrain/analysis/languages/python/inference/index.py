@@ -27,6 +27,7 @@ from repobrain.analysis.languages.python.inference.dependencies import (
 from repobrain.analysis.languages.python.inference.modules import Modules, folder_of
 from repobrain.analysis.languages.python.values import Value, Values
 from repobrain.analysis.rounds import Key
+from repobrain.model.ids import file_id, symbol_id
 
 MAX_ANCESTORS = 60
 MAX_HOPS = 200  # imports and aliases followed for one name
@@ -34,6 +35,12 @@ _BUILTINS = frozenset(dir(builtins))
 
 _table_numbers = count()
 _Query = TypeVar("_Query", bound=Callable[..., Any])
+
+
+def node_id(path: str, kind_and_key: str) -> str:
+    """The file's own for ""."""
+    kind, _, key = kind_and_key.partition(":")
+    return intern(symbol_id(kind, path, key) if key else file_id(path))
 
 
 class Meaning(NamedTuple):
@@ -47,6 +54,7 @@ class Member(NamedTuple):
     class_slots: tuple[Key, ...]
     instance_slots: tuple[Key, ...]
     exists: bool
+    variables: tuple[str, ...] = ()  # the ids of the nodes that declare it
 
 
 _NO_MEMBER = Member((), v.NOTHING, (), (), exists=False)
@@ -135,6 +143,16 @@ class Index:
         self.used.add(dependency(symbol, ALL_NAMES))
         return self.scope(symbol).bindings
 
+    @cached
+    def variables_in(self, slots: tuple[Key, ...]) -> tuple[str, ...]:
+        """The ids of the nodes whose values these facts hold."""
+        found = []
+        for symbol, slot in slots:
+            self.used.add(dependency(symbol, slot[1:]))
+            if variable := self.scope(symbol).variables.get(slot[1:]):
+                found.append(node_id(v.path_of(symbol), variable))
+        return tuple(found)
+
     def in_tests(self, symbol: str) -> bool:
         return bool(self.scope(self._module_of(symbol)).flags & ir.IN_TESTS)
 
@@ -148,14 +166,15 @@ class Index:
     @cached
     def module(self, importer: str, level: int, name: str) -> str | None:
         if level:
-            root: str | None = importer
+            roots = [importer]
             for _ in range(level):
-                root = folder_of(root or "")
+                roots = [folder_of(roots[0])]
         else:
             top = name.partition(".")[0]
             self.used.add(dependency(top, TOP_LEVEL))
-            root = self.modules.root_for(importer, top)
-        return None if root is None else self.module_at((root + name.replace(".", "/")).rstrip("/"))
+            roots = self.modules.roots_for(importer, top)
+        found = (self.module_at((root + name.replace(".", "/")).rstrip("/")) for root in roots)
+        return next((module for module in found if module is not None), None)
 
     def submodule(self, module: str, name: str) -> str | None:
         if not module or module.endswith("/"):
@@ -331,6 +350,7 @@ class Index:
             slots,
             tuple(fields),
             exists=True,
+            variables=self.variables_in(slots or tuple(fields)),
         )
 
     @cached

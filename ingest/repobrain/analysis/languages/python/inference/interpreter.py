@@ -248,6 +248,9 @@ class Interpreter(Frame):
         self.inspecting = outer
         return v.instances_of(classes)
 
+    def _metadata(self, expression: Expression) -> Values:
+        return frozenset(one for one in self.evaluate(expression[1]) if one[0] == v.INJECTED)
+
     def _getattr(self, expression: Expression) -> Values:
         _, owner, prefix, suffix = expression
         is_global = owner == ir.GLOBALS
@@ -280,7 +283,9 @@ class Interpreter(Frame):
         if binding is None:
             self.shared.add(name)
         else:
-            imported = self.meant(self.index.imported(self.path, binding))
+            meaning = self.index.imported(self.path, binding)
+            self.note_uses(self.index.variables_in(meaning.slots), "read")
+            imported = self.meant(meaning)
             self.names[name] = imported if replaces else imported | self.names.get(name, NOTHING)
         return NOTHING
 
@@ -288,6 +293,7 @@ class Interpreter(Frame):
         _, key, decorators, given, bases, replaces = expression
         symbol = f"{self.path}::{key}"
         scope = self.index.scope(symbol)
+        user, self.user = self.user, f"{'class' if scope.kind == ir.CLASS else 'function'}:{symbol}"
         for name, value in given:
             values = self.evaluate(value)
             self.write((symbol, name), values, PASSED)
@@ -307,9 +313,11 @@ class Interpreter(Frame):
             given = NO_ARGUMENTS if scope.flags & ir.GETTER else Arguments([defined])
             results = self.call(self.evaluate(decorator), given, "decorator")
             self._register(decorator, defined)
+            self._note_dependencies(decorator, symbol)
             wrappers.update(value for value in results if self._is_wrapper(value))
             if scope.kind == ir.FUNCTION and self.scope.kind == ir.FUNCTION:
                 self.link(symbol, "value", True)
+        self.user = user
         if scope.kind == ir.FUNCTION:
             self.write((symbol, "wrappers"), frozenset(wrappers), NAMED)
             defined |= wrappers
@@ -327,6 +335,14 @@ class Interpreter(Frame):
             for value in self.evaluate(decorator[1]):
                 if value[0] == v.FUNCTION:
                     self.write((value[1], "wrappers"), v.doubted(defined, "override"), NAMED)
+
+    def _note_dependencies(self, decorator: Expression, symbol: str) -> None:
+        """`@route(dependencies=[Depends(check)])` has the framework call `check` first."""
+        for name, value in (
+            decorator[3] if type(decorator) is tuple and decorator[0] == ir.CALL else ()
+        ):
+            if name == "dependencies":
+                self.write((symbol, "<dependencies>"), v.items(self.evaluate(value)), PASSED)
 
     def _is_wrapper(self, value: Value) -> bool:
         return bool(
@@ -372,5 +388,6 @@ _OPERATIONS: dict[int, Callable[[Interpreter, Expression], Values]] = {
     ir.DEFINE: Interpreter._define,
     ir.IMPORT: Interpreter._import,
     ir.FORWARD: Interpreter._forward,
+    ir.METADATA: Interpreter._metadata,
     ir.NAMED_TUPLE: Interpreter._named_tuple,
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python import values as v
+from repobrain.analysis.languages.python.inference import frameworks
 from repobrain.analysis.languages.python.inference.attributes import Arguments
 from repobrain.analysis.languages.python.inference.calls import Calls
 from repobrain.analysis.languages.python.values import NOTHING, OPAQUE, Values
@@ -175,6 +176,22 @@ class Library(Calls):
             return NOTHING
         if name == "functools.wraps":
             return OPAQUE
+        return self._of_framework(name, arguments)
+
+    def _of_framework(self, name: str, arguments: Arguments) -> Values | None:
+        first = arguments.first()
+        if name in frameworks.INJECTORS:
+            return v.wrap(v.INJECTED, arguments.everything())
+        if name in frameworks.SIGNAL_MAKERS and self.user:
+            return frozenset([(v.SIGNAL, self.user.partition(":")[2], "")])
+        if name.endswith(".from_queryset"):
+            return first
+        is_connected = name.startswith(frameworks.MODEL_SIGNALS) and name.endswith(".connect")
+        if is_connected or name == frameworks.SIGNAL_RECEIVER:
+            owners = [one for one in first | v.items(first) if one[0] == v.SIGNAL]
+            senders = [one for one in dict(arguments.named).get("sender", ()) if one[0] == v.CLASS]
+            connectors = frozenset((v.SIGNAL, one[1], "connect") for one in owners or senders)
+            return self.call(connectors, arguments, "direct") if is_connected else connectors
         return None
 
     def _apply(self, functions: Values | None, argument: Values) -> Values:

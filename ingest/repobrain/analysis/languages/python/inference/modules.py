@@ -50,9 +50,12 @@ class Modules:
             dependency(n, TOP_LEVEL) for n in names
         }
 
-    def root_for(self, importer: str, name: str) -> str | None:
-        """The folder from which `importer` gets the top-level module `name`."""
-        beside, best = folder_of(importer), None
+    def roots_for(self, importer: str, name: str) -> list[str]:
+        """The folders from which `importer` gets the top-level module `name`, the likeliest first.
+
+        Only a namespace package has several.
+        """
+        beside, ranks = folder_of(importer), {}
         for root in self.tops.get(name, ()):
             module = self.at[root + name]
             is_package = module.endswith("/__init__.py")
@@ -63,10 +66,9 @@ class Modules:
             if not (is_above or is_source or is_package):
                 continue
             shared = len(folder_of(_common_start(root, importer)))
-            rank = (not module.endswith("/"), is_above or is_source, shared, -len(root))
-            if best is None or rank > best[0]:
-                best = (rank, root)
-        return best[1] if best else None
+            ranks[root] = (not module.endswith("/"), is_above or is_source, shared, -len(root))
+        roots = sorted(ranks, key=ranks.__getitem__, reverse=True)
+        return roots[:1] if roots and ranks[roots[0]][0] else roots
 
 
 def _common_start(one: str, other: str) -> str:

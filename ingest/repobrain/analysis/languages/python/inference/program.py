@@ -14,7 +14,9 @@ from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python import values as v
 from repobrain.analysis.languages.python.inference.attributes import name_key
 from repobrain.analysis.languages.python.inference.class_index import ClassIndex
+from repobrain.analysis.languages.python.inference.index import node_id
 from repobrain.analysis.languages.python.inference.interpreter import Interpreter
+from repobrain.analysis.languages.python.inference.mentions import declared, mentioned
 from repobrain.analysis.languages.python.inference.modules import Modules
 from repobrain.analysis.languages.python.values import NOTHING, Values
 from repobrain.analysis.ledger import Row
@@ -36,6 +38,11 @@ _TEST_SUPPORT = _rounds(4, 5, 6, 7, 10, 11)
 _TESTS = _rounds(8)
 
 
+def _is_settings(path: str) -> bool:
+    """Whether a file of the tests may hold the settings that the code under test reads."""
+    return "settings" in path
+
+
 def scopes_in(facts: bytes | None) -> dict[str, ir.Scope]:
     return ir.unpack(facts).scopes if facts else {}
 
@@ -53,7 +60,7 @@ class PythonProgram:
     def _file(self, path: str) -> ir.File:
         if path not in self._files:
             facts = self._source(path)
-            self._files[path] = ir.unpack(facts) if facts else ir.File({}, [], [], [])
+            self._files[path] = ir.unpack(facts) if facts else ir.File({}, [], [], [], b"")
         return self._files[path]
 
     def scopes(self, path: str) -> dict[str, ir.Scope]:
@@ -91,7 +98,13 @@ class PythonProgram:
         if run.scope.kind == ir.FUNCTION:
             self._enter(run, body)
         for run.line, statement in body.statements:
+            if body.defines:
+                run.user = node_id(path, body.defines[run.line]) if run.line in body.defines else ""
             run.evaluate(statement)
+        run.user = ""
+        if run.scope.kind == ir.CLASS:
+            run.line = body.line
+            run.note_uses((f"function:{one[1]}" for one in read((run.symbol, "receivers"))), "hook")
         run.link_guesses()
         source = self._caller(path, body.key)
         user = f"class:{run.symbol}" if run.scope.kind == ir.CLASS else source
@@ -99,6 +112,11 @@ class PythonProgram:
             ("USES", user, intern(f"class:{cls}"), line, "class")
             for cls, line in run.classes.items()
             if cls != run.symbol
+        ]
+        uses += [
+            ("USES", other or user, target, line, how)
+            for (other, target), (line, how) in run.uses.items()
+            if target != (other or user)
         ]
         return run.writes, uses + [
             ("MAY_CALL" if doubtful else "CALLS", source, intern(f"function:{target}"), line, how)
@@ -128,17 +146,19 @@ class PythonProgram:
             run.set_name(names.pop(0), frozenset([(tag, cls)]).union(*lent), True)
             if scope.name == "__init__":
                 run.link_all(self.index.hooks(cls), "outside")
-        declared = {name: run.evaluate(annotation) for name, annotation in body.annotations.items()}
+        if scope.flags & ir.DECORATED:
+            run.inject(run.read((run.symbol, "<dependencies>")))
+        typed = {name: run.inject(run.evaluate(one)) for name, one in body.annotations.items()}
         for name in filter(None, names):
-            values = run.read((run.symbol, name))
+            values = run.inject(run.read((run.symbol, name)))
             if scope.flags & ir.TEST:
                 run.note_cases(values)
             else:
                 run.parameters.add(name)
-            if name not in declared and not scope.flags & ir.TEST:
+            if name not in typed and not scope.flags & ir.TEST:
                 run.loose |= values
             values |= given.get(name, NOTHING)
-            run.set_name(name, values | declared.get(name, NOTHING), True)
+            run.set_name(name, values | typed.get(name, NOTHING), True)
 
     def _fixtures(self, run: Interpreter, body: ir.Body) -> dict[str, Values]:
         """Links a test or a fixture to what runs before it, and gives its parameters' values."""
@@ -168,9 +188,9 @@ class PythonProgram:
         return given
 
     def _declare(self, path: str) -> tuple[set[Write], list[Row]]:
-        index, (scopes, imports, lines, _) = self.index, self._file(path)
+        index, (scopes, imports, lines, _, _) = self.index, self._file(path)
         writes: set[Write] = set()
-        links: list[Row] = []
+        links = list(mentioned(index, path, self._file(path)))
         for line, (_, level, name, member) in imports:
             module = index.module(path, level, name)
             if module is not None and member:
@@ -180,7 +200,13 @@ class PythonProgram:
         in_tests = index.in_tests(f"{path}::")
         for (key, scope), line in zip(scopes.items(), lines, strict=True):
             symbol = intern(f"{path}::{key}")
+            for name, variable in (
+                () if in_tests and not _is_settings(path) else scope.variables.items()
+            ):
+                if name.isupper():
+                    writes.add((name_key(f"{name} constant"), (node_id(path, variable),)))
             if scope.kind == ir.CLASS:
+                links += declared(index, symbol, line)
                 for base in index.bases(symbol)[0]:
                     links.append(("INHERITS", f"class:{symbol}", f"class:{base}", line, "base"))
                 for ancestor in self._informed(symbol, in_tests):

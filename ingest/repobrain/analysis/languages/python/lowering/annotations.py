@@ -13,14 +13,14 @@ from repobrain.analysis.languages.python.lowering.syntax import (
     string_content,
     text_of,
 )
-from repobrain.analysis.syntax import parts_of
+from repobrain.analysis.syntax import line_of, parts_of
 
 MAX_DEPTH = 12
 _SAYS_NOTHING = frozenset(
     {"Any", "object", "Self", "Callable", "type", "Type", "TypeAlias", "Final"}
 )
 _FIRST_ARGUMENT = frozenset(
-    {"annotated", "classvar", "final", "required", "notrequired", "awaitable", "initvar", "mapped"}
+    {"classvar", "final", "required", "notrequired", "awaitable", "initvar", "mapped"}
 )
 # These give their first argument when iterated over, entered or asked with `get`.
 _HOLDERS = re.compile(
@@ -50,11 +50,9 @@ def annotation(node: Node | None, read: set[str], depth: int = 0) -> ir.Expressi
     if names := dotted(node):
         if names[-1] in _SAYS_NOTHING:
             return None
-        read.add(names[0])
-        expression: ir.Expression = names[0]
-        for name in names[1:MAX_DEPTH]:
-            expression = (ir.ATTRIBUTE, expression, name)
-        return (ir.INSTANCE_OF, expression)
+        return (ir.INSTANCE_OF, _named(names, read))
+    if kind == "call":
+        return (ir.METADATA, _call_of_names(node, read))
     if kind == "string":
         quoted = parser().parse(string_content(node).strip().encode()).root_node
         return annotation(quoted, read, depth + 1)
@@ -68,6 +66,25 @@ def annotation(node: Node | None, read: set[str], depth: int = 0) -> ir.Expressi
     if kind in ("type", "module", "expression_statement") and parts:
         return annotation(parts[0], read, depth)
     return None
+
+
+def _named(names: ir.Dotted, read: set[str]) -> ir.Expression:
+    read.add(names[0])
+    expression: ir.Expression = names[0]
+    for name in names[1:MAX_DEPTH]:
+        expression = (ir.ATTRIBUTE, expression, name)
+    return expression
+
+
+def _call_of_names(node: Node | None, read: set[str], depth: int = 0) -> ir.Expression:
+    """As much of an expression as is made of names and calls."""
+    if node is None or node.type not in ("call", "keyword_argument") or depth > MAX_DEPTH:
+        return _named(names, read) if (names := dotted(node)) else None
+    if node.type == "keyword_argument":
+        return _call_of_names(node.child_by_field_name("value"), read, depth + 1)
+    parts = [node.child(0), *parts_of(node.child_by_field_name("arguments"))]
+    callee, *arguments = (_call_of_names(part, read, depth + 1) for part in parts)
+    return (ir.CALL, callee, arguments, [], line_of(node))
 
 
 def aliased_type(assignment: Node, value: Node | None) -> Node | None:
@@ -104,6 +121,8 @@ def _generic(base: Node, arguments: list[Node], read: set[str], depth: int) -> i
     inner = [annotation(argument, read, depth) for argument in arguments]
     if name in ("optional", "union"):
         return either(inner)
+    if name == "annotated":
+        return either([inner[0], *(one for one in inner[1:] if one and one[0] == ir.METADATA)])
     if name in _FIRST_ARGUMENT:
         return inner[0]
     if name == "coroutine":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 from tree_sitter import Node
@@ -39,7 +40,21 @@ def lower(root: Node, source: bytes, definitions: Sequence[Definition], is_test:
     reader.statement(root)
     reader.add_unparsed()
     drafts = reader.drafts.values()
-    return ir.pack([one.scope() for one in drafts], [one.body() for one in drafts], reader.imports)
+    scopes, bodies = [one.scope() for one in drafts], [one.body() for one in drafts]
+    mentions = [
+        (draft.key, user, names, line, how)
+        for draft in drafts
+        for (user, names), (line, how) in draft.mentions.items()
+        if how == "string" or _may_be_defined(names[0], draft)
+    ]
+    return ir.pack(scopes, bodies, reader.imports, mentions)
+
+
+def _may_be_defined(name: str, draft: Draft) -> bool:
+    """Whether the name is neither local nor built in."""
+    while draft.parent and name not in draft.bindings:
+        draft = draft.parent
+    return draft.kind != ir.FUNCTION and (name in draft.bindings or "*" in draft.bindings)
 
 
 class _Definitions(Statements):
@@ -47,7 +62,15 @@ class _Definitions(Statements):
         super().__init__(Draft(ir.MODULE, "", "", None, 1))
         self.source = source
         self.drafts = {"": self.module}
-        self.unread = {(found.line, found.name): found for found in definitions}
+        self.unread = {}
+        self.variables: dict[str, dict[str, str]] = defaultdict(dict)  # by the owner's `local`
+        for found in definitions:
+            if found.kind in ("function", "class"):
+                self.unread[found.line, found.name] = found
+            else:
+                owner = found.local.rpartition(".")[0]
+                self.variables[owner][found.name] = f"{found.kind}:{found.key}"
+        self.module.variables = self.variables[""]
 
     def add_unparsed(self) -> None:
         """Definitions that a syntax error hid from the parser can still be called."""
@@ -60,6 +83,8 @@ class _Definitions(Statements):
         draft = self.drafts[found.key] = Draft(kind, found.key, found.name, parent, found.line)
         if kind == ir.FUNCTION and parent.kind == ir.CLASS:
             draft.flags = ir.METHOD | _IMPLICIT_FLAGS.get(found.name, 0)
+        if kind == ir.CLASS:
+            draft.variables = self.variables[found.local]
         if found.test_id:
             draft.flags |= ir.TEST
         parent.bind(found.name, (ir.DEFINED, found.key))
@@ -80,6 +105,7 @@ class _Definitions(Statements):
         draft = self._draft(found, outer)
         colon = next((child for child in node.children if child.type == ":"), node)
         found.signature = signature_of(self.source, node, node.start_byte, colon.start_byte)
+        user, self.user = self.user, f"{found.kind}:{found.key}"
         given: list[tuple[str, Expression]] = []
         applied = [self._decorator(parts[0], draft, given) for parts in decorators if parts]
         bases: list[Expression] = []
@@ -89,7 +115,9 @@ class _Definitions(Statements):
             ]
         else:
             found.parameters = self._parameters(node, draft, given)
+        self.mention_types(node.child_by_field_name("return_type"))
         self._body(node, draft)
+        self.user = user
         applied = [one for one in reversed(applied) if one]
         given = [pair for pair in given if pair[1] not in (None, ir.PLAIN)]
         if applied or given or draft.kind == ir.CLASS or outer.kind == ir.FUNCTION:
@@ -191,6 +219,7 @@ class _Definitions(Statements):
             candidates += parts_of(node.child_by_field_name("arguments"))
         for names in filter(None, map(dotted, candidates)):
             draft.bases.append(names)
+            self.mention(names, node, "type")
             self.scope.captured.add(names[0])
             if names[-1] in _RECORD_BASES:
                 draft.flags |= ir.RECORD
@@ -208,6 +237,7 @@ class _Definitions(Statements):
             text = text_of(inner)
             name = text.lstrip("* ")
             declared = annotation(parameter.child_by_field_name("type"), draft.read)
+            self.mention_types(parameter.child_by_field_name("type"))
             default = parameter.child_by_field_name("value")
             role: Role = "other"
             if text.startswith("**"):

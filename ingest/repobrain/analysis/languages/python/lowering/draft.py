@@ -33,6 +33,9 @@ class Draft:
     statements: list[tuple[int, ir.Expression]] = field(default_factory=list)
     annotations: dict[str, ir.Expression] = field(default_factory=dict)
     fixtures: list[str] = field(default_factory=list)
+    variables: dict[str, str] = field(default_factory=dict)
+    defines: dict[int, str] = field(default_factory=dict)
+    mentions: dict[tuple[str, ir.Dotted], tuple[int, str]] = field(default_factory=dict)  # by user
 
     receiver: str = ""  # the name of `self`
     branches: int = 0  # how many conditions and loops surround the statement at hand
@@ -71,7 +74,15 @@ class Draft:
             self.metaclass,
             None if self.exports is None else tuple(self.exports),
             tuple(self.plugins),
+            self.variables,
         )
 
     def body(self) -> ir.Body:
-        return ir.Body(self.key, self.line, self.statements, self.annotations, tuple(self.fixtures))
+        return ir.Body(
+            self.key,
+            self.line,
+            self.statements,
+            self.annotations,
+            tuple(self.fixtures),
+            self.defines,
+        )

@@ -12,7 +12,7 @@ from repobrain.analysis.languages.python.ir import PLAIN, Expression
 from repobrain.analysis.languages.python.lowering.annotations import annotation, either, wrapped
 from repobrain.analysis.languages.python.lowering.draft import Draft
 from repobrain.analysis.languages.python.lowering.syntax import name_pattern, text_of
-from repobrain.analysis.syntax import parts_of
+from repobrain.analysis.syntax import line_of, parts_of
 
 MAX_DEPTH = 60
 MAX_ELEMENTS = 2000  # of one literal
@@ -45,6 +45,9 @@ _FORMAT = ("__format__", "__str__", "__repr__")
 _MEMBERSHIP = ("__contains__", "__iter__", "__getitem__")
 _LITERALS = frozenset({"integer", "float", "true", "false"})
 _SILENT = frozenset({"none", "comment", "ellipsis", "line_continuation"})
+_NAMES = re.compile(r"(?<![\w.])[^\W\d]\w*(?:\.\w+)*(?![\w.]|=)")
+_LITERAL = re.compile(r"""Literal\[[^\]]*\]|= *("[^"]*"|'[^']*')""")
+_SPELLED_NAME = re.compile(rb"[A-Za-z_]\w{0,60}(?:[.:][A-Za-z_]\w{0,80}){1,12}")
 _GROUPS = frozenset(
     {"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"}
 )
@@ -62,6 +65,7 @@ def special(methods: tuple[str, ...], operand: Expression) -> Expression:
 class Expressions:
     def __init__(self, scope: Draft) -> None:
         self.scope = scope
+        self.user = ""  # of the names that are being read; see `ir.Mention`
         self.depth = 0
         self.postponed: list[Node] = []  # too deep for the stack, such as the end of a long chain
 
@@ -72,6 +76,8 @@ class Expressions:
         if kind == "identifier":
             name = text_of(node)
             self.scope.read.add(name)
+            if self.scope.kind != ir.FUNCTION or name not in self.scope.bindings:
+                self.mention((name,), node, "read")
             return name
         if kind in _LITERALS:
             return PLAIN
@@ -84,6 +90,16 @@ class Expressions:
         lowered = _HANDLERS.get(kind, Expressions._effects)(self, node)
         self.depth -= 1
         return lowered
+
+    def mention(self, names: ir.Dotted, node: Node, how: str) -> None:
+        if (self.user, names) not in self.scope.mentions:
+            self.scope.mentions[self.user, names] = line_of(node), how
+
+    def mention_types(self, annotation: Node | None) -> None:
+        """Every name in it, also those that say nothing of the values."""
+        if annotation is not None:
+            for names in _NAMES.findall(_LITERAL.sub("", text_of(annotation)))[:MAX_DEPTH]:
+                self.mention(tuple(names.split(".")), annotation, "type")
 
     def condition(self, node: Node | None) -> Expression:
         if node is not None and node.type in ("comparison_operator", "not_operator"):
@@ -137,6 +153,7 @@ class Expressions:
         nodes = parts_of(listed) if listed.type == "argument_list" else [listed]
         name = callee[2] if type(callee) is tuple and callee[0] == ir.ATTRIBUTE else callee
         if name == "cast" and len(nodes) == 2:
+            self.mention_types(nodes[0])
             return either([annotation(nodes[0], self.scope.read), self.expression(nodes[1])])
         if name == "namedtuple" and len(nodes) >= 2:
             return (ir.NAMED_TUPLE, tuple(re.findall(r"\w+", text_of(nodes[1]))))
@@ -199,6 +216,8 @@ class Expressions:
 
     def _string(self, node: Node) -> Expression:
         if node.child_count == 3 and (middle := node.child(1)) and middle.type != "interpolation":
+            if spelled := _SPELLED_NAME.fullmatch(middle.text or b""):
+                self.mention(tuple(re.split("[.:]", spelled[0].decode())), node, "string")
             return PLAIN
         fields = [part for part in node.named_children if part.type == "interpolation"]
         steps = [

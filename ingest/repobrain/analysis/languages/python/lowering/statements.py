@@ -71,6 +71,17 @@ class Statements(Expressions):
         for child in node.named_children:
             self.statement(child)
 
+    def _defining(self, node: Node) -> None:
+        """An assignment. What a variable's value names is used by that variable."""
+        scope, outer = self.scope, self.user
+        if scope.variables:
+            left = node.child_by_field_name("left")
+            if variable := scope.variables.get(text_of(left).partition("[")[0].partition(",")[0]):
+                self.user = scope.defines[line_of(node)] = variable
+        self.mention_types(node.child_by_field_name("type"))
+        _ASSIGNMENTS[node.type](self, node)
+        self.user = outer
+
     def _assignment(self, node: Node) -> None:
         scope = self.scope
         declared = annotation(node.child_by_field_name("type"), scope.read)
@@ -112,6 +123,7 @@ class Statements(Expressions):
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         name = text_of(left).partition("[")[0]
         self.scope.bind(name, (ir.VARIABLE,))
+        self.mention_types(right)
         self._store(node, name, (ir.WRAP, values.DESCRIBED, annotation(right, self.scope.read)))
 
     def _augmented(self, node: Node) -> None:
@@ -172,6 +184,8 @@ class Statements(Expressions):
     def _pattern(self, node: Node, subject: Expression) -> None:
         """Of all patterns, only `Class(...)` says what something is."""
         parts = parts_of(node)
+        if node.type == "class_pattern" or len(dotted(node)) > 1:
+            self.mention_types(parts[0] if node.type == "class_pattern" else node)
         if node.type == "as_pattern" and len(parts) == 2:
             self._pattern(parts[0], self.target(parts[1]))
         elif node.type == "class_pattern" and subject:
@@ -258,11 +272,14 @@ class Statements(Expressions):
                 self.emit(node, (ir.IMPORT, alias or name, binding, not self.scope.branches))
 
 
-_HANDLERS: dict[str, Callable[[Statements, Node], Any]] = {
-    "expression_statement": Statements._expression_statement,
+_ASSIGNMENTS = {
     "assignment": Statements._assignment,
     "augmented_assignment": Statements._augmented,
     "type_alias_statement": Statements._type_alias,
+}
+_HANDLERS: dict[str, Callable[[Statements, Node], Any]] = {
+    "expression_statement": Statements._expression_statement,
+    **dict.fromkeys(_ASSIGNMENTS, Statements._defining),
     "return_statement": Statements._return,
     "raise_statement": Statements._raise,
     "assert_statement": Statements._assert,
