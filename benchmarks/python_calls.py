@@ -83,6 +83,8 @@ def measure(brain, checkout, record):
         figures += agreement(scored({(row["a"], row["b"]) for row in found}), scored(real))
     suite = set().union(*needs.values())
     library = sorted(needs.keys() - in_tests)
+    if not library:
+        sys.exit("The tests ran none of the checkout's own code. Install it as editable.")
     shares = []
     for function in random.Random(0).sample(library, min(SAMPLED_FUNCTIONS, len(library))):
         listed = brain.call("impact", checkout, target=function, limit=0)["tests"]

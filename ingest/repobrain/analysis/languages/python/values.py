@@ -31,10 +31,11 @@ Values = frozenset[Value]
     RESULT,  # what a call gives
     DELEGATE,  # the object to which a `__getattr__` passes the question on
     DESCRIBED,  # what a type alias or a type variable stands for
+    POSSIBLE,  # an instance that a constructor gives only in some cases
     INJECTED,  # what a framework is asked to call for a parameter
     KEYWORD,  # an entry of `**kwargs` or an attribute of an outside object; its name comes third
     POSITION,  # the first of a tuple; POSITION + 1 is the second
-) = range(23)
+) = range(24)
 
 TO_CLASS = CLASS - INSTANCE
 MAX_POSITIONS = 6

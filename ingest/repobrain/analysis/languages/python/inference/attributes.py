@@ -157,6 +157,9 @@ class Attributes:
                 found |= self.read((owner[1], f"@{name}"))
                 if name in TASK_METHODS and self.index.scope(owner[1]).flags & ir.DECORATED:
                     found.add((v.FUNCTION, owner[1], None, "task"))
+            elif tag == v.POSSIBLE:
+                member = self.index.member(owner[1][1], name)
+                self._take(member, owner[1], "inferred", found, getters)
             elif tag == v.SIGNAL:
                 found.add((v.SIGNAL, owner[1], name))
             elif tag == v.SUPER:

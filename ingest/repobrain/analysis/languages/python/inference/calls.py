@@ -46,7 +46,7 @@ class Calls(Attributes):
                     frozenset([callee]), ("__call__",), arguments, len(callees) > MAX_SURE_TARGETS
                 )
             elif tag <= v.OWN_CLASS:
-                is_one_of_many = len(callees) > MAX_SURE_TARGETS and callee[1] not in self.cases
+                is_one_of_many = callee[1] not in self.cases and self._are_many(callees)
                 results |= self._construct(callee, arguments, is_one_of_many or how == "argument")
             elif tag == v.DISPATCH:
                 functions += self._dispatched(*callee[1:])
@@ -59,6 +59,17 @@ class Calls(Attributes):
         if functions:
             results |= self._invoke_all(functions, arguments, how)
         return frozenset(results)
+
+    def _are_many(self, callees: Values) -> bool:
+        """An annotation's protocol, or an object that cannot be called, is no alternative."""
+        if len(callees) <= MAX_SURE_TARGETS:
+            return False
+        real = (
+            one[0] > v.SELF
+            or (self.index.member(one[1], "__call__").exists and not self.index.is_protocol(one[1]))
+            for one in callees
+        )
+        return sum(real) > MAX_SURE_TARGETS
 
     def _signal(self, owner: str, method: str, arguments: Arguments) -> Values:
         """`owner` is the signal's variable, or the class for which the framework sends one."""
@@ -141,7 +152,11 @@ class Calls(Attributes):
         others = frozenset(
             one for one in made if one[0] <= v.SELF and one[1] not in index.ancestry(symbol)
         )
-        self.special(instance, ("__init__",), arguments, doubtful or bool(others), "constructor")
+        if others and any(one[0] <= v.SELF and one not in others for one in made):
+            others = v.wrap(v.POSSIBLE, others)  # it also makes the usual thing
+        elif others:
+            doubtful = True
+        self.special(instance, ("__init__",), arguments, doubtful, "constructor")
         if arguments.named and (index.record_fields(symbol) or index.has_active_base(symbol)):
             for name, _ in arguments.named:
                 self.note_uses(index.member(symbol, name).variables, "write")
@@ -208,7 +223,7 @@ class Calls(Attributes):
         how: str = "special",
     ) -> Values:
         """Call, on each instance, the first of these methods that it has."""
-        if not any(owner[0] <= v.SELF for owner in owners):
+        if not any(owner[0] <= v.SELF or owner[0] == v.POSSIBLE for owner in owners):
             return NOTHING
         # Arithmetic repeats the same question many times over.
         question = (
@@ -231,6 +246,10 @@ class Calls(Attributes):
     ) -> Values:
         found: set[Value] = set()
         for owner in self.widened(owners):
+            if owner[0] == v.POSSIBLE:
+                self._take(
+                    self.index.member(owner[1][1], names[0]), owner[1], "inferred", found, found
+                )
             if owner[0] > v.SELF:
                 continue
             for name in names:

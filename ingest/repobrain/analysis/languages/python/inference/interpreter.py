@@ -178,6 +178,8 @@ class Interpreter(Frame):
         if not both or both == OPAQUE:
             return both
         methods = [method]
+        metaclasses = (self.index.metaclass(one[1]) for one in lefts if one[0] == v.CLASS)
+        lefts |= {(v.INSTANCE, metaclass) for metaclass in metaclasses if metaclass}
         if method == "__ne__":
             methods.append("__eq__")
         elif method.startswith("__i"):
