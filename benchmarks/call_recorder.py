@@ -36,11 +36,24 @@ def on_event(frame, event, _):
     if code.co_flags & LAZY:  # it starts where it is iterated, not where it is called
         lazy.add(callee)
     caller = frame.f_back
-    while caller and not place_of(caller.f_code):
+    # A call through a library, or through a decorator's wrapper, has no one right edge.
+    while caller and (not place_of(caller.f_code) or is_wrapper(caller.f_code)):
+        if place_of(caller.f_code):
+            indirect.add((site_of(caller), callee))
         caller = caller.f_back
     if caller:
-        site = (place_of(caller.f_code)[0], caller.f_lineno or 0, "")
-        (calls if caller is frame.f_back else indirect).add((site, callee))
+        (calls if caller is frame.f_back else indirect).add((site_of(caller), callee))
+
+
+def is_wrapper(code):
+    return code.co_freevars not in ((), ("__class__",)) and code.co_flags & inspect.CO_VARARGS
+
+
+def site_of(frame):
+    """Its function; for a lambda, a comprehension or a class body, the line that it is on."""
+    path, line, name = place_of(frame.f_code)
+    is_function = frame.f_code.co_flags & inspect.CO_OPTIMIZED and name[0] != "<"
+    return path, line, name if is_function else ""
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -20,7 +20,7 @@ from tests.support.brain import Brain
 SAMPLED_FUNCTIONS = 30
 FUNCTIONS = (
     "MATCH (n:Function) RETURN n.id AS id, n.path AS path, n.name AS name, n.test AS test, "
-    "n.first_line AS first, n.line AS line, n.end_line AS last ORDER BY first DESC"
+    "n.first_line AS first, n.end_line AS last ORDER BY first DESC"
 )
 
 
@@ -50,7 +50,7 @@ def measure(brain, checkout, record):
     def function_at(path, line, name):
         """The one of that name that starts there, or without a name the innermost around it."""
         for f in by_file[path]:
-            if f["first" if name else "line"] <= line <= f["last"] and name in ("", f["name"]):
+            if f["first"] <= line <= f["last"] and name in ("", f["name"]):
                 return f["id"]
         return None
 
