@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 import sqlite3
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
+
+from repobrain.model.routes import RouteFact
 
 Kind = Literal["function", "class", "variable", "type"]
 Role = Literal["positional", "keyword", "more_positional", "more_keywords", "other"]
@@ -45,6 +47,8 @@ HOW = {
     "injected": "a dependency that a framework calls for it",
     "signal": "receives a signal that it sends",
     "task": "queued as a task",
+    "request": "sends a request to it",
+    "handler": "runs for the route",
 }
 
 
@@ -136,6 +140,9 @@ class SourceUpdate:
     # Takes a path and why its links are incomplete. That holds until they are next returned.
     # The path "" stands for all of the language's files, and holds until the next call.
     report: Callable[[str, str], None] = lambda path, reason: None
+    # Takes a path whose links are returned, and all that the file says about routes. A file whose
+    # links are returned without this call says nothing.
+    report_routes: Callable[[str, Sequence[RouteFact]], None] = lambda path, facts: None
 
 
 @dataclass(frozen=True, slots=True)
