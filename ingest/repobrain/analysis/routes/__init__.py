@@ -1,0 +1,1 @@
+"""Joining requests to routes and routes to handlers, across files and languages."""

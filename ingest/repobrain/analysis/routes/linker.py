@@ -1,0 +1,93 @@
+"""The routes of one revision as nodes and links, and the requests that an edit leaves unserved."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from repobrain.analysis.ledger import Row, best_links
+from repobrain.analysis.routes.matching import Match, Matcher
+from repobrain.analysis.routes.table import NAMED, Facts, Route, RouteTable
+from repobrain.model.code import Link
+from repobrain.model.ids import kind_of, path_of
+from repobrain.model.kinds import CALLABLE_KINDS, SYMBOL_KINDS
+from repobrain.model.routes import Request
+
+
+class Unserved(NamedTuple):
+    """A request that an edit left without its route."""
+
+    source: str  # the id of what sends it
+    line: int
+    request: str  # for people: "POST /login", or the route's name
+    route: Route  # that served it before
+    is_sure: bool
+
+
+class Routing:
+    """It is a function of the facts alone, so an update equals a clean build."""
+
+    def __init__(self, facts: Facts) -> None:
+        self._table = RouteTable(facts)
+        self._matcher = Matcher(self._table)
+        self._requests = [f for p in sorted(facts) for f in facts[p] if isinstance(f, Request)]
+
+    @cached_property
+    def routes(self) -> dict[str, Route]:
+        """By id. Of several with one id, the first."""
+        return dict(sorted({route.id: route for route in reversed(self._table.routes)}.items()))
+
+    @cached_property
+    def links(self) -> dict[str, list[Link]]:
+        """By the path of their source."""
+        by_path = defaultdict(list)
+        for row in best_links((*self._handler_rows(), *self._request_rows())):
+            by_path[path_of(row[1])].append(Link._make(row))
+        return dict(by_path)
+
+    def _handler_rows(self) -> Iterator[Row]:
+        for route in self._table.routes:
+            for target in (*route.handlers, *route.also_uses):
+                kind = kind_of(target)
+                if kind in CALLABLE_KINDS:
+                    yield "CALLS", route.id, target, route.line, "handler"
+                elif kind in SYMBOL_KINDS or (kind == "file" and target in route.handlers):
+                    how = "class" if kind == "class" else "read"
+                    yield "USES", route.id, target, route.line, how
+
+    def _request_rows(self) -> Iterator[Row]:
+        for request, text in self._spelled():
+            for route, _, is_sure in self._matcher.best(request, text) if request.is_sent else ():
+                kind = "CALLS" if is_sure else "MAY_CALL"
+                yield kind, request.source, route.id, request.line, "request"
+
+    def _spelled(self) -> Iterator[tuple[Request, str]]:
+        return ((one, text) for one in self._requests for text in self._table.texts(one.target))
+
+    def unserved_since(self, before: Routing) -> list[Unserved]:
+        """The requests of this revision whose route is gone, with none as good in its place.
+
+        A request that no route served before either is left out: it may be for another server, or
+        test a "not found".
+        """
+        found: dict[tuple[str, int], Unserved] = {}
+        for request, text in self._spelled():
+            earlier = before._matcher.best(request, text)
+            if earlier and self._is_worse(self._matcher.best(request, text), earlier[0]):
+                shown = f"{request.method} {text.replace(NAMED, '')}".strip()
+                route, _, is_sure = earlier[0]
+                found.setdefault(
+                    (request.source, request.line),
+                    Unserved(request.source, request.line, shown, route, is_sure),
+                )
+        return list(found.values())
+
+    @staticmethod
+    def _is_worse(now: list[Match], before: Match) -> bool:
+        if not now:
+            return True
+        # `/users/me` may become `/users/{id}` and keep its handler.
+        keeps_handler = now[0].is_sure and now[0].route.handlers == before.route.handlers
+        return now[0].rank[:2] < before.rank[:2] and not keeps_handler
