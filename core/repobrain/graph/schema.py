@@ -44,7 +44,8 @@ _TEST = SymbolRow._fields.index("test")
 def labels_for(node: tuple[object, ...]) -> str:
     """A function outside the tests has a second label, because PageRank takes only a label."""
     kind = KINDS[kind_of(str(node[0]))]
-    return f"{kind.label}:NonTest" if kind.runs and not node[_TEST] else kind.label
+    is_ranked = kind.runs and kind.is_symbol and not node[_TEST]
+    return f"{kind.label}:NonTest" if is_ranked else kind.label
 
 
 def properties_for(labels: str) -> tuple[str, ...]:

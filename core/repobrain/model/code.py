@@ -140,8 +140,8 @@ class SourceUpdate:
     # Takes a path and why its links are incomplete. That holds until they are next returned.
     # The path "" stands for all of the language's files, and holds until the next call.
     report: Callable[[str, str], None] = lambda path, reason: None
-    # Takes a path whose links are returned, and all that the file says about routes. A file whose
-    # links are returned without this call says nothing.
+    # Takes a path and all that the file says about routes. A file whose links are returned
+    # without this call says nothing.
     report_routes: Callable[[str, Sequence[RouteFact]], None] = lambda path, facts: None
 
 

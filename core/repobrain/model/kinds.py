@@ -29,6 +29,7 @@ class NodeKind(NamedTuple):
 
 _FILE = ("path", "name", "language", "test")
 _SYMBOL = ("qname", "name", "local", "parent", "path", "line", "end_line", "test", "test_id")
+_ROUTE = ("name", "type", "method", "pattern", "handler", "path", "line", "test")
 _PERSON = ("name", "login", "bot", "last_active")
 _COMMIT = ("sha", "subject", "body", "time", "size", "files")
 _PULL = ("number", "title", "body", "time", "size", "files")
@@ -42,6 +43,7 @@ KINDS = {
         NodeKind("function", "Function", "Function", "code", rows.SymbolRow, _SYMBOL, runs=True),
         NodeKind("variable", "Variable", "Variable", "code", rows.SymbolRow, _SYMBOL),
         NodeKind("type", "Type", "Type", "code", rows.SymbolRow, _SYMBOL, has_members=True),
+        NodeKind("route", "Route", "Route", "code", rows.RouteRow, _ROUTE, runs=True),
         NodeKind("commit", "Commit", "Commit", "history", rows.CommitRow, _COMMIT),
         NodeKind("pr", "PR", "Pull request", "intent", rows.PullRow, _PULL),
         NodeKind("issue", "Issue", "Issue", "intent", rows.IssueRow, _ISSUE),

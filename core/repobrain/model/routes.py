@@ -54,6 +54,7 @@ class Mount(NamedTuple):
     namespace: str = ""  # in place of the child's own
     replaces_prefix: bool = False  # the prefix stands in place of the child's own, not before it
     middleware: tuple[str, ...] = ()  # ids of what runs for the routes of this mount alone
+    is_regex: bool = False
 
 
 class Endpoint(NamedTuple):
@@ -91,6 +92,7 @@ class Request(NamedTuple):
     line: int
     router: str = ""  # the application or group that it is sent to, if that is known
     is_guess: bool = False  # it may be meant for another server, or may be no request at all
+    is_sent: bool = True  # False where a route is only named, as in a link or a redirect
 
 
 RouteFact = Constant | Router | Mount | Endpoint | Middleware | Request

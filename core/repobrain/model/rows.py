@@ -42,6 +42,21 @@ class SymbolRow(NamedTuple):
     text: str
 
 
+class RouteRow(NamedTuple):
+    id: str
+    path: str
+    name: str
+    type: str
+    method: str
+    pattern: str
+    alias: str
+    handler: str
+    line: int
+    test: bool
+    terms: str
+    text: str
+
+
 class CommitRow(NamedTuple):
     id: str
     sha: str
@@ -89,4 +104,4 @@ class PersonRow(NamedTuple):
     activity: float
 
 
-NodeRow = FileRow | SymbolRow | CommitRow | PullRow | IssueRow | PersonRow
+NodeRow = FileRow | SymbolRow | RouteRow | CommitRow | PullRow | IssueRow | PersonRow

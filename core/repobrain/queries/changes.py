@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from repobrain.model.ids import kind_of
 from repobrain.model.kinds import SYMBOL_KINDS
 from repobrain.queries.reader import Reader
+from repobrain.queries.routes import handlers_of
 from repobrain.queries.scope import code_in
 from repobrain.queries.targets import Target
 
@@ -30,6 +31,8 @@ class Change:
 
 def tracked_by(reader: Reader, target: Target) -> list[str]:
     """The nodes whose changes are the target's. A file's changes cover all that is in it."""
+    if target.kind == "route":
+        return handlers_of(reader, target.ids)
     return list(target.ids) if target.kind in ("file", "folder") else code_in(reader, target)
 
 

@@ -18,6 +18,7 @@ from repobrain.ingest.revisions import (
     merge_base,
     overlay_at,
 )
+from repobrain.ingest.routes import route_row
 from repobrain.ingest.worktree import scan
 from repobrain.model.code import Definition
 from repobrain.model.errors import GitError
@@ -58,7 +59,9 @@ class CallsAt(CallGraph):
             if is_test:
                 self.reader.other_test_code.add(node_id)
             shared = {"id": node_id, "path": path, "test": is_test}
-            if kind_of(node_id) == "file":
+            if self.overlay.routing and (route := self.overlay.routing.routes.get(node_id)):
+                self.reader.know(route_row(route, is_test)._asdict())
+            elif kind_of(node_id) == "file":
                 name = path.rpartition("/")[2]
                 self.reader.know(shared | {"name": name, "language": language and language.name})
             elif definition:

@@ -150,6 +150,8 @@ def _label(node: Node) -> str:
             return f"PR #{node['number']}"
         case "issue":
             return f"issue #{node['number']}"
+        case "route":
+            return node["name"]
         case "commit":
             return node["sha"][:8]
         case _:

@@ -17,6 +17,7 @@ from repobrain.model.results.questions import Occurrence, Occurrences, Source
 from repobrain.queries.calls import CallGraph, is_resolved
 from repobrain.queries.reader import Reader, Step
 from repobrain.queries.reading import answer, target_named
+from repobrain.queries.routes import handlers_of
 from repobrain.queries.targets import Target
 from repobrain.system import git
 from repobrain.text.decoding import decode
@@ -30,7 +31,9 @@ def source(context: Context, target: Target | str, limit: int) -> Source:
         found = target_named(context, reader, target)
         if found.kind not in CODE_KINDS:
             raise UsageError(f"{found.label} has no source: it is a {found.kind}.")
-        node = found.node
+        is_route = found.kind == "route"
+        shown = handlers_of(reader, found.ids)[:1] if is_route else found.ids
+        node = reader.node(shown[0]) if is_route else found.node
         details = reader.around(
             [node["id"]], "RETURN n.first_line AS first, n.doc AS doc, n.signature AS signature"
         )[0]
@@ -39,7 +42,7 @@ def source(context: Context, target: Target | str, limit: int) -> Source:
         lines = redact_source(_text_of(reader, node["path"])).split("\n")[
             first - 1 : node.get("end_line")
         ]
-        steps = [s for group in CallGraph(reader).out_of(found.ids).values() for s in group]
+        steps = [s for group in CallGraph(reader).out_of(shown).values() for s in group]
         steps = sorted(steps, key=lambda step: (step.type, step.line))[:20]
         called = reader.nodes(step.target for step in steps)
         return {

@@ -25,6 +25,7 @@ from repobrain.model.ids import (
 from repobrain.model.kinds import CODE_KINDS, SYMBOL_LABELS
 from repobrain.model.results.common import Node
 from repobrain.queries.reader import Reader
+from repobrain.queries.routes import routes_named
 from repobrain.system import git
 from repobrain.text.targets import Spelling, is_within, named, parse
 from repobrain.text.wording import shortened
@@ -58,6 +59,8 @@ class Target:
         node = self.node
         if "local" in node:
             return f"{node['path']}::{node['local']}"
+        if self.kind == "route":
+            return f"{node['path']}::{self.label}"
         if self.kind == "person":
             return f"@{node['login']}" if node["login"] else node["id"]
         return f"#{node['number']}" if "number" in node else node.get("sha", self.label)
@@ -109,6 +112,7 @@ def candidates(reader: Reader, text: str, folder: Path) -> list[Target]:
         (finder.by_number,),
         (finder.by_place,),
         (finder.by_name, finder.by_path),
+        (finder.by_route,),
         (finder.by_path_tail, finder.by_sha, finder.by_person),
         (finder.by_loose_name, finder.by_loose_path),
         (finder.by_part_of_name, finder.by_revision),
@@ -263,6 +267,17 @@ class _Finder:
         found = self._ids(query, tail="/" + text.lower().replace("\\", "/").removeprefix("./"))
         moved = "MATCH (n:File) WHERE $former IN n.former RETURN n.id AS id"
         return self._targets(found or self._ids(moved, former=file_id(text)))
+
+    def by_route(self, text: str) -> list[Target]:
+        """A path without a method stands for all of its methods."""
+        groups: dict[tuple[str, str], list[Node]] = {}
+        for node in self._reader.nodes(routes_named(self._reader, text)):
+            groups.setdefault((node["path"], node["pattern"]), []).append(node)
+        found = []
+        for (_, pattern), nodes in groups.items():
+            shown: Node = {**nodes[0], "label": pattern} if len(nodes) > 1 else nodes[0]
+            found.append(Target(shown, tuple(node["id"] for node in nodes)))
+        return found
 
     def by_sha(self, text: str) -> list[Target]:
         sha = self._typed.sha

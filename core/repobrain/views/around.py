@@ -44,6 +44,10 @@ _USES = (("Used by", "(n)<-[e:USES]-(m)", 6), _ISSUES)
 # For each kind: a title, a pattern from `n` to `m`, and how many are drawn at first.
 _PATTERNS: dict[str, tuple[tuple[str, str, int], ...]] = {
     **{kind.name: _CALLS if kind.runs else _USES for kind in KINDS.values() if kind.is_symbol},
+    "route": (
+        ("Requested by", "(n)<-[e:CALLS|MAY_CALL]-(m)", 6),
+        ("Runs", "(n)-[e:CALLS|USES]->(m)", 8),
+    ),
     "class": (
         ("Subclasses", "(n)<-[e:INHERITS]-(m)", 5),
         ("Used by", "(n)<-[e:USES]-(m)", 4),

@@ -134,7 +134,7 @@ def _label(text: str) -> str:
 def _card(node: Node) -> Card:
     label = node["label"]
     match node["kind"]:
-        case kind if kind in SYMBOL_KINDS:
+        case _ if "line" in node:
             detail = f"{node['path']}:{node['line']}"
         case "file":
             label, detail = _tail(node["path"]), node["path"]

@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from repobrain.analysis.fork_pool import core_count
 from repobrain.analysis.languages import LANGUAGES, language_of
 from repobrain.ingest.cache import Cache, UnusableCacheError
+from repobrain.ingest.routes import RouteFacts
 from repobrain.ingest.worktree import Worktree
 from repobrain.model.code import Language, Link, SourceUpdate
 from repobrain.model.errors import failure
 from repobrain.model.ports import Progress
+from repobrain.model.routes import RouteFact
 
 
 def resolve_links(
-    tree: Worktree, cache: Cache, facts: dict[str, bytes | None], progress: Progress
+    tree: Worktree,
+    cache: Cache,
+    facts: dict[str, bytes | None],
+    routes: RouteFacts,
+    progress: Progress,
 ) -> Iterator[tuple[str, list[Link]]]:
-    """All links out of each file whose links may have changed."""
+    """All links out of each file whose links may have changed. It also updates `routes`."""
     problems = {path: why for path, why in link_problems(cache).items() if path not in facts}
     for language in LANGUAGES:
         own = {path: each for path, each in facts.items() if language_of(path) is language}
@@ -29,6 +35,7 @@ def resolve_links(
             continue
         own = (cache.state.get(f"unresolved {language.name}") or {}) | own
         reported: dict[str, str] = {}
+        route_facts: dict[str, Sequence[RouteFact]] = {}
         update = SourceUpdate(
             {path: each for path, each in own.items() if each is not None},
             {path for path, each in own.items() if each is None},
@@ -37,6 +44,7 @@ def resolve_links(
             core_count(),
             partial(progress.step, "Resolving calls"),
             reported.__setitem__,
+            route_facts.__setitem__,
         )
         try:
             links = _resolve(language, update)
@@ -54,6 +62,7 @@ def resolve_links(
         every_file = f"*{language.extensions[0]}"
         problems = {p: why for p, why in problems.items() if p not in links and p != every_file}
         problems |= {path or every_file: why for path, why in reported.items()}
+        routes.replace([*links, *update.removed], route_facts)
         yield from links.items()
         yield from ((path, []) for path in update.removed)
     cache.state.put("link problems", problems)

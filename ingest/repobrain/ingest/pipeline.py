@@ -23,6 +23,7 @@ from repobrain.ingest.code_parts import file_part, links_part
 from repobrain.ingest.history.update import History
 from repobrain.ingest.links import link_problems, resolve_links
 from repobrain.ingest.parts import Part, Parts, new_part
+from repobrain.ingest.routes import RouteFacts, route_parts
 from repobrain.ingest.sources import Sources, read_sources
 from repobrain.ingest.worktree import Worktree, scan
 from repobrain.model.ids import issue_id
@@ -159,9 +160,12 @@ class _Run:
 
     def _update_parts(self, tree: Worktree, cache: Cache, parts: Parts) -> tuple[Sources, History]:
         sources, facts = read_sources(tree, cache, self._progress)
-        for path, links in resolve_links(tree, cache, facts, self._progress):
+        routes = RouteFacts(cache)
+        for path, links in resolve_links(tree, cache, facts, routes, self._progress):
             parts.put(f"links {path}", links_part(links))
         facts.clear()
+        if routes.changed or not sources.changed.isdisjoint(routes.paths()):
+            parts.replace_all("routes ", route_parts(routes.routing(), sources))
         history = History(tree, cache)
         affected = history.update(
             self._name,

@@ -4,24 +4,28 @@ from __future__ import annotations
 
 import sqlite3
 import threading
+from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from filelock import FileLock
 
 from repobrain.analysis.languages import LANGUAGES, language_of
 from repobrain.analysis.moves import match_moves
+from repobrain.analysis.routes.linker import Routing
 from repobrain.ingest.cache import Cache, UnusableCacheError
 from repobrain.ingest.history.commits import blob_reader, compare, file_change
 from repobrain.ingest.history.gitlog import RAW_DIFF, parse_diff
 from repobrain.ingest.history.uncommitted import blobs_at, changes_since
+from repobrain.ingest.routes import RouteFacts
 from repobrain.ingest.sources import FileState, holds_tests, parse
 from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree
 from repobrain.model.code import Definition, Link, SourceUpdate
 from repobrain.model.errors import GitError
 from repobrain.model.history import FileChange
 from repobrain.model.ids import symbol_id
+from repobrain.model.routes import RouteFact
 from repobrain.system import git
 
 # A resolver may keep its working state in its module.
@@ -42,6 +46,7 @@ class Overlay:
     definitions: dict[str, tuple[Definition, ...]]  # by path, for files that differ
     links: dict[str, list[Link]]  # by path, for files whose links may differ
     test_files: set[str] = field(default_factory=set)
+    routing: Routing | None = None  # all of its routes and requests, if any of them differ
 
 
 def merge_base(root: Path, base: str, head: str) -> tuple[str, str]:
@@ -112,6 +117,8 @@ def overlay_at(folder: Path, root: Path, revision: str) -> Overlay:
         files: dict[str, FileState] = cache.state.get("files") or {}
         blobs, read = blobs_at(root, revision), blob_reader(objects)
         overlay = Overlay({}, {})
+        routes = RouteFacts(cache)
+        ingested = routes.routing()
         for language in LANGUAGES:
             ours = {p: s for p, s in files.items() if s.parsed and language_of(p) is language}
             removed, changed = set(ours), {}
@@ -128,15 +135,39 @@ def overlay_at(folder: Path, root: Path, revision: str) -> Overlay:
                     if holds_tests(path, parsed):
                         overlay.test_files.add(path)
                     removed.discard(path)
-            if changed or removed:
-                config = {
-                    p: read(blob) or b"" for p, blob in blobs.items() if language.is_config(p)
-                }
-                update = SourceUpdate(changed, removed, config, cache.connection)
-                overlay.links.update(language.resolve(update))
+            config = {p: read(blob) or b"" for p, blob in blobs.items() if language.is_config(p)}
+            if changed or removed or config != (cache.state.get(f"config {language.name}") or {}):
+                said: dict[str, Sequence[RouteFact]] = {}
+                update = SourceUpdate(
+                    changed, removed, config, cache.connection, report_routes=said.__setitem__
+                )
+                links = language.resolve(update)
+                routes.replace([*links, *removed], said)
+                overlay.links.update(links)
                 overlay.links.update({path: [] for path in removed})
                 overlay.definitions.update(dict.fromkeys(removed, ()))
-        return overlay
+        routing = routes.routing() if routes.changed else ingested
+        _add_route_links(overlay.links, cache, ingested, routing)
+        return replace(overlay, routing=routing if routes.changed else None)
+
+
+def _add_route_links(
+    links: dict[str, list[Link]], cache: Cache, ingested: Routing, routing: Routing
+) -> None:
+    """A path's links replace all that the graph has, so each gets both of its kinds."""
+    edges = cache.table("edges", plain=True)
+    for path in (ingested.links.keys() | routing.links.keys()) - links.keys():
+        if ingested.links.get(path) != routing.links.get(path):
+            stored = edges.get(f"links {path}") or {}
+            links[path] = [Link(*key, *values) for key, values in stored.items()]
+    for path in links.keys() & routing.links.keys():
+        links[path] = [*links[path], *routing.links[path]]
+
+
+def ingested_routing(folder: Path) -> Routing:
+    """The routes and requests of the graph. `Routing.unserved_since` compares two revisions."""
+    with FileLock(folder / "ingest.lock", mode=0o600), closing(_cache(folder)) as cache:
+        return RouteFacts(cache).routing()
 
 
 def is_cached(folder: Path) -> bool:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from repobrain.analysis.routes.linker import Routing
 from repobrain.analysis.routes.table import Route
 from repobrain.ingest.cache import Cache, Table
 from repobrain.ingest.code_parts import links_part
 from repobrain.ingest.parts import Part, new_part
+from repobrain.ingest.sources import Sources
 from repobrain.model.routes import RouteFact
 from repobrain.model.rows import RouteRow
 from repobrain.text.words import indexed
@@ -22,21 +23,27 @@ class RouteFacts:
 
     def replace(self, paths: Iterable[str], reported: Mapping[str, Sequence[RouteFact]]) -> None:
         """Take what a resolver reported. The other paths say nothing any more."""
-        for path in self._table.names().intersection(paths) | reported.keys():
+        for path in self.paths().intersection(paths) | reported.keys():
             facts = list(reported.get(path, ()))
             if facts != (self._table.get(path) or []):
                 self._table.put(path, facts) if facts else self._table.delete(path)
                 self.changed = True
 
+    def paths(self) -> set[str]:
+        return self._table.names()
+
     def routing(self) -> Routing:
         return Routing(dict(self._table.items()))
 
 
-def route_parts(routing: Routing, is_test: Callable[[str], bool]) -> dict[str, Part]:
-    """By path: the routes that the file declares, and the links out of those and of its requests."""
+def route_parts(routing: Routing, sources: Sources) -> dict[str, Part]:
+    """By path: the routes that the file declares, and the links out of those and its requests."""
     parts = defaultdict(new_part, {p: links_part(links) for p, links in routing.links.items()})
+    is_test = {
+        path: sources.outline(path).test for path in {r.path for r in routing.routes.values()}
+    }
     for route in routing.routes.values():
-        parts[route.path].add_node(route_row(route, is_test(route.path)))
+        parts[route.path].add_node(route_row(route, is_test[route.path]))
     return parts
 
 

@@ -45,6 +45,10 @@ class Node(BriefNode, total=False):
     end_line: int
     test: bool
     test_id: str
+    type: str
+    method: str
+    pattern: str
+    handler: str
     language: str
     bot: bool
     last_active: int

@@ -66,12 +66,13 @@ class Routing:
     def _spelled(self) -> Iterator[tuple[Request, str]]:
         return ((one, text) for one in self._requests for text in self._table.texts(one.target))
 
-    def unserved_since(self, before: Routing) -> list[Unserved]:
-        """The requests of this revision whose route is gone, with none as good in its place.
+    def unserved(self) -> list[Request]:
+        """The requests that no route serves. Many are for other servers, or test a "not found"."""
+        served = {one for one, text in self._spelled() if self._matcher.best(one, text)}
+        return [request for request in self._requests if request not in served]
 
-        A request that no route served before either is left out: it may be for another server, or
-        test a "not found".
-        """
+    def unserved_since(self, before: Routing) -> list[Unserved]:
+        """The requests of this revision whose route is gone, with none as good in its place."""
         found: dict[tuple[str, int], Unserved] = {}
         for request, text in self._spelled():
             earlier = before._matcher.best(request, text)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import NamedTuple
 
 from repobrain.analysis.routes.patterns import (
@@ -110,7 +110,11 @@ class Matcher:
                 Match(route, found, is_here and found.is_whole and found.is_certain)
                 for route in routes
                 if (found := fit(route.pattern, url))
-                and (not url.is_elsewhere or url.has_unknown_base or (found.is_whole and found.literals))
+                and (
+                    not url.is_elsewhere
+                    or url.has_unknown_base
+                    or (found.is_whole and found.literals)
+                )
             ]
         return self._known[text]
 
@@ -139,4 +143,4 @@ def _allows(route: Route, request: Request) -> bool:
 
 def _nearness(one: str, other: str) -> int:
     """Of equal routes, a request is for the one in its own file, or else in the nearest folder."""
-    return len(commonprefix([one.split("/"), other.split("/")]))
+    return sum(takewhile(bool, map(str.__eq__, one.split("/"), other.split("/"))))

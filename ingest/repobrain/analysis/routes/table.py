@@ -115,7 +115,9 @@ class RouteTable:
     def _mounted(self, router: Router, mount: Mount, around: Place) -> Iterator[Place]:
         own = () if mount.replaces_prefix else router.prefix
         used = (router.name, *mount.middleware, *_constants_in(mount.prefix, own))
-        for outer, inner in product(self._patterns(mount.prefix, mount.is_regex), self._patterns(own)):
+        for outer, inner in product(
+            self._patterns(mount.prefix, mount.is_regex), self._patterns(own)
+        ):
             outer_prefix = joined(around.prefix, outer)
             prefix = joined(outer_prefix, inner)
             middleware = (
