@@ -80,6 +80,7 @@ class Middleware(NamedTuple):
     router: str
     handler: str  # a node's id
     prefix: Template = ()  # only for the routes under this path, within the router
+    is_global: bool = False  # for every route of the application that the router is part of
 
 
 class Request(NamedTuple):

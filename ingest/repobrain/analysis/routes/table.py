@@ -79,6 +79,9 @@ class RouteTable:
                     self._middleware[fact.router].append(fact)
                 elif isinstance(fact, Endpoint):
                     endpoints.append((path, fact))
+        for each in [m for listed in self._middleware.values() for m in listed if m.is_global]:
+            for place in islice(self._placed(each.router, ()), MAX_PLACES):
+                self._middleware[place.routers[0]].append(each)
         self.routes = [route for each in endpoints for route in self._routes(*each)]
 
     def texts(self, template: Template, depth: int = 0) -> list[str]:

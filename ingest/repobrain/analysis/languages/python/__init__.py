@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Python(TreeLanguage):
     name = "Python"
     extensions: tuple[str, ...] = (".py", ".pyw")
-    version = 13
+    version = 14
     text_of = staticmethod(decode_python)
     conventions = Conventions(
         test_runner="pytest",
@@ -27,6 +27,9 @@ class Python(TreeLanguage):
         loaded_for_tests=("conftest.py",),
         inherits_tests=True,
     )
+
+    def is_config(self, path: str) -> bool:
+        return path.rpartition("/")[2] == "pyproject.toml"  # for its scripts
 
     def is_test_file(self, path: str) -> bool:
         return files.is_test_file(path)
@@ -51,5 +54,6 @@ class Python(TreeLanguage):
 
     def link(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
         from repobrain.analysis.languages.python.resolver import resolve
+        from repobrain.analysis.languages.python.routes.resolver import with_routes
 
-        return resolve(update)
+        return with_routes(resolve, update)

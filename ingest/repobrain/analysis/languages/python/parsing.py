@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import keyword
+import marshal
 import re
 from inspect import cleandoc
 
@@ -10,6 +11,7 @@ from repobrain.analysis.languages.python import files
 from repobrain.analysis.languages.python.lowering.definitions import lower
 from repobrain.analysis.languages.python.lowering.syntax import problem_in, tree_of
 from repobrain.analysis.languages.python.outline import Entry, fingerprint, keyed, outline
+from repobrain.analysis.languages.python.routes.sketch import sketch
 from repobrain.analysis.outline import words_of
 from repobrain.model.code import Definition, ParsedFile
 from repobrain.text.redaction import redact_source
@@ -59,7 +61,9 @@ def parse(path: str, text: str) -> ParsedFile:
     doc = _MODULE_DOC.match(text)
     return ParsedFile(
         definitions=tuple(definitions),
-        facts=lower(root, source, definitions, is_test),
+        facts=marshal.dumps(
+            (lower(root, source, definitions, is_test), sketch(root, source, definitions))
+        ),
         is_test=is_test,
         problem=problem_in(root, text),
         doc=cleandoc(doc[2][:MAX_DOC]) if doc else "",

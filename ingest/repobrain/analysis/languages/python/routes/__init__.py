@@ -1,0 +1,1 @@
+"""What Python code says about routes and requests. See docs/routes.md."""

@@ -1,0 +1,369 @@
+"""What an expression of a sketch may be: a text, a list, a definition, or a library's object.
+
+Nothing is remembered between questions, so an answer never depends on the order of asking.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import islice, product
+from typing import NamedTuple
+
+from repobrain.analysis.dependencies import dependency
+from repobrain.analysis.languages.python import ir
+from repobrain.analysis.languages.python import values as v
+from repobrain.analysis.languages.python.inference.class_index import ClassIndex
+from repobrain.analysis.languages.python.inference.index import Meaning
+from repobrain.analysis.languages.python.routes import frameworks, sketch
+from repobrain.analysis.languages.python.routes.sketch import Expression, last_name
+from repobrain.analysis.routes.patterns import GAP
+from repobrain.analysis.routes.table import MAX_ALTERNATIVES, NAMED
+
+SKETCH = "<sketch>"  # the part of a file that these answers depend on
+_MAX_DEPTH = 120
+_MAX_STEPS = 3000  # for one question
+_MAX_CALLS = 4  # functions entered, one inside another
+_NO_SCOPE = sketch.Scope(0, 0, [], {}, {}, [])
+_END = 1 << 40
+_PERCENT_HOLE = re.compile(r"%(?:\((\w+)\))?\d*[sdri]")
+_BRACE_HOLE = re.compile(r"\{(\w*)[^{}]*\}")
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """A place in the code, with what its function was called with if that is known."""
+
+    symbol: str
+    position: int = _END
+    arguments: Mapping[str, Lazy] = field(default_factory=dict)
+    receiver: str = ""  # the class of `self`, if it is not the method's own
+    calls: int = 0
+
+
+class Lazy(NamedTuple):
+    expression: Expression
+    frame: Frame
+
+
+class Text(NamedTuple):
+    text: str  # with `GAP` for what is unknown, and a route's name between two `NAMED`
+    constants: tuple[str, ...] = ()  # the ids of the variables that it is made from
+
+
+class Items(NamedTuple):
+    items: tuple[Lazy, ...]
+
+
+class Defined(NamedTuple):
+    """A function, a class, or a module."""
+
+    tag: int  # of `values`
+    symbol: str
+    receiver: str = ""  # the class through which a method was reached
+
+
+class Outside(NamedTuple):
+    name: str  # dotted; it starts with "." if it is an attribute of something unknown
+
+
+class Made(NamedTuple):
+    """The result of calling a class, or anything from outside."""
+
+    name: str  # the last name of what was called
+    call: Lazy
+    origin: str = ""  # the dotted name of the outside thing that was called
+    cls: str = ""  # the repository's own class that was called
+    variable: str = ""  # the id of the first variable to hold it
+
+    @property
+    def site(self) -> str:
+        line, column = self.call.expression[4:]
+        return f"at {v.path_of(self.call.frame.symbol)}:{line}:{column}"
+
+    def argument(self, place: int | None, *names: str) -> Lazy:
+        return argument(self.call, place, *names)
+
+
+Value = Text | Items | Defined | Outside | Made
+
+
+def argument(call: Lazy, place: int | None, *names: str) -> Lazy:
+    positional, named = call.expression[2:4]
+    given = positional[place] if place is not None and place < len(positional) else None
+    return Lazy(next((named[name] for name in names if name in named), given), call.frame)
+
+
+def receiver_of(call: Lazy) -> Lazy:
+    callee = call.expression[1]
+    is_method = type(callee) is tuple and callee[0] == sketch.ATTRIBUTE
+    return Lazy(callee[1] if is_method else None, call.frame)
+
+
+def is_call(expression: Expression) -> bool:
+    return type(expression) is tuple and expression[0] == sketch.CALL
+
+
+class Evaluator:
+    def __init__(self, index: ClassIndex, load: Callable[[str], dict[str, sketch.Scope]]) -> None:
+        self.index, self._load = index, load
+        self._depth = self._steps = 0
+
+    def scopes(self, path: str) -> dict[str, sketch.Scope]:
+        self.index.used.add(dependency(path, SKETCH))
+        return self._load(path)
+
+    def scope(self, symbol: str) -> sketch.Scope:
+        path, _, key = symbol.rpartition("::")
+        return self.scopes(path).get(key, _NO_SCOPE)
+
+    def values(self, lazy: Lazy) -> list[Value]:
+        """Empty if nothing is known."""
+        self._steps = self._steps + 1 if self._depth else 0
+        if not lazy.expression or self._depth > _MAX_DEPTH or self._steps > _MAX_STEPS:
+            return []
+        self._depth += 1
+        try:
+            return list(self._evaluate(*lazy))
+        finally:
+            self._depth -= 1
+
+    def texts(self, lazy: Lazy) -> list[Text]:
+        """At least one, which may be all unknown."""
+        found = [value for value in self.values(lazy) if isinstance(value, Text)]
+        return list(dict.fromkeys(found))[:MAX_ALTERNATIVES] or [Text(GAP)]
+
+    def text(self, lazy: Lazy, default: str = "") -> str:
+        """The best known one; the default if the argument was not given."""
+        texts = [one.text for one in self.texts(lazy)] if lazy.expression else [default]
+        return min(texts, key=lambda text: GAP in text)
+
+    def items(self, lazy: Lazy) -> list[Lazy]:
+        return [i for value in self.values(lazy) if isinstance(value, Items) for i in value.items]
+
+    def _evaluate(self, expression: Expression, frame: Frame) -> Iterable[Value]:
+        if type(expression) is str:
+            return self._name(expression, frame)
+        operation, first = expression[:2]
+        match operation:
+            case sketch.TEXT:
+                return _joined(
+                    [Text(p)] if type(p) is str else self.texts(Lazy(p[0], frame)) for p in first
+                )
+            case sketch.ATTRIBUTE:
+                return self._attribute(Lazy(first, frame), expression[2])
+            case sketch.CALL:
+                return self._call(Lazy(expression, frame))
+            case sketch.LIST:
+                return [Items(tuple(Lazy(item, frame) for item in first))]
+            case sketch.ADD:
+                return self._sum(Lazy(first, frame), Lazy(expression[2], frame))
+            case sketch.FORMAT:
+                given = Lazy(expression[2], frame)
+                return self._filled(
+                    Lazy(first, frame), _PERCENT_HOLE, self.items(given) or [given], {}
+                )
+            case sketch.EITHER:
+                return self._all(Lazy(one, frame) for one in first)
+            case sketch.EACH:
+                return self._all(self.items(Lazy(first, frame)))
+            case _:
+                rows = (x.items for x in self.values(Lazy(first, frame)) if isinstance(x, Items))
+                return self._all(row[expression[2]] for row in rows if len(row) > expression[2])
+
+    def _all(self, lazies: Iterable[Lazy]) -> list[Value]:
+        return [value for lazy in lazies for value in self.values(lazy)]
+
+    def _sum(self, *sides: Lazy) -> Iterable[Value]:
+        found = [self.values(side) for side in sides]
+        texts = [[x for x in values if isinstance(x, Text)] for values in found]
+        if any(texts):
+            return _joined(each or [Text(GAP)] for each in texts)
+        items: list[Lazy] = []
+        for side, values in zip(sides, found, strict=True):
+            lists = [x.items for x in values if isinstance(x, Items)]
+            items += [item for each in lists for item in each] if lists else [side]
+        return [Items(tuple(items))]
+
+    def _filled(
+        self, form: Lazy, hole: re.Pattern[str], given: list[Lazy], named: Mapping[str, Lazy]
+    ) -> Iterator[Value]:
+        for text, constants in self.texts(form):
+            unused, pieces = iter(given), [[Text("", constants)]]
+            numbered = {str(place): one for place, one in enumerate(given)} | dict(named)
+            for place, piece in enumerate(hole.split(text)):
+                value = numbered.get(piece) if piece else next(unused, None) if place % 2 else None
+                pieces.append(
+                    (self.texts(value) if value else [Text(GAP)]) if place % 2 else [Text(piece)]
+                )
+            yield from _joined(pieces)
+
+    def _name(self, name: str, frame: Frame) -> list[Value]:
+        assigned, is_settled = self._reaching(frame, name)
+        found = self._held(frame.symbol, name, assigned)
+        scope = self.index.scope(frame.symbol)
+        if is_settled:
+            return found
+        if name in (*scope.positional, *scope.keyword_only) and scope.kind == ir.FUNCTION:
+            return found + self._parameter(name, frame)
+        if found:
+            return found
+        own = self.index.name_in(frame.symbol, name) if scope.name else None
+        if own and (own.values or (own.slots and own.slots[0][0] != frame.symbol)):
+            return self.meant(own)
+        return self.meant(self.index.visible(frame.symbol, name), besides=frame.symbol)
+
+    def _reaching(self, frame: Frame, name: str) -> tuple[list[Lazy], bool]:
+        """The assignments that may hold at this place, and whether one of them surely ran."""
+        found = []
+        for position, value, may_be_skipped in reversed(
+            self.scope(frame.symbol).assigned.get(name, ())
+        ):
+            if position <= frame.position:
+                found.append(Lazy(value, replace(frame, position=position - 1)))
+                if not may_be_skipped:
+                    return found, True
+        return found, False
+
+    def _held(self, symbol: str, name: str, assigned: list[Lazy]) -> list[Value]:
+        found = self._all(assigned[: 2 * MAX_ALTERNATIVES])
+        ids = self.index.variables_in(((symbol, f".{name}"),)) if found else ()
+        for place, value in enumerate(found if ids else ()):
+            if isinstance(value, Text):
+                found[place] = Text(value.text, value.constants + ids)
+            elif isinstance(value, Made) and value.call.expression is assigned[0].expression:
+                found[place] = value._replace(variable=ids[0])
+        return found
+
+    def variable(self, symbol: str, name: str) -> list[Value]:
+        return self._held(symbol, name, self._reaching(Frame(symbol), name)[0])
+
+    def meant(self, meaning: Meaning, receiver: str = "", besides: str = "") -> list[Value]:
+        found: list[Value] = [
+            Outside(value[1]) if value[0] == v.OUTSIDE else Defined(value[0], value[1], receiver)
+            for value in sorted(meaning.values, key=lambda value: value[:2])
+        ]
+        for symbol, slot in meaning.slots:
+            if slot[0] == "." and symbol != besides:
+                found += self.variable(symbol, slot[1:])
+        return found
+
+    def _parameter(self, name: str, frame: Frame) -> list[Value]:
+        index, scope = self.index, self.index.scope(frame.symbol)
+        around = index.parent(frame.symbol)
+        if scope.flags & ir.METHOD and not scope.flags & ir.STATIC and name == scope.positional[0]:
+            return [Defined(v.INSTANCE, frame.receiver or around)]
+        if name in frame.arguments:
+            return self.values(frame.arguments[name])
+        sketched, found = self.scope(frame.symbol), []
+        for decorator in sketched.decorators:
+            if is_call(decorator) and last_name(decorator) == "parametrize":
+                call = Lazy(decorator, Frame(around))
+                listed = self.items(argument(call, 0)) or [argument(call, 0)]
+                names = re.findall(r"\w+", " ".join(map(self.text, listed)))
+                if name in names:
+                    case = (sketch.EACH, argument(call, 1).expression)
+                    one = (sketch.ITEM, case, names.index(name)) if names[1:] else case
+                    return self.values(Lazy(one, call.frame))
+        if scope.fixture or scope.flags & ir.TEST:
+            offered = index.fixtures_for(frame.receiver or around).get(name, ())
+            for fixture in [one for one in offered if one != frame.symbol][:1]:
+                found = self._returned(Frame(fixture, calls=frame.calls + 1))
+        return found or self.values(Lazy(sketched.defaults.get(name), Frame(around)))
+
+    def _attribute(self, owner: Lazy, name: str) -> list[Value]:
+        if owner.expression in ("self", "cls"):
+            assigned, is_settled = self._reaching(owner.frame, f".{name}")
+            if is_settled:
+                return self._all(assigned)
+        found: list[Value] = []
+        for value in self.values(owner):
+            if isinstance(value, Outside):
+                found.append(Outside(f"{value.name}.{name}"))
+            elif isinstance(value, Made) and name in frameworks.SAME_OBJECT:
+                found.append(value)
+            elif isinstance(value, Made) and value.cls:
+                found += self.member(value.cls, name)
+            elif isinstance(value, Defined) and value.tag == v.MODULE:
+                found += self.meant(self.index.name_in(f"{value.symbol}::", name))
+            elif isinstance(value, Defined) and value.tag != v.FUNCTION:
+                found += self.member(value.symbol, name)
+            elif isinstance(value, Text) and name == "value":  # of an enum's member
+                found.append(value)
+        return found
+
+    def member(self, cls: str, name: str) -> list[Value]:
+        """As the nearest class sets it, in its body or in a method that is no test."""
+        index = self.index
+        for one in index.ancestry(cls):
+            bindings, found = index.bindings(one, name), []
+            for _, method in index.functions_in(one) if (ir.FIELD,) in bindings else ():
+                if not index.scope(method).flags & ir.TEST:
+                    found += self._all(self._reaching(Frame(method, receiver=cls), f".{name}")[0])
+            for value in found or self.meant(index.name_in(one, name), cls):
+                if isinstance(value, Defined) and index.scope(value.symbol).flags & ir.GETTER:
+                    return self._returned(Frame(value.symbol, receiver=cls))
+                found = found if value in found else [*found, value]
+            if found or bindings:
+                return found
+        return []
+
+    def entered(self, function: Defined, call: Lazy) -> Frame:
+        """The frame in which the call runs the function."""
+        scope = self.index.scope(function.symbol)
+        names = scope.positional[bool(scope.flags & ir.METHOD and not scope.flags & ir.STATIC) :]
+        given = dict(zip(names, call.expression[2], strict=False)) | call.expression[3]
+        arguments = {name: Lazy(value, call.frame) for name, value in given.items()}
+        return Frame(function.symbol, _END, arguments, function.receiver, call.frame.calls + 1)
+
+    def _returned(self, frame: Frame) -> list[Value]:
+        if frame.calls > _MAX_CALLS:
+            return []
+        return self._all(self._reaching(frame, sketch.RETURNED)[0][:MAX_ALTERNATIVES])
+
+    def _call(self, call: Lazy) -> Iterator[Value]:
+        name, owner = last_name(call.expression), receiver_of(call)
+        if name in frameworks.REVERSERS:
+            names = self.texts(argument(call, 0, "viewname", "endpoint", "name"))
+            yield from (Text(f"{NAMED}{one.text}{NAMED}") for one in names if NAMED not in one.text)
+        elif name == "format" and owner.expression:
+            given = [Lazy(one, call.frame) for one in call.expression[2]]
+            named = {key: Lazy(one, call.frame) for key, one in call.expression[3].items()}
+            yield from self._filled(owner, _BRACE_HOLE, given, named)
+        elif name in ("strip", "rstrip", "lstrip", "lower", "upper") and owner.expression:
+            yield from self.texts(owner)
+        elif name == "urljoin":
+            yield from _joined(
+                (self.texts(argument(call, 0)), [Text("/")], self.texts(argument(call, 1)))
+            )
+        else:
+            callees = self.values(Lazy(call.expression[1], call.frame))
+            for callee in callees or [Outside(f".{name}")]:
+                yield from self._result(callee, name, call)
+
+    def _result(self, callee: Value, name: str, call: Lazy) -> list[Value]:
+        if isinstance(callee, Outside):
+            name = callee.name.rpartition(".")[2]
+            if name == "get" and callee.name.endswith("environ.get"):
+                name = "getenv"
+            if name in frameworks.GIVES_ARGUMENT:
+                return self.values(argument(call, *frameworks.GIVES_ARGUMENT[name]))
+            return [Made(name, call, callee.name)]
+        if isinstance(callee, Defined) and callee.tag == v.CLASS:
+            bases = (base.rpartition(".")[2] for base in self.index.outside_bases(callee.symbol))
+            name = next(filter(frameworks.ROUTERS.__contains__, bases), name)
+            return [Made(name, call, cls=callee.symbol)]
+        if isinstance(callee, Defined) and callee.tag == v.FUNCTION:
+            return self._returned(self.entered(callee, call))
+        return []
+
+
+def _joined(pieces: Iterable[list[Text]]) -> list[Value]:
+    return [
+        Text(
+            "".join(p.text for p in chosen)[:1000],
+            tuple({c: c for p in chosen for c in p.constants}),
+        )
+        for chosen in islice(product(*pieces), MAX_ALTERNATIVES)
+    ]

@@ -1,0 +1,172 @@
+"""The requests that a function sends: to a URL, a command or a task."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from repobrain.analysis.languages.python import ir
+from repobrain.analysis.languages.python import values as v
+from repobrain.analysis.languages.python.routes import frameworks
+from repobrain.analysis.languages.python.routes.declarations import router_name
+from repobrain.analysis.languages.python.routes.evaluation import (
+    Defined,
+    Frame,
+    Lazy,
+    Made,
+    Outside,
+    Text,
+    argument,
+    receiver_of,
+)
+from repobrain.analysis.languages.python.routes.handlers import Handlers
+from repobrain.analysis.languages.python.routes.sketch import last_name
+from repobrain.analysis.routes.patterns import GAP, joined
+from repobrain.analysis.routes.table import NAMED
+from repobrain.model.routes import Request, RouteKind
+
+_MAX_HELPERS = 2  # one inside another
+_URL = re.compile(rf"(?:{GAP}|\w+://[^/]*)*[/{NAMED}]\S*")
+_CLIENT_NAME = re.compile(r"client|^(?:self|app|api|http|ac|c)$", re.IGNORECASE)
+
+
+class Requests:
+    """Each has no source yet, and the line of its call."""
+
+    def __init__(self, code: Handlers, in_tests: bool) -> None:
+        self._code, self._in_tests = code, in_tests
+        self._by_themselves: dict[str, set[Request]] = {}
+
+    def sent_in(self, frame: Frame) -> Iterator[Request]:
+        for position, call in self._code.scope(frame.symbol).calls:
+            yield from self._of_call(Lazy(call, replace(frame, position=position)))
+
+    def added_by(self, frame: Frame) -> Iterator[Request]:
+        """What a function sends only when it is given these arguments and this receiver."""
+        if frame.symbol not in self._by_themselves:
+            alone = Frame(frame.symbol, calls=_MAX_HELPERS)
+            self._by_themselves[frame.symbol] = set(self.sent_in(alone))
+        return (one for one in self.sent_in(frame) if one not in self._by_themselves[frame.symbol])
+
+    def _of_call(self, call: Lazy) -> Iterator[Request]:
+        code, name, line = self._code, last_name(call.expression), call.expression[4]
+        if name in frameworks.REVERSERS:
+            for value in code.values(call):
+                if isinstance(value, Text) and GAP not in value.text:
+                    yield Request("", "http", "", (value.text,), line, is_sent=False)
+            return
+        found = []
+        if name in frameworks.SENDERS and receiver_of(call).expression:
+            found = list(self._http(call, name))
+        elif name in frameworks.TASK_SENDERS:
+            found = self._named("task", argument(call, 0, "name"), line)
+        elif name == "call_command":
+            found = self._named("command", argument(call, 0, "command_name"), line)
+        elif name == "invoke" or last_name(receiver_of(call).expression) == "subprocess":
+            found = list(self._command(call, name))
+        yield from found
+        if call.frame.calls < _MAX_HELPERS and self._may_be_helper(call):
+            for callee in code.values(Lazy(call.expression[1], call.frame)):
+                if isinstance(callee, Defined) and callee.tag == v.FUNCTION:
+                    yield from (
+                        r._replace(line=line) for r in self.added_by(code.entered(callee, call))
+                    )
+
+    def _may_be_helper(self, call: Lazy) -> bool:
+        """It is given a URL, or in a test it may find one on `self`."""
+        name = last_name(call.expression)
+        if (
+            self._in_tests
+            and receiver_of(call).expression == "self"
+            and not re.match(r"assert[A-Z]", name)
+        ):
+            return True
+        given = [*call.expression[2], *call.expression[3].values()][:4]
+        callees = self._code.values(Lazy(call.expression[1], call.frame)) if given else ()
+        return any(
+            isinstance(x, Defined) and self._code.scope(x.symbol).calls for x in callees
+        ) and any(
+            self._code.text(Lazy(one, call.frame)).strip(GAP)
+            or (self._in_tests and self._code.items(Lazy(one, call.frame)))
+            for one in given
+        )
+
+    def _named(self, kind: RouteKind, name: Lazy, line: int) -> list[Request]:
+        texts = [one.text for one in self._code.texts(name)]
+        return [Request("", kind, "", (text,), line) for text in texts if text and GAP not in text]
+
+    def _command(self, call: Lazy, name: str) -> Iterator[Request]:
+        code = self._code
+        routers = [r for x in code.values(argument(call, 0, "cli", "app")) if (r := router_name(x))]
+        given = argument(call, 1 if routers else 0, "args")
+        words = " ".join(map(code.text, code.items(given) or [given]))
+        if routers or (
+            words.strip(f"{GAP} ") and (name in frameworks.PROCESS_RUNNERS or self._in_tests)
+        ):
+            for router in routers or [""]:
+                yield Request("", "command", "", (words,), call.expression[4], router)
+
+    def _http(self, call: Lazy, name: str) -> Iterator[Request]:
+        code, owner, place = self._code, receiver_of(call), frameworks.SENDERS[name]
+        owner_name = last_name(owner.expression)
+        if re.search(frameworks.NOT_CLIENTS, owner_name, re.IGNORECASE):
+            return
+        urls = [one.text for one in code.texts(argument(call, place, "url", "path"))]
+        if not (urls := [url for url in urls if url.strip(GAP)]):
+            return
+        owners = code.values(owner)
+        made = [x for x in owners if isinstance(x, Made)]
+        origins = [
+            f"{x.name}." if isinstance(x, Outside) else x.origin
+            for x in owners
+            if isinstance(x, Made | Outside)
+        ]
+        if any(map(router_name, made)) or any("Factory" in x.name for x in made):
+            return
+        routers = [router for client in made for router in self._served_by(client)]
+        is_local = bool(routers) or any(x.name in frameworks.TEST_CLIENTS for x in made)
+        is_library = any(origin.startswith(frameworks.CLIENT_MODULES) for origin in origins)
+        is_client = is_local or is_library or bool(_CLIENT_NAME.search(owner_name))
+        if not is_client and (name == "open" or not self._in_tests):
+            return
+        method = name.upper().removesuffix("_CONNECT")
+        if place or name == "open":
+            method = code.text(argument(call, 0 if place else None, "method"), "GET").upper()
+        base = next((code.text(x.argument(None, "base_url")) for x in made), "")
+        is_guess = not (is_local or (self._in_tests and is_client and not is_library))
+        for url in urls:
+            url = url if "://" in url or NAMED in url else joined(base, url)
+            if _URL.match(url) or (is_local and "/" in url):
+                url = re.sub(r"^\w+://[^/]*", "", url) if is_local else url
+                for router in routers or [""]:
+                    yield Request(
+                        "",
+                        "http",
+                        "" if GAP in method else method,
+                        (url.partition("?")[0],),
+                        call.expression[4],
+                        router,
+                        is_guess,
+                    )
+
+    def _served_by(self, client: Made, depth: int = 0) -> Iterator[str]:
+        """The application in `TestClient(app)`, `app.test_client()` or a transport."""
+        if client.name == "test_client":
+            given = receiver_of(client.call)
+        elif client.name.endswith(("Client", "Transport", "App")):
+            given = client.argument(0, "app", "transport")
+        else:
+            return
+        for value in self._code.values(given):
+            if isinstance(value, Made) and (name := router_name(value)):
+                yield name
+            elif isinstance(value, Made) and not depth:
+                yield from self._served_by(value, depth + 1)
+
+    def inherited(self, cls: str) -> Iterator[tuple[str, Request]]:
+        """What the tests of a class's bases send when they run as its own, each with its test."""
+        index = self._code.index
+        for test in index.methods(cls).values() if index.bases(cls)[0] else ():
+            if index.parent(test) != cls and index.scope(test).flags & ir.TEST:
+                yield from ((test, one) for one in self.added_by(Frame(test, receiver=cls)))
