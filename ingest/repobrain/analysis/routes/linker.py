@@ -59,9 +59,20 @@ class Routing:
 
     def _request_rows(self) -> Iterator[Row]:
         for request, text in self._spelled():
-            for route, _, is_sure in self._matcher.best(request, text) if request.is_sent else ():
+            for route, _, is_sure in self._reached(request, text) if request.is_sent else ():
                 kind = "CALLS" if is_sure else "MAY_CALL"
                 yield kind, request.source, route.id, request.line, "request"
+
+    def _reached(self, request: Request, text: str) -> list[Match]:
+        """A view's class also runs for a method that it refuses."""
+        if found := self._matcher.best(request, text):
+            return found
+        others = self._matcher.best(request._replace(method=""), text) if request.method else []
+        return [
+            match._replace(is_sure=False)
+            for match in others
+            if "class" in map(kind_of, match.route.handlers)
+        ]
 
     def _spelled(self) -> Iterator[tuple[Request, str]]:
         return ((one, text) for one in self._requests for text in self._table.texts(one.target))

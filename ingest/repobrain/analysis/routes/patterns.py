@@ -116,7 +116,8 @@ def fit(pattern: str, url: Url) -> Fit | None:
     is_whole = found is not None and bool(found[0] or not url.has_unknown_base)
     if not is_whole:
         shorter = min(len(wanted), len(given))
-        found = _aligned(wanted[len(wanted) - shorter :], given[len(given) - shorter :])
+        wanted, given = wanted[len(wanted) - shorter :], given[len(given) - shorter :]
+        found = _aligned(wanted, given) if wanted[:1] == given[:1] else None
     if found is None or not (found[0] or (is_whole and found[1])):
         return None
     literals, is_certain, is_bounded = found

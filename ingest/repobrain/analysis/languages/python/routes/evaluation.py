@@ -164,6 +164,8 @@ class Evaluator:
                 return self._filled(
                     Lazy(first, frame), _PERCENT_HOLE, self.items(given) or [given], {}
                 )
+            case sketch.IMPORT:
+                return self.meant(self.index.imported(v.path_of(frame.symbol), first))
             case sketch.EITHER:
                 return self._all(Lazy(one, frame) for one in first)
             case sketch.EACH:
@@ -209,8 +211,11 @@ class Evaluator:
             return found + self._parameter(name, frame)
         if found:
             return found
+        for outer in self.index.enclosing_functions(frame.symbol):
+            if name in self.scope(outer).assigned or name in self.index.scope(outer).positional:
+                return self._name(name, Frame(outer, calls=frame.calls))
         own = self.index.name_in(frame.symbol, name) if scope.name else None
-        if own and (own.values or (own.slots and own.slots[0][0] != frame.symbol)):
+        if own and own.values:
             return self.meant(own)
         return self.meant(self.index.visible(frame.symbol, name), besides=frame.symbol)
 

@@ -158,3 +158,9 @@ GIVES_ARGUMENT: dict[str, Argument] = {
     "Field": (0, "default"),
 }
 SAME_OBJECT = ("urls", "routes", "router")  # attributes that stand for their router
+
+ROUTER_ENDINGS = ("Router", "Blueprint", "API", "Api", "App", "Typer")  # of their subclasses' names
+SENDING = frozenset({*SENDERS, *TASK_SENDERS, *PROCESS_RUNNERS, "call_command", "invoke"})
+NAMES = SENDING.union(
+    ROUTERS, REGISTRATIONS, MOUNTINGS, MIDDLEWARE, ENTRIES, REVERSERS, ["register"]
+)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python import values as v
-from repobrain.analysis.languages.python.routes import frameworks
+from repobrain.analysis.languages.python.routes import frameworks, sketch
 from repobrain.analysis.languages.python.routes.declarations import router_name
 from repobrain.analysis.languages.python.routes.evaluation import (
     Defined,
@@ -28,6 +28,7 @@ from repobrain.model.routes import Request, RouteKind
 
 _MAX_HELPERS = 2  # one inside another
 _URL = re.compile(rf"(?:{GAP}|\w+://[^/]*)*[/{NAMED}]\S*")
+_SENDS = re.compile(r"request|get|post|put|patch|delete|call|send|fetch|invoke|run")
 _CLIENT_NAME = re.compile(r"client|^(?:self|app|api|http|ac|c)$", re.IGNORECASE)
 
 
@@ -66,31 +67,23 @@ class Requests:
         elif name == "invoke" or last_name(receiver_of(call).expression) == "subprocess":
             found = list(self._command(call, name))
         yield from found
-        if call.frame.calls < _MAX_HELPERS and self._may_be_helper(call):
-            for callee in code.values(Lazy(call.expression[1], call.frame)):
-                if isinstance(callee, Defined) and callee.tag == v.FUNCTION:
-                    yield from (
-                        r._replace(line=line) for r in self.added_by(code.entered(callee, call))
-                    )
+        if not found and call.frame.calls < _MAX_HELPERS and name not in frameworks.ENTRIES:
+            for callee in self._helpers(call):
+                yield from (
+                    r._replace(line=line) for r in self.added_by(code.entered(callee, call))
+                )
 
-    def _may_be_helper(self, call: Lazy) -> bool:
-        """It is given a URL, or in a test it may find one on `self`."""
-        name = last_name(call.expression)
-        if (
-            self._in_tests
-            and receiver_of(call).expression == "self"
-            and not re.match(r"assert[A-Z]", name)
+    def _helpers(self, call: Lazy) -> Iterator[Defined]:
+        """The functions that it calls and that may send a request, or pass one on to a sender."""
+        if not self._in_tests and not any(
+            type(one) is tuple and one[0] == sketch.TEXT for one in call.expression[2][:2]
         ):
-            return True
-        given = [*call.expression[2], *call.expression[3].values()][:4]
-        callees = self._code.values(Lazy(call.expression[1], call.frame)) if given else ()
-        return any(
-            isinstance(x, Defined) and self._code.scope(x.symbol).calls for x in callees
-        ) and any(
-            self._code.text(Lazy(one, call.frame)).strip(GAP)
-            or (self._in_tests and self._code.items(Lazy(one, call.frame)))
-            for one in given
-        )
+            return
+        for callee in self._code.values(Lazy(call.expression[1], call.frame)):
+            if isinstance(callee, Defined) and callee.tag == v.FUNCTION:
+                names = (last_name(inner) for _, inner in self._code.scope(callee.symbol).calls)
+                if any(name in frameworks.SENDING or _SENDS.search(name) for name in names):
+                    yield callee
 
     def _named(self, kind: RouteKind, name: Lazy, line: int) -> list[Request]:
         texts = [one.text for one in self._code.texts(name)]

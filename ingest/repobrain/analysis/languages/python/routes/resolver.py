@@ -108,7 +108,7 @@ def _routers(code: Handlers, symbol: str) -> Iterator[Made]:
     names = {id(value): name for name, all in scope.assigned.items() for _, value, _ in all}
     for position, call in scope.calls:
         name = sketch.last_name(call)
-        if name in frameworks.ROUTERS or (name[:1].isupper() and id(call) in names):
+        if name in frameworks.ROUTERS or name.endswith(frameworks.ROUTER_ENDINGS):
             held = code.variable(symbol, names[id(call)]) if id(call) in names else []
             for made in (*held, *code.values(Lazy(call, Frame(symbol, position)))):
                 if (

@@ -7,6 +7,7 @@ with an operation.
 
 from __future__ import annotations
 
+import builtins
 import marshal
 import re
 import zlib
@@ -15,7 +16,9 @@ from typing import Any, NamedTuple
 
 from tree_sitter import Node
 
+from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python.lowering.syntax import text_of
+from repobrain.analysis.languages.python.routes import frameworks
 from repobrain.analysis.syntax import line_of, parts_of
 from repobrain.model.code import Definition
 
@@ -30,21 +33,32 @@ Expression = Any
     EITHER,  # alternatives
     EACH,  # operand: any of its items
     ITEM,  # operand, position
-) = range(9)
+    IMPORT,  # a binding, as `ir` has it; only in a function, whose bindings the index drops
+) = range(10)
 RETURNED = "return"  # as an assigned name. One that starts with "." is set on `self`.
 
 _MAX_DEPTH = 40
 _LONGEST_TEXT = 300
-_WORDS = (
-    *(b"fastapi", b"starlette", b"flask", b"quart", b"sanic", b"rest_framework", b"celery"),
-    *(b"django.urls", b"django.conf.urls", b"urlpatterns", b"ROOT_URLCONF", b"call_command"),
-    *(b"import click", b"from click", b"typer", b".command(", b".task", b"send_task", b".invoke("),
-    *(b"_router(", b"_blueprint(", b"url_for(", b"client.", b"Client(", b"BaseCommand"),
+# Each starts with a literal, which makes a search quick.
+_SIGNS_OF_ROUTES = [
+    re.compile(sign)
+    for sign in (
+        rb"from (?:fastapi|starlette|flask|quart|sanic|ninja|rest_framework|celery|click|typer)",
+        rb"import (?:fastapi|flask|celery|click|typer|rich_click|requests|httpx|aiohttp)\b",
+        rb"from django\.(?:urls|conf\.urls|core\.management|shortcuts import.*reverse)",
+        rb"\.(?:command|task|send_task|invoke|include_router|register_blueprint)[(\n]",
+        rb"lient(?:\(\))?\.(?:get|post|put|patch|delete|request)\(",
+        rb"""\(\s*f?["'](?:\{[\w.]+\}|%s)?/(?:[\w{<]|["'][,)])""",
+        rb"""return f?["'](?:\{[\w.]+\})?/\w""",
+        rb"""self\.\w+ = f?["'](?:\{[\w.]+\})?/\w""",
+        rb"urlpatterns\b",
+        rb"ROOT_URLCONF =",
+    )
+]
+_CONSTANT = re.compile(
+    rb"""\n(?:    )?(?:[A-Z][A-Z_\d]+(?:: \w+)? = f?["'][\w{/.:}-]{1,80}["']"""
+    rb"""|\w+(?:: \w+)? = [^\n"']{0,30}["']/)"""
 )
-_PATH_STRING = re.compile(
-    rb"""["'](?<=[(=, f\n]["'])(?:\{[\w.]+\}|%s)?/(?:[\w{<]|["']\))|["']https?:"""
-)
-_CONSTANT = re.compile(rb"""\n *[A-Z][A-Z_\d]+(?:: [\w\[\]]+)? = f?["'][\w{/.:}-]{1,80}["']""")
 _SECRET_NAME = re.compile(r"secret|passw|token|key|credential", re.IGNORECASE)
 _LOGIN = re.compile(r"(?<=://)[^/@]*@")
 _DEFINITIONS = ("function_definition", "class_definition")
@@ -65,7 +79,7 @@ class Scope(NamedTuple):
 
 def sketch(root: Node, source: bytes, definitions: Sequence[Definition]) -> bytes:
     """Empty for most files."""
-    is_whole = any(word in source for word in _WORDS) or bool(_PATH_STRING.search(source))
+    is_whole = any(sign.search(source) for sign in _SIGNS_OF_ROUTES)
     if not is_whole and not _CONSTANT.search(b"\n" + source):
         return b""
     reader = _Reader(definitions, is_whole)
@@ -113,6 +127,8 @@ class _Reader:
             self.block(node, depth)
         elif not self._is_whole:
             return
+        elif kind in ("import_statement", "import_from_statement"):
+            self._import(node)
         elif kind in ("return_statement", "yield"):
             value = self._expression(_first(node))
             self._scope.assigned.setdefault(RETURNED, []).append((node.end_byte, value, True))
@@ -132,6 +148,18 @@ class _Reader:
             if method in ("append", "insert", "extend"):
                 added = call[2][-1]
                 self._extend(owner, added if method == "extend" else (LIST, [added]), node)
+
+    def _import(self, node: Node) -> None:
+        origin = text_of(node.child_by_field_name("module_name"))
+        module = origin.lstrip(".")
+        for item in (
+            node.children_by_field_name("name") if self._scope is not self.scopes[""] else ()
+        ):
+            name, _, alias = text_of(item).partition(" as ")
+            name = name if alias else name.partition(".")[0]
+            place = (len(origin) - len(module), module, name) if origin else (0, name, "")
+            found = (node.end_byte, (IMPORT, (ir.IMPORTED, *place)), False)
+            self._scope.assigned.setdefault(alias or name, []).append(found)
 
     def _extend(self, target: Node | None, added: Expression, statement: Node) -> None:
         # As if it always ran: each `+=` under a condition would double the alternatives.
@@ -238,9 +266,34 @@ class _Reader:
             elif argument.type != "dictionary_splat":
                 positional.append(self._expression(argument, depth + 1))
         call = (CALL, callee, positional, named, line_of(listed), listed.start_point[1])
-        if self._is_whole and callee:
+        if self._is_whole and _may_matter(call):
             self._scope.calls.append((node.start_byte, call))
         return call
+
+
+def _may_matter(call: Expression) -> bool:
+    """Whether it may declare a route or send a request, itself or as a call of a helper."""
+    callee, positional, name = call[1], call[2], last_name(call)
+    if name in ("get", "open") and positional and _is_plain_word(positional[0]):
+        return False
+    if name in frameworks.NAMES or name.endswith(frameworks.ROUTER_ENDINGS):
+        return True
+    if type(callee) is str:
+        return not hasattr(builtins, name) and not name[:1].isupper()
+    if callee and callee[:2] == (ATTRIBUTE, "self"):
+        return not re.match("assert[A-Z]", name)
+    return any(map(_has_path, positional[:2]))
+
+
+def _is_plain_word(expression: Expression) -> bool:
+    pieces = expression[1] if type(expression) is tuple and expression[0] == TEXT else ()
+    return len(pieces) == 1 and type(pieces[0]) is str and "/" not in pieces[0]
+
+
+def _has_path(expression: Expression) -> bool:
+    if type(expression) is tuple and expression[0] == TEXT:
+        return any(type(piece) is str and piece[:1] == "/" for piece in expression[1])
+    return last_name(expression).lower().endswith(("url", *frameworks.REVERSERS))
 
 
 def _first(node: Node) -> Node | None:
