@@ -24,7 +24,7 @@ class Resolver:
     def __init__(self, language, workers=1):
         self.language, self.workers = language, workers
         self.store = sqlite3.connect(":memory:")
-        self.files, self.parsed, self.by_file = {}, {}, {}
+        self.files, self.parsed, self.by_file, self.routes = {}, {}, {}, {}
 
     def update(self, files):
         """Takes all of the project's files, and gives all of its links."""
@@ -36,9 +36,14 @@ class Resolver:
         self.parsed |= {path: language.parse(path, code[path].encode()) for path in changed}
         config = {path: text.encode() for path, text in files.items() if language.is_config(path)}
         facts = {path: self.parsed[path].facts for path in changed}
+        said = {}
         self.reported = language.resolve(
-            SourceUpdate(facts, removed, config, self.store, self.workers)
+            SourceUpdate(
+                facts, removed, config, self.store, self.workers, report_routes=said.__setitem__
+            )
         )
+        routes = self.routes | dict.fromkeys([*self.reported, *removed], ()) | said
+        self.routes = {path: found for path, found in routes.items() if found}
         assert self.reported.keys() >= set(changed)
         self.by_file = {
             p: found for p, found in (self.by_file | self.reported).items() if p in code
@@ -86,7 +91,9 @@ def check_updates(language, files, edits):
     project.update(files)
     for edit in edits:
         files = {path: text for path, text in (files | edit).items() if text is not None}
-        assert project.update(files) == Resolver(language).update(files)
+        clean = Resolver(language)
+        assert project.update(files) == clean.update(files)
+        assert project.routes == clean.routes
 
 
 def check_damage(language, intact, alphabet, data):
@@ -100,7 +107,9 @@ def check_damage(language, intact, alphabet, data):
         end = start + data.draw(st.integers(0, 80))
         files[path] = files[path][:start] + filler + files[path][end:]
         links = project.update(files)
-    assert links == Resolver(language).update(files)
+    clean = Resolver(language)
+    assert links == clean.update(files)
+    assert project.routes == clean.routes
 
 
 def _spelling(link, wanted):

@@ -126,6 +126,7 @@ def fit(pattern: str, url: Url) -> Fit | None:
     return Fit(literals, is_whole, is_certain, is_bounded, characters, same_ending)
 
 
+@lru_cache(maxsize=10_000)
 def _aligned(wanted: tuple[str, ...], given: tuple[str, ...]) -> tuple[int, bool, bool] | None:
     """The first three of a `Fit`'s measures, without `is_whole`."""
     if not wanted:
@@ -138,7 +139,6 @@ def _aligned(wanted: tuple[str, ...], given: tuple[str, ...]) -> tuple[int, bool
             for taken in range(first.endswith(":path}"), len(given) + 1):
                 if found := _aligned(rest, given[taken:]):
                     options.append((found[0], found[1] and first != GAP, False))
-                    break
         return max(options, default=None)
     is_certain = _segment_fits(first, given[0]) if given else None
     if is_certain is not None and (found := _aligned(rest, given[1:])):
@@ -149,7 +149,7 @@ def _aligned(wanted: tuple[str, ...], given: tuple[str, ...]) -> tuple[int, bool
     return max(options, default=None)
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=10_000)
 def _segment_fits(wanted: str, given: str) -> bool | None:
     """Whether it surely fits; None if it cannot."""
     parts = _HOLE.split(wanted)

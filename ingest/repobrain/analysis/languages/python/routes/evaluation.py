@@ -1,6 +1,6 @@
 """What an expression of a sketch may be: a text, a list, a definition, or a library's object.
 
-Nothing is remembered between questions, so an answer never depends on the order of asking.
+No answer is kept from one file to the next, so an update equals a clean build.
 """
 
 from __future__ import annotations
@@ -299,6 +299,14 @@ class Evaluator:
         return found
 
     def member(self, cls: str, name: str) -> list[Value]:
+        known = self.index.file_answers
+        if (cls, name) not in known:
+            known[cls, name] = []  # for a value that is made from itself
+            known[cls, name] = self._member(cls, name)
+        found: list[Value] = known[cls, name]
+        return found
+
+    def _member(self, cls: str, name: str) -> list[Value]:
         """As the nearest class sets it, in its body or in a method that is no test."""
         index = self.index
         for one in index.ancestry(cls):

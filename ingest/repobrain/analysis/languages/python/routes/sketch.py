@@ -286,7 +286,7 @@ def _may_matter(call: Expression) -> bool:
 
 
 def _is_plain_word(expression: Expression) -> bool:
-    pieces = expression[1] if type(expression) is tuple and expression[0] == TEXT else ()
+    pieces = expression[1] if type(expression) is tuple and expression[0] == TEXT else []
     return len(pieces) == 1 and type(pieces[0]) is str and "/" not in pieces[0]
 
 
