@@ -92,6 +92,56 @@ def test_ignored_revisions_are_left_out(repo, changes, encoding):
     assert changes("load") == [("add", "added")]
 
 
+@pytest.mark.parametrize(
+    ("host", "message", "page"),
+    [
+        (
+            "gitlab.example",
+            "Merge branch 'a' into 'main'\n\nCap it\n\nSee merge request shop/api!12",
+            "-/merge_requests",
+        ),
+        ("gitlab.example", "Cap it\n\nSee merge request !12", "-/merge_requests"),
+        (
+            "bitbucket.example",
+            "Pull request #12: Cap it\n\nMerge in SHOP/api from a to main",
+            "pull-requests",
+        ),
+        ("azure.example", "Merged PR 12: Cap it", "pullrequest"),
+    ],
+)
+def test_the_merges_of_other_hosts(repo, query, host, message, page):
+    repo.git("remote", "add", "origin", f"https://{host}/shop/{repo.root.parent.name}")
+    repo.commit({"a.py": function("load")}, "add", ADA)
+    repo.git("checkout", "-qb", "a")
+    repo.commit({"a.py": function("load", 2)}, "work", BOB)
+    repo.git("checkout", "-q", "main")
+    repo.git("merge", "-q", "--no-ff", "a", "-m", message, author=ADA)
+    [pull] = query("history", repo, target="load")["prs"]
+    assert (pull["number"], pull["title"], pull["author"]) == (12, "Cap it", "Bob Stone")
+    assert pull["url"].endswith(f"/{page}/12")
+    assert query("history", repo, target="!12")["target"]["id"] == "pr:12"
+
+
+def test_ai_agents_and_ci_accounts_are_not_experts(repo, query):
+    machines = (
+        *("aider (gpt-4o) <aider@aider.chat>", "Amp <amp@ampcode.com>", "Warp <agent@warp.dev>"),
+        *(
+            "Claude Sonnet 4 <c@example.com>",
+            "Shop CI <build@example.com>",
+            "Jenkins <j@example.com>",
+        ),
+    )
+    people = (
+        "Claude Martin <cm@example.com>",
+        "Ann Jenkins <ann@example.com>",
+        "Wei Ci <w@example.com>",
+    )
+    trailers = "\n".join(f"Co-authored-by: {who}" for who in (*machines, *people))
+    repo.commit({"a.py": function("load")}, f"add\n\n{trailers}", ADA)
+    found = query("experts", repo, target="a.py", limit=0)["experts"]
+    assert {e["name"] for e in found} == {who.partition(" <")[0] for who in (ADA, *people)}
+
+
 def test_pull_requests_come_from_merges_and_squashes(repo, query):
     repo.commit({"a.py": function("load")}, "add", ADA)
     repo.git("checkout", "-qb", "topic")

@@ -39,7 +39,9 @@ def test_two_clients_share_one_project(brain, repo, tmp_path):
             assert all(len(tool.description) < 2000 for tool in tools.values())
 
             await text_of(first, "remember", text="The gateway uses Koa.", about=None)
-            stored = await text_of(second, "remember", text="The gateway now uses Fastify.")
+            stored = await text_of(
+                second, "remember", text="The gateway now uses Fastify.", about='["inner"]'
+            )
             assert "Retired" in stored
             now, before = (await text_of(first, "recall", question="gateway", history=True)).split(
                 "\n"

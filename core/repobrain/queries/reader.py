@@ -128,7 +128,7 @@ class Reader:
             return f"{site}/blob/{self.meta.head or 'HEAD'}/{quote(node['path'])}{anchor}"
         if node["kind"] == "person":
             return f"{site.rsplit('/', 2)[0]}/{quote(node['login'])}" if node["login"] else None
-        page = {"commit": "commit", "pr": "pull", "issue": "issues"}[node["kind"]]
+        page = {"commit": "commit", "pr": _pull_page(site), "issue": "issues"}[node["kind"]]
         return f"{site}/{page}/{node.get('number') or node['sha']}"
 
 
@@ -156,3 +156,9 @@ def _label(node: Node) -> str:
             return node["sha"][:8]
         case _:
             return node.get("local") or node.get("path") or node["name"]
+
+
+def _pull_page(site: str) -> str:
+    host = site.split("/")[2]
+    pages = {"gitlab": "-/merge_requests", "bitbucket": "pull-requests", "azure": "pullrequest"}
+    return next((page for word, page in pages.items() if word in host), "pull")

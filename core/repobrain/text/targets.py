@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
 _NUMBER = re.compile(
-    r"(?:(?:pr|pull request|issue|gh)[ :-]? ?#?|#|https?://\S+/(?:pull|issues)/|(?=[0-9]+$))"
+    r"(?:(?:pr|pull request|issue|gh)[ :-]? ?#?|[#!]|https?://\S+/(?:pull|issues|merge_requests)/|(?=[0-9]+$))"
     r"([0-9]{1,9})(?:/\S*)?",
     re.IGNORECASE,
 )

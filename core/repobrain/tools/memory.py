@@ -2,21 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Annotated
-
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from repobrain.graph.context import Context
 from repobrain.memory import admin, operations
 from repobrain.memory.capture import conversation
 from repobrain.memory.digest import digest
 from repobrain.model.results import memory as results
-from repobrain.tools.tool import Input, Limit, tool
-
-# Models often send one string where a list is asked for.
-Names = Annotated[
-    list[str], BeforeValidator(lambda v: [v] if v and isinstance(v, str) else v or [])
-]
+from repobrain.tools.tool import Input, Limit, Names, tool
 
 
 class Remember(Input):

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import inspect
+import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from repobrain.graph.context import Context
 from repobrain.model.errors import UsageError
@@ -24,6 +26,19 @@ class Input(BaseModel):
 InputT = TypeVar("InputT", bound=Input)
 ResultT_co = TypeVar("ResultT_co", bound=Result, covariant=True)
 Limit = Annotated[int, Field(ge=0, description="Most entries per list; 0 for all.")]
+
+
+def _as_list(value: object) -> object:
+    """Clients send a list as it is, as JSON text, or as its only item."""
+    if not isinstance(value, str) or not value:
+        return value or []
+    with suppress(ValueError):
+        if isinstance(listed := json.loads(value), list):
+            return listed
+    return [value]
+
+
+Names = Annotated[list[str], BeforeValidator(_as_list)]
 
 
 class Nothing(Input):

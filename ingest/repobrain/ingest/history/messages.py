@@ -16,8 +16,11 @@ _MERGE_SUBJECTS = tuple(
         rf"(?:Auto merge|Rollup merge) of #{_NUMBER}\b.*",
         rf"Merge (?:[\w.-]+/[\w.-]+)?#{_NUMBER}(?:: *(?P<title>.*))?",
         rf"Merged in \S+ \(pull request #{_NUMBER}\)",
+        rf"Merged PR {_NUMBER}: *(?P<title>.*)",  # Azure DevOps
+        rf"Pull request #{_NUMBER}: *(?P<title>.*)",  # Bitbucket Server
     )
 )
+_MERGE_REQUEST = re.compile(rf"^See merge request [\w./-]*!{_NUMBER}\s*\Z", re.MULTILINE)  # GitLab
 _SQUASH_SUBJECT = re.compile(rf"(?P<title>.*?\S) ?\(#{_NUMBER}\)\.?")
 _REFERENCE = re.compile(
     r"(?:https?://[^/\s]+/(?P<url>[\w.-]+/[\w.-]+)/issues/|(?<![\w/&])"
@@ -114,6 +117,8 @@ def _pull_named_by(commit: Commit, *, inside_pull: bool) -> re.Match[str] | None
     for pattern in _MERGE_SUBJECTS:
         if match := pattern.fullmatch(commit.subject):
             return match
+    if "merge request" in commit.body and (match := _MERGE_REQUEST.search(commit.body)):
+        return match
     # On a contributor's branch, "(#12)" usually names the issue.
     if inside_pull and len(commit.parents) < 2 and not commit.by_forge:
         return None
@@ -121,7 +126,9 @@ def _pull_named_by(commit: Commit, *, inside_pull: bool) -> re.Match[str] | None
 
 
 def _pull(number: int, head: Commit, match: re.Match[str], shas: list[str]) -> PullRequest:
-    title, body = match.groupdict().get("title"), head.body
+    title, body = match.groupdict().get("title"), _MERGE_REQUEST.sub("", head.body)
+    if match.re is _MERGE_REQUEST and not head.subject.startswith("Merge branch"):
+        title = head.subject
     if not title:
-        title, _, body = head.body.partition("\n")
+        title, _, body = body.partition("\n")
     return PullRequest(number, title.strip(), body.strip(), head.committed, tuple(shas))

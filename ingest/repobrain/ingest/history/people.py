@@ -18,12 +18,17 @@ from repobrain.system import git
 _NOREPLY = re.compile(r"(?:\d+\+)?([^@]+)@users\.noreply\.[\w.]+")
 _BOT_NAME = re.compile(
     r"\[bot\]|(?:^|[\s_-])(?:ro)?bot$|^bot[\s_-]|^(?:dependabot|renovate|github[ -]actions?|"
-    r"pre-commit-ci|bors|mergify|semantic-release|weblate|transifex|copilot|cursor agent)\b",
+    r"pre-commit-ci|bors|mergify|semantic-release|weblate|transifex|copilot|cursor agent|"
+    r"openhands|opencode|aider|codex|devin ai|qwen-coder|gemini[ -](?:cli|code)|google-labs-jules|"
+    r"claude (?:code|opus|sonnet|haiku)|jenkins$|teamcity|travis[ -]?ci|circleci|buildkite|"
+    r"gitlab[ -]ci|azure[ -](?:pipelines|devops))\b|"
+    r"(?:^|[\s_-])(?:(?-i:CI|ci)|automation|build service)$",
     re.IGNORECASE,
 )
 _BOT_EMAIL = re.compile(
     r"\[bot\]|^(?:actions?|noreply)@github\.com$|^noreply@(?:anthropic|openai)\.com$|"
-    r"^cursoragent@",
+    r"^cursoragent@|^(?:agent|bot|ci|jenkins|automation)@|^amp@ampcode\.com$|"
+    r"^(?:project|group)_\d+_bot",
     re.IGNORECASE,
 )
 # Defaults that many unrelated people commit under.
