@@ -102,7 +102,14 @@ class RouteTable:
 
     def places(self, router: str) -> list[Place]:
         if router not in self._places:
-            self._places[router] = list(islice(self._placed(router, ()), MAX_PLACES))
+            found = list(islice(self._placed(router, ()), MAX_PLACES))
+            # An optional, unknown prefix would only double each route.
+            known = {place.prefix.strip("/") for place in found if GAP not in place.prefix}
+            self._places[router] = [
+                place
+                for place in found
+                if GAP not in place.prefix or place.prefix.strip(f"/{GAP}") not in known
+            ]
         return self._places[router]
 
     def _placed(self, name: str, inner: tuple[str, ...]) -> Iterator[Place]:

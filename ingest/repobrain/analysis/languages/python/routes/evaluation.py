@@ -333,7 +333,11 @@ class Evaluator:
     def _returned(self, frame: Frame) -> list[Value]:
         if frame.calls > _MAX_CALLS:
             return []
-        return self._all(self._reaching(frame, sketch.RETURNED)[0][:MAX_ALTERNATIVES])
+        found = self._all(self._reaching(frame, sketch.RETURNED)[0][:MAX_ALTERNATIVES])
+        if any(not isinstance(x, Made) or not x.origin.startswith(".") for x in found):
+            return found
+        declared = self.scope(frame.symbol).defaults.get(sketch.RETURNED)
+        return found + self.values(Lazy(declared, Frame(self.index.parent(frame.symbol))))
 
     def _call(self, call: Lazy) -> Iterator[Value]:
         name, owner = last_name(call.expression), receiver_of(call)

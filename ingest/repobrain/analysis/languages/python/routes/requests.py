@@ -125,7 +125,9 @@ class Requests:
             return
         method = name.upper().removesuffix("_CONNECT")
         if place or name == "open":
-            method = code.text(argument(call, 0 if place else None, "method"), "GET").upper()
+            given = argument(call, 0 if place else None, "method")
+            methods = {one.text.upper() for one in code.texts(given)} if given.expression else {"GET"}
+            method = methods.pop() if len(methods) == 1 else GAP
         base = next((code.text(x.argument(None, "base_url")) for x in made), "")
         is_guess = not (is_local or (self._in_tests and is_client and not is_library))
         for url in urls:

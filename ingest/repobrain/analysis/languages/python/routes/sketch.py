@@ -51,6 +51,7 @@ _SIGNS_OF_ROUTES = [
         rb"""\(\s*f?["'](?:\{[\w.]+\}|%s)?/(?:[\w{<]|["'][,)])""",
         rb"""return f?["'](?:\{[\w.]+\})?/\w""",
         rb"""self\.\w+ = f?["'](?:\{[\w.]+\})?/\w""",
+        rb"def \w*(?:settings|config)\(\)",
         rb"urlpatterns\b",
         rb"ROOT_URLCONF =",
     )
@@ -72,7 +73,7 @@ class Scope(NamedTuple):
     line: int
     position: int
     decorators: list[Expression]
-    defaults: dict[str, Expression]  # of parameters; else `Annotation()`
+    defaults: dict[str, Expression]  # of parameters; else, and for the result, `Annotation()`
     assigned: dict[str, list[Assignment]]
     calls: list[tuple[int, Expression]]  # each with its offset
 
@@ -200,6 +201,8 @@ class _Reader:
                 default = default if default and default[0] == TEXT else made
             if default:
                 scope.defaults[name] = _unless_secret(name, default)
+        if declared := node.child_by_field_name("return_type"):
+            scope.defaults[RETURNED] = (CALL, self._expression(_first(declared)), [], {}, 0, 0)
         scope.calls.clear()  # those of the header are declarations
         self.block(node.child_by_field_name("body"), depth)
         self._scope, self._branches = outer
