@@ -112,11 +112,11 @@ class Declarations:
             owners, how = self._owners(call), frameworks.DECORATORS[name]
             # A router that comes from elsewhere shows in its pattern; `mock.patch` has none.
             if owners or self._is_on_unknown_router(call):
-                views = (
-                    code.class_views(symbol)
-                    if scope.kind == ir.CLASS
-                    else [View(None, (function,))]
-                )
+                views = [View(None, (function,))]
+                if scope.kind == ir.CLASS:
+                    views = code.class_views(symbol)
+                elif scope.flags & ir.METHOD:  # of a controller, whose fields are injected
+                    views = [View(None, (function, node_id("class", code.index.parent(symbol))))]
                 yield from self._endpoints(owners or [""], call, how, views, scope.name)
         elif name in frameworks.MIDDLEWARE:
             yield from (Middleware(owner, function) for owner in self._owners(call))

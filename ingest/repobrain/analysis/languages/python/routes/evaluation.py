@@ -6,9 +6,9 @@ No answer is kept from one file to the next, so an update equals a clean build.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from itertools import islice, product
+from types import MappingProxyType
 from typing import NamedTuple
 
 from repobrain.analysis.dependencies import dependency
@@ -31,13 +31,12 @@ _PERCENT_HOLE = re.compile(r"%(?:\((\w+)\))?\d*[sdri]")
 _BRACE_HOLE = re.compile(r"\{(\w*)[^{}]*\}")
 
 
-@dataclass(frozen=True, slots=True)
-class Frame:
+class Frame(NamedTuple):
     """A place in the code, with what its function was called with if that is known."""
 
     symbol: str
     position: int = _END
-    arguments: Mapping[str, Lazy] = field(default_factory=dict)
+    arguments: Mapping[str, Lazy] = MappingProxyType({})
     receiver: str = ""  # the class of `self`, if it is not the method's own
     calls: int = 0
 
@@ -226,7 +225,7 @@ class Evaluator:
             self.scope(frame.symbol).assigned.get(name, ())
         ):
             if position <= frame.position:
-                found.append(Lazy(value, replace(frame, position=position - 1)))
+                found.append(Lazy(value, frame._replace(position=position - 1)))
                 if not may_be_skipped:
                     return found, True
         return found, False
@@ -299,11 +298,14 @@ class Evaluator:
         return found
 
     def member(self, cls: str, name: str) -> list[Value]:
+        return self._once((cls, name), lambda: self._member(cls, name))
+
+    def _once(self, question: Hashable, answer: Callable[[], list[Value]]) -> list[Value]:
         known = self.index.file_answers
-        if (cls, name) not in known:
-            known[cls, name] = []  # for a value that is made from itself
-            known[cls, name] = self._member(cls, name)
-        found: list[Value] = known[cls, name]
+        if question not in known:
+            known[question] = []  # for a value that is made from itself
+            known[question] = answer()
+        found: list[Value] = known[question]
         return found
 
     def _member(self, cls: str, name: str) -> list[Value]:
@@ -333,6 +335,13 @@ class Evaluator:
     def _returned(self, frame: Frame) -> list[Value]:
         if frame.calls > _MAX_CALLS:
             return []
+        if frame.arguments:
+            return self._results(frame)
+        return self._once(
+            (frame.symbol, frame.receiver, sketch.RETURNED), lambda: self._results(frame)
+        )
+
+    def _results(self, frame: Frame) -> list[Value]:
         found = self._all(self._reaching(frame, sketch.RETURNED)[0][:MAX_ALTERNATIVES])
         if any(not isinstance(x, Made) or not x.origin.startswith(".") for x in found):
             return found

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python import values as v
@@ -41,7 +40,7 @@ class Requests:
 
     def sent_in(self, frame: Frame) -> Iterator[Request]:
         for position, call in self._code.scope(frame.symbol).calls:
-            yield from self._of_call(Lazy(call, replace(frame, position=position)))
+            yield from self._of_call(Lazy(call, frame._replace(position=position)))
 
     def added_by(self, frame: Frame) -> Iterator[Request]:
         """What a function sends only when it is given these arguments and this receiver."""
@@ -81,8 +80,8 @@ class Requests:
             return
         for callee in self._code.values(Lazy(call.expression[1], call.frame)):
             if isinstance(callee, Defined) and callee.tag == v.FUNCTION:
-                names = (last_name(inner) for _, inner in self._code.scope(callee.symbol).calls)
-                if any(name in frameworks.SENDING or _SENDS.search(name) for name in names):
+                calls = self._code.scope(callee.symbol).calls
+                if any(_is_open(inner) for _, inner in calls):
                     yield callee
 
     def _named(self, kind: RouteKind, name: Lazy, line: int) -> list[Request]:
@@ -126,7 +125,9 @@ class Requests:
         method = name.upper().removesuffix("_CONNECT")
         if place or name == "open":
             given = argument(call, 0 if place else None, "method")
-            methods = {one.text.upper() for one in code.texts(given)} if given.expression else {"GET"}
+            methods = (
+                {one.text.upper() for one in code.texts(given)} if given.expression else {"GET"}
+            )
             method = methods.pop() if len(methods) == 1 else GAP
         base = next((code.text(x.argument(None, "base_url")) for x in made), "")
         is_guess = not (is_local or (self._in_tests and is_client and not is_library))
@@ -165,3 +166,10 @@ class Requests:
         for test in index.methods(cls).values() if index.bases(cls)[0] else ():
             if index.parent(test) != cls and index.scope(test).flags & ir.TEST:
                 yield from ((test, one) for one in self.added_by(Frame(test, receiver=cls)))
+
+
+def _is_open(call: sketch.Expression) -> bool:
+    """Whether it may send a request to a URL that its function's caller decides."""
+    name, first = last_name(call), next(iter(call[2]), None)
+    is_written_out = "/" in (sketch.literal(first) or "")
+    return not is_written_out and (name in frameworks.SENDING or bool(_SENDS.search(name)))

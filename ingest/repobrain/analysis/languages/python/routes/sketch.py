@@ -277,7 +277,7 @@ class _Reader:
 def _may_matter(call: Expression) -> bool:
     """Whether it may declare a route or send a request, itself or as a call of a helper."""
     callee, positional, name = call[1], call[2], last_name(call)
-    if name in ("get", "open") and positional and _is_plain_word(positional[0]):
+    if name in ("get", "open") and positional and "/" not in (literal(positional[0]) or "/"):
         return False
     if name in frameworks.NAMES or name.endswith(frameworks.ROUTER_ENDINGS):
         return True
@@ -288,9 +288,10 @@ def _may_matter(call: Expression) -> bool:
     return any(map(_has_path, positional[:2]))
 
 
-def _is_plain_word(expression: Expression) -> bool:
+def literal(expression: Expression) -> str | None:
+    """The text of a string in which nothing is filled in."""
     pieces = expression[1] if type(expression) is tuple and expression[0] == TEXT else []
-    return len(pieces) == 1 and type(pieces[0]) is str and "/" not in pieces[0]
+    return pieces[0] if len(pieces) == 1 and type(pieces[0]) is str else None
 
 
 def _has_path(expression: Expression) -> bool:
@@ -307,5 +308,10 @@ def _unless_secret(name: str, value: Expression) -> Expression:
     """A sketch is stored, so it leaves out what a name says may be a secret."""
     if not _SECRET_NAME.search(name) or re.search(r"url|path|rout|endpoint", name, re.IGNORECASE):
         return value
+    last = value[2] if type(value) is tuple and value[0] == ADD else value
+    if type(last) is tuple and last[0] == TEXT:
+        written = "".join(piece for piece in last[1] if type(piece) is str)
+        if re.fullmatch(r"/[a-z\d_/{}.-]*", written):  # `auth_token = "/auth/token"`
+            return value
     is_text = type(value) is tuple and (value[0] != CALL or last_name(value) in ("get", "getenv"))
     return None if is_text else value
