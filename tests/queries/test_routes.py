@@ -61,6 +61,10 @@ def test_a_path_stands_for_all_of_its_methods(brain, project):
         brain.call("impact", project, target="POST /users/7")
 
 
+def test_search_finds_a_route(brain, project):
+    assert SHOW in [hit["id"] for hit in brain.call("search", project, text="get users")["hits"]]
+
+
 def test_a_change_reaches_a_test_through_its_route(brain, project):
     found = brain.call("impact", project, target="find")
     assert [test["name"] for test in found["tests"]] == ["test_show"]

@@ -17,7 +17,7 @@ from repobrain.text.words import stem, terms, words
 
 _RERANKED = 300
 _NAME_WEIGHT = 2.0
-_KIND_WEIGHT = {"pr": 0.9, "issue": 0.9, "file": 0.8, "commit": 0.8}
+_KIND_WEIGHT = {"pr": 0.9, "issue": 0.9, "file": 0.8, "commit": 0.8, "route": 0.7}
 _TEST_WEIGHT = 0.6
 _OWNER_WEIGHT = 1.3
 _DUNDER_WEIGHT = 0.7
@@ -105,7 +105,7 @@ def _rerank(
         ids,
         "RETURN n.id AS id, n.name AS name, n.terms AS terms, n.test AS test, "
         "indegree(n, 'CALLS', 'USES') AS uses, "
-        "size(n.text) AS length, left(coalesce(n.doc, n.body), 1500) AS prose",
+        "size(n.text) AS length, left(coalesce(n.doc, n.body, ''), 1500) AS prose",
     )
     stems = {term: set(map(stem, _forms(term))) for term in ranker.worth}
     hits = []

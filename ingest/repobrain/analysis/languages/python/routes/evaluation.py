@@ -14,6 +14,7 @@ from typing import NamedTuple
 from repobrain.analysis.dependencies import dependency
 from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python import values as v
+from repobrain.analysis.languages.python.files import module_name
 from repobrain.analysis.languages.python.inference.class_index import ClassIndex
 from repobrain.analysis.languages.python.inference.index import Meaning
 from repobrain.analysis.languages.python.routes import frameworks, sketch
@@ -72,7 +73,7 @@ class Made(NamedTuple):
 
     name: str  # the last name of what was called
     call: Lazy
-    origin: str = ""  # the dotted name of the outside thing that was called
+    origin: str = ""  # the dotted name of the outside thing that was called, or the class's module
     cls: str = ""  # the repository's own class that was called
     variable: str = ""  # the id of the first variable to hold it
 
@@ -379,7 +380,7 @@ class Evaluator:
         if isinstance(callee, Defined) and callee.tag == v.CLASS:
             bases = (base.rpartition(".")[2] for base in self.index.outside_bases(callee.symbol))
             name = next(filter(frameworks.ROUTERS.__contains__, bases), name)
-            return [Made(name, call, cls=callee.symbol)]
+            return [Made(name, call, module_name(v.path_of(callee.symbol)), callee.symbol)]
         if isinstance(callee, Defined) and callee.tag == v.FUNCTION:
             return self._returned(self.entered(callee, call))
         return []
