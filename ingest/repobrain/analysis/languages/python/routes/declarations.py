@@ -9,7 +9,10 @@ from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python import values as v
 from repobrain.analysis.languages.python.files import module_name
 from repobrain.analysis.languages.python.routes import frameworks, sketch
-from repobrain.analysis.languages.python.routes.evaluation import (
+from repobrain.analysis.languages.python.routes.frameworks import Registration
+from repobrain.analysis.languages.python.routes.handlers import Handlers, View, node_id
+from repobrain.analysis.languages.python.routes.sketch import last_name
+from repobrain.analysis.languages.python.routes.values import (
     Defined,
     Frame,
     Items,
@@ -18,13 +21,8 @@ from repobrain.analysis.languages.python.routes.evaluation import (
     Outside,
     Text,
     Value,
-    argument,
     is_call,
-    receiver_of,
 )
-from repobrain.analysis.languages.python.routes.frameworks import Registration
-from repobrain.analysis.languages.python.routes.handlers import Handlers, View, node_id
-from repobrain.analysis.languages.python.routes.sketch import last_name
 from repobrain.analysis.routes.patterns import GAP, from_regex, joined
 from repobrain.model.routes import Endpoint, Middleware, Mount, RouteFact, Router
 
@@ -95,11 +93,11 @@ class Declarations:
 
     def _owners(self, call: Lazy) -> list[str]:
         """The routers whose method is called."""
-        found = (x for x in self._code.values(receiver_of(call)) if isinstance(x, Made))
+        found = (x for x in self._code.values(call.receiver) if isinstance(x, Made))
         return list(dict.fromkeys(filter(None, map(router_name, found))))
 
     def of_decorator(self, symbol: str, decorator: Lazy) -> Facts:
-        code, name = self._code, last_name(decorator.expression)
+        code, name = self._code, decorator.name
         line = code.scope(symbol).line
         written = decorator.expression
         call = Lazy(
@@ -108,7 +106,7 @@ class Declarations:
         )
         scope = code.index.scope(symbol)
         function = node_id("class" if scope.kind == ir.CLASS else "function", symbol)
-        if name in frameworks.DECORATORS and receiver_of(call).expression:
+        if name in frameworks.DECORATORS and call.receiver.expression:
             owners, how = self._owners(call), frameworks.DECORATORS[name]
             # A router that comes from elsewhere shows in its pattern; `mock.patch` has none.
             if owners or self._is_on_unknown_router(call):
@@ -128,37 +126,37 @@ class Declarations:
             self._owners(call) or self._is_from(call, "celery")
         ):
             default = f"{module_name(self._path)}.{scope.name}"
-            pattern = code.text(argument(call, None, "name"), default)
-            yield Endpoint("", "task", (), (pattern,), (function,), call.expression[4])
+            pattern = code.text(call.argument(None, "name"), default)
+            yield Endpoint("", "task", (), (pattern,), (function,), call.line)
 
     def _is_on_unknown_router(self, call: Lazy) -> bool:
-        owner = receiver_of(call)
-        if re.search(frameworks.NOT_CLIENTS, last_name(owner.expression)):
+        owner = call.receiver
+        if re.search(frameworks.NOT_CLIENTS, owner.name):
             return False
-        return self._code.text(argument(call, 0, "path", "rule")).startswith("/")
+        return self._code.text(call.argument(0, "path", "rule")).startswith("/")
 
     def _is_from(self, call: Lazy, *modules: str) -> bool:
-        found = self._code.values(Lazy(call.expression[1], call.frame))
+        found = self._code.values(call.callee)
         return any(isinstance(x, Outside) and x.name.partition(".")[0] in modules for x in found)
 
     def _command(self, call: Lazy, function: str, own_name: str) -> Facts:
-        groups = self._routers(receiver_of(call))
-        is_flasks = last_name(receiver_of(call).expression) == "cli"
+        groups = self._routers(call.receiver)
+        is_flasks = call.receiver.name == "cli"
         if groups or is_flasks or self._is_from(call, "click", "rich_click", "asyncclick"):
             default = re.sub(r"-(?:command|cmd|group|grp)$", "", own_name.lower().replace("_", "-"))
-            yield Router(function, (self._code.text(argument(call, 0, "name"), default),))
-            yield Endpoint(function, "command", (), (), (function,), call.expression[4])
+            yield Router(function, (self._code.text(call.argument(0, "name"), default),))
+            yield Endpoint(function, "command", (), (), (function,), call.line)
             yield from (Mount(group, function) for group in groups)
 
     def _endpoints(
         self, routers: Iterable[str], call: Lazy, how: Registration, views: list[View], name: str
     ) -> Facts:
-        code, listed = self._code, argument(call, None, "methods")
+        code, listed = self._code, call.argument(None, "methods")
         methods = how.methods or (code.words(listed) if listed.expression else None)
-        name = code.text(argument(call, *how.name), name)
-        given = argument(call, *how.pattern)
-        given = given if given.expression else argument(call, None, "rule", "route")
-        depends = code.middleware(argument(call, None, "dependencies"))
+        name = code.text(call.argument(*how.name), name)
+        given = call.argument(*how.pattern)
+        given = given if given.expression else call.argument(None, "rule", "route")
+        depends = code.middleware(call.argument(None, "dependencies"))
         patterns = code.texts(given)
         for view in views or [View(None, ())]:
             if view.methods and methods and not set(view.methods) & set(methods):
@@ -171,48 +169,37 @@ class Declarations:
             for router in routers:
                 for text, constants in _best(patterns):
                     handlers = (*view.handlers, *depends, *constants)
-                    yield Endpoint(router, "http", own, (text,), handlers, call.expression[4], name)
+                    yield Endpoint(router, "http", own, (text,), handlers, call.line, name)
 
     def of_call(self, call: Lazy) -> Facts:
-        code, name = self._code, last_name(call.expression)
+        code, name = self._code, call.name
         if name in frameworks.REGISTRATIONS:
             how = frameworks.REGISTRATIONS[name]
-            handler = argument(call, *how.handler)
-            own_name = last_name(handler.expression)
-            own_name = (
-                code.text(argument(handler, 0, "name")) if own_name == "as_view" else own_name
-            )
+            handler = call.argument(*how.handler)
+            own_name = handler.name
+            own_name = code.text(handler.argument(0, "name")) if own_name == "as_view" else own_name
             if views := code.views(handler):
                 yield from self._endpoints(self._owners(call) or [""], call, how, views, own_name)
         elif name in frameworks.MOUNTINGS:
             yield from self._mounts(call, frameworks.MOUNTINGS[name])
-        elif name in frameworks.MIDDLEWARE and call.expression[2]:
-            runs = code.middleware(argument(call, -1)) + code.middleware(
-                argument(call, None, "dispatch")
-            )
-            yield from (
-                Middleware(o, each) for o in (self._owners(call) if runs else ()) for each in runs
-            )
-        elif name == "register" and len(call.expression[2]) + len(call.expression[3]) > 1:
+        elif name in frameworks.MIDDLEWARE and call.positional:
+            given = (call.positional[-1], call.argument(None, "dispatch"))
+            for each in (runs for one in given for runs in code.middleware(one)):
+                yield from (Middleware(owner, each) for owner in self._owners(call))
+        elif name == "register" and len(call.positional) + len(call.named) > 1:
             yield from self._view_set(call)
         elif name in frameworks.ENTRIES:
             for made in code.values(call):
                 if isinstance(made, Made) and _is_entry(made) and made.call == call:
                     yield from self._entry(made)
         elif is_call(inner := call.expression[1]) and last_name(inner) in frameworks.DECORATORS:
-            decorator, handler = Lazy(inner, call.frame), argument(call, 0)  # `app.get("/")(home)`
+            decorator, handler = Lazy(inner, call.frame), call.argument(0)  # `app.get("/")(home)`
             how, views = frameworks.DECORATORS[last_name(inner)], code.views(handler)
-            yield from self._endpoints(
-                self._owners(decorator), decorator, how, views, last_name(handler.expression)
-            )
+            yield from self._endpoints(self._owners(decorator), decorator, how, views, handler.name)
 
     def of_router(self, made: Made) -> Facts:
         code, name, how = self._code, router_name(made), frameworks.ROUTERS[made.name]
-        prefix = (
-            _best(code.texts(given))[0]
-            if (given := made.argument(*how.prefix)).expression
-            else Text("")
-        )
+        prefix = self._prefixes(made.argument(*how.prefix))[0]
         namespace = code.text(made.argument(*how.namespace))
         yield Router(name, (prefix.text,), f"{namespace}." if namespace else "")
         runs = [*prefix.constants]
@@ -223,40 +210,38 @@ class Declarations:
         listed = made.argument(0 if made.name == "Router" else None, "routes")
         yield from (Mount(name, child) for child in self._children(listed))
 
+    def _prefixes(self, given: Lazy) -> list[Text]:
+        return _best(self._code.texts(given)) if given.expression else [Text("")]
+
     def _mounts(self, call: Lazy, how: frameworks.Mounting) -> Facts:
-        code, given = self._code, argument(call, *how.prefix)
-        children = self._routers(argument(call, *how.child))
+        code, given = self._code, call.argument(*how.prefix)
+        children = self._routers(call.argument(*how.child))
         if not children:
             return
         replaces = how.replaces_prefix and bool(given.expression)
-        runs = code.middleware(argument(call, None, "dependencies"))
-        for text, constants in _best(code.texts(given)) if given.expression else [Text("")]:
-            for parent in (
-                self._owners(call) or self._routers(receiver_of(call)) or [call.frame.symbol]
-            ):
+        runs = code.middleware(call.argument(None, "dependencies"))
+        for text, constants in self._prefixes(given):
+            for parent in self._owners(call) or self._routers(call.receiver) or [call.frame.symbol]:
                 for child in children:
                     yield Mount(parent, child, (text,), "", replaces, (*runs, *constants))
 
     def _entry(self, made: Made) -> Facts:
         """Django's `path(…)`, and Starlette's `Route(…)` and `Mount(…)`."""
-        code, line = self._code, made.call.expression[4]
+        code, line = self._code, made.call.line
         target = made.argument(1, "view", "endpoint", "app", "routes")
         name = code.text(made.argument(None, "name"))
         if made.name in ("Route", "WebSocketRoute"):
             how = frameworks.REGISTRATIONS[
                 "add_route" if made.name == "Route" else "add_websocket_route"
             ]
-            yield from self._endpoints(
-                [made.site], made.call, how, code.views(target), last_name(target.expression)
-            )
+            yield from self._endpoints([made.site], made.call, how, code.views(target), target.name)
             return
-        is_mount = made.name == "Mount" or last_name(target.expression) in ("include", "urls")
-        if is_mount and is_call(target.expression):
-            name = code.text(argument(target, 1, "namespace")) if made.name != "Mount" else name
+        is_mount = made.name == "Mount" or target.name in ("include", "urls")
         views = [] if is_mount else code.views(target) or [View((), ())]
-        if is_mount and not name:  # `include((patterns, "app_name"))`
-            pair = code.items(argument(target, 0)) if is_call(target.expression) else []
+        if target.name == "include":
+            pair = code.items(target.argument(0))  # `include((patterns, "app_name"))`
             name = code.text(pair[1]).replace(GAP, "") if len(pair) == 2 else ""
+            name = code.text(target.argument(1, "namespace"), name)
         for text, constants in _best(code.texts(made.argument(0, "route", "path"))):
             pattern = (from_regex(text) if frameworks.ENTRIES[made.name] else text,)
             for child in self._children(target) if is_mount else ():
@@ -281,8 +266,8 @@ class Declarations:
             elif isinstance(value, Made) and value.name == "include":
                 yield from self._children(value.argument(0, "arg"), depth + 1)
             elif isinstance(value, Made) and value.name == "i18n_patterns":
-                for entry in value.call.expression[2]:
-                    yield from self._children(Lazy(entry, value.call.frame), depth + 1)
+                for entry in value.call.positional:
+                    yield from self._children(entry, depth + 1)
             elif isinstance(value, Made) and (name := router_name(value)):
                 yield name
 
@@ -296,11 +281,11 @@ class Declarations:
     def _view_set(self, call: Lazy) -> Facts:
         """The REST framework's `router.register(prefix, viewset)`."""
         code = self._code
-        for cls in code.classes(argument(call, 1, "viewset")):
+        for cls in code.classes(call.argument(1, "viewset")):
             if not any("ViewSet" in base for base in code.index.outside_bases(cls)):
                 continue
-            prefix, constants = _best(code.texts(argument(call, 0, "prefix")))[0]
-            base = code.text(argument(call, 2, "basename", "base_name"), self._model_name(cls))
+            prefix, constants = _best(code.texts(call.argument(0, "prefix")))[0]
+            base = code.text(call.argument(2, "basename", "base_name"), self._model_name(cls))
             fields = code.member(cls, "lookup_url_kwarg") or code.member(cls, "lookup_field")
             key = next(
                 (x.text for x in fields if isinstance(x, Text) and x.text.isidentifier()), "pk"
@@ -315,7 +300,7 @@ class Declarations:
                         methods or (),
                         pattern,
                         handlers + constants,
-                        call.expression[4],
+                        call.line,
                         f"{base}-{name}",
                     )
 

@@ -1,4 +1,4 @@
-"""What an expression of a sketch may be: a text, a list, a definition, or a library's object.
+"""Evaluating the expressions of sketches on demand.
 
 No answer is kept from one file to the next, so an update equals a clean build.
 """
@@ -8,8 +8,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from itertools import islice, product
-from types import MappingProxyType
-from typing import NamedTuple
 
 from repobrain.analysis.dependencies import dependency
 from repobrain.analysis.languages.python import ir
@@ -19,6 +17,18 @@ from repobrain.analysis.languages.python.inference.class_index import ClassIndex
 from repobrain.analysis.languages.python.inference.index import Meaning
 from repobrain.analysis.languages.python.routes import frameworks, sketch
 from repobrain.analysis.languages.python.routes.sketch import Expression, last_name
+from repobrain.analysis.languages.python.routes.values import (
+    END,
+    Defined,
+    Frame,
+    Items,
+    Lazy,
+    Made,
+    Outside,
+    Text,
+    Value,
+    is_call,
+)
 from repobrain.analysis.routes.patterns import GAP
 from repobrain.analysis.routes.table import MAX_ALTERNATIVES, NAMED
 
@@ -27,82 +37,8 @@ _MAX_DEPTH = 120
 _MAX_STEPS = 3000  # for one question
 _MAX_CALLS = 4  # functions entered, one inside another
 _NO_SCOPE = sketch.Scope(0, 0, [], {}, {}, [])
-_END = 1 << 40
 _PERCENT_HOLE = re.compile(r"%(?:\((\w+)\))?\d*[sdri]")
 _BRACE_HOLE = re.compile(r"\{(\w*)[^{}]*\}")
-
-
-class Frame(NamedTuple):
-    """A place in the code, with what its function was called with if that is known."""
-
-    symbol: str
-    position: int = _END
-    arguments: Mapping[str, Lazy] = MappingProxyType({})
-    receiver: str = ""  # the class of `self`, if it is not the method's own
-    calls: int = 0
-
-
-class Lazy(NamedTuple):
-    expression: Expression
-    frame: Frame
-
-
-class Text(NamedTuple):
-    text: str  # with `GAP` for what is unknown, and a route's name between two `NAMED`
-    constants: tuple[str, ...] = ()  # the ids of the variables that it is made from
-
-
-class Items(NamedTuple):
-    items: tuple[Lazy, ...]
-
-
-class Defined(NamedTuple):
-    """A function, a class, or a module."""
-
-    tag: int  # of `values`
-    symbol: str
-    receiver: str = ""  # the class through which a method was reached
-
-
-class Outside(NamedTuple):
-    name: str  # dotted; it starts with "." if it is an attribute of something unknown
-
-
-class Made(NamedTuple):
-    """The result of calling a class, or anything from outside."""
-
-    name: str  # the last name of what was called
-    call: Lazy
-    origin: str = ""  # the dotted name of the outside thing that was called, or the class's module
-    cls: str = ""  # the repository's own class that was called
-    variable: str = ""  # the id of the first variable to hold it
-
-    @property
-    def site(self) -> str:
-        line, column = self.call.expression[4:]
-        return f"at {v.path_of(self.call.frame.symbol)}:{line}:{column}"
-
-    def argument(self, place: int | None, *names: str) -> Lazy:
-        return argument(self.call, place, *names)
-
-
-Value = Text | Items | Defined | Outside | Made
-
-
-def argument(call: Lazy, place: int | None, *names: str) -> Lazy:
-    positional, named = call.expression[2:4]
-    given = positional[place] if place is not None and place < len(positional) else None
-    return Lazy(next((named[name] for name in names if name in named), given), call.frame)
-
-
-def receiver_of(call: Lazy) -> Lazy:
-    callee = call.expression[1]
-    is_method = type(callee) is tuple and callee[0] == sketch.ATTRIBUTE
-    return Lazy(callee[1] if is_method else None, call.frame)
-
-
-def is_call(expression: Expression) -> bool:
-    return type(expression) is tuple and expression[0] == sketch.CALL
 
 
 class Evaluator:
@@ -265,10 +201,10 @@ class Evaluator:
         for decorator in sketched.decorators:
             if is_call(decorator) and last_name(decorator) == "parametrize":
                 call = Lazy(decorator, Frame(around))
-                listed = self.items(argument(call, 0)) or [argument(call, 0)]
+                listed = self.items(call.argument(0)) or [call.argument(0)]
                 names = re.findall(r"\w+", " ".join(map(self.text, listed)))
                 if name in names:
-                    case = (sketch.EACH, argument(call, 1).expression)
+                    case = (sketch.EACH, call.argument(1).expression)
                     one = (sketch.ITEM, case, names.index(name)) if names[1:] else case
                     return self.values(Lazy(one, call.frame))
         if scope.fixture or scope.flags & ir.TEST:
@@ -329,9 +265,8 @@ class Evaluator:
         """The frame in which the call runs the function."""
         scope = self.index.scope(function.symbol)
         names = scope.positional[bool(scope.flags & ir.METHOD and not scope.flags & ir.STATIC) :]
-        given = dict(zip(names, call.expression[2], strict=False)) | call.expression[3]
-        arguments = {name: Lazy(value, call.frame) for name, value in given.items()}
-        return Frame(function.symbol, _END, arguments, function.receiver, call.frame.calls + 1)
+        arguments = dict(zip(names, call.positional, strict=False)) | call.named
+        return Frame(function.symbol, END, arguments, function.receiver, call.frame.calls + 1)
 
     def _returned(self, frame: Frame) -> list[Value]:
         if frame.calls > _MAX_CALLS:
@@ -350,22 +285,20 @@ class Evaluator:
         return found + self.values(Lazy(declared, Frame(self.index.parent(frame.symbol))))
 
     def _call(self, call: Lazy) -> Iterator[Value]:
-        name, owner = last_name(call.expression), receiver_of(call)
+        name, owner = call.name, call.receiver
         if name in frameworks.REVERSERS:
-            names = self.texts(argument(call, 0, "viewname", "endpoint", "name"))
+            names = self.texts(call.argument(0, "viewname", "endpoint", "name"))
             yield from (Text(f"{NAMED}{one.text}{NAMED}") for one in names if NAMED not in one.text)
         elif name == "format" and owner.expression:
-            given = [Lazy(one, call.frame) for one in call.expression[2]]
-            named = {key: Lazy(one, call.frame) for key, one in call.expression[3].items()}
-            yield from self._filled(owner, _BRACE_HOLE, given, named)
+            yield from self._filled(owner, _BRACE_HOLE, call.positional, call.named)
         elif name in ("strip", "rstrip", "lstrip", "lower", "upper") and owner.expression:
             yield from self.texts(owner)
         elif name == "urljoin":
             yield from _joined(
-                (self.texts(argument(call, 0)), [Text("/")], self.texts(argument(call, 1)))
+                (self.texts(call.argument(0)), [Text("/")], self.texts(call.argument(1)))
             )
         else:
-            callees = self.values(Lazy(call.expression[1], call.frame))
+            callees = self.values(call.callee)
             for callee in callees or [Outside(f".{name}")]:
                 yield from self._result(callee, name, call)
 
@@ -375,7 +308,7 @@ class Evaluator:
             if name == "get" and callee.name.endswith("environ.get"):
                 name = "getenv"
             if name in frameworks.GIVES_ARGUMENT:
-                return self.values(argument(call, *frameworks.GIVES_ARGUMENT[name]))
+                return self.values(call.argument(*frameworks.GIVES_ARGUMENT[name]))
             return [Made(name, call, callee.name)]
         if isinstance(callee, Defined) and callee.tag == v.CLASS:
             bases = (base.rpartition(".")[2] for base in self.index.outside_bases(callee.symbol))

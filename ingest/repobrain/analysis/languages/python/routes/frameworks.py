@@ -4,19 +4,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from repobrain.model.routes import RouteKind
-
 Argument = tuple[int | None, str]  # its position, and its keyword
 NONE: Argument = (None, "")
 METHODS = ("get", "post", "put", "patch", "delete", "head", "options")
 
 
 class RouterClass(NamedTuple):
-    kind: RouteKind = "http"
     prefix: Argument = NONE
     namespace: Argument = NONE  # Flask's, which a dot ends
     parent: Argument = NONE
-    default_methods: tuple[str, ...] = ("GET",)
 
 
 class Registration(NamedTuple):
@@ -48,10 +44,10 @@ ROUTERS = {
     "Namespace": RouterClass(prefix=(0, "path")),
     "DefaultRouter": RouterClass(),
     "SimpleRouter": RouterClass(),
-    "Typer": RouterClass("command", prefix=(None, "name")),
-    "Group": RouterClass("command", prefix=(0, "name")),
-    "AppGroup": RouterClass("command", prefix=(0, "name")),
-    "Celery": RouterClass("task"),
+    "Typer": RouterClass(prefix=(None, "name")),
+    "Group": RouterClass(prefix=(0, "name")),
+    "AppGroup": RouterClass(prefix=(0, "name")),
+    "Celery": RouterClass(),
 }
 _FLASK_RULE = Registration((0, "rule"), (2, "view_func"), (1, "endpoint"))
 _SOCKET = Registration(methods=("WEBSOCKET",))

@@ -7,18 +7,16 @@ from typing import NamedTuple
 
 from repobrain.analysis.languages.python import values as v
 from repobrain.analysis.languages.python.routes import frameworks
-from repobrain.analysis.languages.python.routes.evaluation import (
+from repobrain.analysis.languages.python.routes.evaluation import Evaluator
+from repobrain.analysis.languages.python.routes.sketch import last_name
+from repobrain.analysis.languages.python.routes.values import (
     Defined,
-    Evaluator,
     Frame,
     Items,
     Lazy,
     Made,
-    argument,
     is_call,
-    receiver_of,
 )
-from repobrain.analysis.languages.python.routes.sketch import last_name
 from repobrain.analysis.routes.patterns import GAP
 from repobrain.model.ids import symbol_id
 
@@ -62,12 +60,10 @@ class Handlers(Evaluator):
         """Wrappers such as `login_required(view)` are seen through."""
         if depth > _MAX_WRAPPING:
             return []
-        if is_call(lazy.expression):
-            if last_name(lazy.expression) == "as_view":
-                return [
-                    x for cls in self.classes(receiver_of(lazy)) for x in self._as_view(cls, lazy)
-                ]
-            wrapped = argument(lazy, 0)
+        if lazy.is_call:
+            if lazy.name == "as_view":
+                return [x for cls in self.classes(lazy.receiver) for x in self._as_view(cls, lazy)]
+            wrapped = lazy.argument(0)
             if inner := self.views(wrapped, depth + 1):
                 return inner
         found: list[View] = []
@@ -80,9 +76,7 @@ class Handlers(Evaluator):
                 found += self.class_views(value.symbol)
             elif isinstance(value, Defined) and value.tag == v.FUNCTION:
                 listing = self.decorator(value.symbol, "api_view")
-                methods = listing and (
-                    self.words(argument(listing, 0, "http_method_names")) or None
-                )
+                methods = listing and (self.words(listing.argument(0, "http_method_names")) or None)
                 found.append(View(methods, (node_id("function", value.symbol),)))
         return found
 
@@ -92,7 +86,7 @@ class Handlers(Evaluator):
         return (*(node_id("function", own[n]) for n in names if n in own), node_id("class", cls))
 
     def _as_view(self, cls: str, call: Lazy) -> list[View]:
-        pairs = [list(map(self.text, self.items(pair))) for pair in self.items(argument(call, 0))]
+        pairs = [list(map(self.text, self.items(pair))) for pair in self.items(call.argument(0))]
         mapped = [View((p[0].upper(),), self.running(cls, p[1])) for p in pairs if len(p) == 2]
         return mapped or self.class_views(cls)
 
@@ -128,10 +122,10 @@ class Handlers(Evaluator):
                 yield Action(view, is_detail, "", "detail" if is_detail else "list")
         for name, function in own.items():
             if call := self.decorator(function, "action"):
-                is_detail = bool(self.items(argument(call, 1, "detail")))
-                path = self.text(argument(call, 2, "url_path"), name)
-                alias = self.text(argument(call, 3, "url_name"), name.replace("_", "-"))
-                methods = self.words(argument(call, 0, "methods")) or ("GET",)
+                is_detail = bool(self.items(call.argument(1, "detail")))
+                path = self.text(call.argument(2, "url_path"), name)
+                alias = self.text(call.argument(3, "url_name"), name.replace("_", "-"))
+                methods = self.words(call.argument(0, "methods")) or ("GET",)
                 for view in (View(methods, self.running(cls, name)), *self._mapped(cls, name)):
                     yield Action(view, is_detail, path, alias)
 
@@ -161,8 +155,7 @@ class Handlers(Evaluator):
             return self.running(value.symbol, *frameworks.MIDDLEWARE_METHODS)
         if value.tag != v.FUNCTION:
             return ()
-        inner = self.index.scope(value.symbol).name  # a factory's result runs too
-        made = [f for _, f in self.index.functions_in(value.symbol) if inner]
+        made = [f for _, f in self.index.functions_in(value.symbol)]  # a factory's result runs too
         return tuple(node_id("function", function) for function in (value.symbol, *made))
 
     def dotted(self, importer: str, name: str) -> list[Defined]:

@@ -9,18 +9,16 @@ from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python import values as v
 from repobrain.analysis.languages.python.routes import frameworks, sketch
 from repobrain.analysis.languages.python.routes.declarations import router_name
-from repobrain.analysis.languages.python.routes.evaluation import (
+from repobrain.analysis.languages.python.routes.handlers import Handlers
+from repobrain.analysis.languages.python.routes.sketch import last_name
+from repobrain.analysis.languages.python.routes.values import (
     Defined,
     Frame,
     Lazy,
     Made,
     Outside,
     Text,
-    argument,
-    receiver_of,
 )
-from repobrain.analysis.languages.python.routes.handlers import Handlers
-from repobrain.analysis.languages.python.routes.sketch import last_name
 from repobrain.analysis.routes.patterns import GAP, joined
 from repobrain.analysis.routes.table import NAMED
 from repobrain.model.routes import Request, RouteKind
@@ -50,20 +48,20 @@ class Requests:
         return (one for one in self.sent_in(frame) if one not in self._by_themselves[frame.symbol])
 
     def _of_call(self, call: Lazy) -> Iterator[Request]:
-        code, name, line = self._code, last_name(call.expression), call.expression[4]
+        code, name, line = self._code, call.name, call.line
         if name in frameworks.REVERSERS:
             for value in code.values(call):
                 if isinstance(value, Text) and GAP not in value.text:
                     yield Request("", "http", "", (value.text,), line, is_sent=False)
             return
         found = []
-        if name in frameworks.SENDERS and receiver_of(call).expression:
+        if name in frameworks.SENDERS and call.receiver.expression:
             found = list(self._http(call, name))
         elif name in frameworks.TASK_SENDERS:
-            found = self._named("task", argument(call, 0, "name"), line)
+            found = self._named("task", call.argument(0, "name"), line)
         elif name == "call_command":
-            found = self._named("command", argument(call, 0, "command_name"), line)
-        elif name == "invoke" or last_name(receiver_of(call).expression) == "subprocess":
+            found = self._named("command", call.argument(0, "command_name"), line)
+        elif name == "invoke" or call.receiver.name == "subprocess":
             found = list(self._command(call, name))
         yield from found
         if not found and call.frame.calls < _MAX_HELPERS and name not in frameworks.ENTRIES:
@@ -74,11 +72,10 @@ class Requests:
 
     def _helpers(self, call: Lazy) -> Iterator[Defined]:
         """The functions that it calls and that may send a request, or pass one on to a sender."""
-        if not self._in_tests and not any(
-            type(one) is tuple and one[0] == sketch.TEXT for one in call.expression[2][:2]
-        ):
+        given = (one.expression for one in call.positional[:2])
+        if not self._in_tests and not any(type(x) is tuple and x[0] == sketch.TEXT for x in given):
             return
-        for callee in self._code.values(Lazy(call.expression[1], call.frame)):
+        for callee in self._code.values(call.callee):
             if isinstance(callee, Defined) and callee.tag == v.FUNCTION:
                 calls = self._code.scope(callee.symbol).calls
                 if any(_is_open(inner) for _, inner in calls):
@@ -90,21 +87,21 @@ class Requests:
 
     def _command(self, call: Lazy, name: str) -> Iterator[Request]:
         code = self._code
-        routers = [r for x in code.values(argument(call, 0, "cli", "app")) if (r := router_name(x))]
-        given = argument(call, 1 if routers else 0, "args")
+        routers = [r for x in code.values(call.argument(0, "cli", "app")) if (r := router_name(x))]
+        given = call.argument(1 if routers else 0, "args")
         words = " ".join(map(code.text, code.items(given) or [given]))
         if routers or (
             words.strip(f"{GAP} ") and (name in frameworks.PROCESS_RUNNERS or self._in_tests)
         ):
             for router in routers or [""]:
-                yield Request("", "command", "", (words,), call.expression[4], router)
+                yield Request("", "command", "", (words,), call.line, router)
 
     def _http(self, call: Lazy, name: str) -> Iterator[Request]:
-        code, owner, place = self._code, receiver_of(call), frameworks.SENDERS[name]
-        owner_name = last_name(owner.expression)
+        code, owner, place = self._code, call.receiver, frameworks.SENDERS[name]
+        owner_name = owner.name
         if re.search(frameworks.NOT_CLIENTS, owner_name, re.IGNORECASE):
             return
-        urls = [one.text for one in code.texts(argument(call, place, "url", "path"))]
+        urls = [one.text for one in code.texts(call.argument(place, "url", "path"))]
         if not (urls := [url for url in urls if url.strip(GAP)]):
             return
         owners = code.values(owner)
@@ -124,7 +121,7 @@ class Requests:
             return
         method = name.upper().removesuffix("_CONNECT")
         if place or name == "open":
-            given = argument(call, 0 if place else None, "method")
+            given = call.argument(0 if place else None, "method")
             methods = (
                 {one.text.upper() for one in code.texts(given)} if given.expression else {"GET"}
             )
@@ -141,7 +138,7 @@ class Requests:
                         "http",
                         "" if GAP in method else method,
                         (url.partition("?")[0],),
-                        call.expression[4],
+                        call.line,
                         router,
                         is_guess,
                     )
@@ -149,7 +146,7 @@ class Requests:
     def _served_by(self, client: Made, depth: int = 0) -> Iterator[str]:
         """The application in `TestClient(app)`, `app.test_client()` or a transport."""
         if client.name == "test_client":
-            given = receiver_of(client.call)
+            given = client.call.receiver
         elif client.name.endswith(("Client", "Transport", "App")):
             given = client.argument(0, "app", "transport")
         else:

@@ -18,9 +18,10 @@ from repobrain.analysis.languages.python.inference.modules import Modules
 from repobrain.analysis.languages.python.inference.program import scopes_in
 from repobrain.analysis.languages.python.routes import frameworks, sketch
 from repobrain.analysis.languages.python.routes.declarations import Declarations
-from repobrain.analysis.languages.python.routes.evaluation import SKETCH, Frame, Lazy, Made
+from repobrain.analysis.languages.python.routes.evaluation import SKETCH
 from repobrain.analysis.languages.python.routes.handlers import Handlers, node_id
 from repobrain.analysis.languages.python.routes.requests import Requests
+from repobrain.analysis.languages.python.routes.values import Frame, Lazy, Made
 from repobrain.analysis.ledger import Ledger, record
 from repobrain.model import routes
 from repobrain.model.code import Link, SourceUpdate
