@@ -50,7 +50,7 @@ def _comments(node: Node, start: int, end: int) -> Iterator[Node]:
     waiting = [node]
     while waiting:
         node = waiting.pop()
-        if node.type == "comment":
+        if node.type.endswith("comment"):
             yield node
         waiting += [c for c in reversed(node.children) if c.start_byte < end and c.end_byte > start]
 

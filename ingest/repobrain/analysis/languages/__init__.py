@@ -5,12 +5,16 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from repobrain.analysis.language import TreeLanguage
+from repobrain.analysis.languages.csharp import CSharp
+from repobrain.analysis.languages.go import Go
+from repobrain.analysis.languages.java import Java
 from repobrain.analysis.languages.python import Python
+from repobrain.analysis.languages.rust import Rust
 from repobrain.analysis.languages.typescript import TypeScript
 from repobrain.analysis.signatures import Argument
 from repobrain.model.code import Conventions, Language
 
-LANGUAGES: tuple[Language, ...] = (Python(), TypeScript())
+LANGUAGES: tuple[Language, ...] = (Python(), TypeScript(), Go(), Rust(), Java(), CSharp())
 
 
 def language_of(path: str) -> Language | None:

@@ -1,0 +1,44 @@
+"""C#."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from repobrain.analysis.outlined.language import OutlinedLanguage
+from repobrain.model.code import Conventions
+
+if TYPE_CHECKING:
+    from repobrain.analysis.outlined.entries import Entry
+
+_TEST = re.compile(
+    rb"[\[,]\s*(?:\w+\.)*(?:\w*Fact|\w*Theory|Test|TestCase(?:Source)?|(?:Data)?TestMethod)\s*[\](,]"
+)
+
+
+class CSharp(OutlinedLanguage):
+    name = "C#"
+    extensions: tuple[str, ...] = (".cs",)
+    version = 1
+    conventions = Conventions(
+        test_runner="dotnet test --filter",
+        constructors=("constructor",),
+        special="constructor|Main|ToString|Equals|GetHashCode|GetEnumerator|Dispose|operator.*",
+        incidental=("ToString", "Equals", "GetHashCode"),
+    )
+    grammar = "tree_sitter_c_sharp:language"
+    strings = (
+        "string_literal",
+        "verbatim_string_literal",
+        "raw_string_literal",
+        "interpolated_string_expression",
+        "character_literal",
+    )
+    test_files = r"(?:^|[/.])(?:tests?|\w*Tests?|Specs)/"
+    generated_files = r"(?i)\.(?:g|g\.i|designer|generated)\.cs$|(?:^|/)obj/"
+
+    def test_id(self, path: str, entry: Entry) -> str:
+        if not _TEST.search(entry.header):
+            return ""
+        cls = entry.scope.local.replace(".", "+")
+        return f"{entry.scope.package}.{cls}.{entry.name}".lstrip(".")

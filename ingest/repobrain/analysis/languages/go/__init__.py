@@ -1,0 +1,39 @@
+"""Go."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from repobrain.analysis.outlined.language import OutlinedLanguage
+from repobrain.model.code import Conventions
+
+if TYPE_CHECKING:
+    from repobrain.analysis.outlined.entries import Entry
+
+_TEST = re.compile(r"(?:Test|Fuzz|Example)(?![a-z])")
+
+
+class Go(OutlinedLanguage):
+    name = "Go"
+    extensions: tuple[str, ...] = (".go",)
+    version = 1
+    conventions = Conventions(
+        test_runner="go test",
+        special="init|main|TestMain|String|Error|Unwrap|ServeHTTP|(?:Unm|M)arshal[A-Z]+\\w*",
+        incidental=("String", "Error"),
+    )
+    grammar = "tree_sitter_go:language"
+    strings = ("interpreted_string_literal", "raw_string_literal", "rune_literal")
+    layout = rb"[,;](?=[)\]}])"
+    test_files = r"_test\.go$|(?:^|/)testdata/"
+
+    def module_of(self, path: str) -> str:
+        return ".".join(path.split("/")[:-2])
+
+    def test_id(self, path: str, entry: Entry) -> str:
+        if not path.endswith("_test.go") or not _TEST.match(entry.name) or entry.name == "TestMain":
+            return ""
+        package = f"./{path}".rpartition("/")[0]
+        # A method of a suite runs as a subtest.
+        return f"{package} -run {'/' if entry.owner else ''}^{entry.name}$"

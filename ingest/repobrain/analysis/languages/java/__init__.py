@@ -1,0 +1,38 @@
+"""Java."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from repobrain.analysis.outlined.language import OutlinedLanguage
+from repobrain.model.code import Conventions
+
+if TYPE_CHECKING:
+    from repobrain.analysis.outlined.entries import Entry
+
+_TEST = re.compile(rb"@(?:\w+\.)*(?:(?:Parameterized|Repeated)?Test|TestFactory|TestTemplate)\b")
+
+
+class Java(OutlinedLanguage):
+    name = "Java"
+    extensions: tuple[str, ...] = (".java",)
+    version = 1
+    conventions = Conventions(
+        test_runner="mvn test",
+        constructors=("constructor",),
+        special="constructor|main|toString|equals|hashCode|compareTo|iterator|close",
+        incidental=("toString", "equals", "hashCode"),
+    )
+    grammar = "tree_sitter_java:language"
+    strings = ("string_literal", "character_literal")
+    comments = ("line_comment", "block_comment")
+    test_files = r"(?:^|/)src/(?:\w*[tT]est\w*|it)/|^(?!.*src/main/)(?:.*/)?(?:java)?tests?/"
+    generated_files = r"(?:^|/)generated-(?:test-)?sources/"
+
+    def test_id(self, path: str, entry: Entry) -> str:
+        is_by_name = entry.name.startswith("test") and b"public void" in entry.header  # JUnit 3
+        if not _TEST.search(entry.header) and not (is_by_name and self.is_test_file(path)):
+            return ""
+        cls = entry.scope.local.replace(".", "$")
+        return f"{entry.scope.package}.{cls}#{entry.name}".lstrip(".")

@@ -1,0 +1,54 @@
+"""Rust."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from repobrain.analysis.outlined.language import OutlinedLanguage
+from repobrain.model.code import Conventions
+
+if TYPE_CHECKING:
+    from repobrain.analysis.outlined.entries import Entry
+
+_TEST = re.compile(rb"#\[\s*(?:\w+::)*(?:test|rstest|test_case|quickcheck|\w+_test)\b")
+_CRATE_ROOTS = ("src", "tests", "benches", "examples")
+
+
+class Rust(OutlinedLanguage):
+    name = "Rust"
+    extensions: tuple[str, ...] = (".rs",)
+    version = 1
+    conventions = Conventions(
+        test_runner="cargo test --workspace --",
+        special="main|fmt|drop|deref(?:_mut)?|eq|partial_cmp|cmp|hash|index(?:_mut)?|from|next",
+        incidental=("fmt", "drop", "eq", "hash"),
+    )
+    grammar = "tree_sitter_rust:language"
+    strings = ("string_literal", "raw_string_literal", "char_literal")
+    comments = ("line_comment", "block_comment")
+    attributes = ("attribute_item",)
+    layout = rb",(?=[)\]}>{])|(?<=}),"
+    test_files = r"(?:^|/)(?:tests|benches)/|(?:^|[/_])tests?\.rs$"
+    test_code = rb"#\[\s*cfg\((?:all\()?test\b|" + _TEST.pattern
+
+    def module_of(self, path: str) -> str:
+        crate, _, modules = _place(path)
+        return ".".join(filter(None, (crate.replace("-", "_"), *modules)))
+
+    def test_id(self, path: str, entry: Entry) -> str:
+        if not _TEST.search(entry.header):
+            return ""
+        _, root, modules = _place(path)
+        # Each file or folder in tests/ and in src/bin/ is a crate of its own.
+        own = modules[2:] if modules[:1] == ["bin"] else modules[root != "src" :]
+        return "::".join([*own, *entry.local.split(".")])
+
+
+def _place(path: str) -> tuple[str, str, list[str]]:
+    """By Cargo's usual layout: the package's folder, the folder in it, and the modules in that."""
+    parts = path.removesuffix(".rs").split("/")
+    roots = [at for root in _CRATE_ROOTS for at, part in enumerate(parts[:-1]) if part == root]
+    at = roots[0] if roots else len(parts) - 2
+    modules = parts[at + 1 : -1 if parts[-1] in ("mod", "lib", "main") else None]
+    return parts[at - 1] if at > 0 else "", parts[at] if roots else "src", modules

@@ -1,0 +1,1 @@
+"""Languages whose definitions come from a query file. Start at `language.py`."""
