@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
+from repobrain.analysis.languages import LANGUAGES
 from repobrain.graph.engine import binaries
 from repobrain.model.version import VERSION
 from repobrain.system.programs import LAUNCHER
@@ -22,6 +23,8 @@ ours = [
     for file in root.glob("repobrain/**/*.py")
     if file.stem != "__main__"
 ]
+# They are imported by name, when a language is first needed.
+grammars = [each.grammar.partition(":")[0] for each in LANGUAGES if hasattr(each, "grammar")]
 window = []
 if LINUX and find_spec("gi"):
     window = ["webview.platforms.gtk", "gi._gi", "gi._gi_cairo", *collect_submodules("gi.overrides")]
@@ -36,7 +39,7 @@ found = Analysis(
         *copy_metadata("mcp"),
         *copy_metadata("falkordb"),
     ],
-    hiddenimports=[*ours, *window, *collect_submodules("shellingham")],
+    hiddenimports=[*ours, *grammars, *window, *collect_submodules("shellingham")],
     # The window uses the system's GTK, which must match the system's WebKit.
     excludes=[
         *("tkinter", "PyQt5", "PyQt6", "PySide2", "PySide6", "qtpy", "numpy", "PIL", "setuptools"),

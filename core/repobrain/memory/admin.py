@@ -79,8 +79,8 @@ def revise(context: Context, memory_id: str, action: Action, other_id: str, reas
                 context.notify(f"{memory.id} was active already.")
             revision.set(memory.but(replaced=None))
         elif action == "confirm":
-            about = (subjects.refreshed(memories.code, subject) for subject in memory.about)
-            memory = memory.but(about=tuple({s.id: s for s in about if s}.values()))
+            about = (s for old in memory.about for s in subjects.refreshed(memories.code, old))
+            memory = memory.but(about=tuple({s.id: s for s in about}.values()))
             revision.set(memory.with_sources((memories.source(),)))
         for name in others:
             if action == "both_hold":

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from repobrain.graph.connection import Graph, Row, Statement
+from repobrain.memory.earlier_links import id_without_grammar, is_earlier
 from repobrain.memory.records import Memory
 from repobrain.memory.store import Store, parsed
 from repobrain.model.ids import LABELS, file_id, kind_of, path_of
@@ -92,6 +93,8 @@ class _Copy:
             "RETURN ID(n) AS at, labels(n)[0] AS label, properties(n) AS fields"
         )
         real = self._real([row["fields"]["id"] for row in rows if row["label"] == "Subject"])
+        records = parsed([row["fields"] for row in rows if row["label"] == "Memory"])
+        real = self._renamed({s.id for m in records for s in m.about if is_earlier(s)}) | real
         places: dict[int, _Place] = {}
         for row in rows:
             label, fields = row["label"], dict(row["fields"])
@@ -127,6 +130,13 @@ class _Copy:
             "CREATE (:Mirror {stamp: $stamp, labels: $labels})",
             {"stamp": stamp, "labels": sorted(self.nodes)},
         )
+
+    def _renamed(self, earlier_ids: set[str]) -> dict[str, str]:
+        """The node for each subject that was named before its file had a grammar."""
+        files = sorted({file_id(path_of(name)) for name in earlier_ids})
+        query = "UNWIND $ids AS id MATCH (:File {id: id})-[:DEFINES]->(s) RETURN s.id AS id"
+        found = sorted((row["id"] for row in self._code.read(query, ids=files)), reverse=True)
+        return {old: now for now in found if (old := id_without_grammar(now)) in earlier_ids}
 
     def _real(self, subject_ids: Sequence[str]) -> dict[str, str]:
         """The code graph's node for each subject that still has one."""

@@ -9,12 +9,13 @@ from pathlib import PurePosixPath
 from repobrain.graph.context import Context
 from repobrain.memory import mirror
 from repobrain.memory.access import Memories
+from repobrain.memory.earlier_links import id_without_grammar, is_earlier
 from repobrain.memory.recall import Hit, overrides, recall
 from repobrain.memory.records import LONGEST_TEXT, Time, checked_text, cleaned
 from repobrain.memory.remember import Statement
 from repobrain.model.errors import RepoBrainError, UsageError
 from repobrain.model.ids import SymbolId, kind_of
-from repobrain.model.kinds import CODE_KINDS, KINDS
+from repobrain.model.kinds import CODE_KINDS, KINDS, SYMBOL_KINDS
 from repobrain.model.project import Checkout
 from repobrain.model.results.common import BriefNode, Chain, Edge
 from repobrain.model.results.memory import Listed, Recalled, Remembered, ShownMemory
@@ -152,7 +153,13 @@ def memories_about(
             wanted.update(f"folder:{folder}" for path in paths for folder in path.parents)
     # Without a graph, nothing told whether #7 was a PR or an issue.
     wanted.update(name.replace("issue", "pr") for name in ids if kind_of(name) == "issue")
-    found = memories.describe_all(memories.project.about(sorted(wanted)), memories.project)
+    earlier = {id_without_grammar(name) for name in wanted if kind_of(name) in SYMBOL_KINDS}
+    attached = (
+        memory
+        for memory in memories.project.about(sorted(wanted | earlier))
+        if any(s.id in wanted or (s.id in earlier and is_earlier(s)) for s in memory.about)
+    )
+    found = memories.describe_all(attached, memories.project)
     return sorted(found, key=lambda memory: (memory["stale"], -memory["said_at"], memory["id"]))
 
 

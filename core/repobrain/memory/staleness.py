@@ -5,6 +5,7 @@ It reads the working tree, so it is right whether the code graph is current, beh
 
 from __future__ import annotations
 
+import math
 import os
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,19 +13,20 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from repobrain.analysis.fingerprints import (
+from repobrain.analysis.moves import Placed, match_move
+from repobrain.analysis.prints import (
     LARGEST_FILE,
     Fingerprint,
     algorithm_of,
-    definitions,
-    file_hash,
+    prints_in,
+    prints_without_grammar,
 )
-from repobrain.analysis.moves import Placed, match_move
 from repobrain.graph.connection import Graph
+from repobrain.memory import earlier_links
 from repobrain.memory.records import Subject
 from repobrain.model.code import Symbol
 from repobrain.model.errors import GitError
-from repobrain.model.ids import LABELS, SymbolId, file_id, kind_of, path_of
+from repobrain.model.ids import LABELS, SymbolId, kind_of, path_of
 from repobrain.model.results.memory import SubjectState
 from repobrain.system import git
 from repobrain.text.redaction import redact
@@ -38,14 +40,6 @@ class Sighting(NamedTuple):
     state: SubjectState
     now: Fingerprint | None = None
     last_seen: Subject | None = None  # where commits had moved it before it changed
-
-
-def prints_in(path: str, source: bytes | None, kind: str) -> Sequence[Fingerprint]:
-    if source is None:
-        return ()
-    if kind == "file":
-        return [Fingerprint(file_id(path), path, path, file_hash(path, source), "", 1, 1)]
-    return definitions(path, source)
 
 
 class Code:
@@ -100,8 +94,29 @@ class Code:
 
     def look(self, subject: Subject) -> Sighting:
         if subject not in self._sightings:
-            self._sightings[subject] = self._look(subject) if subject.hash else Sighting("fresh")
+            found = [
+                seen._replace(last_seen=seen.last_seen or (part if part != subject else None))
+                for part in self.restated(subject)
+                for seen in [self._look(part) if part.hash else Sighting("fresh")]
+            ]
+            self._sightings[subject] = next((s for s in found if s.state != "fresh"), found[0])
         return self._sightings[subject]
+
+    def restated(self, subject: Subject) -> list[Subject]:
+        """The links that would be stored for it today: mostly just itself."""
+        if not earlier_links.is_earlier(subject):
+            return [subject]
+        path = path_of(subject.id)
+        as_it_is = earlier_links.restated(subject, [(path, self.read(path))])
+        if as_it_is and self._last_edit(path) <= subject.at:
+            return as_it_is
+        others = () if self._without_grammar(subject) else self._other_places(subject)
+        return (
+            earlier_links.restated_by_commits(self.root, self.head, subject)
+            or as_it_is
+            or earlier_links.restated(subject, ((other, self.read(other)) for other in others))
+            or [subject]
+        )
 
     def culprit(self, subject: Subject) -> tuple[str, str]:
         """The sha and subject of the commit that made it differ; empty if no commit did."""
@@ -119,16 +134,33 @@ class Code:
         listed = git.ask(self.root, "ls-files", "-z", "-t").split("\0")
         return {entry[2:] for entry in listed if entry.startswith("S")}
 
+    def _last_edit(self, path: str) -> float:
+        try:
+            return os.stat(self.root / path).st_ctime
+        except OSError:
+            return math.inf
+
+    def _without_grammar(self, subject: Subject) -> Fingerprint | None:
+        path = path_of(subject.id)
+        found = prints_without_grammar(path, self.read(path), kind_of(subject.id))
+        return next((each for each in found if each.id == subject.id), None)
+
     def _look(self, subject: Subject) -> Sighting:
         kind, path = kind_of(subject.id), path_of(subject.id)
         here = self.prints(path, kind)
         is_unchanged = any(found.hash == subject.hash for found in here)
+        if not subject.algorithm and not is_unchanged and (now := self._without_grammar(subject)):
+            # The grammar has no such definition, or no version holds what the link was about.
+            state: SubjectState = "fresh" if _is_same(now, subject) else "changed"
+            return Sighting(state, next(iter(earlier_links.counterparts(now.id, here)), now))
         if subject.algorithm != algorithm_of(path) and subject.commit and not is_unchanged:
             # Fingerprints are taken another way now, so take the old one again.
             then = _print_at(self.root, subject.commit, (subject.id,))
-            subject = subject.but(hash=then.hash, body_hash=then.body_hash) if then else subject
+            subject = earlier_links.taken_from(subject, then) if then else subject
         if now := next((found for found in here if found.id == subject.id), None):
-            return Sighting("fresh" if now.hash == subject.hash else "changed", now)
+            return Sighting(
+                "fresh" if now.hash == subject.hash and _is_same(now, subject) else "changed", now
+            )
         now = self._moved(subject, here)
         if now is None and (moved := _moved_by_commit(self.root, self.head, subject)):
             sighting = self.look(moved)
@@ -139,20 +171,22 @@ class Code:
 
     def _moved(self, subject: Subject, here: Sequence[Fingerprint]) -> Fingerprint | None:
         """Where it went: by the graph's record of moves, by git's, or by an equal body."""
-        kind, path = kind_of(subject.id), path_of(subject.id)
+        kind = kind_of(subject.id)
         for node_id in self._later_ids(subject):
             if now := next(
                 (p for p in self.prints(path_of(node_id), kind) if p.id == node_id), None
             ):
                 return now
+        elsewhere = (p for other in self._other_places(subject) for p in self.prints(other, kind))
+        return _successor(self.root, subject, (*here, *elsewhere), subject.commit)
+
+    def _other_places(self, subject: Subject) -> Iterator[str]:
+        kind, path, _ = symbol = SymbolId.parse(subject.id)
         if kind == "file":
             others = [f for f in self.files if f.rpartition("/")[2] == path.rpartition("/")[2]]
         else:
-            others = self.files_with(SymbolId.parse(subject.id).name)
-        elsewhere = (
-            found for other in others if other != path for found in self.prints(other, kind)
-        )
-        return _successor(self.root, subject, (*here, *elsewhere), subject.commit)
+            others = self.files_with(symbol.name)
+        yield from (other for other in others if other != path)
 
     def _later_ids(self, subject: Subject) -> Iterator[str]:
         if label := LABELS.get(kind_of(subject.id)):
@@ -169,6 +203,8 @@ class Code:
 
 
 def _is_same(found: Fingerprint, subject: Subject) -> bool:
+    if subject.exact and found.exact and subject.exact != found.exact:
+        return False
     return found.hash == subject.hash or bool(found.body_hash == subject.body_hash != "")
 
 
@@ -237,4 +273,4 @@ def _moved_by_commit(root: Path, head: str, subject: Subject) -> Subject | None:
             )
         ]
     new = _successor(root, subject, found, f"{sha}^")
-    return subject.but(id=new.id, hash=new.hash, commit=sha) if new else None
+    return earlier_links.taken_from(subject, new).but(commit=sha) if new else None

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
-from repobrain.analysis.fingerprints import Fingerprint, algorithm_of
+from repobrain.analysis.prints import Fingerprint
 from repobrain.memory.records import Subject
 from repobrain.memory.staleness import Code
 from repobrain.model.errors import TargetError
@@ -67,12 +67,14 @@ def named_in(code: Code, text: str, folder: Path) -> list[Subject]:
     return found
 
 
-def refreshed(code: Code, subject: Subject) -> Subject | None:
-    """The subject as it is now; None if it is gone."""
-    state, now, _ = code.look(subject)
-    if now is None:
-        return None if state == "deleted" else subject
-    return _seen(code, now).but(given=subject.given)
+def refreshed(code: Code, subject: Subject) -> Iterator[Subject]:
+    """The subject as it is now, unless it is gone."""
+    for part in code.restated(subject):
+        state, now, _ = code.look(part)
+        if now:
+            yield _seen(code, now).but(given=subject.given)
+        elif state != "deleted":
+            yield part
 
 
 def _mentions(text: str) -> Iterator[tuple[str, bool]]:
@@ -177,7 +179,8 @@ def _seen(code: Code, found: Fingerprint) -> Subject:
         name=found.qname,
         hash=found.hash,
         body_hash=found.body_hash,
-        algorithm=algorithm_of(path_of(found.id)),
+        exact=found.exact,
+        algorithm=found.algorithm,
         commit=code.head,
         at=time.time(),
     )

@@ -150,6 +150,7 @@ class Conventions:
     """What queries and reviews need to know of a language. The defaults claim nothing."""
 
     test_runner: str = ""  # the command that takes `Definition.test_id`s
+    test_arguments: Callable[[Sequence[str]], list[str]] = list  # what makes it run those ids
     constructors: tuple[str, ...] = ()
     special: str = ""  # a pattern for the names of the methods that the language calls by itself
     incidental: tuple[str, ...] = ()  # those of them that every message or lookup calls

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from repobrain.analysis.languages import language_of
+from repobrain.analysis.outlined.language import OutlinedLanguage
 from repobrain.model.errors import UsageError
 from repobrain.model.ids import file_id, kind_of
 from repobrain.model.kinds import CALLABLE_KINDS, KINDS
@@ -9,6 +11,7 @@ from repobrain.queries.reader import Reader
 from repobrain.queries.targets import Target
 
 _DEFINED = "MATCH (n)-[:DEFINES]->(s) RETURN s.id AS id, s.parent AS parent"
+_ELSEWHERE = "MATCH (s:Function) WHERE s.parent IN $ids RETURN s.id AS id, s.parent AS parent"
 
 
 def code_in(reader: Reader, target: Target) -> list[str]:
@@ -25,6 +28,8 @@ def code_in(reader: Reader, target: Target) -> list[str]:
     if not KINDS[target.kind].has_members:
         return list(target.ids)
     rows = reader.around([file_id(target.node["path"])], _DEFINED)
+    if isinstance(language_of(target.node["path"]), OutlinedLanguage):
+        rows += reader.read(_ELSEWHERE, ids=list(target.ids))
     inside, level = set[str](), set(target.ids)
     while level := {row["id"] for row in rows if row["parent"] in level} - inside:
         inside |= level

@@ -14,11 +14,17 @@ _NUMBER = re.compile(
 _SHA = re.compile(r"(?:https?://\S+/commit/)?([0-9a-f]{6,64})", re.IGNORECASE)
 _PLACE = re.compile(r"(.+?)(?::|#L)([0-9]{1,9})(?::[0-9]+)?:?")
 
+# WalkBuilder::build, Client#send, (*T).M, Http\Client::send and $client->send, but no PATH::NAME.
+_NATIVE = re.compile(
+    r"(?:[\w.]*\(\*?\w+\)\.|[\w.]+#|[\w\\:]*::|\\?(?:[A-Z]\w*\\)+|\w+->)(?:\w+[.#])*\$?\w+[?!=]?"
+)
+_SEPARATOR = re.compile(r"(?:^crate::|::|->|[#\\.()*$])+")
+
 
 class Spelling(NamedTuple):
     """Every way to read what was typed. `123456` is a number, a sha and a path."""
 
-    text: str  # without quotes or the brackets of a call
+    text: str  # without quotes or the brackets of a call, and with dots between scopes
     path: str  # all of the text, unless it is PATH::NAME or PATH:LINE
     name: str | None
     line: int | None
@@ -48,14 +54,20 @@ def parse(text: str) -> Spelling:
     path, separator, name = text.partition("::")
     place = None if separator else _PLACE.fullmatch(text)
     number, sha = _NUMBER.fullmatch(text), _SHA.fullmatch(text)
+    if not (place or number):
+        text = _dotted(text)
     return Spelling(
         text,
-        path=place[1] if place else path,
-        name=name if separator else None,
+        path=place[1] if place else path if separator else text,
+        name=_dotted(name) if separator else None,
         line=int(place[2]) if place else None,
         number=int(number[1]) if number else None,
         sha=sha[1].lower() if sha else "",
     )
+
+
+def _dotted(name: str) -> str:
+    return _SEPARATOR.sub(".", name).strip(".") if _NATIVE.fullmatch(name) else name
 
 
 def named(name: str, definitions: Sequence[NamedT], *, in_file: bool = False) -> list[NamedT]:
@@ -67,9 +79,11 @@ def named(name: str, definitions: Sequence[NamedT], *, in_file: bool = False) ->
         forms = {name}
         exact = [d for d in definitions if "." in name and d.qname == name]
     endings = (*(f".{form}" for form in forms), f" > {name}")
-    return exact or [
+    found = exact or [
         d for d in definitions if any(f".{own}".endswith(endings) for own in (d.qname, d.local))
     ]
+    # A method hides the field of its name.
+    return [d for d in found if not d.key.endswith("~field")] or found
 
 
 def is_within(qname: str, scopes: Iterable[str]) -> bool:

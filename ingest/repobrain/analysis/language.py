@@ -10,8 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from repobrain.analysis import embedded
 from repobrain.analysis.signatures import Argument, first_call
-from repobrain.model.code import Link, ParsedFile, SourceUpdate, SymbolChange
+from repobrain.model.code import Conventions, Link, ParsedFile, SourceUpdate, SymbolChange
 from repobrain.text.decoding import decode
 
 if TYPE_CHECKING:
@@ -27,6 +28,10 @@ class TreeLanguage(ABC):
     """
 
     text_of: Callable[[bytes], str] = staticmethod(decode)
+    conventions = Conventions()
+
+    def conventions_of(self, path: str) -> Conventions:
+        return self.conventions
 
     def is_config(self, path: str) -> bool:
         return False
@@ -36,15 +41,19 @@ class TreeLanguage(ABC):
 
     def skip_reason(self, path: str, source: bytes) -> str:
         is_binary = b"\0" in source[:8000] and "\0" in decode(source)[:8000]  # UTF-16 has NULs
-        return "binary" if is_binary else self.not_written_by_hand(path, source)
+        if is_binary:
+            return "binary"
+        if path.endswith(embedded.NOTEBOOK):
+            return embedded.unread_reason(decode(source))
+        return self.not_written_by_hand(path, source)
 
     def parse(self, path: str, source: bytes) -> ParsedFile:
         with _collector_paused():
-            return self.read(path, self.utf8(source))
+            return self.read(path, self.utf8(path, source))
 
     def changes(self, path: str, before: bytes, after: bytes) -> list[SymbolChange]:
         with _collector_paused():
-            return self.compare(path, self.utf8(before), self.utf8(after))
+            return self.compare(path, self.utf8(path, before), self.utf8(path, after))
 
     def resolve(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
         with _collector_paused():
@@ -56,12 +65,14 @@ class TreeLanguage(ABC):
         """Those of the call of one of these names that starts on that line, if they can be told."""
         from repobrain.analysis.syntax import matches
 
-        tree = self.tree(path, source := self.utf8(source))
+        tree = self.tree(path, source := self.utf8(path, source))
         query = Path(inspect.getfile(type(self))).with_name("calls.scm")
         found = matches(query, tree.language, tree.root_node, range(line, line + _CALL_LINES))
         return first_call(source, found, line, names)
 
-    def utf8(self, source: bytes) -> bytes:
+    def utf8(self, path: str, source: bytes) -> bytes:
+        if path.endswith(embedded.HOSTS):
+            return embedded.code_in(path, self.decode(source)).encode("utf-8", "replace")
         is_plain = source.isascii() and b"\r" not in source
         return source if is_plain else self.decode(source).encode("utf-8", "replace")
 

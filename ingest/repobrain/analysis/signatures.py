@@ -51,15 +51,15 @@ def first_call(
     calls = [
         (match["callee"][0].start_byte, match["arguments"][0])
         for match in matches
-        if "callee" in match
+        if {"callee", "arguments"} <= match.keys()
         and line_of(match["arguments"][0]) >= line
         and source_of(source, match["callee"][0]) in names
     ]
     if not calls:
         return None
     keywords = {name.parent: source_of(source, name) for name in captured("keyword")}
-    given = parts_of(min(calls, key=lambda call: call[0])[1])
-    if not set(given).isdisjoint(captured("spread")):
+    given = parts_of(listed := min(calls, key=lambda call: call[0])[1])
+    if not {listed, *given}.isdisjoint(captured("spread")):
         return None
     receivers = captured("receiver")
     return [

@@ -17,7 +17,11 @@ _LONGEST_DOC = 2000
 
 
 def file_part(
-    path: str, state: FileState, outline: Outline, past_of: Callable[[SymbolId], Past]
+    path: str,
+    state: FileState,
+    outline: Outline,
+    past_of: Callable[[SymbolId], Past],
+    owners: dict[str, str],
 ) -> Part:
     part = new_part()
 
@@ -35,7 +39,7 @@ def file_part(
             id=file,
             path=path,
             name=path.rpartition("/")[2],
-            language=language.name if language else "",
+            language=language.name if language else state.language,
             hash=state.blobs[-1] if state.blobs else "",
             doc=doc,
             test=outline.test,
@@ -45,7 +49,7 @@ def file_part(
         )
     )
     module = " ".join(path.rpartition(".")[0].split("/")[-3:])
-    ids = {d.key: symbol_id(d.kind, path, d.key) for d in outline.definitions}
+    ids = owners | {d.key: symbol_id(d.kind, path, d.key) for d in outline.definitions}
     for d in outline.definitions:
         node_id, former = with_past(SymbolId(d.kind, path, d.key))
         doc, is_test = d.doc[:_LONGEST_DOC], outline.test or d.in_tests

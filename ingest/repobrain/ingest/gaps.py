@@ -46,6 +46,8 @@ def code_blind_spots(entries: Sequence[Skipped], sources: Sources) -> list[str]:
         for entry in entries
         if entry.partly_read and entry.path not in sources.files
     ]
+    if {"Java", "Kotlin"} <= {state.language for state in sources.files.values()}:
+        found.append("Calls between Java and Kotlin are not followed.")
     if failed:
         found.append(
             f"Code or calls may be missing from {counted(len(failed), 'file')}: {_some(failed)}."

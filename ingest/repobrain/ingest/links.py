@@ -8,9 +8,10 @@ from dataclasses import replace
 from functools import partial
 
 from repobrain.analysis.fork_pool import core_count
-from repobrain.analysis.languages import LANGUAGES, language_of
+from repobrain.analysis.languages import LANGUAGES
 from repobrain.ingest.cache import Cache, UnusableCacheError
 from repobrain.ingest.routes import RouteFacts
+from repobrain.ingest.sources import Facts
 from repobrain.ingest.worktree import Worktree
 from repobrain.model.code import Language, Link, SourceUpdate
 from repobrain.model.errors import failure
@@ -21,14 +22,15 @@ from repobrain.model.routes import RouteFact
 def resolve_links(
     tree: Worktree,
     cache: Cache,
-    facts: dict[str, bytes | None],
+    facts: Facts,
     routes: RouteFacts,
     progress: Progress,
 ) -> Iterator[tuple[str, list[Link]]]:
     """All links out of each file whose links may have changed. It also updates `routes`."""
-    problems = {path: why for path, why in link_problems(cache).items() if path not in facts}
+    problems = link_problems(cache)
     for language in LANGUAGES:
-        own = {path: each for path, each in facts.items() if language_of(path) is language}
+        own = facts.get(language.name, {})
+        problems = {path: why for path, why in problems.items() if path not in own}
         config = {path: tree.read(path) for path in tree.files if language.is_config(path)}
         config_before = cache.state.get(f"config {language.name}")
         if not own and config == (config_before or {}):

@@ -22,6 +22,7 @@ from repobrain.ingest.checkouts import Source
 from repobrain.ingest.code_parts import file_part, links_part
 from repobrain.ingest.history.update import History
 from repobrain.ingest.links import link_problems, resolve_links
+from repobrain.ingest.owners import update_owners
 from repobrain.ingest.parts import Part, Parts, new_part
 from repobrain.ingest.routes import RouteFacts, route_parts
 from repobrain.ingest.sources import Sources, read_sources
@@ -175,10 +176,12 @@ class _Run:
             self._progress,
             recheck=not self._options.catching_up,
         )
-        for path in sorted(affected | sources.changed):
+        owners, adopted = update_owners(cache, sources)
+        for path in sorted(affected | sources.changed | adopted):
             part = new_part()
             if path in sources.files:
-                part = file_part(path, sources.files[path], sources.outline(path), history.past_of)
+                state, outline = sources.files[path], sources.outline(path)
+                part = file_part(path, state, outline, history.past_of, owners.get(path, {}))
             parts.put(f"file {path}", part)
         if history.changed or sources.changed:
             issues = history.summary.open_issues

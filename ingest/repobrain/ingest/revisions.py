@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from repobrain.analysis.languages import LANGUAGES, language_of
+from repobrain.analysis.languages import LANGUAGES, language_of, may_hold_code
 from repobrain.analysis.moves import match_moves
 from repobrain.analysis.routes.linker import Routing
 from repobrain.ingest.cache import Cache, UnusableCacheError
@@ -74,7 +74,7 @@ def changes_between(root: Path, base: str, head: str) -> list[FileChange]:
         read = blob_reader(objects)
         return [
             file_change(
-                b, compare(b.path, read(b.before), read(b.after)) if language_of(b.path) else ()
+                b, compare(b.path, read(b.before), read(b.after)) if may_hold_code(b.path) else ()
             )
             for b in blobs
         ]
@@ -120,13 +120,14 @@ def overlay_at(folder: Path, root: Path, revision: str) -> Overlay:
         routes = RouteFacts(cache)
         ingested = routes.routing()
         for language in LANGUAGES:
-            ours = {p: s for p, s in files.items() if s.parsed and language_of(p) is language}
+            ours = {p: s for p, s in files.items() if s.language == language.name}
             removed, changed = set(ours), {}
             for path, blob in blobs.items():
                 if path in ours and blob in ours[path].blobs:
                     removed.discard(path)
-                elif language_of(path) is language and (source := read(blob)) is not None:
-                    if language.skip_reason(path, source):
+                elif path in ours or language_of(path) is language:
+                    source = read(blob)
+                    if source is None or language.skip_reason(path, source):
                         continue
                     parsed = parse(language, path, source)
                     if isinstance(parsed, str):

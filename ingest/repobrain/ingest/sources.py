@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from repobrain.analysis.fork_pool import spread
-from repobrain.analysis.languages import language_of
+from repobrain.analysis.languages import language_of, may_hold_code
 from repobrain.ingest.cache import Cache, Table
 from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree
 from repobrain.model.code import Definition, Language, ParsedFile
@@ -28,6 +29,7 @@ class FileState(NamedTuple):
     parsed: bool = False
     problem: str = ""
     left_out: bool = False  # on purpose, for the reason in `problem`
+    language: str = ""  # its name, if it was parsed
 
 
 class Outline(NamedTuple):
@@ -38,6 +40,8 @@ class Outline(NamedTuple):
 
 # An outline as built-in types, which cross processes and reach the disk several times as fast.
 Packed = tuple[list[tuple[Any, ...]], str, bool]
+# By language and path: what the resolver needs of each changed file; None for one that is gone.
+Facts = dict[str, dict[str, bytes | None]]
 # Only a review needs parameters, and it parses for itself.
 _FIELDS_OF = attrgetter(*(name for name in Definition.__dataclass_fields__ if name != "parameters"))
 
@@ -51,7 +55,7 @@ class Sources:
     def outline(self, path: str) -> Outline:
         language = language_of(path)
         unparsed: Packed = ([], "", bool(language and language.is_test_file(path)))
-        definitions, doc, test = (language and self.outlines.get(path)) or unparsed
+        definitions, doc, test = (may_hold_code(path) and self.outlines.get(path)) or unparsed
         return Outline(tuple(starmap(Definition, definitions)), doc, test)
 
     def definitions(self) -> Iterator[tuple[str, Definition]]:
@@ -64,10 +68,7 @@ class Sources:
         return hashlib.sha256(repr(sorted(contents)).encode()).hexdigest()
 
 
-def read_sources(
-    tree: Worktree, cache: Cache, progress: Progress
-) -> tuple[Sources, dict[str, bytes | None]]:
-    """Also returns each changed source file's facts for the resolver, None for one that is gone."""
+def read_sources(tree: Worktree, cache: Cache, progress: Progress) -> tuple[Sources, Facts]:
     before: dict[str, FileState] = cache.state.get("files") or {}
     outlines: Table[Packed] = cache.table("outlines", plain=True)
     files = {path: before.get(path) or FileState(mark) for path, mark in tree.files.items()}
@@ -75,9 +76,9 @@ def read_sources(
     unread = [
         (path, mark, files[path])
         for path, mark in tree.files.items()
-        if language_of(path) and (path in changed or files[path].mark != mark)
+        if may_hold_code(path) and (path in changed or files[path].mark != mark)
     ]
-    facts: dict[str, bytes | None] = {}
+    facts: Facts = defaultdict(dict)
     work = partial(_read_files, tree.root, "sha256" if len(tree.head) == 64 else "sha1")
     results = spread(work, unread, _FILES_PER_TASK, _lost_file)
     for done, ((path, _, was), (state, outline, file_facts)) in enumerate(results, 1):
@@ -86,12 +87,14 @@ def read_sources(
         files[path] = state
         if outline is not None:
             outlines.put(path, outline)
-            facts[path] = file_facts
+            facts[state.language][path] = file_facts
         progress.step("Reading code", done, len(unread))
     for path in changed & before.keys():
-        if before[path].parsed and not (path in files and files[path].parsed):
+        was, state = before[path], files.get(path, FileState(""))
+        if was.parsed and not state.parsed:
             outlines.delete(path)
-            facts[path] = None
+        if was.parsed and was.language != state.language:
+            facts[was.language][path] = None
     cache.state.put("files", files)
     return Sources(files, changed, outlines), facts
 
@@ -127,20 +130,21 @@ def _read_file(root: Path, algorithm: str, path: str, mark: str, was: FileState)
         with open(root / path, "rb") as file:
             source = file.read(LARGEST_SOURCE + 1)
     except OSError as error:
-        return FileState(mark, problem=f"cannot be read: {error.strerror}"), None, b""
+        problem = f"cannot be read: {error.strerror}" if language_of(path) else ""
+        return FileState(mark, problem=problem), None, b""
+    if not (language := language_of(path, source)):
+        return FileState(mark), None, b""
     if len(source) > LARGEST_SOURCE:
         return FileState(mark, problem=f"over {LARGEST_SOURCE >> 20} MB"), None, b""
     forms = dict.fromkeys((source, source.replace(b"\r\n", b"\n")))
     blobs = tuple(hashlib.new(algorithm, b"blob %d\0%b" % (len(f), f)).hexdigest() for f in forms)
     if blobs == was.blobs:
         return was._replace(mark=mark), None, b""
-    language = language_of(path)
-    assert language
     if reason := language.skip_reason(path, source):
         return FileState(mark, blobs, problem=reason, left_out=True), None, b""
     parsed = parse(language, path, source)
     if isinstance(parsed, str):
         return FileState(mark, blobs, problem=parsed), None, b""
     definitions = list(map(_FIELDS_OF, parsed.definitions))
-    state = FileState(mark, blobs, True, parsed.problem)
+    state = FileState(mark, blobs, True, parsed.problem, language=language.name)
     return state, (definitions, parsed.doc, holds_tests(path, parsed)), parsed.facts

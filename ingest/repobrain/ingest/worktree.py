@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
-from repobrain.analysis.languages import LANGUAGES
+from repobrain.analysis.languages import LANGUAGES, may_hold_code
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.version import VERSION
 from repobrain.system import git
@@ -161,7 +161,7 @@ def _examine(
 
 @lru_cache(maxsize=100_000)
 def _is_read(path: str) -> bool:
-    if path.lower().endswith(_EXTENSIONS) or path in HISTORY_SETTINGS:
+    if may_hold_code(path.lower()) or path in HISTORY_SETTINGS:
         return True
     return any(language.is_config(path) for language in LANGUAGES)
 

@@ -4,6 +4,7 @@ The query is tried on each node outside functions and variables, so nothing loca
 pattern must start at the node that it describes. The first pattern to capture a name has it.
 
     @function @class @type @variable   a definition, with its @name
+    @title        in place of a @name: text such as a test's description
     @scope        no definition, but its @name is part of the keys inside it
     @package      its @name is part of full names only: those inside its @body, or else after it
     @code         holds no definitions, though it is in none
@@ -38,6 +39,9 @@ Memo = dict[tuple[bytes, int], tuple[str, str]]  # by a definition's text and it
 _KINDS: tuple[Kind, ...] = ("function", "class", "type", "variable")
 _SMALLEST_BODY = 40  # characters besides the name; less is the same in unrelated definitions
 _DEEPEST = 100
+_LONGEST_TITLE = 150
+_NOT_IN_A_KEY = re.compile(r"""[.~:\[\]'"]""")
+_PLAIN_STRING = re.compile(rb"""(['"])[^'"\\#$]*\1""")
 _SPACE = re.compile(rb"(?<!\w) | (?!\w)")
 _SEPARATOR = re.compile(r"\s*(?:::|\\)\s*")
 _TYPE_ARGUMENTS = re.compile(r"<.*>", re.DOTALL)
@@ -71,6 +75,12 @@ class Entry:
     key: str = ""
     hash: str = ""
     body_hash: str = ""
+
+    @property
+    def last(self) -> Node:
+        """Its node, or the text of a here document that follows that."""
+        after = self.node.next_sibling if self.node.type == "assignment" else None
+        return after if after and after.type == "heredoc_body" else self.node
 
     @property
     def full_name(self) -> str:
@@ -170,15 +180,21 @@ class _Walk:
         named: dict[str, Captures] = {}
         for pattern, captures in sorted(found, key=lambda match: match[0]):
             given = self.tools.query.pattern_settings(pattern).get("name") or ""
-            named.setdefault(given + self.name(captures, "name"), captures)
+            title = " ".join(source_of(self.source, n) for n in captures.get("title", ()))
+            title = " ".join(_NOT_IN_A_KEY.sub(" ", title).split())[:_LONGEST_TITLE]
+            named.setdefault((given + self.name(captures, "name") + title).strip(), captures)
         for name, captures in named.items():
             body = _body(node, captures)
             header = self.source[start : body.start_byte if body else node.end_byte]
             in_tests = scope.in_tests or bool(self.test_code.search(header))
             owner = self.name(captures, "owner")
-            owner = dotted(scope.local, owner) if owner else ""
-            local = dotted(owner or scope.local, name)
             kind = next((kind for kind in _KINDS if kind in captures), None)
+            if kind and "." in name:
+                owner, _, name = name.rpartition(".")
+            owner = dotted(scope.local, owner) if owner else ""
+            if kind == "function":
+                name = self.language.function_name(name, (owner or scope.local).rpartition(".")[2])
+            local = dotted(owner or scope.local, name)
             if "package" in captures:
                 inner = scope._replace(package=dotted(scope.package, name))
                 self.children(node, inner, [], depth)
@@ -204,12 +220,12 @@ class _Walk:
         return scope
 
     def name(self, captures: Captures, capture: str) -> str:
-        text = source_of(self.source, captures[capture][0]) if capture in captures else ""
+        text = ".".join(source_of(self.source, node) for node in captures.get(capture, ()))
         if text.isidentifier() or not text:
             return text
         if not text.startswith(("operator", "<")):
             text = _TYPE_ARGUMENTS.sub("", text)
-        return " ".join(_SEPARATOR.sub(".", text).strip(".`$").split())
+        return " ".join(_SEPARATOR.sub(".", text).strip(".`$:").split())
 
     def fingerprint(self, entry: Entry, attributes: list[Node], depth: int) -> None:
         node, start = entry.node, entry.first.start_byte
@@ -221,10 +237,10 @@ class _Walk:
             self.children(node, inner, [], depth)
             spans = [*self.literals(attributes), *self.spans[mark:], cut]
             hashes = self.hashes(entry, spans)
-        elif (key := (self.source[start : node.end_byte], cut[0] - start)) in self.memo:
+        elif (key := (self.source[start : entry.last.end_byte], cut[0] - start)) in self.memo:
             hashes = self.memo[key]
         else:
-            spans = [*self.literals([*attributes, node]), cut]
+            spans = [*self.literals({*attributes, node, entry.last}), cut]
             hashes = self.memo[key] = self.hashes(entry, spans)
         entry.hash, entry.body_hash = hashes
 
@@ -234,7 +250,7 @@ class _Walk:
             if start >= at:
                 pieces += (self.source[at:start], stand_in)
                 at = end
-        pieces.append(self.source[at : entry.node.end_byte])
+        pieces.append(self.source[at : entry.last.end_byte])
         body = self.layout.sub(b"", _SPACE.sub(b"", b" ".join(b"".join(pieces).split())))
         is_telling = len(body) >= _SMALLEST_BODY
         return digest(entry.name.encode() + b" " + body), digest(body) if is_telling else ""
@@ -252,7 +268,10 @@ class _Walk:
         start, end = node.byte_range
         if node.type in self.language.comments:
             return start, end, b" "
-        return start, end, b'"%b"' % self.source[start:end].hex().encode()
+        text = self.source[start:end]
+        if self.language.either_quote and _PLAIN_STRING.fullmatch(text):
+            text = text[1:-1]
+        return start, end, b'"%b"' % text.hex().encode()
 
 
 def _body(node: Node, captures: Captures) -> Node | None:

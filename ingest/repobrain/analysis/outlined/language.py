@@ -1,7 +1,8 @@
 """The base of a language that is described by query files and a few declarations.
 
-Beside the subclass's module stand `outline.scm` (see `entries.py`) and `calls.scm`. A language with
-a resolver of its own overrides `facts` and `link`.
+Beside the subclass's module stand `outline.scm` (see `entries.py`), and `calls.scm` and
+`references.scm` (see `references.py`). A language with a resolver of its own overrides `facts` and
+`link`, and needs no `references.scm`.
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from repobrain.analysis.language import TreeLanguage
-from repobrain.model.code import Conventions, Link, ParsedFile, SourceUpdate, SymbolChange
+from repobrain.model.code import Link, ParsedFile, SourceUpdate, SymbolChange
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node, Tree
@@ -35,7 +36,6 @@ class OutlinedLanguage(TreeLanguage):
     name: str
     extensions: tuple[str, ...]
     version: int
-    conventions = Conventions()
 
     grammar: str  # MODULE:FUNCTION
     strings: tuple[str, ...]  # the types of node in which layout counts
@@ -46,6 +46,11 @@ class OutlinedLanguage(TreeLanguage):
     test_files: str
     generated_files = "(?!)"
     test_code = rb"(?!)"  # in the header of a definition or scope that only tests use
+    set_up = rb"(?!)"  # in the header of a function that runs around each test in its scope
+    either_quote = False  # 'a' and "a" are one string
+    calls_without_brackets = False
+    has_extensions = True  # `a.f()` may call a function that is in no class
+    has_sigils = False  # variables and members are never spelled as a bare name
 
     def is_test_file(self, path: str) -> bool:
         return bool(re.search(self.test_files, path))
@@ -60,10 +65,21 @@ class OutlinedLanguage(TreeLanguage):
 
     def facts(self, path: str, source: bytes, root: Node, entries: Sequence[Entry]) -> bytes:
         """What `link` needs of one file."""
-        return b""
+        from repobrain.analysis.outlined.references import facts_of
+
+        return facts_of(self, path, source, root, entries)
 
     def link(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
-        return {path: [] for path in update.changed}
+        from repobrain.analysis.outlined.resolver import resolve
+
+        return resolve(self, update)
+
+    def is_private_to_file(self, path: str, entry: Entry) -> bool:
+        return False
+
+    def function_name(self, written: str, cls: str) -> str:
+        """`cls` is the name of its class, if it has one."""
+        return written
 
     def not_written_by_hand(self, path: str, source: bytes) -> str:
         if _VENDORED.search(path):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from tree_sitter import Node
 
@@ -36,7 +37,8 @@ def parameters_of(source: bytes, parameters: Node) -> tuple[Parameter, ...]:
         role: Role = roles[0] if roles else "positional"
         has_default = "=" in types or nodes[0].child_by_field_name("value") is not None
         is_required = role in ("positional", "keyword") and not has_default
-        *sharing, last = [source_of(source, n).lstrip("$") for n in _names(nodes)] or [text]
+        declaring = list(takewhile(lambda node: node.type != "=", nodes))
+        *sharing, last = [source_of(source, n).lstrip("$") for n in _names(declaring)] or [text]
         found += [Parameter(name, role, is_required, name) for name in sharing]  # a, b int
         own = text.split(",", len(sharing))[-1].strip()
         found.append(Parameter(last, role, is_required, own))
@@ -68,7 +70,7 @@ def _names(nodes: list[Node]) -> list[Node]:
     for node in nodes:
         for field in _NAMING_FIELDS:
             if named := [n for n in node.children_by_field_name(field) if n.is_named]:
-                return named if field != "declarator" else _names(named)
+                return _names(named) if field == "declarator" else named
     if plain := [node for node in nodes if node.type in _NAMES]:
         return plain[:1] if len(plain) == len(nodes) else plain[-1:]
     inner = [child for node in nodes for child in node.named_children]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from repobrain.analysis.fork_pool import batches, spread
-from repobrain.analysis.languages import language_of
+from repobrain.analysis.languages import language_of, may_hold_code
 from repobrain.ingest.cache import Cache, Table
 from repobrain.ingest.history.gitlog import BlobChange, Logged, list_commits, present, read_held_log
 from repobrain.ingest.sources import Sources
@@ -98,7 +98,7 @@ def compare(path: str, before: bytes | None, after: bytes | None) -> Symbols | N
 
     A version that is None was not read, and neither it nor one that is left out changes any.
     """
-    language = language_of(path)
+    language = language_of(path, after or before or b"")
     if language is None or before is None or after is None:
         return ()
     if any(language.skip_reason(path, version) for version in (before, after) if version):
@@ -124,7 +124,7 @@ def _symbol_changes(
 ) -> dict[BlobChange, Symbols | Unknown]:
     found: dict[BlobChange, Symbols | Unknown] = {}
     unparsed = []
-    for blob in dict.fromkeys(b for b in blobs if b.before != b.after and language_of(b.path)):
+    for blob in dict.fromkeys(b for b in blobs if b.before != b.after and may_hold_code(b.path)):
         state = sources.files.get(blob.path)
         if not blob.before and state and state.parsed and state.blobs[:1] == (blob.after,):
             # Added and never changed since, so it has just been parsed.

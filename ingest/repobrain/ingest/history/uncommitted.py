@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from repobrain.analysis.languages import language_of
+from repobrain.analysis.languages import may_hold_code
 from repobrain.analysis.moves import match_moves
 from repobrain.ingest.history.commits import blob_reader, compare
 from repobrain.ingest.sources import FileState
@@ -25,7 +25,7 @@ def blobs_at(root: Path, revision: str) -> dict[str, str]:
 
 def changes_since(tree: Worktree, files: Mapping[str, FileState], base: str) -> list[FileChange]:
     """In source files. Compares contents itself, as `git status` may run the user's filters."""
-    committed = {p: blob for p, blob in blobs_at(tree.root, base).items() if language_of(p)}
+    committed = {p: blob for p, blob in blobs_at(tree.root, base).items() if may_hold_code(p)}
     edited = [p for p, s in files.items() if s.parsed and committed.get(p) not in s.blobs]
     left_out = tuple(tree.skipped)
     gone = [path for path in committed if path not in files and not path.startswith(left_out)]

@@ -22,6 +22,7 @@ class CSharp(OutlinedLanguage):
     version = 1
     conventions = Conventions(
         test_runner="dotnet test --filter",
+        test_arguments=lambda ids: ["|".join(ids)],
         constructors=("constructor",),
         special="constructor|Main|ToString|Equals|GetHashCode|GetEnumerator|Dispose|operator.*",
         incidental=("ToString", "Equals", "GetHashCode"),
@@ -34,6 +35,7 @@ class CSharp(OutlinedLanguage):
         "interpolated_string_expression",
         "character_literal",
     )
+    comments = ("comment", "documentation_comment")
     test_files = r"(?:^|[/.])(?:tests?|\w*Tests?|Specs)/"
     generated_files = r"(?i)\.(?:g|g\.i|designer|generated)\.cs$|(?:^|/)obj/"
 

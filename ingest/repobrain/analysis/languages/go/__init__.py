@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from repobrain.analysis.outlined.language import OutlinedLanguage
@@ -14,12 +15,19 @@ if TYPE_CHECKING:
 _TEST = re.compile(r"(?:Test|Fuzz|Example)(?![a-z])")
 
 
+def _test_arguments(ids: Sequence[str]) -> list[str]:
+    """Only the last -run counts."""
+    packages, _, patterns = zip(*(each.partition(" -run ") for each in ids), strict=True)
+    return [*dict.fromkeys(packages), "-run", "|".join(dict.fromkeys(patterns))]
+
+
 class Go(OutlinedLanguage):
     name = "Go"
     extensions: tuple[str, ...] = (".go",)
     version = 1
     conventions = Conventions(
         test_runner="go test",
+        test_arguments=_test_arguments,
         special="init|main|TestMain|String|Error|Unwrap|ServeHTTP|(?:Unm|M)arshal[A-Z]+\\w*",
         incidental=("String", "Error"),
     )

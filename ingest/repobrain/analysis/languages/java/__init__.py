@@ -19,7 +19,8 @@ class Java(OutlinedLanguage):
     extensions: tuple[str, ...] = (".java",)
     version = 1
     conventions = Conventions(
-        test_runner="mvn test",
+        test_runner="mvn test -Dsurefire.failIfNoSpecifiedTests=false",
+        test_arguments=lambda ids: [f"-Dtest={','.join(ids)}"],
         constructors=("constructor",),
         special="constructor|main|toString|equals|hashCode|compareTo|iterator|close",
         incidental=("toString", "equals", "hashCode"),

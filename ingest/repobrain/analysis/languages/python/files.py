@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 
 _TEST_MODULE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests?)\.pyw?$")
@@ -10,7 +11,7 @@ _TEST_SUPPORT = re.compile(r"(?:^|/)(?:tests/|(?:unit|integration)_?tests?/|conf
 
 
 def module_name(path: str) -> str:
-    parts = path.rpartition(".")[0].split("/")
+    parts = posixpath.splitext(path)[0].split("/")
     if len(parts) > 1 and parts[0] in ("src", "lib"):
         del parts[0]
     if len(parts) > 1 and parts[-1] == "__init__":

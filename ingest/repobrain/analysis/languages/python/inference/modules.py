@@ -24,7 +24,8 @@ class Modules:
         self.at: dict[str, str] = {}  # a path without its ending -> the module there
         folders = {""}
         for path in sorted(paths):
-            self.at.setdefault(path.rpartition(".")[0], path)
+            if path.endswith((".py", ".pyw")):  # notebooks and scripts cannot be imported
+                self.at.setdefault(path.rpartition(".")[0], path)
             folder = folder_of(path)
             while folder not in folders:
                 folders.add(folder)

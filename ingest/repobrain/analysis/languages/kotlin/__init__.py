@@ -1,0 +1,42 @@
+"""Kotlin."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from repobrain.analysis.outlined.language import OutlinedLanguage
+from repobrain.model.code import Conventions
+
+if TYPE_CHECKING:
+    from repobrain.analysis.outlined.entries import Entry
+
+_TEST = re.compile(rb"@(?:\w+\.)*(?:Parameterized|Repeated)?Test\b")
+
+
+class Kotlin(OutlinedLanguage):
+    name = "Kotlin"
+    extensions: tuple[str, ...] = (".kt",)
+    version = 1
+    conventions = Conventions(
+        test_runner="./gradlew test",
+        test_arguments=lambda ids: [word for each in ids for word in ("--tests", each)],
+        constructors=("constructor", "init"),
+        special="constructor|init|main|toString|equals|hashCode|compareTo|iterator|invoke|close",
+        incidental=("toString", "equals", "hashCode"),
+    )
+    grammar = "tree_sitter_kotlin:language"
+    strings = ("string_literal", "multiline_string_literal", "character_literal")
+    comments = ("line_comment", "block_comment")
+    layout = rb"[,;](?=[)\]}>])"
+    test_files = r"(?:^|/)src/\w*[tT]est\w*/|^(?!.*src/\w*[mM]ain/)(?:.*/)?tests?/"
+    set_up = rb"@(?:Before|After)"
+
+    def is_private_to_file(self, path: str, entry: Entry) -> bool:
+        return not entry.scope.parent and entry.header.startswith(b"private ")
+
+    def test_id(self, path: str, entry: Entry) -> str:
+        if not _TEST.search(entry.header):
+            return ""
+        cls = entry.scope.local.replace(".", "$")
+        return f"{entry.scope.package}.{cls}.{entry.name}".lstrip(".")

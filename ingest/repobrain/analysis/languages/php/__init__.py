@@ -1,0 +1,39 @@
+"""PHP."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from repobrain.analysis.outlined.language import OutlinedLanguage
+from repobrain.model.code import Conventions
+
+if TYPE_CHECKING:
+    from repobrain.analysis.outlined.entries import Entry
+
+_TEST = re.compile(rb"#\[(?:[\w\\]*\\)?Test\b|function\s+test")
+
+
+class PHP(OutlinedLanguage):
+    name = "PHP"
+    extensions: tuple[str, ...] = (".php",)
+    version = 1
+    conventions = Conventions(
+        test_runner="vendor/bin/phpunit",
+        test_arguments=lambda ids: ["--filter", "|".join(ids)],
+        constructors=("__construct",),
+        special=r"__\w+",
+        incidental=("__toString",),
+    )
+    grammar = "tree_sitter_php:language_php"
+    strings = ("string", "encapsed_string", "heredoc", "nowdoc", "text")
+    test_files = r"(?:^|/)[Tt]ests?/|Test\.php$"
+    set_up = rb"function\s+(?:setUp|tearDown)"
+    has_extensions = False
+    either_quote = True
+    has_sigils = True
+
+    def test_id(self, path: str, entry: Entry) -> str:
+        is_marked = any(b"@test" in (comment.text or b"") for comment in entry.comments)
+        is_test = (is_marked or _TEST.search(entry.header)) and self.is_test_file(path)
+        return f"{entry.scope.local}::{entry.name}" if is_test and entry.scope.local else ""

@@ -1,0 +1,15 @@
+; Definitions, for analysis/outlined/entries.py.
+(namespace_definition name: (_) @name body: (_)? @body) @package
+
+(function_definition name: (_) @name parameters: (_) @parameters) @function
+(method_declaration name: (_) @name parameters: (_) @parameters) @function
+
+(class_declaration name: (_) @name) @class
+(trait_declaration name: (_) @name) @class
+(enum_declaration name: (_) @name) @class
+(interface_declaration name: (_) @name) @type
+
+(const_declaration (const_element . (name) @name)) @variable
+(property_declaration (property_element name: (_) @name)) @variable
+(enum_case name: (_) @name) @variable
+(anonymous_class) @code

@@ -1,0 +1,45 @@
+"""Ruby."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from repobrain.analysis.outlined.language import OutlinedLanguage
+from repobrain.model.code import Conventions
+
+if TYPE_CHECKING:
+    from repobrain.analysis.outlined.entries import Entry
+
+_EXAMPLE = re.compile(rb"(?:it|specify|example|scenario|test)\b|def test_")
+
+
+class Ruby(OutlinedLanguage):
+    name = "Ruby"
+    extensions: tuple[str, ...] = (".rb", ".rake")
+    version = 1
+    conventions = Conventions(
+        test_runner="bundle exec rspec",
+        constructors=("initialize",),
+        special=r"initialize|method_missing|respond_to_missing\?|to_\w+|inspect|hash|each|\W+",
+        incidental=("to_s", "inspect", "hash"),
+        loaded_for_tests=("spec_helper.rb", "rails_helper.rb", "test_helper.rb"),
+    )
+    grammar = "tree_sitter_ruby:language"
+    strings = ("string", "heredoc_body", "regex", "subshell", "delimited_symbol")
+    test_files = r"(?:^|/)(?:spec|test)/|_(?:spec|test)\.rb$"
+    generated_files = r"_pb\.rb$|(?:^|/)db/schema\.rb$"
+    set_up = rb"^(?:def )?(?:before|after|around|setup|teardown|let!)(?!\w)"
+    has_extensions = False
+    either_quote = True
+    calls_without_brackets = True
+
+    def conventions_of(self, path: str) -> Conventions:
+        is_minitest = re.search(r"(?:^|/)test_[^/]*$|_test\.rb$", path)
+        minitest = replace(self.conventions, test_runner="bundle exec minitest")
+        return minitest if is_minitest else self.conventions
+
+    def test_id(self, path: str, entry: Entry) -> str:
+        is_test = _EXAMPLE.match(entry.header) and self.is_test_file(path)
+        return f"{path}:{entry.node.start_point[0] + 1}" if is_test else ""

@@ -1,0 +1,226 @@
+"""What the shared resolver keeps of a file, from the language's calls.scm and references.scm.
+
+@callee       a called name, with its @object and @arguments if it has any
+@member       a name that is read from an @object
+@mention      any other name. It counts only where no other capture has the node
+@local        a parameter, variable or field, with its @local.type if that is plain to see
+@field        a field that is declared inside a function, with its @local.type
+@base         a class, interface or mixin of the class around it
+@import       a full name, after its @prefix, with its @alias;  @import.all: all inside it
+@include      a file
+@skip         a name that refers to nothing
+"""
+
+from __future__ import annotations
+
+import marshal
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from tree_sitter import Node, Query, QueryCursor
+
+from repobrain.analysis.outlined.entries import Captures, Entry, dotted
+from repobrain.analysis.outlined.language import OutlinedLanguage
+from repobrain.analysis.outlined.parameters import parameters_of
+from repobrain.analysis.syntax import line_of, parts_of, source_of
+from repobrain.model.code import Kind
+
+UNKNOWN = "?"  # an object that is not a plain name
+_ANY_NUMBER = 255
+_LONGEST_NAME = 200
+_NAMING = {"callee", "member", "local", "base", "keyword", "skip", "import", "alias"}
+_SEPARATOR = re.compile(r"::|\\|\??->|[?&!]*\.")
+_NO_PART_OF_A_NAME = re.compile(r"<.*>|[$`\s]|^\?|[?*&]$", re.DOTALL)
+_PLAIN = re.compile(r"[@\w.]+")
+
+
+class Declared(NamedTuple):
+    kind: Kind
+    key: str
+    scope: str  # the full name of what is around it
+    name: str
+    is_member: bool
+    fewest: int  # arguments
+    most: int
+    role: str  # "test", "set-up" or ""
+    in_tests: bool
+    is_private: bool  # to its file
+    bases: list[str]
+    types: dict[str, str]  # of a class's fields
+
+    @property
+    def full_name(self) -> str:
+        return dotted(self.scope, self.name)
+
+
+class Declarations(NamedTuple):
+    """All that other files can depend on. It holds no line numbers."""
+
+    package: str
+    imports: dict[str, str]
+    opened: list[str]  # the scopes whose names are all imported
+    declared: list[Declared]
+
+
+class Site(NamedTuple):
+    action: str  # the name of its capture
+    holder: int  # the place in `declared` of the definition around it; -1 for the file
+    line: int
+    name: str
+    of: str = ""  # its object
+    given: int = -1  # how many arguments, if that is known
+
+
+class Uses(NamedTuple):
+    sites: list[Site]
+    locals: dict[tuple[int, str], str]  # by holder and name: the type, or ""
+
+
+def declarations_in(facts: bytes) -> Declarations:
+    package, imports, opened, declared = marshal.loads(facts)[0]
+    return Declarations(package, imports, opened, list(map(Declared._make, declared)))
+
+
+def uses_in(facts: bytes) -> Uses:
+    sites, local = marshal.loads(marshal.loads(facts)[1])
+    return Uses(list(map(Site._make, sites)), local)
+
+
+def facts_of(
+    language: OutlinedLanguage, path: str, source: bytes, root: Node, entries: Sequence[Entry]
+) -> bytes:
+    reader = _Reader(language, path, source, entries)
+    matches = [captures for _, captures in QueryCursor(_query(language)).matches(root)]
+    taken = {n.start_byte for e in entries for n in e.captures.get("name", ())}
+    matches = [m for m in matches if "callee" not in m or m["callee"][0].start_byte not in taken]
+    for captures in matches:
+        if "mention" not in captures:
+            taken.update(n.start_byte for c in _NAMING & captures.keys() for n in captures[c])
+            reader.note(captures)
+    called = {captures["callee"][0].start_byte for captures in matches if "callee" in captures}
+    for captures in matches:
+        if "member" in captures and captures["member"][0].start_byte not in called:
+            reader.site("member", captures["member"][0], captures)
+        elif "mention" in captures and captures["mention"][0].start_byte not in taken:
+            reader.site("mention", captures["mention"][0], captures)
+    for at, entry in enumerate(entries):
+        if reader.declared[at].role == "test":
+            reader.sites["test", at, "", "", -1] = line_of(entry.node)
+    package = next((entry.scope.package for entry in entries), "")
+    declarations = package, reader.imports, reader.opened, list(map(tuple, reader.declared))
+    sites = [
+        (action, holder, line, *rest) for (action, holder, *rest), line in reader.sites.items()
+    ]
+    return marshal.dumps((declarations, marshal.dumps((sites, reader.locals))))
+
+
+@cache
+def _query(language: OutlinedLanguage) -> Query:
+    files = map(language.query_file, ("calls.scm", "references.scm"))
+    text = "\n".join(file.read_text("utf-8") for file in files if file.exists())
+    return Query(language.load_grammar(), text)
+
+
+class _Reader:
+    def __init__(
+        self, language: OutlinedLanguage, path: str, source: bytes, entries: Sequence[Entry]
+    ) -> None:
+        self.source, self.entries = source, entries
+        self.declared = [_declared(language, path, source, entry) for entry in entries]
+        self.starts = [entry.first.start_byte for entry in entries]
+        self.places = {entry: at for at, entry in enumerate(entries)}
+        self.imports: dict[str, str] = {}
+        self.opened: list[str] = []
+        self.sites: dict[tuple[str, int, str, str, int], int] = {}  # each with its first line
+        self.locals: dict[tuple[int, str], str] = {}
+
+    def note(self, captures: Captures) -> None:
+        for action in ("callee", "base", "include"):
+            if action in captures:
+                self.site(action, captures[action][0], captures)
+        if declared := captures.get("local") or captures.get("field"):
+            name = ("this." if "field" in captures else "") + self.name(declared)
+            self.local(name, self.holder(declared[0]), self.name(captures.get("local.type")))
+        elif "import.all" in captures:
+            self.opened.append(self.name(captures["import.all"]).lstrip("."))
+        elif "import" in captures:
+            name = dotted(self.name(captures.get("prefix")), self.name(captures["import"]))
+            alias = self.name(captures.get("alias")) or name.rpartition(".")[2]
+            self.imports[alias] = name.lstrip(".")
+            self.sites["import", -1, self.imports[alias], "", -1] = line_of(captures["import"][0])
+
+    def local(self, name: str, holder: int, of_type: str) -> None:
+        if holder >= 0 and (
+            name.startswith(("this.", "@")) or self.entries[holder].kind != "function"
+        ):
+            entry = self.entries[holder]
+            cls = entry if entry.kind in ("class", "type") else entry.scope.parent
+            if cls and of_type:
+                self.declared[self.places[cls]].types[name.removeprefix("this.")] = of_type
+        elif holder >= 0 or of_type:
+            known = self.locals.get((holder, name), "")
+            is_agreed = known in ("", of_type) or not of_type
+            self.locals[holder, name] = (known or of_type) if is_agreed else UNKNOWN
+
+    def site(self, action: str, node: Node, captures: Captures) -> None:
+        holder = self.holder(node)
+        if action == "include":
+            name = source_of(self.source, node).strip("\"'<>")
+        elif node.child_count:
+            name = self.name([node])
+        else:
+            name = source_of(self.source, node).strip("`")
+        if action == "base" and holder >= 0:
+            self.declared[holder].bases.append(name)
+        count = len(parts_of(captures["arguments"][0])) if "arguments" in captures else -1
+        key = action, holder, name, self.name(captures.get("object")), count
+        self.sites.setdefault(key, line_of(node))
+
+    def holder(self, node: Node) -> int:
+        at = bisect_right(self.starts, start := node.start_byte) - 1
+        while at >= 0 and self.entries[at].node.end_byte <= start:
+            parent = self.entries[at].scope.parent
+            at = self.places[parent] if parent else -1
+        return at
+
+    def name(self, nodes: list[Node] | None) -> str:
+        """With dots. One at the start says that the name is a full one."""
+        if not nodes:
+            return ""
+        if nodes[0].end_byte - nodes[0].start_byte > _LONGEST_NAME:
+            return UNKNOWN
+        text = source_of(self.source, nodes[0])
+        if text.isidentifier():
+            return text
+        text = _NO_PART_OF_A_NAME.sub("", _SEPARATOR.sub(".", text))
+        return text if _PLAIN.fullmatch(text) else UNKNOWN
+
+
+def _declared(language: OutlinedLanguage, path: str, source: bytes, entry: Entry) -> Declared:
+    fewest, most, role = 0, _ANY_NUMBER, ""
+    if entry.kind == "function":
+        if "parameters" in entry.captures:
+            parameters = parameters_of(source, entry.captures["parameters"][0])
+            fewest = sum(p.is_required for p in parameters)
+            most = sum(_ANY_NUMBER if "more" in p.role else p.role != "other" for p in parameters)
+        if language.test_id(path, entry):
+            role = "test"
+        elif re.search(language.set_up, entry.header):
+            role = "set-up"
+    return Declared(
+        entry.kind,
+        entry.key,
+        entry.full_name.rpartition(".")[0],
+        entry.name,
+        bool(entry.owner or entry.scope.parent),
+        fewest,
+        most,
+        role,
+        entry.in_tests or language.is_test_file(path),
+        language.is_private_to_file(path, entry),
+        [],
+        {},
+    )

@@ -1,0 +1,233 @@
+"""Links by scope, import and declared type. What those do not settle is a guess by name."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+
+from repobrain.analysis.ledger import Ledger, Row, best_links, record
+from repobrain.analysis.outlined.language import OutlinedLanguage
+from repobrain.analysis.outlined.references import Site, Uses, declarations_in, uses_in
+from repobrain.analysis.outlined.scopes import TYPES, Index, Placed, Scopes, stem_of
+from repobrain.model.code import Link, SourceUpdate
+from repobrain.model.ids import file_id
+
+_MOST_GUESSES = 12  # with more namesakes, only those of classes that the file names
+_ANY = (True, False)  # members or not
+_SELF = ("this", "self", "static", "Self")
+_SUPER = ("super", "parent", "base")
+
+_Edge = tuple[str, str, str]  # a link's type, target and how
+
+
+def resolve(language: OutlinedLanguage, update: SourceUpdate) -> dict[str, list[Link]]:
+    ledger = Ledger(update.store, f"scoped_{type(language).__name__}_")
+    before, removed, paths = ledger.compared(update)
+    old = {path: declarations_in(ledger.source(path) or b"") for path in before}
+    new = {path: declarations_in(facts) for path, facts in update.changed.items()}
+    altered = {stem_of(path) for path in before ^ paths}
+    for path in removed | new.keys():
+        if old.get(path) != new.get(path):
+            altered |= {
+                it.name for each in (old, new) if path in each for it in each[path].declared
+            }
+    stale = (ledger.resting_on(_numbered(altered)) - removed) | new.keys()
+    ledger.replace_sources(update.changed, removed)
+    index = Index({path: new.get(path) or old[path] for path in paths})
+    links = {}
+    for path in sorted(stale):
+        scopes = Scopes(index, path)
+        rows = _Linker(language, scopes, uses_in(ledger.source(path) or b"")).links()
+        links[path] = list(map(Link._make, best_links(rows)))
+        ledger.save_file(record(path, sorted(_numbered(scopes.asked)), [], {}))
+        update.progress(len(links), len(stale))
+    return links
+
+
+def _numbered(names: Iterable[str]) -> set[int]:
+    return {zlib.crc32(name.encode()) >> 1 for name in names}
+
+
+class _Linker:
+    """One file's links."""
+
+    def __init__(self, language: OutlinedLanguage, scopes: Scopes, uses: Uses) -> None:
+        self.language, self.scopes, self.uses, self.path = language, scopes, uses, scopes.path
+        self.file = scopes.index.files[self.path]
+        self.is_test = language.is_test_file(self.path)
+        names = " ".join(f"{site.name} {site.of}" for site in uses.sites)
+        self.names = {*re.findall(r"\w+", names), *(it.name for it in self.file.declared)}
+
+    def links(self) -> Iterator[Row]:
+        for site in self.uses.sites:
+            holder = (
+                Placed(self.path, self.file.declared[site.holder]) if site.holder >= 0 else None
+            )
+            for kind, target, how in self.edges(site, holder):
+                source = holder.id if holder else file_id(self.path)
+                if holder and holder.it.kind != "function" and kind in ("CALLS", "MAY_CALL"):
+                    yield "USES", source, target, site.line, "holds"
+                    source = file_id(self.path)
+                if target != source or kind == "CALLS":
+                    yield kind, source, target, site.line, how
+
+    def edges(self, site: Site, holder: Placed | None) -> Iterator[_Edge]:
+        scopes, scope = self.scopes, self.file.package
+        if holder:
+            scope = holder.it.full_name if holder.it.kind in TYPES else holder.it.scope
+        if site.action == "include":
+            yield from (("IMPORTS", file_id(p), "import") for p in scopes.included(site.name))
+        elif site.action == "import":
+            for found in scopes.at(site.name):
+                yield "USES", found.id, "import"
+                if found.path != self.path:
+                    yield "IMPORTS", file_id(found.path), "import"
+        elif site.action == "base":
+            bases = scopes.ancestry(scope)[1:] if holder and holder.it.kind in TYPES else ()
+            for base in (b for b in bases if self.is_spelled(b, site.name)):
+                yield from (("INHERITS", p.id, "base") for p in self.nearest(scopes.at(base)))
+        elif site.action == "test":
+            for around in self.around(scope):
+                yield from (("CALLS", p.id, "fixture") for p in self.set_ups(around))
+        else:
+            yield from self.referred(site, scope, holder)
+
+    def is_spelled(self, full_name: str, name: str) -> bool:
+        return f".{full_name}".endswith(f".{self.file.imports.get(name, name).lstrip('.')}")
+
+    def around(self, scope: str) -> Iterator[str]:
+        while scope and scope != self.file.package:
+            yield from self.scopes.ancestry(scope)
+            scope = scope.rpartition(".")[0]
+
+    def set_ups(self, scope: str) -> Iterator[Placed]:
+        """Those of a class, wherever it is, or of a group of tests in this file."""
+        paths = {self.path, *(p.path for p in self.scopes.at(scope))}
+        for path in sorted(paths):
+            declared = self.scopes.index.files[path].declared
+            yield from (
+                Placed(path, d) for d in declared if d.role == "set-up" and d.scope == scope
+            )
+
+    def referred(self, site: Site, scope: str, holder: Placed | None) -> Iterator[_Edge]:
+        scopes, name = self.scopes, site.name
+        is_call = site.action == "callee" or self.language.calls_without_brackets
+        if name in _SUPER and holder and not site.of:
+            site, name = site._replace(name=holder.it.name, of=name), holder.it.name
+        if not site.of:
+            is_local = (site.holder, name) in self.uses.locals and not self.language.has_sigils
+            found = [] if is_local else scopes.find(name, scope, self.path)
+            if self.language.has_sigils and any(p.it.is_member for p in found):
+                found = scopes.find(name, self.file.package, self.path)
+            is_open = site.action == "callee" and not is_local and name not in self.file.imports
+            if found or not is_open:
+                yield from self.settled(site, found, is_call, is_virtual=True)
+            else:
+                yield from self.guessed(
+                    site, holder, (False,) if self.language.has_sigils else _ANY
+                )
+            return
+        cls, is_instance = self.type_of(site, scope)
+        if cls and name == "new" and not scopes.member(cls, name):
+            yield from self.settled(site, scopes.at(cls), True)
+        elif cls and (found := scopes.member(cls, name, above=site.of in _SUPER)):
+            yield from self.settled(site, found, is_call, is_virtual=is_instance, receiver=cls)
+        elif cls is None and (found := scopes.find(f"{site.of}.{name}", scope, self.path)):
+            yield from self.settled(site, found, is_call)
+        elif is_call and (is_instance or (cls is None and not self.is_outside(site.of))):
+            yield from self.guessed(site, holder, _ANY if self.language.has_extensions else (True,))
+
+    def is_outside(self, of: str) -> bool:
+        """Whether an object that is none of the project's is spelled as a class is."""
+        return (
+            of == "std" or of.lstrip(".")[:1].isupper() or of.partition(".")[0] in self.file.imports
+        )
+
+    def type_of(self, site: Site, scope: str) -> tuple[str | None, bool]:
+        """The object's class if it is known, and whether it may be a subclass."""
+        scopes, (head, *fields) = self.scopes, site.of.split(".")
+        cls: str | None
+        if head in _SUPER and not fields and (site.holder, head) not in self.uses.locals:
+            return scope, False
+        if head in _SELF:
+            cls = scope if scopes.is_type(scope) else None
+        elif (declared := self.uses.locals.get((site.holder, head))) is not None:
+            cls = scopes.type_named(declared, scope, self.path) or None
+        elif named := scopes.type_named(site.of, scope, self.path):
+            return named, False
+        else:
+            cls = scopes.field_type(scope, head)
+        for field in fields:
+            cls = cls and scopes.field_type(cls, field)
+        return cls or None, bool(cls)
+
+    def settled(
+        self,
+        site: Site,
+        found: list[Placed],
+        is_call: bool,
+        *,
+        is_virtual: bool = False,
+        receiver: str = "",
+    ) -> Iterator[_Edge]:
+        functions = [p for p in found if p.it.kind == "function" and p.it.role != "test"]
+        others = [p for p in found if p.it.kind != "function"]
+        if others and not (functions and is_call):
+            for placed in self.nearest(others):
+                how = "read" if placed.it.kind == "variable" else "type"
+                is_made = site.action == "callee" and placed.it.kind in TYPES
+                yield "USES", placed.id, "class" if is_made else how
+                for name in self.language.conventions.constructors if is_made else ():
+                    made_by = self.scopes.member(placed.it.full_name, name)
+                    yield from self.calls(site, made_by, "constructor")
+        elif not is_call:
+            yield from (("MAY_CALL", p.id, "value") for p in self.nearest(functions))
+        elif functions:
+            it = functions[0].it
+            yield from self.calls(site, functions, "method" if it.is_member else "direct")
+            for scope, namesakes in self.scopes.named(it.name).items() if is_virtual else ():
+                if it.is_member and (receiver or it.scope) in self.scopes.ancestry(scope)[1:]:
+                    overrides = [p for p in namesakes if p.it.kind == "function"]
+                    yield from (("MAY_CALL", p.id, "override") for p in _fitting(site, overrides))
+
+    def calls(self, site: Site, functions: list[Placed], how: str) -> Iterator[_Edge]:
+        found = self.nearest(_fitting(site, functions) or functions)
+        kind, how = ("CALLS", how) if len(found) == 1 else ("MAY_CALL", "inferred")
+        yield from ((kind, placed.id, how) for placed in found)
+
+    def nearest(self, found: list[Placed]) -> list[Placed]:
+        """Of definitions with one full name, those in this file, or else in this folder."""
+        folder = posixpath.dirname(self.path)
+        found = [p for p in found if self.is_test or not p.it.in_tests or p.path == self.path]
+        if len(found) < 2 or found[0].it.is_member:
+            return found
+        beside = [p for p in found if posixpath.dirname(p.path) == folder]
+        return [p for p in beside if p.path == self.path] or beside or found
+
+    def guessed(
+        self, site: Site, holder: Placed | None, members: tuple[bool, ...]
+    ) -> Iterator[_Edge]:
+        in_tests = self.is_test or bool(holder and holder.it.in_tests)
+        found = [
+            p
+            for placed in self.scopes.named(site.name).values()
+            for p in _fitting(site, placed)
+            if p.it.kind == "function"
+            and p.it.is_member in members
+            and p.it.role != "test"
+            and (p.path == self.path or not p.it.is_private)
+            and (in_tests or not p.it.in_tests)
+            and (p.path == self.path or not p.it.in_tests or p.it.is_member)
+        ]
+        if len(found) > _MOST_GUESSES:
+            found = [p for p in found if p.it.scope.rpartition(".")[2] in self.names]
+        yield from (("MAY_CALL", placed.id, "name") for placed in found)
+
+
+def _fitting(site: Site, functions: list[Placed]) -> list[Placed]:
+    """Namesakes in one scope are told apart by the number of arguments."""
+    if len(functions) < 2 or site.given < 0:
+        return functions
+    return [p for p in functions if p.it.fewest <= site.given <= p.it.most] or functions

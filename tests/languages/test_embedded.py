@@ -1,0 +1,52 @@
+"""Code inside components and notebooks, and scripts without an extension."""
+
+import json
+
+import pytest
+
+from repobrain.analysis.languages import language_of
+from tests.support.calls import links_of
+
+
+def calls(files):
+    found = (link for link in links_of(files) if link.type in ("CALLS", "IMPORTS"))
+    return {(link.source, link.target.rpartition(":")[2], link.line) for link in found}
+
+
+def notebook(*cells, language="python"):
+    cells = [{"cell_type": kind, "source": text.splitlines(True)} for kind, text in cells]
+    return json.dumps(
+        {"cells": cells, "metadata": {"kernelspec": {"language": language}}}, indent=1
+    )
+
+
+def test_a_notebooks_code_is_read_on_the_lines_of_its_file():
+    text = notebook(
+        ("markdown", "def never(): ..."),
+        ("code", "%%bash\nls -l"),
+        ("code", "%matplotlib inline\nfrom prep import clean\n"),
+        ("code", 'def run():\n    !echo "source": x\n    clean()'),
+    )
+    line = text[: text.index("clean()")].count("\n") + 1
+    found = calls({"prep.py": "def clean(): ...\n", "prep.ipynb": text})
+    assert ("function:prep.ipynb::run", "clean", line) in found
+    file = language_of("a.ipynb").parse("a.ipynb", text.encode())
+    assert ([d.key for d in file.definitions], file.problem) == (["run"], "")
+
+
+@pytest.mark.parametrize("text", ["{", "[]", '{"cells": [1]}', notebook(language="R")])
+def test_a_notebook_without_python_is_reported(text):
+    language = language_of("a.ipynb")
+    assert "notebook" in language.skip_reason("a.ipynb", text.encode())
+    assert not language.parse("a.ipynb", text.encode()).definitions
+
+
+def test_a_script_is_read_by_its_first_line_and_follows_a_change_of_it(brain, repo):
+    script = "#!/usr/bin/env -S python3.12 -u\nfrom db import vacuum\ndef main():\n    vacuum()\n"
+    repo.commit({"db.py": "def vacuum(): ...\n", "bin/nightly": script, "LICENSE": "def x(): ..."})
+    (caller,) = brain.json("impact", "vacuum", cwd=repo)["callers"]
+    assert caller["id"] == "function:bin/nightly::main"
+    assert "nightly" in brain.run("history", "main", cwd=repo).stdout
+    repo.commit({"bin/nightly": "#!/usr/bin/ruby\ndef tidy; end\n"})
+    assert not brain.json("impact", "vacuum", cwd=repo)["callers"]
+    assert brain.json("impact", "tidy", cwd=repo)["target"]["path"] == "bin/nightly"

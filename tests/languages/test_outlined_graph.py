@@ -1,0 +1,44 @@
+"""What a user gets of a language that is described by query files."""
+
+import pytest
+
+from repobrain.text.targets import parse
+
+CART = "package shop\n\ntype Cart struct{ size int }\n"
+ADD = "func (c *Cart) Add(n int) int {\n\treturn c.size + n*priceOfOneItem + shippingCost\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("WalkBuilder::build", "WalkBuilder.build"),
+        ("crate::walk::Walk::new()", "walk.Walk.new"),
+        ("Shop::Cart#empty?", "Shop.Cart.empty?"),
+        ("shop.(*Cart).Add", "shop.Cart.Add"),
+        ("\\Http\\Client::send", "Http.Client.send"),
+        ("Q.java::take", "Q.java::take"),
+        ("src\\shop", "src\\shop"),
+        ("Makefile#L3", "Makefile#L3"),
+    ],
+)
+def test_a_name_may_be_spelled_as_its_language_does(typed, meant):
+    assert parse(typed).text == meant
+
+
+def test_a_method_belongs_to_its_type_in_another_file_as_both_move(query, repo):
+    def parent():
+        return query("impact", repo, target="(*Cart).Add")["target"]["parent"]
+
+    added = repo.commit({"shop/cart.go": CART + ADD})
+    repo.commit({"shop/cart.go": CART, "shop/add.go": "package shop\n" + ADD})
+    assert parent() == "class:shop/cart.go::Cart"
+    assert added in str(query("history", repo, target="add.go::(*Cart).Add")["commits"])
+    repo.commit({"shop/cart.go": None, "shop/types.go": CART, "other/cart.go": CART})
+    assert parent() == "class:shop/types.go::Cart"
+    repo.commit({"shop/types.go": None, "other/cart.go": None})
+    assert parent() == ""
+
+
+def test_a_mix_of_java_and_kotlin_says_what_is_not_followed(query, repo):
+    repo.commit({"A.java": "class A { void run() {} }", "B.kt": "fun b() = A().run()\n"})
+    assert "between Java and Kotlin" in str(query("impact", repo, target="A#run"))
