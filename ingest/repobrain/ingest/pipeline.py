@@ -115,6 +115,9 @@ class _Run:
         executed = self._options.coverage and coverage.read_coverage(self._options.coverage)
         tree = scan(self._home, self._checkout.root)
         with closing(Cache(self.folder / "ingest.sqlite", fresh=fresh)) as cache:
+            if cache.state.get("ignore rules") not in (None, tree.rules.text):
+                raise UnusableCacheError  # any file, and any old version, may count differently
+            cache.state.put("ignore rules", tree.rules.text)
             parts = Parts(cache)
             sources, history = self._update_parts(tree, cache, parts)
             kept = self.folder / "coverage.json"

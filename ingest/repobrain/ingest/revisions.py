@@ -18,6 +18,7 @@ from repobrain.ingest.cache import Cache, UnusableCacheError
 from repobrain.ingest.history.commits import blob_reader, compare, file_change
 from repobrain.ingest.history.gitlog import RAW_DIFF, parse_diff
 from repobrain.ingest.history.uncommitted import blobs_at, changes_since
+from repobrain.ingest.ignore import IgnoreRules
 from repobrain.ingest.routes import RouteFacts
 from repobrain.ingest.sources import FileState, holds_tests, parse
 from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree
@@ -69,12 +70,16 @@ def merge_base(root: Path, base: str, head: str) -> tuple[str, str]:
 
 
 def changes_between(root: Path, base: str, head: str) -> list[FileChange]:
+    rules = IgnoreRules.of(root)
     blobs = parse_diff(git.run(root, "diff-tree", "-r", *RAW_DIFF, base, head, "--"))
     with git.Blobs(root) as objects:
         read = blob_reader(objects)
         return [
             file_change(
-                b, compare(b.path, read(b.before), read(b.after)) if may_hold_code(b.path) else ()
+                b,
+                compare(b.path, read(b.before), read(b.after), rules)
+                if may_hold_code(b.path)
+                else (),
             )
             for b in blobs
         ]
@@ -116,6 +121,7 @@ def overlay_at(folder: Path, root: Path, revision: str) -> Overlay:
     with lock, _one_at_a_time, closing(_cache(folder)) as cache, git.Blobs(root) as objects:
         files: dict[str, FileState] = cache.state.get("files") or {}
         blobs, read = blobs_at(root, revision), blob_reader(objects)
+        rules = IgnoreRules(cache.state.get("ignore rules") or "")
         overlay = Overlay({}, {})
         routes = RouteFacts(cache)
         ingested = routes.routing()
@@ -127,7 +133,7 @@ def overlay_at(folder: Path, root: Path, revision: str) -> Overlay:
                     removed.discard(path)
                 elif path in ours or language_of(path) is language:
                     source = read(blob)
-                    if source is None or language.skip_reason(path, source):
+                    if source is None or rules.skip_reason(language, path, source):
                         continue
                     parsed = parse(language, path, source)
                     if isinstance(parsed, str):

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import starmap
 from operator import attrgetter
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from repobrain.analysis.fork_pool import spread
@@ -79,7 +78,7 @@ def read_sources(tree: Worktree, cache: Cache, progress: Progress) -> tuple[Sour
         if may_hold_code(path) and (path in changed or files[path].mark != mark)
     ]
     facts: Facts = defaultdict(dict)
-    work = partial(_read_files, tree.root, "sha256" if len(tree.head) == 64 else "sha1")
+    work = partial(_read_files, tree)
     results = spread(work, unread, _FILES_PER_TASK, _lost_file)
     for done, ((path, _, was), (state, outline, file_facts)) in enumerate(results, 1):
         if state[1:] != was[1:]:
@@ -117,17 +116,17 @@ _Unread = tuple[str, str, FileState]  # a path, its mark, and its state before
 _Read = tuple[FileState, Packed | None, bytes]
 
 
-def _read_files(root: Path, algorithm: str, files: Sequence[_Unread]) -> Iterator[_Read]:
-    return (_read_file(root, algorithm, *file) for file in files)
+def _read_files(tree: Worktree, files: Sequence[_Unread]) -> Iterator[_Read]:
+    return (_read_file(tree, *file) for file in files)
 
 
 def _lost_file(file: _Unread) -> _Read:
     return FileState(file[1], problem="RepoBrain's parser crashed or took too long"), None, b""
 
 
-def _read_file(root: Path, algorithm: str, path: str, mark: str, was: FileState) -> _Read:
+def _read_file(tree: Worktree, path: str, mark: str, was: FileState) -> _Read:
     try:
-        with open(root / path, "rb") as file:
+        with open(tree.root / path, "rb") as file:
             source = file.read(LARGEST_SOURCE + 1)
     except OSError as error:
         problem = f"cannot be read: {error.strerror}" if language_of(path) else ""
@@ -136,11 +135,12 @@ def _read_file(root: Path, algorithm: str, path: str, mark: str, was: FileState)
         return FileState(mark), None, b""
     if len(source) > LARGEST_SOURCE:
         return FileState(mark, problem=f"over {LARGEST_SOURCE >> 20} MB"), None, b""
+    algorithm = "sha256" if len(tree.head) == 64 else "sha1"
     forms = dict.fromkeys((source, source.replace(b"\r\n", b"\n")))
     blobs = tuple(hashlib.new(algorithm, b"blob %d\0%b" % (len(f), f)).hexdigest() for f in forms)
     if blobs == was.blobs:
         return was._replace(mark=mark), None, b""
-    if reason := language.skip_reason(path, source):
+    if reason := tree.rules.skip_reason(language, path, source):
         return FileState(mark, blobs, problem=reason, left_out=True), None, b""
     parsed = parse(language, path, source)
     if isinstance(parsed, str):

@@ -8,11 +8,12 @@ import stat
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 
 from repobrain.analysis.languages import LANGUAGES, may_hold_code
+from repobrain.ingest.ignore import LISTED, IgnoreRules
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.version import VERSION
 from repobrain.system import git
@@ -45,6 +46,7 @@ class Worktree:
     files: dict[str, str]  # path -> a mark that changes with the content, for files that we read
     skipped: dict[str, str]  # path -> why
     promisor_packs: tuple[str, ...] = ()  # what a partial clone has fetched; empty for any other
+    rules: IgnoreRules = field(default_factory=IgnoreRules)
 
     @property
     def stamp(self) -> str:
@@ -55,6 +57,7 @@ class Worktree:
             self.promisor_packs,
             self.files,
             self.skipped,
+            self.rules,
         )
         return hashlib.sha256(repr(state).encode(errors="replace")).hexdigest()[:20]
 
@@ -76,6 +79,7 @@ def scan(home: Home, root: Path) -> Worktree:
     place = () if has_git else ("--git-dir", str(_empty_repository(home)), "--work-tree", ".")
     files: dict[str, str] = {}
     skipped: dict[str, str] = {}
+    rules = IgnoreRules.of(root)
     with ThreadPoolExecutor(1) as aside:
         # Git takes as long to find the untracked files as we take to look at the tracked ones.
         untracked = aside.submit(
@@ -83,18 +87,18 @@ def scan(home: Home, root: Path) -> Worktree:
         )
         head = git.commit_named(root, "HEAD") if has_git else ""
         tracked = _listed(root, place, "--cached", "-t")  # each after a letter and a space
-        _examine(home, root, [name[2:] for name in tracked], files, skipped)
+        _examine(home, root, rules, [name[2:] for name in tracked], files, skipped)
         sparse = (name[2:].decode(errors="replace") for name in tracked if name.startswith(b"S"))
         skipped |= dict.fromkeys(_absent_code(root, sparse), SPARSE)
         if names := untracked.result():
-            _examine(home, root, names, files, skipped)
+            _examine(home, root, rules, names, files, skipped)
             files = dict(sorted(files.items()))
     skipped = dict(sorted(skipped.items()))
     if not head:
-        return Worktree(root, has_git, head, frozenset(), files, skipped)
+        return Worktree(root, has_git, head, frozenset(), files, skipped, (), rules)
     store = shared_git_folder(root) or root / ".git"
     packs = tuple(sorted(pack.stem for pack in store.glob("objects/pack/*.promisor")))
-    return Worktree(root, has_git, head, _shallow_commits(store), files, skipped, packs)
+    return Worktree(root, has_git, head, _shallow_commits(store), files, skipped, packs, rules)
 
 
 def _absent_code(root: Path, paths: Iterable[str]) -> Iterator[str]:
@@ -120,7 +124,12 @@ def _listed(root: Path, place: tuple[str, ...], *kinds: str) -> list[bytes]:
 
 
 def _examine(
-    home: Home, root: Path, names: list[bytes], files: dict[str, str], skipped: dict[str, str]
+    home: Home,
+    root: Path,
+    rules: IgnoreRules,
+    names: list[bytes],
+    files: dict[str, str],
+    skipped: dict[str, str],
 ) -> None:
     prefix, own_data = f"{root}/", str(home.root)
     environments = {os.fsdecode(name[:-11]) for name in names if name.endswith(b"/pyvenv.cfg")}
@@ -136,13 +145,28 @@ def _examine(
             skipped[f"{folder}/"] = "symbolic link"
         return f"{folder}/" in skipped or prefix + folder == own_data
 
+    @cache
+    def outermost_listed(folder: str) -> str:
+        above = folder and outermost_listed(folder.rpartition("/")[0])
+        return above or (f"{folder}/" if folder and rules.verdict(f"{folder}/") else "")
+
+    def is_foreign(folder: str) -> bool:
+        """No rule brings back what lies behind a link, or RepoBrain's own data."""
+        return (root / folder).resolve() != root / folder or (root / folder).is_relative_to(
+            own_data
+        )
+
     for name in names:
         try:
             path = name.decode().rstrip("/")
         except UnicodeDecodeError:
             skipped[name.decode(errors="backslashreplace")] = "its name is not UTF-8"
             continue
-        if is_left_out(path.rpartition("/")[0]):
+        folder, verdict = path.rpartition("/")[0], rules.verdict(path)
+        if verdict:
+            skipped[outermost_listed(folder) or path] = LISTED
+            continue
+        if is_left_out(folder) and (verdict is None or is_foreign(folder)):
             continue
         try:
             found = os.lstat(prefix + path)

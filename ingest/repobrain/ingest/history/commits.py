@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
 from functools import lru_cache, partial
-from pathlib import Path
 from typing import NamedTuple
 
 from repobrain.analysis.fork_pool import batches, spread
 from repobrain.analysis.languages import language_of, may_hold_code
 from repobrain.ingest.cache import Cache, Table
 from repobrain.ingest.history.gitlog import BlobChange, Logged, list_commits, present, read_held_log
+from repobrain.ingest.ignore import IgnoreRules
 from repobrain.ingest.sources import Sources
 from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree
 from repobrain.model.code import Symbol, SymbolChange
@@ -93,7 +93,9 @@ def file_change(blob: BlobChange, symbols: Symbols | Unknown | None) -> FileChan
     return FileChange(blob.path, blob.old_path, blob.status, same_content, known)
 
 
-def compare(path: str, before: bytes | None, after: bytes | None) -> Symbols | None:
+def compare(
+    path: str, before: bytes | None, after: bytes | None, rules: IgnoreRules
+) -> Symbols | None:
     """The definitions that differ, or None if our parser fails.
 
     A version that is None was not read, and neither it nor one that is left out changes any.
@@ -101,7 +103,7 @@ def compare(path: str, before: bytes | None, after: bytes | None) -> Symbols | N
     language = language_of(path, after or before or b"")
     if language is None or before is None or after is None:
         return ()
-    if any(language.skip_reason(path, version) for version in (before, after) if version):
+    if any(rules.skip_reason(language, path, version) for version in (before, after) if version):
         return ()
     try:
         changes = language.changes(path, before, after)
@@ -139,7 +141,7 @@ def _symbol_changes(
         unparsed = [blob for blob in unparsed if blob not in found]
     # Neighbouring versions of a file share most of their text, which the parser remembers.
     unparsed.sort(key=lambda blob: blob.path)
-    work = partial(_compare_all, tree.root)
+    work = partial(_compare_all, tree)
     # Each task starts git anew, and reads its first version whole.
     size = max(_VERSIONS_PER_TASK, len(unparsed) // _MOST_TASKS)
     results = spread(work, unparsed, size, lambda _: Unknown.FAILED)
@@ -149,11 +151,11 @@ def _symbol_changes(
     return found
 
 
-def _compare_all(root: Path, blobs: Sequence[BlobChange]) -> Iterator[Symbols | Unknown]:
-    with git.Blobs(root, fetch=False) as objects:
+def _compare_all(tree: Worktree, blobs: Sequence[BlobChange]) -> Iterator[Symbols | Unknown]:
+    with git.Blobs(tree.root, fetch=False) as objects:
         read = lru_cache(maxsize=8)(blob_reader(objects))
         for blob in blobs:
-            symbols = compare(blob.path, read(blob.before), read(blob.after))
+            symbols = compare(blob.path, read(blob.before), read(blob.after), tree.rules)
             if objects.missing & {blob.before, blob.after}:
                 yield Unknown.MISSING
             else:

@@ -33,7 +33,9 @@ def changes_since(tree: Worktree, files: Mapping[str, FileState], base: str) -> 
     with git.Blobs(tree.root, fetch=base != tree.head) as objects:
         for path in (*edited, *gone):
             status = "D" if path not in files else "M" if path in committed else "A"
-            symbols = compare(path, blob_reader(objects)(committed.get(path, "")), tree.read(path))
+            symbols = compare(
+                path, blob_reader(objects)(committed.get(path, "")), tree.read(path), tree.rules
+            )
             changes.append(FileChange(path, path, status, False, symbols or ()))
     return changes
 
