@@ -98,6 +98,8 @@ def scan(home: Home, root: Path) -> Worktree:
         return Worktree(root, has_git, head, frozenset(), files, skipped, (), rules)
     store = shared_git_folder(root) or root / ".git"
     packs = tuple(sorted(pack.stem for pack in store.glob("objects/pack/*.promisor")))
+    if packs:  # a small fetch leaves loose objects, and no pack
+        packs += tuple(str(each.stat().st_mtime_ns) for each in store.glob("FETCH_HEAD"))
     return Worktree(root, has_git, head, _shallow_commits(store), files, skipped, packs, rules)
 
 
