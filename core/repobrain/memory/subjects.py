@@ -14,7 +14,7 @@ from repobrain.memory.records import Subject
 from repobrain.memory.staleness import Code
 from repobrain.model.errors import TargetError
 from repobrain.model.ids import SymbolId, commit_id, file_id, issue_id, path_of, person_id, pr_id
-from repobrain.model.kinds import CODE_KINDS, SYMBOL_LABELS
+from repobrain.model.kinds import CODE_KINDS, LESSER_KINDS, SYMBOL_LABELS
 from repobrain.system import git
 from repobrain.text.targets import Spelling, named, parse
 from repobrain.text.wording import listed
@@ -152,6 +152,7 @@ def _by_name(code: Code, target: str) -> list[Subject]:
     ]
     found = named(target, [p for path in dict.fromkeys(paths) for p in code.prints(path)])
     found = found or named(target, [p for path in code.files_with(name) for p in code.prints(path)])
+    found = [p for p in found if SymbolId.parse(p.id).kind not in LESSER_KINDS] or found
     outside_tests = [
         p for p in found if not re.search(r"\btests?\b|_test\b|\btest_", path_of(p.id))
     ]

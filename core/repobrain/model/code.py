@@ -46,10 +46,13 @@ HOW = {
     "hook": "a method that a framework calls",
     "injected": "a dependency that a framework calls for it",
     "signal": "receives a signal that it sends",
+    "text": "spells its name",
     "task": "queued as a task",
     "request": "sends a request to it",
     "handler": "runs for the route",
 }
+# The kinds of use that are possible, and not certain.
+GUESSED_USES = ("name", "hook", "field")
 
 
 class Parameter(NamedTuple):

@@ -55,5 +55,6 @@ SYMBOL_LABELS = tuple(KINDS[name].label for name in SYMBOL_KINDS)
 CALLABLE_KINDS = tuple(kind.name for kind in KINDS.values() if kind.runs)
 _SMALLEST_FIRST = sorted(KINDS.values(), key=lambda kind: (not kind.runs, not kind.is_symbol))
 SEARCHED_KINDS = tuple(kind.name for kind in _SMALLEST_FIRST if kind.is_searched)
+LESSER_KINDS = ("variable", "type")  # as targets, they yield to a namesake of another kind
 CHANGE_KINDS = ("pr", "commit", "issue")
 CODE_KINDS = tuple(kind.name for kind in KINDS.values() if kind.layer == "code")

@@ -1,23 +1,25 @@
-"""Walking calls level by level. FalkorDB's variable-length patterns lose nodes."""
+"""Calls and uses, read level by level. FalkorDB's variable-length patterns lose nodes."""
 
 from __future__ import annotations
 
 import json
 import threading
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from sys import intern
 
 from repobrain.graph.schema import read_meta
+from repobrain.model.code import GUESSED_USES
 from repobrain.model.ids import LABELS, kind_of
-from repobrain.model.kinds import CALLABLE_KINDS, KINDS, SYMBOL_LABELS
+from repobrain.model.kinds import CALLABLE_KINDS, CODE_KINDS, KINDS, SYMBOL_KINDS, SYMBOL_LABELS
 from repobrain.queries.reader import Reader, Step
 
 _GRAPHS_KEPT = 4
 LARGE_WALK = 1000  # nodes; beyond that, reading every call at once is several times quicker
 _CALLS = "CALLS|MAY_CALL"
-_CALLABLE_LABELS = tuple(LABELS[kind] for kind in CALLABLE_KINDS)
+_USES = "USES|INHERITS|IMPORTS"
+_TEST_LABELS = tuple(LABELS[kind] for kind in CALLABLE_KINDS if kind in SYMBOL_KINDS)
 # One string per node: decoding a row per edge would take most of a large walk's time.
 _EDGES = (
     "MATCH {pattern} RETURN n.id AS id, string.join(collect("
@@ -39,17 +41,27 @@ _LAST_UPDATE = (
 
 
 @dataclass
+class _Incoming:
+    """The edges of some types that have been read, by their target."""
+
+    types: str
+    steps: dict[str, Sequence[Step]] = field(default_factory=dict)
+    is_whole: bool = False
+    is_sound: bool = False  # no update landed while all were being read
+
+
+@dataclass
 class _Cache:
     """What has been read of one generation of one graph."""
 
-    into: dict[str, Sequence[Step]] = field(default_factory=dict)
+    calls: _Incoming = field(default_factory=lambda: _Incoming(_CALLS))
+    uses: _Incoming = field(default_factory=lambda: _Incoming(_USES))
     out_of: dict[str, Sequence[Step]] = field(default_factory=dict)
-    users: dict[str, Sequence[Step]] = field(default_factory=dict)
     classes: dict[str, str] = field(default_factory=dict)
+    ids: dict[int, str] = field(default_factory=dict)  # by the database's own number
     tests: frozenset[str] | None = None
     test_helpers: frozenset[str] | None = None
-    has_all_into: bool = False
-    is_sound: bool = False  # no update landed while all calls were being read
+    files: frozenset[str] | None = None
 
 
 _caches: OrderedDict[tuple[str, str], _Cache] = OrderedDict()
@@ -57,7 +69,7 @@ _guard = threading.Lock()
 
 
 class CallGraph:
-    """CALLS and MAY_CALL edges. What it reads is kept until the graph changes."""
+    """The edges between pieces of code. What it reads is kept until the graph changes."""
 
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
@@ -69,42 +81,46 @@ class CallGraph:
             _caches.move_to_end(key)
             if len(_caches) > _GRAPHS_KEPT:
                 _caches.popitem(last=False)
-        if sound := {name: known for name, known in earlier.items() if known.is_sound}:
-            self._carry_over(sound)
+        if earlier:
+            self._carry_over(earlier)
 
     def _carry_over(self, earlier: Mapping[str, _Cache]) -> None:
-        """After a small update, read again only the calls that it changed."""
+        """After a small update, read again only the edges that it changed."""
         known = self._cache
         for row in self.reader.read(_LAST_UPDATE, generation=self.reader.meta.generation):
-            if before := earlier.get(row["follows"]):
-                known.into = {
-                    **before.into,
-                    **self._edges(row["relinked"], {}, _CALLS, inward=True),
-                }
-                known.has_all_into = known.is_sound = True
+            before = earlier.get(row["follows"], _Cache())
+            for was, now in ((before.calls, known.calls), (before.uses, known.uses)):
+                if was.is_sound:
+                    relinked = self._edges(row["relinked"], {}, now.types, inward=True)
+                    now.steps = {**was.steps, **relinked}
+                    now.is_whole = now.is_sound = True
 
     def into(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
         """The calls of each of these. A source is a function, or a file for module-level code."""
-        known, wanted = self._cache, list(ids)
-        if not known.has_all_into and len(known.into) + len(wanted) > LARGE_WALK:
-            known.into.update(self._all_into())
-            known.has_all_into = True
-            known.is_sound = read_meta(self.reader.graph) == self.reader.meta
-        if known.has_all_into:
-            return {node_id: known.into.get(node_id, ()) for node_id in wanted}
-        return self._edges(wanted, known.into, _CALLS, inward=True)
+        return self._incoming(list(ids), self._cache.calls)
 
     def out_of(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
         return self._edges(list(ids), self._cache.out_of, _CALLS, inward=False)
 
     def users(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
-        """What instantiates, passes on or extends each of these classes, or imports each file."""
-        return self._edges(list(ids), self._cache.users, "USES|INHERITS|IMPORTS", inward=True)
+        """What reads, instantiates, names, extends or imports each of these."""
+        return self._incoming(list(ids), self._cache.uses)
+
+    def targets_of(self, ids: Iterable[str]) -> dict[str, list[str]]:
+        """All that each of these calls or uses."""
+        found = self._edges(list(ids), {}, f"{_CALLS}|{_USES}", inward=False)
+        return {node_id: [step.target for step in steps] for node_id, steps in found.items()}
+
+    def files(self) -> frozenset[str]:
+        """The id of every file."""
+        if self._cache.files is None:
+            self._cache.files = self._ids(["File"], "true")
+        return self._cache.files
 
     def tests(self) -> frozenset[str]:
         """The id of every test."""
         if self._cache.tests is None:
-            self._cache.tests = self._ids(_CALLABLE_LABELS, "n.test_id <> ''")
+            self._cache.tests = self._ids(_TEST_LABELS, "n.test_id <> ''")
         return self._cache.tests
 
     def test_helpers(self) -> frozenset[str]:
@@ -130,14 +146,27 @@ class CallGraph:
             intern(i) for q in queries for row in self.reader.read(q) for i in row["ids"]
         )
 
-    def _all_into(self) -> dict[str, list[Step]]:
-        ids: dict[int, str] = {}
-        for label in (*_CALLABLE_LABELS, "File"):
-            for row in self.reader.read(_ALL_IDS.format(label=label)):
-                names = map(intern, row["ids"].split("\x1e"))
-                ids.update(zip(json.loads(row["numbers"]), names, strict=False))
+    def _incoming(self, ids: list[str], known: _Incoming) -> Mapping[str, Sequence[Step]]:
+        if not known.is_whole and len(known.steps) + len(ids) > LARGE_WALK:
+            known.steps.update(self._all_edges(known.types))
+            known.is_whole = True
+            known.is_sound = read_meta(self.reader.graph) == self.reader.meta
+        if known.is_whole:
+            return {node_id: known.steps.get(node_id, ()) for node_id in ids}
+        return self._edges(ids, known.steps, known.types, inward=True)
+
+    def _all_edges(self, types: str) -> dict[str, list[Step]]:
+        queries = (_ALL_IDS.format(label=LABELS[kind]) for kind in CODE_KINDS)
+        ids = self._cache.ids = self._cache.ids or {
+            number: intern(node_id)
+            for query in queries
+            for row in self.reader.read(query)
+            for number, node_id in zip(
+                json.loads(row["numbers"]), row["ids"].split("\x1e"), strict=False
+            )
+        }
         found: dict[str, list[Step]] = defaultdict(list)
-        for kind in _CALLS.split("|"):
+        for kind in types.split("|"):
             for row in self.reader.read(_ALL_EDGES.format(type=kind)):
                 columns = (json.loads(row[name]) for name in ("sources", "targets", "lines"))
                 for source, target, line in zip(*columns, strict=True):
@@ -168,32 +197,5 @@ class CallGraph:
         return {node_id: known[node_id] for node_id in ids}
 
 
-Reached = dict[str, Step | None]  # each node's first step towards the start; None at the start
-
-
-def walk_callers(
-    calls: CallGraph, start: Iterable[str], depth: int | None, follow: Callable[[Step], bool]
-) -> Reached:
-    """The callers, breadth first, so nearer ones come first and each chain is a shortest one."""
-    reached: Reached = dict.fromkeys(start)
-    frontier, level = list(reached), 0
-    while frontier and (depth is None or level < depth):
-        level, edges, frontier = level + 1, calls.into(frontier), []
-        for steps in edges.values():
-            for step in steps:
-                if step.source not in reached and follow(step):
-                    reached[step.source] = step
-                    frontier.append(step.source)
-    return reached
-
-
-def chain_from(reached: Reached, node_id: str) -> list[Step]:
-    chain = []
-    while step := reached[node_id]:
-        chain.append(step)
-        node_id = step.target
-    return chain
-
-
 def is_resolved(step: Step) -> bool:
-    return step.type != "MAY_CALL"
+    return step.type != "MAY_CALL" and step.how not in GUESSED_USES

@@ -8,6 +8,8 @@ from repobrain.graph.connection import Graph
 from repobrain.graph.schema import is_sweeping
 from repobrain.model.ids import path_of
 from repobrain.model.results.questions import Author, CentralFunction, Critical
+from repobrain.queries.blindness import unread_languages
+from repobrain.queries.calls import CallGraph
 from repobrain.queries.experts import as_author
 from repobrain.queries.reader import Reader, Step
 
@@ -49,7 +51,12 @@ def critical(reader: Reader, limit: int) -> Critical:
         )
     chains = ((row["caller"], [Step(row["caller"], "CALLS", row["id"])]) for row in shown.values())
     totals = {"functions": len(ranking)}
-    return {"functions": functions, "totals": totals, "paths": reader.paths(chains)}
+    return {
+        "functions": functions,
+        "totals": totals,
+        "paths": reader.paths(chains),
+        "blind_spots": unread_languages(CallGraph(reader)),
+    }
 
 
 def _people_behind(reader: Reader, functions: list[str]) -> dict[str, list[Author]]:

@@ -2,31 +2,37 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from repobrain.analysis.languages import language_of
 from repobrain.graph.context import Context
+from repobrain.ingest.differences import DefinitionChange, Side, Sides
 from repobrain.ingest.revisions import (
-    FunctionChange,
     Overlay,
     changes_in_checkout,
-    function_changes,
+    ingested_routing,
     merge_base,
     overlay_at,
+    source_at,
 )
 from repobrain.ingest.routes import route_row
 from repobrain.ingest.worktree import scan
 from repobrain.model.code import Definition
 from repobrain.model.errors import GitError
-from repobrain.model.ids import SymbolId, file_id, kind_of, path_of, symbol_id
+from repobrain.model.ids import file_id, kind_of, path_of, symbol_id
 from repobrain.model.results.questions import Changed
-from repobrain.queries.calls import CallGraph, is_resolved
+from repobrain.queries import broken
+from repobrain.queries.calls import CallGraph
 from repobrain.queries.reader import Reader, Step
 from repobrain.queries.reading import filled_cache
+from repobrain.system import git
+
+_CALLS = ("CALLS", "MAY_CALL")
 
 
 class CallsAt(CallGraph):
@@ -37,16 +43,16 @@ class CallsAt(CallGraph):
         self.overlay = overlay or Overlay({}, {})
         self.definitions: dict[str, Definition] = {}
         self._into: defaultdict[str, list[Step]] = defaultdict(list)
+        self._users: defaultdict[str, list[Step]] = defaultdict(list)
         self._out_of: defaultdict[str, list[Step]] = defaultdict(list)
         for path, definitions in self.overlay.definitions.items():
             self.definitions |= {symbol_id(d.kind, path, d.key): d for d in definitions}
         for links in self.overlay.links.values():
-            calls = (link for link in links if link.type in ("CALLS", "MAY_CALL"))
-            self.add(Step(c.source, c.type, c.target, c.how, c.line) for c in calls)
+            self.add(Step(c.source, c.type, c.target, c.how, c.line) for c in links)
 
     def add(self, steps: Iterable[Step]) -> None:
         for step in steps:
-            self._into[step.target].append(step)
+            (self._into if step.type in _CALLS else self._users)[step.target].append(step)
             self._out_of[step.source].append(step)
 
     def describe(self, ids: Iterable[str]) -> None:
@@ -76,7 +82,17 @@ class CallsAt(CallGraph):
         return self._merged(super().into(ids), self._into)
 
     def out_of(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
-        return self._merged(super().out_of(ids), self._out_of)
+        merged = self._merged(super().out_of(ids), self._out_of)
+        return {i: [s for s in steps if s.type in _CALLS] for i, steps in merged.items()}
+
+    def users(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
+        return self._merged(super().users(ids), self._users)
+
+    def targets_of(self, ids: Iterable[str]) -> dict[str, list[str]]:
+        return {
+            i: [s.target for s in self._out_of[i]] if path_of(i) in self.overlay.links else targets
+            for i, targets in super().targets_of(ids).items()
+        }
 
     def tests(self) -> frozenset[str]:
         kept = (i for i in super().tests() if path_of(i) not in self.overlay.definitions)
@@ -86,6 +102,8 @@ class CallsAt(CallGraph):
         self, stored: Mapping[str, Sequence[Step]], laid_over: Mapping[str, list[Step]]
     ) -> Mapping[str, Sequence[Step]]:
         replaced = self.overlay.links
+        if not replaced and laid_over.keys().isdisjoint(stored):
+            return stored
         return {
             node_id: [s for s in steps if path_of(s.source) not in replaced]
             + sorted(laid_over.get(node_id, ()))
@@ -93,10 +111,64 @@ class CallsAt(CallGraph):
         }
 
 
+class Damage(NamedTuple):
+    breaks: list[broken.Break]
+    gone: list[str]  # the ids of the definitions and routes that no longer exist
+    rerouted: set[str]  # the paths whose routes differ
+
+
+def damage_of(
+    folder: Path,
+    earlier: Callable[[], CallsAt],
+    after: CallsAt,
+    changes: Sequence[DefinitionChange],
+    sides: Sides,
+) -> Damage:
+    """What a change leaves behind. `after` gains the edges that lead to what is gone."""
+    breaks = list(broken.misfits(after, changes, sides))
+    gone = [change.before for change in changes if change.before not in ("", change.after)]
+    now = after.overlay.routing or ingested_routing(folder)
+    rerouted: set[str] = set()
+    if gone or now.routes or any(kind_of(c.after) == "variable" for c in changes):
+        before = earlier()
+        was = before.overlay.routing or ingested_routing(folder)
+        routes = sorted(was.routes.keys() - now.routes.keys())
+        rerouted = was.paths_that_differ(now)
+        before.describe([*gone, *routes])
+        lost = [*broken.lost_names(before, after, changes, sides.after), *broken.unserved(was, now)]
+        # A class is changed by losing a member that a framework used.
+        owned = (s for steps in before.users(gone).values() for s in steps)
+        owners = [s for s in owned if s.how in ("field", "hook") and s.source not in gone]
+        after.add([*broken.steps_of(lost), *owners])
+        after.reader.adopt(before.reader.nodes([*gone, *routes]))
+        breaks = [*lost, *breaks]
+        gone = list(dict.fromkeys([*gone, *routes, *(each.step.target for each in lost)]))
+    return Damage(breaks, gone, rerouted)
+
+
+def parts_of(
+    changes: Sequence[DefinitionChange], files: Sequence[str], damage: Damage
+) -> list[list[str]]:
+    """The ids of each edit, on both sides. A table of routes is told by the routes that changed."""
+    parts = [[i for i in dict.fromkeys((c.after, c.before)) if i] for c in changes]
+    parts += [[file_id(path)] for path in files]
+    routes = [node_id for node_id in damage.gone if kind_of(node_id) == "route"]
+    if not routes:
+        return parts
+    tables = [
+        part
+        for part in parts
+        if kind_of(part[0]) in ("variable", "file") and path_of(part[0]) in damage.rerouted
+    ]
+    named = [i for part in tables for i in part if kind_of(i) != "file"]
+    return [*(part for part in parts if part not in tables), [*routes, *named]]
+
+
 class Diff(NamedTuple):
     base: str  # the sha of the merge base
     changed: list[Changed]
-    code: list[str]  # the ids of what changed, on both sides
+    parts: list[list[str]]
+    breaks: list[broken.Break]
     calls: CallsAt  # with the calls that are left of what was removed
 
 
@@ -108,59 +180,20 @@ def diff_since(context: Context, reader: Reader, base: str) -> Diff:
         raise GitError(f"{checkout.name} has no commit to compare with.", "Name a target instead.")
     fork, _ = merge_base(checkout.root, base.removesuffix("...HEAD") or "HEAD", "HEAD")
     files = changes_in_checkout(folder, tree, fork)
-    changes = function_changes(files)
     calls = CallsAt(reader)
-    if gone := [change.before for change in changes if change.before not in ("", change.after)]:
-        before = CallsAt(reader, overlay_at(folder, checkout.root, fork))
-        before.describe(gone)
-        calls.add(left_behind(before, calls, changes, tree.read))
-    with_functions = {path_of(i) for c in changes for i in (c.before, c.after) if i}
-    other_files = [file_id(f.path) for f in files if f.path not in with_functions]
-    ids = [i for change in changes for i in dict.fromkeys((change.after, change.before)) if i]
-    code = [node["id"] for node in reader.nodes([*ids, *other_files])]
+    if not files:
+        return Diff(fork, [], [], [], calls)
+
+    def earlier() -> CallsAt:
+        return CallsAt(reader, overlay_at(folder, checkout.root, fork))
+
+    with git.Blobs(checkout.root) as objects:
+        sides = Sides(Side(partial(source_at, objects, fork)), Side(tree.read))
+        changes, loose = sides.definition_changes(files), sides.loose_edits(files)
+        damage = damage_of(folder, earlier, calls, changes, sides)
     statuses = {change.after or change.before: change.status for change in changes}
-    statuses |= dict.fromkeys(other_files, "edited")
+    verbs = {"A": "added", "D": "removed"}
+    statuses |= {file_id(f.path): verbs.get(f.status, "edited") for f in files if f.path in loose}
+    calls.describe(file_id(f.path) for f in files if f.status == "D")
     changed: list[Changed] = [{**n, "status": statuses[n["id"]]} for n in reader.nodes(statuses)]
-    return Diff(fork, changed, code, calls)
-
-
-def left_behind(
-    before: CallGraph,
-    after: CallsAt,
-    changes: Sequence[FunctionChange],
-    read: Callable[[str], bytes],
-) -> list[Step]:
-    """Calls of a function that is gone, from code that still names it and reaches no namesake."""
-    now = {change.before: change.after for change in changes if change.before}
-    gone = [old for old, new in now.items() if old != new]
-    steps = [
-        step._replace(source=source)
-        for calls in before.into(gone).values()
-        for step in calls
-        if (source := now.get(step.source, step.source))
-    ]
-    touched = {change.after for change in changes}
-    outgoing = after.out_of(step.source for step in steps)
-    callers = {node["id"]: node for node in after.reader.nodes(step.source for step in steps)}
-    found = []
-    for step in (step for step in steps if step.source in callers):
-        name = SymbolId.parse(step.target).name
-        if any(SymbolId.parse(call.target).name == name for call in outgoing[step.source]):
-            continue
-        caller = callers[step.source]
-        if re.search(rf"(?m)^\s*{re.escape(name)}\s*[:=]".encode(), read(path_of(step.target))):
-            continue  # the name lives on, as an attribute or an alias
-        lines = read(caller["path"]).decode(errors="replace").split("\n")
-        span = range(caller.get("line", 1), min(caller.get("end_line", len(lines)), len(lines)) + 1)
-        naming = (n for n in span if re.search(rf"\b{re.escape(name)}\b", lines[n - 1]))
-        if line := next(naming, 0):
-            found.append(step._replace(line=line))
-        elif (
-            step.source not in touched
-            and is_resolved(step)
-            and not after.reader.conventions_of(path_of(step.target)).is_special(name)
-            and "line" in caller
-        ):
-            # Unchanged, so it still makes the call, under an alias. An operator has its default.
-            found.append(step._replace(type="MAY_CALL", line=caller["line"]))
-    return found
+    return Diff(fork, changed, parts_of(changes, loose, damage), damage.breaks, calls)

@@ -16,74 +16,135 @@ from repobrain.model.results.questions import (
     OpenIssue,
     Reach,
     TestNames,
+    TextMatch,
+    Use,
 )
-from repobrain.queries.calls import CallGraph, chain_from, is_resolved, walk_callers
+from repobrain.queries.blindness import fall_back
+from repobrain.queries.calls import CallGraph, is_resolved
+from repobrain.queries.loading import Loading
 from repobrain.queries.reader import Reader, Step
+from repobrain.queries.spread import MOST_DOUBT_TOLD, Spread, doubt_of
 from repobrain.queries.test_selection import runner_ids, select_tests
 
 _LEAST_SHARED_COMMITS = 3
 _LEAST_SHARE = 0.25
+_NO_REFERENCE = ("field", "hook", "module")
 
 Chains = dict[str, list[Step]]
 
 
-def impact(calls: CallGraph, code: Sequence[str], depth: int, limit: int) -> Reach:
+def impact(calls: CallGraph, parts: Sequence[Sequence[str]], depth: int, limit: int) -> Reach:
+    """Each part holds the ids of a target, or of one edit of a change."""
     reader = calls.reader
+    known = {node["id"] for node in reader.nodes(i for part in parts for i in part)}
+    parts = [kept for part in parts if (kept := [i for i in part if i in known])]
+    code = list(dict.fromkeys(i for part in parts for i in part))
     chains = _callers(calls, code, depth)
-    tests = calls.tests()
-    test_helpers = calls.test_helpers()
+    tests, test_helpers = calls.tests(), calls.test_helpers()
     callers = [i for i in chains if i not in test_helpers and i not in tests]
     helpers = [i for i in chains if i in test_helpers and i not in tests]
-    selected, chain_of, observed = _tests(calls, code)
+    resolved = [i for i in callers if all(map(is_resolved, chains[i]))]
+    loading = Loading(calls)
+    spread = Spread(calls, code, loading).run()
+    routes = _routes(reader, spread)
+    blind_spots, matches = fall_back(calls, loading, spread, parts, resolved)
+    shares, commits = _shared_commits(reader, code)
+    changed_with = {path: count / (commits + 1) for path, count in shares.items()}
+    inferred, first = select_tests(calls, code, spread, changed_with)
+    selected, chain_of, observed = _observed(reader, code, inferred, spread.chain)
     shown = {
         "callers": {i: chains[i] for i in reader.cut(callers, limit)},
         "test_helpers": {i: chains[i] for i in reader.cut(helpers, limit)},
+        "routes": {i: spread.chain(i) for i in reader.cut(routes, limit)},
         "tests": {i: chain_of(i) for i in reader.cut(selected, limit)},
     }
     issues = _open_issues(reader, [*code, *callers])
-    dependents = _dependents(reader, code)
+    references = _references(calls, code)
+    dependents, uses = _dependents(reader, references), _uses(reader, references)
+    spelled: list[TextMatch] = [
+        {**reader.node(match.owner), "line": match.line, "word": match.word}
+        for match in reader.cut(matches, limit)
+    ]
+    least = max(_LEAST_SHARED_COMMITS, _LEAST_SHARE * commits)
+    changes_with: list[CoChange] = [
+        {"path": path, "commits": count, "of": commits}
+        for path, count in sorted(shares.items(), key=lambda item: (-item[1], item[0]))
+        if count >= least
+    ]
     return {
         "callers": _entries(calls, shown["callers"]),
         "test_helpers": _entries(calls, shown["test_helpers"]),
         "tests": _entries(calls, shown["tests"]),
+        "routes": _entries(calls, shown["routes"]),
         "dependents": reader.cut(dependents, limit),
+        "uses": reader.cut(uses, limit),
+        "text_matches": spelled,
         "issues": reader.cut(issues, limit),
-        "changes_with": reader.cut(_changes_with(reader, code), limit),
+        "changes_with": reader.cut(changes_with, limit),
         "totals": {
             "callers": len(callers),
             "test_helpers": len(helpers),
             "tests": len(selected),
-            "resolved_callers": sum(all(map(is_resolved, chains[i])) for i in callers),
+            "first_tests": min(first, len(selected)),
+            "resolved_callers": len(resolved),
             "dependents": len(dependents),
+            "uses": len(uses),
+            "routes": len(routes),
+            "text_matches": len(matches),
             "issues": len(issues),
             "suite": len(tests),
         },
         "depth": depth,
         "observed": observed,
+        "blind_spots": blind_spots,
         "paths": reader.paths((i, c) for group in shown.values() for i, c in group.items() if c),
         "reached": [*code, *callers],
     }
 
 
 def _callers(calls: CallGraph, code: Sequence[str], depth: int) -> Chains:
-    """Each caller's chain: resolved ones first, then by depth. They win over a shorter guess."""
+    """Resolved ones first, then nearer ones. A variable's are those of the code that uses it."""
     chains: Chains = {}
-    for follow in (is_resolved, lambda step: True):
-        reached = walk_callers(calls, code, depth, follow)
+    for only_resolved in (True, False):
+        reached: Chains = {node_id: [] for node_id in code}
+        level = list(reached)
+        for _ in range(depth):
+            used = calls.users(i for i in level if kind_of(i) in ("variable", "type"))
+            steps = [s for group in (*calls.into(level).values(), *used.values()) for s in group]
+            level = []
+            for step in sorted(steps, key=doubt_of):
+                if step.source in reached or step.how in ("import", *_NO_REFERENCE):
+                    continue
+                chain = [step, *reached[step.target]]
+                is_told = sum(map(doubt_of, chain)) <= MOST_DOUBT_TOLD
+                if is_resolved(step) if only_resolved else is_told:
+                    reached[step.source] = chain
+                    level.append(step.source)
         found = {
-            i: chain_from(reached, i) for i, step in reached.items() if step and i not in chains
+            i: chain
+            for i, chain in reached.items()
+            if chain and chain[0].type != "USES" and kind_of(i) != "route" and i not in chains
         }
         chains |= dict(sorted(found.items(), key=lambda item: (len(item[1]), item[0])))
     return chains
 
 
-def _tests(
-    calls: CallGraph, code: Sequence[str]
+def _routes(reader: Reader, spread: Spread) -> list[str]:
+    """Those outside the tests that run the code, the surest first."""
+    near = (
+        node_id
+        for node_id, doubt in spread.doubts.items()
+        if kind_of(node_id) == "route" and doubt <= MOST_DOUBT_TOLD
+    )
+    running = (i for i in near if all(step.how != "module" for step in spread.chain(i)))
+    return [node["id"] for node in reader.nodes(running) if not node["test"]]
+
+
+def _observed(
+    reader: Reader, code: Sequence[str], inferred: list[str], chain_of: Callable[[str], list[Step]]
 ) -> tuple[list[str], Callable[[str], list[Step]], bool]:
     """The tests, their chains, and whether coverage data, which overrules inference, was used."""
-    inferred, chain_of = select_tests(calls, code)
-    reader = calls.reader
-    functions = [node_id for node_id in code if kind_of(node_id) in CALLABLE_KINDS]
+    functions = [node_id for node_id in code if kind_of(node_id) == "function"]
     if not functions or not set(map(path_of, functions)) <= set(reader.meta.covered):
         return inferred, chain_of, False
     rows = reader.around(functions, "MATCH (n)<-[:EXECUTED]-(t) RETURN t.id AS test, n.id AS id")
@@ -133,15 +194,33 @@ def _test_names(calls: CallGraph, node: Node) -> TestNames:
     return {"node_ids": ids, "node_id": ids[0], "runner": runner}
 
 
-def _dependents(reader: Reader, code: Sequence[str]) -> list[Dependent]:
-    """What inherits, uses or imports its classes and files, and need not call anything."""
+def _references(calls: CallGraph, code: Sequence[str]) -> list[Step]:
+    """The edges into the code from outside it that are no calls."""
     inside = set(code)
-    rows = reader.around(
-        (node_id for node_id in code if kind_of(node_id) not in CALLABLE_KINDS),
-        "MATCH (n)<-[e:INHERITS|IMPORTS|USES]-(m) RETURN m.id AS id, type(e) AS type "
-        "ORDER BY type DESC",
-    )
-    relations = {row["id"]: row["type"] for row in rows if row["id"] not in inside}
+    steps = (step for group in calls.users(code).values() for step in group)
+    return [step for step in steps if step.source not in inside and step.how not in _NO_REFERENCE]
+
+
+def _uses(reader: Reader, references: Sequence[Step]) -> list[Use]:
+    """Those outside the tests first, and imports last."""
+    steps = [step for step in references if step.type == "USES"]
+    nodes = {node["id"]: node for node in reader.nodes(step.source for step in steps)}
+    found: list[Use] = [
+        {**nodes[s.source], "line": s.line, "how": s.how, "of": reader.node(s.target)["label"]}
+        for s in steps
+        if s.source in nodes
+    ]
+    return sorted(found, key=lambda u: (u["test"], u["how"] == "import", u["path"], u["line"]))
+
+
+def _dependents(reader: Reader, references: Sequence[Step]) -> list[Dependent]:
+    """What inherits, uses or imports its classes and files, and need not call anything."""
+    relations = {
+        step.source: step.type
+        for step in sorted(references, key=lambda step: step.type, reverse=True)
+        if kind_of(step.target) not in CALLABLE_KINDS
+        and (step.type, step.how) != ("USES", "import")
+    }
     nodes = sorted(
         reader.nodes(relations),
         key=lambda n: (relations[n["id"]] != "INHERITS", n["test"], n["id"]),
@@ -170,8 +249,8 @@ def _open_issues(reader: Reader, reached: Sequence[str]) -> list[OpenIssue]:
     ]
 
 
-def _changes_with(reader: Reader, code: Sequence[str]) -> list[CoChange]:
-    """Other files that were part of many of the same commits."""
+def _shared_commits(reader: Reader, code: Sequence[str]) -> tuple[Counter[str], int]:
+    """How many of the code's commits each other file was part of, and how many there are."""
     files = {node_id for node_id in code if kind_of(node_id) == "file"}
     own = set(map(path_of, code))
     rows = reader.around(
@@ -183,9 +262,4 @@ def _changes_with(reader: Reader, code: Sequence[str]) -> list[CoChange]:
     )
     commits = {row["id"]: row["paths"] for row in rows}
     shared = Counter(path for paths in commits.values() for path in paths if path not in own)
-    least = max(_LEAST_SHARED_COMMITS, _LEAST_SHARE * len(commits))
-    return [
-        {"path": path, "commits": count, "of": len(commits)}
-        for path, count in sorted(shared.items(), key=lambda item: (-item[1], item[0]))
-        if count >= least
-    ]
+    return shared, len(commits)

@@ -21,6 +21,7 @@ from repobrain.model.results.questions import (
     Rows,
     Search,
 )
+from repobrain.queries import broken
 from repobrain.queries import critical as ranking
 from repobrain.queries import experts as expertise
 from repobrain.queries import history as past
@@ -40,7 +41,7 @@ from repobrain.queries.targets import Target
 def impact(context: Context, target: Target | str, limit: int, depth: int = DEPTH) -> Impact:
     def read(reader: Reader) -> Impact:
         found = target_named(context, reader, target)
-        reached = reach.impact(CallGraph(reader), code_in(reader, found), depth, limit)
+        reached = reach.impact(CallGraph(reader), [code_in(reader, found)], depth, limit)
         memories = _memories(context, reader, reached.pop("reached"))
         return {"target": found.node, **Compared(), **reached, "memories": memories}
 
@@ -52,14 +53,16 @@ def impact_of_diff(context: Context, base: str, limit: int, depth: int = DEPTH) 
 
     def read(reader: Reader) -> Impact:
         diff = diff_since(context, reader, base)
-        reached = reach.impact(diff.calls, diff.code, depth, limit)
-        reached["totals"]["changed"] = len(diff.changed)
+        reached = reach.impact(diff.calls, diff.parts, depth, limit)
+        left_behind = broken.shown(reader, diff.breaks)
+        reached["totals"] |= {"changed": len(diff.changed), "broken": len(left_behind)}
         memories = _memories(context, reader, reached.pop("reached"))
         shown = reader.cut(diff.changed, limit)
         return {
             "target": None,
             "base": diff.base,
             "changed": shown,
+            "broken": reader.cut(left_behind, limit),
             **reached,
             "memories": memories,
         }

@@ -103,6 +103,10 @@ class Reader:
         node["label"], node["url"] = _label(node), self._url(node)
         self._nodes[node["id"]] = node
 
+    def adopt(self, nodes: Iterable[Node]) -> None:
+        """Take nodes of another revision, so that chains can end at what is gone."""
+        self._nodes |= {node["id"]: node for node in nodes}
+
     def paths(self, chains: Iterable[tuple[str, Sequence[Step]]]) -> list[Chain]:
         """Each chain is its first node and the edges from there, which may point either way."""
         walks = [(_walk(start, steps), steps) for start, steps in chains]

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from pathlib import Path
 
+from repobrain.analysis.file_roles import is_program
 from repobrain.analysis.languages import language_of
 from repobrain.graph.context import Context
-from repobrain.ingest.worktree import LARGEST_SOURCE
 from repobrain.model.errors import RepoBrainError, UsageError
-from repobrain.model.ids import commit_id, file_id
+from repobrain.model.ids import commit_id, file_id, path_of
 from repobrain.model.kinds import CODE_KINDS
 from repobrain.model.results.common import Node
 from repobrain.model.results.questions import Occurrence, Occurrences, Source
@@ -18,6 +16,7 @@ from repobrain.queries.calls import CallGraph, is_resolved
 from repobrain.queries.reader import Reader, Step
 from repobrain.queries.reading import answer, target_named
 from repobrain.queries.routes import handlers_of
+from repobrain.queries.spelling import bytes_of, spelled_in
 from repobrain.queries.targets import Target
 from repobrain.system import git
 from repobrain.text.decoding import decode
@@ -68,24 +67,12 @@ def occurrences(context: Context, word: str, limit: int, *, dated: bool = False)
     """The code that spells a word; if `dated`, also the commit that first wrote it there."""
 
     def read(reader: Reader) -> Occurrences:
-        spelled = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
         found: Counter[str] = Counter()
         first_line: dict[str, int] = {}
-        for row in reader.read("MATCH (n:File) WHERE n.language <> '' RETURN n.path AS path"):
-            content = _bytes_of(reader.checkout.root, row["path"])
-            if word.encode(errors="replace") not in content:
-                continue
-            spans = reader.around(
-                [file_id(row["path"])],
-                "MATCH (n)-[:DEFINES]->(s) RETURN s.id AS id, s.first_line AS first, "
-                "s.end_line AS last ORDER BY first DESC",
-            )
-            for number, line in enumerate(decode(content).split("\n"), 1):
-                if spelled.search(line):
-                    owners = (s["id"] for s in spans if s["first"] <= number <= s["last"])
-                    owner = next(owners, file_id(row["path"]))
-                    found[owner] += 1
-                    first_line.setdefault(owner, number)
+        paths_read = sorted(filter(is_program, map(path_of, CallGraph(reader).files())))
+        for match in spelled_in(reader, paths_read, [word]):
+            found[match.owner] += 1
+            first_line.setdefault(match.owner, match.line)
         nodes = sorted(reader.nodes(found), key=lambda n: (n["test"], -found[n["id"]], n["id"]))
         hits: list[Occurrence] = [
             {**node, "at": first_line[node["id"]]} for node in reader.cut(nodes, limit)
@@ -116,21 +103,9 @@ def _text_of(reader: Reader, path: str) -> str:
     # An untracked file, such as a forgotten .env, is nobody's to send to a model.
     if language is None and not git.ask(root, "ls-files", "--cached", "--", path):
         raise RepoBrainError(f"{path} is not tracked by git, so it is not read.")
-    content = _bytes_of(root, path)
+    content = bytes_of(root, path)
     if language is None and b"\0" in content:
         raise RepoBrainError(f"{path} is not text.")
     if language:
         return language.decode(content)
     return decode(content).replace("\r\n", "\n")
-
-
-def _bytes_of(root: Path, path: str) -> bytes:
-    """Empty if it has gone, or has become a link, since it was ingested."""
-    file = root / path
-    try:
-        if file.resolve() != file:
-            return b""
-        with file.open("rb") as opened:
-            return opened.read(LARGEST_SOURCE)
-    except OSError:
-        return b""

@@ -22,13 +22,13 @@ from repobrain.model.ids import (
     pr_id,
     split_key,
 )
-from repobrain.model.kinds import CODE_KINDS, SYMBOL_LABELS
+from repobrain.model.kinds import CODE_KINDS, LESSER_KINDS, SYMBOL_LABELS
 from repobrain.model.results.common import Node
 from repobrain.queries.reader import Reader
 from repobrain.queries.routes import routes_named
 from repobrain.system import git
 from repobrain.text.targets import Spelling, is_within, named, parse
-from repobrain.text.wording import shortened
+from repobrain.text.wording import listed, shortened
 
 _LONGEST = 1000
 _CANDIDATES_SHOWN = 12
@@ -67,14 +67,18 @@ class Target:
 
 
 def resolve(reader: Reader, text: str, folder: Path) -> tuple[Target, str]:
-    """The target, and a remark where namesakes in the tests were passed over."""
+    """The target, and a remark where lesser namesakes were passed over."""
     found = candidates(reader, text, folder)
     if not found:
         raise unknown(reader, text)
     likely = outside_tests(found)
     if len(likely) > 1:
         raise ambiguous(text, found)
-    remark = f"{text} is taken as {likely[0].address}; the others of that name are in the tests."
+    others = [target for target in found if target is not likely[0]]
+    names = listed([target.address for target in others[:3]], len(others))
+    in_tests = all(target.node.get("test") for target in others)
+    rest = "the others of that name are in the tests" if in_tests else f"it also names {names}"
+    remark = f"{text} is taken as {likely[0].address}; {rest}."
     return likely[0], remark if len(found) > 1 else ""
 
 
@@ -98,6 +102,8 @@ def folder_target(reader: Reader, path: str) -> Target:
 
 
 def outside_tests(found: list[Target]) -> list[Target]:
+    """The likely meanings. A variable or a type yields to any namesake, and so does test code."""
+    found = [target for target in found if target.kind not in LESSER_KINDS] or found
     return [target for target in found if not target.node.get("test")] or found
 
 
@@ -107,6 +113,7 @@ def candidates(reader: Reader, text: str, folder: Path) -> list[Target]:
     if not typed.text or len(typed.text) > _LONGEST:
         return []
     finder = _Finder(reader, folder, typed)
+    found: list[Target] = []
     for ways in (
         (finder.by_id,),
         (finder.by_number,),
@@ -117,9 +124,13 @@ def candidates(reader: Reader, text: str, folder: Path) -> list[Target]:
         (finder.by_loose_name, finder.by_loose_path),
         (finder.by_part_of_name, finder.by_revision),
     ):
-        if found := [target for way in ways for target in way(typed.text)]:
-            return sorted(found, key=lambda t: (bool(t.node.get("test")), t.address))
-    return []
+        found += [target for way in ways for target in way(typed.text) if target not in found]
+        # A variable hides no module, as `settings` would.
+        if any(t.kind not in LESSER_KINDS for t in found) or (found and finder.by_sha in ways):
+            break
+        if found and finder.by_place in ways:
+            break
+    return sorted(found, key=lambda t: (bool(t.node.get("test")), t.address))
 
 
 def ambiguous(text: str, found: list[Target]) -> TargetError:

@@ -40,12 +40,19 @@ def _lines(result: Lookup) -> Iterator[str]:
         yield from section("memories", result["memories"], _memory)
     if "callers" in result:
         changed, tests = result.get("changed", []), result["tests"]
+        yield from section(
+            "broken",
+            result.get("broken", []),
+            lambda b: f"{_node(b)}, for {b['needs']}: {b['problem']}{_doubt(b['certain'])}",
+        )
         yield from section("changed", changed, lambda node: f"{_node(node)} {node['status']}")
         callers = section("callers", result["callers"], lambda c: _node(c) + _route(c))
         yield from callers or ["callers: none found outside the tests"]
-        yield from section(
-            "dependents", result["dependents"], lambda d: f"{_node(d)} {d['relation'].lower()} it"
-        )
+        yield from section("uses", result["uses"], lambda u: f"{_node(u)} {u['how']} {u['of']}")
+        heirs = [each for each in result["dependents"] if each["relation"] != "USES"]
+        yield from section("dependents", heirs, lambda d: f"{_node(d)} {d['relation'].lower()} it")
+        yield from section("routes", result["routes"], lambda r: _node(r) + _doubt(r["resolved"]))
+        yield from section("text_matches", result["text_matches"], _node)
         yield from section("tests", tests, lambda t: t["title"] + _route(t)) or [_NO_TESTS]
         yield from section("issues", result["issues"], _summary)
         yield from section(
@@ -102,9 +109,7 @@ def _doubt(resolved: bool) -> str:
 def _route(caller: Caller) -> str:
     if caller["observed"]:
         return " [observed]"
-    steps = [
-        f"{'may call' if s['type'] == 'MAY_CALL' else 'calls'} {s['to']}" for s in caller["chain"]
-    ]
+    steps = [f"{s['type'].lower().replace('_', ' ')} {s['to']}" for s in caller["chain"]]
     if len(steps) > _CHAIN_SHOWN:
         steps[1:-1] = ["…"]
     outside = " [via outside code]" if caller["through_outside"] else ""

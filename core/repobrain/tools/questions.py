@@ -37,7 +37,8 @@ class ImpactInput(Input):
 
 @tool(results.IMPACT, mcp=True, model=("target",))
 def impact(context: Context, arguments: ImpactInput) -> results.Impact:
-    """What a change breaks: callers, the tests to run, open issues and remembered decisions."""
+    """What a change breaks: callers, uses, routes, tests to run, issues and decisions.
+    After editing, call it with diff "HEAD": `broken` lists the code left behind."""
     if bool(arguments.target) == (arguments.diff is not None):
         raise UsageError("Give either a target or a diff.", "For uncommitted work: impact --diff")
     if arguments.diff is None:

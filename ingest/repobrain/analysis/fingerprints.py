@@ -103,6 +103,11 @@ def _is_inside(line: str, indent: int) -> bool:
     return not bare or depth > indent or (depth == indent and bare.startswith((")", "{", "}")))
 
 
+def essence(text: str) -> str:
+    """A digest of source text that comments and layout do not change."""
+    return _digest(_COMMENT.sub("", text))
+
+
 def _digest(text: str) -> str:
     plain = _LAYOUT.sub("", text).replace("'", '"')
     return hashlib.sha256(plain.encode(errors="surrogateescape")).hexdigest()[:16]

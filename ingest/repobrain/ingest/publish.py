@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
+from typing import get_args
 
 from repobrain.graph import bulk, names
 from repobrain.graph.bulk import Values
@@ -17,6 +18,7 @@ from repobrain.graph.schema import (
     properties_for,
 )
 from repobrain.ingest.parts import Delta, EdgeKey, Parts
+from repobrain.model.code import LinkType
 from repobrain.model.errors import QueryError
 from repobrain.model.ids import label_of
 
@@ -51,9 +53,9 @@ def _set_meta(meta: Meta) -> Statement:
 
 
 def _note_relinked(delta: Delta, previous: str) -> Statement:
-    """Lets the service keep the calls that it has read, but for those into these nodes."""
+    """Lets the service keep the links that it has read, but for those into these nodes."""
     edges = (*delta.removed_edges, *(key for key, _ in delta.added_edges))
-    relinked = sorted({target for kind, _, target in edges if kind in ("CALLS", "MAY_CALL")})
+    relinked = sorted({target for kind, _, target in edges if kind in get_args(LinkType)})
     note = "MATCH (m:Meta) SET m.follows = $previous, m.relinked = $relinked"
     return Statement(note, {"previous": previous, "relinked": relinked})
 

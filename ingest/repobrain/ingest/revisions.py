@@ -11,8 +11,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from repobrain.analysis.file_roles import is_unread
 from repobrain.analysis.languages import LANGUAGES, language_of, may_hold_code
-from repobrain.analysis.moves import match_moves
 from repobrain.analysis.routes.linker import Routing
 from repobrain.ingest.cache import Cache, UnusableCacheError
 from repobrain.ingest.history.commits import blob_reader, compare, file_change
@@ -20,24 +20,16 @@ from repobrain.ingest.history.gitlog import RAW_DIFF, parse_diff
 from repobrain.ingest.history.uncommitted import blobs_at, changes_since
 from repobrain.ingest.ignore import IgnoreRules
 from repobrain.ingest.routes import RouteFacts
-from repobrain.ingest.sources import FileState, holds_tests, parse
+from repobrain.ingest.sources import FileState, blob_ids, holds_tests, parse
 from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree
 from repobrain.model.code import Definition, Link, SourceUpdate
 from repobrain.model.errors import GitError
 from repobrain.model.history import FileChange
-from repobrain.model.ids import symbol_id
 from repobrain.model.routes import RouteFact
 from repobrain.system import git
 
 # A resolver may keep its working state in its module.
 _one_at_a_time = threading.Lock()
-
-
-@dataclass(frozen=True, slots=True)
-class FunctionChange:
-    status: str  # "edited", "added", "removed", "moved" or "renamed"
-    before: str  # its id on each side; "" where it is absent
-    after: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,27 +84,18 @@ def source_at(objects: git.Blobs, revision: str, path: str) -> bytes:
 
 
 def changes_in_checkout(folder: Path, tree: Worktree, base: str) -> list[FileChange]:
-    """In source files, between a commit and the files as they were last ingested."""
+    """Between a commit and the files as they were last ingested, without prose and pictures."""
     with FileLock(folder / "ingest.lock", mode=0o600), closing(_cache(folder)) as cache:
-        return changes_since(tree, cache.state.get("files") or {}, base)
-
-
-def function_changes(files: list[FileChange]) -> list[FunctionChange]:
-    moved, removed, added = match_moves(files)
-    found = [FunctionChange("removed", old.id, "") for old in removed]
-    found += [FunctionChange("added", "", new.id) for new in added]
-    for old, new in moved:
-        status = "moved" if old.symbol.hash == new.symbol.hash else "edited"
-        found.append(FunctionChange("renamed" if old.name != new.name else status, old.id, new.id))
-    for file in files:
-        for before, after in file.symbols:
-            if before and after:
-                ids = (
-                    symbol_id(after.kind, path, after.key) for path in (file.old_path, file.path)
-                )
-                found.append(FunctionChange("edited", *ids))
-    functions = (c for c in found if (c.after or c.before).startswith("function:"))
-    return sorted(functions, key=lambda change: change.after or change.before)
+        found = changes_since(tree, cache.state.get("files") or {}, base)
+    committed, left_out = blobs_at(tree.root, base), tuple(tree.skipped)
+    for path in sorted(filter(is_unread, committed.keys() | tree.files.keys())):
+        content = tree.read(path)
+        if path.startswith(left_out) or len(content) > LARGEST_SOURCE or b"\0" in content:
+            continue
+        status = "D" if path not in tree.files else "M" if path in committed else "A"
+        if status != "M" or committed[path] not in blob_ids(tree, content):
+            found.append(FileChange(path, path, status, False, ()))
+    return found
 
 
 def overlay_at(folder: Path, root: Path, revision: str) -> Overlay:

@@ -106,6 +106,13 @@ def parse(language: Language, path: str, source: bytes) -> ParsedFile | str:
         return failure(error)
 
 
+def blob_ids(tree: Worktree, source: bytes) -> tuple[str, ...]:
+    """git's ids for the content: as it is, and with LF line ends."""
+    algorithm = "sha256" if len(tree.head) == 64 else "sha1"
+    forms = dict.fromkeys((source, source.replace(b"\r\n", b"\n")))
+    return tuple(hashlib.new(algorithm, b"blob %d\0%b" % (len(f), f)).hexdigest() for f in forms)
+
+
 def holds_tests(path: str, parsed: ParsedFile) -> bool:
     language = language_of(path)
     by_path = bool(language and language.is_test_file(path))
@@ -135,9 +142,7 @@ def _read_file(tree: Worktree, path: str, mark: str, was: FileState) -> _Read:
         return FileState(mark), None, b""
     if len(source) > LARGEST_SOURCE:
         return FileState(mark, problem=f"over {LARGEST_SOURCE >> 20} MB"), None, b""
-    algorithm = "sha256" if len(tree.head) == 64 else "sha1"
-    forms = dict.fromkeys((source, source.replace(b"\r\n", b"\n")))
-    blobs = tuple(hashlib.new(algorithm, b"blob %d\0%b" % (len(f), f)).hexdigest() for f in forms)
+    blobs = blob_ids(tree, source)
     if blobs == was.blobs:
         return was._replace(mark=mark), None, b""
     if reason := tree.rules.skip_reason(language, path, source):

@@ -7,7 +7,8 @@ import shlex
 from repobrain.cli.render.memory import render_memories
 from repobrain.cli.render.nodes import name, place, title
 from repobrain.cli.terminal import Part, Terminal, bold, cyan, dim, green, red, yellow
-from repobrain.model.results.questions import Caller, Impact
+from repobrain.model.code import GUESSED_USES
+from repobrain.model.results.questions import IMPACT, LIMITS, Caller, Hop, Impact
 
 _LONGEST_CHAIN_SHOWN = 4
 _TESTS_IN_COMMAND = 3
@@ -19,21 +20,34 @@ def impact(terminal: Terminal, result: Impact) -> None:
         title(terminal, result["target"])
     elif not _changed(terminal, result):
         return
+    _broken(terminal, result)
+    if result["uses"]:
+        terminal.heading("Uses", dim(f"{totals['uses']:,}"))
+        terminal.table([dim(use["how"]), name(use), place(use)] for use in result["uses"])
+        terminal.more(len(result["uses"]), totals["uses"])
     possible = totals["callers"] - totals["resolved_callers"]
     summary = f"{totals['resolved_callers']:,} resolved"
     if possible:
         summary += f", {possible:,} possible"
-    terminal.heading("Callers", dim(f"{summary}, to depth {result['depth']}"))
-    _callers(terminal, result["callers"], totals["callers"])
-    if not result["callers"]:
-        terminal.line(dim("  None found outside the tests. Outside code may still call it."))
-    if result["dependents"]:
-        terminal.heading("Dependents", dim(f"{totals['dependents']:,}"))
+    if result["callers"] or not (result["uses"] or result["routes"]):
+        terminal.heading("Callers", dim(f"{summary}, to depth {result['depth']}"))
+        _callers(terminal, result["callers"], totals["callers"])
+        if not result["callers"]:
+            terminal.line(dim("  None found outside the tests. Outside code may still call it."))
+    if dependents := [node for node in result["dependents"] if node["relation"] != "USES"]:
+        terminal.heading("Dependents")
         terminal.table(
             [dim(node["relation"].lower()), name(node), place(node) if "line" in node else ""]
-            for node in result["dependents"]
+            for node in dependents
         )
         terminal.more(len(result["dependents"]), totals["dependents"])
+    if result["routes"]:
+        terminal.heading("Routes", dim(f"{totals['routes']:,}"))
+        _callers(terminal, result["routes"], totals["routes"])
+    if result["text_matches"]:
+        terminal.heading("Text matches", dim(f"{totals['text_matches']:,}, not analysed"))
+        terminal.table([match["word"], place(match)] for match in result["text_matches"])
+        terminal.more(len(result["text_matches"]), totals["text_matches"])
     _tests(terminal, result)
     if direct := [helper for helper in result["test_helpers"] if helper["depth"] == 1]:
         terminal.heading("Test code that calls it")
@@ -72,6 +86,27 @@ def _changed(terminal: Terminal, result: Impact) -> bool:
     return True
 
 
+def _broken(terminal: Terminal, result: Impact) -> None:
+    if broken := result.get("broken"):
+        terminal.heading("Broken", dim(f"{result['totals']['broken']:,}"))
+        terminal.table(
+            [red("✗") if b["certain"] else yellow("?"), place(b), b["needs"], dim(b["problem"])]
+            for b in broken
+        )
+        terminal.more(len(broken), result["totals"]["broken"])
+
+
+def _test_rows(terminal: Terminal, tests: list[Caller]) -> None:
+    terminal.table(
+        [
+            green("✓") if test["observed"] else " " if test["resolved"] else yellow("?"),
+            test["title"],
+            _route(test) if not test["observed"] else "",
+        ]
+        for test in tests
+    )
+
+
 def _callers(terminal: Terminal, callers: list[Caller], total: int) -> None:
     terminal.table(
         [
@@ -92,14 +127,17 @@ def _tests(terminal: Terminal, result: Impact) -> None:
     if not tests:
         terminal.prose(_why_no_tests(result), "  ", "2")
         return
-    terminal.table(
-        [
-            green("✓") if test["observed"] else " " if test["resolved"] else yellow("?"),
-            test["title"],
-            _route(test) if not test["observed"] else "",
-        ]
-        for test in tests
-    )
+    first = tests[: totals["first_tests"]]
+    if first and totals["tests"] > LIMITS[IMPACT]:
+        terminal.line("  Run these first:")
+        _test_rows(terminal, first)
+        # The rest are listed where a larger limit asks for them.
+        tests = tests if len(tests) > LIMITS[IMPACT] else first
+        if tests is not first:
+            terminal.line("  Then:")
+            _test_rows(terminal, tests[len(first) :])
+    else:
+        _test_rows(terminal, tests)
     terminal.more(len(tests), totals["tests"])
     if any(test["through_outside"] for test in tests):
         terminal.line(dim("  ⇢ [outside] is where a chain leaves the repository and comes back."))
@@ -125,13 +163,17 @@ def _why_no_tests(result: Impact) -> str:
     )
 
 
+def _is_guess(step: Hop) -> bool:
+    return step["type"] == "MAY_CALL" or step["how"] in GUESSED_USES
+
+
 def _route(entry: Caller) -> list[Part]:
     """→ is a resolved call, and ⇢ a possible one."""
     parts: list[Part] = []
     steps = entry["chain"]
     for at, step in enumerate(steps):
         hidden = len(steps) > _LONGEST_CHAIN_SHOWN and 0 < at < len(steps) - 1
-        if step["type"] == "MAY_CALL" and (not hidden or step["how"] == "outside"):
+        if _is_guess(step) and (not hidden or step["how"] == "outside"):
             parts += [yellow(f"⇢ [{step['how']}] "), dim(f"{step['to']} ")]
         elif not hidden:
             parts.append(dim(f"→ {step['to']} "))

@@ -8,7 +8,7 @@ from itertools import islice
 from urllib.parse import quote
 
 from repobrain.agent.review.markup import Markdown, Plain
-from repobrain.analysis.languages import language_of
+from repobrain.model.kinds import CALLABLE_KINDS
 from repobrain.model.results.common import BriefNode
 from repobrain.model.results.questions import Caller, Expert
 from repobrain.model.results.review import (
@@ -18,6 +18,7 @@ from repobrain.model.results.review import (
     HistoryNote,
     ImpactNote,
     PastChange,
+    Relanded,
     StaleMemory,
     Task,
     Undone,
@@ -53,7 +54,8 @@ class Comment:
 
     def concerns(self) -> list[str]:
         kinds = (
-            self._some(self._left_behind(), "call", "left behind"),
+            [self._relanded(entry) for entry in self.history["relanded"]],
+            self._some(self._left_behind(), "use", "left behind"),
             self._some(
                 [self._undone(entry) for entry in self.history["undone"]], "fix", "touched", "fixes"
             ),
@@ -75,14 +77,16 @@ class Comment:
         yield from (node for path in impact.get("paths", ()) for node in path["nodes"])
         yield from (node for person in self.reviewers for node in (person, *person["evidence"]))
         findings: list[Finding] = [*history["undone"], *history["background"]]
-        for change in (finding["change"] for finding in findings):
+        reverts = (entry["change"] for entry in history["relanded"])
+        for change in (*(finding["change"] for finding in findings), *reverts):
             yield from filter(None, [change["commit"], change["pr"], change["author"]])
             yield from change["issues"]
 
     def _blocks(self, summary: str) -> list[str]:
         functions, concerns = self.impact["functions"], self.concerns()
         title = self._as.strong("RepoBrain:")
-        if not concerns and not any(function["before"] for function in functions):
+        is_new = not any(function["before"] for function in functions)
+        if not concerns and is_new and not self.task["loose"]:
             ask = self._ask() or "Nothing in the history speaks against it."
             return list(filter(None, [f"{title} {self._harmless()}\n{ask}", self._unseen()]))
         verdict = (
@@ -90,6 +94,8 @@ class Comment:
             if concerns
             else "Found no caller left behind, and no earlier fix undone."
         )
+        if not concerns and self.impact["blind_spots"]:
+            verdict = "Part of it could not be checked."
         blocks = [f"{title} {self._scope()} {verdict}", self._as.text(summary), "\n".join(concerns)]
         blocks += [self._unseen(), self._context(), self._ask(), *self._folds()]
         return list(filter(None, blocks))
@@ -117,12 +123,13 @@ class Comment:
         names = listed(
             [self._as.code(shortened(f["path"], _LONGEST_NAME)) for f in files[:2]], len(files)
         )
-        text = f"No function changed in {touched} ({names})."
-        is_code = any(language_of(file["path"]) for file in files)
-        return f"{text} Code outside functions is not analysed." if is_code else text
+        return f"No code changed in {touched} ({names})."
 
     def _scope(self) -> str:
         functions = self.impact["functions"]
+        if not functions and (loose := self.task["loose"]):
+            names = [self._as.code(shortened(path, _LONGEST_NAME)) for path in loose[:_NAMED]]
+            return f"This changes {listed(names, len(loose))}."
         if not functions:
             return self._harmless()
         groups = {
@@ -144,12 +151,21 @@ class Comment:
             caller = entry["caller"] | {"line": entry["line"]}
             lead = self._as.strong("Left behind:" if entry["certain"] else "Possibly left behind:")
             name = self._as.code(entry["function"]["label"])
+            role = "user" if entry["function"]["kind"] not in CALLABLE_KINDS else "caller"
             problem = self._as.text(entry["problem"])
             points.append(
-                f"{lead} {self._function(caller)} at {self._place(caller)}, a caller of {name}, "
+                f"{lead} {self._function(caller)} at {self._place(caller)}, a {role} of {name}, "
                 f"{problem}."
             )
         return points
+
+    def _relanded(self, entry: Relanded) -> str:
+        example = self._as.code(shortened(entry["example"], 70))
+        return (
+            f"{self._as.strong('This was reverted before:')} it adds back "
+            f"{counted(entry['lines'], 'line')}, such as {example}, removed by "
+            f"{self._change(entry['change'], reason=True)}"
+        )
 
     def _undone(self, entry: Undone) -> str:
         verb = "removes" if entry["removed"] else "rewrites"

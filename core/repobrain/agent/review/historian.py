@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from repobrain.agent.review.board import HISTORY, IMPACT, TASK, Board
-from repobrain.agent.review.removals import Removal, authors_of, removals
+from repobrain.agent.review.removals import Removal, authors_of, patch_of, removals, telling_lines
+from repobrain.analysis.file_roles import is_program
 from repobrain.graph.schema import is_sweeping
 from repobrain.memory.operations import memories_about
 from repobrain.model.ids import commit_id, file_id, path_of
@@ -17,6 +18,7 @@ from repobrain.model.results.review import (
     ChangedFunction,
     HistoryNote,
     PastChange,
+    Relanded,
     StaleMemory,
     Task,
     Undone,
@@ -34,6 +36,7 @@ _MOST_FUNCTIONS = 12
 _CHANGES_WEIGHED = 12
 _CHANGES_PER_FUNCTION = 2
 _NARROW_CHANGE = 3
+_MOST_REVERTS = 20
 _SMALL_FIX = 8  # functions, tests included
 _FIX = re.compile(
     r"\b(?:(?:hot|bug)?fix\w*|bugs?|regress\w+|revert\w*|leak\w*|crash\w*|avoid\w*|prevent\w*|guard\w*|"
@@ -58,16 +61,50 @@ def run(board: Board) -> None:
         background += _background(board, task, existing, removed)
         background.sort(key=lambda entry: entry["change"]["date"] or "", reverse=True)
     memories = _memories(board, task)
+    relanded = list(_relanded(board, task))[:1]
     text = tallied(
+        (len(relanded), "revert undone", "reverts undone"),
         (len(background), "earlier change found", "earlier changes found"),
         (len(undone), "fix may be undone", "fixes may be undone"),
         (len(memories), "memory goes stale", "memories go stale"),
     )
     board.write(
         HistoryNote(
-            agent=HISTORY, text=text, undone=undone, background=background, memories=memories
+            agent=HISTORY,
+            text=text,
+            relanded=relanded,
+            undone=undone,
+            background=background,
+            memories=memories,
         )
     )
+
+
+def _relanded(board: Board, task: Task) -> Iterator[Relanded]:
+    """The reverts, newest first, most of whose removed lines the change adds again."""
+    files = [f for f in task["files"] if is_program(f["path"]) or f["path"] in task["loose"]]
+    paths = [path for file in files[:_MOST_FILES] for path in (file["old_path"], file["path"])]
+    if not paths:
+        return
+    removed, added = patch_of(board.objects, task["base"], task["head"], paths)
+    adding = telling_lines(added, (text for _, text in removed))
+    rows = board.reader.around(
+        map(file_id, paths),
+        "MATCH (n)<-[:MODIFIED]-(c:Commit) WHERE toLower(c.subject) CONTAINS 'revert' "
+        "OR c.body CONTAINS 'This reverts' RETURN DISTINCT c.id AS id",
+    )
+    reverts = sorted(board.reader.nodes({row["id"] for row in rows}), key=lambda c: -c["time"])
+    for revert in reverts[:_MOST_REVERTS] if adding else ():
+        sha = revert["sha"]
+        is_earlier = git.ask(board.objects, "merge-base", sha, task["base"]) == sha
+        if not is_earlier or not git.commit_named(board.objects, f"{sha}^"):
+            continue
+        removed, added = patch_of(board.objects, f"{sha}^", sha, paths)
+        taken = telling_lines((text for _, text in removed), added)
+        back = [line for letters, line in adding.items() if letters in taken]
+        if 2 * len(back) > len(taken) or (len(back) > 2 and 2 * len(back) > len(adding)):
+            change = _change(board.reader, revert)
+            yield {"change": change, "lines": len(back), "example": max(back[:5], key=len)}
 
 
 def _undone(

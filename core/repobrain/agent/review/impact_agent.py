@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import lru_cache, partial
 from itertools import zip_longest
 
 from repobrain.agent.review.board import IMPACT, TASK, Board
-from repobrain.agent.review.task import Sides, in_product
-from repobrain.analysis.languages import arguments_of, conventions_of
-from repobrain.analysis.signatures import Signature, is_stricter, misfit
-from repobrain.ingest.revisions import FunctionChange, overlay_at, source_at
-from repobrain.model.ids import SymbolId, file_id
+from repobrain.agent.review.task import in_product, sides_of
+from repobrain.analysis.languages import conventions_of, language_of
+from repobrain.ingest.differences import DefinitionChange
+from repobrain.ingest.revisions import overlay_at
+from repobrain.model.ids import file_id, kind_of
 from repobrain.model.results.questions import Caller
 from repobrain.model.results.review import ImpactNote, LeftBehind, Task
-from repobrain.queries.calls import CallGraph, is_resolved
-from repobrain.queries.diffs import CallsAt, left_behind
+from repobrain.queries.broken import Break
+from repobrain.queries.calls import CallGraph
+from repobrain.queries.diffs import CallsAt, damage_of, parts_of
 from repobrain.queries.impact import impact
+from repobrain.queries.loading import Loading
 from repobrain.queries.reader import Reader, brief
 from repobrain.queries.reading import filled_cache
+from repobrain.queries.spread import Spread
 from repobrain.system import git
-from repobrain.text.wording import tallied
+from repobrain.text.wording import listed, tallied
 
 _DEPTH = 3
 _LISTED = 30
@@ -41,11 +42,14 @@ def run(board: Board) -> None:
         tests=[],
         issues=[],
         totals={},
+        blind_spots=[],
     )
-    if changed:
+    if changed or task["loose"]:
         _trace(board, task, note)
+    functions = sum(change["kind"] == "function" for change in changed)
     note["text"] = tallied(
-        (len(changed), "function changed", "functions changed"),
+        (functions, "function changed", "functions changed"),
+        (len(changed) - functions, "other definition changed", "other definitions changed"),
         (note["totals"].get("callers", 0), "caller affected", "callers affected"),
         (len(note["left_behind"]), "call left behind", "calls left behind"),
         (note["totals"].get("tests", 0), "test to run", "tests to run"),
@@ -59,13 +63,37 @@ def _trace(board: Board, task: Task, note: ImpactNote) -> None:
     changed = note["functions"]
     calls = _calls_at(board, task["head"])
     present = [change["id"] for change in changed if change["status"] != "removed"]
+    changes = {
+        c["id"]: DefinitionChange(
+            c["status"],
+            c["before"]["id"] if c["before"] else "",
+            "" if c["status"] == "removed" else c["id"],
+        )
+        for c in task["changed"]
+    }
+    calls.describe(map(file_id, task["loose"]))
     with git.Blobs(board.objects) as objects:
-        read = lru_cache(maxsize=64)(partial(source_at, objects, task["head"]))
-        stranded = list(_calling_the_gone(board, task, calls, read))
-        stranded += _misfits(task, Sides(objects, task["base"], task["head"]), calls, read)
-    reach = impact(calls, present, _DEPTH, _LISTED)
+        damage = damage_of(
+            filled_cache(board.context, board.reader.checkout),
+            lambda: _calls_at(board, task["base"]),
+            calls,
+            list(changes.values()),
+            sides_of(objects, task["base"], task["head"]),
+        )
+    stranded = [_left_behind(calls.reader, task, each) for each in damage.breaks]
+    parts = parts_of([changes[change["id"]] for change in changed], task["loose"], damage)
+    reach = impact(calls, parts, _DEPTH, _LISTED)
+    note["blind_spots"] = reach["blind_spots"]
+    if outside := [path for path in task["loose"] if language_of(path)]:
+        note["blind_spots"].append(
+            f"Code outside any definition changed in {listed(outside[:3], len(outside))}, which "
+            "may affect all that imports it."
+        )
+    changed = [change for change in changed if change["kind"] == "function"]
+    loading = Loading(calls)
     tested = _reachable_from_tests(calls) if reach["totals"]["suite"] else set(present)
     unreached = (c for c in changed if c["id"] not in tested and c["status"] in ("edited", "added"))
+    unreached = (c for c in unreached if not Spread(calls, [c["id"]], loading).meets_a_test())
     # The language calls these by itself, in more ways than the graph shows.
     untested = [c for c in unreached if not conventions_of(c["path"]).is_special(c["name"])]
     if any(change["test"] for change in task["changed"]):
@@ -73,7 +101,8 @@ def _trace(board: Board, task: Task, note: ImpactNote) -> None:
         untested = [c for c in untested if not c["before"] and not calls.into([c["id"]])[c["id"]]]
     note |= {"left_behind": stranded, "untested": untested, "callers": reach["callers"]}
     note |= {"issues": reach["issues"], "totals": reach["totals"], "paths": reach["paths"]}
-    note["tests"] = _first_tests(calls, task, present) or reach["tests"]
+    in_turn = [] if stranded else _first_tests(calls, task, present)
+    note["tests"] = in_turn or reach["tests"]
 
 
 def _first_tests(calls: CallsAt, task: Task, present: list[str]) -> list[Caller]:
@@ -81,7 +110,7 @@ def _first_tests(calls: CallsAt, task: Task, present: list[str]) -> list[Caller]
     if len(present) > _TAKING_TURNS:
         return []
     own = [c["id"] for c in task["changed"] if c["id"] in calls.tests()]
-    ranked = [impact(calls, [node_id], 1, _LISTED)["tests"] for node_id in present]
+    ranked = [impact(calls, [[node_id]], 1, _LISTED)["tests"] for node_id in present]
     in_turn = [test for row in zip_longest(*ranked) for test in row if test]
     tests = {test["id"]: test for test in sorted(in_turn, key=lambda test: test["id"] not in own)}
     return list(tests.values())[:_LISTED]
@@ -94,69 +123,23 @@ def _calls_at(board: Board, revision: str) -> CallsAt:
     reader = Reader(ours.graph, meta, ours.checkout, conventions_of)
     folder = filled_cache(board.context, ours.checkout)
     calls = CallsAt(reader, overlay_at(folder, board.objects, revision))
-    calls.describe([*calls.definitions, *map(file_id, calls.overlay.definitions)])
+    routes = calls.overlay.routing.routes if calls.overlay.routing else ()
+    calls.describe([*calls.definitions, *map(file_id, calls.overlay.definitions), *routes])
     return calls
 
 
-def _calling_the_gone(
-    board: Board, task: Task, calls: CallsAt, read: Callable[[str], bytes]
-) -> Iterator[LeftBehind]:
-    earlier = {c["before"]["id"]: c for c in task["changed"] if c["before"]}
-    changes = [
-        FunctionChange(c["status"], old, "" if c["status"] == "removed" else c["id"])
-        for old, c in earlier.items()
-    ]
-    if all(change.before == change.after for change in changes):
-        return
-    for step in left_behind(_calls_at(board, task["base"]), calls, changes, read):
-        function = earlier[step.target]
-        yield {
-            "function": function | {"label": SymbolId.parse(step.target).key},
-            "caller": brief(calls.reader.node(step.source)),
-            "line": step.line,
-            "certain": is_resolved(step),
-            "problem": f"still calls it, and it is {function['status'].replace('edited', 'moved')}",
-        }
-
-
-def _misfits(
-    task: Task, sides: Sides, calls: CallsAt, read: Callable[[str], bytes]
-) -> Iterator[LeftBehind]:
-    changed = in_product(task)
-    edited = {change["id"] for change in changed}
-    for change in changed:
-        if not change["before"] or change["signature"] in (None, change["before"]["signature"]):
-            continue
-        was, _ = sides.definition(task["base"], change["before"]["id"])
-        now, _ = sides.definition(task["head"], change["id"])
-        if not was or not now or was.parameters is None or now.parameters is None:
-            continue
-        old, new = Signature.of(was.parameters), Signature.of(now.parameters)
-        if not is_stricter(old, new):
-            continue
-        conventions = conventions_of(change["path"])
-        if change["path"].endswith(conventions.optional_arguments):
-            old, new = (replace(side, required=frozenset()) for side in (old, new))
-        is_constructor = change["name"] in conventions.constructors
-        names = change["label"].split(".")[-2:] if is_constructor else [change["name"]]
-        for step in filter(is_resolved, calls.into([change["id"]])[change["id"]]):
-            caller = calls.reader.node(step.source)
-            arguments = arguments_of(caller["path"], read(caller["path"]), step.line, names)
-            if arguments is not None:
-                problem = misfit(arguments, old, new, edited=step.source in edited)
-            else:
-                # The call cannot be read. Whoever edited the caller has seen it.
-                grew = len(new.required) > len(old.required) and step.how != "fixture"
-                is_unseen = grew and step.source not in edited
-                problem = "was not updated for its new signature" if is_unseen else ""
-            if problem:
-                yield {
-                    "function": change,
-                    "caller": brief(caller),
-                    "line": step.line,
-                    "certain": arguments is not None,
-                    "problem": problem,
-                }
+def _left_behind(reader: Reader, task: Task, found: Break) -> LeftBehind:
+    target = found.step.target
+    changes = (c for c in task["changed"] if target in (c["id"], c["before"] and c["before"]["id"]))
+    needed = brief(reader.node(target)) if kind_of(target) == "route" else next(changes).copy()
+    needed["label"] = found.needs
+    return {
+        "function": needed,
+        "caller": brief(reader.node(found.step.source)),
+        "line": found.step.line,
+        "certain": found.certain,
+        "problem": found.problem,
+    }
 
 
 def _reachable_from_tests(calls: CallGraph) -> set[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
@@ -32,17 +32,14 @@ class Removal(NamedTuple):
 
 
 def removals(objects: Path, base: str, head: str, files: Sequence[ChangedFile]) -> list[Removal]:
-    """The lines taken away. One that went to another of the files counts as moved too."""
+    """The lines taken away. One that went to any other file counts as moved too."""
     removed: list[tuple[str, int, str]] = []
     added: dict[str, list[str]] = {}
     for file in files:
-        paths = dict.fromkeys((file["old_path"], file["path"]))
-        options = ("-U0", "-w", "-M", "--no-ext-diff", "--no-textconv", "--no-color")
-        patch = git.run(objects, "diff", *options, base, head, "--", *paths)
-        lines, fresh = read_patch(patch.decode(errors="replace"))
+        lines, fresh = patch_of(objects, base, head, (file["old_path"], file["path"]))
         removed += [(file["old_path"], number, text) for number, text in lines]
         added[file["old_path"]] = fresh
-    arrived = _letters("".join(line for lines in added.values() for line in lines))
+    arrived = _letters("".join(patch_of(objects, base, head, ())[1]))
 
     def fate(path: str, text: str) -> str:
         if _letters(text) in arrived:
@@ -54,6 +51,21 @@ def removals(objects: Path, base: str, head: str, files: Sequence[ChangedFile]) 
         for path, number, text in removed
         if len(_letters(text)) >= _LEAST_LETTERS and not _IMPORT.match(text)
     ]
+
+
+def patch_of(
+    objects: Path, base: str, head: str, paths: Sequence[str]
+) -> tuple[list[tuple[int, str]], list[str]]:
+    options = ("-U0", "-w", "-M", "--no-ext-diff", "--no-textconv", "--no-color")
+    patch = git.run(objects, "diff", *options, base, head, "--", *dict.fromkeys(paths))
+    return read_patch(patch.decode(errors="replace"))
+
+
+def telling_lines(lines: Iterable[str], without: Iterable[str]) -> dict[str, str]:
+    """By their letters, those that are distinctive, no imports, and not among the others."""
+    others = set(map(_letters, without))
+    found = {_letters(line): line.strip() for line in lines if not _IMPORT.match(line)}
+    return {k: line for k, line in found.items() if len(k) >= _LEAST_LETTERS and k not in others}
 
 
 def read_patch(patch: str) -> tuple[list[tuple[int, str]], list[str]]:

@@ -26,7 +26,8 @@ _PROMPT = (
 def run(board: Board) -> None:
     task, impact, meta = board.read(TASK), board.read(IMPACT), board.reader.meta
     reviewers = _reviewers(board, task, impact)
-    comment = Comment(meta.web_url, task, impact, board.read(HISTORY), reviewers, in_both(meta))
+    unseen = [*impact["blind_spots"], *in_both(meta)]
+    comment = Comment(meta.web_url, task, impact, board.read(HISTORY), reviewers, unseen)
     model = board.context.model
     summary, unverified = (
         _summary(board, model, comment) if model and comment.concerns() else ("", [])

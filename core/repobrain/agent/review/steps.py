@@ -60,4 +60,5 @@ def review_change(
         "paths": impact.pop("paths", []),
         "notes": (impact, board.read(HISTORY), last_note),
         "resumed": resumed,
+        "blind_spots": impact["blind_spots"],
     }

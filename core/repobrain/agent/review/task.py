@@ -1,18 +1,17 @@
-"""The first step: exactly which functions a change edits, adds and removes."""
+"""The first step: exactly which definitions a change edits, adds and removes."""
 
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from functools import partial
 
 from repobrain.agent.review.board import Board
-from repobrain.analysis.languages import language_of
+from repobrain.ingest.differences import DefinitionChange, Side, Sides
 from repobrain.ingest.history.gitlog import read_log
 from repobrain.ingest.history.messages import co_authors
-from repobrain.ingest.revisions import FunctionChange, changes_between, function_changes, source_at
-from repobrain.ingest.sources import holds_tests
+from repobrain.ingest.revisions import changes_between, source_at
 from repobrain.model.code import Definition
-from repobrain.model.ids import path_of, symbol_id
+from repobrain.model.ids import path_of
 from repobrain.model.results.review import ChangedFunction, Task
 from repobrain.queries.reader import Reader
 from repobrain.system import git
@@ -29,11 +28,11 @@ def open_task(board: Board, base: str, head: str, number: int, title: str, login
     )
     written = [commit for commit in commits if len(commit.parents) < 2]
     identities = {i for commit in written for i in (commit.author, *co_authors(commit))}
-    changes = function_changes(files)
-    in_graph = _graph_ids(board.reader, changes)
     with git.Blobs(board.objects) as objects:
-        sides = Sides(objects, base, head)
-        changed = [sides.describe(change, in_graph.get(change)) for change in changes]
+        sides = sides_of(objects, base, head)
+        changes, loose = sides.definition_changes(files), sides.loose_edits(files)
+        in_graph = _graph_ids(board.reader, changes)
+        changed = [_described(sides, change, in_graph.get(change)) for change in changes]
     task: Task = {
         "number": number or None,
         "title": title or (written[-1].subject if written else ""),
@@ -43,6 +42,7 @@ def open_task(board: Board, base: str, head: str, number: int, title: str, login
         "login": login.lower(),
         "files": [{"path": f.path, "old_path": f.old_path, "status": f.status} for f in files],
         "changed": changed,
+        "loose": loose,
     }
     board.open(task, sorted(set(in_graph.values())))
 
@@ -52,56 +52,45 @@ def in_product(task: Task) -> list[ChangedFunction]:
     return [c for c in task["changed"] if not c["test"] and not c["only_docs"]]
 
 
-class Sides:
-    """The code before and after the change."""
+def sides_of(objects: git.Blobs, base: str, head: str) -> Sides:
+    return Sides(*(Side(partial(source_at, objects, revision)) for revision in (base, head)))
 
-    def __init__(self, objects: git.Blobs, base: str, head: str) -> None:
-        self._objects, self._base, self._head = objects, base, head
-        self._file = lru_cache(maxsize=16)(self._parse)
 
-    def describe(self, change: FunctionChange, graph_id: str | None) -> ChangedFunction:
-        old, old_text = self.definition(self._base, change.before)
-        new, new_text = self.definition(self._head, change.after)
-        node_id, shown = change.after or change.before, new or old
-        assert shown
-        return {
-            "id": node_id,
-            "kind": shown.kind,
-            "label": shown.local,
-            "qname": shown.qname,
-            "name": shown.name,
-            "path": path_of(node_id),
-            "line": shown.line,
-            "status": change.status,
-            "test": shown.in_tests
-            or self._file(self._head if new else self._base, path_of(node_id))[2],
-            "only_docs": change.status == "edited"
-            and old is not None
-            and _without_docs(old_text, old) == _without_docs(new_text, shown),
-            "signature": _header(new) if new else None,
-            "before": {
-                "id": change.before,
-                "signature": _header(old),
-                "lines": [_doc_lines(old_text, old).stop or old.first_line, old.end_line],
-            }
-            if old
-            else None,
-            "graph_id": graph_id,
+def _described(sides: Sides, change: DefinitionChange, graph_id: str | None) -> ChangedFunction:
+    old, old_text = _with_text(sides.before, change.before)
+    new, new_text = _with_text(sides.after, change.after)
+    node_id, shown = change.after or change.before, new or old
+    assert shown
+    side = sides.after if new else sides.before
+    return {
+        "id": node_id,
+        "kind": shown.kind,
+        "label": shown.local,
+        "qname": shown.qname,
+        "name": shown.name,
+        "path": path_of(node_id),
+        "line": shown.line,
+        "status": change.status,
+        "test": shown.in_tests or side.version(path_of(node_id)).is_test,
+        "only_docs": change.status == "edited"
+        and old is not None
+        and _without_docs(old_text, old) == _without_docs(new_text, shown),
+        "signature": _header(new) if new else None,
+        "before": {
+            "id": change.before,
+            "signature": _header(old),
+            "lines": [_doc_lines(old_text, old).stop or old.first_line, old.end_line],
         }
+        if old
+        else None,
+        "graph_id": graph_id,
+    }
 
-    def definition(self, revision: str, node_id: str) -> tuple[Definition | None, list[str]]:
-        if not node_id:
-            return None, []
-        definitions, lines, _ = self._file(revision, path_of(node_id))
-        found = definitions.get(node_id)
-        return found, lines[found.first_line - 1 : found.end_line] if found else []
 
-    def _parse(self, revision: str, path: str) -> tuple[dict[str, Definition], list[str], bool]:
-        language, source = language_of(path), source_at(self._objects, revision, path)
-        assert language
-        parsed = language.parse(path, source)
-        definitions = {symbol_id(d.kind, path, d.key): d for d in parsed.definitions}
-        return definitions, language.decode(source).split("\n"), holds_tests(path, parsed)
+def _with_text(side: Side, node_id: str) -> tuple[Definition | None, list[str]]:
+    if found := side.definition(node_id):
+        return found, side.version(path_of(node_id)).lines[found.first_line - 1 : found.end_line]
+    return None, []
 
 
 def _header(definition: Definition) -> str:
@@ -127,7 +116,7 @@ def _without_docs(lines: list[str], definition: Definition) -> list[str]:
     return [line for number, line in numbered if number not in docs and line.strip()]
 
 
-def _graph_ids(reader: Reader, changes: list[FunctionChange]) -> dict[FunctionChange, str]:
+def _graph_ids(reader: Reader, changes: list[DefinitionChange]) -> dict[DefinitionChange, str]:
     """Each function's node in the graph, whose checkout may be before, after or beside it."""
     ids = sorted({i for change in changes for i in (change.before, change.after) if i})
     now = {node["id"]: node["id"] for node in reader.nodes(ids)}

@@ -52,6 +52,27 @@ class Dependent(Node):
     relation: str
 
 
+class Use(Node):
+    """Code that refers to the target without calling it. Its `line` is that of the reference."""
+
+    how: str
+    of: str  # the label of what it refers to
+
+
+class TextMatch(Node):
+    """Code or a file that spells a name, where analysis is blind. Its `line` is the first such."""
+
+    word: str
+
+
+class Broken(Node):
+    """Code that an edit leaves behind. Its `line` is the one to mend."""
+
+    needs: str  # the name, or the request, as it was before the edit
+    problem: str
+    certain: bool
+
+
 class OpenIssue(Node):
     mentions: str
 
@@ -75,6 +96,9 @@ class Reach(Answer):
     test_helpers: list[Caller]
     tests: list[Caller]
     dependents: list[Dependent]
+    uses: list[Use]
+    routes: list[Caller]
+    text_matches: list[TextMatch]
     issues: list[OpenIssue]
     changes_with: list[CoChange]
     depth: int
@@ -85,6 +109,7 @@ class Reach(Answer):
 class Compared(TypedDict, total=False):
     base: str
     changed: list[Changed]
+    broken: list[Broken]
 
 
 @final

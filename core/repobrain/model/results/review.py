@@ -46,6 +46,7 @@ class Change(TypedDict):
 class Task(Change):
     authors: list[str]  # their names and addresses, in lower case
     login: str
+    loose: list[str]  # the paths that no grammar reads, or that are edited outside definitions
 
 
 class Note(TypedDict):
@@ -54,9 +55,9 @@ class Note(TypedDict):
 
 
 class LeftBehind(TypedDict):
-    """A call that no longer fits the function that it calls."""
+    """Code that calls, uses or requests what no longer fits it."""
 
-    function: ChangedFunction
+    function: BriefNode  # a `ChangedFunction`, or a route
     caller: BriefNode
     line: int
     certain: bool
@@ -71,6 +72,7 @@ class ImpactNote(Note):
     tests: list[Caller]
     issues: list[OpenIssue]
     totals: dict[str, int]
+    blind_spots: list[str]
     paths: NotRequired[list[Chain]]  # `Review` holds them itself
 
 
@@ -105,11 +107,20 @@ class Background(Finding):
     same_topic: bool
 
 
+class Relanded(TypedDict):
+    """A revert that took away the lines which the change adds again."""
+
+    change: PastChange
+    lines: int
+    example: str
+
+
 class StaleMemory(ShownMemory):
     names: list[str]  # of its subjects that the change edits
 
 
 class HistoryNote(Note):
+    relanded: list[Relanded]
     undone: list[Undone]
     background: list[Background]
     memories: list[StaleMemory]

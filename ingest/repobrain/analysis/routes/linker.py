@@ -30,6 +30,7 @@ class Routing:
     """It is a function of the facts alone, so an update equals a clean build."""
 
     def __init__(self, facts: Facts) -> None:
+        self._facts = facts
         self._table = RouteTable(facts)
         self._matcher = Matcher(self._table)
         self._requests = [f for p in sorted(facts) for f in facts[p] if isinstance(f, Request)]
@@ -81,6 +82,11 @@ class Routing:
         """The requests that no route serves. Many are for other servers, or test a "not found"."""
         served = {one for one, text in self._spelled() if self._matcher.best(one, text)}
         return [request for request in self._requests if request not in served]
+
+    def paths_that_differ(self, other: Routing) -> set[str]:
+        """The files that say something else about routes in the other revision."""
+        paths = {*self._facts, *other._facts}
+        return {path for path in paths if self._facts.get(path) != other._facts.get(path)}
 
     def unserved_since(self, before: Routing) -> list[Unserved]:
         """The requests of this revision whose route is gone, with none as good in its place."""

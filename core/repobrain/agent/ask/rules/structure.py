@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from repobrain.agent.ask.rules.draft import Draft
+from repobrain.model.code import HOW
+from repobrain.model.ids import has_members
 from repobrain.model.kinds import CALLABLE_KINDS
 from repobrain.model.results.common import Chain, Node
 from repobrain.model.results.questions import (
@@ -65,14 +67,25 @@ def callers(draft: Draft, node: Node, impact: Impact, *, indirect: bool) -> None
             points.append(f"{more} or more others" if len(sure) == _READ else f"{more} others")
         verb = "called" if node["kind"] in CALLABLE_KINDS else "used"
         draft.say(f"{draft.located(node)} is {verb} by:", points)
-    else:
+    elif not impact["uses"] and not impact["routes"]:
         draft.say(
             f"No resolved call outside the tests leads to {draft.located(node)}. Code outside "
             "this repository may still use it."
         )
     if guessed := [caller for caller in direct if not caller["resolved"]]:
         draft.say(f"It may be called by {draft.several(guessed, _LISTED)}; that is not certain.")
-    if impact["dependents"]:
+    totals = impact["totals"]
+    if uses := [] if has_members(node["id"]) else impact["uses"]:
+        points = [f"{draft.located(use)}: {HOW[use['how']]}" for use in uses[:_LISTED]]
+        rest = [f"{totals['uses'] - len(points)} more"] if totals["uses"] > len(points) else []
+        draft.say(f"{draft.located(node)} is used by:", points + rest)
+    if routes := impact["routes"]:
+        names = draft.several(routes, _LISTED, totals["routes"])
+        draft.say(f"{draft.cite(node)} is reached from {names}.")
+    if matches := impact["text_matches"]:
+        places = listed([draft.located(m) for m in matches[:_LISTED]], totals["text_matches"])
+        draft.say(f"Its name is also spelled in {places}; that may be a use.")
+    if impact["dependents"] and not uses:
         verb = "inherited or named by" if node["kind"] == "class" else "imported or used by"
         total = impact["totals"]["dependents"]
         draft.say(f"It is {verb} {draft.several(impact['dependents'], _LISTED, total)}.")

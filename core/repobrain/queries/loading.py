@@ -1,0 +1,130 @@
+"""What loads a file: its importers, and what a package, a framework or a test runner adds."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+
+from repobrain.model.ids import SymbolId, file_id, path_of
+from repobrain.queries.calls import CallGraph
+from repobrain.queries.reader import Step
+from repobrain.queries.spelling import text_in
+
+_PACKAGE_FILE = "__init__.py"
+_PYTHON = (".py",)
+_SCRIPTS = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
+# The names of the files that configure a test run, and the extensions of the tests in that run.
+_TEST_CONFIGS = {
+    re.compile(r"\.?pytest\.(ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini"): _PYTHON,
+    re.compile(r"(manage|run_?tests|conftest)\.py"): _PYTHON,
+    re.compile(r"(jest|vitest?|playwright)[\w.-]*\.(config\.\w+|json)|package\.json"): _SCRIPTS,
+}
+# Where one of them names modules that are loaded before every test.
+_NAMES_SETUP = re.compile(
+    r"(?:SETTINGS_MODULE|--ds|--settings|pytest_plugins|setupFiles\w*|globalSetup)"
+    r"""["'\]]*[ =:,]+\s*(\[[^\]]*\]|["']?[\w./<>-]+)"""
+)
+# What Django loads of each application that its settings name.
+_LOADED_WITH_SETTINGS = re.compile(r"(.+)/(?:models|admin|apps|models/__init__)\.py")
+
+
+class Loading:
+    def __init__(self, calls: CallGraph) -> None:
+        self._calls = calls
+
+    def loaders(self, files: Collection[str]) -> list[Step]:
+        """The steps into these files from the files that load them."""
+        groups = self._calls.users(files).values()
+        found = [step for steps in groups for step in steps if step.type == "IMPORTS"]
+        for file in files:
+            loaders = map(file_id, self._unspoken_loaders(path_of(file)))
+            found += (Step(loader, "MAY_CALL", file, "module") for loader in loaders)
+        return found
+
+    def is_shared(self, file: str) -> bool:
+        """Whether a file of test code serves other files' tests."""
+        return path_of(file) not in self._tests
+
+    def tests_in(self, node_id: str) -> Sequence[str]:
+        """Those of a file or a class."""
+        _, path, key = SymbolId.parse(node_id)
+        tests = self._tests.get(path, ())
+        return [t for t in tests if SymbolId.parse(t).key.startswith(f"{key}.")] if key else tests
+
+    def tests_set_up_by(self, path: str) -> list[str]:
+        """The whole suite for a module that its configuration names, such as its settings."""
+        return [test for file in self._set_up.get(path, ()) for test in self._tests[file]]
+
+    def definitions_in(self, files: Collection[str]) -> Iterator[Step]:
+        """From each definition to its file, without which it does not exist."""
+        query = "MATCH (n)-[:DEFINES]->(s) WHERE NOT s.test RETURN n.id AS file, s.id AS id"
+        for row in self._calls.reader.around(files, query):
+            yield Step(row["id"], "MAY_CALL", row["file"], "module")
+
+    def _unspoken_loaders(self, path: str) -> Iterator[str]:
+        folder, _, name = path.rpartition("/")
+        if name == _PACKAGE_FILE and folder:
+            yield from self._under(folder, self._paths, _PYTHON)
+        if name in self._calls.reader.conventions_of(path).loaded_for_tests:
+            yield from self._under(folder, self._tests, (posixpath.splitext(name)[1],))
+        yield from self._set_up.get(path, ()) or self._configured_by(path)
+        if part := _LOADED_WITH_SETTINGS.fullmatch(path):
+            application = part[1].rpartition("/")[2]
+            named = re.compile(rf"""["'][\w.]*\b{re.escape(application)}["'.]""")
+            yield from (p for p in self._set_up if named.search(self._text(p)))
+
+    def _configured_by(self, path: str) -> list[str]:
+        """The files of tests whose run this file configures."""
+        folder, _, name = path.rpartition("/")
+        kinds = (kind for names, kind in _TEST_CONFIGS.items() if names.fullmatch(name))
+        return [file for kind in kinds for file in self._under(folder, self._tests, kind)]
+
+    @cached_property
+    def _set_up(self) -> dict[str, list[str]]:
+        """For each module that a test configuration names, the files of tests that it serves."""
+        found: dict[str, list[str]] = {}
+        for config in self._paths:
+            if not (tests := self._configured_by(config)):
+                continue
+            for names in _NAMES_SETUP.findall(self._text(config)):
+                for name in re.findall(r"[\w.][\w./-]*", names.replace("<rootDir>", ".")):
+                    for path in self._modules(posixpath.dirname(config), name):
+                        found[path] = sorted({*found.get(path, ()), *tests})
+        # Settings are often split, as in `from .base import *`.
+        for path, tests in list(found.items()):
+            for name in re.findall(r"(?m)^\s*from \.*([\w.]+) import \*", self._text(path)):
+                for part in self._modules(posixpath.dirname(path), name):
+                    found.setdefault(part, tests)
+        return found
+
+    def _modules(self, folder: str, name: str) -> list[str]:
+        """The files that a relative path or a dotted name may mean."""
+        relative, dotted = posixpath.normpath(posixpath.join(folder, name)), name.replace(".", "/")
+        exact = {relative, *(relative + extension for extension in (*_PYTHON, *_SCRIPTS))}
+        endings = (f"/{dotted}.py", f"/{dotted}/{_PACKAGE_FILE}")
+        return [path for path in self._paths if path in exact] or [
+            path for path in self._paths if f"/{path}".endswith(endings)
+        ]
+
+    def _text(self, path: str) -> str:
+        return text_in(self._calls.reader, path)
+
+    @staticmethod
+    def _under(folder: str, paths: Collection[str], extensions: tuple[str, ...]) -> list[str]:
+        prefix = f"{folder}/" if folder else ""
+        return [path for path in paths if path.startswith(prefix) and path.endswith(extensions)]
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return sorted(map(path_of, self._calls.files()))
+
+    @cached_property
+    def _tests(self) -> dict[str, list[str]]:
+        """By path."""
+        found = defaultdict(list)
+        for test in sorted(self._calls.tests()):
+            found[path_of(test)].append(test)
+        return dict(found)
