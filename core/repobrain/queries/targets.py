@@ -210,7 +210,8 @@ class _Finder:
                 found += self._targets(s.id for s in named(name or "", symbols[::-1], in_file=True))
             else:
                 inside = [s.id for s in symbols if s.first_line <= line <= s.end_line]
-                found += self._targets(inside[:1]) or [file]
+                blocks = [node_id for node_id in inside if kind_of(node_id) != "variable"]
+                found += self._targets(blocks[:1]) or [file]
         return found
 
     def by_name(self, text: str) -> list[Target]:
