@@ -50,6 +50,8 @@ TYPE_PARAMETERS = "<>"  # their owners
 RETURNS = "returns"
 SIGNATURE = "signature"  # not an expression, but a Signature
 KEY = "key"  # not an expression, but the definition's key
+NODE = "@"  # followed by an aspect: the id of the variable or type that declares that slot
+TEXT = "$"  # followed by an aspect: its string, as a tuple of strings and expressions
 
 
 class Signature(NamedTuple):
@@ -59,9 +61,20 @@ class Signature(NamedTuple):
 
 
 class Site(NamedTuple):
-    """A place that may make a link."""
+    """A place that may make a link. Its action is one of these.
 
-    action: str  # call, decorate, new, render, pass, get, set, inherit, import or fixture
+    call, decorate, new, render, pass, inherit, import, fixture
+    get, set        of a member, for its accessors alone
+    read, write     of a name or a member
+    fill            of a member, by a literal that has its type
+    declare         a member with this id
+    type, bring     a name in an annotation, or in an import
+    hold            the source is declared with the site (action, expression) that stands here
+    hook, field     from a class to the member with this id, which a framework calls or reads
+    inject          a framework calls this for the source
+    """
+
+    action: str
     source: str  # a node id
     line: int
     expression: Expression
@@ -70,7 +83,7 @@ class Site(NamedTuple):
 class Facts(NamedTuple):
     slots: Slots
     sites: list[tuple[str, str, int, Expression]]
-    names: list[tuple[str, str]]  # ".method", "get property" or a global's name, and its key
+    names: list[tuple[str, str]]  # ".method", "get property", "field x" or a global, and its key
 
 
 def either(*options: Expression) -> Expression:

@@ -8,11 +8,12 @@ from itertools import islice
 from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.calls import Calls
 from repobrain.analysis.evaluator.ir import Expression, Facts
+from repobrain.analysis.evaluator.names import Names
 from repobrain.analysis.evaluator.project import Offer
 from repobrain.analysis.evaluator.values import INSTANCES, Value, Values
 from repobrain.analysis.ledger import Row, best_links
 from repobrain.model.code import LinkType
-from repobrain.model.ids import file_id, path_of, symbol_id
+from repobrain.model.ids import SymbolId, file_id, kind_of, path_of, symbol_id
 
 # A file's budget grows with its size, and so a project's time and memory grow with its own.
 STEPS_PER_FILE = 20_000
@@ -20,6 +21,10 @@ STEPS_PER_FACT = 100
 _MOST_NAMESAKES = 3
 _MOST_HEIRS = 200
 _SUPERTYPES = (ir.IMPLEMENTS, ir.BASES + ir.INSTANCE)
+_HOW_USED = {"read": "read", "write": "write", "fill": "write", "type": "type", "bring": "import"}
+_ACCESSORS = {"get": "get", "read": "get", "set": "set", "write": "set"}
+# Of several uses of one thing, the first of these is kept.
+_USES = ("class", "hook", "field", "write", "holds", "read", "type", "name", "import")
 
 Target = tuple[LinkType, str, str]  # with the target's id and `how`
 
@@ -43,15 +48,21 @@ def links_of(evaluator: Calls, facts: Facts) -> tuple[list[Row], str]:
     """The file's links, and why some may be missing if it used up its steps."""
     linker, evaluator.budget = _Linker(evaluator), _budget(facts)
     links: list[Row] = []
-    for action, source, line, expression in facts.sites:
+    uses: dict[tuple[str, str], tuple[int, int, str]] = {}
+    # Calls come first, in case the steps run out.
+    for action, source, line, expression in sorted(facts.sites, key=lambda s: s[0] in _HOW_USED):
         evaluator.steps = 0
         for kind, target, how in linker.targets(action, expression):
-            if target != source or kind == "CALLS":
+            if kind == "USES" and target != source:
+                how = "read" if how == "holds" and kind_of(source) != "variable" else how
+                use = _USES.index(how), line, how
+                uses[source, target] = min(use, uses.get((source, target), use))
+            elif target != source or kind == "CALLS":
                 start = file_id(linker.path) if kind == "IMPORTS" else source
                 links.append((kind, start, target, line, how))
-    return best_links(
-        links
-    ), "" if evaluator.budget > 0 else "types too involved to follow every call"
+    links += [("USES", *ends, line, how) for ends, (_, line, how) in uses.items()]
+    problem = "" if evaluator.budget > 0 else "types too involved to follow every call"
+    return best_links(links), problem
 
 
 def _budget(facts: Facts) -> int:
@@ -61,6 +72,7 @@ def _budget(facts: Facts) -> int:
 class _Linker:
     def __init__(self, evaluator: Calls) -> None:
         self.view, self.path, self.values = evaluator.view, evaluator.view.path, evaluator
+        self.names = Names(evaluator)
 
     def targets(self, action: str, e: Expression) -> Iterator[Target]:
         if action == "import":
@@ -68,9 +80,21 @@ class _Linker:
                 yield "IMPORTS", file_id(target), "import"
         elif action == "fixture":
             yield "MAY_CALL", symbol_id("function", self.path, e[1]), "fixture"
-        elif action in ("get", "set"):
-            if self.view.offered(("name", f"{action} {e[2]}", "")):
-                yield from self._member_targets(e, f"{action}ter", "property")
+        elif action in _HOW_USED or action in _ACCESSORS:
+            word = _ACCESSORS.get(action) if e[0] == "member" else None
+            if word and self.view.offered(("name", f"{word} {e[2]}", "")):
+                yield from self._member_targets(e, f"{word}ter", "property")
+            if action in _HOW_USED:
+                yield from self._uses(action, e)
+        elif action == "hold":
+            for _, target, how in self.targets(*e):
+                yield "USES", target, how if how in ("type", "name") else "holds"
+        elif action in ("hook", "field", "declare"):
+            yield "USES", e[1], action
+        elif action == "inject":
+            values = self._of(e)
+            functions = self.values.across(values, self.values.constructors)
+            yield from ((kind, each, "injected") for kind, each, _ in self._graded(functions, "function", ""))
         elif action == "inherit":
             yield from (("INHERITS", cls, "base") for cls in self._ids(self._of(e), "class"))
         elif action == "pass":
@@ -81,6 +105,24 @@ class _Linker:
             yield from self._construction(self._of(e), e[0] != "super")
         else:
             yield from self._call_targets(action, e)
+
+    def _uses(self, action: str, e: Expression) -> Iterator[Target]:
+        how = _HOW_USED[action]
+        if e[0] != "member" or action in ("type", "bring"):
+            yield from (("USES", each, how) for each in self.names.symbols(e, self.path))
+            return
+        if self.view.offered(("name", f"field {e[2]}", "")):
+            found = self.names.symbols(e, self.path)
+            yield from (("USES", each, how) for each in found if kind_of(each) != "function")
+        if e[1][0] == "ref" and ir.LOCAL not in e[1][1]:
+            for holder in self.names.symbols(e[1], self.path):
+                if not self._is_method_of(e, SymbolId.parse(holder)):
+                    yield "USES", holder, "read"
+
+    def _is_method_of(self, e: Expression, holder: SymbolId) -> bool:
+        """Whoever names one method of an object or a class does not depend on all the others."""
+        method = symbol_id("function", holder.path, f"{holder.key}.{e[2]}")
+        return method in self._ids(self._of(e), "function")
 
     def _of(self, e: Expression) -> Values:
         return self.values.evaluate(e, self.path)

@@ -17,8 +17,11 @@ from repobrain.analysis.languages.typescript.syntax import (
 )
 from repobrain.analysis.syntax import parts_of, source_of
 
-# An "object" only lends its name to its methods. A "member" is assigned to `this`.
-Role = Literal["function", "setter", "member", "class", "object", "test", "suite", "hook"]
+# An "object" only lends its name to its methods. A "member" is assigned to `this`. A "field"
+# is a variable of a class or a type.
+Role = Literal[
+    "function", "setter", "member", "class", "object", "test", "suite", "hook", "variable", "field", "type"
+]
 
 HOLDERS = frozenset(
     {"variable_declarator", "pair", "assignment_expression", "export_statement", "call_expression"}
@@ -40,10 +43,11 @@ _TESTING = re.compile(
 )
 _DOTTED = re.compile(r"[\w$#]+(?:\.[\w$#]+)*")
 _EXPORTS = re.compile(r"^(?:module\.exports|exports|window|globalThis)(?:\.|$)")
+_EXPORT = re.compile(r"(?:module\.)?exports(?:\.([\w$]+))?")
 _ESCAPED_QUOTE = re.compile(r"""\\(['"`])""")
 _LAYOUT = re.compile(r"""[\s'"(),;\\]""")
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
-_COMPUTING = frozenset(
+COMPUTING = frozenset(
     "map flatMap filter find findIndex findLast reduce some every sort toSorted then catch "  # noqa: SIM905
     "finally from replace replaceAll setTimeout setInterval".split()
 )
@@ -86,8 +90,8 @@ def definition_at(source: bytes, node: Node, kind: str, at_top: bool) -> Named |
 def property_name(source: bytes, node: Node) -> str:
     text = source_of(source, node)
     if node.type == "string":
-        return _tidy(_ESCAPED_QUOTE.sub(r"\1", text[1:-1])) or '""'
-    return _tidy(_LAYOUT.sub("", text)) if node.type == "computed_property_name" else text
+        return tidy(_ESCAPED_QUOTE.sub(r"\1", text[1:-1])) or '""'
+    return tidy(_LAYOUT.sub("", text)) if node.type == "computed_property_name" else text
 
 
 def callee_name(source: bytes, call: Node) -> str:
@@ -95,6 +99,12 @@ def callee_name(source: bytes, call: Node) -> str:
     if callee and callee.type == "member_expression":
         callee = callee.child_by_field_name("property")
     return source_of(source, callee) if callee and callee.child_count == 0 else ""
+
+
+def exported_name(source: bytes, place: Node | None) -> str | None:
+    """What an assignment there exports in CommonJS: "" for the whole module, None for nothing."""
+    found = _EXPORT.fullmatch(source_of(source, place))
+    return (found[1] or "") if found else None
 
 
 def _held(source: bytes, value: Node | None, may_wrap: bool) -> tuple[Role, Node] | None:
@@ -110,7 +120,7 @@ def _held(source: bytes, value: Node | None, may_wrap: bool) -> tuple[Role, Node
         return "object", value
     if kind == "call_expression":
         name = callee_name(source, value)
-        if name in TRANSPARENT_WRAPPERS or (may_wrap and name not in _COMPUTING):
+        if name in TRANSPARENT_WRAPPERS or (may_wrap and name not in COMPUTING):
             for argument in parts_of(value.child_by_field_name("arguments")):
                 if argument.type in FUNCTIONS:
                     return "function", argument
@@ -160,7 +170,7 @@ def _test_block(source: bytes, call: Node) -> Named | None:
     if body == arguments[0]:
         return None
     role: Role = "suite" if found["suite"] or found["module"] else "test"
-    return Named(_tidy(_title(source, arguments[0])) or "untitled", role, body, arguments[0])
+    return Named(tidy(_title(source, arguments[0])) or "untitled", role, body, arguments[0])
 
 
 def _title(source: bytes, node: Node) -> str:
@@ -174,6 +184,6 @@ def _title(source: bytes, node: Node) -> str:
     )
 
 
-def _tidy(name: str) -> str:
+def tidy(name: str) -> str:
     """On one line, and without the `::` that ends the path in an id."""
     return re.sub(":{2,}", ":", _BLANKS.sub(" ", name)[:_LONGEST_NAME]).strip(": ")

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from repobrain.analysis.languages.typescript.naming import HOLDERS, Named, Role, definition_at
+from repobrain.analysis.languages.typescript.declarations import DECLARERS, declarations_at, handlers_in
+from repobrain.analysis.languages.typescript.naming import HOLDERS, Named, Role, definition_at, property_name
 from repobrain.analysis.languages.typescript.syntax import MAX_DEPTH
 from repobrain.analysis.outline import digest, unique_key
 from repobrain.model.code import Kind
@@ -30,6 +31,8 @@ _KEYED = frozenset(
 _LOGICAL = frozenset({"&&", "||", "??"})
 _FORMATTED_TEMPLATES = (b"html", b"css", b"gql", b"graphql")
 _REWRITTEN = frozenset({"string", "number", "jsx_text", "|", "string_fragment"})
+_KINDS: dict[Role, Kind] = {"class": "class", "variable": "variable", "field": "variable", "type": "type"}
+_NAMING = HOLDERS | DECLARERS | {"arrow_function"}
 _OPEN, _CLOSE = b"\1", b"\2"
 
 
@@ -40,6 +43,7 @@ class Found(NamedTuple):
     body_hash: str
     inner: Sequence[Found]
     place: Place | None
+    is_declaration: bool = False  # from `declarations`
 
 
 class Place(NamedTuple):
@@ -53,10 +57,25 @@ class Entry(NamedTuple):
     local: str
     parent: str  # its key
     found: Found
+    repeats: tuple[Found, ...] = ()  # further declarations of the same variable or type
 
     @property
     def kind(self) -> Kind:
-        return "class" if self.found.role == "class" else "function"
+        return _KINDS.get(self.found.role, "function")
+
+    @property
+    def hash(self) -> str:
+        more = "".join(each.hash for each in self.repeats)
+        return digest(self.found.hash + more) if more else self.found.hash
+
+
+class _Scope(NamedTuple):
+    prefix: str = ""
+    full_prefix: str = ""  # with the names of declarations
+    cls: str = ""  # the prefix of the nearest class
+    parent: int = -1  # an index of the drafts
+    is_local: bool = False
+    in_test: bool = False
 
 
 # A statement's text -> its digest, its number of tokens and its definitions.
@@ -67,27 +86,66 @@ def outline(source: bytes, root: Node, memo: Memo | None = None) -> list[Entry]:
     """Outer definitions come first. With a memo, they have no `place`."""
     walk = _Walk(source, memo)
     walk.block(root, "program", 0)
+    drafts: list[tuple[str, int, Found]] = []
+    _draft(walk.found, _Scope(), drafts, {})
     counts: dict[str, int] = {}
-    entries: list[Entry] = []
-    keys: dict[str, str] = {}  # by `local`, the latest
+    keys = {-1: ""}
+    for index, (local, _, found) in enumerate(drafts):
+        if not found.is_declaration:
+            keys[index] = unique_key(f"{local}~setter" if found.role == "setter" else local, counts)
+    entries: dict[str, Entry] = {}
+    for index, (local, parent, found) in enumerate(drafts):
+        if found.is_declaration and found.role == "function":
+            keys[index] = unique_key(local, counts)
+        elif found.is_declaration:
+            keys[index] = local
+            if local in counts:  # a function's or a class's
+                continue
+        if first := entries.get(keys[index]):
+            entries[first.key] = first._replace(repeats=(*first.repeats, found))
+        else:
+            entries[keys[index]] = Entry(keys[index], local, keys[parent], found)
+    return list(entries.values())
 
-    def add(level: Sequence[Found], prefix: str, cls: str, around: str) -> None:
-        for found in level:
-            local = ((cls or prefix) if found.role == "member" else prefix) + found.name
-            key = around
-            if found.role != "object":
+
+def _draft(
+    level: Sequence[Found],
+    scope: _Scope,
+    drafts: list[tuple[str, int, Found]],
+    latest: dict[str, int],
+) -> None:
+    """Lists each definition with its dotted name and its parent's index."""
+    for found in level:
+        role, inner = found.role, scope
+        if found.is_declaration:
+            is_top_only = role in ("variable", "type")
+            if (is_top_only and scope.is_local) or (role == "function" and scope.in_test):
+                if role != "type":
+                    _draft(found.inner, scope, drafts, latest)
+                continue
+            is_of_class = role == "field" and scope.parent >= 0 and drafts[scope.parent][2].name == "constructor"
+            local = (scope.cls if is_of_class else scope.full_prefix) + found.name
+            drafts.append((local, drafts[scope.parent][1] if is_of_class else scope.parent, found))
+            if not (found.inner and found.inner[0].role == "object" and found.inner[0].name == found.name):
+                inner = scope._replace(full_prefix=f"{local}.")
+            if role in ("function", "type"):
+                inner = inner._replace(parent=len(drafts) - 1, is_local=True)
+        else:
+            local = ((scope.cls or scope.prefix) if role == "member" else scope.prefix) + found.name
+            prefix = local + (" > " if role == "suite" else ".")
+            if role == "object":
+                inner = scope._replace(prefix=prefix, full_prefix=f"{scope.full_prefix}{found.name}.")
+            else:
                 # `Queue.prototype.push = …` and `this.push = …` name an owner that is elsewhere.
-                is_assigned = found.role in ("function", "member") and "[" not in found.name
-                parent = keys.get(local.rpartition(".")[0], around) if is_assigned else around
-                key = unique_key(f"{local}~setter" if found.role == "setter" else local, counts)
-                keys[local] = key
-                entries.append(Entry(key, local, parent, found))
-            if found.inner:
-                inside = local + (" > " if found.role == "suite" else ".")
-                add(found.inner, inside, inside if found.role == "class" else cls, key)
-
-    add(walk.found, "", "", "")
-    return entries
+                is_assigned = role in ("function", "member") and "[" not in found.name
+                owner = latest.get(local.rpartition(".")[0]) if is_assigned else None
+                drafts.append((local, scope.parent if owner is None else owner, found))
+                latest[local] = index = len(drafts) - 1
+                in_test = scope.in_test or role in ("test", "suite", "hook")
+                cls = prefix if role == "class" else scope.cls
+                inner = _Scope(prefix, prefix, cls, index, True, in_test)
+        if found.inner:
+            _draft(found.inner, inner, drafts, latest)
 
 
 def _digest(tokens: Sequence[bytes]) -> str:
@@ -101,12 +159,15 @@ class _Walk:
         self.found: list[Found] = []
         self.folded = 0  # how many tokens the digests so far stand for
         self.claimed: set[int] = set()  # functions and classes that a holder has named
+        self.handlers: dict[int, Named] = {}
+        self.spans: list[tuple[int, int]] = []  # of the statement's tokens that functions take up
         self.at_top = True
+        self.is_outer = True  # at the top, or exported from a namespace
         self.in_markup = False
 
     def block(self, node: Node, kind: str, depth: int) -> None:
         source, memo, was_at_top = self.source, self.memo, self.at_top
-        tokens, found = self.tokens, self.found
+        tokens, found, spans, was_outer = self.tokens, self.found, self.spans, self.is_outer
         decorators: list[Node] = []
         for child in node.named_children:
             child_kind = child.type
@@ -120,8 +181,9 @@ class _Walk:
             reusable = memo is not None and not child.has_error
             known = memo.get(key) if memo and reusable else None
             if known is None:
-                self.tokens, self.found, folded = [], [], self.folded
+                self.tokens, self.found, self.spans, folded = [], [], [], self.folded
                 self.at_top = kind == "program"
+                self.is_outer = self.at_top or child_kind == "export_statement"
                 self.visit(child, child_kind, depth + 1, decorators)
                 size, self.folded = len(self.tokens) + self.folded - folded, folded
                 # A suite is not changed by the tests in it.
@@ -135,6 +197,7 @@ class _Walk:
             found += known[2]
             decorators = []
         self.tokens, self.found, self.at_top = tokens, found, was_at_top
+        self.spans, self.is_outer = spans, was_outer
 
     def visit(
         self, node: Node, kind: str, depth: int, decorators: Sequence[Node] = (), chain: str = ""
@@ -144,11 +207,8 @@ class _Walk:
         if depth > MAX_DEPTH:
             tokens.append(b"".join(source[node.start_byte : node.end_byte].split()))
             return
-        named = None
-        if kind in HOLDERS and node.id not in self.claimed:
-            named = definition_at(source, node, kind, self.at_top)
-        if named:
-            self.claimed.add(named.value.id)
+        named, declared = self._names(node, kind) if kind in _NAMING else (None, ())
+        if named or declared:
             start, folded, outer, self.found = len(tokens), self.folded, self.found, []
         for decorator in decorators:
             self.visit(decorator, "decorator", depth + 1)
@@ -175,6 +235,9 @@ class _Walk:
                 tokens += self._rewritten(child, child_kind, kind, is_key)
             elif not child.child_count:
                 tokens.append(source[child.start_byte : child.end_byte])
+                if kind == "enum_body" and child.is_named:
+                    member = Named(property_name(source, child), "field", child, child)
+                    self.found.append(self._defined(Place(child, child, member), tokens[-1:], 0, True))
             elif child_kind in _BLOCKS:
                 tokens.append(_OPEN)
                 self.block(child, child_kind, depth + 1)
@@ -184,14 +247,51 @@ class _Walk:
         if nests:
             tokens.append(_CLOSE)
         self.in_markup = was_in_markup
-        if named:
-            place = Place(decorators[0] if decorators else node, node, named)
-            outer.append(self._defined(place, tokens[start:], self.folded - folded))
+        if named or declared:
+            first, folded = decorators[0] if decorators else node, self.folded - folded
+            if named:
+                self.found = [self._defined(Place(first, node, named), tokens[start:], folded)]
+            for each in declared:
+                own = tokens[start:] if each.role == "function" else self._without_functions(start)
+                outer.append(self._defined(Place(first, node, each), own, folded, True))
+                self.found = []
+            outer += self.found
             self.found = outer
-            if named.role in ("test", "suite"):
+            role = named.role if named else declared[0].role
+            if role in ("test", "suite"):
                 del tokens[start:]
+            elif role in ("function", "class", "setter"):
+                self.spans.append((start, len(tokens)))
 
-    def _defined(self, place: Place, tokens: list[bytes], folded: int) -> Found:
+    def _names(self, node: Node, kind: str) -> tuple[Named | None, Sequence[Named]]:
+        if node.id in self.claimed:
+            return None, ()
+        if self.handlers and (handler := self.handlers.pop(node.id, None)):
+            return None, [handler]
+        named = definition_at(self.source, node, kind, self.at_top) if kind in HOLDERS else None
+        declared: Sequence[Named] = ()
+        if kind in DECLARERS and (named is None or named.role == "object"):
+            declared = declarations_at(self.source, node, kind, self.is_outer)
+        elif kind == "call_expression" and named is None:
+            self.handlers |= {each.value.id: each for each in handlers_in(self.source, node)}
+        if named:
+            self.claimed.add(named.value.id)
+        elif declared and declared[0].role == "function":
+            self.claimed.add(declared[0].value.id)
+        return named, declared
+
+    def _without_functions(self, start: int) -> list[bytes]:
+        """The tokens from there on. An edit of a method is no edit of the object that holds it."""
+        kept: list[bytes] = []
+        for first, end in sorted(self.spans, key=lambda span: (span[0], -span[1])):
+            if first >= start:
+                kept += [*self.tokens[start:first], _OPEN]
+                start = end
+        return kept + self.tokens[start:]
+
+    def _defined(
+        self, place: Place, tokens: list[bytes], folded: int, is_declaration: bool = False
+    ) -> Found:
         name, role, _, label = place.named
         whole, nameless = _digest(tokens), ""
         if role != "object" and len(tokens) + folded >= _SMALLEST_BODY + tokens.count(_OPEN) * 2:
@@ -202,7 +302,9 @@ class _Walk:
                 if written in tokens:
                     tokens.remove(written)
             nameless = _digest(tokens)
-        return Found(name, role, whole, nameless, self.found, place if self.memo is None else None)
+        inner = self.found if place.holder.child_count else ()
+        kept = place if self.memo is None else None
+        return Found(name, role, whole, nameless, inner, kept, is_declaration)
 
     def _rewritten(self, node: Node, kind: str, parent: str, is_key: bool) -> list[bytes]:
         text = self.source[node.start_byte : node.end_byte]

@@ -22,6 +22,7 @@ from repobrain.analysis.syntax import (
 )
 from repobrain.model.code import Definition, Parameter, ParsedFile
 
+_LONGEST_VALUE = 120  # bytes of a variable or an alias that its signature shows
 _KEYWORDS = frozenset(
     "any async await boolean break case catch class const continue default else export extends "  # noqa: SIM905
     "false finally for function instanceof let new null number private public readonly return "
@@ -53,6 +54,8 @@ def _definition(path: str, source: bytes, entry: Entry, in_tests: bool) -> Defin
     body = named.value.child_by_field_name("body")
     is_searched = entry.kind == "function" and not in_tests
     end = start.start_byte if is_block else (body or holder).start_byte
+    if entry.kind in ("variable", "type") and body is None:
+        end = min(holder.end_byte, start.start_byte + _LONGEST_VALUE)
     header = signature_of(source, holder, start.start_byte, end)
     single = named.value.child_by_field_name("parameter")
     listed = [single] if single else parts_of(named.value.child_by_field_name("parameters"))
@@ -67,7 +70,7 @@ def _definition(path: str, source: bytes, entry: Entry, in_tests: bool) -> Defin
         line=line_of(start),
         first_line=line_of(first),
         end_line=holder.end_point[0] + 1,
-        hash=found.hash,
+        hash=entry.hash,
         body_hash=found.body_hash,
         signature=header.removesuffix("=>").strip(),
         doc=_doc(source, first.start_byte),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cache
 
 from tree_sitter import Language, Node, Parser, Tree
@@ -20,6 +21,8 @@ FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_funct
 FUNCTION_DECLARATIONS = frozenset({"function_declaration", "generator_function_declaration"})
 CLASS_DECLARATIONS = frozenset({"class_declaration", "abstract_class_declaration"})
 FIELDS = frozenset({"public_field_definition", "field_definition"})
+PARAMETER_MODIFIERS = ("accessibility_modifier", "readonly", "override_modifier")
+_BOUND_NAMES = frozenset({"identifier", "shorthand_property_identifier_pattern"})
 _WRAPPERS = frozenset(
     {"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"}
 )
@@ -86,6 +89,18 @@ def unwrapped(node: Node | None) -> Node | None:
     while node is not None and node.type in _WRAPPERS:
         node = first_part(node)
     return node
+
+
+def bound_names(pattern: Node | None) -> Iterator[Node]:
+    waiting = [pattern] if pattern else []
+    while waiting:
+        field = (node := waiting.pop()).child_by_field_name
+        if node.type in _BOUND_NAMES:
+            yield node
+        elif one := field("left") or field("value"):
+            waiting.append(one)
+        else:
+            waiting += reversed(node.named_children)
 
 
 def has_word(node: Node, word: str) -> bool:

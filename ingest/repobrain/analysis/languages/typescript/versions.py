@@ -36,7 +36,7 @@ class _Reader:
         if len(self.memo) > _MOST_STATEMENTS:
             self.memo.clear()
         return {
-            entry.key: Symbol(entry.kind, entry.key, entry.found.hash, entry.found.body_hash)
+            entry.key: Symbol(entry.kind, entry.key, entry.hash, entry.found.body_hash)
             for entry in outline(source, self._tree(source).root_node, self.memo)
         }
 

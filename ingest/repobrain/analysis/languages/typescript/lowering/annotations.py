@@ -35,9 +35,10 @@ class Annotations(Builder):
         if kind == "predefined_type":
             return UNKNOWN if self.text(node) in ("any", "unknown", "object", "never") else OUTSIDE
         if kind in _NAMES:
-            return ("instance", self.dotted(node), ())
+            return ("instance", self.used("type", node, self.dotted(node)), ())
         if kind == "generic_type":
-            return ("instance", self.dotted(field("name")), self.type_arguments(node))
+            named = self.used("type", node, self.dotted(field("name")))
+            return ("instance", named, self.type_arguments(node))
         if kind in ("union_type", "intersection_type"):
             return either(*dict.fromkeys(map(self.annotation, _operands(node))))
         if kind == "array_type":
@@ -60,14 +61,17 @@ class Annotations(Builder):
         if kind == "this_type":
             return ("this", self.frame.this)
         if kind == "type_query":
-            return self.dotted(first_part(node))
+            return self.used("type", node, self.dotted(first_part(node)))
         if kind == "lookup_type" and len(pair := parts_of(node)) == 2:
             base, index = self.annotation(pair[0]), first_part(pair[1])
             if index and index.type == "string":
-                return ("member", base, property_name(self.source, index))
+                return self.used("type", node, ("member", base, property_name(self.source, index)))
+            self.annotation(pair[1])
             return ("item", base, None)
         if kind == "conditional_type":
-            return either(*map(self.annotation, (field("consequence"), field("alternative"))))
+            return either(*[self.annotation(each) for each in parts_of(node)][2:])
+        for each in parts_of(node):  # for the names in it
+            self.annotation(each)
         return UNKNOWN
 
     def dotted(self, node: Node | None) -> Expression:
@@ -120,7 +124,8 @@ class Annotations(Builder):
 
     def type_members(self, body: Node | None, owner: str) -> None:
         for member in parts_of(body):
-            self.type_member(member, owner, ir.INSTANCE)
+            with self.declaring(member):
+                self.type_member(member, owner, ir.INSTANCE)
 
     def type_member(self, member: Node, owner: str, side: str) -> None:
         kind, field = member.type, member.child_by_field_name
@@ -135,7 +140,9 @@ class Annotations(Builder):
                 value = self.annotation(field("return_type"))
             else:
                 value = self.signature(member)
-            self.define(owner, side + property_name(self.source, label), value)
+            name = property_name(self.source, label)
+            self.define(owner, side + name, value)
+            self.mark(member, name, owner, side + name)
 
 
 def pattern_of(parameter: Node) -> Node:

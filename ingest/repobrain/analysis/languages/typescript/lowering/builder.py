@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tree_sitter import Node
@@ -15,9 +15,11 @@ from repobrain.analysis.evaluator.ir import UNKNOWN, Expression, Slot
 from repobrain.analysis.languages.typescript.files import is_test_file
 from repobrain.analysis.languages.typescript.outline import Entry
 from repobrain.analysis.syntax import source_of
-from repobrain.model.ids import file_id, symbol_id
+from repobrain.model.ids import SymbolId, file_id, symbol_id
 
 _MOST_ASSIGNMENTS = 8
+_USES = frozenset({"read", "write", "type", "fill"})
+_ACCESSORS = {"read": "get", "write": "set"}
 
 
 @dataclass(slots=True)
@@ -30,12 +32,20 @@ class Frame:
     home: Slot | None = None  # the owner of `this.x`, and INSTANCE or STATIC
     expected: Expression = UNKNOWN  # the type of its result
     returns: list[Expression] = field(default_factory=list)
+    holders: tuple[str, ...] = ()  # the ids of what is being declared, outside any body
 
 
 class Builder:
     def __init__(self, path: str, source: bytes, entries: Sequence[Entry]) -> None:
         self.path, self.source = path, source
-        self.entries = {e.found.place.named.value.id: e for e in entries if e.found.place}
+        self.entries: dict[int, Entry] = {}  # functions and classes, by their syntax node
+        self.declared: dict[int, list[Entry]] = defaultdict(list)  # by the node that names them
+        for entry in entries:
+            for found in (entry.found, *entry.repeats):
+                assert found.place
+                self.declared[found.place.holder.id].append(entry)
+                if entry.kind in ("function", "class"):
+                    self.entries[found.place.named.value.id] = entry
         self.scopes: list[dict[str, str]] = [{}]
         self.frame = Frame(file_id(path), self.scopes[0])
         self.slots: ir.Slots = defaultdict(list)
@@ -56,7 +66,7 @@ class Builder:
 
     def fresh(self) -> str:
         """A new owner, numbered within its definition so that edits elsewhere leave it alone."""
-        key = self.frame.source.partition("::")[2]
+        key = SymbolId.parse(self.frame.source).key
         self._counts[key] += 1
         return f"{key}{ir.LOCAL}{self._counts[key]}"
 
@@ -72,9 +82,25 @@ class Builder:
         yield
         self.frame = outer
 
+    @contextmanager
+    def declaring(self, node: Node, *entries: Entry) -> Iterator[None]:
+        """What is named meanwhile is used by the definitions that the node makes, if any."""
+        frame, outer = self.frame, self.frame.holders
+        frame.holders = tuple(map(self.id_of, entries or self.declared.get(node.id, ()))) or outer
+        yield
+        frame.holders = outer
+
+    def mark(self, node: Node, name: str, owner: str, aspect: str) -> None:
+        """Notes that the slot is the variable or type of this name, if the node defines one."""
+        for entry in self.declared.get(node.id, ()):
+            is_meant = entry.found.name == name and entry.kind in ("variable", "type")
+            if is_meant and (owner, ir.NODE + aspect) not in self.slots:
+                self.slots[owner, ir.NODE + aspect] = [self.id_of(entry)]
+                self.names.append((f"field {name}", ""))
+
     def postpone(self, node: Node) -> None:
         """Keeps what lies too deep for the stack, such as the end of a long chain, for later."""
-        self.postponed.append((node, self.frame, self.scopes[:]))
+        self.postponed.append((node, replace(self.frame), self.scopes[:]))
 
     def declare(self, name: str, scope: dict[str, str] | None = None) -> str:
         scope = self.scopes[-1] if scope is None else scope
@@ -103,8 +129,28 @@ class Builder:
             self._assigned[owner, aspect].append(value)
 
     def site(self, action: str, node: Node, expression: Expression, source: str = "") -> None:
-        key, line = (action, source or self.frame.source, expression), node.start_point[0] + 1
+        line = node.start_point[0] + 1
+        if self.frame.holders and not source and action not in ("import", "bring"):
+            self.held(action, node, expression)
+            if action in _USES:
+                if expression[0] != "member" or action not in _ACCESSORS:
+                    return
+                action = _ACCESSORS[action]
+        key = action, source or self.frame.source, expression
         self._sites[key] = min(line, self._sites.get(key, line))
+
+    def held(self, action: str, node: Node, expression: Expression) -> None:
+        for holder in self.frame.holders:
+            self.site("hold", node, (action, expression), holder)
+
+    def used(self, action: str, node: Node, name: Expression) -> Expression:
+        """Notes a use of the name, unless it is a local variable's or a global one's."""
+        if name[0] == "member" or (name[0] == "ref" and self._is_shared(name[1])):
+            self.site(action, node, name)
+        return name
+
+    def _is_shared(self, owner: str) -> bool:
+        return ir.LOCAL not in owner or (owner, ir.NODE + ir.VALUE) in self.slots
 
     def passed(self, node: Node, value: Expression) -> None:
         """Whoever gets the value may call it."""

@@ -15,13 +15,13 @@ from repobrain.analysis.languages.typescript.naming import property_name
 from repobrain.analysis.languages.typescript.syntax import (
     FIELDS,
     FUNCTIONS,
+    PARAMETER_MODIFIERS,
     first_part,
     has_word,
     unwrapped,
 )
 from repobrain.analysis.syntax import parts_of
 
-_MODIFIERS = ("accessibility_modifier", "readonly", "override_modifier")
 _MOST_RETURNS = 8
 _MOST_MEMBERS = 48  # that a computed name may stand for
 
@@ -38,6 +38,7 @@ class Definitions(Expressions):
         self.depth += 1
         with self.scope() as scope:
             frame = Frame(self.id_of(entry) if entry else outer.source, scope)
+            frame.holders = () if entry else outer.holders
             if node.type == "arrow_function":
                 frame.this, frame.home = outer.this, outer.home
             else:
@@ -93,8 +94,10 @@ class Definitions(Expressions):
             for decorator in parameter.children_by_field_name("decorator"):
                 self.value(decorator)
             self.bind(pattern, value, self.introduce)
-            if self.frame.home and any(child.type in _MODIFIERS for child in parameter.children):
-                self.define(self.frame.home[0], ir.INSTANCE + self.text(pattern), value)
+            if self.frame.home and any(c.type in PARAMETER_MODIFIERS for c in parameter.children):
+                name = self.text(pattern)
+                self.define(self.frame.home[0], ir.INSTANCE + name, value)
+                self.mark(parameter, name, self.frame.home[0], ir.INSTANCE + name)
         self.record_signature(owner, parameters, types)
 
     def introduce(self, name: str, value: Expression) -> None:
@@ -115,21 +118,29 @@ class Definitions(Expressions):
         with self.scope():
             if node.type == "class" and (label := field("name")):
                 self.introduce(self.text(label), ("class", owner))
-            self.type_parameters(node, owner)
-            for child in node.named_children:
-                if child.type == "decorator":
-                    self.value(child)
-                elif child.type == "class_heritage":
-                    self._heritage(child, owner, self.id_of(entry) if entry else "")
+            with self.declaring(node, *filter(None, [entry])):
+                self.type_parameters(node, owner)
+                for child in node.named_children:
+                    if child.type == "decorator":
+                        self.value(child)
+                    elif child.type == "class_heritage":
+                        self._heritage(child, owner, self.id_of(entry) if entry else "")
+            decorators: list[Node] = []
             for member in members:
+                if member.type == "decorator":
+                    decorators.append(member)
+                    continue
                 is_static = member.type == "class_static_block" or has_word(member, "static")
                 home = owner, ir.STATIC if is_static else ir.INSTANCE
                 this = ("class", owner) if is_static else _this_of(home)
-                frame = replace(self.frame, this=this, home=home)
+                frame = replace(self.frame, this=this, home=home, holders=())
                 if constructor and not is_static and member.type in FIELDS:
                     frame.source = self.id_of(constructor)
-                with self.inside(frame):
+                with self.inside(frame), self.declaring(member):
+                    for decorator in (*decorators, *member.children_by_field_name("decorator")):
+                        self.value(decorator)
                     self._class_member(member, home)
+                decorators = []
         self.depth -= 1
         return ("class", owner)
 
@@ -148,13 +159,12 @@ class Definitions(Expressions):
 
     def _class_member(self, member: Node, home: Slot) -> None:
         kind, field = member.type, member.child_by_field_name
-        for decorator in member.children_by_field_name("decorator"):
-            self.value(decorator)
         if kind == "method_definition":
             self._method(member, home, UNKNOWN)
         elif kind in FIELDS and (label := field("name") or field("property")):
             name, declared = property_name(self.source, label), self.annotation(field("type"))
             value = self._member_value(field("value"), name, home, declared)
+            self.mark(member, name, home[0], home[1] + name)
             if field("type"):
                 guess = value if value[0] == "function" else ("weak", value)
                 self.define(home[0], home[1] + name, either(declared, guess))
@@ -212,10 +222,16 @@ class Definitions(Expressions):
             else:
                 if label.type == "computed_property_name":
                     self.value(label)
-                value = self._member_value(field("value") or member, name, home, wanted)
+                with self.declaring(member):
+                    value = self._member_value(field("value") or member, name, home, wanted)
                 self.define(owner, ir.STATIC + name, value)
+                self.mark(member, name, owner, ir.STATIC + name)
+            if expected[0] in ("instance", "await"):
+                self.site("fill", member, wanted)
             if is_handed_on:
                 self.passed(member, value)
+            elif member.id in self.declared:
+                self.held("declare", member, ("id", self.id_of(self.declared[member.id][0])))
             has_methods |= value[0] in ("function", "ref")
             if value != ir.OUTSIDE:
                 values.append(value)

@@ -55,7 +55,7 @@ class Expressions(Annotations, ABC):
         kind = node.type
         if kind in ("identifier", "shorthand_property_identifier"):
             name = self.text(node)
-            return _EXPORTS if name == "exports" else self.reference(name)
+            return _EXPORTS if name == "exports" else self.used("read", node, self.reference(name))
         if kind in _LITERALS:
             return OUTSIDE
         if kind in _EMPTY:
@@ -90,6 +90,8 @@ class Expressions(Annotations, ABC):
         return self.value(first_part(node), expected, owner)
 
     def _this(self, node: Node, expected: Expression, owner: str) -> Expression:
+        if self.frame.this[0] == "object":
+            self.used("read", node, ("ref", self.frame.this[1]))
         return ("this", self.frame.this)
 
     def _super(self, node: Node, expected: Expression, owner: str) -> Expression:
@@ -142,14 +144,18 @@ class Expressions(Annotations, ABC):
     def _member(self, node: Node, expected: Expression, owner: str) -> Expression:
         found = self._place(node)
         if found[0] == "member":
-            self.site("get", node.child_by_field_name("property") or node, found)
+            self.site("read", node.child_by_field_name("property") or node, found)
         return found
 
     def _place(self, node: Node) -> Expression:
         """For `a.b` or `a[b]`."""
         field = node.child_by_field_name
-        base = self.value(field("object"))
-        if label := field("property"):
+        holder, label = field("object"), field("property")
+        if label and holder and holder.type == "identifier" and self.text(holder) != "exports":
+            base = self.reference(self.text(holder))  # the member's site stands for its use
+        else:
+            base = self.value(holder)
+        if label:
             name = self.text(label)
             is_exports = name == "exports" and base == ("global", "module")
             return _EXPORTS if is_exports else ("member", base, name)
@@ -188,9 +194,18 @@ class Expressions(Annotations, ABC):
         )
         if arguments and callee_name(self.source, node) in TRANSPARENT_WRAPPERS:
             return arguments[0]
-        if wrapped and owner:
+        if wrapped is None and arguments and nodes[0].type == "call_expression":
+            inner = arguments[0][-1]
+            wrapped = inner[1] if arguments[0][0] == "either" and inner and inner[0] == "weak" else None
+        if wrapped and (owner or self._is_wrapper(nodes)):
             return either(found, ("weak", wrapped))
         return ("await", found) if is_awaited else found
+
+    def _is_wrapper(self, nodes: list[Node]) -> bool:
+        """Whether the call gives the value of a definition that is named after what holds it."""
+        entries = (self.entries[each.id] for each in nodes if each.id in self.entries)
+        entry = next(entries, None)
+        return entry is None or entry.found.is_declaration
 
     def _arguments(self, callee: Expression, nodes: list[Node]) -> tuple[Expression, ...]:
         """Literals come last, as their parameters' types may depend on the other arguments."""
@@ -216,6 +231,7 @@ class Expressions(Annotations, ABC):
         component = self.dotted(label) if "." in name or not name[:1].islower() else UNKNOWN
         if label and component != UNKNOWN:
             self.site("render", label, component)
+            self.used("read", label, component)
         for attribute in node.children_by_field_name("attribute"):
             first, *rest = parts_of(attribute) or [attribute]
             if rest:
@@ -232,19 +248,28 @@ class Expressions(Annotations, ABC):
             self.site("decorate", node, found)
         return UNKNOWN
 
+    def _update(self, node: Node, expected: Expression, owner: str) -> Expression:
+        self.used("write", node, self.value(first_part(node)))
+        return UNKNOWN
+
     def _assignment(self, node: Node, expected: Expression, owner: str) -> Expression:
+        with self.declaring(node):
+            return self._assigned_value(node, owner)
+
+    def _assigned_value(self, node: Node, owner: str) -> Expression:
         left, right = unwrapped(node.child_by_field_name("left")), node.child_by_field_name("right")
         if left is None or right is None:
             return UNKNOWN
         if left.type not in ("member_expression", "subscript_expression"):
             is_name = left.type == "identifier"
-            found = self.value(right, self.value(left) if is_name else UNKNOWN, owner)
+            name = self.used("write", left, self.reference(self.text(left))) if is_name else UNKNOWN
+            found = self.value(right, name, owner)
             self.bind(left, found, self._reassign)
             return found
         place = self._place(left)
         slot = self._slot_of(place)
         if place[0] == "member":
-            self.site("set", left, place)
+            self.site("write", left, place)
         if slot and slot[1] == ir.STATIC + "prototype":
             found = (
                 self.object_(right, UNKNOWN, "") if right.type == "object" else self.value(right)
@@ -254,9 +279,11 @@ class Expressions(Annotations, ABC):
         if slot and right.type in FUNCTIONS and slot[1] != ir.VALUE:
             found = self.function(right, place, home=(slot[0], slot[1][0]))
         else:
-            found = self.value(right, place, owner)
+            is_export = slot and slot[0] == ir.MODULE and node.id in self.declared
+            found = self.value(right, place, owner or (self.fresh() if is_export else ""))
         if slot:
             self.assign(*slot, found)
+            self.mark(node, "default" if slot[1] == ir.VALUE else slot[1][1:], *slot)
         if place[0] == "member" and (entry := self.entries.get(right.id)):
             is_global = place[1] in (("global", "window"), ("global", "globalThis"))
             if entry.kind == "function":
@@ -315,6 +342,7 @@ class Expressions(Annotations, ABC):
                 share = value
                 if child.type != "rest_pattern":
                     share = ("member", value, property_name(self.source, label or child))
+                    self.site("bring" if value[0] == "require" else "read", child, share)
                 self.bind(child.child_by_field_name("value") or child, share, put)
         self.depth -= 1
 
@@ -341,6 +369,7 @@ class Expressions(Annotations, ABC):
         "jsx_opening_element": _element,
         "jsx_self_closing_element": _element,
         "decorator": _decorator,
+        "update_expression": _update,
         "assignment_expression": _assignment,
         "augmented_assignment_expression": _assignment,
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar
 
@@ -11,11 +12,12 @@ from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.ir import UNKNOWN, Expression, either
 from repobrain.analysis.languages.typescript.lowering.definitions import Definitions
 from repobrain.analysis.languages.typescript.naming import property_name
-from repobrain.analysis.languages.typescript.outline import Entry, Found
+from repobrain.analysis.languages.typescript.outline import Entry
 from repobrain.analysis.languages.typescript.syntax import (
     CLASS_DECLARATIONS,
     FUNCTION_DECLARATIONS,
     MAX_DEPTH,
+    bound_names,
     first_part,
     has_word,
 )
@@ -31,7 +33,6 @@ _NAMED = (
 _AROUND_DECLARATIONS = frozenset(
     {"export_statement", "ambient_declaration", "expression_statement"}
 )
-_BOUND_NAMES = frozenset({"identifier", "shorthand_property_identifier_pattern"})
 
 
 def lower(path: str, source: bytes, root: Node, entries: Sequence[Entry]) -> tuple[Any, ...]:
@@ -44,8 +45,7 @@ def lower(path: str, source: bytes, root: Node, entries: Sequence[Entry]) -> tup
     if not lowering.is_module:  # a script's functions are global
         top = (e for e in entries if e.kind == "function" and e.local in lowering.scopes[0])
         lowering.names += [(entry.local, entry.key) for entry in top]
-    nested = {id(inner) for entry in entries for inner in entry.found.inner}
-    lowering.link_fixtures([e.found for e in entries if id(e.found) not in nested], [])
+    lowering.link_fixtures(entries)
     return lowering.facts()
 
 
@@ -80,18 +80,8 @@ class _Statements(Definitions):
         elif kind in _NAMED:
             yield self.text(node.child_by_field_name("name")).partition(".")[0]
         elif kind in _VARIABLES:
-            waiting = [each.child_by_field_name("name") for each in node.named_children]
-            while waiting:
-                if (pattern := waiting.pop()) is None:
-                    continue
-                if pattern.type in _BOUND_NAMES:
-                    yield self.text(pattern)
-                elif one := pattern.child_by_field_name("left") or pattern.child_by_field_name(
-                    "value"
-                ):
-                    waiting.append(one)
-                else:
-                    waiting += pattern.named_children
+            for declarator in node.named_children:
+                yield from map(self.text, bound_names(declarator.child_by_field_name("name")))
 
     def _block(self, node: Node) -> None:
         with self.scope():
@@ -108,14 +98,19 @@ class _Statements(Definitions):
 
         for declarator in parts_of(node):
             field = declarator.child_by_field_name
-            label, declared = field("name"), self.annotation(field("type"))
+            label = field("name")
             is_name = label is not None and label.type == "identifier"
             owner = self.declare(self.text(label), scope) if is_name else ""
-            value = self.value(field("value"), declared, owner)
-            if field("type"):
-                value = either(declared, value if value[0] == "function" else ("weak", value))
-            is_open = not field("type") and not has_word(node, "const")
-            self.bind(label, value, put_first if is_open else put)
+            with self.declaring(declarator):
+                declared = self.annotation(field("type"))
+                value = self.value(field("value"), declared, owner)
+                if field("type"):
+                    value = either(declared, value if value[0] == "function" else ("weak", value))
+                is_open = not field("type") and not has_word(node, "const")
+                self.bind(label, value, put_first if is_open else put)
+            for entry in self.declared.get(declarator.id, ()):
+                name = entry.found.name
+                self.mark(declarator, name, self.declare(name, scope), ir.VALUE)
 
     def _own_name(self, node: Node) -> str:
         return self.declare(self.text(node.child_by_field_name("name")).partition(".")[0])
@@ -134,7 +129,8 @@ class _Statements(Definitions):
     def _type(self, node: Node) -> None:
         owner = self._own_name(node)
         self.define(owner, ir.VALUE, ("type", owner))
-        with self.scope():
+        self.mark(node, self.text(node.child_by_field_name("name")), owner, ir.VALUE)
+        with self.scope(), self.declaring(node):
             self.type_parameters(node, owner)
             if aliased := node.child_by_field_name("value"):
                 self.define(owner, ir.ALIAS, self.annotation(aliased))
@@ -142,6 +138,17 @@ class _Statements(Definitions):
                 for base in parts_of(clause) if clause.type == "extends_type_clause" else ():
                     self.define(owner, ir.BASES + ir.INSTANCE, self.annotation(base))
             self.type_members(node.child_by_field_name("body"), owner)
+
+    def _enum(self, node: Node) -> None:
+        owner = self._own_name(node)
+        self.define(owner, ir.VALUE, ("object", owner))
+        self.mark(node, self.text(node.child_by_field_name("name")), owner, ir.VALUE)
+        for member in parts_of(node.child_by_field_name("body")):
+            name = property_name(self.source, member.child_by_field_name("name") or member)
+            self.define(owner, ir.STATIC + name, ir.OUTSIDE)
+            self.mark(member, name, owner, ir.STATIC + name)
+            with self.declaring(member):
+                self.value(member.child_by_field_name("value"))
 
     def _namespace(self, node: Node) -> None:
         owner, outer = self._own_name(node), self.exporter
@@ -186,12 +193,16 @@ class _Statements(Definitions):
                 self.introduce(self.text(first_part(clause)), required)
             for each in parts_of(clause) if clause.type == "import_clause" else ():
                 if each.type == "identifier":
-                    self.introduce(self.text(each), ("member", module, "default"))
+                    self.introduce(self.text(each), self._brought(each, module, "default"))
                 elif each.type == "namespace_import":
                     self.introduce(self.text(first_part(each)), module)
                 else:
                     for name, alias in self._specifiers(each):
-                        self.introduce(alias, ("member", module, name))
+                        self.introduce(alias, self._brought(node, module, name))
+
+    def _brought(self, node: Node, module: Expression, name: str) -> Expression:
+        self.site("bring", node, ("member", module, name))
+        return ("member", module, name)
 
     def _alias(self, node: Node) -> None:
         """`import a = b.c`"""
@@ -219,7 +230,7 @@ class _Statements(Definitions):
         for child in parts_of(node):
             if child.type == "export_clause":
                 for name, alias in self._specifiers(child):
-                    export(alias, ("member", module, name) if module else self.reference(name))
+                    export(alias, self._brought(node, module, name) if module else self.reference(name))
             elif child.type == "namespace_export":
                 export(self.text(child.children[-1]), module or UNKNOWN)
             elif child == node.child_by_field_name("declaration"):
@@ -227,29 +238,35 @@ class _Statements(Definitions):
                 for name in self._declared_by(child):
                     export("default" if is_default else name, self.reference(name))
             elif child.type == "decorator":
-                self.value(child)
+                with self.declaring(node):
+                    self.value(child)
+            elif is_default and child.type == "identifier":
+                export("default", self.reference(self.text(child)))
             elif is_default:
-                export("default", self.value(child, UNKNOWN, self.fresh()))
+                with self.declaring(node):
+                    export("default", self.value(child, UNKNOWN, self.fresh()))
+                self.mark(node, "default", self.exporter, ir.STATIC + "default")
             elif has_word(node, "="):
                 self.define(ir.MODULE, ir.VALUE, self.value(child))
 
-    def _skip(self, node: Node) -> None:
-        pass
+    def _types(self, node: Node) -> None:
+        self.annotation(node)
 
-    def link_fixtures(self, level: Sequence[Found], around: list[Entry]) -> None:
+    def link_fixtures(self, entries: Sequence[Entry]) -> None:
         """A test relies on the bodies of the suites around it, and on their hooks."""
-        placed = [
-            self.entries[f.place.named.value.id] for f in level if f.place and f.role != "object"
-        ]
-        around = around + [entry for entry in placed if entry.found.role == "hook"]
-        for entry in placed:
-            if entry.found.role == "test" and entry.found.place:
-                for fixture in around:
-                    target = ("key", fixture.key)
-                    self.site("fixture", entry.found.place.holder, target, self.id_of(entry))
-            if entry.found.inner:
-                holds_tests = any(f.role in ("test", "suite") for f in entry.found.inner)
-                self.link_fixtures(entry.found.inner, [*around, entry] if holds_tests else around)
+        by_key = {entry.key: entry for entry in entries}
+        fixtures: dict[str, dict[str, None]] = defaultdict(dict)  # by the key of what they are in
+        for entry in entries:
+            if entry.found.role == "hook":
+                fixtures[entry.parent][entry.key] = None
+            elif entry.found.role in ("test", "suite") and entry.parent:
+                fixtures[entry.parent][entry.parent] = None
+        for entry in entries:
+            around = entry if entry.found.role == "test" else None
+            while around and entry.found.place:
+                for key in fixtures[around.parent]:
+                    self.site("fixture", entry.found.place.holder, ("key", key), self.id_of(entry))
+                around = by_key.get(around.parent)
 
     _STATEMENTS: ClassVar[dict[str, Callable[[_Statements, Node], None]]] = {
         **dict.fromkeys(("statement_block", "for_statement", "switch_body"), _block),
@@ -258,7 +275,8 @@ class _Statements(Definitions):
         **dict.fromkeys(CLASS_DECLARATIONS, _class),
         **dict.fromkeys(("interface_declaration", "type_alias_declaration"), _type),
         **dict.fromkeys(("internal_module", "module"), _namespace),
-        **dict.fromkeys(("enum_declaration", "type_arguments", "type_annotation"), _skip),
+        **dict.fromkeys(("type_arguments", "type_annotation"), _types),
+        "enum_declaration": _enum,
         "function_signature": _overload,
         "for_in_statement": _loop,
         "catch_clause": _catch,

@@ -1,0 +1,178 @@
+"""The definitions that take no part in the names of others.
+
+They are variables, types, and functions that are written as an argument of a framework's call.
+Memories hold the keys of what `naming` finds, so nothing here may change one of those.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from repobrain.analysis.languages.typescript import frameworks
+from repobrain.analysis.languages.typescript.naming import (
+    COMPUTING,
+    Named,
+    callee_name,
+    exported_name,
+    property_name,
+    tidy,
+)
+from repobrain.analysis.languages.typescript.syntax import (
+    FIELDS,
+    FUNCTIONS,
+    PARAMETER_MODIFIERS,
+    bound_names,
+    first_part,
+    unwrapped,
+)
+from repobrain.analysis.syntax import parts_of, source_of
+
+_TYPES = frozenset({"interface_declaration", "type_alias_declaration", "enum_declaration"})
+_SIGNATURES = frozenset({"property_signature", "method_signature"})
+_COMPOSITE_TYPES = frozenset({"object_type", "intersection_type", "union_type"})
+_MOST_WRAPPERS = 6
+DECLARERS = (
+    _TYPES
+    | _SIGNATURES
+    | FIELDS
+    | {"variable_declarator", "assignment_expression", "export_statement", "pair"}
+    | {"enum_assignment", "required_parameter", "optional_parameter"}
+)
+
+
+def declarations_at(source: bytes, node: Node, kind: str, is_outer: bool) -> list[Named]:
+    """`kind` is the node's type, one of DECLARERS. `is_outer` says that no function is around."""
+    field = node.child_by_field_name
+    if kind.endswith("_parameter"):
+        is_field = node.children[0].type in PARAMETER_MODIFIERS or (
+            node.children[0].type == "decorator"
+            and any(child.type in PARAMETER_MODIFIERS for child in node.children)
+        )
+        label = field("pattern") if is_field else None
+        return [Named(source_of(source, label), "field", node, label)] if label else []
+    if kind == "pair":
+        return _pair(source, node, is_outer)
+    label = field("name") or field("property")
+    if label and kind in _TYPES:
+        return [Named(source_of(source, label), "type", node, label)]
+    if label and kind != "variable_declarator":
+        is_member = kind not in _SIGNATURES or _is_of_named_type(node)
+        return [Named(property_name(source, label), "field", node, label)] if is_member else []
+    if not is_outer:
+        return []
+    if kind == "export_statement":
+        return _holding(source, "default", node, field("value"), None) if field("value") else []
+    if kind == "assignment_expression":
+        name, value = exported_name(source, field("left")), unwrapped(field("right"))
+        if name is None or value is None or (not name and value.type == "object"):
+            return []
+        return _holding(source, name or "default", node, value, field("left"))
+    if label is None or _is_import(source, field("value")) or _is_of_loop(node):
+        return []
+    if label.type == "identifier":
+        wrapped = _wrapped(source, field("value"))
+        role = "function" if wrapped else "variable"
+        return [Named(source_of(source, label), role, wrapped or node, label)]
+    return [Named(source_of(source, each), "variable", node, each) for each in bound_names(label)]
+
+
+def handlers_in(source: bytes, call: Node) -> Iterator[Named]:
+    """The anonymous functions that a call such as `app.get('/users', …)` registers."""
+    verb = callee_name(source, call)
+    if verb not in frameworks.REGISTERING or call.children[0].type != "member_expression":
+        return
+    arguments = parts_of(call.child_by_field_name("arguments"))
+    path = _path(source, arguments) or _path_of_chain(source, call)
+    for argument in arguments:
+        function = argument if _is_anonymous(argument) else _wrapped(source, argument)
+        parameters = parts_of(function and function.child_by_field_name("parameters"))
+        if function and (path or (verb == "use" and len(parameters) > 1)):
+            yield Named(f"[{tidy(f'{verb.upper()} {path}')}]", "function", function, None)
+
+
+def _path(source: bytes, arguments: list[Node]) -> str:
+    if not arguments or arguments[0].type not in ("string", "template_string"):
+        return ""
+    text = source_of(source, arguments[0])[1:-1]
+    return text.replace("[", "(").replace("]", ")") if text.startswith(("/", "*", "${")) else ""
+
+
+def _path_of_chain(source: bytes, call: Node | None) -> str:
+    """In `router.route('/users').get(…).post(…)`."""
+    while call and call.type == "call_expression" and call.children[0].type == "member_expression":
+        if callee_name(source, call) == "route":
+            arguments = parts_of(call.child_by_field_name("arguments"))
+            return _path(source, arguments) if len(arguments) == 1 else ""
+        call = call.children[0].child_by_field_name("object")
+    return ""
+
+
+def _pair(source: bytes, node: Node, is_outer: bool) -> list[Named]:
+    label, value = node.child_by_field_name("key"), unwrapped(node.child_by_field_name("value"))
+    if label is None or value is None:
+        return []
+    if value.type == "call_expression":
+        is_procedure = callee_name(source, value) in frameworks.PROCEDURES
+        last = parts_of(value.child_by_field_name("arguments"))[-1:]
+        function = last[0] if is_procedure and last else is_outer and _wrapped(source, value)
+        if function and _is_anonymous(function):
+            return [Named(property_name(source, label), "function", function, label)]
+    around = is_outer and node.parent and node.parent.parent
+    if around and exported_name(source, around.child_by_field_name("left")) == "":
+        return _holding(source, property_name(source, label), node, value, label)
+    return []
+
+
+def _holding(
+    source: bytes, name: str, node: Node, value: Node | None, label: Node | None
+) -> list[Named]:
+    """An export, unless it only passes on what is defined elsewhere."""
+    value = unwrapped(value)
+    if value is None or value.type == "identifier" or _is_import(source, value):
+        return []
+    if value.type == "assignment_expression":  # exports = module.exports = …
+        return []
+    wrapped = _wrapped(source, value)
+    return [Named(name, "function" if wrapped else "variable", wrapped or node, label)]
+
+
+def _wrapped(source: bytes, value: Node | None) -> Node | None:
+    """The anonymous function in `withAuth(withLog(() => …))`."""
+    value = unwrapped(value)
+    for _ in range(_MOST_WRAPPERS):
+        if not value or value.type != "call_expression" or callee_name(source, value) in COMPUTING:
+            break
+        if value.children[0].type == "member_expression":
+            break
+        arguments = parts_of(value.child_by_field_name("arguments"))
+        if function := next(filter(_is_anonymous, arguments), None):
+            return function
+        value = arguments[0] if arguments else None
+    return None
+
+
+def _is_anonymous(node: Node) -> bool:
+    return node.type in FUNCTIONS and node.child_by_field_name("name") is None
+
+
+def _is_import(source: bytes, value: Node | None) -> bool:
+    value = unwrapped(value)
+    while value and value.type in ("member_expression", "await_expression"):
+        value = unwrapped(first_part(value))
+    if value is None or value.type != "call_expression":
+        return False
+    return source_of(source, value.children[0]) in ("require", "import")
+
+
+def _is_of_loop(declarator: Node) -> bool:
+    around = declarator.parent and declarator.parent.parent
+    return around is not None and around.type == "for_statement"
+
+
+def _is_of_named_type(member: Node) -> bool:
+    around = member.parent
+    while around and around.type in _COMPOSITE_TYPES:
+        around = around.parent
+    return around is not None and around.type in ("interface_body", "type_alias_declaration")
