@@ -8,6 +8,8 @@ from typing import NamedTuple
 from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.evaluation import Evaluator
 from repobrain.analysis.evaluator.ir import Expression, Signature
+from repobrain.analysis.evaluator.names import Names
+from repobrain.analysis.evaluator.project import View
 from repobrain.analysis.evaluator.values import (
     Bindings,
     Value,
@@ -33,6 +35,10 @@ class Calls(Evaluator):
     constructor: str  # the name of the method
     common_methods: Set[str] = frozenset()  # too common in libraries to be guessed by name
     is_test_file: Callable[[str], bool]
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self.names = Names(self)
 
     def built_in_call(self, name: str, call: Call) -> Values:
         """The result of `GLOBAL.member(…)` or of `new GLOBAL(…)`, as `name` spells it."""
@@ -68,6 +74,17 @@ class Calls(Evaluator):
 
         callees = self._callees(self.evaluate(e[1], path, bindings))
         return self.across(callees, returned)
+
+    def registered(self, token: Expression, path: str, aspect: str) -> Values:
+        """That slot of each provider of the token."""
+        return joined(
+            self.slot(*provider, aspect)
+            for name in self.names.tokens(token, path)
+            for provider in self.view.offered(("provides", name, ""))
+        )
+
+    def _provided(self, e: Expression, path: str, bindings: Bindings) -> Values:
+        return self.registered(e[1], path, ir.PROVIDED)
 
     def _is_overloaded(self, callee: Value, callees: Values) -> bool:
         """Whether it is the body behind signatures, which are what its callers may rely on."""
@@ -136,7 +153,7 @@ class Calls(Evaluator):
         found = dict(
             zip(variables, self.each_of(call.types, call.path, call.bindings), strict=False)
         )
-        if not found and function.path == path:
+        if (not found or path.startswith(ir.LIBRARY)) and function.path == path:
             for position, declared in enumerate(self._signature(function).parameters):
                 if _mentions(declared):
                     for variable, values in self._matched(

@@ -72,6 +72,8 @@ class Evaluator:
             return self.slot(path, e[1], ir.VALUE, bindings if ir.LOCAL in e[1] else (), True)
         if tag in _DECLARED:
             return self.pool.make(tag, path, e[1], bindings)
+        if tag == "known":
+            return (e[1],)
         if tag in ("outside", "global"):
             return self.pool.outside
         return self.once((e, path, bindings), getattr(self, f"_{tag}"), e, path, bindings)
@@ -180,6 +182,9 @@ class Evaluator:
 
     def _either(self, e: Expression, path: str, bindings: Bindings) -> Values:
         return joined(self.each_of(e[1:], path, bindings))
+
+    def _tagged(self, e: Expression, path: str, bindings: Bindings) -> Values:
+        return self.evaluate(e[1], path, bindings)
 
     def _weak(self, e: Expression, path: str, bindings: Bindings) -> Values:
         return self.pool.weakened(self.evaluate(e[1], path, bindings))

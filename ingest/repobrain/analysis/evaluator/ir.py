@@ -16,6 +16,9 @@ values that have the type. Names are already looked up, so scopes are gone.
     ("expected", e, position, arguments)    the type that e declares for that argument
     ("parameter", e, position)        a parameter of the function type e
     ("super", owner, INSTANCE or STATIC)
+    ("provided", token)               what is registered under a name, or under ("outside", string)
+    ("tagged", e, …)                  e, with notes for the language's reader of routes
+    ("known", value)                  a value that is already worked out; never stored
 
 An *owner* is a variable or anything with members. Its *slots* hold lists of expressions. They hold
 no line numbers, so that an edit changes only those slots whose meaning it changes.
@@ -26,6 +29,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 Expression = tuple[Any, ...]
+Text = tuple[str | Expression, ...]  # a string, with names in place of some of its parts
 Slot = tuple[str, str]  # an owner, and one of the aspects below
 Slots = dict[Slot, list[Any]]
 
@@ -33,6 +37,7 @@ UNKNOWN: Expression = ("either",)
 OUTSIDE: Expression = ("outside",)  # a primitive, or something that the project does not define
 
 MODULE = ""  # the owner whose static members are the exports
+LIBRARY = "/library/"  # starts the path of a file that describes an outside package
 LOCAL = "/"  # in the name of every owner that is not at the top of its file
 
 VALUE = "="
@@ -51,7 +56,10 @@ RETURNS = "returns"
 SIGNATURE = "signature"  # not an expression, but a Signature
 KEY = "key"  # not an expression, but the definition's key
 NODE = "@"  # followed by an aspect: the id of the variable or type that declares that slot
-TEXT = "$"  # followed by an aspect: its string, as a tuple of strings and expressions
+TEXT = "$"  # followed by an aspect: its string, as a Text
+TOKEN = "token"  # of a provider: what it is registered under
+MAKER = "maker"  # its class or factory
+PROVIDED = "provided"  # what that gives
 
 
 class Signature(NamedTuple):
@@ -71,7 +79,8 @@ class Site(NamedTuple):
     type, bring     a name in an annotation, or in an import
     hold            the source is declared with the site (action, expression) that stands here
     hook, field     from a class to the member with this id, which a framework calls or reads
-    inject          a framework calls this for the source
+    inject          a framework calls this, or what is registered under it, for the source
+    route           for the language's reader of routes
     """
 
     action: str

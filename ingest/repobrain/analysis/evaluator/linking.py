@@ -8,7 +8,6 @@ from itertools import islice
 from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.calls import Calls
 from repobrain.analysis.evaluator.ir import Expression, Facts
-from repobrain.analysis.evaluator.names import Names
 from repobrain.analysis.evaluator.project import Offer
 from repobrain.analysis.evaluator.values import INSTANCES, Value, Values
 from repobrain.analysis.ledger import Row, best_links
@@ -41,6 +40,10 @@ def offers_of(evaluator: Calls, facts: Facts) -> list[Offer]:
                 for base in bases
                 if base.kind in INSTANCES
             ]
+        elif aspect == ir.TOKEN:
+            evaluator.steps = 0
+            tokens = evaluator.names.tokens(facts.slots[owner, aspect][0], path)
+            offers += [(("provides", token, ""), (path, owner)) for token in tokens]
     return sorted(set(offers))
 
 
@@ -72,11 +75,12 @@ def _budget(facts: Facts) -> int:
 class _Linker:
     def __init__(self, evaluator: Calls) -> None:
         self.view, self.path, self.values = evaluator.view, evaluator.view.path, evaluator
-        self.names = Names(evaluator)
+        self.names = evaluator.names
 
     def targets(self, action: str, e: Expression) -> Iterator[Target]:
         if action == "import":
-            if (target := self.view.module(self.path, e[1])) and target != self.path:
+            target = self.view.module(self.path, e[1])
+            if target and target != self.path and not target.startswith(ir.LIBRARY):
                 yield "IMPORTS", file_id(target), "import"
         elif action == "fixture":
             yield "MAY_CALL", symbol_id("function", self.path, e[1]), "fixture"
@@ -92,9 +96,9 @@ class _Linker:
         elif action in ("hook", "field", "declare"):
             yield "USES", e[1], action
         elif action == "inject":
-            values = self._of(e)
-            functions = self.values.across(values, self.values.constructors)
-            yield from ((kind, each, "injected") for kind, each, _ in self._graded(functions, "function", ""))
+            makers = self.values.registered(e, self.path, ir.MAKER) or self._of(e)
+            run = self._graded(self.values.across(makers, self.values.constructors), "function", "")
+            yield from ((kind, each, "injected") for kind, each, _ in run)
         elif action == "inherit":
             yield from (("INHERITS", cls, "base") for cls in self._ids(self._of(e), "class"))
         elif action == "pass":
@@ -103,7 +107,7 @@ class _Linker:
             yield from (("USES", each, "class") for each in self._ids(values, "class"))
         elif action == "new":
             yield from self._construction(self._of(e), e[0] != "super")
-        else:
+        elif action != "route":
             yield from self._call_targets(action, e)
 
     def _uses(self, action: str, e: Expression) -> Iterator[Target]:

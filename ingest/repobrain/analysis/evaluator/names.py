@@ -18,7 +18,7 @@ _MOST_BASES = 400  # an index file may pass on the exports of hundreds
 
 class Names:
     def __init__(self, evaluator: Evaluator) -> None:
-        self._values, self._view = evaluator, evaluator.view
+        self._values, self.view = evaluator, evaluator.view
         self._symbols: dict[tuple[Expression, str], list[str]] = {}
         self._members: dict[tuple[str, str, str], list[Place]] = {}
 
@@ -31,28 +31,34 @@ class Names:
 
     def _named(self, e: Expression, path: str, depth: int) -> Iterator[str]:
         if e[0] in ("function", "class"):
-            yield from (symbol_id(e[0], path, key) for key in self._view.slot(path, e[1], ir.KEY))
+            yield from (symbol_id(e[0], path, key) for key in self.view.slot(path, e[1], ir.KEY))
         elif e[0] in ("either", "weak"):
             for option in e[1:]:
                 yield from self._named(option, path, depth)
         for home, owner, aspect in self.places(e, path):
-            if nodes := self._view.slot(home, owner, ir.NODE + aspect):
+            if nodes := self.view.slot(home, owner, ir.NODE + aspect):
                 yield from nodes
             elif aspect.startswith(ir.STATIC) or (aspect == ir.VALUE and ir.LOCAL not in owner):
-                for value in self._view.slot(home, owner, aspect):
+                for value in self.view.slot(home, owner, aspect):
                     yield from self.symbols(value, home, depth + 1)
+
+    def tokens(self, e: Expression, path: str) -> list[str]:
+        """What a provider is registered under, or asked for by."""
+        return list(e[1:]) if e[0] == "outside" else self.symbols(e, path)
 
     def places(self, e: Expression, path: str) -> list[Place]:
         """The slots that a name or a member stands for."""
         if e[0] == "ref":
             return [(path, e[1], ir.VALUE)]
         if e[0] == "require":
-            target = self._view.module(path, e[1])
+            target = self.view.module(path, e[1])
             return [(target, ir.MODULE, ir.VALUE)] if target else []
         if e[0] != "member":
             return []
         receivers = self._values.evaluate(e[1], path)
-        return list(dict.fromkeys(place for each in receivers for place in self._member(each, e[2])))
+        return list(
+            dict.fromkeys(place for each in receivers for place in self._member(each, e[2]))
+        )
 
     def _member(self, value: Value, name: str) -> list[Place]:
         value = value.items[0][0] if value.kind == "weak" else value
@@ -70,8 +76,8 @@ class Names:
         for each in waiting:
             path, owner = each.path, each.owner
             aspect = (ir.INSTANCE if each.kind in INSTANCES else ir.STATIC) + name
-            if self._view.slot(path, owner, aspect):
-                if side == ir.STATIC or self._view.slot(path, owner, ir.NODE + aspect):
+            if self.view.slot(path, owner, aspect):
+                if side == ir.STATIC or self.view.slot(path, owner, ir.NODE + aspect):
                     return [(path, owner, aspect)]
                 assigned.append((path, owner, aspect))
             bases = self._values.slot(path, owner, ir.BASES + aspect[0], each.bindings)

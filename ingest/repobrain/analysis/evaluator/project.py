@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
 from repobrain.analysis.dependencies import dependency
-from repobrain.analysis.evaluator.ir import Facts, Slots
+from repobrain.analysis.evaluator.ir import LIBRARY, Facts, Slots
 
 # What files tell the whole project: ("heirs", path, owner) -> (path, owner) of each subtype, and
-# ("name", name, "") -> (path, key) of each function that has it.
+# ("name", name, "") -> (path, key) of each function that has it, and ("provides", token, "") ->
+# (path, owner) of each provider.
 Topic = tuple[str, str, str]
 Offer = tuple[Topic, tuple[str, str]]
 
@@ -33,6 +34,10 @@ class Modules(Protocol):
     """Which file an import means."""
 
     settings: str  # a digest of all that it takes from the configuration
+    problems: Mapping[str, str]  # by path, why a file of the configuration was not understood
+
+    def library(self, path: str) -> bytes:
+        """The facts of an outside package for which `find` gave this path."""
 
     def find(self, importer: str, specifier: str) -> tuple[str | None, list[str]]:
         """The file, if it is the project's, and the stems that were tried."""
@@ -51,7 +56,7 @@ class Project:
         self._source = {path: self._source(path) for path in paths}.get
 
     def facts(self, path: str) -> Facts:
-        return facts_in(self._source(path))
+        return facts_in((self.modules.library if path.startswith(LIBRARY) else self._source)(path))
 
     def slots(self, path: str) -> Slots:
         if path not in self._slots:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from repobrain.analysis.evaluator.calls import Calls
+from repobrain.analysis.evaluator.ir import Facts
 from repobrain.analysis.evaluator.linking import links_of, offers_of
 from repobrain.analysis.evaluator.project import (
     Modules,
@@ -26,6 +27,7 @@ from repobrain.analysis.fork_pool import spread
 from repobrain.analysis.ledger import Ledger, Row, record
 from repobrain.model.code import Link, SourceUpdate
 from repobrain.model.errors import failure
+from repobrain.model.routes import RouteFact
 
 FILES_PER_WORKER = 100  # a smaller share does not repay a process
 MAX_WORKERS = 8
@@ -39,18 +41,22 @@ class Dialect(NamedTuple):
     prefix: str  # of its tables
     modules: Callable[[Iterable[str], Mapping[str, bytes]], Modules]  # from paths and configuration
     evaluator: type[Calls]
+    routes: Callable[[Calls, Facts], list[RouteFact]] = lambda evaluator, facts: []
 
 
 class _Linked(NamedTuple):
     dependencies: list[int]
     rows: list[Row]
     problem: str
+    routes: Sequence[RouteFact] = ()
 
 
 def resolve(dialect: Dialect, update: SourceUpdate) -> dict[str, list[Link]]:
     ledger = Ledger(update.store, dialect.prefix)
     before, removed, paths = ledger.compared(update, besides={_SETTINGS})
     modules = dialect.modules(paths, update.config)
+    for path, problem in modules.problems.items():
+        update.report(path, problem)
     settings = modules.settings.encode()
     if settings == ledger.source(_SETTINGS):
         dependencies = _changed_dependencies(ledger, modules, update, before ^ paths)
@@ -84,9 +90,11 @@ def resolve(dialect: Dialect, update: SourceUpdate) -> dict[str, list[Link]]:
     project.offers = _by_topic(offers)
 
     links = {}
-    for path, (numbers, rows, problem) in _linked(dialect, project, views, paths, update):
+    for path, (numbers, rows, problem, routes) in _linked(dialect, project, views, paths, update):
         ledger.save_file(record(path, numbers, [({}, offers[path])], {}))
         links[path] = list(map(Link._make, rows))
+        if routes:
+            update.report_routes(path, routes)
         if problem:
             update.report(path, problem)
         update.progress(len(links), len(views))
@@ -121,11 +129,13 @@ def _linked(
         for path in share:
             view = View(project, path)
             try:
-                links, problem = links_of(dialect.evaluator(view), project.facts(path))
+                evaluator, facts = dialect.evaluator(view), project.facts(path)
+                links, problem = links_of(evaluator, facts)
+                routes = dialect.routes(evaluator, facts)
             except Exception as error:
-                links, problem = [], f"calls not followed: {failure(error)}"
+                links, routes, problem = [], [], f"calls not followed: {failure(error)}"
             dependencies = numbered(view.dependencies | views[path].dependencies)
-            yield _Linked(sorted(dependencies), links, problem)
+            yield _Linked(sorted(dependencies), links, problem, routes)
 
     def lost(path: str) -> _Linked:
         return _Linked([], [], "calls not followed: RepoBrain's resolver crashed or took too long")

@@ -52,6 +52,7 @@ class TypeScript(TreeLanguage):
     def link(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
         from repobrain.analysis.evaluator.resolver import Dialect, resolve
         from repobrain.analysis.languages.typescript.modules import Modules
+        from repobrain.analysis.languages.typescript.routes import routes_of
         from repobrain.analysis.languages.typescript.standard import ScriptEvaluator
 
-        return resolve(Dialect("typescript_", Modules, ScriptEvaluator), update)
+        return resolve(Dialect("typescript_", Modules, ScriptEvaluator, routes_of), update)

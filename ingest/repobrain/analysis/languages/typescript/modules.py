@@ -1,4 +1,4 @@
-"""Which file an import means, by the project's tsconfig.json and package.json files."""
+"""Which file an import means, by the configuration of the compiler, the packages and the bundler."""
 
 from __future__ import annotations
 
@@ -8,7 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from repobrain.analysis.languages.typescript.files import EXTENSIONS
+from repobrain.analysis.languages.typescript import frameworks, libraries
+from repobrain.analysis.languages.typescript.bundlers import settings_in
+from repobrain.analysis.languages.typescript.files import EXTENSIONS, is_test_file, tool_of
 from repobrain.analysis.outline import digest
 from repobrain.text import jsonc
 from repobrain.text.decoding import decode
@@ -33,13 +35,21 @@ class Modules:
         self._files: dict[str, list[str]] = defaultdict(list)
         for path in paths:
             self._files[self.stem_of(path)].append(path)
-        self._config = {path: _read_json(config[path]) for path in sorted(config)}
+        self.problems: dict[str, str] = {}
+        self._tools = {path: tool for path in sorted(config) if (tool := tool_of(path))}
+        self._config = {p: self._read(p, config[p]) for p in sorted(config) if p not in self._tools}
         self._packages: dict[str, Json] = {}
         self._named: dict[str, list[str]] = defaultdict(list)
         for path, content in self._config.items():
             if posixpath.basename(path) == "package.json":
                 folder = posixpath.dirname(path)
                 self._packages[folder] = {name: content.get(name) for name in _PACKAGE_FIELDS}
+                needs = [content.get(name) for name in ("dependencies", "devDependencies")]
+                self._packages[folder]["next"] = any(
+                    isinstance(n, dict) and "next" in n for n in needs
+                )
+                if "jest" in content:
+                    self._tools[path] = "jest"
                 if isinstance(name := content.get("name"), str):
                     self._named[name].append(folder)
         self._aliases: dict[str, list[Aliases]] = defaultdict(list)
@@ -48,8 +58,45 @@ class Modules:
                 aliases = self._aliases_in(path, ())
                 if aliases.base is not None or aliases.paths:
                     self._aliases[posixpath.dirname(path)].append(aliases)
+        for path, tool in self._tools.items():
+            self._add_aliases_of(path, tool, decode(config[path]))
         self.settings = digest(repr((self._packages, self._aliases)))
         self._found: dict[tuple[str, str], tuple[str | None, list[str]]] = {}
+
+    def _read(self, path: str, content: bytes) -> Json:
+        text = decode(content)
+        try:
+            parsed = jsonc.loads(text) if text.strip() else {}
+        except (ValueError, RecursionError):
+            parsed = None
+        if not isinstance(parsed, dict):
+            self._warn(path, "is not a JSON object")
+        return parsed if isinstance(parsed, dict) else {}
+
+    def _warn(self, path: str, fault: str) -> None:
+        if not is_test_file(path):
+            self.problems[path] = f"{fault}, so imports that rely on it are not followed"
+
+    def _add_aliases_of(self, path: str, tool: str, text: str) -> None:
+        paths, roots = settings_in(path, tool, text)
+        folder = posixpath.dirname(path)
+        home = self._home(folder) or ""
+        scope = folder if tool in frameworks.FIXED_ALIASES else home
+        for start in dict.fromkeys((folder, scope)):
+            if paths:
+                self._aliases[scope].append(Aliases(None, paths, start))
+            self._aliases[scope] += [Aliases(_join(start, root)) for root in roots]
+
+    def _home(self, folder: str) -> str | None:
+        return next((above for above in _ancestors(folder) if above in self._packages), None)
+
+    def next_application(self, path: str) -> str | None:
+        """The folder of the file's package, if that uses Next.js."""
+        home = self._home(posixpath.dirname(path))
+        return home if home is not None and self._packages[home]["next"] else None
+
+    def library(self, path: str) -> bytes:
+        return libraries.facts(path)
 
     def stem_of(self, path: str) -> str:
         return _EXTENSION.sub("", path)
@@ -68,7 +115,7 @@ class Modules:
                 tried.append(stem)
                 if options := self._files.get(stem):
                     return min(options, key=lambda path: _preference(path, candidate)), tried
-        return None, tried
+        return libraries.paths().get(specifier), tried
 
     def _candidates(self, folder: str, specifier: str) -> Iterator[str]:
         if specifier.startswith("."):
@@ -83,8 +130,7 @@ class Modules:
                 if aliases.base is not None:
                     yield _join(base, specifier)
         if specifier.startswith("#"):
-            home = next((above for above in _ancestors(folder) if above in self._packages), None)
-            if home is not None:
+            if (home := self._home(folder)) is not None:
                 yield from _sources(home, _mapped(self._packages[home]["imports"], specifier))
         elif package := self._package(folder, specifier):
             yield from self._entries(*package)
@@ -120,6 +166,18 @@ class Modules:
             target = _join(*package) if package else _join(folder, name)
             options = (target, f"{target}.json", _join(target, "tsconfig.json"))
             base = next((option for option in options if option in self._config), "")
+            is_generated = any(
+                self._tools.get(_join(folder, f"{tool}.config{extension}"))
+                for tool in frameworks.FIXED_ALIASES
+                for extension in EXTENSIONS
+            )
+            if (
+                not base
+                and name.startswith(".")
+                and "node_modules" not in name
+                and not is_generated
+            ):
+                self._warn(path, f"extends {name}, which was not found")
             inherited = self._aliases_in(base, (*heirs, path))
             if inherited.base is not None:
                 found = found._replace(base=inherited.base)
@@ -138,15 +196,6 @@ class Modules:
                 }
                 found = found._replace(paths=paths, folder=folder)
         return found
-
-
-def _read_json(content: bytes) -> Json:
-    """A broken file says nothing."""
-    try:
-        parsed = jsonc.loads(decode(content))
-    except (ValueError, RecursionError):
-        return {}
-    return parsed if isinstance(parsed, dict) else {}
 
 
 def _join(folder: str, path: str) -> str:

@@ -20,7 +20,17 @@ from repobrain.analysis.syntax import parts_of, source_of
 # An "object" only lends its name to its methods. A "member" is assigned to `this`. A "field"
 # is a variable of a class or a type.
 Role = Literal[
-    "function", "setter", "member", "class", "object", "test", "suite", "hook", "variable", "field", "type"
+    "function",
+    "setter",
+    "member",
+    "class",
+    "object",
+    "test",
+    "suite",
+    "hook",
+    "variable",
+    "field",
+    "type",
 ]
 
 HOLDERS = frozenset(

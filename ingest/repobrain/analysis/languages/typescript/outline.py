@@ -11,8 +11,18 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from repobrain.analysis.languages.typescript.declarations import DECLARERS, declarations_at, handlers_in
-from repobrain.analysis.languages.typescript.naming import HOLDERS, Named, Role, definition_at, property_name
+from repobrain.analysis.languages.typescript.declarations import (
+    DECLARERS,
+    declarations_at,
+    handlers_in,
+)
+from repobrain.analysis.languages.typescript.naming import (
+    HOLDERS,
+    Named,
+    Role,
+    definition_at,
+    property_name,
+)
 from repobrain.analysis.languages.typescript.syntax import MAX_DEPTH
 from repobrain.analysis.outline import digest, unique_key
 from repobrain.model.code import Kind
@@ -31,7 +41,12 @@ _KEYED = frozenset(
 _LOGICAL = frozenset({"&&", "||", "??"})
 _FORMATTED_TEMPLATES = (b"html", b"css", b"gql", b"graphql")
 _REWRITTEN = frozenset({"string", "number", "jsx_text", "|", "string_fragment"})
-_KINDS: dict[Role, Kind] = {"class": "class", "variable": "variable", "field": "variable", "type": "type"}
+_KINDS: dict[Role, Kind] = {
+    "class": "class",
+    "variable": "variable",
+    "field": "variable",
+    "type": "type",
+}
 _NAMING = HOLDERS | DECLARERS | {"arrow_function"}
 _OPEN, _CLOSE = b"\1", b"\2"
 
@@ -123,10 +138,18 @@ def _draft(
                 if role != "type":
                     _draft(found.inner, scope, drafts, latest)
                 continue
-            is_of_class = role == "field" and scope.parent >= 0 and drafts[scope.parent][2].name == "constructor"
+            is_of_class = (
+                role == "field"
+                and scope.parent >= 0
+                and drafts[scope.parent][2].name == "constructor"
+            )
             local = (scope.cls if is_of_class else scope.full_prefix) + found.name
             drafts.append((local, drafts[scope.parent][1] if is_of_class else scope.parent, found))
-            if not (found.inner and found.inner[0].role == "object" and found.inner[0].name == found.name):
+            if not (
+                found.inner
+                and found.inner[0].role == "object"
+                and found.inner[0].name == found.name
+            ):
                 inner = scope._replace(full_prefix=f"{local}.")
             if role in ("function", "type"):
                 inner = inner._replace(parent=len(drafts) - 1, is_local=True)
@@ -134,7 +157,9 @@ def _draft(
             local = ((scope.cls or scope.prefix) if role == "member" else scope.prefix) + found.name
             prefix = local + (" > " if role == "suite" else ".")
             if role == "object":
-                inner = scope._replace(prefix=prefix, full_prefix=f"{scope.full_prefix}{found.name}.")
+                inner = scope._replace(
+                    prefix=prefix, full_prefix=f"{scope.full_prefix}{found.name}."
+                )
             else:
                 # `Queue.prototype.push = …` and `this.push = …` name an owner that is elsewhere.
                 is_assigned = role in ("function", "member") and "[" not in found.name
@@ -237,7 +262,9 @@ class _Walk:
                 tokens.append(source[child.start_byte : child.end_byte])
                 if kind == "enum_body" and child.is_named:
                     member = Named(property_name(source, child), "field", child, child)
-                    self.found.append(self._defined(Place(child, child, member), tokens[-1:], 0, True))
+                    self.found.append(
+                        self._defined(Place(child, child, member), tokens[-1:], 0, True)
+                    )
             elif child_kind in _BLOCKS:
                 tokens.append(_OPEN)
                 self.block(child, child_kind, depth + 1)

@@ -33,8 +33,8 @@ _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+|\*(?!/)|//+) ?|\s*\*+/\Z", re.MULTI
 _FILE_DOC = re.compile(rb"(?:#!.*\n)?\s*(/\*\*(?:[^*]|\*(?!/))*\*/)\n(?:\n|import\b)")
 
 
-def parse(path: str, source: bytes, root: Node) -> ParsedFile:
-    entries = outline(source, root)
+def parse(path: str, source: bytes, root: Node, has_nodes: bool = True) -> ParsedFile:
+    entries = outline(source, root) if has_nodes else []
     in_tests = is_test_file(path)
     heading = _FILE_DOC.match(source, 0, 4000)
     return ParsedFile(

@@ -32,6 +32,7 @@ class Frame:
     home: Slot | None = None  # the owner of `this.x`, and INSTANCE or STATIC
     expected: Expression = UNKNOWN  # the type of its result
     returns: list[Expression] = field(default_factory=list)
+    is_injected: bool = False  # it is a member of a decorated class
     holders: tuple[str, ...] = ()  # the ids of what is being declared, outside any body
 
 
@@ -122,6 +123,11 @@ class Builder:
         values = self.slots[owner, aspect]
         if value not in values:
             values.append(value)
+
+    def first_value(self, owner: str) -> Expression:
+        """Of a variable that has been declared by now."""
+        values = self.slots.get((owner, ir.VALUE)) or self._assigned.get((owner, ir.VALUE))
+        return values[0] if values else UNKNOWN
 
     def assign(self, owner: str, aspect: str, value: Expression) -> None:
         """What is assigned counts as a guess if the slot also has a declaration."""

@@ -39,6 +39,7 @@ class Definitions(Expressions):
         with self.scope() as scope:
             frame = Frame(self.id_of(entry) if entry else outer.source, scope)
             frame.holders = () if entry else outer.holders
+            frame.is_injected = outer.is_injected and self.text(field("name")) == "constructor"
             if node.type == "arrow_function":
                 frame.this, frame.home = outer.this, outer.home
             else:
@@ -93,6 +94,8 @@ class Definitions(Expressions):
                 value = either(value, ("weak", given) if is_guess else given)
             for decorator in parameter.children_by_field_name("decorator"):
                 self.value(decorator)
+            if self.frame.is_injected:
+                value = self.injected(parameter, value)
             self.bind(pattern, value, self.introduce)
             if self.frame.home and any(c.type in PARAMETER_MODIFIERS for c in parameter.children):
                 name = self.text(pattern)
@@ -125,6 +128,7 @@ class Definitions(Expressions):
                         self.value(child)
                     elif child.type == "class_heritage":
                         self._heritage(child, owner, self.id_of(entry) if entry else "")
+            outer = self.decorators_of_class(node)
             decorators: list[Node] = []
             for member in members:
                 if member.type == "decorator":
@@ -133,12 +137,18 @@ class Definitions(Expressions):
                 is_static = member.type == "class_static_block" or has_word(member, "static")
                 home = owner, ir.STATIC if is_static else ir.INSTANCE
                 this = ("class", owner) if is_static else _this_of(home)
-                frame = replace(self.frame, this=this, home=home, holders=())
+                frame = replace(
+                    self.frame, this=this, home=home, holders=(), is_injected=bool(outer)
+                )
                 if constructor and not is_static and member.type in FIELDS:
                     frame.source = self.id_of(constructor)
                 with self.inside(frame), self.declaring(member):
-                    for decorator in (*decorators, *member.children_by_field_name("decorator")):
+                    decorators += member.children_by_field_name("decorator")
+                    for decorator in decorators:
                         self.value(decorator)
+                    if entry and (outer or decorators):
+                        for each in self.declared.get(member.id, ()):
+                            self.framework_member(entry, each, outer, self.decorators(decorators))
                     self._class_member(member, home)
                 decorators = []
         self.depth -= 1
@@ -165,6 +175,7 @@ class Definitions(Expressions):
             name, declared = property_name(self.source, label), self.annotation(field("type"))
             value = self._member_value(field("value"), name, home, declared)
             self.mark(member, name, home[0], home[1] + name)
+            self.keep_text(home[0], home[1] + name, field("value"))
             if field("type"):
                 guess = value if value[0] == "function" else ("weak", value)
                 self.define(home[0], home[1] + name, either(declared, guess))
@@ -226,6 +237,9 @@ class Definitions(Expressions):
                     value = self._member_value(field("value") or member, name, home, wanted)
                 self.define(owner, ir.STATIC + name, value)
                 self.mark(member, name, owner, ir.STATIC + name)
+                self.keep_text(owner, ir.STATIC + name, field("value"))
+                if name == "provide":
+                    self.provider(node, owner)
             if expected[0] in ("instance", "await"):
                 self.site("fill", member, wanted)
             if is_handed_on:

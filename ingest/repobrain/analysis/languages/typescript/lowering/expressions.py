@@ -10,7 +10,8 @@ from tree_sitter import Node
 
 from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.ir import OUTSIDE, UNKNOWN, Expression, Slot, either
-from repobrain.analysis.languages.typescript.lowering.annotations import Annotations
+from repobrain.analysis.languages.typescript.frameworks import SELECTOR_WRAPPERS
+from repobrain.analysis.languages.typescript.lowering.decorators import Decorators
 from repobrain.analysis.languages.typescript.naming import (
     TRANSPARENT_WRAPPERS,
     callee_name,
@@ -30,7 +31,7 @@ _MOST_ITEMS = 24
 _EXPORTS: Expression = ("object", ir.MODULE)
 
 
-class Expressions(Annotations, ABC):
+class Expressions(Decorators, ABC):
     """`expected` is the type that the context gives, and `owner` the variable being declared."""
 
     @abstractmethod
@@ -183,12 +184,14 @@ class Expressions(Annotations, ABC):
                 return ("promise", self.imported(node, "import", specifier))
             if callee == ("global", "require") or self.text(target) == "require":
                 return self.imported(node, "require", specifier)
+        if nodes and callee_name(self.source, node) in SELECTOR_WRAPPERS:
+            return self.given(nodes[0], expected)
         action = "new" if node.type == "new_expression" or target.type == "super" else "call"
         if target.type == "super" and self.frame.home:
             callee = ("super", self.frame.home[0], ir.STATIC)
         self.site(action, target.child_by_field_name("property") or target, callee)
         arguments = self._arguments(callee, nodes)
-        found: Expression = (action, callee, arguments, self.type_arguments(node))
+        found = self.served(node, (action, callee, arguments, self.type_arguments(node)), nodes)
         wrapped = next(
             (a for a, n in zip(arguments, nodes, strict=True) if n.id in self.entries), None
         )
@@ -196,7 +199,9 @@ class Expressions(Annotations, ABC):
             return arguments[0]
         if wrapped is None and arguments and nodes[0].type == "call_expression":
             inner = arguments[0][-1]
-            wrapped = inner[1] if arguments[0][0] == "either" and inner and inner[0] == "weak" else None
+            wrapped = (
+                inner[1] if arguments[0][0] == "either" and inner and inner[0] == "weak" else None
+            )
         if wrapped and (owner or self._is_wrapper(nodes)):
             return either(found, ("weak", wrapped))
         return ("await", found) if is_awaited else found
@@ -209,7 +214,15 @@ class Expressions(Annotations, ABC):
 
     def _arguments(self, callee: Expression, nodes: list[Node]) -> tuple[Expression, ...]:
         """Literals come last, as their parameters' types may depend on the other arguments."""
-        is_late = [each.type in FUNCTIONS or each.type == "object" for each in nodes]
+        is_late = [
+            each.type in FUNCTIONS
+            or each.type == "object"
+            or (
+                each.type == "call_expression"
+                and callee_name(self.source, each) in SELECTOR_WRAPPERS
+            )
+            for each in nodes
+        ]
         found = [UNKNOWN if late else self.given(n) for n, late in zip(nodes, is_late, strict=True)]
         early = tuple(found)
         for position, each in enumerate(nodes):
@@ -283,6 +296,7 @@ class Expressions(Annotations, ABC):
             found = self.value(right, place, owner or (self.fresh() if is_export else ""))
         if slot:
             self.assign(*slot, found)
+            self.keep_text(*slot, right)
             self.mark(node, "default" if slot[1] == ir.VALUE else slot[1][1:], *slot)
         if place[0] == "member" and (entry := self.entries.get(right.id)):
             is_global = place[1] in (("global", "window"), ("global", "globalThis"))

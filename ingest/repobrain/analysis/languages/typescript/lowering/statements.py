@@ -108,6 +108,8 @@ class _Statements(Definitions):
                     value = either(declared, value if value[0] == "function" else ("weak", value))
                 is_open = not field("type") and not has_word(node, "const")
                 self.bind(label, value, put_first if is_open else put)
+                if is_name:
+                    self.keep_text(owner, ir.VALUE, field("value"))
             for entry in self.declared.get(declarator.id, ()):
                 name = entry.found.name
                 self.mark(declarator, name, self.declare(name, scope), ir.VALUE)
@@ -148,7 +150,8 @@ class _Statements(Definitions):
             self.define(owner, ir.STATIC + name, ir.OUTSIDE)
             self.mark(member, name, owner, ir.STATIC + name)
             with self.declaring(member):
-                self.value(member.child_by_field_name("value"))
+                self.value(value := member.child_by_field_name("value"))
+                self.keep_text(owner, ir.STATIC + name, value)
 
     def _namespace(self, node: Node) -> None:
         owner, outer = self._own_name(node), self.exporter
@@ -230,7 +233,9 @@ class _Statements(Definitions):
         for child in parts_of(node):
             if child.type == "export_clause":
                 for name, alias in self._specifiers(child):
-                    export(alias, self._brought(node, module, name) if module else self.reference(name))
+                    export(
+                        alias, self._brought(node, module, name) if module else self.reference(name)
+                    )
             elif child.type == "namespace_export":
                 export(self.text(child.children[-1]), module or UNKNOWN)
             elif child == node.child_by_field_name("declaration"):

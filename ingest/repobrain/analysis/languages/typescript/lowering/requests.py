@@ -1,0 +1,180 @@
+"""Strings, and the calls that may register a route or send a request. `routes` tells which."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from repobrain.analysis.evaluator import ir
+from repobrain.analysis.evaluator.ir import UNKNOWN, Expression, Text
+from repobrain.analysis.languages.typescript import frameworks
+from repobrain.analysis.languages.typescript.lowering.annotations import Annotations
+from repobrain.analysis.languages.typescript.naming import callee_name, property_name
+from repobrain.analysis.languages.typescript.syntax import first_part, unwrapped
+from repobrain.analysis.syntax import parts_of
+
+_STRINGS = frozenset({"string", "template_string", "binary_expression"})
+_NAMES = frozenset({"identifier", "member_expression", "shorthand_property_identifier"})
+_LONGEST_TEXT = 300
+_MOST_STEPS = 12
+
+
+class Requests(Annotations):
+    def spelled(self, node: Node | None, depth: int = 0) -> Text:
+        """The string that an expression builds."""
+        node = unwrapped(node)
+        if node is None or depth > _MOST_STEPS:
+            return (UNKNOWN,)
+        kind, field = node.type, node.child_by_field_name
+        if kind == "string":
+            return (self.text(node)[1:-1],)
+        if kind in ("string_fragment", "number"):
+            return (self.text(node),)
+        if kind in _NAMES:
+            return (self.dotted(node),)
+        operator = self.text(field("operator"))
+        if kind in ("template_string", "template_substitution") or operator == "+":
+            return tuple(part for each in parts_of(node) for part in self.spelled(each, depth + 1))
+        if operator in ("||", "??"):  # a setting, and its default
+            return self.spelled(field("right"), depth + 1)
+        if self.text(field("constructor")) in ("URL", "Request"):
+            return self.spelled(first_part(field("arguments")), depth + 1)
+        if callee_name(self.source, node) in ("replace", "toString"):
+            return self.spelled(node.children[0].child_by_field_name("object"), depth + 1)
+        return (UNKNOWN,)
+
+    def keep_text(self, owner: str, aspect: str, value: Node | None) -> None:
+        """For a string that may become part of a URL."""
+        value = unwrapped(value)
+        if value and value.type in _STRINGS and value.end_byte - value.start_byte < _LONGEST_TEXT:
+            text = self.spelled(value)
+            written = "".join(part for part in text if isinstance(part, str))
+            if written and " " not in written and ("/" in written or self.frame.holders):
+                self.slots.setdefault((owner, ir.TEXT + aspect), [text])
+
+    def options(self, node: Node | None) -> dict[str, Node]:
+        """What an object literal holds under each name."""
+        node = unwrapped(node)
+        members = parts_of(node) if node and node.type == "object" else ()
+        return {
+            property_name(self.source, each.child_by_field_name("key") or each): (
+                each.child_by_field_name("value") or each
+            )
+            for each in members
+            if each.type in ("pair", "shorthand_property_identifier")
+        }
+
+    def export_named(self, e: Expression, depth: int = 0) -> str:
+        """Such as `express.Router`, if the expression is a global or comes straight from an import."""
+        if e[0] in ("import", "require", "global"):
+            return str(e[1])
+        if depth > _MOST_STEPS or e[0] not in ("member", "ref"):
+            return ""
+        if e[0] == "ref":
+            return self.export_named(self.first_value(e[1]), depth + 1)
+        base = self.export_named(e[1], depth + 1)
+        return f"{base}.{e[2]}" if base and e[2] != "default" else base
+
+    def served(self, call: Node, found: Expression, nodes: list[Node]) -> Expression:
+        """Notes what the call says about routes. Returns it, tagged if it makes a router or client."""
+        _, callee, arguments, _ = found
+        export, first = self.export_named(callee), nodes[0] if nodes else None
+        if export in frameworks.ROUTERS:
+            return ("tagged", found, "router", self.fresh())
+        if export in frameworks.TEST_CLIENTS and first:
+            return ("tagged", found, "test client", arguments[0], self.spelled(first))
+        if export in frameworks.CLIENT_MAKERS:
+            given = self.options(first)
+            base = next((given[name] for name in frameworks.BASE_URLS if name in given), None)
+            return ("tagged", found, "client", self.spelled(base) if base else ())
+        if first is None:
+            return found
+        name = callee[2] if callee[0] == "member" else callee_name(self.source, call)
+        if name in frameworks.PREFIXING:
+            return ("tagged", found, "prefix", self.spelled(first))
+        if name == frameworks.GLOBAL_PREFIX:
+            self.site("route", call, ("prefix", self.spelled(first)), self.frame.source)
+        elif name in frameworks.AROUND_HANDLERS and name.startswith("use"):
+            self.around_all(call, name, arguments)
+        else:
+            for route in self._routes(call, name, found, nodes):
+                place = call.children[0].child_by_field_name("property") or call
+                self.site("route", place, route, self.frame.source)
+        return found
+
+    def around_all(self, node: Node, role: str, classes: tuple[Expression, ...]) -> None:
+        for each in classes:
+            method = method_of(each, frameworks.AROUND_HANDLERS[role])
+            self.site("route", node, ("middleware", method), self.frame.source)
+
+    def _routes(
+        self, call: Node, name: str, found: Expression, nodes: list[Node]
+    ) -> Iterator[Expression]:
+        _, callee, arguments, _ = found
+        receiver = callee[1] if callee[0] == "member" else callee
+        verb = name.lower() if name.lower() in frameworks.VERBS else ""
+        verb = verb if callee[0] == "member" else ""
+        is_registering = callee[0] == "member" and (
+            name in frameworks.REGISTERING or name in frameworks.MOUNTING
+        )
+        if is_registering and not self.in_tests:
+            is_named = frameworks.ROUTER_NAMES.search(
+                self.text(call.children[0])[-60:].removesuffix(f".{name}")
+            )
+            paths = parts_of(nodes[0]) if nodes[0].type == "array" else nodes[:1]
+            for path in paths:
+                text = self.spelled(path)
+                yield (
+                    "register",
+                    receiver,
+                    name,
+                    text,
+                    self._chained_path(call),
+                    arguments,
+                    bool(is_named),
+                )
+        is_client = self.export_named(receiver) in frameworks.CLIENTS
+        if not (verb or is_client or frameworks.CLIENT_NAMES.fullmatch(name)) or name == "create":
+            return
+        options = {key: value for node in nodes[:3] for key, value in self.options(node).items()}
+        is_described = nodes[0].type == "object" or (
+            not verb and "method" in options and "url" in options
+        )
+        url = options.get("url") or options.get("path") if is_described else nodes[0]
+        has_handler = is_registering and arguments[-1][0] in ("function", "either")
+        if url and not has_handler and (text := self.spelled(url)) != (UNKNOWN,):
+            method: Text = (verb or "get",)
+            if not verb and "method" in options:
+                method = self.spelled(options["method"])
+            elif not verb and not is_described and any(n.type != "object" for n in nodes[1:2]):
+                method = (UNKNOWN,)
+            yield (
+                "request",
+                receiver,
+                name,
+                method,
+                text,
+                is_client or (is_described and bool(verb or "method" in options)),
+            )
+
+    def _chained_path(self, call: Node | None) -> Text:
+        """For `.post(…)` in `router.route('/users').get(…).post(…)`."""
+        for _ in range(_MOST_STEPS):
+            call = call and call.children[0].child_by_field_name("object")
+            if not call or call.type != "call_expression":
+                break
+            name, given = (
+                callee_name(self.source, call),
+                parts_of(call.child_by_field_name("arguments")),
+            )
+            if name == "route" and len(given) == 1:
+                return self.spelled(given[0])
+            if name in frameworks.VERBS and given and given[0].type in _STRINGS:
+                return self.spelled(given[0])
+        return ()
+
+
+def method_of(given: Expression, name: str) -> Expression:
+    """Of a class, or of an instance."""
+    return ("member", given if given[0] == "new" else ("new", given, (), ()), name)
