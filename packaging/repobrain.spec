@@ -35,6 +35,7 @@ found = Analysis(
     datas=[
         (str(HERE.parent / "viewer/repobrain/viewer/static"), "repobrain/viewer/static"),
         *((str(q), str(q.parent.relative_to(ROOTS[3]))) for q in ROOTS[3].rglob("*.scm")),
+        *((str(q), str(q.parent.relative_to(ROOTS[3]))) for q in ROOTS[3].rglob("*.d.ts")),
         *collect_data_files("webview", includes=["js/**"]),
         *copy_metadata("mcp"),
         *copy_metadata("falkordb"),

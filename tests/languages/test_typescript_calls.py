@@ -95,6 +95,12 @@ PIECES = [
     "export function f(v: A) { return v.m() }",
     "export function f<T>(v: T): T { g(v); return v }",
     "export const g = (v) => { v.n().m(); return new A() }",
+    "export enum B { m = x, n }",
+    "export type A = { m: B; n: typeof x }",
+    "export class A { m = x; constructor(readonly n: B) {} }",
+    "exports.x = g(() => B.m); x.get('/a', () => f())",
+    "@g() export class B { constructor(@Inject('a') public m: A) { m.n() } }",
+    "f({ provide: 'a', useClass: A })",
     "it('works', () => { f(x).n })",
 ]
 FILE = st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map(";\n".join)

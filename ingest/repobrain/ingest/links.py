@@ -62,7 +62,13 @@ def resolve_links(
         cache.state.delete(f"unresolved {language.name}")
         cache.state.put(f"config {language.name}", config)
         every_file = f"*{language.extensions[0]}"
-        problems = {p: why for p, why in problems.items() if p not in links and p != every_file}
+        problems = {
+            p: why
+            for p, why in problems.items()
+            if p not in links
+            and p != every_file
+            and (p.endswith(language.extensions) or not language.is_config(p))
+        }
         problems |= {path or every_file: why for path, why in reported.items()}
         routes.replace([*links, *update.removed], route_facts)
         yield from links.items()

@@ -37,7 +37,7 @@ UNKNOWN: Expression = ("either",)
 OUTSIDE: Expression = ("outside",)  # a primitive, or something that the project does not define
 
 MODULE = ""  # the owner whose static members are the exports
-LIBRARY = "/library/"  # starts the path of a file that describes an outside package
+LIBRARY = "<library>/"  # starts the path of a file that describes an outside package
 LOCAL = "/"  # in the name of every owner that is not at the top of its file
 
 VALUE = "="

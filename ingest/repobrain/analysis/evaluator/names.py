@@ -76,8 +76,10 @@ class Names:
         for each in waiting:
             path, owner = each.path, each.owner
             aspect = (ir.INSTANCE if each.kind in INSTANCES else ir.STATIC) + name
+            if self.view.slot(path, owner, ir.NODE + aspect):
+                return [(path, owner, aspect)]
             if self.view.slot(path, owner, aspect):
-                if side == ir.STATIC or self.view.slot(path, owner, ir.NODE + aspect):
+                if side == ir.STATIC:
                     return [(path, owner, aspect)]
                 assigned.append((path, owner, aspect))
             bases = self._values.slot(path, owner, ir.BASES + aspect[0], each.bindings)

@@ -34,7 +34,7 @@ class Modules(Protocol):
     """Which file an import means."""
 
     settings: str  # a digest of all that it takes from the configuration
-    problems: Mapping[str, str]  # by path, why a file of the configuration was not understood
+    problems: dict[str, str]  # by path, why a file of the configuration was not understood
 
     def library(self, path: str) -> bytes:
         """The facts of an outside package for which `find` gave this path."""

@@ -1,4 +1,4 @@
-"""The import aliases in the configuration of a bundler or a framework, which is read and not run."""
+"""The import aliases in a bundler's or a framework's configuration, which is read and not run."""
 
 from __future__ import annotations
 

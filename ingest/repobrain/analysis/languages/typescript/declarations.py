@@ -73,8 +73,14 @@ def declarations_at(source: bytes, node: Node, kind: str, is_outer: bool) -> lis
         return []
     if label.type == "identifier":
         wrapped = _wrapped(source, field("value"))
-        role = "function" if wrapped else "variable"
-        return [Named(source_of(source, label), role, wrapped or node, label)]
+        return [
+            Named(
+                source_of(source, label),
+                "function" if wrapped else "variable",
+                wrapped or node,
+                label,
+            )
+        ]
     return [Named(source_of(source, each), "variable", node, each) for each in bound_names(label)]
 
 

@@ -42,7 +42,7 @@ _SMALLEST_MINIFIED = 2000
 
 
 def is_config(path: str) -> bool:
-    return path.endswith(".json") and bool(_CONFIG.search(path)) or bool(tool_of(path))
+    return (path.endswith(".json") and bool(_CONFIG.search(path))) or bool(tool_of(path))
 
 
 def tool_of(path: str) -> str:

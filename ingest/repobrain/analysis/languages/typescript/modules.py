@@ -1,4 +1,4 @@
-"""Which file an import means, by the configuration of the compiler, the packages and the bundler."""
+"""Which file an import means, by the settings of the compiler, the packages and the bundler."""
 
 from __future__ import annotations
 

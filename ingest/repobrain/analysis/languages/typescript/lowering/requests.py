@@ -66,7 +66,7 @@ class Requests(Annotations):
         }
 
     def export_named(self, e: Expression, depth: int = 0) -> str:
-        """Such as `express.Router`, if the expression is a global or comes straight from an import."""
+        """Such as `express.Router`, if it is a global or comes straight from an import."""
         if e[0] in ("import", "require", "global"):
             return str(e[1])
         if depth > _MOST_STEPS or e[0] not in ("member", "ref"):
@@ -77,7 +77,7 @@ class Requests(Annotations):
         return f"{base}.{e[2]}" if base and e[2] != "default" else base
 
     def served(self, call: Node, found: Expression, nodes: list[Node]) -> Expression:
-        """Notes what the call says about routes. Returns it, tagged if it makes a router or client."""
+        """Notes what the call says about routes. A router or a client comes back tagged."""
         _, callee, arguments, _ = found
         export, first = self.export_named(callee), nodes[0] if nodes else None
         if export in frameworks.ROUTERS:
