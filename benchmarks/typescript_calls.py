@@ -14,7 +14,6 @@ import time
 from pathlib import Path
 
 from repobrain.analysis.languages.typescript import TypeScript
-from repobrain.analysis.languages.typescript.files import as_utf8
 from repobrain.analysis.languages.typescript.outline import outline
 from repobrain.analysis.languages.typescript.syntax import FIELDS, grammar_of, has_word, tree_of
 from repobrain.model.code import SourceUpdate
@@ -56,7 +55,7 @@ class Places:
     """Turns the compiler's offsets in one file into node ids."""
 
     def __init__(self, path, content):
-        source = as_utf8(content)
+        source = LANGUAGE.utf8(content)
         self.path, self.root = path, tree_of(grammar_of(path), source).root_node
         self.functions, self.by_body, self.constructors = {}, {}, {}
         for entry in outline(source, self.root):

@@ -120,6 +120,8 @@ def _pair(source: bytes, node: Node, is_outer: bool) -> list[Named]:
     if label is None or value is None:
         return []
     if value.type == "call_expression":
+        if callee_name(source, value) in frameworks.PROCEDURE_GROUPS:
+            return [Named(property_name(source, label), "object", value, label)]
         is_procedure = callee_name(source, value) in frameworks.PROCEDURES
         last = parts_of(value.child_by_field_name("arguments"))[-1:]
         function = last[0] if is_procedure and last else is_outer and _wrapped(source, value)

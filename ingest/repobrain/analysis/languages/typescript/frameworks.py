@@ -9,6 +9,7 @@ import re
 
 # Functions
 PROCEDURES = frozenset({"query", "mutation", "subscription"})  # tRPC's
+PROCEDURE_GROUPS = frozenset({"router", "createTRPCRouter"})
 SELECTOR_WRAPPERS = frozenset({"useShallow"})  # they stand for the function that they are given
 
 # Routers

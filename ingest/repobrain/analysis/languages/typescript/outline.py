@@ -132,7 +132,9 @@ def _draft(
     """Lists each definition with its dotted name and its parent's index."""
     for found in level:
         role, inner = found.role, scope
-        if found.is_declaration:
+        if found.is_declaration and role == "object":
+            inner = scope._replace(full_prefix=f"{scope.full_prefix}{found.name}.")
+        elif found.is_declaration:
             is_top_only = role in ("variable", "type")
             if (is_top_only and scope.is_local) or (role == "function" and scope.in_test):
                 if role != "type":

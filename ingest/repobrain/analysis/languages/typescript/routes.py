@@ -272,6 +272,7 @@ class _Reader:
         if any(folder.startswith("_") for folder in folders):
             return
         pattern = ("/" + "/".join(f for f in folders if not _UNSPELLED_FOLDER.fullmatch(f)),)
+        served: dict[tuple[str, ...], list[str]]
         if found["router"] == "app" and name == "route":
             served = {
                 (verb.upper(),): self._exported(self.path, verb.upper())
