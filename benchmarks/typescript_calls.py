@@ -55,7 +55,7 @@ class Places:
     """Turns the compiler's offsets in one file into node ids."""
 
     def __init__(self, path, content):
-        source = LANGUAGE.utf8(content)
+        source = LANGUAGE.utf8(path, content)
         self.path, self.root = path, tree_of(grammar_of(path), source).root_node
         self.functions, self.by_body, self.constructors = {}, {}, {}
         for entry in outline(source, self.root):
