@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.evaluation import Evaluator
 from repobrain.analysis.evaluator.ir import Expression, Signature
 from repobrain.analysis.evaluator.names import Names
-from repobrain.analysis.evaluator.project import View
+from repobrain.analysis.evaluator.project import Offer, View
 from repobrain.analysis.evaluator.values import (
     Bindings,
     Value,
@@ -39,6 +39,10 @@ class Calls(Evaluator):
     def __init__(self, view: View) -> None:
         super().__init__(view)
         self.names = Names(self)
+
+    def offers(self, slots: ir.Slots) -> Iterable[Offer]:
+        """For a language to override: what else the file with these slots tells the project."""
+        return ()
 
     def built_in_call(self, name: str, call: Call) -> Values:
         """The result of `GLOBAL.member(…)` or of `new GLOBAL(…)`, as `name` spells it."""

@@ -28,9 +28,14 @@ _USES = ("class", "hook", "field", "write", "holds", "read", "type", "name", "im
 Target = tuple[LinkType, str, str]  # with the target's id and `how`
 
 
+def names_of(path: str, facts: Facts) -> list[Offer]:
+    """The offers that need no evaluation, and on which the others may therefore depend."""
+    return [(("name", name, ""), (path, key)) for name, key in facts.names]
+
+
 def offers_of(evaluator: Calls, facts: Facts) -> list[Offer]:
     path, evaluator.budget = evaluator.view.path, _budget(facts)
-    offers: list[Offer] = [(("name", name, ""), (path, key)) for name, key in facts.names]
+    offers = [*names_of(path, facts), *evaluator.offers(facts.slots)]
     for owner, aspect in facts.slots:
         if aspect in _SUPERTYPES:
             evaluator.steps = 0
@@ -47,9 +52,10 @@ def offers_of(evaluator: Calls, facts: Facts) -> list[Offer]:
     return sorted(set(offers))
 
 
-def links_of(evaluator: Calls, facts: Facts) -> tuple[list[Row], str]:
+def links_of(linker: Linker, facts: Facts) -> tuple[list[Row], str]:
     """The file's links, and why some may be missing if it used up its steps."""
-    linker, evaluator.budget = _Linker(evaluator), _budget(facts)
+    evaluator = linker.values
+    evaluator.budget = _budget(facts)
     links: list[Row] = []
     uses: dict[tuple[str, str], tuple[int, int, str]] = {}
     # Calls come first, in case the steps run out.
@@ -72,7 +78,7 @@ def _budget(facts: Facts) -> int:
     return STEPS_PER_FILE + STEPS_PER_FACT * (len(facts.sites) + len(facts.slots))
 
 
-class _Linker:
+class Linker:
     def __init__(self, evaluator: Calls) -> None:
         self.view, self.path, self.values = evaluator.view, evaluator.view.path, evaluator
         self.names = evaluator.names

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from repobrain.analysis.evaluator.calls import Calls
 from repobrain.analysis.evaluator.ir import Facts
-from repobrain.analysis.evaluator.linking import links_of, offers_of
+from repobrain.analysis.evaluator.linking import Linker, links_of, names_of, offers_of
 from repobrain.analysis.evaluator.project import (
     Modules,
     Offer,
@@ -42,6 +42,7 @@ class Dialect(NamedTuple):
     modules: Callable[[Iterable[str], Mapping[str, bytes]], Modules]  # from paths and configuration
     evaluator: type[Calls]
     routes: Callable[[Calls, Facts], list[RouteFact]] = lambda evaluator, facts: []
+    linker: type[Linker] = Linker
 
 
 class _Linked(NamedTuple):
@@ -71,6 +72,16 @@ def resolve(dialect: Dialect, update: SourceUpdate) -> dict[str, list[Link]]:
     project = Project(modules, lambda path: update.changed.get(path) or ledger.source(path))
     altered = {offer for path in removed for offer in offers.pop(path)}
     views: dict[str, View] = {}
+    names = {path: [o for o in found if o[0][0] == "name"] for path, found in offers.items()}
+    for path in update.changed:
+        old, names[path] = (
+            set(names.get(path, ())),
+            sorted(set(names_of(path, project.facts(path)))),
+        )
+        altered.update(old.symmetric_difference(names[path]))
+    project.offers = _by_topic(names)
+    if stale != paths:
+        stale |= ledger.resting_on(numbered(topic for topic, _ in altered)) & paths
 
     def renew_offers(renewed: Iterable[str]) -> None:
         for path in renewed:
@@ -78,7 +89,7 @@ def resolve(dialect: Dialect, update: SourceUpdate) -> dict[str, list[Link]]:
             try:
                 found = offers_of(dialect.evaluator(views[path]), project.facts(path))
             except Exception as error:
-                found = []
+                found = names.get(path, [])
                 update.report(path, f"subtypes not followed: {failure(error)}")
             altered.update(set(found).symmetric_difference(offers.get(path, ())))
             offers[path] = found
@@ -130,7 +141,7 @@ def _linked(
             view = View(project, path)
             try:
                 evaluator, facts = dialect.evaluator(view), project.facts(path)
-                links, problem = links_of(evaluator, facts)
+                links, problem = links_of(dialect.linker(evaluator), facts)
                 routes = dialect.routes(evaluator, facts)
             except Exception as error:
                 links, routes, problem = [], [], f"calls not followed: {failure(error)}"
