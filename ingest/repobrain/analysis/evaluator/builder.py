@@ -130,3 +130,13 @@ class Builder:
         key, line = (action, source or self.id_of(self.around), expression), node.start_point[0] + 1
         self._sites[key] = min(line, self._sites.get(key, line))
         return expression
+
+    def use(self, action: str, node: Node, name: Expression) -> Expression:
+        """A site, unless the name is local. A variable holds what its value names."""
+        if name[0] in ("ref", "variable", "outside") or name == UNKNOWN:
+            return name
+        if self.around and self.around.kind == "variable" and action != "type":
+            if action == "call":
+                self.site(action, node, name, file_id(self.path))
+            action = "holds"
+        return self.site(action, node, name)

@@ -3,6 +3,7 @@
 Besides call and new, a site's action is one of these.
 
     read, write, type    of a name or a member; a function that is read may be called
+    holds                the source is a variable whose value names this
     inherit              the source is a subtype of what this names
     import               of the files that define what this names
 """
@@ -14,7 +15,7 @@ from collections.abc import Iterator
 from repobrain.analysis.evaluator.ir import Expression
 from repobrain.analysis.evaluator.linking import Linker, Target
 from repobrain.analysis.evaluator.namespaces import ID, Namespaces
-from repobrain.analysis.evaluator.values import Values
+from repobrain.analysis.evaluator.values import Value, Values
 from repobrain.model.ids import file_id, kind_of
 
 
@@ -37,7 +38,9 @@ class SymbolLinker(Linker):
     def uses(self, how: str, e: Expression) -> Iterator[Target]:
         for target in self.nodes(self.values.declarations(e, self.path)):
             kind = kind_of(target)
-            if kind == "function":
+            if how == "holds":
+                yield "USES", target, how
+            elif kind == "function":
                 yield "MAY_CALL", target, "value"
             elif kind == "variable" or how == "type":
                 yield "USES", target, how
@@ -47,3 +50,21 @@ class SymbolLinker(Linker):
     def nodes(self, values: Values) -> list[str]:
         """The ids of those that are definitions."""
         return [node for v in values if v.path for node in self.view.slot(v.path, v.owner, ID)]
+
+    def calls(self, e: Expression) -> Iterator[Target]:
+        """For a language without overloads. Only a function's own name is sure to call it."""
+        named = self.values.declarations(e, self.path)
+        receivers = self._of(e[1]) if e[0] == "member" else ()
+        is_method = any(each.kind != "namespace" for each in receivers)
+        yield from self._graded(named, "function", "method" if is_method else "direct")
+        yield from (each for each in self.uses("read", e) if each[0] == "USES")
+        if is_method:
+            overrides = self._ids(self.overriders(receivers, e[2]), "function")
+            yield from (
+                ("MAY_CALL", each, "override") for each in overrides if self._may_guess(each)
+            )
+        elif e[0] == "member" and not receivers and e[2] not in self.values.common_methods:
+            yield from self._namesakes(f".{e[2]}")
+
+    def overriders(self, receivers: Values, name: str) -> Iterator[Value]:
+        return self._overrides(receivers, name)

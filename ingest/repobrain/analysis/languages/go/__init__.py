@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from repobrain.analysis.outlined.language import OutlinedLanguage
-from repobrain.model.code import Conventions
+from repobrain.model.code import Conventions, Link, SourceUpdate
 
 if TYPE_CHECKING:
+    from tree_sitter import Node
+
     from repobrain.analysis.outlined.entries import Entry
 
 _TEST = re.compile(r"(?:Test|Fuzz|Example)(?![a-z])")
@@ -35,6 +37,22 @@ class Go(OutlinedLanguage):
     strings = ("interpreted_string_literal", "raw_string_literal", "rune_literal")
     layout = rb"[,;](?=[)\]}])"
     test_files = r"_test\.go$|(?:^|/)testdata/"
+
+    def is_config(self, path: str) -> bool:
+        return path.rpartition("/")[2] == "go.mod"
+
+    def facts(self, path: str, source: bytes, root: Node, entries: Sequence[Entry]) -> bytes:
+        from repobrain.analysis.languages.go.lowering import Lowering
+
+        return Lowering(path, source, entries).facts(root)
+
+    def link(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
+        from repobrain.analysis.evaluator.resolver import Dialect, resolve
+        from repobrain.analysis.languages.go.evaluation import GoEvaluator
+        from repobrain.analysis.languages.go.linking import GoLinker
+        from repobrain.analysis.languages.go.modules import Modules
+
+        return resolve(Dialect("go_", Modules, GoEvaluator, GoLinker), update)
 
     def module_of(self, path: str) -> str:
         return ".".join(path.split("/")[:-2])
