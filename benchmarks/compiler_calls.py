@@ -66,7 +66,7 @@ def functions_by_line(path, definitions):
         line: symbol_id("function", path, each.key)
         for each in definitions
         if each.kind == "function"
-        for line in range(each.start, each.end + 1)
+        for line in range(each.first_line, each.end_line + 1)
     }
 
 

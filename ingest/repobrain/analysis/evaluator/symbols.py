@@ -3,6 +3,7 @@
 Besides call and new, a site's action is one of these.
 
     read, write, type    of a name or a member; a function that is read may be called
+    bring                a name in an import
     holds                the source is a variable whose value names this
     inherit              the source is a subtype of what this names
     import               of the files that define what this names
@@ -25,6 +26,9 @@ class SymbolLinker(Linker):
     def targets(self, action: str, e: Expression) -> Iterator[Target]:
         if action in ("read", "write", "type", "holds"):
             yield from self.uses(action, e)
+        elif action == "bring":
+            named = self.nodes(self.values.declarations(e, self.path))
+            yield from (("USES", each, "import") for each in named)
         elif action == "inherit":
             yield from (("INHERITS", each, "base") for each in self.nodes(self._of(e)))
         elif action == "import":

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from repobrain.analysis.outlined.language import OutlinedLanguage
-from repobrain.model.code import Conventions
+from repobrain.model.code import Conventions, Link, SourceUpdate
 
 if TYPE_CHECKING:
+    from tree_sitter import Node
+
     from repobrain.analysis.outlined.entries import Entry
 
 _TEST = re.compile(rb"#\[\s*(?:\w+::)*(?:test|rstest|test_case|quickcheck|\w+_test)\b")
@@ -31,6 +34,22 @@ class Rust(OutlinedLanguage):
     layout = rb",(?=[)\]}>{])|(?<=}),"
     test_files = r"(?:^|/)(?:tests|benches)/|(?:^|[/_])tests?\.rs$"
     test_code = rb"#\[\s*cfg\((?:all\()?test\b|" + _TEST.pattern
+
+    def is_config(self, path: str) -> bool:
+        return path.rpartition("/")[2] == "Cargo.toml"
+
+    def facts(self, path: str, source: bytes, root: Node, entries: Sequence[Entry]) -> bytes:
+        from repobrain.analysis.languages.rust.lowering import Lowering
+
+        return Lowering(path, source, entries, self.load_grammar()).facts(root)
+
+    def link(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
+        from repobrain.analysis.evaluator.resolver import Dialect, resolve
+        from repobrain.analysis.languages.rust.linking import RustLinker
+        from repobrain.analysis.languages.rust.modules import Modules
+        from repobrain.analysis.languages.rust.standard import RustEvaluator
+
+        return resolve(Dialect("rust_", Modules, RustEvaluator, RustLinker), update)
 
     def module_of(self, path: str) -> str:
         crate, _, modules = _place(path)
