@@ -11,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+STANDARD = ("core", "alloc", "std")
 CALLED = re.compile(r"\s*(?:::<.*>)?\(|!\s*[(\[{]")
 DECLARED = re.compile(r"\b(?:fn|macro_rules!)\s+$")
 
@@ -50,7 +51,18 @@ def described():
         )
     sysroot = output("rustc", "--print", "sysroot").strip()
     source = f"{sysroot}/lib/rustlib/src/rust/library"
-    return {"sysroot": sysroot, "sysroot_src": source, "crates": crates}
+    # Cargo could not describe these without fetching what they depend on.
+    standard = [
+        {
+            "display_name": name,
+            "root_module": f"{source}/{name}/src/lib.rs",
+            "edition": "2024",
+            "deps": [{"crate": before, "name": STANDARD[before]} for before in range(at)],
+        }
+        for at, name in enumerate(STANDARD)
+    ]
+    places = {"sysroot": sysroot, "sysroot_src": source}
+    return places | {"sysroot_project": {"crates": standard}, "crates": crates}
 
 
 def ask(server, method, parameters, number=None):

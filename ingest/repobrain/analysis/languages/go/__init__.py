@@ -42,9 +42,9 @@ class Go(OutlinedLanguage):
         return path.rpartition("/")[2] == "go.mod"
 
     def facts(self, path: str, source: bytes, root: Node, entries: Sequence[Entry]) -> bytes:
-        from repobrain.analysis.languages.go.lowering import Lowering
+        from repobrain.analysis.languages.go.routes import RouteLowering
 
-        return Lowering(path, source, entries).facts(root)
+        return RouteLowering(path, source, entries).facts(root)
 
     def link(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
         from repobrain.analysis.evaluator.resolver import Dialect, resolve

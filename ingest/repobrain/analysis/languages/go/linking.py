@@ -9,13 +9,13 @@ from repobrain.analysis.evaluator.calls import Calls
 from repobrain.analysis.evaluator.ir import Expression
 from repobrain.analysis.evaluator.linking import Target
 from repobrain.analysis.evaluator.namespaces import PART_OF
-from repobrain.analysis.evaluator.symbols import SymbolLinker
+from repobrain.analysis.evaluator.routes import RouteLinker
 from repobrain.analysis.evaluator.values import Value, Values
 from repobrain.analysis.languages.go.evaluation import INTERFACE, METHODS
 from repobrain.model.ids import file_id
 
 
-class GoLinker(SymbolLinker):
+class GoLinker(RouteLinker):
     def __init__(self, evaluator: Calls) -> None:
         super().__init__(evaluator)
         self._method_sets: dict[tuple[str, str], dict[str, str]] = {}

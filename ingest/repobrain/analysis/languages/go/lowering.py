@@ -11,6 +11,7 @@ from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.builder import Builder
 from repobrain.analysis.evaluator.ir import OUTSIDE, UNKNOWN, Expression
 from repobrain.analysis.evaluator.namespaces import PART_OF
+from repobrain.analysis.evaluator.routes import TEXT
 from repobrain.analysis.languages.go.evaluation import IMPORTS, INTERFACE, METHODS
 from repobrain.analysis.languages.go.modules import folder_of
 from repobrain.analysis.outlined.entries import Entry
@@ -23,6 +24,7 @@ _PREDECLARED = re.compile(
 )
 _AROUND_NAME = re.compile(r"^.*/(?!v\d+$)(?:go-)?|[/.]v\d+$|[-.]go$")
 _NOT_THE_TYPE = re.compile(r"\b\w+\.(?=\w)|\b\w+ (?=[\w*\[])|\s")  # packages, and names
+_PATH = re.compile(r'"([^"]*/[^"]*)"')
 _MEMBERS = ir.INSTANCE
 
 
@@ -200,12 +202,17 @@ class Lowering(Builder):
             self.define(value[1], ir.RETURNS, types[0] if len(types) == 1 else ("tuple", *types))
             self.define(value[1], ir.SIGNATURE, (tuple(t for _, t in parameters), 0, False))
             if body := node.child_by_field_name("body"):
-                for name, declared in (*receiver, *parameters, *results):
+                for name, declared in (*receiver, *results):
                     self.local(name, declared)
+                for position, (name, declared) in enumerate(parameters):
+                    self.parameter(position, name, declared)
                 self.search(body)
         return value
 
     _function_type = _func_literal
+
+    def parameter(self, position: int, name: str, declared: Expression) -> None:
+        self.local(name, declared)
 
     def parameters(self, node: Node | None) -> Iterator[tuple[str, Expression]]:
         if node and node.type != "parameter_list":
@@ -292,6 +299,8 @@ class Lowering(Builder):
             if name in entries:
                 self.publish(self.package, name, self.definition(entries[name]))
                 self.define(entries[name].key, ir.RETURNS, value)
+                if found := _PATH.fullmatch(self.text(node.child_by_field_name("value"))):
+                    self.define(entries[name].key, TEXT, found[1])
             else:
                 self.local(name, value)
         self._constant = values[0] if values else UNKNOWN
@@ -313,17 +322,19 @@ class Lowering(Builder):
         is_new = any(child.type == ":=" for child in node.children)
         for target, value in zip(left, values, strict=False):
             if not is_new:
-                self.written(target)
+                self.assigned(target, self.written(target), value)
             elif (name := self.text(target)) not in self.scopes[-1]:
                 self.local(name, value)
 
     _range_clause = _receive_statement = _assignment_statement = _short_var_declaration
 
-    def written(self, node: Node) -> None:
+    def assigned(self, node: Node, target: Expression, value: Expression) -> None:
+        """An assignment changes no type, so only routes have a use for it."""
+
+    def written(self, node: Node) -> Expression:
         if node.type not in ("identifier", "selector_expression"):
-            self.lower(node)
-        elif self.text(node) != "_":
-            self.use("write", node, self.named(node))
+            return self.lower(node)
+        return UNKNOWN if self.text(node) == "_" else self.use("write", node, self.named(node))
 
     def _inc_statement(self, node: Node) -> None:
         self.written(node.named_children[0])

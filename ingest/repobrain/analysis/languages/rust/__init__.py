@@ -39,9 +39,9 @@ class Rust(OutlinedLanguage):
         return path.rpartition("/")[2] == "Cargo.toml"
 
     def facts(self, path: str, source: bytes, root: Node, entries: Sequence[Entry]) -> bytes:
-        from repobrain.analysis.languages.rust.lowering import Lowering
+        from repobrain.analysis.languages.rust.routes import RouteLowering
 
-        return Lowering(path, source, entries, self.load_grammar()).facts(root)
+        return RouteLowering(path, source, entries, self.load_grammar()).facts(root)
 
     def link(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
         from repobrain.analysis.evaluator.resolver import Dialect, resolve

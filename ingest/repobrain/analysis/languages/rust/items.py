@@ -12,6 +12,7 @@ from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.builder import Builder
 from repobrain.analysis.evaluator.ir import OUTSIDE, UNKNOWN, Expression
 from repobrain.analysis.evaluator.namespaces import PART_OF
+from repobrain.analysis.evaluator.routes import TEXT
 from repobrain.analysis.languages.rust.evaluation import FIELD, GLOBS, PARENT, PRIVATE, TRAIT
 from repobrain.analysis.outlined.entries import Entry
 from repobrain.analysis.syntax import parts_of
@@ -29,6 +30,7 @@ class Items(Builder):
     def __init__(self, path: str, source: bytes, entries: Sequence[Entry]) -> None:
         super().__init__(path, source, entries)
         self.scopes[0] = {_MODULE: ("object", ir.MODULE), _HOLDER: ("object", ir.MODULE)}
+        self._types = {e.local: e for e in entries if e.kind in ("class", "type")}
         self._values: dict[Node, Expression] = {}
 
     def all(self, node: Node | None) -> list[Expression]:
@@ -312,6 +314,8 @@ class Items(Builder):
         with self.scope(entry):
             self.define(value[1], ir.RETURNS, self.field(node, "type"))
             self.field(node, "value")
+        if entry and (text := self.text(node.child_by_field_name("value"))).startswith('"/'):
+            self.define(entry.key, TEXT, text[1:-1])
 
     _static_item = _const_item
 
@@ -324,6 +328,11 @@ class Items(Builder):
             for base in self.all(node.child_by_field_name("bounds")):
                 self.define(value[1], _BASES, self.site("inherit", node, base) if entry else base)
             self.field(node, "body")
+
+    def implementer(self, node: Node) -> Entry | None:
+        """The type of an `impl`, if this file defines it: a file's links start in that file."""
+        name = self.text(node.child_by_field_name("type")).partition("<")[0]
+        return self._types.get(self.module[1].replace("::", ".") + name)
 
     def _impl_item(self, node: Node) -> None:
         part = self.fresh()
@@ -339,6 +348,7 @@ class Items(Builder):
             self.scopes[-1] |= {"Self": whole, _HOLDER: ("shape", part)}
             body = node.child_by_field_name("body")
             if trait != UNKNOWN:
-                self.site("implement", node, ("tuple", whole, trait))
+                if heir := self.implementer(node):
+                    self.site("inherit", node, trait, self.id_of(heir))
                 self.names += [(f"impl {self.name_of(each)}", part) for each in parts_of(body)]
             self.lower(body)

@@ -8,12 +8,12 @@ from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.ir import Expression
 from repobrain.analysis.evaluator.linking import Target
 from repobrain.analysis.evaluator.namespaces import PART_OF
-from repobrain.analysis.evaluator.symbols import SymbolLinker
+from repobrain.analysis.evaluator.routes import RouteLinker
 from repobrain.analysis.evaluator.values import Value, Values
 from repobrain.analysis.languages.rust.evaluation import TRAIT
 
 
-class RustLinker(SymbolLinker):
+class RustLinker(RouteLinker):
     def targets(self, action: str, e: Expression) -> Iterator[Target]:
         if action != "call":
             yield from super().targets(action, e)

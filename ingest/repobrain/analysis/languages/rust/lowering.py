@@ -40,7 +40,10 @@ class Lowering(Items):
                     self.bind(pattern, types[-1])
             self.define(value[1], ir.SIGNATURE, (tuple(types), 0, False))
             self.define(value[1], ir.RETURNS, self.field(node, "return_type"))
-            self.field(node, "body")
+            self.returns(node, self.field(node, "body"))
+
+    def returns(self, node: Node, value: Expression) -> None:
+        """A function declares its type, so only routes have a use for its value."""
 
     _function_signature_item = _function_item
 
