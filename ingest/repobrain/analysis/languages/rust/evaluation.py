@@ -24,6 +24,16 @@ GLOBS = "globs"  # each a module, whether it is re-exported, and whether it is a
 PRIVATE = "private "  # followed by a name; marks it
 PARENT = "parent"  # of an inline module
 TRAIT = "trait"  # marks one
+_STANDARD_MACROS = (
+    "write",
+    "writeln",
+    "print",
+    "println",
+    "eprintln",
+    "format",
+    "assert_eq",
+    "vec",
+)
 _MOST_MODULES = 40  # above one
 
 
@@ -112,6 +122,8 @@ class Paths(Generics):
     def _macro(self, e: Expression, path: str, bindings: Bindings) -> Values:
         """Macros are in scope by their order in the text, so the nearest one is taken."""
         found = self.published("macro", e[1])
+        if e[1] in _STANDARD_MACROS:  # a file may shadow one for itself
+            return tuple(each for each in found if each.path == path)
         root = self._root(path) if found else ()
         return (
             tuple(each for each in found if each.path == path)

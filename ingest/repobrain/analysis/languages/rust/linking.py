@@ -19,9 +19,9 @@ class RustLinker(RouteLinker):
             yield from super().targets(action, e)
             return
         yield from self.calls(e)
-        if e[0] == "member" and e[2] not in self.values.common_methods:
-            if any(not each.path for each in self._of(e[1])):
-                yield from self._extensions(e[2])
+        is_telling = e[0] == "member" and e[2] not in self.values.common_methods
+        if is_telling and any(not each.path for each in self._of(e[1])):
+            yield from self._extensions(e[2])
 
     def overriders(self, receivers: Values, name: str) -> Iterator[Value]:
         waiting = [each for each in receivers if self._is_trait(each)]

@@ -219,8 +219,9 @@ class Lowering(Items):
     # Macros.
 
     def _macro_invocation(self, node: Node) -> Expression:
-        name = self.text(node.child_by_field_name("macro")).rpartition("::")[2]
-        self.use("call", node, ("macro", name))
+        crate, _, name = self.text(node.child_by_field_name("macro")).rpartition("::")
+        if crate.lstrip(":") not in ("std", "core"):
+            self.use("call", node, ("macro", name))
         value = self.tokens(node.named_children[-1])
         return value if name in ("vec", "dbg") else OUTSIDE if name == "format" else UNKNOWN
 

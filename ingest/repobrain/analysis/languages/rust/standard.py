@@ -37,10 +37,10 @@ _UNWRAP = _words(
 )
 _SAME = _KEEP | _words(
     "iter iter_mut into_iter drain cloned copied rev skip take step_by chain filter skip_while "
-    "take_while peekable peek collect to_vec as_slice as_deref as_deref_mut next next_back nth last "
-    "first last_mut first_mut get get_mut pop pop_front pop_back front back find min max min_by_key "
+    "take_while peekable peek collect to_vec as_slice as_deref as_deref_mut next next_back nth "
+    "first last_mut first_mut get get_mut pop pop_front pop_back front back find min max last "
     "max_by_key min_by max_by ok ok_or ok_or_else or or_else map_err context with_context inspect "
-    "upgrade transpose replace"
+    "min_by_key upgrade transpose replace"
 )
 _FLATTEN = _words("and_then filter_map flat_map find_map")
 _LOOK_UP = _words("get get_mut remove entry insert values values_mut into_values")
