@@ -11,12 +11,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from repobrain.analysis.evaluator.calls import Calls
 from repobrain.analysis.evaluator.ir import Expression, Facts
 from repobrain.analysis.evaluator.linking import Target
 from repobrain.analysis.evaluator.symbols import SymbolLinker
-from repobrain.model import routes
 from repobrain.model.ids import kind_of
-from repobrain.model.routes import RouteFact
+from repobrain.model.routes import (
+    UNKNOWN,
+    Constant,
+    Endpoint,
+    Middleware,
+    Mount,
+    Request,
+    RouteFact,
+    Slot,
+    Template,
+)
 
 TEXT = "text"  # of a constant; not an expression, but its string
 RouterName = str | tuple[Expression, str]
@@ -24,10 +34,14 @@ Pieces = tuple[str | Expression, ...]
 
 
 class RouteLinker(SymbolLinker):
+    @classmethod
+    def routes_of(cls, evaluator: Calls, facts: Facts) -> list[RouteFact]:
+        return cls(evaluator)._routes(facts)
+
     def targets(self, action: str, e: Expression) -> Iterator[Target]:
         return iter(()) if action == "route" else super().targets(action, e)
 
-    def routes(self, facts: Facts) -> list[RouteFact]:
+    def _routes(self, facts: Facts) -> list[RouteFact]:
         self._constants: list[RouteFact] = []
         found: list[RouteFact] = []
         for action, source, line, e in facts.sites:
@@ -38,16 +52,16 @@ class RouteLinker(SymbolLinker):
 
     def _records(self, source: str, line: int, e: Expression) -> Iterator[RouteFact]:
         if e[0] == "Request":
-            yield routes.Request(source, "http", e[1], self._template(e[2]), line, is_guess=e[3])
+            yield Request(source, "http", e[1], self._template(e[2]), line, is_guess=e[3])
             return
         router = self._router(e[1])
         if e[0] == "Endpoint":
             handlers = self._handlers(e[4]) or (source,)
-            yield routes.Endpoint(router, "http", e[2], self._template(e[3]), handlers, line)
+            yield Endpoint(router, "http", e[2], self._template(e[3]), handlers, line)
         elif e[0] == "Middleware":
-            yield from (routes.Middleware(router, each) for each in self._handlers(e[2]) if router)
+            yield from (Middleware(router, each) for each in self._handlers(e[2]) if router)
         elif router and (child := self._router(e[2])) not in ("", router):
-            yield routes.Mount(router, child, self._template(e[3]), middleware=self._handlers(e[4]))
+            yield Mount(router, child, self._template(e[3]), middleware=self._handlers(e[4]))
 
     def _named(self, e: Expression) -> list[str]:
         return self.nodes(self.values.declarations(e, self.path))
@@ -57,15 +71,15 @@ class RouteLinker(SymbolLinker):
             return name
         return next((f"{each} {name[1]}" for each in self._named(name[0])), "")
 
-    def _template(self, pieces: Pieces) -> routes.Template:
+    def _template(self, pieces: Pieces) -> Template:
         return tuple(each if isinstance(each, str) else self._constant(each) for each in pieces)
 
-    def _constant(self, e: Expression) -> routes.Slot:
+    def _constant(self, e: Expression) -> Slot:
         for value in self.values.declarations(e, self.path):
             for text in self.view.slot(value.path, value.owner, TEXT) if value.path else ():
-                self._constants.append(routes.Constant(name := self.nodes((value,))[0], (text,)))
-                return routes.Slot("constant", name)
-        return routes.UNKNOWN
+                self._constants.append(Constant(name := self.nodes((value,))[0], (text,)))
+                return Slot("constant", name)
+        return UNKNOWN
 
     def _handlers(self, given: Sequence[str | Expression]) -> tuple[str, ...]:
         """A call may wrap a handler or make one, so its arguments and its function all count."""

@@ -42,7 +42,9 @@ class GoEvaluator(Generics):
         if value.kind != "instance":
             return super()._search(value, name, receiver)
         # Of embedded types, the shallowest has the name.
-        level, seen, fallback = (value,), {(value.path, value.owner)}, ()
+        level: Values = (value,)
+        fallback: Values = ()
+        seen = {(value.path, value.owner)}
         while level:
             if found := joined([self.members(each, name, each) for each in level]):
                 return found

@@ -39,6 +39,10 @@ class Lowering(Builder):
     def all(self, node: Node | None) -> list[Expression]:
         return [self.lower(child) for child in parts_of(node)]
 
+    def names_in(self, declaration: Node) -> list[str]:
+        """One without a name still declares one thing."""
+        return [self.text(each) for each in declaration.children_by_field_name("name")] or [""]
+
     # Names.
 
     def named(self, node: Node) -> Expression:
@@ -128,7 +132,7 @@ class Lowering(Builder):
         for field in parts_of(node.named_children[-1] if node.named_children else None):
             entries = {entry.name: entry for entry in self.entries.get(field.id, ())}
             declared = field.child_by_field_name("type")
-            for name in map(self.text, field.children_by_field_name("name") or [None]):
+            for name in self.names_in(field):
                 with self.scope(entry := entries.get(name)):
                     getter = self.definition(entry) if entry else ("getter", self.fresh())
                     self.define(getter[1], ir.RETURNS, value := self.lower(declared))
@@ -222,8 +226,8 @@ class Lowering(Builder):
             declared = self.field(each, "type")
             if each.type == "variadic_parameter_declaration":
                 declared = "array", declared
-            for name in each.children_by_field_name("name") or [None]:
-                yield self.text(name), declared
+            for name in self.names_in(each):
+                yield name, declared
 
     def _function_declaration(self, node: Node) -> None:
         name = self.text(node.child_by_field_name("name"))
@@ -263,7 +267,7 @@ class Lowering(Builder):
             return ",".join(
                 self.spelled(each.child_by_field_name("type"))
                 for each in parts_of(node)
-                for _ in each.children_by_field_name("name") or [None]
+                for _ in self.names_in(each)
             )
         return _NOT_THE_TYPE.sub("", self.text(node)).replace("interface{}", "any")
 
