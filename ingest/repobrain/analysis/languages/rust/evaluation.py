@@ -22,6 +22,8 @@ from repobrain.analysis.evaluator.values import THIS, Bindings, Value, Values, j
 FIELD = "field "
 GLOBS = "globs"  # each a module, whether it is re-exported, and whether it is an ancestor
 PRIVATE = "private "  # followed by a name; marks it
+# `use a::a` must not find itself. It declares REPEATED + "a", and starts with "a" + ALONE.
+REPEATED, ALONE = "repeated ", " alone"
 PARENT = "parent"  # of an inline module
 TRAIT = "trait"  # marks one
 _STANDARD_MACROS = (
@@ -72,13 +74,16 @@ class Paths(Generics):
         return super()._search(value, name, receiver)
 
     def _in_module(self, module: Value, name: str) -> Iterator[Values]:
+        keys = [name.removesuffix(ALONE)] if name.endswith(ALONE) else [name, REPEATED + name]
         reached = [(module, True)]  # each with whether its private names count
         for each, sees_all in reached:
             path, owner = each.path, each.owner
-            if sees_all or not self.view.slot(path, owner, PRIVATE + name):
-                yield joined(
-                    self.each_of(self.view.slot(path, owner, ir.INSTANCE + name), path, ())
-                )
+            yield joined(
+                self.evaluate(e, path)
+                for key in keys
+                if sees_all or not self.view.slot(path, owner, PRIVATE + key)
+                for e in self.view.slot(path, owner, ir.INSTANCE + key)
+            )
             for glob, is_public, is_above in self.view.slot(path, owner, GLOBS):
                 for opened in self.evaluate(glob, path) if sees_all or is_public else ():
                     if opened.kind != "foreign" and (opened, sees_all and is_above) not in reached:

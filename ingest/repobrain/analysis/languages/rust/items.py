@@ -13,7 +13,15 @@ from repobrain.analysis.evaluator.builder import Builder
 from repobrain.analysis.evaluator.ir import OUTSIDE, UNKNOWN, Expression
 from repobrain.analysis.evaluator.namespaces import PART_OF
 from repobrain.analysis.evaluator.routes import TEXT
-from repobrain.analysis.languages.rust.evaluation import FIELD, GLOBS, PARENT, PRIVATE, TRAIT
+from repobrain.analysis.languages.rust.evaluation import (
+    ALONE,
+    FIELD,
+    GLOBS,
+    PARENT,
+    PRIVATE,
+    REPEATED,
+    TRAIT,
+)
 from repobrain.analysis.outlined.entries import Entry
 from repobrain.analysis.syntax import parts_of
 from repobrain.model.ids import file_id
@@ -74,7 +82,7 @@ class Items(Builder):
         opened = (*(self.find(_GLOBS) or ()), self.module)
         members = [("member", each, name) for each in opened]
         if is_head:
-            return "head", ("first", *members), name
+            return "head", ("first", *members), name.removesuffix(ALONE)
         return "first", *members, ("foreign", name)
 
     def _use_declaration(self, node: Node) -> None:
@@ -82,10 +90,12 @@ class Items(Builder):
         for words, alias, leaf in self.imported(node.child_by_field_name("argument"), []):
             words = words[:-1] if words[-1] == "self" and len(words) > 1 else words
             name = alias or words[-1]
-            # `use a::a` does not start with what it declares.
-            is_crate = name == words[0] and name not in ("self", "super", "crate")
-            value = ("head", UNKNOWN, name) if is_crate else self.start(words[0], True)
-            for word in words[1:]:
+            is_repeated = bool(holder) and name in words[:-1]
+            first, *rest = [
+                w + ALONE if is_repeated and w == name else w for w in words[:-1]
+            ] + words[-1:]
+            value = ("head", UNKNOWN, name) if words == [name] else self.start(first, True)
+            for word in rest:
                 value = ("above", value, False) if word == "super" else ("member", value, word)
             if len(words) == 1 and alias not in ("", "*") and value[0] == "head":
                 value = "first", value[1], value
@@ -97,7 +107,8 @@ class Items(Builder):
             else:
                 self.site("bring", leaf, value, file_id(self.path))
                 is_member = value[0] == "member" and holder
-                self.declare(name, ("declared", *value[1:]) if is_member else value, node)
+                value = ("declared", *value[1:]) if is_member else value
+                self.declare(REPEATED + name if is_repeated else name, value, node)
 
     def imported(
         self, node: Node | None, above: list[str]
