@@ -269,7 +269,7 @@ class Items(Builder):
             if clause.type == "where_clause":
                 bounded += [(self.field(each, "left"), each) for each in parts_of(clause)]
         for variable, each in bounded:
-            limits = self.field(each, "bounds")
+            limits = ir.either(self.field(each, "default_type"), self.field(each, "bounds"))
             if variable[0] == "variable":
                 self.define(variable[1], ir.BOUND, limits)
 

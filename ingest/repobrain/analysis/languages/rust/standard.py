@@ -54,6 +54,10 @@ class RustEvaluator(Paths):
 
     def built_in_type(self, name: str, arguments: list[Values]) -> Values:
         first, second = [*arguments, (), ()][:2]
+        if name in ("Values", "ValuesMut", "IntoValues"):
+            return self.pool.holding("array", second)
+        if name in ("Iter", "IterMut", "IntoIter") and second:
+            return self.pool.holding("map", first, second)
         if name in _LISTS or name in _LOCKS:
             return self.pool.holding("array" if name in _LISTS else "lock", first)
         if name in _MAPS:
@@ -135,7 +139,8 @@ class RustEvaluator(Paths):
     def _items(self, value: Value) -> Values:
         """What `?`, `Some(…)` or a loop takes out of it."""
         if value.kind == "instance":
-            return self.across(self.result(self.declared((value,), "next")), self._held)
+            step = self.declared((value,), "next") or self.declared((value,), "into_iter")
+            return self.across(self.result(step), self._held)
         return self._held(value)
 
     def _held(self, value: Value) -> Values:
