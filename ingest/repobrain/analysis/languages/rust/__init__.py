@@ -49,7 +49,9 @@ class Rust(OutlinedLanguage):
         from repobrain.analysis.languages.rust.modules import Modules
         from repobrain.analysis.languages.rust.standard import RustEvaluator
 
-        return resolve(Dialect("rust_", Modules, RustEvaluator, RustLinker), update)
+        return resolve(
+            Dialect("rust_", Modules, RustEvaluator, RustLinker, RustLinker.routes_of), update
+        )
 
     def module_of(self, path: str) -> str:
         crate, _, modules = _place(path)
