@@ -2,7 +2,7 @@
 
 Such a site holds a record's name and its first fields, in which there are still expressions:
 
-    a router      its name, or (e, suffix): the variable or the function that e names
+    a router      its name, or (e, role): the variable or the function that e names
     a template    strings, and the expressions of constants
     handlers      expressions, or ids
 """
@@ -31,6 +31,11 @@ from repobrain.model.routes import (
 TEXT = "text"  # of a constant; not an expression, but its string
 RouterName = str | tuple[Expression, str]
 Pieces = tuple[str | Expression, ...]
+
+
+def router_of(node: str, role: str) -> str:
+    """The name of a variable's "value", or of a function's "result" or numbered parameter."""
+    return f"{role} of {node}"
 
 
 class RouteLinker(SymbolLinker):
@@ -69,7 +74,7 @@ class RouteLinker(SymbolLinker):
     def _router(self, name: RouterName) -> str:
         if isinstance(name, str):
             return name
-        return next((f"{each} {name[1]}" for each in self._named(name[0])), "")
+        return next((router_of(each, name[1]) for each in self._named(name[0])), "")
 
     def _template(self, pieces: Pieces) -> Template:
         return tuple(each if isinstance(each, str) else self._constant(each) for each in pieces)

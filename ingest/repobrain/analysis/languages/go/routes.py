@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from repobrain.analysis.evaluator.ir import UNKNOWN, Expression
-from repobrain.analysis.evaluator.routes import Pieces, RouterName
+from repobrain.analysis.evaluator.routes import Pieces, RouterName, router_of
 from repobrain.analysis.languages.go.lowering import Lowering
 from repobrain.analysis.outlined.entries import Entry
 from repobrain.analysis.syntax import parts_of
@@ -41,11 +41,13 @@ class RouteLowering(Lowering):
     def parameter(self, position: int, name: str, declared: Expression) -> None:
         owner = self.local(name, declared)
         if declared in _ROUTER_TYPES:
-            self.routers["ref", owner] = f"{self.id_of(self.around)} {position}"
+            self.routers["ref", owner] = router_of(self.id_of(self.around), str(position))
 
     def router(self, e: Expression) -> RouterName:
         if e[0] == "ref":
             return self.routers.get(e, f"{self.path} {e[1]}")
+        if e == _HTTP:
+            return "http.DefaultServeMux"
         return (e[1], "result") if e[0] == "call" else (e, "value")
 
     def assigned(self, node: Node, target: Expression, value: Expression) -> None:
@@ -56,7 +58,7 @@ class RouteLowering(Lowering):
         for each in parts_of(node):
             for value in self.values(each, 1):
                 if value[0] == "ref" and value in self.routers:
-                    result = f"{self.id_of(self.around)} result"
+                    result = router_of(self.id_of(self.around), "result")
                     self.site("route", node, ("Mount", result, self.router(value), (), ()))
 
     def _call_expression(self, node: Node) -> Expression:
@@ -95,7 +97,7 @@ class RouteLowering(Lowering):
             self.site(
                 "route", node, ("Request", self.verb(nodes[-3]), self.pieces(nodes[-2]), is_guess)
             )
-        else:
+        elif not self.path.endswith("_test.go"):  # a test's own prefix makes no new routes
             for position, each in enumerate(arguments):
                 if each[0] == "ref" and each in self.routers:
                     taker = call[1], str(position)

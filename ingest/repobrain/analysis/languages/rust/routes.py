@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.ir import UNKNOWN, Expression
-from repobrain.analysis.evaluator.routes import Pieces, RouterName
+from repobrain.analysis.evaluator.routes import Pieces, RouterName, router_of
 from repobrain.analysis.languages.rust.lowering import Lowering
 from repobrain.analysis.syntax import parts_of
 
@@ -27,7 +27,7 @@ class RouteLowering(Lowering):
 
     def returns(self, node: Node, value: Expression) -> None:
         if "Router" in self.text(node.child_by_field_name("return_type")):
-            result = f"{self.id_of(self.around)} result"
+            result = router_of(self.id_of(self.around), "result")
             self.site("route", node, ("Mount", result, self.router(value), (), ()))
 
     def _call_expression(self, node: Node) -> Expression:
@@ -77,7 +77,8 @@ class RouteLowering(Lowering):
 
     def pieces(self, node: Node) -> Pieces:
         if node.type == "string_literal":
-            return (self.text(node)[1:-1],)
+            text = self.text(node)[1:-1]
+            return () if text == "/" else (text,)  # when nested, it is the bare prefix
         return (self.named(node) if node.type.endswith("identifier") else UNKNOWN,)
 
 
