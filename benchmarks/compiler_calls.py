@@ -16,6 +16,7 @@ import sys
 import time
 from pathlib import Path
 
+from benchmarks.typescript_calls import report
 from repobrain.analysis.languages import language_of
 from repobrain.model.code import SourceUpdate
 from repobrain.model.ids import file_id, path_of, symbol_id
@@ -49,15 +50,6 @@ def analysed(language, code, config):
     print(f"{len(code)} files: parse {parsed - start:.1f} s, resolve {resolved - parsed:.1f} s CPU")
     definitions = {path: file.definitions for path, file in files.items()}
     return definitions, [link for links in found.values() for link in links]
-
-
-def report(title, found, possible, truth):
-    right = len(found & truth)
-    print(
-        f"{title:22} precision {right / max(1, len(found)):.3f} ({right}/{len(found)})"
-        f"  recall {right / max(1, len(truth)):.3f} ({right}/{len(truth)})"
-        f"  with MAY_CALL {len(possible & truth) / max(1, len(truth)):.3f}"
-    )
 
 
 def functions_by_line(path, definitions):
