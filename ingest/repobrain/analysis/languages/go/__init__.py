@@ -52,7 +52,7 @@ class Go(OutlinedLanguage):
         from repobrain.analysis.languages.go.linking import GoLinker
         from repobrain.analysis.languages.go.modules import Modules
 
-        return resolve(Dialect("go_", Modules, GoEvaluator, GoLinker, GoLinker.routes_of), update)
+        return resolve(Dialect("go_", Modules, GoEvaluator, GoLinker.routes_of, GoLinker), update)
 
     def module_of(self, path: str) -> str:
         return ".".join(path.split("/")[:-2])

@@ -26,6 +26,7 @@ class Modules:
             if (found := _MODULE.search(decode(content)))
         )
         self.settings = repr(self._modules)
+        self.problems: Mapping[str, str] = {}
         self._known: dict[str, list[str]] = {}
 
     def find(self, importer: str, specifier: str) -> tuple[str | None, list[str]]:
@@ -36,6 +37,9 @@ class Modules:
         # Examples and templates often share a module's name.
         nearest = max(found, key=lambda f: len(posixpath.commonprefix([f, importer])), default=None)
         return nearest, tried
+
+    def library(self, path: str) -> bytes:
+        return b""
 
     def stem_of(self, path: str) -> str:
         return folder_of(path)

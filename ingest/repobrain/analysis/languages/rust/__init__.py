@@ -50,7 +50,7 @@ class Rust(OutlinedLanguage):
         from repobrain.analysis.languages.rust.standard import RustEvaluator
 
         return resolve(
-            Dialect("rust_", Modules, RustEvaluator, RustLinker, RustLinker.routes_of), update
+            Dialect("rust_", Modules, RustEvaluator, RustLinker.routes_of, RustLinker), update
         )
 
     def module_of(self, path: str) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import posixpath
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 
 from repobrain.text.decoding import decode
 
@@ -19,9 +18,13 @@ class Modules:
         self._paths = set(paths)
         self._roots: dict[str, list[str]] = {}  # by the name of a package or of its library
         self._renamed: dict[str, str] = {}
+        problems = {}
         for path, content in sorted(config.items()):
-            with suppress(ValueError, TypeError, AttributeError):  # costs only its own crate
+            try:
                 self._read(posixpath.dirname(path), decode(content))
+            except (ValueError, TypeError, AttributeError):
+                problems[path] = "not understood, so other crates' calls into this one are missing"
+        self.problems: Mapping[str, str] = problems
         self.settings = repr((self._roots, self._renamed))
 
     def find(self, importer: str, specifier: str) -> tuple[str | None, list[str]]:
@@ -34,6 +37,9 @@ class Modules:
         found = [path for path in tried if path in self._paths]
         nearest = max(found, key=lambda p: len(posixpath.commonprefix([p, importer])), default=None)
         return nearest, tried
+
+    def library(self, path: str) -> bytes:
+        return b""
 
     def stem_of(self, path: str) -> str:
         return path
