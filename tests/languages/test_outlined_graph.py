@@ -42,3 +42,13 @@ def test_a_method_belongs_to_its_type_in_another_file_as_both_move(query, repo):
 def test_a_mix_of_java_and_kotlin_says_what_is_not_followed(query, repo):
     repo.commit({"A.java": "class A { void run() {} }", "B.kt": "fun b() = A().run()\n"})
     assert "between Java and Kotlin" in str(query("impact", repo, target="A#run"))
+
+
+def test_a_type_reaches_the_tests_of_its_methods_in_other_files(brain, ingest, repo):
+    test = 'package shop\nimport "testing"\nfunc TestAdd(t *testing.T) { made().Add(1) }\n'
+    files = {"cart.go": CART + "func made() *Cart { return nil }\n", "add_test.go": test}
+    repo.commit(files | {"add.go": "package shop\n" + ADD})
+    ingest(repo)
+    for target in ("Cart", "Cart.Add"):
+        printed = brain.run("impact", target, cwd=repo.root).stdout
+        assert "Run: go test . -run '^TestAdd$'" in printed

@@ -147,7 +147,10 @@ def _tests(terminal: Terminal, result: Impact) -> None:
     )
     is_all = len(tests) == totals["tests"] and all(test["runner"] == runner for test in tests)
     if is_all and len(ids) <= _TESTS_IN_COMMAND:
-        terminal.line(dim("  Run: "), cyan(f"{runner} {shlex.join(ids)}"))
+        from repobrain.analysis.languages import conventions_of  # slow to load, and seldom needed
+
+        arguments = conventions_of(tests[0]["path"]).test_arguments(ids)
+        terminal.line(dim("  Run: "), cyan(f"{runner} {shlex.join(arguments)}"))
     else:
         terminal.line(dim(f"  Add --test-ids to list them all for `{runner}`."))
 
