@@ -26,7 +26,7 @@ class Modules:
             if (found := _MODULE.search(decode(content)))
         )
         self.settings = repr(self._modules)
-        self.problems: Mapping[str, str] = {}
+        self.problems: dict[str, str] = {}
         self._known: dict[str, list[str]] = {}
 
     def find(self, importer: str, specifier: str) -> tuple[str | None, list[str]]:

@@ -24,7 +24,7 @@ class Modules:
                 self._read(posixpath.dirname(path), decode(content))
             except (ValueError, TypeError, AttributeError):
                 problems[path] = "not understood, so other crates' calls into this one are missing"
-        self.problems: Mapping[str, str] = problems
+        self.problems: dict[str, str] = problems
         self.settings = repr((self._roots, self._renamed))
 
     def find(self, importer: str, specifier: str) -> tuple[str | None, list[str]]:
