@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from repobrain.analysis.outlined.language import OutlinedLanguage
-from repobrain.model.code import Conventions
+from repobrain.model.code import Conventions, Link, SourceUpdate
 
 if TYPE_CHECKING:
+    from tree_sitter import Node
+
     from repobrain.analysis.outlined.entries import Entry
 
 _TEST = re.compile(
@@ -44,3 +47,18 @@ class CSharp(OutlinedLanguage):
             return ""
         cls = entry.scope.local.replace(".", "+")
         return f"{entry.scope.package}.{cls}.{entry.name}".lstrip(".")
+
+    def is_config(self, path: str) -> bool:
+        return path.endswith(".csproj")
+
+    def facts(self, path: str, source: bytes, root: Node, entries: Sequence[Entry]) -> bytes:
+        from repobrain.analysis.languages.csharp.lowering import CSharpLowering
+
+        tests = {e.key for e in entries if e.kind == "function" and self.test_id(path, e)}
+        return CSharpLowering(path, source, entries, tests).facts(root)
+
+    def link(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
+        from repobrain.analysis.evaluator.resolver import resolve
+        from repobrain.analysis.languages.csharp.library import DIALECT
+
+        return resolve(DIALECT, update)

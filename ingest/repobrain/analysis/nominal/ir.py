@@ -1,0 +1,66 @@
+"""What Java and C# add to the evaluator's expressions and slots.
+
+    ("name", scope, spellings)      the nearest declaration that is spelled in one of these ways
+    ("dot", e, spellings)           likewise, among the members of e
+    ("named", owner)                a type declared here     ("whole", name): a partial one
+    ("library", spelling)           a type of the language's own
+    ("invoke", owner)               the result of the `Call` in that owner's CALL slot
+    ("constructors", e)             those of the type e
+    ("expected", owner, position)   the type that the call wants of that argument
+    ("lambda", owner)               with a SIGNATURE and RETURNS, like a function
+    ("record", names, e, …)         a tuple or an anonymous object
+    ("sum", e, e)                   the result of arithmetic
+    ("common", e, …)                the type that all of them have
+    ("result", e)                   what a function of the type e returns
+
+A type stands for its instances, and has static members among the others. A *scope* is the owner of
+a file, a namespace's block or a type. Methods, types and variables may share a name, so each has a
+spelling of its own: `size()`, ``List`1`` and `size`.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from repobrain.analysis.evaluator.ir import Expression
+
+LIBRARY = "/library"  # in place of a path: the declarations of the standard library
+FILE = "/"  # the outermost scope
+
+# Aspects of a scope.
+OUTER = "outer"
+SELF = "self"
+NAMESPACES = "namespaces"  # whose names it sees, innermost first
+OPENS = "opens"  # the namespaces and types of which it imports all
+FROM = "from "  # followed by a name: what that is imported from
+# Of a type. PRIVATE and EXPLICIT stand in place of INSTANCE.
+NAME = "name"
+IS_INTERFACE = "interface"
+PRIVATE = "-"
+EXPLICIT = "+"  # only reached through an interface
+# Of a function or a call.
+PARAMETER_NAMES = "parameters"
+IS_VIRTUAL = "virtual"
+CALL = "call"
+
+# Spellings that no code has.
+CONSTRUCTOR = "new()"
+INDEXER = "this[]()"
+SET_UP = "set up()"
+EXTENSION = "this "  # followed by a method's spelling
+GLOBAL_OPENS = "global using"
+# Declared by each language's library.
+ARRAY = "ArrayOf`1"
+ELEMENT = "element_"  # what a loop gets
+
+
+class Call(NamedTuple):
+    callee: Expression
+    arguments: tuple[Expression, ...]
+    labels: tuple[str, ...]  # of named arguments, with "" for the others; or none at all
+    types: tuple[Expression, ...]
+    scope: str
+
+
+def bare(spelling: str) -> str:
+    return spelling.partition("`")[0].removesuffix("()")
