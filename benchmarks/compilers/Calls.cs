@@ -18,20 +18,26 @@ var compilation = CSharpCompilation.Create(
 
 foreach (var tree in trees)
 {
+    Console.WriteLine($"{tree.FilePath}\t0\t\t0");
     var model = compilation.GetSemanticModel(tree);
     foreach (var node in tree.GetRoot().DescendantNodes())
     {
         var isCall = node is InvocationExpressionSyntax or BaseObjectCreationExpressionSyntax
-            or ConstructorInitializerSyntax or PrimaryConstructorBaseTypeSyntax or AttributeSyntax;
+            or ConstructorInitializerSyntax or PrimaryConstructorBaseTypeSyntax;
+        var isAdded = node.Parent.IsKind(SyntaxKind.CollectionInitializerExpression);
+        if (isAdded) Print(node, model.GetCollectionInitializerSymbolInfo((ExpressionSyntax)node).Symbol, true);
         var isName = node is IdentifierNameSyntax or ElementAccessExpressionSyntax or ElementBindingExpressionSyntax;
-        if ((!isCall && !isName) || node.AncestorsAndSelf().Any(IsNameOf)) continue;
-        var symbol = model.GetSymbolInfo(node).Symbol;
-        if (isCall && symbol is null) Console.WriteLine($"{Place(node.GetLocation())}\t\t0");
-        if (symbol is IMethodSymbol method) symbol = method.PartialImplementationPart ?? method.ReducedFrom ?? method;
-        var isRun = isCall ? symbol is IMethodSymbol { IsImplicitlyDeclared: false } : symbol is IPropertySymbol;
-        if (isRun && symbol.OriginalDefinition.Locations.FirstOrDefault(each => each.IsInSource) is { } declared)
-            Console.WriteLine($"{Place(node.GetLocation())}\t{Place(declared)}");
+        if ((isCall || isName) && !node.AncestorsAndSelf().Any(IsNameOf))
+            Print(node, model.GetSymbolInfo(node).Symbol, isCall);
     }
+}
+
+static void Print(SyntaxNode node, ISymbol symbol, bool isCall)
+{
+    if (symbol is IMethodSymbol method) symbol = method.PartialImplementationPart ?? method.ReducedFrom ?? method;
+    var isRun = isCall ? symbol is IMethodSymbol { IsImplicitlyDeclared: false } : symbol is IPropertySymbol;
+    if (isRun && symbol.OriginalDefinition.Locations.FirstOrDefault(each => each.IsInSource) is { } declared)
+        Console.WriteLine($"{Place(node.GetLocation())}\t{Place(declared)}");
 }
 
 static bool IsNameOf(SyntaxNode node) =>

@@ -21,7 +21,10 @@ public class Calls {
         var units = task.parse();
         task.analyze();
         var trees = Trees.instance(task);
-        for (var unit : units) new Scanner(trees).scan(unit, null);
+        for (var unit : units) {
+            System.out.println(unit.getSourceFile().getName() + "\t0\t\t0");
+            new Scanner(trees).scan(unit, null);
+        }
     }
 
     static class Scanner extends TreePathScanner<Void, Void> {
@@ -52,11 +55,7 @@ public class Calls {
         }
 
         void print(Element target) {
-            if (!(target instanceof ExecutableElement)) {
-                System.out.println(place(getCurrentPath()) + "\t\t0");
-                return;
-            }
-            var declared = trees.getPath(target);
+            var declared = target instanceof ExecutableElement ? trees.getPath(target) : null;
             if (declared != null && end(declared) >= 0) {
                 System.out.println(place(getCurrentPath()) + "\t" + place(declared));
             }

@@ -36,7 +36,7 @@ class Annotation(NamedTuple):
 
 
 class Definitions(Builder):
-    """`scopes` also holds what surrounds the code, under keywords: `this`, `super`, `return`…"""
+    """`scopes` also holds what surrounds the code, under `<this>`, `<return>` and the like."""
 
     counts_type_arguments: bool  # whether `Task` and `Task<T>` are different types
     set_up: re.Pattern[str]  # the annotations of what runs around each test
@@ -48,7 +48,7 @@ class Definitions(Builder):
         super().__init__(path, source, entries)
         self.tests = tests  # their keys
         self.owners: dict[int, str] = {}  # of what is declared before its node is reached
-        self.scopes[0] |= {"in": ("scope", nominal.FILE), "namespace": ("namespace", "")}
+        self.scopes[0] |= {"<in>": ("scope", nominal.FILE), "<namespace>": ("namespace", "")}
 
     # What a language gives.
 
@@ -77,7 +77,7 @@ class Definitions(Builder):
     # Names.
 
     def surrounding(self, keyword: str) -> str:
-        """The owner or the name that `in`, `class`, `namespace` or `return` stands for."""
+        """The owner or the name that `<in>` (the scope), `<class>` or `<namespace>` stands for."""
         found = self.find(keyword)
         return str(found[1]) if found else ""
 
@@ -90,7 +90,7 @@ class Definitions(Builder):
 
     def lookup(self, *spellings: str) -> Expression:
         local = next(filter(None, map(self.find, spellings)), None)
-        return local or ("name", self.surrounding("in"), spellings)
+        return local or ("name", self.surrounding("<in>"), spellings)
 
     def named_type(
         self, node: Node, holder: Expression | None, name: str, arguments: Sequence[Node] = ()
@@ -117,12 +117,6 @@ class Definitions(Builder):
             return self.site(action, node, e, file_id(self.path))
         return self.site(action, node, e)
 
-    def call_of(self, callee: Expression, arguments: tuple[Expression, ...] = ()) -> Expression:
-        """A call that is not written as one."""
-        owner = self.fresh()
-        self.define(owner, nominal.CALL, (callee, arguments, (), (), self.surrounding("in")))
-        return "invoke", owner
-
     # Definitions.
 
     def entry_of(self, node: Node, name: str = "") -> Entry | None:
@@ -135,7 +129,7 @@ class Definitions(Builder):
         return self.owners.pop(node.id, "") or self.fresh()
 
     def member(self, spelling: str, value: Expression, modifiers: Set[str] = frozenset()) -> None:
-        cls = self.surrounding("class")
+        cls = self.surrounding("<class>")
         side = ir.INSTANCE
         if "explicit" in modifiers:
             side = nominal.EXPLICIT
@@ -147,7 +141,10 @@ class Definitions(Builder):
         variables = [self.type_parameter(owner, self.spelled(name)) for name, _ in declared]
         for variable, (_, bounds) in zip(variables, declared, strict=True):
             for bound in bounds:
-                self.define(variable, ir.BOUND, self.type(bound))
+                if bound.type == "struct":
+                    self.define(variable, nominal.IS_STRUCT, True)
+                else:
+                    self.define(variable, ir.BOUND, self.type(bound))
         return tuple(("variable", each) for each in variables)
 
     def annotate(self, node: Node, entry: Entry | None) -> list[Annotation]:
@@ -166,13 +163,13 @@ class Definitions(Builder):
         entry, declared = self.entry_of(node), self.type_parameters(node)
         name, owner = self.name_of(node), self.owner_of(node, entry)
         spelling, named = self.spelled(name, len(declared)), ("named", owner)
-        namespace, outer = self.surrounding("namespace"), self.surrounding("class")
+        namespace, outer = self.surrounding("<namespace>"), self.surrounding("<class>")
         if "partial" in self.modifiers(node):
             container = dotted(namespace, entry.scope.local if entry else outer)
             self.publish(f"partial {container}", spelling, named)
             named = ("whole", f"partial {container} {spelling}")
             self.define(owner, PART_OF, named)
-        if self.find("return"):
+        if self.find("<return>"):
             self.scopes[-1][spelling] = named
         elif outer:
             self.member(spelling, named)
@@ -191,14 +188,14 @@ class Definitions(Builder):
     def enter_type(self, owner: str, this: Expression, bases: Sequence[Expression]) -> None:
         for base in bases:
             self.define(owner, ir.BASES + ir.INSTANCE, base)
-        self.define(owner, nominal.OUTER, self.surrounding("in"))
+        self.define(owner, nominal.OUTER, self.surrounding("<in>"))
         self.define(owner, nominal.SELF, this)
         self.scopes[-1] |= {
-            "in": ("scope", owner),
-            "class": ("scope", owner),
-            "this": this,
-            "super": ("super", owner),
-            "return": (),
+            "<in>": ("scope", owner),
+            "<class>": ("scope", owner),
+            "<this>": this,
+            "<super>": ("super", owner),
+            "<return>": (),
         }
 
     def signature(self, owner: str, parameters: Sequence[Parameter]) -> None:
@@ -222,20 +219,20 @@ class Definitions(Builder):
         with self.scope(entry):
             self.generic(owner, self.type_parameters(node))
             parameters = self.parameters(node.child_by_field_name("parameters"))
-            if extended := self.find("extension"):
+            if extended := self.find("<extension>"):
                 parameters.insert(0, Parameter("", extended, is_receiver=True))
             self.signature(owner, parameters)
             self.bind(parameters)
-            result = self.type(returns) if returns else self.find("this") or UNKNOWN
+            result = self.type(returns) if returns else self.find("<this>") or UNKNOWN
             self.define(owner, ir.RETURNS, result)
-            self.scopes[-1]["return"] = ("declared", result)
+            self.scopes[-1]["<return>"] = ("declared", result)
             if spelling:
                 self.member(spelling, (tag, owner), modifiers)
             if self.is_virtual(modifiers):
                 self.define(owner, nominal.IS_VIRTUAL, True)
             if parameters and parameters[0].is_receiver:
                 self.member(nominal.EXTENSION + spelling, (tag, owner))
-                namespace = self.surrounding("namespace")
+                namespace = self.surrounding("<namespace>")
                 self.publish(namespace, nominal.EXTENSION + spelling, (tag, owner))
             marks = [each.name for each in self.annotate(node, entry)]
             if entry and entry.kind == "function" and cls and spelling:
@@ -246,7 +243,7 @@ class Definitions(Builder):
     def called_from_outside(
         self, node: Node, spelling: str, function: Expression, cls: Entry, marks: list[str]
     ) -> None:
-        this = self.find("this") or UNKNOWN
+        this = self.find("<this>") or UNKNOWN
         if function[1] in self.tests:
             self.site("fixture", node, this)
         elif any(map(self.set_up.fullmatch, marks)):
@@ -276,12 +273,12 @@ class Definitions(Builder):
         """One without a body, as of a record."""
         owner = self.fresh()
         self.signature(owner, parameters)
-        self.define(owner, ir.RETURNS, self.find("this") or OUTSIDE)
+        self.define(owner, ir.RETURNS, self.find("<this>") or OUTSIDE)
         self.member(nominal.CONSTRUCTOR, ("function", owner))
 
     def calls_base(self, node: Node) -> None:
         """What a constructor does first, unless it says otherwise."""
-        self.site("imply", node, self.find("super") or UNKNOWN)
+        self.site("imply", node, self.find("<super>") or UNKNOWN)
 
 
 def child(node: Node | None, *types: str) -> Node | None:

@@ -44,14 +44,23 @@ class Lowering(Definitions):
     def call(
         self, at: Node, callee: Expression, listed: Node | None, types: Sequence[Node] = ()
     ) -> Expression:
-        owner, written = self.fresh(), self.arguments(listed)
+        return self.call_with(at, callee, self.arguments(listed), types)
+
+    def call_with(
+        self,
+        at: Node,
+        callee: Expression,
+        written: Sequence[tuple[str, Node | None]],
+        types: Sequence[Node] = (),
+    ) -> Expression:
+        owner = self.fresh()
         arguments = tuple(
             self.against(node, ("expected", owner, position))
             for position, (_, node) in enumerate(written)
         )
         labels = tuple(label for label, _ in written)
         given = tuple(map(self.type, types))
-        call = callee, arguments, labels if any(labels) else (), given, self.surrounding("in")
+        call = callee, arguments, labels if any(labels) else (), given, self.surrounding("<in>")
         self.define(owner, nominal.CALL, call)
         return self.runs("call", at, ("invoke", owner))
 
@@ -65,7 +74,7 @@ class Lowering(Definitions):
         self.local(name, found if declared == UNKNOWN else declared)
 
     def returned(self, node: Node | None) -> None:
-        match self.find("return"):
+        match self.find("<return>"):
             case ("lambda", owner, wanted):
                 self.define(owner, ir.RETURNS, self.against(node, ("result", wanted)))
             case ("declared", wanted):
@@ -79,7 +88,7 @@ class Lowering(Definitions):
         owner, wanted = self.fresh(), self.wanted(node)
         self.signature(owner, parameters)
         with self.scope():
-            self.scopes[-1]["return"] = ("lambda", owner, wanted)
+            self.scopes[-1]["<return>"] = ("lambda", owner, wanted)
             for position, (name, declared, *_) in enumerate(parameters):
                 passed = ("parameter", wanted, position)
                 self.local(name, passed if declared == UNKNOWN else declared)
@@ -104,7 +113,7 @@ class Lowering(Definitions):
         return self.use("read", node, self.reference(node) or UNKNOWN)
 
     def keyword(self, node: Node) -> Expression | None:
-        return self.find("this" if node.type == "this" else "super")
+        return self.find("<this>" if node.type == "this" else "<super>")
 
     def literal(self, node: Node) -> Expression:
         name = self.literals[node.type]

@@ -9,6 +9,7 @@
     ("expected", owner, position)   the type that the call wants of that argument
     ("lambda", owner)               with a SIGNATURE and RETURNS, like a function
     ("record", names, e, …)         a tuple or an anonymous object
+    ("nullable", e)                 `e?`, which is a type of its own if e is a struct
     ("sum", e, e)                   the result of arithmetic
     ("common", e, …)                the type that all of them have
     ("result", e)                   what a function of the type e returns
@@ -35,6 +36,7 @@ OPENS = "opens"  # the namespaces and types of which it imports all
 FROM = "from "  # followed by a name: what that is imported from
 # Of a type. PRIVATE and EXPLICIT stand in place of INSTANCE.
 NAME = "name"
+IS_STRUCT = "struct"  # or an enum, or a type parameter that must be one
 IS_INTERFACE = "interface"
 PRIVATE = "-"
 EXPLICIT = "+"  # only reached through an interface

@@ -4,7 +4,7 @@ call, read, write, type, inherit, import
 class     of a type that is instantiated or passed on
 refer     of a method reference, with the type that is wanted of it
 hold      the source is declared with the site (action, expression) that stands here
-imply     of a type whose constructor without arguments is run, though no call is written
+imply     of a function, or a type's constructor without arguments, that runs unasked
 fixture   of a test's class
 hook      of a class, a spelling and a method of it that a framework may call
 """
@@ -128,6 +128,8 @@ class NominalLinker(SymbolLinker):
 
     def implied(self, classes: Values) -> Iterator[Target]:
         values = self.values
+        if classes and classes[0].kind == "function":
+            yield from (("CALLS", each, "special") for each in self.nodes(classes))
         for cls in values.ancestors(classes[0]) if classes else ():
             if constructors := values.own(cls, nominal.CONSTRUCTOR):
                 best = values.best([m for each in constructors if (m := values.match(each, []))])

@@ -152,15 +152,21 @@ class Overloads(Types):
         value, goal = given[0], wanted[0]
         name, goal_name = self.name_of(value), self.name_of(goal)
         if (goal.path, goal.owner) in free:
+            if self.is_struct(goal) and value.kind != "foreign" and not self.is_struct(value):
+                return _NEVER
             limits = self.supertypes(goal) if depth < 2 else ()
             worst = max((self.cost(given, (each,), free, 2) for each in limits), default=_LOOSE)
             if value.kind in _FUNCTIONS:
-                return _LOOSE
+                return _LOOSE if value.kind == "function" else _NEVER
             return 1 if self.counts_type_arguments and worst < _NEVER else worst
         if value is goal:
             return 0
         if name == "null":
-            return _NEVER if self.is_primitive(goal_name) else 0
+            return _NEVER if self.is_struct(goal) else 0
+        if (name == "Nullable") != (goal_name == "Nullable") and goal_name != self.root_type:
+            if depth or name == "Nullable":
+                return _NEVER
+            return 1 + self.cost(given, self.type_arguments(goal)[0], free)
         if goal_name == self.root_type:
             return _LOOSE
         if value.kind in _FUNCTIONS:
@@ -175,10 +181,6 @@ class Overloads(Types):
             return _NEVER
         is_open = any(a.kind == "foreign" or (self.name_of(a) and not goal.path) for a in line)
         return _LOOSE if is_open and name != nominal.bare(nominal.ARRAY) else _NEVER
-
-    def is_primitive(self, name: str) -> bool:
-        """Whether null is no value of it. In C#, where `int?` reads as `int`, that is not known."""
-        return name.islower() and not self.counts_type_arguments
 
     def _cost_of_arguments(self, value: Value, goal: Value, free: Variables, depth: int) -> int:
         is_array = self.name_of(goal) == nominal.bare(nominal.ARRAY)

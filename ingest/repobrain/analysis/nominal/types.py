@@ -288,6 +288,18 @@ class Types(Namespaces):
     def is_interface(self, value: Value) -> bool:
         return bool(value.kind == "instance" and self.first(value, nominal.IS_INTERFACE))
 
+    def is_struct(self, value: Value) -> bool:
+        if value.kind == "foreign":
+            return value.owner.islower() and value.owner in self.conversions
+        return bool(value.path and self.first(value, nominal.IS_STRUCT))
+
+    def _nullable(self, e: Expression, path: str, bindings: Bindings) -> Values:
+        inner, declared = self.evaluate(e[1], path, bindings), self.evaluate(e[1], path)
+        if not inner or not declared or not self.is_struct(declared[0]):
+            return inner
+        wrapper = self.library("Nullable`1")[0]
+        return self.pool.make("instance", LIBRARY, wrapper.owner, ((self.variables(wrapper)[0], inner),))
+
     def _record(self, e: Expression, path: str, bindings: Bindings) -> Values:
         items = tuple(self.each_of(e[2:], path, bindings))
         return self.pool.make("record", owner=",".join(e[1]), items=items)

@@ -29,14 +29,16 @@ class String extends CharSequence {
     String join(Object... o); String repeat(int n); byte[] getBytes(Object... o); boolean isEmpty();
     char[] toCharArray(); int indexOf(Object... o); boolean contains(Object o);
 }
-class Appendable {}
+class Appendable {} class Cloneable {} class Serializable {} class Comparable<T> {}
+class AutoCloseable {} class Closeable extends AutoCloseable {}
 class StringBuilder extends CharSequence implements Appendable { StringBuilder append(Object... o); }
 class Throwable { String getMessage(); Throwable getCause(); }
 class Exception extends Throwable {}
 class RuntimeException extends Exception {}
 class IOException extends Exception {}
 class File {} class Path {} class URL {} class URI {} class Charset {} class Pattern {}
-class InputStream {} class OutputStream {} class Reader {} class Writer implements Appendable {}
+class InputStream extends Closeable {} class OutputStream extends Closeable {}
+class Reader extends Closeable {} class Writer extends Closeable implements Appendable {}
 class StringReader extends Reader {} class StringWriter extends Writer {}
 
 interface Runnable { void run(); }

@@ -124,7 +124,7 @@ class JavaLowering(Lowering):
 
     def _program(self, node: Node) -> None:
         package = last(child(node, "package_declaration"))
-        self.scopes[0]["namespace"] = ("namespace", self.text(package))
+        self.scopes[0]["<namespace>"] = ("namespace", self.text(package))
         self.define(nominal.FILE, nominal.NAMESPACES, self.text(package))
         self.search(node)
 
@@ -149,7 +149,7 @@ class JavaLowering(Lowering):
     def _class_declaration(self, node: Node) -> None:
         lists = [child(each, "type_list") or each for each in children(node, *_BASES)]
         with self.declared_type(node, [base for each in lists for base in parts_of(each)]) as owner:
-            this = self.find("this") or UNKNOWN
+            this = self.find("<this>") or UNKNOWN
             if node.type == "interface_declaration":
                 self.define(owner, nominal.IS_INTERFACE, True)
             elif node.type == "enum_declaration":
@@ -206,7 +206,7 @@ class JavaLowering(Lowering):
     def _static_initializer(self, node: Node) -> None:
         with self.declared_function(node, "", None) as owner:
             self.search(node)
-        self.runs("call", node, self.call_of(("function", owner)))
+        self.runs("imply", node, ("function", owner))
 
     def _field_declaration(self, node: Node) -> None:
         has_accessors = self.find("@lombok") or any(a.name in _LOMBOK for a in self.annotations(node))
@@ -228,7 +228,7 @@ class JavaLowering(Lowering):
                 self.accessor(verb + name, owner, parameters)
 
     def _enum_constant(self, node: Node) -> None:
-        this = self.find("this") or UNKNOWN
+        this = self.find("<this>") or UNKNOWN
         with self.declared_variable(node, self.name_of(node)) as owner:
             self.define(owner, ir.RETURNS, this)
             self.call(node, ("constructors", this), node.child_by_field_name("arguments"))
@@ -280,13 +280,13 @@ class JavaLowering(Lowering):
     def _switch_expression(self, node: Node) -> None:
         subject = self.field(node, "condition")
         with self.scope():
-            self.scopes[-1]["switch"] = subject
+            self.scopes[-1]["<switch>"] = subject
             self.field(node, "body")
 
     def _switch_label(self, node: Node) -> None:
         for each in parts_of(node):
             if each.type == "identifier":  # a constant of the subject's enum needs no import
-                self.use("read", each, ("dot", self.find("switch") or UNKNOWN, (self.text(each),)))
+                self.use("read", each, ("dot", self.find("<switch>") or UNKNOWN, (self.text(each),)))
             self.lower(each)
 
     def reference(self, node: Node) -> Expression | None:
