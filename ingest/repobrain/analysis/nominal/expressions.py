@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from tree_sitter import Node
@@ -10,9 +11,12 @@ from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.ir import UNKNOWN, Expression, either
 from repobrain.analysis.nominal import ir as nominal
 from repobrain.analysis.nominal.definitions import Definitions, Parameter, last
+from repobrain.analysis.outlined.entries import Entry
 from repobrain.analysis.syntax import parts_of
 
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "!"})
+_DOTTED = re.compile(r"[\w.]+")
+_LONGEST_SUM, _LONGEST_PATH = 10, 200
 _SUFFIXES = {"l": "long", "f": "float", "d": "double", "m": "decimal", "u": "uint"}
 
 
@@ -29,6 +33,41 @@ class Lowering(Definitions):
         """Each with its label, or ""."""
         return [("", each) for each in parts_of(node)]
 
+    def called(self, at: Node, owner: str, callee: Expression, first: Node) -> None:
+        """Notes what a call of a name, with this first argument, says about routes."""
+
+    def note_mappings(self, node: Node, entry: Entry, mappings: Sequence[Expression]) -> None:
+        """Each has its verbs, and its text or None."""
+        if entry.kind != "function":
+            for _, text in mappings:
+                self.define(self.surrounding("<class>"), nominal.PREFIXES, text or ())
+        elif mappings and (this := self.find("<this>")):
+            self.site("mapping", node, (("function", entry.key), this, entry.name, *mappings))
+
+    def spelling(self, node: Node | None, depth: int = 0) -> nominal.Text:
+        """What a string is made of."""
+        if node is None or depth > _LONGEST_SUM:
+            return (UNKNOWN,)
+        kind, parts = node.type, parts_of(node)
+        if kind in ("argument", "parenthesized_expression"):
+            return self.spelling(last(node), depth + 1)
+        if kind in ("binary_expression", "interpolated_string_expression", "interpolation"):
+            shown = (each for each in parts if not each.type.startswith("interpolation_"))
+            return tuple(piece for each in shown for piece in self.spelling(each, depth + 1))
+        if kind.endswith(("string_literal", "string_content")):
+            return (self.text(node).removeprefix('@"').strip('"'),)
+        is_name = _DOTTED.fullmatch(self.text(node)) is not None
+        return ((self.reference(node) if is_name else None) or UNKNOWN,)
+
+    def note_text(self, owner: str, value: Node | None) -> None:
+        """Keeps a variable's string, if it may be part of a path."""
+        is_short = value and value.end_byte - value.start_byte < _LONGEST_PATH
+        if value and is_short and ("string" in value.type or value.type == "binary_expression"):
+            pieces = self.spelling(value)
+            words = [each for each in pieces if isinstance(each, str)]
+            if words and not any(" " in each for each in words):
+                self.define(owner, nominal.TEXT, pieces)
+
     def against(self, node: Node | None, wanted: Expression) -> Expression:
         """Lowers it where that type is expected, which a lambda or a bare `new()` depends on."""
         self._wanted = (node.id if node else 0), wanted
@@ -37,9 +76,9 @@ class Lowering(Definitions):
     def wanted(self, node: Node) -> Expression:
         return self._wanted[1] if self._wanted[0] == node.id else UNKNOWN
 
-    def use(self, action: str, node: Node, e: Expression) -> Expression:
+    def use(self, action: str, node: Node, name: Expression) -> Expression:
         at = node.child_by_field_name("name") or node
-        return self.runs(action, at, e) if e[0] in ("name", "dot") else e
+        return self.runs(action, at, name) if name[0] in ("name", "dot") else name
 
     def call(
         self, at: Node, callee: Expression, listed: Node | None, types: Sequence[Node] = ()
@@ -62,6 +101,8 @@ class Lowering(Definitions):
         given = tuple(map(self.type, types))
         call = callee, arguments, labels if any(labels) else (), given, self.surrounding("<in>")
         self.define(owner, nominal.CALL, call)
+        if written and (first := written[0][1]) and callee[0] in ("name", "dot"):
+            self.called(at, owner, callee, first)
         return self.runs("call", at, ("invoke", owner))
 
     def construct(self, at: Node, cls: Expression, listed: Node | None) -> Expression:
@@ -71,7 +112,7 @@ class Lowering(Definitions):
     def variable(self, name: str, declared: Expression, value: Node | None) -> None:
         """A local one. Where its type is not written, it has that of its value."""
         found = self.against(value, declared)
-        self.local(name, found if declared == UNKNOWN else declared)
+        self.note_text(self.local(name, found if declared == UNKNOWN else declared), value)
 
     def returned(self, node: Node | None) -> None:
         match self.find("<return>"):

@@ -40,6 +40,10 @@ IS_STRUCT = "struct"  # or an enum, or a type parameter that must be one
 IS_INTERFACE = "interface"
 PRIVATE = "-"
 EXPLICIT = "+"  # only reached through an interface
+PREFIXES = "prefixes"  # the texts before its routes; also of a call that makes a group of them
+IS_CLIENT = "client"  # its routes are those that it requests
+# Of a variable.
+TEXT = "text"
 # Of a function or a call.
 PARAMETER_NAMES = "parameters"
 IS_VIRTUAL = "virtual"
@@ -54,6 +58,8 @@ GLOBAL_OPENS = "global using"
 # Declared by each language's library.
 ARRAY = "ArrayOf`1"
 ELEMENT = "element_"  # what a loop gets
+
+Text = tuple[str | Expression, ...]  # the pieces of a string
 
 
 class Call(NamedTuple):

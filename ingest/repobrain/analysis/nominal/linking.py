@@ -50,7 +50,7 @@ class NominalLinker(SymbolLinker):
             yield from (("MAY_CALL", each, "fixture") for each in self.nodes(self.set_up(e)))
         elif action == "hook":
             yield from self.hooked(*e)
-        else:
+        elif action == "inherit":
             yield from super().targets(action, e)
 
     def imports(self, values: Values) -> Iterator[Target]:

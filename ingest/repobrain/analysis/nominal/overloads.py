@@ -18,7 +18,6 @@ _LOOSE = 200  # as the root type, or as a type that it may have for all we know
 _SPREAD = 1000  # for a call that fills a variable number of parameters
 _NEVER = 100_000
 _FUNCTIONS = ("lambda", "function")
-_UNTYPED = ("outside", "namespace", "record")
 
 Variables = Sequence[tuple[str, str]]
 
@@ -116,11 +115,21 @@ class Overloads(Types):
         return Match(function, pairs, extra, False)
 
     def best(self, matches: Sequence[Match]) -> list[Match]:
+        """The cheapest, and those that an argument of unknown type might still make so."""
         costs = []
         for function, pairs, extra, _ in matches:
             free = self.variables(function)
             costs.append(extra + 4 * sum(self.cost(*pair, free) for pair in pairs))
-        return self._cheapest(matches, costs)
+        best = self._cheapest(matches, costs)
+        if not best or len(best) == len(matches):
+            return best
+
+        def at_unknowns(match: Match) -> list[Values]:
+            return [wanted for given, wanted in match.pairs if _is_unknown(given)]
+
+        taken = [at_unknowns(each) for each in best]
+        rivals = zip(matches, costs, strict=True)
+        return best + [m for m, cost in rivals if cost < _NEVER and at_unknowns(m) not in taken]
 
     def _cheapest(self, matches: Sequence[Match], costs: Sequence[int]) -> list[Match]:
         least = min([*costs, _NEVER - 1])
@@ -132,8 +141,9 @@ class Overloads(Types):
         def is_narrower(one: Match, other: Match) -> bool:
             free = self.variables(other.function)
             for (given, mine), (_, theirs) in zip(one.pairs, other.pairs, strict=True):
-                is_known = given and given[0].kind not in (*_UNTYPED, "foreign")
-                is_known = is_known or (given and self.name_of(given[0]) in self.conversions)
+                is_known = not _is_unknown(given) and (
+                    given[0].kind != "foreign" or given[0].owner in self.conversions
+                )
                 limit = _LOOSE if theirs and self.name_of(theirs[0]) == self.root_type else _LOOSE - 1
                 if mine != theirs and not (is_known and self.cost(mine, theirs, free) <= limit):
                     return False
@@ -147,7 +157,7 @@ class Overloads(Types):
 
     def cost(self, given: Values, wanted: Values, free: Variables, depth: int = 0) -> int:
         """How far a value is from a type, in which the `free` variables may be anything."""
-        if not given or not wanted or given[0].kind in _UNTYPED or wanted[0].kind in _UNTYPED:
+        if _is_unknown(given) or _is_unknown(wanted):
             return 0
         value, goal = given[0], wanted[0]
         name, goal_name = self.name_of(value), self.name_of(goal)
@@ -159,7 +169,7 @@ class Overloads(Types):
             if value.kind in _FUNCTIONS:
                 return _LOOSE if value.kind == "function" else _NEVER
             return 1 if self.counts_type_arguments and worst < _NEVER else worst
-        if value is goal:
+        if value is goal and not free:
             return 0
         if name == "null":
             return _NEVER if self.is_struct(goal) else 0
@@ -169,6 +179,8 @@ class Overloads(Types):
             return 1 + self.cost(given, self.type_arguments(goal)[0], free)
         if goal_name == self.root_type:
             return _LOOSE
+        if value.kind == goal.kind == "record":
+            return 0
         if value.kind in _FUNCTIONS:
             return self._cost_of_function(given, goal, free)
         if goal_name in self.conversions.get(name, ()):
@@ -303,3 +315,7 @@ class Overloads(Types):
 
     def _result(self, e: Expression, path: str, bindings: Bindings) -> Values:
         return self.returned(self.among(self.evaluate(e[1], path), [ir.CALLED]))
+
+
+def _is_unknown(values: Values) -> bool:
+    return not values or values[0].kind in ("outside", "namespace")

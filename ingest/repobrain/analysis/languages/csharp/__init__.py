@@ -52,10 +52,10 @@ class CSharp(OutlinedLanguage):
         return path.endswith(".csproj")
 
     def facts(self, path: str, source: bytes, root: Node, entries: Sequence[Entry]) -> bytes:
-        from repobrain.analysis.languages.csharp.lowering import CSharpLowering
+        from repobrain.analysis.languages.csharp.aspnet import AspNetLowering
 
         tests = {e.key for e in entries if e.kind == "function" and self.test_id(path, e)}
-        return CSharpLowering(path, source, entries, tests).facts(root)
+        return AspNetLowering(path, source, entries, tests).facts(root)
 
     def link(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
         from repobrain.analysis.evaluator.resolver import resolve

@@ -244,6 +244,7 @@ class Declarations(Lowering):
                 declared = self.type(declaration.child_by_field_name("type"))
                 self.define(owner, ir.RETURNS, declared)
                 self.against(value_of(each), declared)
+                self.note_text(owner, value_of(each))
 
     _event_field_declaration = _field_declaration
 

@@ -42,10 +42,10 @@ class Java(OutlinedLanguage):
         return f"{entry.scope.package}.{cls}#{entry.name}".lstrip(".")
 
     def facts(self, path: str, source: bytes, root: Node, entries: Sequence[Entry]) -> bytes:
-        from repobrain.analysis.languages.java.lowering import JavaLowering
+        from repobrain.analysis.languages.java.spring import SpringLowering
 
         tests = {e.key for e in entries if e.kind == "function" and self.test_id(path, e)}
-        return JavaLowering(path, source, entries, tests).facts(root)
+        return SpringLowering(path, source, entries, tests).facts(root)
 
     def link(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
         from repobrain.analysis.evaluator.resolver import resolve

@@ -215,6 +215,7 @@ class JavaLowering(Lowering):
                 declared = self.with_dimensions(each, self.type(node.child_by_field_name("type")))
                 self.define(owner, ir.RETURNS, declared)
                 self.against(each.child_by_field_name("value"), declared)
+                self.note_text(owner, each.child_by_field_name("value"))
                 if has_accessors:
                     self.lombok(node, name[:1].upper() + name[1:], owner, declared)
 
