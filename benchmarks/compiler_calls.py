@@ -5,7 +5,8 @@
 The language's toolchain must be on PATH. The project is only read, and its dependencies are not
 fetched. Each program in `compilers/` runs in the checkout, takes its files on standard input, and
 prints the path and line of each call and of its target. With no target, it only marks the file as
-one that it has read: the others are not scored.
+one that it has read: the others are not scored. Nor are lines with the target `#if`, which it has
+skipped, and calls that nobody wrote, such as that of a base's constructor.
 """
 
 import argparse
@@ -23,10 +24,13 @@ from repobrain.model.ids import file_id, path_of, symbol_id
 
 COMPILERS = Path(__file__).resolve().with_name("compilers")
 OFFLINE = {"GOTOOLCHAIN": "local", "GOPROXY": "off", "GO111MODULE": "off", "CGO_ENABLED": "0"}
+OFFLINE |= {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
 # A file's extension, and the command.
 LANGUAGES = {
     "go": (".go", ["go", "run", COMPILERS / "calls.go"]),
     "rust": (".rs", [sys.executable, COMPILERS / "rust_calls.py"]),
+    "java": (".java", ["java", COMPILERS / "Calls.java"]),
+    "csharp": (".cs", [sys.executable, COMPILERS / "csharp_calls.py"]),
 }
 
 
@@ -76,16 +80,24 @@ def main():
     printed = subprocess.check_output(
         command, input="\n".join(code), text=True, cwd=root, env=os.environ | OFFLINE
     )
-    truth, seen, nodeless = {}, set(), set()
+    truth, seen, nodeless, skipped = {}, set(), set(), set()
     for path, line, target_path, target_line in (row.split("\t") for row in printed.splitlines()):
         seen.add(path)
-        if path in code and target_path in code:
+        if target_path == "#if":
+            skipped.add((path, int(line)))
+        elif path in code and target_path in code:
             caller = functions[path].get(int(line), file_id(path))
             if target := functions[target_path].get(int(target_line)):
                 truth.setdefault((caller, target), line)
             else:
                 nodeless.add((caller, target_path, target_line))
     links = [link for link in links if path_of(link.source) in seen]
+    links = [
+        link
+        for link in links
+        if link[1:3] in truth
+        or (link.how != "special" and (path_of(link.source), link.line) not in skipped)
+    ]
     lines = {link[1:3]: link.line for link in links if link.type == "CALLS"}
     found, possible = set(lines), {link[1:3] for link in links if "CALL" in link.type}
     in_tests = {pair for pair in found | truth.keys() if language.is_test_file(path_of(pair[0]))}

@@ -56,9 +56,16 @@ public class Calls {
 
         void print(Element target) {
             var declared = target instanceof ExecutableElement ? trees.getPath(target) : null;
-            if (declared != null && end(declared) >= 0) {
+            if (declared != null && end(declared) >= 0 && !isLocal(target)) {
                 System.out.println(place(getCurrentPath()) + "\t" + place(declared));
             }
+        }
+
+        /** Local and anonymous classes count as part of the code around them. */
+        boolean isLocal(Element member) {
+            return member.getEnclosingElement() instanceof TypeElement type
+                && (type.getNestingKind() == NestingKind.LOCAL
+                    || type.getNestingKind() == NestingKind.ANONYMOUS || isLocal(type));
         }
 
         long end(TreePath path) {
