@@ -133,7 +133,7 @@ class Definitions(Builder):
         side = ir.INSTANCE
         if "explicit" in modifiers:
             side = nominal.EXPLICIT
-        elif "private" in modifiers and (cls, PART_OF) not in self.slots:
+        elif "private" in modifiers and "protected" not in modifiers and (cls, PART_OF) not in self.slots:
             side = nominal.PRIVATE
         self.define(cls, side + spelling, value)
 

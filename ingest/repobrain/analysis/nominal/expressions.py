@@ -188,6 +188,8 @@ class Lowering(Definitions):
     def binary(self, node: Node) -> Expression:
         left, operator = self.field(node, "left"), self.text(node.child_by_field_name("operator"))
         right = self.against(node.child_by_field_name("right"), left)
+        if self.counts_type_arguments and self.library("null") not in (left, right):
+            self.runs("operate", node, (f"operator{operator}()", left, right))
         if operator in _COMPARISONS:
             return self.library(self.boolean)
         return self.kept("common" if operator == "??" else "sum", left, right)

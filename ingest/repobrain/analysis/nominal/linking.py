@@ -4,6 +4,7 @@ call, read, write, type, inherit, import
 class     of a type that is instantiated or passed on
 refer     of a method reference, with the type that is wanted of it
 hold      the source is declared with the site (action, expression) that stands here
+operate   of an operator's spelling and its operands
 imply     of a function, or a type's constructor without arguments, that runs unasked
 fixture   of a test's class
 hook      of a class, a spelling and a method of it that a framework may call
@@ -42,8 +43,10 @@ class NominalLinker(SymbolLinker):
             yield from self.referred(*e)
         elif action == "hold":
             for kind, target, how in self.targets(*e):
-                if kind != "IMPORTS" and how not in ("override", "special"):
+                if kind != "IMPORTS" and how != "override":
                     yield "USES", target, "name" if how == "name" else "holds"
+        elif action == "operate":
+            yield from self.operated(*e)
         elif action == "imply":
             yield from self.implied(self._of(e))
         elif action == "fixture":
@@ -125,6 +128,15 @@ class NominalLinker(SymbolLinker):
             for each in self.nodes(self.overriding(callee, function)):
                 is_code = kind_of(each) == "function"
                 yield ("MAY_CALL", each, "override") if is_code else ("USES", each, "read")
+
+    def operated(self, spelling: str, *operands: Expression) -> Iterator[Target]:
+        values = self.values
+        if self.view.offered(("name", f".{spelling}", "")):
+            given = [self._of(each)[:1] for each in operands]
+            declared = values.among(given[0] + given[1], [spelling])
+            best = values.best([m for each in declared if (m := values.match(each, given))])
+            for each in self.nodes(tuple(match.function for match in best)):
+                yield ("CALLS", each, "special") if len(best) == 1 else ("MAY_CALL", each, "inferred")
 
     def implied(self, classes: Values) -> Iterator[Target]:
         values = self.values

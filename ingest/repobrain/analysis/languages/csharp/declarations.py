@@ -15,6 +15,7 @@ from repobrain.analysis.nominal.expressions import Lowering
 from repobrain.analysis.outlined.entries import dotted
 from repobrain.analysis.syntax import parts_of
 
+_SHARED = frozenset({"public", "protected", "internal"})
 _BODIES = ("block", "arrow_expression_clause")
 
 
@@ -60,7 +61,11 @@ class Declarations(Lowering):
 
     def modifiers(self, node: Node) -> Set[str]:
         found = set(map(self.text, children(node, "modifier")))
-        return found | {"explicit"} if child(node, "explicit_interface_specifier") else found
+        if child(node, "explicit_interface_specifier"):
+            return found | {"explicit"}
+        cls = self.surrounding("<class>")
+        is_open = (cls, nominal.IS_INTERFACE) in self.slots or node.type == "enum_member_declaration"
+        return found if is_open or found & _SHARED else found | {"private"}
 
     def is_virtual(self, modifiers: Set[str]) -> bool:
         in_interface = (self.surrounding("<class>"), nominal.IS_INTERFACE) in self.slots

@@ -161,7 +161,7 @@ class CSharpLowering(Declarations):
         return named
 
     def arguments(self, node: Node | None) -> Sequence[tuple[str, Node | None]]:
-        return [(self.name_of(each) if child(each, ":") else "", each) for each in parts_of(node)]
+        return [(self.name_of(each), each) for each in children(node, "argument")]
 
     def _invocation_expression(self, node: Node) -> Expression:
         function, listed = node.children[0], node.child_by_field_name("arguments")
