@@ -72,6 +72,7 @@ class Endpoint(NamedTuple):
     line: int
     name: str = ""  # by which `Slot("route", ...)` finds it, without namespaces
     is_regex: bool = False
+    ignores_case: bool = False
 
 
 class Middleware(NamedTuple):

@@ -38,7 +38,7 @@ class Annotation(NamedTuple):
 class Definitions(Builder):
     """`scopes` also holds what surrounds the code, under `<this>`, `<return>` and the like."""
 
-    counts_type_arguments: bool  # whether `Task` and `Task<T>` are different types
+    is_csharp: bool  # where `Task` and `Task<T>` differ, and arguments and operators have names
     set_up: re.Pattern[str]  # the annotations of what runs around each test
     hooks: re.Pattern[str]  # those of other methods that a framework calls
 
@@ -86,7 +86,7 @@ class Definitions(Builder):
 
     def spelled(self, name: str, arity: int = 0) -> str:
         """A type's spelling."""
-        return f"{name}`{arity if self.counts_type_arguments else 0}"
+        return f"{name}`{arity if self.is_csharp else 0}"
 
     def lookup(self, *spellings: str) -> Expression:
         local = next(filter(None, map(self.find, spellings)), None)
@@ -133,7 +133,11 @@ class Definitions(Builder):
         side = ir.INSTANCE
         if "explicit" in modifiers:
             side = nominal.EXPLICIT
-        elif "private" in modifiers and "protected" not in modifiers and (cls, PART_OF) not in self.slots:
+        elif (
+            "private" in modifiers
+            and "protected" not in modifiers
+            and (cls, PART_OF) not in self.slots
+        ):
             side = nominal.PRIVATE
         self.define(cls, side + spelling, value)
 
@@ -202,7 +206,7 @@ class Definitions(Builder):
         required = sum(not (each.is_optional or each.is_rest) for each in parameters)
         types = tuple(each.type for each in parameters)
         self.define(owner, ir.SIGNATURE, (types, required, any(p.is_rest for p in parameters)))
-        if self.counts_type_arguments:
+        if self.is_csharp:
             self.define(owner, nominal.PARAMETER_NAMES, tuple(each.name for each in parameters))
 
     def bind(self, parameters: Iterable[Parameter]) -> None:

@@ -188,7 +188,7 @@ class Lowering(Definitions):
     def binary(self, node: Node) -> Expression:
         left, operator = self.field(node, "left"), self.text(node.child_by_field_name("operator"))
         right = self.against(node.child_by_field_name("right"), left)
-        if self.counts_type_arguments and self.library("null") not in (left, right):
+        if self.is_csharp and self.library("null") not in (left, right):
             self.runs("operate", node, (f"operator{operator}()", left, right))
         if operator in _COMPARISONS:
             return self.library(self.boolean)
@@ -214,7 +214,7 @@ class Lowering(Definitions):
 
     def type_literal(self, node: Node) -> Expression:
         named = self.site("class", node, self.type(last(node)))
-        return self.library("Type") if self.counts_type_arguments else self.library("Class", named)
+        return self.library("Type") if self.is_csharp else self.library("Class", named)
 
     def result(self, node: Node) -> None:
         self.returned(last(node))

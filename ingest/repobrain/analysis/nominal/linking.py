@@ -136,7 +136,9 @@ class NominalLinker(SymbolLinker):
             declared = values.among(given[0] + given[1], [spelling])
             best = values.best([m for each in declared if (m := values.match(each, given))])
             for each in self.nodes(tuple(match.function for match in best)):
-                yield ("CALLS", each, "special") if len(best) == 1 else ("MAY_CALL", each, "inferred")
+                yield (
+                    ("CALLS", each, "special") if len(best) == 1 else ("MAY_CALL", each, "inferred")
+                )
 
     def implied(self, classes: Values) -> Iterator[Target]:
         values = self.values

@@ -46,7 +46,9 @@ class Overloads(Types):
     def _chosen(self, path: str, owner: str) -> Values:
         matches = self._viable(path, owner)
         if len(matches) > 1:  # only now may the bodies of lambdas be looked at
-            matches = self._cheapest(matches, [self._cost_of_results(m) for m in matches]) or matches
+            matches = (
+                self._cheapest(matches, [self._cost_of_results(m) for m in matches]) or matches
+            )
         return tuple(match.function for match in self._most_specific(matches))
 
     def _viable(self, path: str, owner: str) -> list[Match]:
@@ -94,7 +96,7 @@ class Overloads(Types):
             variables = self.variables(function)
             if len(variables) == len(types):
                 function = self._bound(function, dict(zip(variables, types, strict=True)))
-            elif self.counts_type_arguments:
+            elif self.is_csharp:
                 return None
         wanted, positions = self.parameter_types(function), list(range(len(given)))
         if labels and function.path != LIBRARY:
@@ -104,11 +106,12 @@ class Overloads(Types):
             positions = [names.index(label) if label else n for n, label in enumerate(labels)]
         extra = int(len(given) < len(wanted))
         if has_rest and not (
-            len(given) == len(wanted) and self.cost(given[-1], wanted[-1], self.variables(function)) < _LOOSE
+            len(given) == len(wanted)
+            and self.cost(given[-1], wanted[-1], self.variables(function)) < _LOOSE
         ):
             element = self.member(wanted[-1], nominal.ELEMENT)
             wanted = [*wanted[:-1], *[element] * (len(given) + 1)]
-            extra = 2 if self.counts_type_arguments else _SPREAD
+            extra = 2 if self.is_csharp else _SPREAD
         elif has_rest:
             extra = 1
         pairs = [(argument, wanted[n]) for argument, n in zip(given, positions, strict=True)]
@@ -144,7 +147,9 @@ class Overloads(Types):
                 is_known = not _is_unknown(given) and (
                     given[0].kind != "foreign" or given[0].owner in self.conversions
                 )
-                limit = _LOOSE if theirs and self.name_of(theirs[0]) == self.root_type else _LOOSE - 1
+                limit = (
+                    _LOOSE if theirs and self.name_of(theirs[0]) == self.root_type else _LOOSE - 1
+                )
                 if mine != theirs and not (is_known and self.cost(mine, theirs, free) <= limit):
                     return False
             return True
@@ -168,7 +173,7 @@ class Overloads(Types):
             worst = max((self.cost(given, (each,), free, 2) for each in limits), default=_LOOSE)
             if value.kind in _FUNCTIONS:
                 return _LOOSE if value.kind == "function" else _NEVER
-            return 1 if self.counts_type_arguments and worst < _NEVER else worst
+            return 1 if self.is_csharp and worst < _NEVER else worst
         if value is goal and not free:
             return 0
         if name == "null":
@@ -196,7 +201,7 @@ class Overloads(Types):
 
     def _cost_of_arguments(self, value: Value, goal: Value, free: Variables, depth: int) -> int:
         is_array = self.name_of(goal) == nominal.bare(nominal.ARRAY)
-        if depth > 3 or not (self.counts_type_arguments or is_array):
+        if depth > 3 or not (self.is_csharp or is_array):
             return 0
         pairs = zip(self.type_arguments(value), self.type_arguments(goal), strict=False)
         costs = [self.cost(*pair, free, depth + 1) for pair in pairs]
@@ -215,7 +220,7 @@ class Overloads(Types):
                 pairs = zip(taken, passed, strict=True)
                 is_written = function.kind == "lambda"
                 costs.append(sum(self.cost(*pair, free, 1) for pair in pairs) if is_written else 0)
-            elif function.kind == "function" and not self.counts_type_arguments:
+            elif function.kind == "function" and not self.is_csharp:
                 costs.append(0 if len(taken) + 1 == len(passed) else _LOOSE)  # with its receiver
         return min(costs)
 
@@ -284,7 +289,9 @@ class Overloads(Types):
             return self.evaluate(callee[1], path)
         functions = self.chosen(path, e[1])
         results = {
-            self.slot(m.function.path, m.function.owner, ir.RETURNS, self._inferred(m, len(m.pairs)))
+            self.slot(
+                m.function.path, m.function.owner, ir.RETURNS, self._inferred(m, len(m.pairs))
+            )
             for m in self._viable(path, e[1])
             if m.function in functions
         }

@@ -72,9 +72,9 @@ class Routes:
         prefixes = self.prefixes(cls)
         for verbs, text in own:
             path = self.spelled(text or (), self.path)
-            if values.counts_type_arguments and text is None and not prefixes:
+            if values.is_csharp and text is None and not prefixes:
                 continue  # routed by a convention that the program sets up
-            is_whole = values.counts_type_arguments and path.startswith(("/", "~/"))
+            is_whole = values.is_csharp and path.startswith(("/", "~/"))
             for prefix in [""] if is_whole or not prefixes else prefixes:
                 whole = _TOKEN.sub(lambda m: tokens[m[1].lower()], _joined(prefix, path))
                 if values.first(cls, nominal.IS_CLIENT):
@@ -96,9 +96,11 @@ class Routes:
         path = _PLACEHOLDER.sub(lambda found: _HOLE if found[1] is None else found[1], path)
         pattern = _template(_PARAMETER.sub(_parameter, path).replace("**", "*"))
         runs = tuple(dict.fromkeys((*handlers, *self.constants)))
-        return Endpoint("", "http", verbs, pattern, runs, line)
+        return Endpoint("", "http", verbs, pattern, runs, line, ignores_case=self.values.is_csharp)
 
-    def mapped(self, source: str, line: int, owner: str, verb: str, text: Text) -> Iterator[Endpoint]:
+    def mapped(
+        self, source: str, line: int, owner: str, verb: str, text: Text
+    ) -> Iterator[Endpoint]:
         call = self.values.call_at(self.path, owner)
         if call.callee[0] == "dot" and not self.values.chosen(self.path, owner):
             path = _joined(self.group(call.callee[1], 0), self.spelled(text, self.path))
@@ -119,7 +121,9 @@ class Routes:
         names = map(self.values.name_of, self.values.evaluate(e, self.path))
         return _HOLE if "RouteGroupBuilder" in names else ""
 
-    def request(self, source: str, line: int, owner: str, verb: str, text: Text) -> Iterator[Request]:
+    def request(
+        self, source: str, line: int, owner: str, verb: str, text: Text
+    ) -> Iterator[Request]:
         target = self.spelled(text, self.path)
         is_path = "/" in target and target.strip(_HOLE + "/")
         if is_path and not self.linker.nodes(self.values.chosen(self.path, owner)):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
-from os.path import commonprefix
+from posixpath import commonpath
 from typing import Any
 
 from repobrain.analysis.evaluator import ir
@@ -38,7 +38,7 @@ class Types(Namespaces):
     library_slots: Callable[[], ir.Slots]
     conversions: Mapping[str, Sequence[str]]  # of each primitive or sealed type, best first
     aliases: Mapping[str, str] = {}
-    counts_type_arguments: bool
+    is_csharp: bool
     text_type: str
     root_type: str
 
@@ -131,12 +131,12 @@ class Types(Namespaces):
             value = values[0]
             if (value.path, value.owner) in own:
                 return own.index((value.path, value.owner))
-            arguments = self.type_arguments(value) if self.counts_type_arguments else ()
+            arguments = self.type_arguments(value) if self.is_csharp else ()
             if self.name_of(value) == bare(nominal.ARRAY):
                 arguments = self.type_arguments(value)
             return value.path, value.owner, *map(key, arguments)
 
-        arity = len(own) if self.counts_type_arguments else 0
+        arity = len(own) if self.is_csharp else 0
         return arity, *map(key, self.parameter_types(function))
 
     def among(self, holders: Values, spellings: Sequence[str]) -> Values:
@@ -154,7 +154,7 @@ class Types(Namespaces):
         full = qualified(namespace, spelling)
         paths = [path for path, _ in self.view.offered(("name", full, ""))]
         if len(paths) > 1 and "`" in spelling:  # several modules have a type of this name
-            paths = [max(paths, key=lambda path: len(commonprefix([path, self.view.path])))]
+            paths = [max(paths, key=lambda path: len(commonpath([path, self.view.path])))]
         return tuple(
             value
             for path in paths
@@ -164,7 +164,7 @@ class Types(Namespaces):
 
     def library(self, spelling: str) -> Values:
         name = bare(spelling)
-        arity = spelling[len(name) :] if self.counts_type_arguments else "`0"
+        arity = spelling[len(name) :] if self.is_csharp else "`0"
         name = self.aliases.get(name, name)
         declared = self.slot(LIBRARY, ir.MODULE, qualified("", name + arity))
         return declared or self.pool.make("foreign", owner=name)
@@ -184,7 +184,7 @@ class Types(Namespaces):
 
     def _opened(self, path: str, scope: str) -> Values:
         opened = [(path, e) for e in self.view.slot(path, scope, nominal.OPENS)]
-        if scope == nominal.FILE and self.counts_type_arguments:
+        if scope == nominal.FILE and self.is_csharp:
             full = qualified("", nominal.GLOBAL_OPENS)
             for other in self.neighbours(path, full):
                 opened += [(other, e) for e in self.view.slot(other, ir.MODULE, full)]
@@ -224,10 +224,10 @@ class Types(Namespaces):
             for holders in self.holders(path, scope):
                 if found := self.among(holders, spellings):
                     return found
-            if self.counts_type_arguments:
+            if self.is_csharp:
                 namespaces += self.view.slot(path, scope, nominal.NAMESPACES)
         full = qualified("", ir.ALIAS + name)
-        for other in self.neighbours(path, full) if self.counts_type_arguments else ():
+        for other in self.neighbours(path, full) if self.is_csharp else ():
             return self.slot(other, ir.MODULE, full)
         return self._unknown(namespaces, spellings)
 
@@ -298,7 +298,9 @@ class Types(Namespaces):
         if not inner or not declared or not self.is_struct(declared[0]):
             return inner
         wrapper = self.library("Nullable`1")[0]
-        return self.pool.make("instance", LIBRARY, wrapper.owner, ((self.variables(wrapper)[0], inner),))
+        return self.pool.make(
+            "instance", LIBRARY, wrapper.owner, ((self.variables(wrapper)[0], inner),)
+        )
 
     def _record(self, e: Expression, path: str, bindings: Bindings) -> Values:
         items = tuple(self.each_of(e[2:], path, bindings))

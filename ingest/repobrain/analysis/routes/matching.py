@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from repobrain.analysis.routes.patterns import (
     GAP,
+    Fit,
+    Url,
     fit,
     is_literal,
     joined,
@@ -42,7 +44,7 @@ class Matcher:
         for route in table.routes:
             if route.kind == "http":
                 self._by_alias[route.alias].append(route)
-                for segment in set(filter(is_literal, segments_of(route.pattern))) or {""}:
+                for segment in set(filter(is_literal, segments_of(route.pattern.lower()))) or {""}:
                     self._by_segment[segment].append(route)
         self._by_alias.pop("", None)
         self._serving = {router for route in table.routes for router in route.routers if router}
@@ -102,14 +104,14 @@ class Matcher:
 
     def _at(self, text: str) -> list[Match]:
         if text not in self._known:
-            url = parse_url(text)
-            keys = ("", *(segment.strip(GAP) for segment in url.segments))
+            url, lowered = parse_url(text), parse_url(text.lower())
+            keys = ("", *(segment.strip(GAP).lower() for segment in url.segments))
             routes = dict.fromkeys(r for key in keys for r in self._by_segment.get(key, ()))
             is_here = not (url.has_unknown_base or url.is_elsewhere)
             self._known[text] = [
                 Match(route, found, is_here and found.is_whole and found.is_certain)
                 for route in routes
-                if (found := fit(route.pattern, url))
+                if (found := _fit(route, url, lowered))
                 and (
                     not url.is_elsewhere
                     or url.has_unknown_base
@@ -134,6 +136,10 @@ class Matcher:
         if router and not found and len(routes) == 1:  # an only command needs no name
             return [Match(routes[0], (0,), True)]
         return found
+
+
+def _fit(route: Route, url: Url, lowered: Url) -> Fit | None:
+    return fit(route.pattern.lower(), lowered) if route.ignores_case else fit(route.pattern, url)
 
 
 def _allows(route: Route, request: Request) -> bool:

@@ -39,6 +39,7 @@ class Route(NamedTuple):
     handlers: tuple[str, ...]
     also_uses: tuple[str, ...]  # middleware, routers and constants
     routers: tuple[str, ...]  # from the root inward
+    ignores_case: bool = False
 
     @property
     def name(self) -> str:
@@ -160,6 +161,7 @@ class RouteTable:
                     endpoint.handlers,
                     (*uses, *_constants_in(endpoint.pattern)),
                     place.routers,
+                    endpoint.ignores_case,
                 )
 
 

@@ -20,7 +20,7 @@ _BODIES = ("block", "arrow_expression_clause")
 
 
 class Declarations(Lowering):
-    counts_type_arguments = True
+    is_csharp = True
     set_up = re.compile(r"(?:OneTime)?(?:SetUp|TearDown)|(?:Test|Class)(?:Initialize|Cleanup)")
     hooks = re.compile("override")
 
@@ -48,9 +48,15 @@ class Declarations(Lowering):
             if kind == "qualified_name":
                 holder = self.type(node.child_by_field_name("qualifier"), root)
                 holder = holder[1] if holder[0] == "instance" and not holder[2] else holder
-            return self.named_type(node, holder, *self.simple_name(node.child_by_field_name("name")))
+            return self.named_type(
+                node, holder, *self.simple_name(node.child_by_field_name("name"))
+            )
         if kind == "tuple_type":
-            return "record", tuple(map(self.name_of, parts_of(node))), *map(self.type, parts_of(node))
+            return (
+                "record",
+                tuple(map(self.name_of, parts_of(node))),
+                *map(self.type, parts_of(node)),
+            )
         inner = self.type(node.child_by_field_name("type"))
         if kind == "nullable_type":
             return "nullable", inner
@@ -64,8 +70,15 @@ class Declarations(Lowering):
         if child(node, "explicit_interface_specifier"):
             return found | {"explicit"}
         cls = self.surrounding("<class>")
-        is_open = (cls, nominal.IS_INTERFACE) in self.slots or node.type == "enum_member_declaration"
-        return found if is_open or found & _SHARED else found | {"private"}
+        is_open = (
+            cls,
+            nominal.IS_INTERFACE,
+        ) in self.slots or node.type == "enum_member_declaration"
+        return (
+            found
+            if is_open or found & _SHARED or self.path == nominal.LIBRARY
+            else found | {"private"}
+        )
 
     def is_virtual(self, modifiers: Set[str]) -> bool:
         in_interface = (self.surrounding("<class>"), nominal.IS_INTERFACE) in self.slots
@@ -91,7 +104,9 @@ class Declarations(Lowering):
                 self.against(last(each), declared)
             self.annotate(each, None)
             is_receiver = "this" in self.modifiers(each)
-            found.append(Parameter(self.name_of(each), declared, bool(is_optional), False, is_receiver))
+            found.append(
+                Parameter(self.name_of(each), declared, bool(is_optional), False, is_receiver)
+            )
         if rest := node.child_by_field_name("type"):  # the grammar gives `params` no node
             found.append(Parameter(self.name_of(node), self.type(rest), is_rest=True))
         return found

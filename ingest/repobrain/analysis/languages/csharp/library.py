@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from repobrain.analysis.evaluator.ir import Slots
 from repobrain.analysis.evaluator.resolver import Dialect
 from repobrain.analysis.languages.csharp import CSharp
 from repobrain.analysis.nominal.linking import NominalLinker
@@ -24,7 +23,9 @@ def _each(template: str, names: str) -> str:
 def _delegates(count: int) -> str:
     types = ", ".join("ABCDE"[:count])
     parameters = ", ".join(f"{each} {each.lower()}" for each in "ABCDE"[:count])
-    return f"delegate void Action<{types}>({parameters}); delegate R Func<{types}, R>({parameters});"
+    return (
+        f"delegate void Action<{types}>({parameters}); delegate R Func<{types}, R>({parameters});"
+    )
 
 
 DECLARATIONS = f"""
@@ -39,7 +40,8 @@ interface IDisposable {{}} interface IEquatable<T> {{}} class StringWriter : Tex
 class StringBuilder {{}} class Regex {{}}
 class String : IEnumerable<char> {{
     int Length; string Empty; char this[int i] {{ get; }} string[] Split(params object[] o);
-    {_each("string #(params object[] o);", "Format Join Concat Trim Substring Replace ToLower ToUpper")}
+    {_each("string #(params object[] o);", "Format Join Concat Trim")}
+    {_each("string #(params object[] o);", "Substring Replace ToLower ToUpper")}
 }}
 delegate void Action(); delegate R Func<R>(); delegate bool Predicate<T>(T t);
 delegate int Comparison<T>(T a, T b); delegate void EventHandler<T>(object o, T t);
@@ -54,11 +56,14 @@ interface IEnumerable {{ IEnumerable<T> OfType<T>(); IEnumerable<T> Cast<T>(); }
 interface IEnumerator<T> {{ T Current; }}
 interface IEnumerable<T> : IEnumerable {{
     T element_; IEnumerator<T> GetEnumerator(); T[] ToArray(); List<T> ToList(); T ElementAt(int i);
-    {_each("T #(Func<T, bool> f = null); T #OrDefault(Func<T, bool> f = null);", "First Last Single")}
-    {_each("Task<T> #Async(Func<T, bool> f = null);", "First FirstOrDefault Single SingleOrDefault")}
+    {_each("T #(Func<T, bool> f = null); T #OrDefault(Func<T, bool> f = null);", "First")}
+    {_each("T #(Func<T, bool> f = null); T #OrDefault(Func<T, bool> f = null);", "Last Single")}
+    {_each("Task<T> #Async(Func<T, bool> f = null);", "First FirstOrDefault")}
+    {_each("Task<T> #Async(Func<T, bool> f = null);", "Single SingleOrDefault")}
     {_each("bool #(Func<T, bool> f = null);", "Any All")} int Count(Func<T, bool> f = null);
     {_each("IEnumerable<T> #(Func<T, bool> f);", "Where TakeWhile SkipWhile")}
-    {_each("IEnumerable<T> #<K>(Func<T, K> f);", "OrderBy OrderByDescending ThenBy DistinctBy Include")}
+    {_each("IEnumerable<T> #<K>(Func<T, K> f);", "OrderBy OrderByDescending")}
+    {_each("IEnumerable<T> #<K>(Func<T, K> f);", "ThenBy DistinctBy Include")}
     {_each("IEnumerable<T> #(object o = null);", "Skip Take Concat Union Except Distinct Reverse")}
     {_each("IEnumerable<T> #();", "AsEnumerable AsQueryable AsNoTracking")}
     {_each("R #<R>(Func<T, R> f);", "Sum Min Max")} Task<List<T>> ToListAsync(object o = null);
@@ -85,14 +90,16 @@ class Stack<T> : IReadOnlyCollection<T> {{ T Pop(); T Peek(); }}
 class Queue<T> : IReadOnlyCollection<T> {{ T Dequeue(); T Peek(); }}
 class KeyValuePair<K, V> {{ K Key; V Value; K Item1; V Item2; }}
 interface IReadOnlyDictionary<K, V> : IEnumerable<KeyValuePair<K, V>> {{
-    V this[K k] {{ get; }} bool TryGetValue(K k, out V v); IEnumerable<K> Keys; IEnumerable<V> Values;
+    V this[K k] {{ get; }} bool TryGetValue(K k, out V v); IEnumerable<K> Keys;
+    IEnumerable<V> Values;
     V GetValueOrDefault(K k); V GetOrAdd(K k, Func<K, V> f);
 }}
 interface IDictionary<K, V> : IReadOnlyDictionary<K, V> {{ void Add(K k, V v); }}
 {_each("class #Dictionary<K, V> : IDictionary<K, V> {}", "Concurrent Sorted Immutable")}
 class Dictionary<K, V> : IDictionary<K, V> {{}}
 
-class DbSet<T> : IQueryable<T> {{ T Find(params object[] o); Task<T> FindAsync(params object[] o); }}
+class DbSet<T> : IQueryable<T> {{ T Find(params object[] o);
+    Task<T> FindAsync(params object[] o); }}
 interface IOptions<T> {{ T Value; }} class Mock<T> {{ T Object; }}
 interface IServiceProvider {{ T GetService<T>(); T GetRequiredService<T>(); }}
 interface IServiceScope {{ IServiceProvider ServiceProvider; }}
@@ -102,18 +109,21 @@ class WebApplication : IApplicationBuilder, IEndpointRouteBuilder, IHost {{
 }}
 """
 
-_WIDER = "byte short int long float double decimal".split()
+_WIDER = ["byte", "short", "int", "long", "float", "double", "decimal"]
 _VALUE = ("IComparable", "IEquatable", "IFormattable", "IConvertible")
 
 
 class CSharpEvaluator(Overloads):
-    counts_type_arguments = True
+    is_csharp = True
     text_type, root_type = "String", "Object"
     aliases = {  # noqa: RUF012
         "string": "String",
         "object": "Object",
         "dynamic": "Object",
-        **{"Int32": "int", "Int64": "long", "Boolean": "bool", "Double": "double"},
+        "Int32": "int",
+        "Int64": "long",
+        "Boolean": "bool",
+        "Double": "double",
     }
     conversions = {  # noqa: RUF012
         **{name: (*_WIDER[n + 1 :], *_VALUE) for n, name in enumerate(_WIDER)},
@@ -127,11 +137,7 @@ class CSharpEvaluator(Overloads):
     }
     common_methods = frozenset(re.findall(r"(\w+)[(<]", DECLARATIONS)) | {"Dispose", "Contains"}
     is_test_file = staticmethod(CSharp().is_test_file)
-
-    @staticmethod
-    @cache
-    def library_slots() -> Slots:
-        return library_of(CSharp(), DECLARATIONS)
+    library_slots = staticmethod(cache(lambda: library_of(CSharp(), DECLARATIONS)))
 
 
 DIALECT = Dialect("csharp_", Projects, CSharpEvaluator, NominalLinker)

@@ -61,7 +61,9 @@ class CSharpLowering(Declarations):
         element = self.element_of(node.child_by_field_name("right"))
         with self.scope():
             declared = self.type(node.child_by_field_name("type"))
-            self.unpack(node.child_by_field_name("left"), element if declared == UNKNOWN else declared)
+            self.unpack(
+                node.child_by_field_name("left"), element if declared == UNKNOWN else declared
+            )
             self.field(node, "body")
 
     def _from_clause(self, node: Node) -> None:
@@ -151,7 +153,7 @@ class CSharpLowering(Declarations):
         elif node.type not in ("identifier", "generic_name"):
             return None
         name, types = self.simple_name(node.child_by_field_name("name") or node)
-        spellings = (f"{name}()", name)
+        spellings: tuple[str, ...] = (f"{name}()", name)
         if not is_called:
             spellings = (self.spelled(name, len(types)), f"{name}()")
             spellings = spellings if types else (name, *spellings)
@@ -221,7 +223,9 @@ class CSharpLowering(Declarations):
     def _initializer_expression(self, node: Node) -> None:
         filled = self.wanted(node)
         for each in parts_of(node):
-            left = each.child_by_field_name("left") if each.type == "assignment_expression" else None
+            left = (
+                each.child_by_field_name("left") if each.type == "assignment_expression" else None
+            )
             if left and left.type == "identifier":
                 self.fill(filled, left, last(each))
             elif left:

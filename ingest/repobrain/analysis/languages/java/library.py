@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from repobrain.analysis.evaluator.ir import Slots
 from repobrain.analysis.evaluator.resolver import Dialect
 from repobrain.analysis.languages.java import Java
 from repobrain.analysis.nominal.linking import NominalLinker
@@ -24,14 +23,16 @@ class ArrayOf<T> { T element_; int length; T[] clone(); }
 class CharSequence { int length(); char charAt(int i); }
 class String extends CharSequence {
     String substring(int... i); String trim(); String strip(); String toLowerCase(Object... o);
-    String toUpperCase(Object... o); String replace(Object a, Object b); String[] split(Object... o);
+    String toUpperCase(Object... o); String replace(Object a, Object b);
+    String[] split(Object... o);
     String replaceAll(String a, String b); String format(Object... o); String valueOf(Object... o);
     String join(Object... o); String repeat(int n); byte[] getBytes(Object... o); boolean isEmpty();
     char[] toCharArray(); int indexOf(Object... o); boolean contains(Object o);
 }
 class Appendable {} class Cloneable {} class Serializable {} class Comparable<T> {}
 class AutoCloseable {} class Closeable extends AutoCloseable {}
-class StringBuilder extends CharSequence implements Appendable { StringBuilder append(Object... o); }
+
+    lass StringBuilder extends CharSequence implements Appendable { StringBuilder append(Object... o); }
 class Throwable { String getMessage(); Throwable getCause(); }
 class Exception extends Throwable {}
 class RuntimeException extends Exception {}
@@ -70,7 +71,8 @@ class List<T> extends Collection<T> {
 class Set<T> extends Collection<T> { <E> Set<E> of(E... e); }
 class Queue<T> extends Collection<T> { T peek(); T poll(); T remove(); T take(); }
 class Deque<T> extends Queue<T> {
-    T pop(); T peekFirst(); T peekLast(); T pollFirst(); T pollLast(); T removeFirst(); T removeLast();
+    T pop(); T peekFirst(); T peekLast(); T pollFirst(); T pollLast(); T removeFirst();
+    T removeLast();
 }
 class ArrayList<T> extends List<T> {} class LinkedList<T> extends List<T> implements Deque<T> {}
 class Stack<T> extends List<T> implements Deque<T> {} class ArrayDeque<T> extends Deque<T> {}
@@ -81,7 +83,8 @@ class PriorityQueue<T> extends Queue<T> {} class BlockingQueue<T> extends Queue<
 class Entry<K, V> { K getKey(); V getValue(); }
 class Map<K, V> {
     V get(Object k); V getOrDefault(Object k, V v); V put(K k, V v); V remove(Object k); int size();
-    V computeIfAbsent(K k, Function<K, V> f); V compute(K k, BiFunction<K, V, V> f); Set<K> keySet();
+    V computeIfAbsent(K k, Function<K, V> f); V compute(K k, BiFunction<K, V, V> f);
+    Set<K> keySet();
     Collection<V> values(); Set<Entry<K, V>> entrySet(); void forEach(BiConsumer<K, V> f);
 }
 class HashMap<K, V> extends Map<K, V> {} class LinkedHashMap<K, V> extends Map<K, V> {}
@@ -97,7 +100,8 @@ class Optional<T> {
 class Stream<T> {
     Stream<T> filter(Predicate<T> f); <R> Stream<R> map(Function<T, R> f); Stream<T> distinct();
     <R> Stream<R> flatMap(Function<T, Stream<R>> f); Stream<T> sorted(Comparator<T>... c);
-    Stream<T> limit(long n); Stream<T> skip(long n); Stream<T> peek(Consumer<T> f); List<T> toList();
+    Stream<T> limit(long n); Stream<T> skip(long n); Stream<T> peek(Consumer<T> f);
+    List<T> toList();
     void forEach(Consumer<T> f); boolean anyMatch(Predicate<T> f); boolean allMatch(Predicate<T> f);
     boolean noneMatch(Predicate<T> f); Optional<T> findFirst(); Optional<T> findAny();
     Optional<T> min(Comparator<T> c); Optional<T> max(Comparator<T> c); <E> Stream<E> of(E... e);
@@ -120,16 +124,19 @@ class JpaRepository<T, I> extends CrudRepository<T, I> {}
 class Page<T> extends Iterable<T> { List<T> getContent(); <R> Page<R> map(Function<T, R> f); }
 """
 
-_WIDER = "byte short int long float double".split()
-_BOXES = dict(zip(_WIDER, "Byte Short Integer Long Float Double".split(), strict=True))
+_WIDER = ["byte", "short", "int", "long", "float", "double"]
+_BOXES = dict(zip(_WIDER, ["Byte", "Short", "Integer", "Long", "Float", "Double"], strict=True))
 _VALUE = ("Comparable", "Serializable")
 
 
 class JavaEvaluator(Overloads):
-    counts_type_arguments = False
+    is_csharp = False
     text_type, root_type = "String", "Object"
     conversions = {  # noqa: RUF012
-        **{name: (*_WIDER[n + 1 :], _BOXES[name], "Number", *_VALUE) for n, name in enumerate(_WIDER)},
+        **{
+            name: (*_WIDER[n + 1 :], _BOXES[name], "Number", *_VALUE)
+            for n, name in enumerate(_WIDER)
+        },
         **{_BOXES[name]: ("Number", *_VALUE, *_WIDER[n:]) for n, name in enumerate(_WIDER)},
         "char": (*_WIDER[2:], "Character", *_VALUE),
         "Character": (*_VALUE, "char", *_WIDER[2:]),
@@ -143,11 +150,7 @@ class JavaEvaluator(Overloads):
     }
     common_methods = frozenset(re.findall(r"(\w+)\(", DECLARATIONS)) | {"close", "build", "write"}
     is_test_file = staticmethod(Java().is_test_file)
-
-    @staticmethod
-    @cache
-    def library_slots() -> Slots:
-        return library_of(Java(), DECLARATIONS)
+    library_slots = staticmethod(cache(lambda: library_of(Java(), DECLARATIONS)))
 
 
 DIALECT = Dialect("java_", Projects, JavaEvaluator, NominalLinker)

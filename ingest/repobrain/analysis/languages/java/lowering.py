@@ -20,12 +20,16 @@ _LOMBOK = frozenset({"Data", "Value", "Getter", "Setter"})
 
 
 class JavaLowering(Lowering):
-    counts_type_arguments = False
+    is_csharp = False
     boolean = "boolean"
     set_up = re.compile(r"(?:Before|After)(?:Each|All|Class|Method)?")
-    hooks = re.compile(r"Override|Bean|P\w+(?:Construct|Destroy|Persist|Update)|\w+Listener|Scheduled")
+    hooks = re.compile(
+        r"Override|Bean|P\w+(?:Construct|Destroy|Persist|Update)|\w+Listener|Scheduled"
+    )
     literals = {  # noqa: RUF012
-        **dict.fromkeys((f"{b}_integer_literal" for b in ("decimal", "hex", "octal", "binary")), "int"),
+        **dict.fromkeys(
+            (f"{b}_integer_literal" for b in ("decimal", "hex", "octal", "binary")), "int"
+        ),
         "decimal_floating_point_literal": "double",
         "string_literal": "String",
         "character_literal": "char",
@@ -170,7 +174,9 @@ class JavaLowering(Lowering):
         written = {self.name_of(m) for m in methods if not parts_of(child(m, "formal_parameters"))}
         for node, (name, declared, *_) in zip(parts_of(listed), parameters, strict=False):
             with self.declared_variable(node, name) as owner:
-                self.define(owner, ir.RETURNS, self.type(node.child_by_field_name("type")) or declared)
+                self.define(
+                    owner, ir.RETURNS, self.type(node.child_by_field_name("type")) or declared
+                )
                 if name not in written:
                     self.accessor(name, owner)
         constructors = children(body, "constructor_declaration")
@@ -209,7 +215,9 @@ class JavaLowering(Lowering):
         self.runs("imply", node, ("function", owner))
 
     def _field_declaration(self, node: Node) -> None:
-        has_accessors = self.find("@lombok") or any(a.name in _LOMBOK for a in self.annotations(node))
+        has_accessors = self.find("@lombok") or any(
+            a.name in _LOMBOK for a in self.annotations(node)
+        )
         for each in node.children_by_field_name("declarator"):
             with self.declared_variable(node, name := self.name_of(each)) as owner:
                 declared = self.with_dimensions(each, self.type(node.child_by_field_name("type")))
@@ -287,7 +295,9 @@ class JavaLowering(Lowering):
     def _switch_label(self, node: Node) -> None:
         for each in parts_of(node):
             if each.type == "identifier":  # a constant of the subject's enum needs no import
-                self.use("read", each, ("dot", self.find("<switch>") or UNKNOWN, (self.text(each),)))
+                self.use(
+                    "read", each, ("dot", self.find("<switch>") or UNKNOWN, (self.text(each),))
+                )
             self.lower(each)
 
     def reference(self, node: Node) -> Expression | None:
@@ -308,7 +318,9 @@ class JavaLowering(Lowering):
         name = node.child_by_field_name("name") or node
         spelling = f"{self.text(name)}()"
         has_receiver = node.child_by_field_name("object")
-        callee = ("dot", self.receiver(node), (spelling,)) if has_receiver else self.lookup(spelling)
+        callee = (
+            ("dot", self.receiver(node), (spelling,)) if has_receiver else self.lookup(spelling)
+        )
         types = parts_of(node.child_by_field_name("type_arguments"))
         return self.call(name, callee, node.child_by_field_name("arguments"), types)
 

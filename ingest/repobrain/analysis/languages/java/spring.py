@@ -30,7 +30,7 @@ class SpringLowering(JavaLowering):
                 paths = _values(arguments, "", "value", "path", "url")
                 named = [self.text(n).rpartition(".")[2] for n in _values(arguments, "method")]
                 verbs = (mapping[1].upper(),) if mapping[1] else tuple(n.strip('"') for n in named)
-                mappings += [(verbs, self.spelling(each)) for each in paths] or [(verbs, None)]
+                mappings += [(verbs, self.spelling(each)) for each in paths] or [(verbs, ())]
         self.note_mappings(node, entry, mappings)
 
     def called(self, at: Node, owner: str, callee: Expression, first: Node) -> None:
@@ -39,7 +39,9 @@ class SpringLowering(JavaLowering):
         verb = _TEMPLATE_CALL.fullmatch(spelling)
         if spelling == "uri()" and receiver:  # as in `client.get().uri(…)`
             verb = _BUILDER_CALL.fullmatch(f"{self.name_of(receiver)}()")
-        elif _BUILDER_CALL.fullmatch(spelling) and (not receiver or _CLIENT.search(self.text(receiver))):
+        elif _BUILDER_CALL.fullmatch(spelling) and (
+            not receiver or _CLIENT.search(self.text(receiver))
+        ):
             verb = _BUILDER_CALL.fullmatch(spelling)
         if verb:
             self.site("request", at, (owner, verb[1].upper(), self.spelling(first)))
