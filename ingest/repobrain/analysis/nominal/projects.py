@@ -17,6 +17,7 @@ class Projects:
 
     def __init__(self, paths: Iterable[str], config: Mapping[str, bytes]) -> None:
         self._folders = {posixpath.dirname(path) for path in config}
+        self.problems: dict[str, str] = {}
         self.settings = digest("\0".join(sorted(self._folders)))
 
     def find(self, importer: str, specifier: str) -> tuple[str | None, list[str]]:

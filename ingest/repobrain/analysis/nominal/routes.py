@@ -14,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from repobrain.analysis.evaluator import ir
+from repobrain.analysis.evaluator.calls import Calls
 from repobrain.analysis.evaluator.ir import Expression, Facts
 from repobrain.analysis.evaluator.values import Value
 from repobrain.analysis.nominal import ir as nominal
@@ -21,7 +22,7 @@ from repobrain.analysis.nominal.ir import Text
 from repobrain.analysis.nominal.linking import NominalLinker
 from repobrain.model.routes import UNKNOWN, Endpoint, Request, RouteFact, Template
 
-ACTIONS = ("mapping", "mapped", "request")
+_ACTIONS = ("mapping", "mapped", "request")
 _HOLE = "\0"  # in spelled text: what could not be worked out
 _DEEPEST = 12
 _PARAMETER = re.compile(r"\{(\**)(\w+)((?:[^{}]|\{+[^{}]*\}+)*)\}")
@@ -34,16 +35,19 @@ class Mapping(NamedTuple):
     text: Text | None  # None if no path is given
 
 
-class Routes:
+def routes_of(evaluator: Calls, facts: Facts) -> list[RouteFact]:
+    reader, found = _Reader(NominalLinker(evaluator)), list[RouteFact]()
+    for action, source, line, e in facts.sites:
+        if action in _ACTIONS:
+            evaluator.steps, reader.constants = 0, []
+            found += getattr(reader, action)(source, line, *e)
+    return found
+
+
+class _Reader:
     def __init__(self, linker: NominalLinker) -> None:
         self.linker, self.values, self.path = linker, linker.values, linker.path
         self.constants: list[str] = []  # the ids of those that the current site has named
-
-    def of(self, facts: Facts) -> Iterator[RouteFact]:
-        for action, source, line, e in facts.sites:
-            if action in ACTIONS:
-                self.values.steps, self.constants = 0, []
-                yield from getattr(self, action)(source, line, *e)
 
     def spelled(self, text: Text, path: str, depth: int = 0) -> str:
         pieces = []

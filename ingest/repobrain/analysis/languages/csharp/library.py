@@ -14,6 +14,7 @@ from repobrain.analysis.languages.csharp import CSharp
 from repobrain.analysis.nominal.linking import NominalLinker
 from repobrain.analysis.nominal.overloads import Overloads
 from repobrain.analysis.nominal.projects import Projects, library_of
+from repobrain.analysis.nominal.routes import routes_of
 
 
 def _each(template: str, names: str) -> str:
@@ -140,4 +141,4 @@ class CSharpEvaluator(Overloads):
     library_slots = staticmethod(cache(lambda: library_of(CSharp(), DECLARATIONS)))
 
 
-DIALECT = Dialect("csharp_", Projects, CSharpEvaluator, NominalLinker)
+DIALECT = Dialect("csharp_", Projects, CSharpEvaluator, linker=NominalLinker, routes=routes_of)

@@ -14,6 +14,7 @@ from repobrain.analysis.languages.java import Java
 from repobrain.analysis.nominal.linking import NominalLinker
 from repobrain.analysis.nominal.overloads import Overloads
 from repobrain.analysis.nominal.projects import Projects, library_of
+from repobrain.analysis.nominal.routes import routes_of
 
 DECLARATIONS = """
 class Object { String toString(); boolean equals(Object o); int hashCode(); Class<?> getClass(); }
@@ -31,8 +32,9 @@ class String extends CharSequence {
 }
 class Appendable {} class Cloneable {} class Serializable {} class Comparable<T> {}
 class AutoCloseable {} class Closeable extends AutoCloseable {}
-
-    lass StringBuilder extends CharSequence implements Appendable { StringBuilder append(Object... o); }
+class StringBuilder extends CharSequence implements Appendable {
+    StringBuilder append(Object... o);
+}
 class Throwable { String getMessage(); Throwable getCause(); }
 class Exception extends Throwable {}
 class RuntimeException extends Exception {}
@@ -153,4 +155,4 @@ class JavaEvaluator(Overloads):
     library_slots = staticmethod(cache(lambda: library_of(Java(), DECLARATIONS)))
 
 
-DIALECT = Dialect("java_", Projects, JavaEvaluator, NominalLinker)
+DIALECT = Dialect("java_", Projects, JavaEvaluator, linker=NominalLinker, routes=routes_of)
