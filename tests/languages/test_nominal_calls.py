@@ -7,6 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from repobrain.analysis.languages import language_of
+from repobrain.analysis.languages.csharp import library as csharp
+from repobrain.analysis.languages.java import library as java
 from repobrain.analysis.routes.linker import Routing
 from repobrain.model.ids import SymbolId
 from tests.support.calls import Resolver, check_calls, check_damage, check_updates, links_of
@@ -44,6 +46,11 @@ def routing(language):
 )
 def test_calls(case):
     check_calls(case.read_text())
+
+
+@pytest.mark.parametrize(("language", "library"), [(JAVA, java), (CSHARP, csharp)])
+def test_the_library_is_valid_code(language, library):
+    assert not language.tree("", library.DECLARATIONS.encode()).root_node.has_error
 
 
 def test_java_imports_bases_and_uses():
@@ -97,7 +104,8 @@ def test_aspnet_routes():
         "GET /api/Pets/{id} CALLS PetsController.One handler",
         "POST /api/Pets/search CALLS PetsController.Find handler",
         "POST /api/Pets/search USES PetsController.Search read",
-        "GET /files/{path*} CALLS PetsController.File handler",
+        "GET /files/{path:path} CALLS PetsController.File handler",
+        "ANY /Home/Index CALLS HomeController.Index handler",
         "DELETE /todos/{id} CALLS Todos.Remove handler",
         "PetTests.One CALLS GET /api/Pets/{id} request",
         "PetTests.Remove CALLS DELETE /todos/{id} request",

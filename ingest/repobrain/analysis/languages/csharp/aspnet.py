@@ -32,7 +32,13 @@ class AspNetLowering(CSharpLowering):
         mappings: list[Expression] = [
             ((verb,) if verb else bare, text) for verb, text in found if text is not None
         ]
-        if bare and all(verb for verb, _ in found):
+        is_action = (
+            node.type == "method_declaration"
+            and entry.scope.local.endswith("Controller")
+            and self.modifiers(node) - {"async", "virtual"} == {"public"}
+            and all(each.name != "NonAction" for each in annotations)
+        )
+        if (bare or (is_action and not found)) and all(verb for verb, _ in found):
             mappings.append((bare, None))
         self.note_mappings(node, entry, mappings)
 
