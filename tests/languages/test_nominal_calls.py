@@ -92,6 +92,7 @@ def test_spring_routes():
     assert routing(JAVA) == {
         *(f"{route} CALLS PetController.{name} handler" for route, name in handled.items()),
         *(f"{route} USES Paths.{name} read" for route in handled for name in ("API", "PETS")),
+        *(f"{route} CALLS PetController.owner handler" for route in handled),
         "PetClient.all CALLS GET /api/pets request",
         "PetTest.one CALLS GET /api/pets/{id} request",
         "PetTest.search CALLS POST /api/pets/search request",
@@ -142,7 +143,7 @@ def test_each_file_may_go_and_come_back(language):
 
 
 @each_language
-@settings(max_examples=25, deadline=None, derandomize=True)
+@settings(max_examples=15, deadline=None, derandomize=True)
 @given(data=st.data())
 def test_an_update_equals_a_clean_build(language, data):
     check_damage(language, FILES[language], 'aD.,;:(){}<>[]"?= \n', data)

@@ -70,7 +70,8 @@ class _Reader:
         values = self.values
         cls, function = (values.evaluate(e, self.path)[0] for e in (this, method))
         overrides = self.linker.replacements(cls, f"{name}()", function)
-        handlers = [*self.linker.nodes(tuple(overrides)), source]
+        around = (f for base in values.ancestors(cls) for f in values.own(base, nominal.SET_UP))
+        handlers = [*self.linker.nodes(tuple(overrides)), source, *self.linker.nodes(tuple(around))]
         controller = values.first(cls, nominal.NAME).removesuffix("Controller")
         tokens = {"controller": controller, "action": name.removesuffix("Async"), "area": _HOLE}
         prefixes = self.prefixes(cls)

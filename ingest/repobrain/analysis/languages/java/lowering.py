@@ -22,7 +22,7 @@ _LOMBOK = frozenset({"Data", "Value", "Getter", "Setter"})
 class JavaLowering(Lowering):
     is_csharp = False
     boolean = "boolean"
-    set_up = re.compile(r"(?:Before|After)(?:Each|All|Class|Method)?")
+    set_up = re.compile(r"(?:Before|After)(?:Each|All|Class|Method)?|ModelAttribute|InitBinder")
     hooks = re.compile(
         r"Override|Bean|P\w+(?:Construct|Destroy|Persist|Update)|\w+Listener|Scheduled"
     )
