@@ -39,7 +39,9 @@ class Definitions(Builder):
     """`scopes` also holds what surrounds the code, under `<this>`, `<return>` and the like."""
 
     is_csharp: bool  # where `Task` and `Task<T>` differ, and arguments and operators have names
-    set_up: re.Pattern[str]  # the annotations of what runs around each test, or each route of a class
+    set_up: re.Pattern[
+        str
+    ]  # the annotations of what runs around each test, or each route of a class
     hooks: re.Pattern[str]  # those of other methods that a framework calls
 
     def __init__(

@@ -22,7 +22,7 @@ _TEST = re.compile(
 class CSharp(OutlinedLanguage):
     name = "C#"
     extensions: tuple[str, ...] = (".cs",)
-    version = 1
+    version = 2
     conventions = Conventions(
         test_runner="dotnet test --filter",
         test_arguments=lambda ids: ["|".join(ids)],

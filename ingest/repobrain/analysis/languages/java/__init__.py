@@ -20,7 +20,7 @@ _TEST = re.compile(rb"@(?:\w+\.)*(?:(?:Parameterized|Repeated)?Test|TestFactory|
 class Java(OutlinedLanguage):
     name = "Java"
     extensions: tuple[str, ...] = (".java",)
-    version = 1
+    version = 2
     conventions = Conventions(
         test_runner="mvn test -Dsurefire.failIfNoSpecifiedTests=false",
         test_arguments=lambda ids: [f"-Dtest={','.join(ids)}"],
