@@ -23,9 +23,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.ir import Expression
 
-LIBRARY = "/library"  # in place of a path: the declarations of the standard library
+LIBRARY = f"{ir.LIBRARY}standard"  # in place of a path: the declarations of the standard library
 FILE = "/"  # the outermost scope
 
 # Aspects of a scope.

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterable, Mapping
+from functools import cache
 
-from repobrain.analysis.evaluator.ir import Slots
-from repobrain.analysis.evaluator.project import facts_in
 from repobrain.analysis.nominal.ir import LIBRARY
 from repobrain.analysis.outline import digest
 from repobrain.analysis.outlined.language import OutlinedLanguage
@@ -15,10 +14,20 @@ from repobrain.analysis.outlined.language import OutlinedLanguage
 class Projects:
     """The evaluator's `Modules`. Imports name no files, so `find` gives the project's folder."""
 
-    def __init__(self, paths: Iterable[str], config: Mapping[str, bytes]) -> None:
+    def __init__(
+        self,
+        language: OutlinedLanguage,
+        declarations: str,
+        paths: Iterable[str],
+        config: Mapping[str, bytes],
+    ) -> None:
+        self._language, self._declarations = language, declarations
         self._folders = {posixpath.dirname(path) for path in config}
         self.problems: dict[str, str] = {}
         self.settings = digest("\0".join(sorted(self._folders)))
+
+    def library(self, path: str) -> bytes:
+        return _lowered(self._language, self._declarations)
 
     def find(self, importer: str, specifier: str) -> tuple[str | None, list[str]]:
         folder = importer
@@ -30,7 +39,7 @@ class Projects:
         return path
 
 
-def library_of(language: OutlinedLanguage, declarations: str) -> Slots:
+@cache
+def _lowered(language: OutlinedLanguage, declarations: str) -> bytes:
     source = declarations.encode()
-    root = language.tree(LIBRARY, source).root_node
-    return facts_in(language.facts(LIBRARY, source, root, ())).slots
+    return language.facts(LIBRARY, source, language.tree(LIBRARY, source).root_node, ())

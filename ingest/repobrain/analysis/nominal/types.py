@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from posixpath import commonpath
 from typing import Any
 
 from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.ir import Expression
 from repobrain.analysis.evaluator.namespaces import Namespaces, qualified
-from repobrain.analysis.evaluator.project import View
 from repobrain.analysis.evaluator.values import Bindings, Value, Values, bound
 from repobrain.analysis.nominal import ir as nominal
 from repobrain.analysis.nominal.ir import LIBRARY, bare
@@ -19,31 +18,16 @@ _MOST_ANCESTORS = 60
 _NUMBERS = ("int", "uint", "long", "ulong", "float", "double", "decimal")  # narrowest first
 
 
-class _LibraryView(View):
-    def __init__(self, view: View, library: ir.Slots) -> None:
-        super().__init__(view.project, view.path)
-        self.dependencies, self.library = view.dependencies, library
-
-    def slot(self, path: str, owner: str, aspect: str) -> Sequence[Any]:
-        if path == LIBRARY:
-            return self.library.get((owner, aspect), ())
-        return super().slot(path, owner, aspect)
-
-
 class Types(Namespaces):
     """A value is an "instance" of a type of the project or the library, a "variable" for a type
     parameter, "foreign" if only its type's name is known, or "outside" if not even that is.
     """
 
-    library_slots: Callable[[], ir.Slots]
     conversions: Mapping[str, Sequence[str]]  # of each primitive or sealed type, best first
     aliases: Mapping[str, str] = {}
     is_csharp: bool
     text_type: str
     root_type: str
-
-    def __init__(self, view: View) -> None:
-        super().__init__(_LibraryView(view, type(self).library_slots()))
 
     def first(self, value: Value, aspect: str) -> Any:
         return next(iter(self.view.slot(value.path, value.owner, aspect)), None)

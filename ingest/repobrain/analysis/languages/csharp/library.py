@@ -7,13 +7,13 @@ Types go by their simple names, and LINQ's methods stand in the interface that t
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import partial
 
 from repobrain.analysis.evaluator.resolver import Dialect
 from repobrain.analysis.languages.csharp import CSharp
 from repobrain.analysis.nominal.linking import NominalLinker
 from repobrain.analysis.nominal.overloads import Overloads
-from repobrain.analysis.nominal.projects import Projects, library_of
+from repobrain.analysis.nominal.projects import Projects
 from repobrain.analysis.nominal.routes import routes_of
 
 
@@ -138,7 +138,12 @@ class CSharpEvaluator(Overloads):
     }
     common_methods = frozenset(re.findall(r"(\w+)[(<]", DECLARATIONS)) | {"Dispose", "Contains"}
     is_test_file = staticmethod(CSharp().is_test_file)
-    library_slots = staticmethod(cache(lambda: library_of(CSharp(), DECLARATIONS)))
 
 
-DIALECT = Dialect("csharp_", Projects, CSharpEvaluator, linker=NominalLinker, routes=routes_of)
+DIALECT = Dialect(
+    "csharp_",
+    partial(Projects, CSharp(), DECLARATIONS),
+    CSharpEvaluator,
+    linker=NominalLinker,
+    routes=routes_of,
+)

@@ -7,13 +7,13 @@ Types go by their simple names.
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import partial
 
 from repobrain.analysis.evaluator.resolver import Dialect
 from repobrain.analysis.languages.java import Java
 from repobrain.analysis.nominal.linking import NominalLinker
 from repobrain.analysis.nominal.overloads import Overloads
-from repobrain.analysis.nominal.projects import Projects, library_of
+from repobrain.analysis.nominal.projects import Projects
 from repobrain.analysis.nominal.routes import routes_of
 
 DECLARATIONS = """
@@ -152,7 +152,12 @@ class JavaEvaluator(Overloads):
     }
     common_methods = frozenset(re.findall(r"(\w+)\(", DECLARATIONS)) | {"close", "build", "write"}
     is_test_file = staticmethod(Java().is_test_file)
-    library_slots = staticmethod(cache(lambda: library_of(Java(), DECLARATIONS)))
 
 
-DIALECT = Dialect("java_", Projects, JavaEvaluator, linker=NominalLinker, routes=routes_of)
+DIALECT = Dialect(
+    "java_",
+    partial(Projects, Java(), DECLARATIONS),
+    JavaEvaluator,
+    linker=NominalLinker,
+    routes=routes_of,
+)
