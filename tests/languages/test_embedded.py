@@ -41,6 +41,31 @@ def test_a_notebook_without_python_is_reported(text):
     assert not language.parse("a.ipynb", text.encode()).definitions
 
 
+@pytest.mark.parametrize(
+    ("path", "markup"),
+    [
+        ("A.vue", '<template><a @click="pay">{{ n }}</a></template>'),
+        ("A.svelte", "<a on:click={pay} />"),
+    ],
+)
+def test_a_component_s_script_and_handlers_are_read_on_their_own_lines(path, markup):
+    script = "import { charge } from './money'\nfunction pay(n: number) {\n  charge(n)\n}"
+    component = f'{markup}\n<script lang="ts">\n{script}\n</script>\n<style>{{f()}}</style>'
+    main = f"import A from './{path}'"
+    assert calls({"money.ts": "export function charge() {}", path: component, "main.js": main}) == {
+        (f"file:{path}", "money.ts", 3),
+        (f"file:{path}", "pay", 1),
+        (f"function:{path}::pay", "charge", 5),
+        ("file:main.js", path, 1),
+    }
+
+
+def test_a_script_for_node_is_read():
+    source = b"#!/usr/bin/env node\nfunction main() {}\n"
+    found = language_of("bin/run", source).parse("bin/run", source)
+    assert ([d.key for d in found.definitions], found.problem) == (["main"], "")
+
+
 def test_a_script_is_read_by_its_first_line_and_follows_a_change_of_it(brain, repo):
     script = "#!/usr/bin/env -S python3.12 -u\nfrom db import vacuum\ndef main():\n    vacuum()\n"
     repo.commit({"db.py": "def vacuum(): ...\n", "bin/nightly": script, "LICENSE": "def x(): ..."})

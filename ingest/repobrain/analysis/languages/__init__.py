@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from repobrain.analysis.embedded import NOTEBOOK
+from repobrain.analysis.embedded import COMPONENTS, NOTEBOOK
 from repobrain.analysis.language import TreeLanguage
 from repobrain.analysis.languages.c import CFamily
 from repobrain.analysis.languages.csharp import CSharp
@@ -35,8 +35,9 @@ LANGUAGES: tuple[Language, ...] = (
 
 
 # Each with an extension of its language.
-_HOSTS = {NOTEBOOK: ".py"}
+_HOSTS = {NOTEBOOK: ".py", **dict.fromkeys(COMPONENTS, ".ts")}
 _INTERPRETERS = {b"python": ".py", b"pypy": ".py", b"uv": ".py", b"ruby": ".rb", b"php": ".php"}
+_INTERPRETERS |= dict.fromkeys((b"node", b"nodejs", b"bun", b"deno", b"tsx", b"ts-node"), ".js")
 _SHEBANG = re.compile(rb"#![ \t]*(?:\S*/env[ \t]+(?:-\S+[ \t]+|\w+=\S*[ \t]+)*)?(?:\S*/)?([a-z-]+)")
 
 

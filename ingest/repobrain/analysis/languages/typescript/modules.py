@@ -247,6 +247,8 @@ def _sources(home: str, targets: Iterable[str]) -> Iterator[str]:
 def _preference(path: str, wanted: str) -> tuple[bool, bool, bool, int]:
     """`a.js` means `a.ts` before `a.js`, and `a.mjs` means `a.mts`. Declarations come last."""
     extension, asked = posixpath.splitext(path)[1], posixpath.splitext(wanted)[1]
+    if extension not in EXTENSIONS:  # a component, or a script that has none
+        return True, True, True, len(EXTENSIONS)
     is_other_format = (
         extension[1] in "cm" if asked[1:2] not in ("c", "m") else extension[1] != asked[1]
     )

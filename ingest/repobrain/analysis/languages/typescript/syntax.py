@@ -7,6 +7,7 @@ from functools import cache
 
 from tree_sitter import Language, Node, Parser, Tree
 
+from repobrain.analysis.embedded import COMPONENTS
 from repobrain.analysis.languages.typescript.mending import (
     errors_in,
     mended,
@@ -31,7 +32,7 @@ _MOST_MENDINGS = 4  # one error can hide another
 
 
 def grammar_of(path: str) -> str:
-    if path.endswith((".ts", ".mts", ".cts")):
+    if path.endswith((".ts", ".mts", ".cts", *COMPONENTS)):
         return "typescript"
     return "tsx" if path.endswith(".tsx") else "javascript"
 
