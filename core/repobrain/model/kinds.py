@@ -29,7 +29,7 @@ class NodeKind(NamedTuple):
 
 _FILE = ("path", "name", "language", "test")
 _SYMBOL = ("qname", "name", "local", "parent", "path", "line", "end_line", "test", "test_id")
-_ROUTE = ("name", "type", "method", "pattern", "handler", "path", "line", "test")
+_ROUTE = ("name", "type", "method", "pattern", "alias", "handler", "path", "line", "test")
 _PERSON = ("name", "login", "bot", "last_active")
 _COMMIT = ("sha", "subject", "body", "time", "size", "files")
 _PULL = ("number", "title", "body", "time", "size", "files")

@@ -62,13 +62,24 @@ def fall_back(
         _registered(calls, [i for i in near if i not in in_tests and i in spread.costs])
     )
     unused = [i for i in heads if kind_of(i) != "file" and not _is_referred_to(calls, i)]
-    matches = _matches(calls, heads, {*unread, *untested, *unused, *registered}, spread)
+    matches = _matches(
+        calls,
+        [part for part in parts if part[0] in heads],
+        {*unread, *untested, *unused, *registered},
+        spread,
+    )
     spread.add(
         Step(match.owner, "MAY_CALL", node_id, "text", match.line) for node_id, match in matches
     )
+    # The code that reads such a file, as a test does its snapshot, depends on the name too.
+    files = {match.owner for _, match in matches if is_unread(path_of(match.owner))}
+    readers = _matches(calls, [], files & spread.costs.keys(), spread)
+    spread.add(Step(m.owner, "MAY_CALL", file, "text", m.line) for file, m in readers)
     # A plain function that nothing names or spells is unused, and no test can run it.
     spelled = {node_id for node_id, _ in matches}
     members = calls.classes_of(untested)
+    helped = set(map(spread.origin, spread.tests()))
+    untested = [i for i in untested if kind_of(i) != "route" or helped.isdisjoint(spelled)]
     untested = [
         i
         for i in untested
@@ -139,7 +150,7 @@ def _registered(calls: CallGraph, code: Sequence[str]) -> Iterator[tuple[str, st
 
 
 def _matches(
-    calls: CallGraph, heads: Sequence[str], blind: Collection[str], spread: Spread
+    calls: CallGraph, parts: Sequence[Sequence[str]], blind: Collection[str], spread: Spread
 ) -> list[tuple[str, Spelled]]:
     """Where names are spelled: in all code for the blind, and in unread files for the rest."""
 
@@ -149,8 +160,11 @@ def _matches(
         return {word: node_id for word, node_id in found.items() if len(word) > 2}
 
     everywhere = words(blind)
-    others = words([node_id for node_id in heads if kind_of(node_id) != "file"])
-    meant = {word: i for word, i in others.items() if _DISTINCTIVE.search(word)} | everywhere
+    routes = calls.reader.nodes(i for part in parts for i in part if kind_of(i) == "route")
+    aliases = {route["alias"].rpartition(":")[2]: route["id"] for route in routes if route["alias"]}
+    others = words([part[0] for part in parts if kind_of(part[0]) != "file"])
+    meant = {word: i for word, i in others.items() if _DISTINCTIVE.search(word)}
+    meant |= aliases | everywhere
     paths = sorted(map(path_of, calls.files())) if meant else []
     found = [
         *spelled_in(calls.reader, filter(language_of, paths), everywhere),

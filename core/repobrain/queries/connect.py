@@ -10,11 +10,12 @@ from repobrain.model.results.questions import Connection
 from repobrain.queries.calls import CallGraph, is_resolved
 from repobrain.queries.reader import Reader, Step
 from repobrain.queries.scope import code_in
-from repobrain.queries.spread import MOST_DOUBT_TOLD, doubt_of
+from repobrain.queries.spread import doubt_of
 from repobrain.queries.targets import Target
 
 _LONGEST_CHAIN = 12
 _MILD_DOUBT = 3
+_MOST_GUESSES = 1
 # Among chains of one length, the one whose edges come first here says the most.
 _TELLING = (
     *("CALLS", "INHERITS", "FIXES", "AUTHORED", "MODIFIED", "REVIEWED", "CONTAINS", "MENTIONS"),
@@ -60,10 +61,10 @@ def _any_chain(reader: Reader, start: Sequence[str], end: Sequence[str]) -> Rout
 
 
 def call_chain(calls: CallGraph, start: Sequence[str], end: Sequence[str]) -> Route | None:
-    """How running `start` gets to `end`: by resolved calls if it can, and never by many guesses."""
+    """How running `start` gets to `end`: by resolved calls, or else with one guess at most."""
     for follow in (is_resolved, lambda step: doubt_of(step) <= _MILD_DOUBT, lambda step: True):
         chain = _search(start, end, *_along_calls(calls, follow))
-        if chain and sum(map(doubt_of, chain[1])) <= MOST_DOUBT_TOLD:
+        if chain and sum(not is_resolved(step) for step in chain[1]) <= _MOST_GUESSES:
             return chain
     return None
 

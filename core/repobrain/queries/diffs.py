@@ -115,6 +115,7 @@ class Damage(NamedTuple):
     breaks: list[broken.Break]
     gone: list[str]  # the ids of the definitions and routes that no longer exist
     rerouted: set[str]  # the paths whose routes differ
+    handlers: set[str]  # of the routes that are gone
 
 
 def damage_of(
@@ -128,12 +129,13 @@ def damage_of(
     breaks = list(broken.misfits(after, changes, sides))
     gone = [change.before for change in changes if change.before not in ("", change.after)]
     now = after.overlay.routing or ingested_routing(folder)
-    rerouted: set[str] = set()
+    rerouted, handlers = set[str](), set[str]()
     if gone or now.routes or any(kind_of(c.after) == "variable" for c in changes):
         before = earlier()
         was = before.overlay.routing or ingested_routing(folder)
         routes = sorted(was.routes.keys() - now.routes.keys())
         rerouted = was.paths_that_differ(now)
+        handlers = {handler for route in routes for handler in was.routes[route].handlers}
         before.describe([*gone, *routes])
         lost = [*broken.lost_names(before, after, changes, sides.after), *broken.unserved(was, now)]
         # A class is changed by losing a member that a framework used.
@@ -143,13 +145,13 @@ def damage_of(
         after.reader.adopt(before.reader.nodes([*gone, *routes]))
         breaks = [*lost, *breaks]
         gone = list(dict.fromkeys([*gone, *routes, *(each.step.target for each in lost)]))
-    return Damage(breaks, gone, rerouted)
+    return Damage(breaks, gone, rerouted, handlers)
 
 
 def parts_of(
     changes: Sequence[DefinitionChange], files: Sequence[str], damage: Damage
 ) -> list[list[str]]:
-    """The ids of each edit, on both sides. A table of routes is told by the routes that changed."""
+    """The ids of each edit, on both sides. What declares changed routes is one edit with them."""
     parts = [[i for i in dict.fromkeys((c.after, c.before)) if i] for c in changes]
     parts += [[file_id(path)] for path in files]
     routes = [node_id for node_id in damage.gone if kind_of(node_id) == "route"]
@@ -158,7 +160,8 @@ def parts_of(
     tables = [
         part
         for part in parts
-        if kind_of(part[0]) in ("variable", "file") and path_of(part[0]) in damage.rerouted
+        if path_of(part[0]) in damage.rerouted
+        and (kind_of(part[0]) in ("variable", "file") or part[0] in damage.handlers)
     ]
     named = [i for part in tables for i in part if kind_of(i) != "file"]
     return [*(part for part in parts if part not in tables), [*routes, *named]]

@@ -13,10 +13,11 @@ from repobrain.model.kinds import CALLABLE_KINDS
 from repobrain.queries.calls import CallGraph
 from repobrain.queries.loading import Loading
 from repobrain.queries.reader import Step
+from repobrain.queries.registries import by_key
 
 # Longer runs of guesses seldom happen, and in a large project they lead from any test to any code.
 MOST_DOUBT = 13
-MOST_DOUBT_TOLD = 8  # of a chain that is itself given as an answer
+MOST_DOUBT_TOLD = 7  # of a chain that is itself given as an answer
 _USUAL_DOUBT = 3
 # Whoever passes a function in has a surer edge to it than the shared code that calls it.
 _CALL_DOUBT = {"fixture": 1, "callback": 1, "request": 1, "signal": 1, "task": 1, "value": 2}
@@ -118,7 +119,7 @@ class Spread:
         loading = [node_id for node_id, step in level.items() if not step and node_id not in called]
         for node_id in inner:
             steps = called[node_id] or unseen.get(node_id, ())
-            for step in self._followed(steps, used[node_id]):
+            for step in self._followed(steps, by_key(self._calls, used[node_id])):
                 doubt = doubt_of(step)
                 if not step.source.startswith("file:"):
                     self._offer(step, place, doubt)

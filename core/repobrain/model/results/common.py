@@ -48,6 +48,7 @@ class Node(BriefNode, total=False):
     type: str
     method: str
     pattern: str
+    alias: str
     handler: str
     language: str
     bot: bool

@@ -33,7 +33,10 @@ _PASSIVE_BASES = (
     *("tuple", "list", "set", "dict", "Dict", "List", "deque", "date", "time", "Decimal"),
     *("Number", "Real", "Integral", "Fraction"),
 )
-_ABSTRACT_CONTAINERS = ("Mapping", "Sequence", "Set", "Collection", "Iterable", "Iterator")
+_ABSTRACT_CONTAINERS = (
+    *("Mapping", "Sequence", "Collection", "Iterable", "Iterator"),
+    *(".Set", "MutableSet", "AbstractSet", "FrozenSet"),  # a ViewSet or a FormSet is none
+)
 # What the methods that those bring are written in terms of.
 _MIXIN_METHODS = {
     **dict.fromkeys(("get", "__contains__"), ("__getitem__",)),

@@ -6,8 +6,8 @@ A file's first unit declares its imports, bases and overrides. Each of the other
 from __future__ import annotations
 
 import marshal
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from sys import intern
 
 from repobrain.analysis.languages.python import ir
@@ -24,6 +24,8 @@ from repobrain.analysis.rounds import Key, Write
 from repobrain.model.ids import file_id
 
 ROUNDS = 13
+
+_MOST_RIVALS = 3
 
 
 def _rounds(*numbers: int) -> int:
@@ -120,7 +122,7 @@ class PythonProgram:
         ]
         return run.writes, uses + [
             ("MAY_CALL" if doubtful else "CALLS", source, intern(f"function:{target}"), line, how)
-            for target, (doubtful, line, how) in run.links.items()
+            for target, (doubtful, line, how) in _with_rivals_in_doubt(run.links)
         ]
 
     def _caller(self, path: str, key: str) -> str:
@@ -227,3 +229,16 @@ class PythonProgram:
         return [
             one for one in self.index.ancestry(cls)[1:] if not in_tests or self.index.in_tests(one)
         ]
+
+
+def _with_rivals_in_doubt(
+    links: dict[str, tuple[bool, int, str]],
+) -> Iterator[tuple[str, tuple[bool, int, str]]]:
+    """One call that fits the methods of many classes has a receiver that is not really known."""
+    calls = {
+        t: (line, t.rpartition(".")[2]) for t, (_, line, how) in links.items() if how == "method"
+    }
+    rivals = Counter(calls.values())
+    for target, link in links.items():
+        is_unknown = target in calls and rivals[calls[target]] > _MOST_RIVALS
+        yield target, (True, link[1], "inferred") if is_unknown else link
