@@ -121,3 +121,31 @@ def test_a_review_leads_with_a_change_that_was_reverted(shop, query):
     shop.commit({}, "Speed up")
     comment = query("review", shop, base="main", head="topic")["plain"]
     assert "reverted before" in comment.split("\n- ")[1]
+
+
+def test_an_entry_of_a_table_reaches_only_the_readers_of_its_key(repo, query):
+    repo.commit("""
+--- app/__init__.py
+--- app/mail.py
+class Welcome: ...
+class Goodbye: ...
+--- app/conf.py
+MAILS = {
+    "welcome": "app.mail.Welcome",
+    "goodbye": "app.mail.Goodbye",
+}
+--- tests/test_mail.py
+from app.conf import MAILS
+def test_joining():
+    MAILS["welcome"]
+def test_leaving():
+    MAILS["goodbye"]
+""")
+    assert names(query("impact", repo, target="Welcome")["tests"]) == ["test_joining"]
+
+
+def test_a_view_set_s_hooks_reach_whoever_uses_it(repo, query):
+    view = "from rest import ViewSet\nclass Users(ViewSet):\n    def get_queryset(self): ...\n"
+    tests = "import view\ndef test_it():\n    serve(view.Users)\ndef test_other(): ...\n"
+    repo.commit({"view.py": view, "test_view.py": tests})
+    assert names(query("impact", repo, target="get_queryset")["tests"]) == ["test_it"]

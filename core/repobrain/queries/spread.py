@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from repobrain.model.ids import SymbolId, kind_of, path_of
+from repobrain.model.ids import SymbolId, file_id, kind_of, path_of
 from repobrain.model.kinds import CALLABLE_KINDS
 from repobrain.queries.calls import CallGraph
 from repobrain.queries.loading import Loading
@@ -51,6 +51,7 @@ class Spread:
         self.costs: dict[str, int] = {}
         self.doubts: dict[str, int] = {}
         self.through_overrides: set[str] = set()
+        self.has_fallen_back = False  # on the tests that import a file
 
     def run(self) -> Spread:
         while self._waiting:
@@ -87,7 +88,8 @@ class Spread:
     def add_importers(self, ids: Iterable[str]) -> None:
         """Go on to whatever loads the files of these nodes, which have been reached."""
         for node_id in ids:
-            file = str(SymbolId("file", path_of(node_id)))
+            self.has_fallen_back = True
+            file = file_id(path_of(node_id))
             if file not in self._steps:
                 self._reach(file, Step(file, "DEFINES", node_id), self._place(node_id))
             self._load([file], (MOST_DOUBT - _LOADING_DOUBT, 0))

@@ -19,6 +19,7 @@ from repobrain.queries.calls import CallGraph
 from repobrain.queries.spread import Spread
 
 _MOST_NEAR = 1000  # code that so many functions reach without an override is not one class's
+_DOUBT_MARGIN = 7
 _DIRECT_BONUS = 12
 _MAKER_BONUS = 8
 _MAKER_STEPS = 3  # a test, its fixture, and that one's helper
@@ -40,7 +41,7 @@ def select_tests(
     calls: CallGraph, code: Collection[str], spread: Spread, changed_with: Mapping[str, float]
 ) -> Selection:
     """`changed_with` holds, by path, the share of the code's commits that a file was in."""
-    excluded = _foreign_to_overrides(calls, code, spread)
+    excluded = _foreign_to_overrides(calls, code, spread) | _remote(spread)
     selected = [test for test in spread.tests() if test not in excluded]
     origins = {test: spread.origin(test) for test in selected}
     shared = {test: _words(test) & _words(origins[test]) for test in selected}
@@ -87,6 +88,17 @@ def runner_ids(calls: CallGraph, test: Node) -> list[str]:
     ]
     # Where the runner has no name for the method, only its subclasses run it.
     return [test_id, *inherited] if "::" in test_id or not inherited else inherited
+
+
+def _remote(spread: Spread) -> set[str]:
+    """The tests whose chains are far more doubtful than the surest one to the same code."""
+    if spread.has_fallen_back:
+        return set()
+    tests, surest = spread.tests(), dict[str, int]()
+    for test in tests:
+        origin, doubt = spread.origin(test), spread.doubts[test]
+        surest[origin] = min(doubt, surest.get(origin, doubt))
+    return {t for t in tests if spread.doubts[t] > surest[spread.origin(t)] + _DOUBT_MARGIN}
 
 
 def _makers(calls: CallGraph, classes: Set[str]) -> set[str]:
