@@ -109,6 +109,14 @@ def unread_files(paths: Sequence[str]) -> str:
     )
 
 
+def loose_edits(paths: Sequence[str]) -> list[str]:
+    """The blind spot of a change to these files, where it is outside any definition."""
+    read = [path for path in paths if language_of(path)]
+    names = listed(read[:_NAMED], len(read))
+    spot = f"Code outside any definition changed in {names}, which may affect all that imports it."
+    return [spot] if read else []
+
+
 def unread_languages(calls: CallGraph) -> list[str]:
     """The blind spot of an answer about the whole project, if it has code that no grammar reads."""
     paths = (path for path in map(path_of, calls.files()) if is_program(path) and is_unread(path))

@@ -27,6 +27,7 @@ from repobrain.queries import experts as expertise
 from repobrain.queries import history as past
 from repobrain.queries import impact as reach
 from repobrain.queries import search as text_search
+from repobrain.queries.blindness import loose_edits
 from repobrain.queries.calls import CallGraph
 from repobrain.queries.changes import tracked_by
 from repobrain.queries.connect import connection
@@ -54,6 +55,8 @@ def impact_of_diff(context: Context, base: str, limit: int, depth: int = DEPTH) 
     def read(reader: Reader) -> Impact:
         diff = diff_since(context, reader, base)
         reached = reach.impact(diff.calls, diff.parts, depth, limit)
+        files = [node["path"] for node in diff.changed if node["kind"] == "file"]
+        reached["blind_spots"] += loose_edits(files)
         left_behind = broken.shown(reader, diff.breaks)
         reached["totals"] |= {"changed": len(diff.changed), "broken": len(left_behind)}
         memories = _memories(context, reader, reached.pop("reached"))

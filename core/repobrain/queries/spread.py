@@ -137,14 +137,16 @@ class Spread:
     @staticmethod
     def _followed(calls: Sequence[Step], uses: Sequence[Step]) -> Sequence[Step]:
         """Without an import, which runs nothing of it, and without what a surer edge explains."""
-        if not uses and (len(calls) < 2 or not any(s.how in _EXPLAINED for s in calls)):
+        if not uses and not (calls and any(step.source.startswith("file:") for step in calls)):
             return calls
+        is_called = any(not step.source.startswith("file:") for step in calls)
         hows = {step.how for step in (*calls, *uses)}
         is_explained = not hows.isdisjoint(_EXPLAINED)
 
         def is_vague(step: Step) -> bool:
             if step.type == "MAY_CALL" and step.source.startswith("file:"):
-                return is_explained or (step.how == "value" and "holds" in hows)
+                # To decorate or register a function is seldom to run it.
+                return is_called or (step.how == "value" and "holds" in hows)
             return step.how == "import" or (step.how == "hook" and is_explained)
 
         return [step for step in (*calls, *uses) if not is_vague(step)]

@@ -28,7 +28,7 @@ _CHANGED_WITH_BONUS = 8
 _FIRST_MARGIN = 6
 _MOST_FIRST = 8
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
-_EMPTY_WORDS = frozenset({"test", "init", "get", "set"})
+_EMPTY_WORDS = frozenset({"test", "init", "get", "set", "defaul"})
 _MERE_MENTIONS = ("import", "type")
 
 

@@ -7,12 +7,13 @@ from itertools import zip_longest
 
 from repobrain.agent.review.board import IMPACT, TASK, Board
 from repobrain.agent.review.task import in_product, sides_of
-from repobrain.analysis.languages import conventions_of, language_of
+from repobrain.analysis.languages import conventions_of
 from repobrain.ingest.differences import DefinitionChange
 from repobrain.ingest.revisions import overlay_at
 from repobrain.model.ids import file_id, kind_of
 from repobrain.model.results.questions import Caller
 from repobrain.model.results.review import ImpactNote, LeftBehind, Task
+from repobrain.queries.blindness import loose_edits
 from repobrain.queries.broken import Break
 from repobrain.queries.calls import CallGraph
 from repobrain.queries.diffs import CallsAt, damage_of, parts_of
@@ -22,7 +23,7 @@ from repobrain.queries.reader import Reader, brief
 from repobrain.queries.reading import filled_cache
 from repobrain.queries.spread import Spread
 from repobrain.system import git
-from repobrain.text.wording import listed, tallied
+from repobrain.text.wording import tallied
 
 _DEPTH = 3
 _LISTED = 30
@@ -83,12 +84,7 @@ def _trace(board: Board, task: Task, note: ImpactNote) -> None:
     stranded = [_left_behind(calls.reader, task, each) for each in damage.breaks]
     parts = parts_of([changes[change["id"]] for change in changed], task["loose"], damage)
     reach = impact(calls, parts, _DEPTH, _LISTED)
-    note["blind_spots"] = reach["blind_spots"]
-    if outside := [path for path in task["loose"] if language_of(path)]:
-        note["blind_spots"].append(
-            f"Code outside any definition changed in {listed(outside[:3], len(outside))}, which "
-            "may affect all that imports it."
-        )
+    note["blind_spots"] = [*reach["blind_spots"], *loose_edits(task["loose"])]
     changed = [change for change in changed if change["kind"] == "function"]
     loading = Loading(calls)
     tested = _reachable_from_tests(calls) if reach["totals"]["suite"] else set(present)
