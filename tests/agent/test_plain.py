@@ -22,7 +22,7 @@ from tests.support.shop import build_shop
         ("how does handle get to round_cents?", ["in 4 calls", "`charge` calls `total`"]),
         ("what did PR 7 do?", ["empty basket", "`charge`"]),
         ("what has Bob Stone worked on?", ["PR #7", "shop/billing.py"]),
-        ("who introduced TAX_RATE_PERCENT?", ["first written by Ada Lovelace"]),
+        ("who introduced TAX_RATE_PERCENT?", ["added by Ada Lovelace"]),
         ("what are the most important functions?", ["`round_cents`"]),
         ("what is this project?", ["sells small things"]),
     ],

@@ -20,6 +20,7 @@ from repobrain.queries.spread import Spread
 
 _MOST_NEAR = 1000  # code that so many functions reach without an override is not one class's
 _DOUBT_MARGIN = 7
+_SHORT_LIST = 50  # tests, which cost too little to leave any out
 _DIRECT_BONUS = 12
 _MAKER_BONUS = 8
 _MAKER_STEPS = 3  # a test, its fixture, and that one's helper
@@ -92,9 +93,9 @@ def runner_ids(calls: CallGraph, test: Node) -> list[str]:
 
 def _remote(spread: Spread) -> set[str]:
     """The tests whose chains are far more doubtful than the surest one to the same code."""
-    if spread.has_fallen_back:
-        return set()
     tests, surest = spread.tests(), dict[str, int]()
+    if spread.has_fallen_back or len(tests) <= _SHORT_LIST:
+        return set()
     for test in tests:
         origin, doubt = spread.origin(test), spread.doubts[test]
         surest[origin] = min(doubt, surest.get(origin, doubt))
