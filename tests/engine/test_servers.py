@@ -33,7 +33,7 @@ def nodes(tmp_path_factory):
 
 @pytest.fixture
 def person(tmp_path):
-    brain = Brain(tmp_path / "home", REPOBRAIN_DB_PASSWORD=PASSWORD)
+    brain = Brain(tmp_path / "person", REPOBRAIN_DB_PASSWORD=PASSWORD)
     yield brain
     brain.stop()
 
@@ -94,7 +94,7 @@ def test_a_result_that_cannot_be_had_whole_is_an_error(server):
         server.graph(names.CATALOG).read("UNWIND range(0, 20000) AS n RETURN *")
 
 
-def test_a_low_cap_changes_no_answer(person, tmp_path, brain, ingested_shop):
+def test_a_low_cap_changes_no_answer(person, tmp_path, own_brain, ingested_shop):
     questions = [
         ("impact", "round_cents"),
         ("critical",),
@@ -102,10 +102,11 @@ def test_a_low_cap_changes_no_answer(person, tmp_path, brain, ingested_shop):
     ]
     with servers.node(tmp_path, row_cap=2) as admin:
         person.environment["REPOBRAIN_DB_URL"] = admin.url
-        person.run("ingest", ".", cwd=ingested_shop)
+        for who in (person, own_brain):
+            who.run("ingest", ".", cwd=ingested_shop)
         for question in questions:
-            capped, whole = (who.json(*question, cwd=ingested_shop) for who in (person, brain))
-            assert capped | {"queries": []} == whole | {"queries": []}  # a service caches some
+            capped, whole = (who.json(*question, cwd=ingested_shop) for who in (person, own_brain))
+            assert capped == whole
 
 
 def test_a_forbidden_command_is_named(person, tmp_path):

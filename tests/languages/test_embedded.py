@@ -69,6 +69,7 @@ def test_a_script_for_node_is_read():
 def test_a_script_is_read_by_its_first_line_and_follows_a_change_of_it(brain, repo):
     script = "#!/usr/bin/env -S python3.12 -u\nfrom db import vacuum\ndef main():\n    vacuum()\n"
     repo.commit({"db.py": "def vacuum(): ...\n", "bin/nightly": script, "LICENSE": "def x(): ..."})
+    brain.run("ingest", ".", cwd=repo)
     (caller,) = brain.json("impact", "vacuum", cwd=repo)["callers"]
     assert caller["id"] == "function:bin/nightly::main"
     assert "nightly" in brain.run("history", "main", cwd=repo).stdout

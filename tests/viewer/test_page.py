@@ -27,14 +27,14 @@ def test_a_kind_that_the_page_never_heard_of_is_drawn_and_named(view, shop):
     page, canvas = view(shop)
     canvas.wait_for(CHARGE)
 
-    def as_routes(route):
-        text = route.fetch().text().replace('"function"', '"route"')
-        route.fulfill(body=text.replace('"title": "Function"', '"title": "Route"'))
+    def as_gadgets(route):
+        text = route.fetch().text().replace('"function"', '"gadget"')
+        route.fulfill(body=text.replace('"title": "Function"', '"title": "Gadget"'))
 
-    page.route("**/call", as_routes)
+    page.route("**/call", as_gadgets)
     page.reload()
     canvas.wait_for(CHARGE)
-    expect(page.locator("#legend")).to_contain_text("Route")
+    expect(page.locator("#legend")).to_contain_text("Gadget")
     assert "svg" in canvas.evaluate("cy.getElementById(given).style('background-image')", CHARGE)
     canvas.click(CHARGE)
     expect(page.locator("#detail")).to_contain_text("def charge(card):")

@@ -56,7 +56,7 @@ class Subject(Record):
     name: str = ""
     hash: str = ""  # empty for what cannot change, such as a person
     body_hash: str = ""
-    exact: str = ""  # see `Fingerprint`
+    exact: str = Field(default="", exclude_if=lambda text: not text)  # see `Fingerprint`
     algorithm: int = 0  # the version of the language module that took the hashes
     commit: Annotated[str, Field(pattern=r"^[0-9a-f]{0,64}$")] = ""
     at: Time = 0

@@ -16,7 +16,7 @@ _PLACE = re.compile(r"(.+?)(?::|#L)([0-9]{1,9})(?::[0-9]+)?:?")
 
 # WalkBuilder::build, Client#send, (*T).M, Http\Client::send and $client->send, but no PATH::NAME.
 _NATIVE = re.compile(
-    r"(?:[\w.]*\(\*?\w+\)\.|[\w.]+#|[\w\\:]*::|\\?(?:[A-Z]\w*\\)+|\w+->)(?:\w+[.#])*\$?\w+[?!=]?"
+    r"(?:[\w.]*\(\*?\w+\)\.|[\w.]*\w#|[\w\\:]*::|\\?(?:[A-Z]\w*\\)+|\w+->)(?:\w+[.#])*\$?\w+[?!=]?"
 )
 _SEPARATOR = re.compile(r"(?:^crate::|::|->|[#\\.()*$])+")
 
