@@ -52,3 +52,11 @@ def test_a_type_reaches_the_tests_of_its_methods_in_other_files(brain, ingest, r
     for target in ("Cart", "Cart.Add"):
         printed = brain.run("impact", target, cwd=repo.root).stdout
         assert "Run: go test . -run '^TestAdd$'" in printed
+
+
+def test_go_tests_are_listed_as_one_pattern(brain, ingest, repo):
+    tests = "package shop\nfunc TestA(t *T) { Sum() }\nfunc TestB(t *T) { Sum() }\n"
+    repo.commit({"shop/a.go": "package shop\nfunc Sum() {}\n", "shop/a_test.go": tests})
+    ingest(repo)
+    listed = brain.run("impact", "Sum", "--test-ids", cwd=repo).stdout.split()
+    assert listed == ["./shop", "-run", "^TestA$|^TestB$"]

@@ -68,8 +68,14 @@ def impact(terminal: Terminal, result: Impact) -> None:
 
 
 def test_ids(terminal: Terminal, result: Impact) -> None:
-    for node_id in dict.fromkeys(each for test in result["tests"] for each in test["node_ids"]):
-        terminal.line(node_id)
+    """Joined into one filter, for a runner that takes only one."""
+    from repobrain.analysis.languages import conventions_of
+
+    tests = result["tests"]
+    for runner, path in {test["runner"]: test["path"] for test in tests}.items():
+        ids = (each for test in tests if test["runner"] == runner for each in test["node_ids"])
+        for argument in conventions_of(path).test_arguments(list(dict.fromkeys(ids))):
+            terminal.line(argument)
 
 
 def _changed(terminal: Terminal, result: Impact) -> bool:
