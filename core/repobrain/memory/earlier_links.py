@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from repobrain.analysis.prints import (
+from repobrain.analysis.fingerprints import (
     LARGEST_FILE,
     PROSE,
     Fingerprint,

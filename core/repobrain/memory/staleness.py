@@ -13,14 +13,14 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from repobrain.analysis.moves import Placed, match_move
-from repobrain.analysis.prints import (
+from repobrain.analysis.fingerprints import (
     LARGEST_FILE,
     Fingerprint,
     algorithm_of,
     prints_in,
     prints_without_grammar,
 )
+from repobrain.analysis.moves import Placed, match_move
 from repobrain.graph.connection import Graph
 from repobrain.memory import earlier_links
 from repobrain.memory.records import Subject

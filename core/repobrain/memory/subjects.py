@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
-from repobrain.analysis.prints import Fingerprint
+from repobrain.analysis.fingerprints import Fingerprint
 from repobrain.memory.records import Subject
 from repobrain.memory.staleness import Code
 from repobrain.model.errors import TargetError

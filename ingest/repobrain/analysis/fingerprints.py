@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from repobrain.analysis.embedded import NOTEBOOK, code_in
 from repobrain.analysis.languages import language_of
-from repobrain.model.ids import SymbolId, symbol_id
+from repobrain.model.ids import SymbolId, file_id, symbol_id
 
 LARGEST_FILE = 2 << 20
 _PROSE_AND_DATA = (".md", ".rst", ".txt", ".json", ".yaml", ".yml", ".toml", ".html", ".lock")
@@ -22,6 +24,15 @@ _DECLARATION = re.compile(
 _LAYOUT = re.compile(r"\s+|,(?=\s*[)\]}])")
 _COMMENT = re.compile(r"^\s*(?://|#(?!\w)|--|/\*|\* |\*/).*$|\s// .*$", re.MULTILINE)
 
+PROSE = (".md", ".rst", ".txt", ".html")
+_WHOLLY_PARSED = re.compile(r"\.(?:pyw?|[cm]?[jt]sx?)$")  # their strings are the formatters' too
+# `--` starts a comment only before a space, or a dash: `--count;` is code.
+_STRING_OR_COMMENT = re.compile(
+    r'''(?P<string>""".*?"""|"(?:[^"\\\n]|\\.)*"|(?<!\w)'(?:[^'\\\n]|\\.)*'|`[^`\n]*`)'''
+    r"|^[ \t]*(?://|#(?!\w)|--(?![\w(*])|/\*|\* |\*/)[^\n]*|\s// [^\n]*",
+    re.MULTILINE | re.DOTALL,
+)
+
 
 class Fingerprint(NamedTuple):
     """One version of a file or of a definition."""
@@ -33,6 +44,8 @@ class Fingerprint(NamedTuple):
     body_hash: str
     first_line: int
     end_line: int
+    algorithm: int = 0  # the version of the language that took it; 0 without a grammar
+    exact: str = ""  # where `hash` is blind to the spaces in strings: a digest that is not
 
     @property
     def key(self) -> str:
@@ -48,22 +61,43 @@ def algorithm_of(path: str) -> int:
     return language.version if language else 0
 
 
-def file_hash(path: str, source: bytes) -> str:
-    text = source.decode(errors="surrogateescape").removeprefix("\ufeff")
-    if language_of(path):
-        # The definitions' own fingerprints see changes of indentation.
-        blocks = (d for d in definitions(path, source) if d.id.startswith(("function:", "class:")))
-        text = _COMMENT.sub("", text) + "".join(found.hash for found in blocks)
-    return _digest(text)
+def prints_in(path: str, source: bytes | None, kind: str) -> Sequence[Fingerprint]:
+    """The file's own if the kind is "file", and else those of its definitions."""
+    if source is None or not language_of(path):
+        return prints_without_grammar(path, source, kind)
+    if kind != "file":
+        return definitions(path, source)
+    text = _text(source)
+    if path.endswith(NOTEBOOK):
+        text = code_in(path, text)  # running it changes no code
+    # The definitions' own fingerprints see changes of indentation.
+    blocks = (d for d in definitions(path, source) if d.id.startswith(("function:", "class:")))
+    whole = _COMMENT.sub("", text) + "".join(found.hash for found in blocks)
+    exact = "" if _WHOLLY_PARSED.search(path) else _exact_digest(text)
+    algorithm = algorithm_of(path)
+    return [Fingerprint(file_id(path), path, path, _digest(whole), "", 1, 1, algorithm, exact)]
+
+
+def essence(text: str) -> str:
+    """A digest of source text that comments and layout do not change."""
+    return _digest(_COMMENT.sub("", text))
+
+
+def prints_without_grammar(path: str, source: bytes | None, kind: str) -> Sequence[Fingerprint]:
+    if source is None:
+        return ()
+    if kind == "file":
+        text = _text(source)
+        exact = "" if path.endswith(PROSE) else _exact_digest(text)
+        return [Fingerprint(file_id(path), path, path, _digest(text), "", 1, 1, exact=exact)]
+    return _by_indentation(path, source) if _is_code(path, source) else ()
 
 
 @lru_cache(maxsize=64)
 def definitions(path: str, source: bytes) -> tuple[Fingerprint, ...]:
-    if len(source) > LARGEST_FILE or b"\0" in source[:8000] or path.endswith(_PROSE_AND_DATA):
-        return ()
     language = language_of(path)
-    if language is None:
-        return _by_indentation(path, source.decode(errors="replace").splitlines())
+    if language is None or not _is_code(path, source):
+        return ()
     return tuple(
         Fingerprint(
             symbol_id(d.kind, path, d.key),
@@ -73,14 +107,26 @@ def definitions(path: str, source: bytes) -> tuple[Fingerprint, ...]:
             d.body_hash,
             d.first_line,
             d.end_line,
+            language.version,
         )
         for d in language.parse(path, source).definitions
     )
 
 
-def _by_indentation(path: str, lines: list[str]) -> tuple[Fingerprint, ...]:
+def _is_code(path: str, source: bytes) -> bool:
+    is_text = len(source) <= LARGEST_FILE and b"\0" not in source[:8000]
+    return is_text and not path.endswith(_PROSE_AND_DATA)
+
+
+def _text(source: bytes) -> str:
+    return source.decode(errors="surrogateescape").removeprefix("\ufeff")
+
+
+@lru_cache(maxsize=64)
+def _by_indentation(path: str, source: bytes) -> tuple[Fingerprint, ...]:
     """Where we have no grammar: a declaration, and the lines indented under it."""
     found: dict[str, Fingerprint] = {}
+    lines = source.decode(errors="replace").splitlines()
     for at, line in enumerate(lines):
         match = _DECLARATION.match(line) if len(line) < 300 else None
         if match is None:
@@ -90,10 +136,12 @@ def _by_indentation(path: str, lines: list[str]) -> tuple[Fingerprint, ...]:
             end += 1
         name = match["function"] or match["class"] or match["typed"]
         node_id = symbol_id("class" if match["class"] else "function", path, name)
-        text = _COMMENT.sub("", "\n".join(lines[at:end]))
+        text = "\n".join(lines[at:end])
         # Overloads are one definition.
-        earlier = found[node_id].hash if node_id in found else ""
-        found[node_id] = Fingerprint(node_id, name, name, _digest(earlier + text), "", at + 1, end)
+        earlier = found.get(node_id)
+        loose = _digest((earlier.hash if earlier else "") + _COMMENT.sub("", text))
+        exact = _exact_digest(f"{earlier.exact}\n{text}" if earlier else text)
+        found[node_id] = Fingerprint(node_id, name, name, loose, "", at + 1, end, exact=exact)
     return tuple(found.values())
 
 
@@ -103,9 +151,12 @@ def _is_inside(line: str, indent: int) -> bool:
     return not bare or depth > indent or (depth == indent and bare.startswith((")", "{", "}")))
 
 
-def essence(text: str) -> str:
-    """A digest of source text that comments and layout do not change."""
-    return _digest(_COMMENT.sub("", text))
+def _exact_digest(text: str) -> str:
+    def stand_in(found: re.Match[str]) -> str:
+        content = (found["string"] or "")[1:-1].replace("\r\n", "\n")
+        return content.encode(errors="surrogateescape").hex()
+
+    return _digest(_STRING_OR_COMMENT.sub(stand_in, text))
 
 
 def _digest(text: str) -> str:
