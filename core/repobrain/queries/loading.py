@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import posixpath
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 
-from repobrain.model.ids import SymbolId, file_id, path_of
+from repobrain.model.ids import SymbolId, file_id, path_of, symbol_id
 from repobrain.queries.calls import CallGraph
 from repobrain.queries.reader import Step
 from repobrain.queries.spelling import text_in
@@ -52,7 +54,10 @@ class Loading:
         """Those of a file or a class."""
         _, path, key = SymbolId.parse(node_id)
         tests = self._tests.get(path, ())
-        return [t for t in tests if SymbolId.parse(t).key.startswith(f"{key}.")] if key else tests
+        if not key:
+            return tests
+        inside = symbol_id("function", path, f"{key}.")
+        return list(takewhile(lambda t: t.startswith(inside), tests[bisect(tests, inside) :]))
 
     def tests_set_up_by(self, path: str) -> list[str]:
         """The whole suite for a module that its configuration names, such as its settings."""

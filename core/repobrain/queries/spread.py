@@ -42,7 +42,7 @@ class Spread:
 
     def __init__(self, calls: CallGraph, code: Iterable[str], loading: Loading) -> None:
         self._calls, self._loading = calls, loading
-        self._tests = calls.tests()
+        self._tests, self._test_helpers = calls.tests(), calls.test_helpers()
         self._steps: dict[str, Step | None] = {}  # each node's first step; None at the start
         self._origins: dict[str, str] = {}
         self._loaded: set[str] = set()
@@ -154,7 +154,7 @@ class Spread:
     def _runs_on_import(self, step: Step, place: _Place) -> bool:
         """Whether a file's own code is near enough to the change for its loading to go wrong."""
         doubt, length = place
-        if step.source in self._calls.test_helpers() and not self._loading.is_shared(step.source):
+        if step.source in self._test_helpers and not self._loading.is_shared(step.source):
             return doubt + doubt_of(step) <= MOST_DOUBT - _LOADING_DOUBT
         if step.type == "CALLS":
             return doubt + length < _MOST_LOADING_COST and doubt < _USUAL_DOUBT

@@ -19,8 +19,8 @@ from repobrain.queries.calls import CallGraph
 from repobrain.queries.spread import Spread
 
 _MOST_NEAR = 1000  # code that so many functions reach without an override is not one class's
-_DOUBT_MARGIN = 7
-_SHORT_LIST = 50  # tests, which cost too little to leave any out
+_DOUBT_MARGIN = 6
+_SHORT_LIST = 30  # tests, which cost too little to leave any out
 _DIRECT_BONUS = 12
 _MAKER_BONUS = 8
 _MAKER_STEPS = 3  # a test, its fixture, and that one's helper
