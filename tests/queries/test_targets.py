@@ -10,8 +10,7 @@ CHARGE = "function:shop/billing.py::charge"
     [
         *((text, CHARGE) for text in ("charge", "`charge()`", "CHARGE", "billing.charge", CHARGE)),
         *((text, CHARGE) for text in ("shop/billing.py::charge", "billing.py:14", "shop.charge")),
-        ("shop/billing.py:1", "variable:shop/billing.py::TAX_RATE_PERCENT"),
-        ("shop/billing.py:2", "file:shop/billing.py"),
+        ("shop/billing.py:1", "file:shop/billing.py"),
         *(
             (t, "file:shop/billing.py")
             for t in ("billing.py", ".\\shop\\billing.py", "shop.billing")

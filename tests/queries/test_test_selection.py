@@ -136,3 +136,13 @@ def test_calls_that_the_service_remembers_follow_every_edit(brain, ingest, repo)
     assert after({"middle.py": "\n" + middle}) == (LARGE_WALK + 2, [4])
     assert after({"test_direct.py": None}) == (LARGE_WALK + 1, [4])
     assert after({"middle.py": "def middle(): ...\n"}) == (0, [])
+
+
+def test_tests_that_are_left_out_for_their_doubt_are_counted(repo, query):
+    code = "class Till:\n    def ring(self): ...\nclass Shop:\n    def shut(self, x): x.ring()\n"
+    sure = "".join(f"def test_{n}(): Till().ring()\n" for n in range(31))
+    tests = f"from shop import Till\n{sure}def test_far(unknown): unknown.shut()\n"
+    repo.commit({"shop.py": code, "test_shop.py": tests})
+    found = query("impact", repo, target="Till.ring")
+    assert found["totals"]["tests"] == 31
+    assert any("1 more test " in spot for spot in found["blind_spots"])

@@ -25,6 +25,7 @@ from repobrain.queries.loading import Loading
 from repobrain.queries.reader import Reader, Step
 from repobrain.queries.spread import MOST_DOUBT_TOLD, Spread, doubt_of
 from repobrain.queries.test_selection import runner_ids, select_tests
+from repobrain.text.wording import counted
 
 _LEAST_SHARED_COMMITS = 3
 _LEAST_SHARE = 0.25
@@ -50,7 +51,10 @@ def impact(calls: CallGraph, parts: Sequence[Sequence[str]], depth: int, limit: 
     blind_spots, matches = fall_back(calls, loading, spread, parts, resolved)
     shares, commits = _shared_commits(reader, code)
     changed_with = {path: count / (commits + 1) for path, count in shares.items()}
-    inferred, first = select_tests(calls, code, spread, changed_with)
+    inferred, first, remote = select_tests(calls, code, spread, changed_with)
+    if remote:
+        others = counted(remote, "more test")
+        blind_spots.append(f"Not listed: {others} that only far more doubtful chains lead from.")
     selected, chain_of, observed = _observed(reader, code, inferred, spread.chain)
     shown = {
         "callers": {i: chains[i] for i in reader.cut(callers, limit)},

@@ -36,13 +36,15 @@ _MERE_MENTIONS = ("import", "type")
 class Selection(NamedTuple):
     tests: list[str]
     first: int  # how many of them stand out
+    remote: int  # how many others were left out for the doubt in their chains
 
 
 def select_tests(
     calls: CallGraph, code: Collection[str], spread: Spread, changed_with: Mapping[str, float]
 ) -> Selection:
     """`changed_with` holds, by path, the share of the code's commits that a file was in."""
-    excluded = _foreign_to_overrides(calls, code, spread) | _remote(spread)
+    foreign, remote = _foreign_to_overrides(calls, code, spread), _remote(spread)
+    excluded = foreign | remote
     selected = [test for test in spread.tests() if test not in excluded]
     origins = {test: spread.origin(test) for test in selected}
     shared = {test: _words(test) & _words(origins[test]) for test in selected}
@@ -62,7 +64,7 @@ def select_tests(
     ranks = {test: rank(test) for test in selected}
     selected.sort(key=ranks.__getitem__)
     leading = (ranks[t] <= ranks[selected[0]] + _FIRST_MARGIN for t in selected[:_MOST_FIRST])
-    return Selection(selected, sum(leading))
+    return Selection(selected, sum(leading), len(remote - foreign))
 
 
 def runner_ids(calls: CallGraph, test: Node) -> list[str]:
