@@ -3,7 +3,8 @@
 python -m benchmarks.peer                    on Django 5.2.7's source release
 python -m benchmarks.peer FOLDER FILE NAME…  on a copy of FOLDER: edit FILE, and ask about each NAME
 
-It needs npm. $REPOBRAIN names another command to time, such as a binary.
+It needs npm. $REPOBRAIN names another command to time, such as a binary, and $INGESTS says
+how many first ingests to take the median of.
 """
 
 import os
@@ -33,6 +34,7 @@ PEER_OFFLINE = {
 DJANGO_EDIT = "django/db/models/query.py"
 DJANGO_NAMES = ["get_object_or_404", "bulk_create", "get_callable", "force_str"]
 INGEST = ("ingest", ".", "--no-github")
+INGESTS = int(os.environ.get("INGESTS", 3))
 SETTLE_SECONDS = 15  # for work that either tool leaves running after its first ingest
 
 
@@ -98,7 +100,7 @@ def compare(scratch, source, edited, names):
         print("| Work | RepoBrain | Peer | Share |\n|---|---|---|---|")
         their_first = watched([peer, "init", "-y"], theirs, their_env)
         our_first = watched([*command, *INGEST], ours, brain.env(), brain.home)
-        turns = [(them_afresh(), us(*INGEST)) for _ in range(3)]
+        turns = [(them_afresh(), us(*INGEST)) for _ in range(INGESTS)]
         their_time, our_time = map(statistics.median, zip(*turns, strict=True))
         row("First ingest", our_time, their_time)
         row("Its peak memory", our_first.megabytes, their_first.megabytes, "MB")
