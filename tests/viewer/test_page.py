@@ -86,7 +86,7 @@ def test_an_answer_grows_the_graph_and_its_citations_fly(view, shop):
     page.keyboard.press("Enter")
     cited = page.locator('.citation[data-node="pr:12"]').first
     cited.focus()
-    expect(page.locator(".chip.done").first).to_contain_text("history")
+    expect(page.locator(".chip.done", has_text="history")).to_be_visible()
     canvas.wait("Math.abs(cy.getElementById('pr:12').renderedPosition().x - cy.width() / 2) < 1")
     assert page.locator("img[src=x]").count() == 0
     page.get_by_text("Cypher and rows").click()
