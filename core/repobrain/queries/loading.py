@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from bisect import bisect
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
@@ -33,6 +33,11 @@ _NAMES_SETUP = re.compile(
 _LOADED_WITH_SETTINGS = re.compile(r"(.+)/(?:models|admin|apps|models/__init__)\.py")
 
 
+def _starting_with(prefix: str, ordered: Sequence[str]) -> list[str]:
+    rest = ordered[bisect_left(ordered, prefix) :]
+    return list(takewhile(lambda text: text.startswith(prefix), rest))
+
+
 class Loading:
     def __init__(self, calls: CallGraph) -> None:
         self._calls = calls
@@ -56,8 +61,7 @@ class Loading:
         tests = self._tests.get(path, ())
         if not key:
             return tests
-        inside = symbol_id("function", path, f"{key}.")
-        return list(takewhile(lambda t: t.startswith(inside), tests[bisect(tests, inside) :]))
+        return _starting_with(symbol_id("function", path, f"{key}."), tests)
 
     def tests_set_up_by(self, path: str) -> list[str]:
         """The whole suite for a module that its configuration names, such as its settings."""
@@ -72,9 +76,9 @@ class Loading:
     def _unspoken_loaders(self, path: str) -> Iterator[str]:
         folder, _, name = path.rpartition("/")
         if name == _PACKAGE_FILE and folder:
-            yield from self._under(folder, self._paths, _PYTHON)
+            yield from (p for p in _starting_with(f"{folder}/", self._paths) if p.endswith(_PYTHON))
         if name in self._calls.reader.conventions_of(path).loaded_for_tests:
-            yield from self._under(folder, self._tests, (posixpath.splitext(name)[1],))
+            yield from self._test_files(folder, (posixpath.splitext(name)[1],))
         yield from self._set_up.get(path, ()) or self._configured_by(path)
         if part := _LOADED_WITH_SETTINGS.fullmatch(path):
             application = part[1].rpartition("/")[2]
@@ -85,7 +89,7 @@ class Loading:
         """The files of tests whose run this file configures."""
         folder, _, name = path.rpartition("/")
         kinds = (kind for names, kind in _TEST_CONFIGS.items() if names.fullmatch(name))
-        return [file for kind in kinds for file in self._under(folder, self._tests, kind)]
+        return [file for kind in kinds for file in self._test_files(folder, kind)]
 
     @cached_property
     def _set_up(self) -> dict[str, list[str]]:
@@ -117,10 +121,9 @@ class Loading:
     def _text(self, path: str) -> str:
         return text_in(self._calls.reader, path)
 
-    @staticmethod
-    def _under(folder: str, paths: Collection[str], extensions: tuple[str, ...]) -> list[str]:
+    def _test_files(self, folder: str, extensions: tuple[str, ...]) -> list[str]:
         prefix = f"{folder}/" if folder else ""
-        return [path for path in paths if path.startswith(prefix) and path.endswith(extensions)]
+        return [p for p in self._tests if p.startswith(prefix) and p.endswith(extensions)]
 
     @cached_property
     def _paths(self) -> list[str]:
