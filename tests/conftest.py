@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 from repobrain.graph.access import connected
 from repobrain.ingest import pipeline
 from repobrain.ingest.checkouts import Source
+from repobrain.llm.model_files import fetch_model
 from repobrain.model.ports import Silent
 from repobrain.system.settings import Settings
 from tests.support.brain import Brain
@@ -24,6 +25,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 PERSONAL = ("REPOBRAIN_", "GH_", "GITHUB_", "GIT_", "XDG_", "DBUS_", "CLAUDE", "CODEX_", "GEMINI_")
+PERSONAL += ("HF_HOME", "HF_HUB_CACHE", "HF_TOKEN")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -37,7 +39,24 @@ def scratch_environment(tmp_path_factory):
         patch.setenv("REPOBRAIN_HOME", str(home / "brain"))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+        patch.setenv("REPOBRAIN_EMBEDDINGS", "off")
         yield home
+
+
+@pytest.fixture(scope="session")
+def model_folder(tmp_path_factory, worker_id):
+    """The real embedding model, which is fetched once for all workers."""
+    base = tmp_path_factory.getbasetemp()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("REPOBRAIN_EMBEDDINGS")
+        patch.setenv("HF_HUB_CACHE", str((base if worker_id == "master" else base.parent) / "hub"))
+        return fetch_model()
+
+
+@pytest.fixture
+def meaning(model_folder, monkeypatch):
+    """Switches the embedding model on, for this process and the calls that it makes."""
+    monkeypatch.setenv("REPOBRAIN_EMBEDDINGS", str(model_folder))
 
 
 @pytest.fixture(scope="session")

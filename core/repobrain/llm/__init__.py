@@ -1,1 +1,1 @@
-"""The client of a hosted language model."""
+"""Language models: the client of a hosted one, and the local one that embeds."""
