@@ -28,11 +28,14 @@ EDGE_PROPERTIES: dict[str, tuple[str, ...]] = {
     "REFERENCES": (),
     "OPENED": (),
     "MENTIONS": ("how",),
+    "GOVERNS": ("how",),
+    "RECORDED_IN": (),
+    "SUPERSEDES": ("reason", "partly"),
 }
 SEARCHED_LABELS = tuple(KINDS[kind].label for kind in SEARCHED_KINDS)
 
 # Raised when a code graph must be built again. It is only a cache, so it needs no migration.
-CODE_FORMAT = 2
+CODE_FORMAT = 3
 # A person's `activity` is their commits as of `last_active`, each fading with this half-life.
 ACTIVITY_HALF_LIFE_DAYS = 120
 # A change to more functions or files than this says little about any one of them.

@@ -60,6 +60,11 @@ def issue_id(number: int) -> str:
     return f"issue:{number}"
 
 
+def decision_id(source: str) -> str:
+    """By a record's path or a commit's sha. A rule's id goes on with `#` and a hash."""
+    return f"decision:{source}"
+
+
 def kind_of(node_id: str) -> str:
     return node_id.partition(":")[0]
 

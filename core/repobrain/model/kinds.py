@@ -34,6 +34,7 @@ _PERSON = ("name", "login", "bot", "last_active")
 _COMMIT = ("sha", "subject", "body", "time", "size", "files")
 _PULL = ("number", "title", "body", "time", "size", "files")
 _ISSUE = ("number", "title", "body", "state", "time")
+_DECISION = ("title", "body", "path", "line", "sha", "state", "time")
 
 KINDS = {
     kind.name: kind
@@ -47,6 +48,7 @@ KINDS = {
         NodeKind("commit", "Commit", "Commit", "history", rows.CommitRow, _COMMIT),
         NodeKind("pr", "PR", "Pull request", "intent", rows.PullRow, _PULL),
         NodeKind("issue", "Issue", "Issue", "intent", rows.IssueRow, _ISSUE),
+        NodeKind("decision", "Decision", "Decision", "intent", rows.DecisionRow, _DECISION),
         NodeKind("person", "Person", "Person", "history", rows.PersonRow, _PERSON),
     )
 }

@@ -104,4 +104,21 @@ class PersonRow(NamedTuple):
     activity: float
 
 
-NodeRow = FileRow | SymbolRow | RouteRow | CommitRow | PullRow | IssueRow | PersonRow
+class DecisionRow(NamedTuple):
+    id: str
+    origin: str
+    title: str
+    body: str
+    status: str
+    state: str
+    reason: str
+    path: str | None
+    line: int | None
+    section: str
+    sha: str | None
+    author: str
+    time: int
+    scope: list[str]
+
+
+NodeRow = FileRow | SymbolRow | RouteRow | CommitRow | PullRow | IssueRow | PersonRow | DecisionRow

@@ -95,6 +95,8 @@ class Reader:
         """Take a node's stored properties, also of one that is not in the graph."""
         kind = kind_of(row["id"])
         shown = {name: row[name] for name in KINDS[kind].shown}
+        if kind == "decision":  # it stands in a file, or else in a commit
+            shown = {name: value for name, value in shown.items() if value is not None}
         node = cast(Node, {"id": row["id"], "kind": kind, **shown})  # a database row comes in
         if "time" in node:
             node["date"] = day(node["time"]) if node["time"] else None
@@ -132,7 +134,7 @@ class Reader:
             return f"{site}/blob/{self.meta.head or 'HEAD'}/{quote(node['path'])}{anchor}"
         if node["kind"] == "person":
             return f"{site.rsplit('/', 2)[0]}/{quote(node['login'])}" if node["login"] else None
-        page = {"commit": "commit", "pr": _pull_page(site), "issue": "issues"}[node["kind"]]
+        page = {"pr": _pull_page(site), "issue": "issues"}.get(node["kind"], "commit")
         return f"{site}/{page}/{node.get('number') or node['sha']}"
 
 
@@ -157,6 +159,10 @@ def _label(node: Node) -> str:
         case "route":
             return node["name"]
         case "commit":
+            return node["sha"][:8]
+        case "decision" if "path" in node:
+            return f"{node['path']}:{node['line']}" if "line" in node else node["path"]
+        case "decision":
             return node["sha"][:8]
         case _:
             return node.get("local") or node.get("path") or node["name"]

@@ -43,11 +43,15 @@ def is_cosmetic(subject: str) -> bool:
     return bool(_COSMETIC.search(" ".join(subject.split()[:5])))
 
 
+def split_sentences(paragraph: str) -> list[str]:
+    return _BREAK.split(paragraph)
+
+
 def sentences(text: str) -> list[str]:
     lines = _LINK.sub(r"\1", _NOT_PROSE.sub("", text[:_READ])).splitlines()
     kept = "\n".join("" if _NOT_A_SENTENCE.match(line) else line for line in lines)
     paragraphs = (" ".join(p.split()) for p in re.split(r"\n\s*\n|^\s*[-*] ", kept, flags=re.M))
-    found = (sentence for paragraph in paragraphs for sentence in _BREAK.split(paragraph))
+    found = (sentence for paragraph in paragraphs for sentence in split_sentences(paragraph))
     return [s for s in found if s.count(" ") >= 2 and not _CONTINUATION.match(s)]
 
 

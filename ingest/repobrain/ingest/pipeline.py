@@ -20,6 +20,7 @@ from repobrain.ingest import coverage, gaps, github, publish
 from repobrain.ingest.cache import Cache, UnusableCacheError
 from repobrain.ingest.checkouts import Source
 from repobrain.ingest.code_parts import file_part, links_part
+from repobrain.ingest.decisions.update import update_decisions
 from repobrain.ingest.history.update import History
 from repobrain.ingest.links import link_problems, resolve_links
 from repobrain.ingest.owners import update_owners
@@ -191,6 +192,7 @@ class _Run:
             found = github.mentions(issues, sources.files, sources.definitions()) if issues else []
             edges = {("MENTIONS", issue_id(n), node): (how,) for n, node, how in found}
             parts.put("mentions", Part({}, dict(edges)))
+        update_decisions(tree, cache, sources, parts, history.past_of, affected)
         return sources, history
 
     def _publish(self, parts: Parts, meta: Meta, previous: str | None) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import starmap
@@ -43,6 +43,7 @@ Packed = tuple[list[tuple[Any, ...]], str, bool]
 Facts = dict[str, dict[str, bytes | None]]
 # Only a review needs parameters, and it parses for itself.
 _FIELDS_OF = attrgetter(*(name for name in Definition.__dataclass_fields__ if name != "parameters"))
+_NAME = list(Definition.__dataclass_fields__).index("name")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,9 +58,10 @@ class Sources:
         definitions, doc, test = (may_hold_code(path) and self.outlines.get(path)) or unparsed
         return Outline(tuple(starmap(Definition, definitions)), doc, test)
 
-    def definitions(self) -> Iterator[tuple[str, Definition]]:
+    def definitions(self, named: Container[str] | None = None) -> Iterator[tuple[str, Definition]]:
         for path, (definitions, _, _) in self.outlines.items():
-            yield from ((path, Definition(*fields)) for fields in definitions)
+            wanted = (each for each in definitions if named is None or each[_NAME] in named)
+            yield from ((path, Definition(*fields)) for fields in wanted)
 
     @property
     def digest(self) -> str:

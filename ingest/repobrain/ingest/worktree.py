@@ -13,6 +13,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from repobrain.analysis.languages import LANGUAGES, may_hold_code
+from repobrain.ingest.decisions.documents import may_hold_decisions
 from repobrain.ingest.ignore import LISTED, IgnoreRules
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.version import VERSION
@@ -187,7 +188,7 @@ def _examine(
 
 @lru_cache(maxsize=100_000)
 def _is_read(path: str) -> bool:
-    if may_hold_code(path.lower()) or path in HISTORY_SETTINGS:
+    if may_hold_code(path.lower()) or path in HISTORY_SETTINGS or may_hold_decisions(path):
         return True
     return any(language.is_config(path) for language in LANGUAGES)
 

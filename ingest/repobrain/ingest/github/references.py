@@ -1,5 +1,5 @@
-"""The code that open issues speak of. A name counts only if it is written as code, and only
-if it fits one definition."""
+"""The code that open issues and decisions speak of. A name counts only if it is written as code,
+and only if it fits one definition."""
 
 from __future__ import annotations
 
@@ -61,15 +61,16 @@ def mentions(
     open_issues = [issue for issue in issues if issue.state == "open"]
     if not open_issues:
         return []
-    code = _Code(paths, definitions)
+    code = CodeIndex(paths, definitions)
     found: dict[tuple[int, str], str] = {}
     for issue in open_issues:
-        for node_id, how in _links(f"{issue.title}\n{issue.body}", code):
+        for node_id, how in code_named(f"{issue.title}\n{issue.body}", code):
             found.setdefault((issue.number, node_id), how)
     return sorted((number, node_id, how) for (number, node_id), how in found.items())
 
 
-def _links(text: str, code: _Code) -> Iterator[tuple[str, str]]:
+def code_named(text: str, code: CodeIndex) -> Iterator[tuple[str, str]]:
+    """The id of each file and definition that a text names, and how it does."""
     for pattern in (_PYTHON_FRAME, _PYTEST_FRAME, _JAVASCRIPT_FRAME):
         for frame in pattern.finditer(text):
             if path := code.file(frame["path"]):
@@ -97,7 +98,7 @@ def _links(text: str, code: _Code) -> Iterator[tuple[str, str]]:
                 yield symbol.id, "name"
 
 
-class _Code:
+class CodeIndex:
     def __init__(
         self, paths: Collection[str], definitions: Iterable[tuple[str, Definition]]
     ) -> None:

@@ -50,6 +50,11 @@ def read_log(root: Path, shas: Sequence[str]) -> list[tuple[Commit, list[BlobCha
     return list(_log(root, shas, RAW_DIFF, environment={}))
 
 
+def read_messages(root: Path, shas: Sequence[str]) -> list[Commit]:
+    """These commits, without their `files`."""
+    return [commit for commit, _ in _log(root, shas, ())] if shas else []
+
+
 def read_held_log(root: Path, shas: Sequence[str], *, is_partial: bool) -> list[Logged]:
     """These commits, each with as much of what it changed as the objects at hand tell."""
     with suppress(GitError):

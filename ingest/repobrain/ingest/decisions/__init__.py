@@ -1,0 +1,1 @@
+"""The decisions that a repository records: decision records, rule files and reverts."""

@@ -1,0 +1,39 @@
+"""A decision as a reader finds it, before it is linked to code."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from repobrain.model.history import Commit
+
+
+class Replacement(NamedTuple):
+    new: str  # decisions' ids
+    old: str
+    reason: str
+    partly: bool = False
+
+
+class Found(NamedTuple):
+    id: str
+    origin: str  # see `ShownDecision`
+    title: str
+    text: str
+    path: str = ""
+    line: int = 0
+    section: str = ""
+    state: str = ""
+    superseded: bool = False  # by its own word; a `Replacement` can say so too
+    reason: str = ""
+    author: str = ""
+    time: int = 0
+    sha: str = ""  # the commit that recorded it
+    scope: tuple[str, ...] = ()  # patterns, in git's syntax, of the paths that it governs
+    markup: str = ""  # the text in which to look for names of code
+
+    def written_in(self, commit: Commit | None) -> Found:
+        if commit is None:
+            return self
+        return self._replace(
+            author=self.author or commit.author.name, time=self.time or commit.time, sha=commit.sha
+        )

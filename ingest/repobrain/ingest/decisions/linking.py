@@ -1,0 +1,99 @@
+"""The code that decisions name, and their part of the graph."""
+
+from __future__ import annotations
+
+import hashlib
+import posixpath
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from repobrain.ingest.decisions.documents import linked_path, may_hold_decisions
+from repobrain.ingest.decisions.found import Found, Replacement
+from repobrain.ingest.github.references import CodeIndex, code_named
+from repobrain.ingest.parts import Part, new_part
+from repobrain.ingest.sources import Sources
+from repobrain.model.code import Definition
+from repobrain.model.ids import commit_id, file_id, path_of
+from repobrain.model.rows import DecisionRow
+
+_WORD = re.compile(r"[A-Za-z_$][\w$]*")
+_LINKED = re.compile(r"\]\((?!\w+:)([^()\s]+)\)")
+_FOLDER = re.compile(r"(?<![\w./:@-])(?:\./)?([\w.-]+(?:/[\w.-]+)+|[\w.-]+(?=/))")
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    """All that the links depend on, so that an edit elsewhere costs nothing."""
+
+    words: frozenset[str] = frozenset()  # of the decisions
+    definitions: dict[str, list[Definition]] = field(default_factory=dict)  # with such a name
+    paths: bytes = b""  # a hash of the checkout's
+
+
+def update_named(known: Named, found: Iterable[Found], sources: Sources) -> Named:
+    words = frozenset(_WORD.findall(" ".join(decision.markup for decision in found)))
+    if not words:
+        return Named()
+    if words == known.words:
+        kept = {p: each for p, each in known.definitions.items() if p not in sources.changed}
+        present = sorted(sources.changed & sources.files.keys())
+        unread: Iterable[tuple[str, Definition]] = (
+            (path, d) for path in present for d in sources.outline(path).definitions
+        )
+    else:
+        kept, unread = {}, sources.definitions(named=words)
+    for path, definition in unread:
+        if definition.name in words:
+            kept.setdefault(path, []).append(replace(definition, doc="", words=""))
+    return Named(words, kept, hashlib.sha256("\0".join(sorted(sources.files)).encode()).digest())
+
+
+def decisions_part(
+    found: Sequence[Found], replaced: Sequence[Replacement], named: Named, paths: Collection[str]
+) -> Part:
+    part = new_part()
+    definitions = sorted(named.definitions.items())
+    code = CodeIndex(paths, ((path, d) for path, each in definitions for d in each))
+    folders = _folders(paths) if named.words else set()
+    retired = {each.old for each in replaced if not each.partly}
+    for d in found:
+        linked = [linked_path(d.path, address) for address in _LINKED.findall(d.markup)]
+        about = {file_id(path): "path" for path in linked if path in paths}
+        about |= dict(code_named(d.markup, code))
+        for node_id, how in about.items():
+            if not may_hold_decisions(path_of(node_id)):  # pointing at a document binds no code
+                part.edges["GOVERNS", d.id, node_id] = (how,)
+        spelt = {*linked, *(name.rstrip(".") for name in _FOLDER.findall(d.markup))}
+        scope = {*d.scope, *(f"/{folder}/" for folder in spelt & folders)}
+        if d.sha:
+            part.edges["RECORDED_IN", d.id, commit_id(d.sha)] = ()
+        part.add_node(
+            DecisionRow(
+                id=d.id,
+                origin=d.origin,
+                title=d.title,
+                body=d.text,
+                status="superseded" if d.superseded or d.id in retired else "active",
+                state=d.state,
+                reason=d.reason,
+                path=d.path or None,
+                line=d.line or None,
+                section=d.section,
+                sha=d.sha or None,
+                author=d.author,
+                time=d.time,
+                scope=sorted(scope),
+            )
+        )
+    for new, old, reason, partly in replaced:
+        part.edges["SUPERSEDES", new, old] = (reason, partly)
+    return part
+
+
+def _folders(paths: Iterable[str]) -> set[str]:
+    folders: set[str] = set()
+    for path in paths:
+        while (path := posixpath.dirname(path)) and path not in folders:
+            folders.add(path)
+    return folders
