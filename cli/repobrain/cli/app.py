@@ -16,6 +16,7 @@ MODULES = {
     "ingest": ("ingest",),
     "ask": ("ask",),
     "questions": ("impact", "history", "experts", "critical", "connect", "search", "cypher"),
+    "overview": ("overview",),
     "review": ("review",),
     "view": ("view",),
     "memory": ("remember", "recall", "memory"),

@@ -12,6 +12,7 @@ from repobrain.model.results.memory import (
     Revised,
     ShownMemory,
 )
+from repobrain.model.results.overview import Overview
 from repobrain.model.results.questions import (
     Connection,
     Critical,
@@ -39,6 +40,7 @@ McpResult = (
     | Search
     | Rows
     | Source
+    | Overview
     | Recalled
     | Remembered
     | Revised

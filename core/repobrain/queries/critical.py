@@ -1,10 +1,11 @@
-"""The functions that the rest of the code leans on, and who knows them."""
+"""A project's engine: the functions that much leads to, and that drive much themselves."""
 
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Mapping
 
-from repobrain.graph.connection import Graph
+from repobrain.graph.connection import Graph, Row
 from repobrain.graph.schema import is_sweeping
 from repobrain.model.ids import path_of
 from repobrain.model.results.questions import Author, CentralFunction, Critical
@@ -12,6 +13,7 @@ from repobrain.queries.blindness import unread_languages
 from repobrain.queries.calls import CallGraph
 from repobrain.queries.experts import as_author
 from repobrain.queries.reader import Reader, Step
+from repobrain.queries.structure.tree import Tree
 
 # A recursive function passes rank back to itself; the factor takes that share out again.
 _PAGE_RANK = (
@@ -21,18 +23,22 @@ _PAGE_RANK = (
     "WITH node, score, size(ids) AS count, [id IN ids WHERE id <> node.id] AS others "
     "WHERE size(others) > 0 "
     "RETURN node.id AS id, node.name AS name, size(others) AS callers, "
+    "node.end_line - node.line + 1 AS lines, indegree(node, 'MODIFIED') AS changes, "
     "list.sort(others)[0] AS caller, CASE WHEN count = size(others) THEN score "
-    "ELSE score * (1 - 0.85 / outdegree(node, 'CALLS')) END AS score ORDER BY score DESC, id"
+    "ELSE score * (1 - 0.85 / outdegree(node, 'CALLS')) END AS rank"
 )
+_CALLEES = "MATCH (a:NonTest)-[:CALLS]->(b:NonTest) RETURN a.id AS id, collect(b.id) AS callees"
+_REACH_DEPTH = 3
+# Beyond these, a function is a table of others, or is long for its documentation.
+_WIDEST_REACH = 50
+_MOST_LINES = 60
+_CONSTRUCTOR_WEIGHT = 0.4
+_ASIDE_WEIGHT = 0.01  # of examples, scripts and bundled libraries
 
 
 def critical(reader: Reader, limit: int) -> Critical:
-    """The functions by PageRank. A silo is one that at most one active person has changed."""
-    ranking = [
-        row
-        for row in reader.read(_PAGE_RANK)
-        if row["name"] not in reader.conventions_of(path_of(row["id"])).incidental
-    ]
+    """The functions, most central first. A silo is one that at most one active person changed."""
+    ranking = ranked_functions(reader)
     shown = {row["id"]: row for row in reader.cut(ranking, limit)}
     people = _people_behind(reader, list(shown))
     functions: list[CentralFunction] = []
@@ -57,6 +63,39 @@ def critical(reader: Reader, limit: int) -> Critical:
         "paths": reader.paths(chains),
         "blind_spots": unread_languages(CallGraph(reader)),
     }
+
+
+def ranked_functions(reader: Reader) -> list[Row]:
+    """The called functions outside the tests, by `score`. The scores add up to one.
+
+    PageRank alone puts accessors first, as all calls end in them. So it is multiplied by how many
+    functions each one runs, and less so by its length and by how often it has been changed.
+    """
+    callees = {row["id"]: row["callees"] for row in reader.read(_CALLEES)}
+    own, ranking = Tree(reader).code, []
+    for row in reader.read(_PAGE_RANK):
+        conventions = reader.conventions_of(path_of(row["id"]))
+        if row["name"] in conventions.incidental:
+            continue
+        substance = min(row["lines"], _MOST_LINES) ** 0.5 * (1 + row["changes"]) ** 0.25
+        weight = _CONSTRUCTOR_WEIGHT if row["name"] in conventions.constructors else 1
+        weight *= 1 if path_of(row["id"]) in own else _ASIDE_WEIGHT
+        score = row["rank"] * _reach(row["id"], callees) * substance * weight
+        ranking.append({**row, "score": score})
+    total = sum(row["score"] for row in ranking) or 1
+    shares = [{**row, "score": row["score"] / total} for row in ranking]
+    return sorted(shares, key=lambda row: (-round(row["score"], 9), row["id"]))
+
+
+def _reach(function: str, callees: Mapping[str, list[str]]) -> int:
+    """How many functions run within a few calls of this one, itself included."""
+    seen, level = {function}, {function}
+    for _ in range(_REACH_DEPTH):
+        level = {callee for caller in level for callee in callees.get(caller, ())} - seen
+        seen |= level
+        if len(seen) >= _WIDEST_REACH:
+            return _WIDEST_REACH
+    return len(seen)
 
 
 def _people_behind(reader: Reader, functions: list[str]) -> dict[str, list[Author]]:

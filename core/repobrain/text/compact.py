@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from repobrain.model.results.common import Chain, Node
+from repobrain.model.results.lookups import Lookup
 from repobrain.model.results.memory import ShownMemory
-from repobrain.model.results.questions import Caller, CentralFunction, Entry, Expert, Lookup
+from repobrain.model.results.overview import Overview, Part
+from repobrain.model.results.questions import Caller, CentralFunction, Entry, Expert
 from repobrain.text.prose import gist
 from repobrain.text.wording import shortened
 
@@ -72,6 +74,13 @@ def _lines(result: Lookup) -> Iterator[str]:
         yield from section("areas", areas, lambda a: f"{a['path']}: {a['commits']} commits")
     elif "functions" in result:
         yield from section("functions", result["functions"], _critical)
+    elif "parts" in result:
+        yield from _about(result)
+        yield from section("parts", result["parts"], _part)
+        entries = result["entry_points"]
+        yield from section("entry_points", entries, lambda e: f"{_node(e)}: {e['how']}")
+        yield from section("routes", result["routes"], _node)
+        yield from (f"{s['role']}: {', '.join(s['folders'][:3])}" for s in result["supporting"])
     elif "introduced" in result:
         yield from section("hits", result["hits"], _summary)
     elif "hits" in result:
@@ -153,6 +162,26 @@ def _critical(function: CentralFunction) -> str:
     active = ", ".join(author["name"] for author in function["authors"] if author["active"])
     silo = " [knowledge silo]" if function["silo"] else ""
     return f"{_node(function)}: {function['callers']} callers; active: {active or 'nobody'}{silo}"
+
+
+def _about(result: Overview) -> Iterator[str]:
+    about = result["about"]
+    said = f": {quoted(about['text'])} ({about['path']})" if about else ""
+    yield f"{quoted(result['title'])} [{', '.join(result['languages'])}]{said}"
+    for package in result["packages"]:
+        if package["purpose"]:
+            yield f"package {package['path']}/: {quoted(package['purpose']['text'])}"
+
+
+def _part(part: Part) -> str:
+    facts = {
+        "holds": [node["label"] for node in part["names"]],
+        "needs": [each["path"] for each in part["depends_on"][:_CHAIN_SHOWN]],
+        "ask": [person["name"] for person in part["experts"] if person["active"]],
+    }
+    said = [quoted(part["purpose"]["text"])] if part["purpose"] else []
+    said += [f"{key} {', '.join(names)}" for key, names in facts.items() if names]
+    return f"{part['label']} {'; '.join(said)}"
 
 
 def _memory(memory: ShownMemory) -> str:

@@ -10,7 +10,10 @@ from repobrain.graph.context import Context
 from repobrain.model.errors import UsageError
 from repobrain.model.kinds import SEARCHED_KINDS
 from repobrain.model.results import questions as results
+from repobrain.model.results.lookups import Lookup
+from repobrain.model.results.overview import OVERVIEW, OVERVIEW_LIMIT, Overview
 from repobrain.model.results.questions import DEPTH, LIMITS
+from repobrain.queries import overview as layout
 from repobrain.queries import questions
 from repobrain.queries import source as source_text
 from repobrain.tools.tool import Input, Limit, Tool, tool
@@ -75,8 +78,20 @@ class CriticalInput(Input):
 
 @tool(results.CRITICAL, mcp=True, model=())
 def critical(context: Context, arguments: CriticalInput) -> results.Critical:
-    """The most central functions by PageRank, and which of them few active people know."""
+    """The functions at the heart of the project, and which of them few active people know."""
     return questions.critical(context, arguments.limit)
+
+
+class OverviewInput(Input):
+    folder: str = ""
+    limit: Limit = OVERVIEW_LIMIT
+
+
+@tool(OVERVIEW, mcp=True, model=("folder",), model_limit=10)
+def overview(context: Context, arguments: OverviewInput) -> Overview:
+    """What the project or a folder is: its parts, what each is for, needs and who knows it, with
+    the entry points and routes."""
+    return layout.overview(context, arguments.folder, arguments.limit)
 
 
 class ConnectInput(Input):
@@ -139,11 +154,12 @@ def occurrences(context: Context, arguments: OccurrencesInput) -> results.Occurr
     return source_text.occurrences(context, arguments.word, arguments.limit, dated=arguments.dated)
 
 
-TOOLS: tuple[Tool[results.Lookup], ...] = (
+TOOLS: tuple[Tool[Lookup], ...] = (
     impact,
     history,
     experts,
     critical,
+    overview,
     connect,
     search,
     cypher,

@@ -23,7 +23,7 @@ def critical(terminal: Terminal, result: Critical) -> None:
     if not result["functions"]:
         terminal.line("No function outside the tests calls another.")
         return
-    terminal.line(bold("Most central functions"), dim(" by PageRank over calls outside the tests"))
+    terminal.line(bold("Most central functions"), dim(" by what leads to them, and what they run"))
     terminal.table(
         [name(f), place(f), counted(f["callers"], "caller"), _who_knows(f)]
         for f in result["functions"]

@@ -11,10 +11,8 @@ from repobrain.model.errors import RepoBrainError
 from repobrain.model.results.ask import ToolStep
 from repobrain.model.results.common import BriefNode, Chain, ToolName
 from repobrain.model.results.events import ToolResultEvent
+from repobrain.model.results.lookups import Lookup
 from repobrain.model.results.memory import ShownMemory
-from repobrain.model.results.questions import (
-    Lookup,
-)
 from repobrain.queries.targets import Target
 
 LookupT = TypeVar("LookupT", bound=Lookup)
@@ -119,6 +117,10 @@ def _nodes_in(result: Lookup) -> Iterator[BriefNode | None]:
         yield from result.get("areas", ())
     elif "functions" in result:
         yield from (node for each in result["functions"] for node in (each, *each["authors"]))
+    elif "parts" in result:
+        for part in result["parts"]:
+            yield from (part, *part["names"], *part["experts"])
+        yield from (*result["entry_points"], *result["routes"])
     elif "start" in result:
         yield from (result["start"], result["end"])
     elif "calls_out" in result:

@@ -12,8 +12,9 @@ from repobrain.graph.context import Context
 from repobrain.llm.endpoint import RequestTooLargeError, ToolsRequiredError
 from repobrain.model.errors import EngineError, ModelError, RepoBrainError
 from repobrain.model.ports import ChatModel, Json, Reply, ToolCall
+from repobrain.model.results.lookups import Lookup
 from repobrain.model.results.memory import RECALL, REMEMBER, Remembered
-from repobrain.model.results.questions import IMPACT, Lookup
+from repobrain.model.results.questions import IMPACT
 from repobrain.text.compact import compact
 
 MOST_ROUNDS = 6

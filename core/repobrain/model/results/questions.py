@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import NotRequired, TypedDict, final
 
 from repobrain.model.results.common import BriefNode, Chain, Node, Result, ToolName
-from repobrain.model.results.memory import Listed, Recalled, ShownMemory
+from repobrain.model.results.memory import ShownMemory
 
 
 class Answer(Result, total=False):
@@ -242,21 +242,6 @@ class Occurrences(Answer):
     hits: list[Occurrence]
     introduced: Node | None
 
-
-# What a model can be shown. mypy tells members apart by their keys only in a flat union.
-Lookup = (
-    Impact
-    | History
-    | Experts
-    | Critical
-    | Connection
-    | Search
-    | Rows
-    | Source
-    | Occurrences
-    | Recalled
-    | Listed
-)
 
 IMPACT = ToolName[Impact]("impact")
 HISTORY = ToolName[History]("history")

@@ -1,0 +1,71 @@
+"""What `overview` returns."""
+
+from __future__ import annotations
+
+from typing import Literal, TypedDict, final
+
+from repobrain.model.results.common import BriefNode, Node, ToolName
+from repobrain.model.results.questions import Answer, Expert
+
+Role = Literal["code", "tests", "docs", "examples", "tooling", "vendored"]
+
+
+class Quote(TypedDict):
+    """The project's own words, and the file that they stand in."""
+
+    text: str
+    path: str
+
+
+class Dependency(TypedDict):
+    path: str  # of the other part
+    files: int  # how many files of the part that depends need the other
+
+
+class Part(Node):
+    """A folder or a file. Together, the parts hold all of the code."""
+
+    package: str  # the folder of the nearest manifest, "." at the root
+    lines: int
+    purpose: Quote | None
+    names: list[BriefNode]  # the definitions that other code uses most
+    depends_on: list[Dependency]
+    used_by: list[Dependency]
+    routes: int
+    experts: list[Expert]
+
+
+class Package(TypedDict):
+    """A folder with a manifest of its own."""
+
+    path: str
+    purpose: Quote | None
+
+
+class Supporting(TypedDict):
+    """The folders that hold one kind of thing beside the code, the largest first."""
+
+    role: Role
+    folders: list[str]
+    files: int
+
+
+class EntryPoint(Node):
+    how: str  # such as "the command `flask`, by pyproject.toml"
+
+
+@final
+class Overview(Answer):
+    folder: str  # "." for the whole project
+    title: str
+    about: Quote | None
+    languages: dict[str, int]  # files of code, the commonest language first
+    packages: list[Package]
+    parts: list[Part]  # the weightiest first
+    supporting: list[Supporting]
+    entry_points: list[EntryPoint]
+    routes: list[Node]
+
+
+OVERVIEW = ToolName[Overview]("overview")
+OVERVIEW_LIMIT = 16
