@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from repobrain.analysis.file_roles import is_program, is_unread
@@ -173,10 +174,10 @@ def _matches(
     others = words([part[0] for part in parts if kind_of(part[0]) != "file"])
     meant = {word: i for word, i in others.items() if _DISTINCTIVE.search(word)}
     meant |= aliases | everywhere
-    paths = sorted(map(path_of, calls.files())) if meant else []
+    read, unread = _by_grammar(calls.files()) if meant else ([], [])
     found = [
-        *spelled_in(calls.reader, filter(language_of, paths), everywhere),
-        *spelled_in(calls.reader, filter(is_unread, paths), meant),
+        *spelled_in(calls.reader, read, everywhere),
+        *spelled_in(calls.reader, unread, meant),
     ]
     first: dict[tuple[str, str], Spelled] = {}
     for match in found:
@@ -193,6 +194,13 @@ def _matches(
         or _DISTINCTIVE.search(word)
         or file_id(path_of(owner)) == file_id(path_of(meant[word]))
     ]
+
+
+@lru_cache(maxsize=4)
+def _by_grammar(files: frozenset[str]) -> tuple[list[str], list[str]]:
+    """The paths that a grammar reads, and those that `is_unread`."""
+    paths = sorted(map(path_of, files))
+    return list(filter(language_of, paths)), list(filter(is_unread, paths))
 
 
 def _some(ids: Sequence[str]) -> str:

@@ -35,8 +35,15 @@ _ALL_EDGES = (
     "MATCH (m)-[e:{type}]->(n) RETURN e.how AS how, toJSON(collect(ID(m))) AS sources, "
     "toJSON(collect(ID(n))) AS targets, toJSON(collect(e.line)) AS lines"
 )
+_IS_TEST = "n.test_id <> ''"
+_IS_HELPER = "n.test AND coalesce(n.test_id, '') = ''"
+_ROLES = (
+    f"RETURN n.id AS id, {_IS_TEST} AS is_test, {_IS_HELPER} AS is_helper, "
+    "'File' IN labels(n) AS is_file"
+)
 _LAST_UPDATE = (
-    "MATCH (m:Meta {generation: $generation}) RETURN m.follows AS follows, m.relinked AS relinked"
+    "MATCH (m:Meta {generation: $generation}) "
+    "RETURN m.follows AS follows, m.relinked AS relinked, m.rewritten AS rewritten"
 )
 
 
@@ -85,7 +92,7 @@ class CallGraph:
             self._carry_over(earlier)
 
     def _carry_over(self, earlier: Mapping[str, _Cache]) -> None:
-        """After a small update, read again only the edges that it changed."""
+        """After a small update, read again only the edges and the nodes that it changed."""
         known = self._cache
         for row in self.reader.read(_LAST_UPDATE, generation=self.reader.meta.generation):
             before = earlier.get(row["follows"], _Cache())
@@ -94,6 +101,25 @@ class CallGraph:
                     relinked = self._edges(row["relinked"], {}, now.types, inward=True)
                     now.steps = {**was.steps, **relinked}
                     now.is_whole = now.is_sound = True
+            if before.calls.is_sound and row["rewritten"] is not None:
+                self._carry_nodes(before, row["rewritten"])
+
+    def _carry_nodes(self, before: _Cache, rewritten: list[str]) -> None:
+        known = self._cache
+        rows = self.reader.around(rewritten, _ROLES)
+
+        def renewed(ids: frozenset[str] | None, role: str) -> frozenset[str] | None:
+            now = {row["id"] for row in rows if row[role]}
+            if ids is None or ids.intersection(rewritten) == now:
+                return ids  # the same object, under which callers cache what they derive
+            return ids.difference(rewritten) | now
+
+        known.tests = renewed(before.tests, "is_test")
+        known.test_helpers = renewed(before.test_helpers, "is_helper")
+        known.files = renewed(before.files, "is_file")
+        known.classes = dict(before.classes)
+        for node_id in rewritten:
+            known.classes.pop(node_id, None)
 
     def into(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
         """The calls of each of these. A source is a function, or a file for module-level code."""
@@ -120,15 +146,15 @@ class CallGraph:
     def tests(self) -> frozenset[str]:
         """The id of every test."""
         if self._cache.tests is None:
-            self._cache.tests = self._ids(_TEST_LABELS, "n.test_id <> ''")
+            self._cache.tests = self._ids(_TEST_LABELS, _IS_TEST)
         return self._cache.tests
 
     def test_helpers(self) -> frozenset[str]:
         """The ids of the test code that is no test itself, files included."""
         if self._cache.test_helpers is None:
-            condition = "n.test AND coalesce(n.test_id, '') = ''"
-            self._cache.test_helpers = self._ids((*SYMBOL_LABELS, "File"), condition)
-        return self._cache.test_helpers | self.reader.other_test_code
+            self._cache.test_helpers = self._ids((*SYMBOL_LABELS, "File"), _IS_HELPER)
+        others = self.reader.other_test_code
+        return self._cache.test_helpers | others if others else self._cache.test_helpers
 
     def classes_of(self, ids: Iterable[str]) -> dict[str, str]:
         """The class of each of these that is a member of one."""

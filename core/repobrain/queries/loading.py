@@ -7,8 +7,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
-from itertools import takewhile
+from functools import cached_property, lru_cache
 
 from repobrain.model.ids import SymbolId, file_id, path_of, symbol_id
 from repobrain.queries.calls import CallGraph
@@ -24,6 +23,7 @@ _TEST_CONFIGS = {
     re.compile(r"(manage|run_?tests|conftest)\.py"): _PYTHON,
     re.compile(r"(jest|vitest?|playwright)[\w.-]*\.(config\.\w+|json)|package\.json"): _SCRIPTS,
 }
+_ANY_TEST_CONFIG = re.compile("|".join(names.pattern for names in _TEST_CONFIGS))
 # Where one of them names modules that are loaded before every test.
 _NAMES_SETUP = re.compile(
     r"(?:SETTINGS_MODULE|--ds|--settings|pytest_plugins|setupFiles\w*|globalSetup)"
@@ -33,14 +33,15 @@ _NAMES_SETUP = re.compile(
 _LOADED_WITH_SETTINGS = re.compile(r"(.+)/(?:models|admin|apps|models/__init__)\.py")
 
 
-def _starting_with(prefix: str, ordered: Sequence[str]) -> list[str]:
-    rest = ordered[bisect_left(ordered, prefix) :]
-    return list(takewhile(lambda text: text.startswith(prefix), rest))
+def _starting_with(prefix: str, ordered: Sequence[str]) -> Sequence[str]:
+    return ordered[bisect_left(ordered, prefix) : bisect_left(ordered, f"{prefix}\U0010ffff")]
 
 
 class Loading:
     def __init__(self, calls: CallGraph) -> None:
         self._calls = calls
+        self._paths, self._configs = _sorted_paths(calls.files())
+        self._tests = _by_path(calls.tests())
 
     def loaders(self, files: Collection[str]) -> list[Step]:
         """The steps into these files from the files that load them."""
@@ -88,6 +89,8 @@ class Loading:
     def _configured_by(self, path: str) -> list[str]:
         """The files of tests whose run this file configures."""
         folder, _, name = path.rpartition("/")
+        if not _ANY_TEST_CONFIG.fullmatch(name):
+            return []
         kinds = (kind for names, kind in _TEST_CONFIGS.items() if names.fullmatch(name))
         return [file for kind in kinds for file in self._test_files(folder, kind)]
 
@@ -95,7 +98,7 @@ class Loading:
     def _set_up(self) -> dict[str, list[str]]:
         """For each module that a test configuration names, the files of tests that it serves."""
         found: dict[str, list[str]] = {}
-        for config in self._paths:
+        for config in self._configs:
             if not (tests := self._configured_by(config)):
                 continue
             for names in _NAMES_SETUP.findall(self._text(config)):
@@ -114,7 +117,7 @@ class Loading:
         relative, dotted = posixpath.normpath(posixpath.join(folder, name)), name.replace(".", "/")
         exact = {relative, *(relative + extension for extension in (*_PYTHON, *_SCRIPTS))}
         endings = (f"/{dotted}.py", f"/{dotted}/{_PACKAGE_FILE}")
-        return [path for path in self._paths if path in exact] or [
+        return sorted(path for path in exact if file_id(path) in self._calls.files()) or [
             path for path in self._paths if f"/{path}".endswith(endings)
         ]
 
@@ -125,14 +128,17 @@ class Loading:
         prefix = f"{folder}/" if folder else ""
         return [p for p in self._tests if p.startswith(prefix) and p.endswith(extensions)]
 
-    @cached_property
-    def _paths(self) -> list[str]:
-        return sorted(map(path_of, self._calls.files()))
 
-    @cached_property
-    def _tests(self) -> dict[str, list[str]]:
-        """By path."""
-        found = defaultdict(list)
-        for test in sorted(self._calls.tests()):
-            found[path_of(test)].append(test)
-        return dict(found)
+@lru_cache(maxsize=4)
+def _sorted_paths(files: frozenset[str]) -> tuple[list[str], list[str]]:
+    """All of them, and those that may configure a test run."""
+    paths = sorted(map(path_of, files))
+    return paths, [path for path in paths if _ANY_TEST_CONFIG.fullmatch(path.rpartition("/")[2])]
+
+
+@lru_cache(maxsize=4)
+def _by_path(tests: frozenset[str]) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for test in sorted(tests):
+        found[path_of(test)].append(test)
+    return dict(found)

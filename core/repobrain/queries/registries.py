@@ -13,20 +13,38 @@ from repobrain.queries.spelling import spelled_in, text_in
 _ENTRY = re.compile(r"""["'](\w{3,})["']\s*:\s*[\[(]?["'][\w.:]+["']""")
 
 
-def by_key(calls: CallGraph, uses: Sequence[Step]) -> Sequence[Step]:
-    """The uses, with the readers of an entry in the place of its whole table."""
-    if not any(step.how == "string" for step in uses):
-        return uses
-    return [each for step in uses for each in _readers(calls, step) or [step]]
+class Registries:
+    """For one answer, in which each table's text is read once."""
+
+    def __init__(self, calls: CallGraph) -> None:
+        self._calls = calls
+        self._tables: dict[str, list[str]] = {}
+
+    def by_key(self, uses: Sequence[Step]) -> Sequence[Step]:
+        """The uses, with the readers of an entry in the place of its whole table."""
+        if not any(step.how == "string" for step in uses):
+            return uses
+        return [each for step in uses for each in self._readers(step) or [step]]
+
+    def _lines(self, table: str) -> list[str]:
+        """None at all of a variable that has no entry, as a list of names has not."""
+        if table not in self._tables:
+            reader = self._calls.reader
+            node, text = reader.node(table), text_in(reader, path_of(table))
+            lines = text.split("\n")[node["line"] - 1 : node["end_line"]]
+            self._tables[table] = lines if any(map(_ENTRY.search, lines)) else []
+        return self._tables[table]
+
+    def _readers(self, step: Step) -> list[Step]:
+        is_table = step.how == "string" and kind_of(step.source) == "variable"
+        lines = self._lines(step.source) if is_table else []
+        return _readers(self._calls, step, lines) if lines else []
 
 
-def _readers(calls: CallGraph, step: Step) -> list[Step]:
+def _readers(calls: CallGraph, step: Step, lines: Sequence[str]) -> list[Step]:
     """Empty unless every key of the entry is named by the table's file or its importers."""
-    if step.how != "string" or kind_of(step.source) != "variable":
-        return []
-    file, (table,) = file_id(path := path_of(step.source)), calls.reader.nodes([step.source])
+    file = file_id(path := path_of(step.source))
     name = calls.reader.node(step.target)["name"]
-    lines = text_in(calls.reader, path).split("\n")[table["line"] - 1 : table["end_line"]]
     entries = [_ENTRY.findall(line) for line in lines if re.search(rf"\b{re.escape(name)}\b", line)]
     if not entries or not all(entries):
         return []

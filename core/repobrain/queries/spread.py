@@ -6,14 +6,16 @@ Each guessed edge adds doubt to a chain, and a chain ends where it has gathered 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
+from repobrain.model.code import Conventions
 from repobrain.model.ids import SymbolId, file_id, kind_of, path_of
 from repobrain.model.kinds import CALLABLE_KINDS
 from repobrain.queries.calls import CallGraph
 from repobrain.queries.loading import Loading
 from repobrain.queries.reader import Step
-from repobrain.queries.registries import by_key
+from repobrain.queries.registries import Registries
 
 # Longer runs of guesses seldom happen, and in a large project they lead from any test to any code.
 MOST_DOUBT = 13
@@ -37,11 +39,31 @@ def doubt_of(step: Step) -> int:
     return _USE_DOUBT.get(step.how, 0) if step.type == "USES" else 0
 
 
+def _followed(calls: Sequence[Step], uses: Sequence[Step]) -> Sequence[Step]:
+    """Without an import, which runs nothing of it, and without what a surer edge explains."""
+    if not uses and not any(step.source.startswith("file:") for step in calls):
+        return calls
+    is_called = any(not step.source.startswith("file:") for step in calls)
+    steps = [*calls, *uses]
+    hows = {step.how for step in steps}
+    is_explained = not hows.isdisjoint(_EXPLAINED)
+    followed = []
+    for step in steps:
+        if step.type == "MAY_CALL" and step.source.startswith("file:"):
+            # To decorate or register a function is seldom to run it.
+            is_vague = is_called or (step.how == "value" and "holds" in hows)
+        else:
+            is_vague = step.how == "import" or (step.how == "hook" and is_explained)
+        if not is_vague:
+            followed.append(step)
+    return followed
+
+
 class Spread:
     """All that a change to some code reaches, each by its surest chain."""
 
     def __init__(self, calls: CallGraph, code: Iterable[str], loading: Loading) -> None:
-        self._calls, self._loading = calls, loading
+        self._calls, self._loading, self._registries = calls, loading, Registries(calls)
         self._tests, self._test_helpers = calls.tests(), calls.test_helpers()
         self._steps: dict[str, Step | None] = {}  # each node's first step; None at the start
         self._origins: dict[str, str] = {}
@@ -100,7 +122,7 @@ class Spread:
 
     def _reach(self, node_id: str, step: Step | None, place: _Place) -> None:
         self._steps[node_id] = step
-        self.doubts[node_id], self.costs[node_id] = place[0], sum(place)
+        self.doubts[node_id], self.costs[node_id] = place[0], place[0] + place[1]
         self._origins[node_id] = self._origins[step.target] if step else node_id
         if step and (step.how == "override" or step.target in self.through_overrides):
             self.through_overrides.add(node_id)
@@ -115,41 +137,26 @@ class Spread:
         level = {n: s for n, s in self._waiting.pop(place).items() if n not in self._steps}
         for node_id, step in level.items():
             self._reach(node_id, step, place)
-        inner = [node_id for node_id in level if kind_of(node_id) != "file"]
+        inner = [node_id for node_id in level if not node_id.startswith("file:")]
         called, used = self._calls.into(inner), self._calls.users(inner)
-        unseen = self._unseen_calls(i for i in inner if not called[i] and i not in self._tests)
+        unseen = self._unseen_calls([i for i in inner if not called[i] and i not in self._tests])
         loading = [node_id for node_id, step in level.items() if not step and node_id not in called]
         for node_id in inner:
-            steps = called[node_id] or unseen.get(node_id, ())
-            for step in self._followed(steps, by_key(self._calls, used[node_id])):
-                doubt = doubt_of(step)
-                if not step.source.startswith("file:"):
-                    self._offer(step, place, doubt)
-                elif step.source not in self._loaded and self._runs_on_import(step, place):
-                    if step.source not in self._steps:
-                        self._reach(step.source, step, (place[0] + doubt, place[1] + 1))
-                    loading.append(step.source)
-            for step in self._implied(node_id, level[node_id]):
-                self._offer(step, place, _USUAL_DOUBT)
+            steps, uses = called[node_id] or unseen.get(node_id, ()), used[node_id]
+            for step in _followed(steps, self._registries.by_key(uses) if uses else uses):
+                source = step.source
+                if not source.startswith("file:"):
+                    if source not in self._steps:
+                        self._offer(step, place, doubt_of(step))
+                elif source not in self._loaded and self._runs_on_import(step, place):
+                    if source not in self._steps:
+                        self._reach(source, step, (place[0] + doubt_of(step), place[1] + 1))
+                    loading.append(source)
+            if not node_id.startswith("function:"):
+                for step in self._implied(node_id, level[node_id]):
+                    self._offer(step, place, _USUAL_DOUBT)
         self._load(loading, place)
         return list(level)
-
-    @staticmethod
-    def _followed(calls: Sequence[Step], uses: Sequence[Step]) -> Sequence[Step]:
-        """Without an import, which runs nothing of it, and without what a surer edge explains."""
-        if not uses and not (calls and any(step.source.startswith("file:") for step in calls)):
-            return calls
-        is_called = any(not step.source.startswith("file:") for step in calls)
-        hows = {step.how for step in (*calls, *uses)}
-        is_explained = not hows.isdisjoint(_EXPLAINED)
-
-        def is_vague(step: Step) -> bool:
-            if step.type == "MAY_CALL" and step.source.startswith("file:"):
-                # To decorate or register a function is seldom to run it.
-                return is_called or (step.how == "value" and "holds" in hows)
-            return step.how == "import" or (step.how == "hook" and is_explained)
-
-        return [step for step in (*calls, *uses) if not is_vague(step)]
 
     def _runs_on_import(self, step: Step, place: _Place) -> bool:
         """Whether a file's own code is near enough to the change for its loading to go wrong."""
@@ -182,8 +189,9 @@ class Spread:
             self._loaded.update(level)
             for file in level:
                 for test in self._loading.tests_in(file):
-                    step = Step(test, "MAY_CALL", file, "module")
-                    self._offer(step, (doubt, length), _LOADING_DOUBT)
+                    if test not in self._steps:
+                        step = Step(test, "MAY_CALL", file, "module")
+                        self._offer(step, (doubt, length), _LOADING_DOUBT)
             steps = {s.source: s for s in self._loading.loaders(level)[::-1]}
             level, length = sorted(steps.keys() - self._loaded), length + 1
             for file in level:
@@ -192,7 +200,8 @@ class Spread:
 
     def _unseen_calls(self, uncalled: Iterable[str]) -> Mapping[str, Sequence[Step]]:
         """Calls of each special method from where its object is made, as it may end up anywhere."""
-        classes = self._calls.classes_of(filter(self._is_special, uncalled))
+        conventions_of = self._calls.reader.conventions_of
+        classes = self._calls.classes_of(i for i in uncalled if _is_special(i, conventions_of))
         users = self._calls.users(classes.values())
         return {
             method: [
@@ -203,7 +212,9 @@ class Spread:
             for method, cls in classes.items()
         }
 
-    def _is_special(self, node_id: str) -> bool:
-        symbol = SymbolId.parse(node_id)
-        conventions = self._calls.reader.conventions_of(symbol.path)
-        return conventions.is_special(symbol.name) and symbol.name not in conventions.constructors
+
+@lru_cache(maxsize=100_000)
+def _is_special(node_id: str, conventions_of: Callable[[str], Conventions]) -> bool:
+    symbol = SymbolId.parse(node_id)
+    conventions = conventions_of(symbol.path)
+    return conventions.is_special(symbol.name) and symbol.name not in conventions.constructors

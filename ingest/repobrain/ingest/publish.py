@@ -20,7 +20,10 @@ from repobrain.graph.schema import (
 from repobrain.ingest.parts import Delta, EdgeKey, Parts
 from repobrain.model.code import LinkType
 from repobrain.model.errors import QueryError
-from repobrain.model.ids import label_of
+from repobrain.model.ids import kind_of, label_of
+from repobrain.model.kinds import SYMBOL_KINDS
+
+_OUTLINED = ("file", *SYMBOL_KINDS)
 
 
 def apply_delta(graph: Graph, delta: Delta, meta: Meta, previous: str) -> bool:
@@ -53,11 +56,13 @@ def _set_meta(meta: Meta) -> Statement:
 
 
 def _note_relinked(delta: Delta, previous: str) -> Statement:
-    """Lets the service keep the links that it has read, but for those into these nodes."""
+    """Lets the service keep what it has read, but for some nodes and the links into others."""
     edges = (*delta.removed_edges, *(key for key, _ in delta.added_edges))
     relinked = sorted({target for kind, _, target in edges if kind in get_args(LinkType)})
-    note = "MATCH (m:Meta) SET m.follows = $previous, m.relinked = $relinked"
-    return Statement(note, {"previous": previous, "relinked": relinked})
+    nodes = (str(node[0]) for node in (*delta.added_nodes, *delta.changed_nodes))
+    rewritten = [i for i in (*delta.removed_nodes, *nodes) if kind_of(i) in _OUTLINED]
+    note = {"follows": previous, "relinked": relinked, "rewritten": rewritten}
+    return Statement("MATCH (m:Meta) SET m += $note", {"note": note})
 
 
 def _statements(delta: Delta) -> Iterator[Statement]:
