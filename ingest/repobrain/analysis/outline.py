@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Set
 from hashlib import blake2b
+from typing import Final
 
 from repobrain.model.code import Symbol, SymbolChange
 
-MAX_WORDS = 80
-_WORD = re.compile(r"[^\W\d]\w{2,39}")
-_ASCII_WORD = re.compile(r"[A-Za-z_][A-Za-z_0-9]{2,39}")  # twice as quick
+MAX_WORDS: Final = 80
+_WORD: Final = re.compile(r"[^\W\d]\w{2,39}")
+_ASCII_WORD: Final = re.compile(r"[A-Za-z_][A-Za-z_0-9]{2,39}")  # twice as quick
 
 
 def digest(content: str | bytes) -> str:

@@ -16,7 +16,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Final, Protocol
 
 Value = tuple[Any, ...]
 Values = frozenset[Value]
@@ -27,11 +27,12 @@ Outcome = tuple[dict[Write, int], list[Any]]  # a unit's writes with their round
 
 Readers = dict[Key, list[int]]  # the units of one file that read each fact
 
-MAX_VALUES = 48  # of one fact; the earliest stay
-MAX_DECLARED = 300  # from the first round, whose values are read off the code and not inferred
-FREE_WRITES = 150_000
-WRITES_PER_UNIT = 6  # half as much again as a large framework needs
-_NOTHING: Values = frozenset()
+MAX_VALUES: Final = 48  # of one fact; the earliest stay
+# From the first round, whose values are read off the code and not inferred.
+MAX_DECLARED: Final = 300
+FREE_WRITES: Final = 150_000
+WRITES_PER_UNIT: Final = 6  # half as much again as a large framework needs
+_NOTHING: Final[Values] = frozenset()
 
 
 class Program(Protocol):

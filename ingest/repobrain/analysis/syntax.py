@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Final
 
 from tree_sitter import Language, Node, Query, QueryCursor
 
-_LONGEST_SIGNATURE = 300
+_LONGEST_SIGNATURE: Final = 300
 
 
 def parts_of(node: Node | None) -> list[Node]:

@@ -10,6 +10,7 @@ and there is no white space, no comment, no trailing comma and no redundant pare
 from __future__ import annotations
 
 import re
+from typing import Final
 
 # Indentation, first line, last line, code, the contents of its strings.
 Statement = tuple[int, int, int, str, str]
@@ -27,40 +28,40 @@ def _string_pattern(q: str) -> str:
     return f"{q}(?:{triple}|{formatted}|{plain})"
 
 
-STRING_OR_COMMENT = "|".join((_string_pattern('"'), _string_pattern("'"), r"#[^\n]*"))
+STRING_OR_COMMENT: Final = "|".join((_string_pattern('"'), _string_pattern("'"), r"#[^\n]*"))
 
-_STRING_OR_COMMENT = re.compile(f"({STRING_OR_COMMENT})", re.DOTALL)
-_PREFIX = re.compile(r"(?<!\w)[rRbBuUfFtT]{1,2}\Z")
-_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
-_UNESCAPED = {"'": "'", '"': '"', "\n": ""}
-_FIELD = re.compile(r"\{\{|\}\}|\{(?:[^{}]|\{[^{}]*\})*\}")
-_KEYWORD = re.compile(
+_STRING_OR_COMMENT: Final = re.compile(f"({STRING_OR_COMMENT})", re.DOTALL)
+_PREFIX: Final = re.compile(r"(?<!\w)[rRbBuUfFtT]{1,2}\Z")
+_ESCAPE: Final = re.compile(r"\\(.)", re.DOTALL)
+_UNESCAPED: Final = {"'": "'", '"': '"', "\n": ""}
+_FIELD: Final = re.compile(r"\{\{|\}\}|\{(?:[^{}]|\{[^{}]*\})*\}")
+_KEYWORD: Final = re.compile(
     r"\b(a(?:nd|s(?:sert|ync)?|wait)|class|de[fl]|e(?:lif|lse|xcept)|f(?:inally|or|rom)|global"
     r"|i(?:[fns]|mport)|lambda|no(?:nlocal|t)|or|r(?:aise|eturn)|try|w(?:hile|ith)|yield)\b"
 )
-_ASCII_KEYWORD = re.compile(_KEYWORD.pattern, re.ASCII)  # twice as quick
-_DEFINITION = ("`def`", "`class`", "`async``def`")
-_COMPOUND = (
+_ASCII_KEYWORD: Final = re.compile(_KEYWORD.pattern, re.ASCII)  # twice as quick
+_DEFINITION: Final = ("`def`", "`class`", "`async``def`")
+_COMPOUND: Final = (
     *_DEFINITION,
     *(f"`{word}`" for word in ("if", "elif", "else", "for", "while", "with", "async")),
     *(f"`{word}`" for word in ("try", "except", "finally")),
 )
-_NEEDS_TIDYING = re.compile(r"""\((?<![\w)\]"]\()|,[)\]}]""")
-_BRACKET = re.compile(r"([()\[\]{}])")
-_COLON_OR_BRACKET = re.compile(r"[()\[\]{}]|`lambda`|:(?!=)")
-_ATOM = re.compile(r"""(?:[^\W\d]|["\0])[\w."\0]*|\d+""")
-_SLOT_START = re.compile(
+_NEEDS_TIDYING: Final = re.compile(r"""\((?<![\w)\]"]\()|,[)\]}]""")
+_BRACKET: Final = re.compile(r"([()\[\]{}])")
+_COLON_OR_BRACKET: Final = re.compile(r"[()\[\]{}]|`lambda`|:(?!=)")
+_ATOM: Final = re.compile(r"""(?:[^\W\d]|["\0])[\w."\0]*|\d+""")
+_SLOT_START: Final = re.compile(
     r"(?:^|[,:;]|->|(?<![=!<>])=|<<=|>>=|`(?:return|assert|yield|raise|del|elif|while|with"
     r"|import|except|for|from)`|^`if`|^(?:`async`)?`for`[^`]*`in`)\Z"
 )
-_SLOT_END = re.compile(r"\Z|[,;]|:(?!=)|=(?!=)|`(?:as|from|for)`")
-_BARE_TUPLE_START = re.compile(
+_SLOT_END: Final = re.compile(r"\Z|[,;]|:(?!=)|=(?!=)|`(?:as|from|for)`")
+_BARE_TUPLE_START: Final = re.compile(
     r"(?:^|(?<![=!<>])=|`(?:return|yield|del|for|import)`|^(?:`async`)?`for`[^`]*`in`)\Z"
 )
-_BARE_TUPLE_END = re.compile(r"\Z|:\Z|=(?!=)|`in`")
-_MAX_TIDIED = 20_000
-_SHAPES = bytes.maketrans(b"[{]}", b"(())")
-_NOT_SHAPES = bytes(set(range(256)) - set(b"()[]{}\n"))
+_BARE_TUPLE_END: Final = re.compile(r"\Z|:\Z|=(?!=)|`in`")
+_MAX_TIDIED: Final = 20_000
+_SHAPES: Final = bytes.maketrans(b"[{]}", b"(())")
+_NOT_SHAPES: Final = bytes(set(range(256)) - set(b"()[]{}\n"))
 
 
 def statements(text: str) -> list[Statement]:

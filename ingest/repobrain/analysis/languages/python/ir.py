@@ -7,71 +7,70 @@ from __future__ import annotations
 
 import marshal
 import zlib
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 Expression = Any
 Binding = tuple[Any, ...]
 Dotted = tuple[str, ...]
 
-(
-    CONSTANT,  # a string, a number, or a container of those
-    ATTRIBUTE,  # owner, name
-    CALL,  # callee, positional arguments, (keyword, argument) pairs, line
-    SPREAD,  # operand of `*` or `**`
-    INDEX,  # owner, index, position (an int, SLICE or None)
-    OPERATOR,  # special method, reflected method, left, right
-    EITHER,  # alternatives
-    SEQUENCE,  # expressions; the last gives the value
-    WRAP,  # a wrapper tag from `values`, content
-    LAMBDA,  # parameter names, body
-    ASSIGN,  # target, value, whether it replaces the earlier value
-    UNPACK,  # targets (only as a target)
-    DELETE,  # target
-    ITERATE,  # operand, whether async
-    ENTER,  # operand, whether async
-    SPECIAL,  # special methods (the first that exists is called), operand
-    INSTANCE_OF,  # classes, as in an annotation
-    GETATTR,  # owner, the name's prefix, its suffix (None if the prefix is all of it)
-    RETURN,  # value
-    RAISE,  # exception
-    DEFINE,  # key, decorators, (parameter, default or example) pairs, bases, whether it replaces
-    IMPORT,  # name, binding, whether it replaces the earlier value
-    FORWARD,  # a CALL by which a decorator's wrapper passes its arguments on
-    NAMED_TUPLE,  # field names
-    METADATA,  # a call in `Annotated[…]`
-) = range(25)
+CONSTANT: Final = 0  # a string, a number, or a container of those
+ATTRIBUTE: Final = 1  # owner, name
+CALL: Final = 2  # callee, positional arguments, (keyword, argument) pairs, line
+SPREAD: Final = 3  # operand of `*` or `**`
+INDEX: Final = 4  # owner, index, position (an int, SLICE or None)
+OPERATOR: Final = 5  # special method, reflected method, left, right
+EITHER: Final = 6  # alternatives
+SEQUENCE: Final = 7  # expressions; the last gives the value
+WRAP: Final = 8  # a wrapper tag from `values`, content
+LAMBDA: Final = 9  # parameter names, body
+ASSIGN: Final = 10  # target, value, whether it replaces the earlier value
+UNPACK: Final = 11  # targets (only as a target)
+DELETE: Final = 12  # target
+ITERATE: Final = 13  # operand, whether async
+ENTER: Final = 14  # operand, whether async
+SPECIAL: Final = 15  # special methods (the first that exists is called), operand
+INSTANCE_OF: Final = 16  # classes, as in an annotation
+GETATTR: Final = 17  # owner, the name's prefix, its suffix (None if the prefix is all of it)
+RETURN: Final = 18  # value
+RAISE: Final = 19  # exception
+# Key, decorators, (parameter, default or example) pairs, bases, whether it replaces.
+DEFINE: Final = 20
+IMPORT: Final = 21  # name, binding, whether it replaces the earlier value
+FORWARD: Final = 22  # a CALL by which a decorator's wrapper passes its arguments on
+NAMED_TUPLE: Final = 23  # field names
+METADATA: Final = 24  # a call in `Annotated[…]`
 
-PLAIN = (CONSTANT,)
-SLICE = "slice"
-GLOBALS = "globals()"  # as the owner in a GETATTR
+PLAIN: Final = (CONSTANT,)
+SLICE: Final = "slice"
+GLOBALS: Final = "globals()"  # as the owner in a GETATTR
 
 # Bindings: what a scope says about a name.
-(
-    DEFINED,  # key
-    IMPORTED,  # level, module, name ("" for the module itself)
-    VARIABLE,
-    ALIAS,  # dotted name; comes with a VARIABLE
-    FIELD,  # set on instances of the class
-) = range(5)
+DEFINED: Final = 0  # key
+IMPORTED: Final = 1  # level, module, name ("" for the module itself)
+VARIABLE: Final = 2
+ALIAS: Final = 3  # dotted name; comes with a VARIABLE
+FIELD: Final = 4  # set on instances of the class
 
-MODULE, CLASS, FUNCTION = range(3)
+MODULE: Final = 0
+CLASS: Final = 1
+FUNCTION: Final = 2
 
 # Flags of a scope.
-STATIC = 1
-CLASS_METHOD = 2
-GETTER = 4
-SETTER = 8
-DELETER = 16
-DECORATED = 32  # by something that may replace it
-GENERATOR = 64
-CALLS_SUPER = 128  # a method that extends the one that it overrides
-AUTOUSE = 256
-RECORD = 512  # a class whose constructor is made from its fields
-TEST = 1024
-METHOD = 2048
-SETS_ATTRIBUTES = 4096  # under computed names
-IN_TESTS = 8192  # a module of tests or of their helpers
-ACCESSOR = GETTER | SETTER | DELETER
+STATIC: Final = 1
+CLASS_METHOD: Final = 2
+GETTER: Final = 4
+SETTER: Final = 8
+DELETER: Final = 16
+DECORATED: Final = 32  # by something that may replace it
+GENERATOR: Final = 64
+CALLS_SUPER: Final = 128  # a method that extends the one that it overrides
+AUTOUSE: Final = 256
+RECORD: Final = 512  # a class whose constructor is made from its fields
+TEST: Final = 1024
+METHOD: Final = 2048
+SETS_ATTRIBUTES: Final = 4096  # under computed names
+IN_TESTS: Final = 8192  # a module of tests or of their helpers
+ACCESSOR: Final = GETTER | SETTER | DELETER
 
 
 class Scope(NamedTuple):

@@ -6,19 +6,25 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from typing import Final
 
 from repobrain.analysis.languages.python.canonical import statements
 from repobrain.analysis.outline import digest, unique_key
 from repobrain.model.code import Kind
 
-MIN_BODY = 40  # characters; shorter bodies are too alike to identify a renamed function
-MAX_NESTING = 20
-_HEADER = re.compile(r"(?:`async`)?`(def|class)`(\w+)")
-_ASSIGNMENT = re.compile(r"([^\W\d]\w*(?:,\w+)*)(?:[-+|]?=(?!=)|:.|\[.*\]=)")
-_TYPE_ALIAS = re.compile(r"\s*type +(\w+)")
-_SCRIPT = ("`for`", "`while`", "`with`", "`if`__name__==")  # what these assign is as good as local
-_BOOKKEEPING = frozenset({"_", "__all__", "__slots__", "__doc__"})
-_ROLE = re.compile(r"@(?:\w+\.)*(overload)$|@[\w.]+\.(setter|deleter)$")
+MIN_BODY: Final = 40  # characters; shorter bodies are too alike to identify a renamed function
+MAX_NESTING: Final = 20
+_HEADER: Final = re.compile(r"(?:`async`)?`(def|class)`(\w+)")
+_ASSIGNMENT: Final = re.compile(r"([^\W\d]\w*(?:,\w+)*)(?:[-+|]?=(?!=)|:.|\[.*\]=)")
+_TYPE_ALIAS: Final = re.compile(r"\s*type +(\w+)")
+_SCRIPT: Final = (
+    "`for`",
+    "`while`",
+    "`with`",
+    "`if`__name__==",
+)  # what these assign is as good as local
+_BOOKKEEPING: Final = frozenset({"_", "__all__", "__slots__", "__doc__"})
+_ROLE: Final = re.compile(r"@(?:\w+\.)*(overload)$|@[\w.]+\.(setter|deleter)$")
 
 
 @dataclass(slots=True, eq=False)

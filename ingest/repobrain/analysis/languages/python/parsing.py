@@ -6,6 +6,7 @@ import keyword
 import marshal
 import re
 from inspect import cleandoc
+from typing import Final
 
 from repobrain.analysis.languages.python import files
 from repobrain.analysis.languages.python.lowering.definitions import lower
@@ -16,9 +17,9 @@ from repobrain.analysis.outline import words_of
 from repobrain.model.code import Definition, ParsedFile
 from repobrain.text.redaction import redact_source
 
-MAX_DOC = 2000
-_COMMON_WORDS = frozenset([*keyword.kwlist, "self", "cls", "args", "kwargs", "the"])
-_MODULE_DOC = re.compile(r"""(?>(?:\s+|#[^\n]*)*)[rRuU]?(\"\"\"|''')(.*?)\1""", re.DOTALL)
+MAX_DOC: Final = 2000
+_COMMON_WORDS: Final = frozenset([*keyword.kwlist, "self", "cls", "args", "kwargs", "the"])
+_MODULE_DOC: Final = re.compile(r"""(?>(?:\s+|#[^\n]*)*)[rRuU]?(\"\"\"|''')(.*?)\1""", re.DOTALL)
 
 
 def parse(path: str, text: str) -> ParsedFile:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, Final
 
 from repobrain.analysis.fork_pool import Exchange, in_step
 from repobrain.analysis.languages.python.files import is_test_file
@@ -18,9 +18,9 @@ from repobrain.analysis.ledger import FileRecord, Ledger, Row, best_links, joine
 from repobrain.analysis.rounds import Budget, Outcome, Rounds
 from repobrain.model.code import Link, SourceUpdate
 
-BYTES_PER_WORKER = 200_000  # of facts; a smaller share does not repay a process
-MAX_WORKERS = 8
-SMALL_UPDATE = 50  # files; a larger one starts afresh if it is also a large share
+BYTES_PER_WORKER: Final = 200_000  # of facts; a smaller share does not repay a process
+MAX_WORKERS: Final = 8
+SMALL_UPDATE: Final = 50  # files; a larger one starts afresh if it is also a large share
 
 
 def resolve(update: SourceUpdate) -> dict[str, list[Link]]:

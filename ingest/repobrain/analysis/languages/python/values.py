@@ -3,47 +3,46 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Final
 
 Value = tuple[Any, ...]
 Values = frozenset[Value]
 
 # A symbol is "PATH::KEY"; a module's is "PATH::".
-(
-    INSTANCE,  # class: exactly that one
-    KIND_OF,  # class: that one or a subclass
-    SELF,  # class: the receiver of the method at hand
-    CLASS,  # the classes of those three, in the same order
-    SUBCLASS,
-    OWN_CLASS,
-    FUNCTION,  # symbol, receiver or None, why a call of it is in doubt or ""
-    MODULE,  # path of a file, or of a folder with a closing "/"
-    OUTSIDE,  # dotted name of something from outside the repository, or ""
-    SUPER,  # class, receiver
-    PROPERTY,  # symbol, the flag of its role
-    DISPATCH,  # owner, prefix, suffix: any of its functions that is named so
-    TUPLE_CLASS,  # the field names of a `namedtuple`
-    SIGNAL,  # the variable that holds it, and the name of its method or ""
-    # The rest are wrappers. Each holds one value, so a list of two kinds of thing is two values.
-    ITEM,  # what iteration gives
-    KEY,
-    ENTRY,  # a mapping's value
-    RESULT,  # what a call gives
-    DELEGATE,  # the object to which a `__getattr__` passes the question on
-    DESCRIBED,  # what a type alias or a type variable stands for
-    POSSIBLE,  # an instance that a constructor gives only in some cases
-    INJECTED,  # what a framework is asked to call for a parameter
-    KEYWORD,  # an entry of `**kwargs` or an attribute of an outside object; its name comes third
-    POSITION,  # the first of a tuple; POSITION + 1 is the second
-) = range(24)
+INSTANCE: Final = 0  # class: exactly that one
+KIND_OF: Final = 1  # class: that one or a subclass
+SELF: Final = 2  # class: the receiver of the method at hand
+CLASS: Final = 3  # the classes of those three, in the same order
+SUBCLASS: Final = 4
+OWN_CLASS: Final = 5
+FUNCTION: Final = 6  # symbol, receiver or None, why a call of it is in doubt or ""
+MODULE: Final = 7  # path of a file, or of a folder with a closing "/"
+OUTSIDE: Final = 8  # dotted name of something from outside the repository, or ""
+SUPER: Final = 9  # class, receiver
+PROPERTY: Final = 10  # symbol, the flag of its role
+DISPATCH: Final = 11  # owner, prefix, suffix: any of its functions that is named so
+TUPLE_CLASS: Final = 12  # the field names of a `namedtuple`
+SIGNAL: Final = 13  # the variable that holds it, and the name of its method or ""
+# The rest are wrappers. Each holds one value, so a list of two kinds of thing is two values.
+ITEM: Final = 14  # what iteration gives
+KEY: Final = 15
+ENTRY: Final = 16  # a mapping's value
+RESULT: Final = 17  # what a call gives
+DELEGATE: Final = 18  # the object to which a `__getattr__` passes the question on
+DESCRIBED: Final = 19  # what a type alias or a type variable stands for
+POSSIBLE: Final = 20  # an instance that a constructor gives only in some cases
+INJECTED: Final = 21  # what a framework is asked to call for a parameter
+# An entry of `**kwargs` or an attribute of an outside object; its name comes third.
+KEYWORD: Final = 22
+POSITION: Final = 23  # the first of a tuple; POSITION + 1 is the second
 
-TO_CLASS = CLASS - INSTANCE
-MAX_POSITIONS = 6
-MAX_WRAPPING = 3
+TO_CLASS: Final = CLASS - INSTANCE
+MAX_POSITIONS: Final = 6
+MAX_WRAPPING: Final = 3
 
-NOTHING: Values = frozenset()
-FOREIGN: Value = (OUTSIDE, "")
-OPAQUE: Values = frozenset([FOREIGN])
+NOTHING: Final[Values] = frozenset()
+FOREIGN: Final[Value] = (OUTSIDE, "")
+OPAQUE: Final[Values] = frozenset([FOREIGN])
 
 
 def path_of(symbol: str) -> str:

@@ -9,21 +9,22 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Final
 
 from repobrain.analysis.languages.python.canonical import STRING_OR_COMMENT
 from repobrain.analysis.languages.python.outline import Entry, fingerprint, keyed, outline
 from repobrain.analysis.outline import differences, digest
 from repobrain.model.code import Symbol, SymbolChange
 
-CACHED_CHARACTERS = 8_000_000
-_TOP_LEVEL = r"(?:def|class|async|if|elif|else|try|except|finally|with|for|while)\b|@"
-_CLASS = re.compile(
+CACHED_CHARACTERS: Final = 8_000_000
+_TOP_LEVEL: Final = r"(?:def|class|async|if|elif|else|try|except|finally|with|for|while)\b|@"
+_CLASS: Final = re.compile(
     r"(?:@[\w.]+(?:\([\w =,.]*\))?\n)*"
     r"class +(\w+)(?:\([\w\s,.=\[\]]*\))?: *(?:#.*)?\n+([ \t]+)[^\s#]"
 )
 
 Place = tuple[str, str]  # the class whose members are being cut, and their indentation
-_MODULE: Place = ("", "")
+_MODULE: Final[Place] = ("", "")
 
 
 @dataclass(slots=True)

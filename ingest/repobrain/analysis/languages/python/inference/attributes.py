@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python import values as v
@@ -23,19 +23,19 @@ from repobrain.analysis.languages.python.inference.index import Meaning, Member
 from repobrain.analysis.languages.python.values import NOTHING, OPAQUE, Value, Values
 from repobrain.analysis.rounds import MAX_VALUES, Key, Write
 
-MAX_GUESSES = 8
-MAX_DELEGATIONS = 2
-MAX_OVERRIDES = 40  # that a call links to itself; more are reached through the method they override
-MAX_SPECIAL_OVERRIDES = 6  # since an operator can stand in nearly every function
-INHERITED = (
-    "<inherited>"  # the name of a method from an outside base; its class and name may follow
-)
-_BUILT_IN_METHODS = frozenset(
+MAX_GUESSES: Final = 8
+MAX_DELEGATIONS: Final = 2
+# That a call links to itself; more are reached through the method they override.
+MAX_OVERRIDES: Final = 40
+MAX_SPECIAL_OVERRIDES: Final = 6  # since an operator can stand in nearly every function
+# The name of a method from an outside base; its class and name may follow.
+INHERITED: Final = "<inherited>"
+_BUILT_IN_METHODS: Final = frozenset(
     name for kind in (str, bytes, list, dict, set, int, type) for name in dir(kind)
 ) | {"read", "write", "close", "flush", "seek", "group", "groups"}
-_OPERATORS = frozenset(name for kind in (int, list) for name in dir(kind) if name[0] == "_") - {
-    "__init__"
-}
+_OPERATORS: Final = frozenset(
+    name for kind in (int, list) for name in dir(kind) if name[0] == "_"
+) - {"__init__"}
 
 
 class Arguments(NamedTuple):
@@ -52,7 +52,7 @@ class Arguments(NamedTuple):
         return NOTHING.union(*self.positional, *(values for _, values in self.named))
 
 
-NO_ARGUMENTS = Arguments()
+NO_ARGUMENTS: Final = Arguments()
 
 
 def name_key(name: str) -> Key:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import Final
 
 from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python import values as v
@@ -16,12 +17,14 @@ from repobrain.analysis.languages.python.inference.frameworks import SIGNAL_SEND
 from repobrain.analysis.languages.python.values import NOTHING, OPAQUE, Value, Values
 from repobrain.analysis.rounds import MAX_VALUES
 
-MAX_SURE_TARGETS = 2  # a call with more possible targets may call each
-MAX_FOLLOWED = 6  # a call with more targets than this tells nothing about its result
-MAX_DISPATCHED = 400  # functions that one `getattr` with a fixed prefix or suffix may stand for
-MAX_PASSED = 600  # values, over all targets of one call; a call that would pass more passes none
-MAX_DEPTH = 4  # special methods that lead to special methods
-_UNIVERSAL = frozenset({"__str__", "__repr__", "__format__", "__bool__", "__eq__", "__ne__"})
+MAX_SURE_TARGETS: Final = 2  # a call with more possible targets may call each
+MAX_FOLLOWED: Final = 6  # a call with more targets than this tells nothing about its result
+# Functions that one `getattr` with a fixed prefix or suffix may stand for.
+MAX_DISPATCHED: Final = 400
+# Values, over all targets of one call; a call that would pass more passes none.
+MAX_PASSED: Final = 600
+MAX_DEPTH: Final = 4  # special methods that lead to special methods
+_UNIVERSAL: Final = frozenset({"__str__", "__repr__", "__format__", "__bool__", "__eq__", "__ne__"})
 
 
 class Calls(Attributes):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Final
 
 from repobrain.analysis.dependencies import dependency
 from repobrain.analysis.languages.python import ir
@@ -23,22 +24,22 @@ from repobrain.analysis.languages.python.inference.index import (
 from repobrain.analysis.languages.python.inference.modules import folder_of
 from repobrain.analysis.languages.python.values import Value, Values
 
-MAX_HOOKS = 25
+MAX_HOOKS: Final = 25
 
-MAX_EXACT = 6  # classes of one family that are told apart; more become their common base
+MAX_EXACT: Final = 6  # classes of one family that are told apart; more become their common base
 # Outside bases that never call a subclass's own methods.
-_PASSIVE_BASES = (
+_PASSIVE_BASES: Final = (
     *("object", "Generic", "Protocol", "ABC", "NamedTuple", "TypedDict", "Enum", "Flag", "type"),
     *("Exception", "Error", "Warning", "TestCase", "ABCMeta", "str", "int", "float", "bytes"),
     *("tuple", "list", "set", "dict", "Dict", "List", "deque", "date", "time", "Decimal"),
     *("Number", "Real", "Integral", "Fraction"),
 )
-_ABSTRACT_CONTAINERS = (
+_ABSTRACT_CONTAINERS: Final = (
     *("Mapping", "Sequence", "Collection", "Iterable", "Iterator"),
     *(".Set", "MutableSet", "AbstractSet", "FrozenSet"),  # a ViewSet or a FormSet is none
 )
 # What the methods that those bring are written in terms of.
-_MIXIN_METHODS = {
+_MIXIN_METHODS: Final = {
     **dict.fromkeys(("get", "__contains__"), ("__getitem__",)),
     **dict.fromkeys(("items", "values", "keys"), ("__iter__", "__getitem__", "__len__")),
     **dict.fromkeys(("update", "setdefault", "reverse"), ("__getitem__", "__setitem__")),
@@ -50,12 +51,12 @@ _MIXIN_METHODS = {
     **dict.fromkeys(("__ior__", "__isub__", "__iadd__"), ("add", "discard", "insert")),
     **dict.fromkeys(("__and__", "__or__", "__sub__"), ("__init__", "__iter__", "__contains__")),
 }
-_NOT_HOOKS = ("__init__", "__new__", "__repr__", "__enter__", "__exit__")
-_SET_UP = (
+_NOT_HOOKS: Final = ("__init__", "__new__", "__repr__", "__enter__", "__exit__")
+_SET_UP: Final = (
     *("setUp", "tearDown", "setUpClass", "tearDownClass", "asyncSetUp", "asyncTearDown"),
     *("setUpTestData", "setup_method", "teardown_method", "setup_class", "teardown_class"),
 )
-_MODULE_SET_UP = (
+_MODULE_SET_UP: Final = (
     "setUpModule",
     "tearDownModule",
     "setup_module",
@@ -64,7 +65,9 @@ _MODULE_SET_UP = (
     "teardown_function",
 )
 # How a value is being kept: as it is, in an attribute, or as an argument.
-NAMED, HELD, PASSED = range(3)
+NAMED: Final = 0
+HELD: Final = 1
+PASSED: Final = 2
 
 
 class ClassIndex(Index):

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from repobrain.analysis.dependencies import dependency
 from repobrain.analysis.languages.python import ir
 
 # The parts of a scope, besides each name that it binds.
-HEADER = "<header>"  # all but its bindings and variables
-ALL_NAMES = "<all>"
-FIXTURES = "<fixtures>"
-SIZE = "<size>"  # whether it `is_large`
+HEADER: Final = "<header>"  # all but its bindings and variables
+ALL_NAMES: Final = "<all>"
+FIXTURES: Final = "<fixtures>"
+SIZE: Final = "<size>"  # whether it `is_large`
 # Look-ups of modules.
-PLACE = "<place>"
-TOP_LEVEL = "<top>"
+PLACE: Final = "<place>"
+TOP_LEVEL: Final = "<top>"
 
-MAX_SMALL = 8  # public definitions
-ABSENT = ir.Scope(ir.FUNCTION, "", "", 0, {}, (), (), "", "", (), "", (), (), None, (), {})
+MAX_SMALL: Final = 8  # public definitions
+ABSENT: Final = ir.Scope(ir.FUNCTION, "", "", 0, {}, (), (), "", "", (), "", (), (), None, (), {})
 
 
 def is_large(scope: ir.Scope) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Final
 
 from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python import values as v
@@ -15,9 +16,9 @@ from repobrain.analysis.languages.python.ir import Expression
 from repobrain.analysis.languages.python.values import NOTHING, OPAQUE, Value, Values
 from repobrain.analysis.rounds import Key
 
-_TEST_OBJECTS = [(ir.ATTRIBUTE, "request", name) for name in ("cls", "instance")]
-MAX_LOCAL_VALUES = 200
-MAX_STEPS = 100_000  # calls and operators evaluated in one scope
+_TEST_OBJECTS: Final = [(ir.ATTRIBUTE, "request", name) for name in ("cls", "instance")]
+MAX_LOCAL_VALUES: Final = 200
+MAX_STEPS: Final = 100_000  # calls and operators evaluated in one scope
 
 
 class Frame(Library):

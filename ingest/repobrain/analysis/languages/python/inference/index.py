@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, wraps
 from itertools import count
 from sys import intern
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, Final, NamedTuple, TypeVar, cast
 
 from repobrain.analysis.dependencies import dependency
 from repobrain.analysis.languages.python import ir
@@ -29,9 +29,9 @@ from repobrain.analysis.languages.python.values import Value, Values
 from repobrain.analysis.rounds import Key
 from repobrain.model.ids import file_id, symbol_id
 
-MAX_ANCESTORS = 60
-MAX_HOPS = 200  # imports and aliases followed for one name
-_BUILTINS = frozenset(dir(builtins))
+MAX_ANCESTORS: Final = 60
+MAX_HOPS: Final = 200  # imports and aliases followed for one name
+_BUILTINS: Final = frozenset(dir(builtins))
 
 _table_numbers = count()
 _Query = TypeVar("_Query", bound=Callable[..., Any])
@@ -57,7 +57,7 @@ class Member(NamedTuple):
     variables: tuple[str, ...] = ()  # the ids of the nodes that declare it
 
 
-_NO_MEMBER = Member((), v.NOTHING, (), (), exists=False)
+_NO_MEMBER: Final = Member((), v.NOTHING, (), (), exists=False)
 
 
 def cached(query: _Query) -> _Query:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
+from typing import Final
 
 from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python import values as v
@@ -19,7 +20,7 @@ from repobrain.analysis.languages.python.inference.library import (
 from repobrain.analysis.languages.python.ir import Expression
 from repobrain.analysis.languages.python.values import NOTHING, OPAQUE, Value, Values
 
-_COMPARISONS = frozenset({"__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"})
+_COMPARISONS: Final = frozenset({"__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"})
 
 
 class Interpreter(Frame):
@@ -368,7 +369,7 @@ class Interpreter(Frame):
             self.link_all(self.index.callbacks(cls), "callback")
 
 
-_OPERATIONS: dict[int, Callable[[Interpreter, Expression], Values]] = {
+_OPERATIONS: Final[dict[int, Callable[[Interpreter, Expression], Values]]] = {
     ir.CONSTANT: Interpreter._constant,
     ir.ATTRIBUTE: Interpreter._attribute,
     ir.CALL: Interpreter._call,

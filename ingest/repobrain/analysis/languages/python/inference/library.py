@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python import values as v
 from repobrain.analysis.languages.python.inference import frameworks
@@ -9,7 +11,7 @@ from repobrain.analysis.languages.python.inference.attributes import Arguments
 from repobrain.analysis.languages.python.inference.calls import Calls
 from repobrain.analysis.languages.python.values import NOTHING, OPAQUE, Values
 
-_SPECIAL = {
+_SPECIAL: Final = {
     "len": ("__len__",),
     "str": ("__str__", "__repr__"),
     "print": ("__str__", "__repr__"),
@@ -17,26 +19,28 @@ _SPECIAL = {
     "bool": ("__bool__", "__len__"),
     **{n: (f"__{n}__",) for n in ("repr", "hash", "int", "float", "bytes", "abs", "round", "dir")},
 }
-_COLLECTORS = frozenset(
+_COLLECTORS: Final = frozenset(
     {"list", "tuple", "set", "frozenset", "sorted", "reversed", "iter", "collections.deque"}
     | {f"itertools.{name}" for name in ("chain", "islice", "cycle")}
 )
-_FILTERS = frozenset({"filter", "itertools.takewhile", "itertools.dropwhile"})
-_MAPPINGS = frozenset({"dict", "collections.OrderedDict", "collections.ChainMap"})
-_UNCHANGED = frozenset(
+_FILTERS: Final = frozenset({"filter", "itertools.takewhile", "itertools.dropwhile"})
+_MAPPINGS: Final = frozenset({"dict", "collections.OrderedDict", "collections.ChainMap"})
+_UNCHANGED: Final = frozenset(
     {"staticmethod", "classmethod", "functools.update_wrapper", "dataclasses.replace"}
     | {"weakref.proxy", "inspect.unwrap", "types.MappingProxyType"}
     | {f"asyncio.{name}" for name in ("run", "wait_for", "create_task", "ensure_future", "shield")}
 )
-_INSPECTORS = frozenset(
+_INSPECTORS: Final = frozenset(
     {"isinstance", "issubclass", "callable", "id", "vars", "setattr", "delattr", "range"}
 )
-CONTAINER_METHODS = frozenset(
+CONTAINER_METHODS: Final = frozenset(
     {"get", "pop", "popleft", "setdefault", "values", "items", "keys", "copy", "popitem"}
 )
 # Methods of outside classes that their names alone identify.
-BY_METHOD_NAME = frozenset({"enter_context", "enter_async_context", "enterContext", "assertRaises"})
-MUTATORS = frozenset(
+BY_METHOD_NAME: Final = frozenset(
+    {"enter_context", "enter_async_context", "enterContext", "assertRaises"}
+)
+MUTATORS: Final = frozenset(
     {"append", "add", "appendleft", "insert", "extend", "update", "setdefault", "put", "put_nowait"}
 )
 

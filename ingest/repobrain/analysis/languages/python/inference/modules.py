@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from sys import stdlib_module_names
+from typing import Final
 
 from repobrain.analysis.dependencies import dependency
 from repobrain.analysis.languages.python.inference.dependencies import PLACE, TOP_LEVEL
 
-_SOURCE_FOLDERS = ("src/", "lib/")
+_SOURCE_FOLDERS: Final = ("src/", "lib/")
 
 
 def folder_of(path: str) -> str:

@@ -9,6 +9,7 @@ import marshal
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from sys import intern
+from typing import Final
 
 from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python import values as v
@@ -23,9 +24,9 @@ from repobrain.analysis.ledger import Row
 from repobrain.analysis.rounds import Key, Write
 from repobrain.model.ids import file_id
 
-ROUNDS = 13
+ROUNDS: Final = 13
 
-_MOST_RIVALS = 3
+_MOST_RIVALS: Final = 3
 
 
 def _rounds(*numbers: int) -> int:
@@ -33,11 +34,11 @@ def _rounds(*numbers: int) -> int:
 
 
 # Tests are most of a large repository, and little depends on them, so they wait for the rest.
-_DECLARATIONS = _rounds(0)
-_TOP_LEVEL = _rounds(*range(1, ROUNDS))
-_FUNCTIONS = _rounds(*range(2, ROUNDS))
-_TEST_SUPPORT = _rounds(4, 5, 6, 7, 10, 11)
-_TESTS = _rounds(8)
+_DECLARATIONS: Final = _rounds(0)
+_TOP_LEVEL: Final = _rounds(*range(1, ROUNDS))
+_FUNCTIONS: Final = _rounds(*range(2, ROUNDS))
+_TEST_SUPPORT: Final = _rounds(4, 5, 6, 7, 10, 11)
+_TESTS: Final = _rounds(8)
 
 
 def _is_settings(path: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from tree_sitter import Node
 
@@ -15,20 +16,20 @@ from repobrain.analysis.languages.python.lowering.syntax import (
 )
 from repobrain.analysis.syntax import line_of, parts_of
 
-MAX_DEPTH = 12
-_SAYS_NOTHING = frozenset(
+MAX_DEPTH: Final = 12
+_SAYS_NOTHING: Final = frozenset(
     {"Any", "object", "Self", "Callable", "type", "Type", "TypeAlias", "Final"}
 )
-_FIRST_ARGUMENT = frozenset(
+_FIRST_ARGUMENT: Final = frozenset(
     {"classvar", "final", "required", "notrequired", "awaitable", "initvar", "mapped"}
 )
 # These give their first argument when iterated over, entered or asked with `get`.
-_HOLDERS = re.compile(
+_HOLDERS: Final = re.compile(
     r"list|deque|queue|contextvar|collection|reversible"
     r"|(mutable|frozen|abstract|weak)?(set|sequence)"
     r"|(async)?(iterable|iterator|generator)|(abstract)?(async)?contextmanager|(values|keys)view"
 )
-_MAPPINGS = ("dict", "mapping", "dictionary", "chainmap", "mappingproxytype")
+_MAPPINGS: Final = ("dict", "mapping", "dictionary", "chainmap", "mappingproxytype")
 
 
 def either(alternatives: list[ir.Expression]) -> ir.Expression:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Final
 
 from tree_sitter import Node
 
@@ -17,20 +18,20 @@ from repobrain.analysis.languages.python.lowering.syntax import dotted, quoted_w
 from repobrain.analysis.syntax import line_of, parts_of, signature_of, source_of
 from repobrain.model.code import Definition, Parameter, Role
 
-_FLAGS = {
+_FLAGS: Final = {
     "staticmethod": ir.STATIC,
     "classmethod": ir.CLASS_METHOD,
     "getter": ir.GETTER,
     "setter": ir.SETTER,
     "deleter": ir.DELETER,
 }
-_IMPLICIT_FLAGS = {
+_IMPLICIT_FLAGS: Final = {
     "__new__": ir.CLASS_METHOD,
     "__init_subclass__": ir.CLASS_METHOD,
     "__class_getitem__": ir.CLASS_METHOD,
 }
-_RECORD_DECORATORS = frozenset({"dataclass", "define", "frozen", "mutable", "s", "attrs"})
-_RECORD_BASES = frozenset({"NamedTuple", "BaseModel"})
+_RECORD_DECORATORS: Final = frozenset({"dataclass", "define", "frozen", "mutable", "s", "attrs"})
+_RECORD_BASES: Final = frozenset({"NamedTuple", "BaseModel"})
 
 
 def lower(root: Node, source: bytes, definitions: Sequence[Definition], is_test: bool) -> bytes:

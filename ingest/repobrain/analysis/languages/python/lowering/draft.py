@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Final
 
 from tree_sitter import Node
 
 from repobrain.analysis.languages.python import ir
 
-MAX_BINDINGS = 200  # of one name
+MAX_BINDINGS: Final = 200  # of one name
 
 
 @dataclass(slots=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from typing import Final
 
 from tree_sitter import Node
 
@@ -14,9 +15,9 @@ from repobrain.analysis.languages.python.lowering.draft import Draft
 from repobrain.analysis.languages.python.lowering.syntax import name_pattern, text_of
 from repobrain.analysis.syntax import line_of, parts_of
 
-MAX_DEPTH = 60
-MAX_ELEMENTS = 2000  # of one literal
-ARITHMETIC = {
+MAX_DEPTH: Final = 60
+MAX_ELEMENTS: Final = 2000  # of one literal
+ARITHMETIC: Final = {
     "+": "add",
     "-": "sub",
     "*": "mul",
@@ -31,7 +32,7 @@ ARITHMETIC = {
     "<<": "lshift",
     ">>": "rshift",
 }
-_OPERATORS = {sign: (f"__{name}__", f"__r{name}__") for sign, name in ARITHMETIC.items()} | {
+_OPERATORS: Final = {sign: (f"__{name}__", f"__r{name}__") for sign, name in ARITHMETIC.items()} | {
     "==": ("__eq__", "__eq__"),
     "!=": ("__ne__", "__ne__"),
     "<": ("__lt__", "__gt__"),
@@ -39,16 +40,16 @@ _OPERATORS = {sign: (f"__{name}__", f"__r{name}__") for sign, name in ARITHMETIC
     "<=": ("__le__", "__ge__"),
     ">=": ("__ge__", "__le__"),
 }
-_UNARY = {"-": ("__neg__",), "+": ("__pos__",), "~": ("__invert__",)}
-_TRUTH = ("__bool__", "__len__")
-_FORMAT = ("__format__", "__str__", "__repr__")
-_MEMBERSHIP = ("__contains__", "__iter__", "__getitem__")
-_LITERALS = frozenset({"integer", "float", "true", "false"})
-_SILENT = frozenset({"none", "comment", "ellipsis", "line_continuation"})
-_NAMES = re.compile(r"(?<![\w.])[^\W\d]\w*(?:\.\w+)*(?![\w.]|=)")
-_LITERAL = re.compile(r"""Literal\[[^\]]*\]|= *("[^"]*"|'[^']*')""")
-_SPELLED_NAME = re.compile(rb"[A-Za-z_]\w{0,60}(?:[.:][A-Za-z_]\w{0,80}){1,12}")
-_GROUPS = frozenset(
+_UNARY: Final = {"-": ("__neg__",), "+": ("__pos__",), "~": ("__invert__",)}
+_TRUTH: Final = ("__bool__", "__len__")
+_FORMAT: Final = ("__format__", "__str__", "__repr__")
+_MEMBERSHIP: Final = ("__contains__", "__iter__", "__getitem__")
+_LITERALS: Final = frozenset({"integer", "float", "true", "false"})
+_SILENT: Final = frozenset({"none", "comment", "ellipsis", "line_continuation"})
+_NAMES: Final = re.compile(r"(?<![\w.])[^\W\d]\w*(?:\.\w+)*(?![\w.]|=)")
+_LITERAL: Final = re.compile(r"""Literal\[[^\]]*\]|= *("[^"]*"|'[^']*')""")
+_SPELLED_NAME: Final = re.compile(rb"[A-Za-z_]\w{0,60}(?:[.:][A-Za-z_]\w{0,80}){1,12}")
+_GROUPS: Final = frozenset(
     {"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"}
 )
 
@@ -349,7 +350,7 @@ def _is_super(owner: Expression) -> bool:
     return type(owner) is tuple and owner[0] == ir.CALL and owner[1] == "super"
 
 
-_HANDLERS: dict[str, Callable[[Expressions, Node], Expression]] = {
+_HANDLERS: Final[dict[str, Callable[[Expressions, Node], Expression]]] = {
     "attribute": Expressions._attribute,
     "call": Expressions._call,
     "subscript": Expressions._subscript,

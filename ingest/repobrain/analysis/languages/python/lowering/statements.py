@@ -7,7 +7,7 @@ outside any replaces it.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Final
 
 from tree_sitter import Node
 
@@ -23,13 +23,15 @@ from repobrain.analysis.languages.python.lowering.expressions import ARITHMETIC,
 from repobrain.analysis.languages.python.lowering.syntax import dotted, quoted_words, text_of
 from repobrain.analysis.syntax import line_of, parts_of
 
-MAX_NESTING = 150  # of blocks; Python allows 100 levels of indentation
-_MOST_TARGETS = 40
-_IGNORED = frozenset(
+MAX_NESTING: Final = 150  # of blocks; Python allows 100 levels of indentation
+_MOST_TARGETS: Final = 40
+_IGNORED: Final = frozenset(
     {"comment", "pass_statement", "break_statement", "continue_statement", "case_pattern"}
     | {"future_import_statement"}
 )
-_BLOCKS = frozenset({"module", "block", "ERROR", "else_clause", "finally_clause", "with_clause"})
+_BLOCKS: Final = frozenset(
+    {"module", "block", "ERROR", "else_clause", "finally_clause", "with_clause"}
+)
 
 
 class Statements(Expressions):
@@ -272,12 +274,12 @@ class Statements(Expressions):
                 self.emit(node, (ir.IMPORT, alias or name, binding, not self.scope.branches))
 
 
-_ASSIGNMENTS = {
+_ASSIGNMENTS: Final = {
     "assignment": Statements._assignment,
     "augmented_assignment": Statements._augmented,
     "type_alias_statement": Statements._type_alias,
 }
-_HANDLERS: dict[str, Callable[[Statements, Node], Any]] = {
+_HANDLERS: Final[dict[str, Callable[[Statements, Node], Any]]] = {
     "expression_statement": Statements._expression_statement,
     **dict.fromkeys(_ASSIGNMENTS, Statements._defining),
     "return_statement": Statements._return,

@@ -7,6 +7,7 @@ import re
 import warnings
 from functools import cache
 from sys import intern
+from typing import Final
 
 import tree_sitter
 import tree_sitter_python
@@ -16,10 +17,10 @@ from repobrain.analysis.languages.python.ir import Dotted
 from repobrain.analysis.languages.python.mending import indented_in_brackets, mended
 from repobrain.analysis.syntax import line_of, not_understood, parts_of
 
-_DOTTED = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
-_QUOTED_WORDS = re.compile(r"""["']([\w.]+)["']""")
-_HOLE = re.compile(r"%\(\w+\)\w|%\w|\{[^{}]*\}")
-_ANY = "\0"
+_DOTTED: Final = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
+_QUOTED_WORDS: Final = re.compile(r"""["']([\w.]+)["']""")
+_HOLE: Final = re.compile(r"%\(\w+\)\w|%\w|\{[^{}]*\}")
+_ANY: Final = "\0"
 
 
 @cache

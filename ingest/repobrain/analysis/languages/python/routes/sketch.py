@@ -12,7 +12,7 @@ import marshal
 import re
 import zlib
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from tree_sitter import Node
 
@@ -23,24 +23,22 @@ from repobrain.analysis.syntax import line_of, parts_of
 from repobrain.model.code import Definition
 
 Expression = Any
-(
-    TEXT,  # written text, or a tuple that holds an expression
-    ATTRIBUTE,  # owner, name
-    CALL,  # callee, positional arguments, keyword arguments, line, column
-    LIST,  # items; a dictionary's are (key, value) lists
-    ADD,  # left, right
-    FORMAT,  # the two sides of `%`
-    EITHER,  # alternatives
-    EACH,  # operand: any of its items
-    ITEM,  # operand, position
-    IMPORT,  # a binding, as `ir` has it; only in a function, whose bindings the index drops
-) = range(10)
-RETURNED = "return"  # as an assigned name. One that starts with "." is set on `self`.
+TEXT: Final = 0  # written text, or a tuple that holds an expression
+ATTRIBUTE: Final = 1  # owner, name
+CALL: Final = 2  # callee, positional arguments, keyword arguments, line, column
+LIST: Final = 3  # items; a dictionary's are (key, value) lists
+ADD: Final = 4  # left, right
+FORMAT: Final = 5  # the two sides of `%`
+EITHER: Final = 6  # alternatives
+EACH: Final = 7  # operand: any of its items
+ITEM: Final = 8  # operand, position
+IMPORT: Final = 9  # a binding, as `ir` has it; only in a function, whose bindings the index drops
+RETURNED: Final = "return"  # as an assigned name. One that starts with "." is set on `self`.
 
-_MAX_DEPTH = 40
-_LONGEST_TEXT = 300
+_MAX_DEPTH: Final = 40
+_LONGEST_TEXT: Final = 300
 # Each starts with a literal, which makes a search quick.
-_SIGNS_OF_ROUTES = [
+_SIGNS_OF_ROUTES: Final = [
     re.compile(sign)
     for sign in (
         rb"from (?:fastapi|starlette|flask|quart|sanic|ninja|rest_framework|celery|click|typer)",
@@ -56,13 +54,13 @@ _SIGNS_OF_ROUTES = [
         rb"ROOT_URLCONF =",
     )
 ]
-_CONSTANT = re.compile(
+_CONSTANT: Final = re.compile(
     rb"""\n(?:    )?(?:[A-Z][A-Z_\d]+(?:: \w+)? = f?["'][\w{/.:}-]{1,80}["']"""
     rb"""|\w+(?:: \w+)? = [^\n"']{0,30}["']/)"""
 )
-_SECRET_NAME = re.compile(r"secret|passw|token|key|credential", re.IGNORECASE)
-_LOGIN = re.compile(r"(?<=://)[^/@]*@")
-_DEFINITIONS = ("function_definition", "class_definition")
+_SECRET_NAME: Final = re.compile(r"secret|passw|token|key|credential", re.IGNORECASE)
+_LOGIN: Final = re.compile(r"(?<=://)[^/@]*@")
+_DEFINITIONS: Final = ("function_definition", "class_definition")
 
 
 # The offset from which it holds, its value, and whether it may be skipped.
