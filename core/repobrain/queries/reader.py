@@ -14,6 +14,7 @@ from repobrain.model.ids import LABELS, kind_of, label_of
 from repobrain.model.kinds import KINDS, SYMBOL_KINDS
 from repobrain.model.project import Checkout
 from repobrain.model.results.common import BriefNode, Chain, Edge, Node
+from repobrain.system.home import Home
 from repobrain.text.wording import day
 
 Item = TypeVar("Item")
@@ -42,12 +43,14 @@ class Reader:
 
     def __init__(
         self,
+        home: Home,
         graph: Graph,
         meta: Meta,
         checkout: Checkout,
         conventions_of: Callable[[str], Conventions],
     ) -> None:
         self.conventions_of = conventions_of  # by path
+        self.home = home
         self.graph = graph
         self.meta = meta
         self.checkout = checkout

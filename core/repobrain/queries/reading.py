@@ -109,7 +109,7 @@ def current_reader(context: Context, checkout: Checkout | None = None) -> Reader
     elif checkout.id not in context.checked:
         meta = _caught_up(context, checkout, meta)
     context.checked.add(checkout.id)
-    return Reader(graph, meta, checkout, conventions_of)
+    return Reader(context.home, graph, meta, checkout, conventions_of)
 
 
 def filled_cache(context: Context, checkout: Checkout) -> Path:

@@ -43,6 +43,12 @@ def _split(run: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in ([run, *parts] if len(parts) > 1 else [run]))
 
 
+def parts_of(text: str) -> list[str]:
+    """Lower-case words in order, as they would be spoken: a camelCase name gives only its parts."""
+    runs = (_split(run) if run.isascii() else (run.casefold(),) for run in _RUN.findall(text))
+    return [word for found in runs for word in found[1:] or found]
+
+
 def indexed(*texts: str) -> str:
     """What to store in a property that has a full-text index."""
     return " ".join(filter(None, map(_indexed_run, _RUN.findall(" ".join(texts)))))

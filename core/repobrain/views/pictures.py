@@ -117,4 +117,6 @@ def find(context: Context, text: str) -> Found:
 
 def _reader(context: Context) -> Reader:
     graph = context.code_graph(context.checkout)
-    return Reader(graph, read_meta(graph) or _NO_GRAPH, context.checkout, conventions_of)
+    return Reader(
+        context.home, graph, read_meta(graph) or _NO_GRAPH, context.checkout, conventions_of
+    )

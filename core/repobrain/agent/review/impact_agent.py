@@ -116,7 +116,7 @@ def _calls_at(board: Board, revision: str) -> CallsAt:
     """The calls at a revision, without the checkout's coverage data and links to GitHub."""
     ours = board.reader
     meta = replace(ours.meta, covered=[], head=revision)
-    reader = Reader(ours.graph, meta, ours.checkout, conventions_of)
+    reader = Reader(ours.home, ours.graph, meta, ours.checkout, conventions_of)
     folder = filled_cache(board.context, ours.checkout)
     calls = CallsAt(reader, overlay_at(folder, board.objects, revision))
     routes = calls.overlay.routing.routes if calls.overlay.routing else ()

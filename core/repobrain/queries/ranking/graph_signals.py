@@ -1,0 +1,101 @@
+"""What the graph and the history add: code near what matches, and code that such changes touch."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+import numpy as np
+
+from repobrain.graph.schema import SWEEPING_FILES
+from repobrain.model.ids import file_id
+from repobrain.queries.ranking.corpus import GROUP
+from repobrain.queries.ranking.index import Floats, Index, Ints, Mask, totals
+from repobrain.queries.reader import Reader
+
+_SEEDS = 12
+_SIMILAR_CHANGES = 40
+_GUESS_WEIGHT = 0.3
+_HALF_LIFE_SECONDS = 365 * 86400
+_CALLEES = "MATCH (n)-[e:CALLS|MAY_CALL|USES]->(m)"
+_CALLERS = "MATCH (n)<-[e:CALLS|USES]-(m)"
+_CHANGED = "MATCH (n)-[e:MODIFIED]->(m) WHERE n.files <= $most AND e.kind <> 'moved'"
+_WORK = (
+    "MATCH (n)<-[e:MODIFIED]-(c:Commit) WHERE c.files <= $most AND e.kind <> 'moved' "
+    "RETURN n.id AS id, count(c) AS changes, sum(0.5 ^ (($now - c.time) / $half)) AS lately"
+)
+
+
+def top_of(values: Floats, among: Mask, most: int) -> Ints:
+    """The rows with the largest positive values, the largest first."""
+    rows = np.flatnonzero(among & (values > 0))
+    if len(rows) > most:
+        rows = rows[values[rows] >= np.partition(values[rows], -most)[-most]]
+    return rows[np.argsort(-values[rows], kind="stable")][:most]
+
+
+class Spreading:
+    """Passes a value from some passages on to their neighbours, and keeps who gave each most."""
+
+    def __init__(self, reader: Reader, index: Index) -> None:
+        self._reader, self._index = reader, index
+        self.sources: dict[str, dict[int, str]] = defaultdict(dict)  # by signal and row
+
+    def signals(self, text: Floats, named: Floats, first: Floats) -> dict[str, Floats]:
+        """From how well the words match, what is spelled outright, and a first score."""
+        index = self._index
+        code = index.in_program & ~index.is_test
+        found = {"called": self._spread("called", named, code, _CALLEES)}
+        found["called_next"] = self._spread("called_next", found["called"], code, _CALLEES)
+        found["calls_named"] = self._spread("calls_named", named, code, _CALLERS)
+        tests = index.in_program & index.is_test
+        found["tested"] = self._spread("tested", _sharpened(text, tests), tests, _CALLEES)
+        found["near"] = self._spread("near", first, code, _CALLEES)
+        found["near"] += self._spread("near", first, code, _CALLERS)
+        commits = index.of_kinds(["commit"])
+        alike = _sharpened(text, commits)
+        found["changed_alike"] = self._spread("changed_alike", alike, commits, _CHANGED)
+        in_file = np.where(index.of_kinds(["file"]), found["changed_alike"], 0)
+        found["changed_alike"] -= in_file
+        of_files = {"changed_alike": in_file, "tested": found["tested"], "called": found["called"]}
+        for name, values in of_files.items():
+            found[f"file_{name}"] = totals(index.unit_of, values)[index.unit_of]
+        return {name: np.sqrt(values) for name, values in found.items()}
+
+    def _spread(self, signal: str, values: Floats, among: Mask, pattern: str) -> Floats:
+        index = self._index
+        rows = top_of(values, among, _SIMILAR_CHANGES if pattern is _CHANGED else _SEEDS)
+        seeds = {index.ids[row]: values[row] for row in reversed(rows)}
+        query = f"{pattern} RETURN n.id AS id, type(e) AS type, collect(m.id) AS others"
+        spread, largest = np.zeros(len(index)), dict[int, float]()
+        for found in self._reader.around(seeds, query, most=SWEEPING_FILES):
+            share = seeds[found["id"]] / np.sqrt(len(found["others"]))
+            share *= _GUESS_WEIGHT if found["type"] == "MAY_CALL" else 1
+            for row in (index.row_of.get(other) for other in found["others"]):
+                if row is not None:
+                    spread[row] += share
+                    if share > largest.get(row, 0):
+                        largest[row], self.sources[signal][row] = share, found["id"]
+        return spread
+
+
+def _sharpened(values: Floats, among: Mask) -> Floats:
+    return (values / (values.max(initial=0, where=among) or 1)) ** 3
+
+
+def work_signals(reader: Reader, index: Index, rows: Ints) -> Mapping[str, Floats]:
+    """How much those passages, and their files, have been changed. A value for each of them."""
+    names = [index.units[unit] for unit in index.unit_of[rows]]
+    files = [file_id(name) for name in names if not name.startswith(GROUP)]
+    ids = [index.ids[row] for row in rows]
+    options = {"most": SWEEPING_FILES, "now": reader.meta.latest, "half": float(_HALF_LIFE_SECONDS)}
+    work = {row["id"]: row for row in reader.around([*ids, *files], _WORK, **options)}
+    own = [
+        node_id if node_id != file_id(name) else ""
+        for node_id, name in zip(ids, names, strict=True)
+    ]
+    return {
+        f"{start}{key}": np.log1p([work[i][key] if i in work else 0.0 for i in group])
+        for start, group in (("", own), ("file_", list(map(file_id, names))))
+        for key in ("changes", "lately")
+    }
