@@ -42,7 +42,7 @@ runs:
         GH_TOKEN: ${{ inputs.token }}
         PULL_REQUEST: ${{ inputs.pull-request }}
       run: |
-        export REPOBRAIN_HOME="$RUNNER_TEMP/repobrain-home"
+        export REPOBRAIN_HOME="$RUNNER_TEMP/repobrain-home" REPOBRAIN_EMBEDDINGS=off
         repobrain="$RUNNER_TEMP/repobrain/bin/repobrain"
         # The cache is saved after this step, and must not hold a running database.
         trap '"$repobrain" engine stop' EXIT

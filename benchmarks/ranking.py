@@ -95,7 +95,7 @@ def play(clone, work):
             )
             reader = Reader(brain.home, graph, read_meta(graph), checkout, conventions_of)
             index = index_of(reader)
-            fill(reader, index, embedder(), lambda done, total: None)
+            fill(reader, index, embedder())
             tasks = zip(tasks_of(clone, cutoff, index), range(MOST_TASKS), strict=False)
             for (message, edited), _ in tasks:
                 ranker = Ranker(reader, message)

@@ -15,6 +15,7 @@ from repobrain.system.programs import bundle
 MODULES = {
     "ingest": ("ingest",),
     "ask": ("ask",),
+    "context": ("context", "embed"),
     "questions": ("impact", "history", "experts", "critical", "connect", "search", "cypher"),
     "overview": ("overview",),
     "review": ("review",),

@@ -10,7 +10,17 @@ import sys
 from repobrain.model.errors import RepoBrainError
 
 _INTERRUPTED = 130
-_QUESTIONS = ("ask", "impact", "history", "experts", "critical", "overview", "connect", "search")
+_QUESTIONS = (
+    "ask",
+    "context",
+    "impact",
+    "history",
+    "experts",
+    "critical",
+    "overview",
+    "connect",
+    "search",
+)
 
 
 def main() -> None:

@@ -29,7 +29,7 @@ from repobrain.tools.tool import Tool
 
 INSTRUCTIONS = (
     "RepoBrain is this project's memory and code graph, shared by all of the user's AI tools. "
-    "Call `recall` at the start of every task, and before you choose a library, pattern or "
+    "Call `context` first in every task, and `recall` before you choose a library, pattern or "
     "setting. When the user decides something, states a lasting constraint or corrects you, call "
     "`remember` with one self-contained sentence, and settle any conflict that it returns. "
     "Before you change a function, `impact` gives its callers and tests, and `history` why it is "

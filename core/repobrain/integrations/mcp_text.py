@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from repobrain.model.results.context import TaskContext
 from repobrain.model.results.memory import (
     RECALL,
     Recalled,
@@ -23,6 +24,7 @@ from repobrain.model.results.questions import (
     Search,
     Source,
 )
+from repobrain.text.briefing import briefing_text
 from repobrain.text.compact import compact, quoted
 from repobrain.text.controls import printable
 from repobrain.text.wording import day, shortened
@@ -40,6 +42,7 @@ McpResult = (
     | Search
     | Rows
     | Source
+    | TaskContext
     | Overview
     | Recalled
     | Remembered
@@ -57,6 +60,8 @@ def as_text(tool: str, result: McpResult) -> str:
 def _lines(tool: str, result: McpResult) -> Iterator[str]:
     if tool == RECALL and "memories" in result:
         return _recalled(result["memories"])
+    if "budget" in result:
+        return iter([briefing_text(result)])
     if "memory" not in result:
         return iter([compact(result)])
     return _recalled(result["memories"]) if "memories" in result else _remembered(result)

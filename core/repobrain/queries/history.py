@@ -75,6 +75,16 @@ def history(reader: Reader, target: Target, limit: int, memories: list[ShownMemo
     }
 
 
+def entries_of(reader: Reader, ids: list[str]) -> list[Entry]:
+    """Commits, pull requests and issues as a history lists them, in the order given."""
+    changes = [Change(node_id, 0, 0, 0) for node_id in ids if kind_of(node_id) != "issue"]
+    commits, pulls = ([c for c in changes if kind_of(c.id) == kind] for kind in ("commit", "pr"))
+    fixes = neighbours(reader, (change.id for change in changes), FIXED)
+    entries = _Timeline(reader, fixes, commits, pulls, []).entries(changes)
+    entries += _issues(reader, dict.fromkeys(i for i in ids if kind_of(i) == "issue"))
+    return sorted(entries, key=lambda entry: ids.index(entry["id"]))
+
+
 class _Timeline:
     """The commits and pull requests that are shown, with the people behind them."""
 

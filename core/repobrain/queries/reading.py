@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import atexit
 import os
 import subprocess
-import threading
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -17,11 +15,10 @@ from repobrain.graph.schema import Meta, read_meta
 from repobrain.model.errors import NotIngestedError, TargetError
 from repobrain.model.project import Checkout
 from repobrain.model.results.questions import Answer
+from repobrain.queries import workers
 from repobrain.queries.reader import Reader
 from repobrain.queries.stamps import stamp_of
 from repobrain.queries.targets import Target, resolve
-from repobrain.system.environment import current
-from repobrain.system.programs import own_command
 
 _CATCH_UP_SECONDS = 10.0
 _FIRST_INGEST_SECONDS = 3600.0
@@ -29,9 +26,6 @@ _REREADS = 4
 _SHALLOW = "This clone is shallow, so older history is missing: `git fetch --unshallow`."
 
 AnswerT = TypeVar("AnswerT", bound=Answer)
-
-_updates: dict[str, subprocess.Popen[bytes]] = {}
-_guard = threading.Lock()
 
 
 def in_code(meta: Meta) -> Sequence[str]:
@@ -154,37 +148,11 @@ def _caught_up(context: Context, checkout: Checkout, meta: Meta) -> Meta:
 def _update(context: Context, checkout: Checkout, seconds: float) -> str:
     """Ingest in a process of its own, which callers share. Returns what went wrong, or ""."""
     log = context.home.folder("cache", checkout.id) / "update.log"
-    with _guard:
-        process = _updates.get(checkout.id)
-        if process is None or process.poll() is not None:
-            settings = context.settings
-            environment = {**current(), "REPOBRAIN_DB_URL": settings.db_url}
-            environment |= {"REPOBRAIN_DB_PASSWORD": settings.db_password}
-            arguments = (
-                "ingest",
-                "--catching-up",
-                "--no-github",
-                "--json",
-                os.fspath(checkout.root),
-            )
-            with log.open("wb") as errors:
-                process = _updates[checkout.id] = subprocess.Popen(
-                    [*own_command(context.home), *arguments],
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
-                    stderr=errors,
-                    env={name: value for name, value in environment.items() if value},
-                )
+    arguments = ("ingest", "--catching-up", "--no-github", "--json", os.fspath(checkout.root))
+    process = workers.start(context, f"update {checkout.id}", arguments, log)
     try:
         process.wait(seconds)
     except subprocess.TimeoutExpired:
         return "the update is still running, so ask again shortly."
     said = " ".join(log.read_text(errors="replace").rpartition("error: ")[2].split())
     return said or "the update was interrupted." if process.returncode else ""
-
-
-@atexit.register
-def _end_updates() -> None:
-    for process in _updates.values():
-        process.kill()
-        process.wait()

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import islice
 
 from repobrain.analysis.file_roles import is_program
 from repobrain.analysis.languages import language_of
@@ -21,13 +24,17 @@ from repobrain.queries.targets import Target
 from repobrain.system import git
 from repobrain.text.decoding import decode
 from repobrain.text.redaction import redact_source
+from repobrain.text.targets import parse
 
 _LONGEST_LINE = 300
+_LINES_ABOVE = 10
 
 
 def source(context: Context, target: Target | str, limit: int) -> Source:
     def read(reader: Reader) -> Source:
         found = target_named(context, reader, target)
+        if found.kind in ("commit", "pr"):
+            return _diff_of(reader, found, limit)
         if found.kind not in CODE_KINDS:
             raise UsageError(f"{found.label} has no source: it is a {found.kind}.")
         is_route = found.kind == "route"
@@ -37,10 +44,13 @@ def source(context: Context, target: Target | str, limit: int) -> Source:
             [node["id"]], "RETURN n.first_line AS first, n.doc AS doc, n.signature AS signature"
         )[0]
         first = details["first"] or 1
-        # Whole, as a key may begin above the lines that are shown.
-        lines = redact_source(_text_of(reader, node["path"])).split("\n")[
-            first - 1 : node.get("end_line")
-        ]
+        asked = parse(target).line if isinstance(target, str) else None
+        whole = shown_lines(reader, node["path"])
+        if asked and asked > len(whole):
+            raise UsageError(f"{node['path']} has no line {asked}.")
+        if asked and (found.kind == "file" or 0 < limit <= asked - first):
+            first = max(asked - min(_LINES_ABOVE, (limit or _LINES_ABOVE) // 2), first)
+        lines = whole[first - 1 : node.get("end_line")]
         steps = [s for group in CallGraph(reader).out_of(shown).values() for s in group]
         steps = sorted(steps, key=lambda step: (step.type, step.line))[:20]
         called = reader.nodes(step.target for step in steps)
@@ -49,7 +59,7 @@ def source(context: Context, target: Target | str, limit: int) -> Source:
             "signature": details["signature"] and redact_source(details["signature"]),
             "doc": details["doc"] and redact_source(details["doc"]),
             "first_line": first,
-            "source": "\n".join(map(_fitted, reader.cut(lines, limit))),
+            "source": "\n".join(reader.cut(lines, limit)),
             "calls_out": [
                 {**n, "resolved": is_resolved(s)} for n, s in zip(called, steps, strict=True)
             ],
@@ -57,6 +67,42 @@ def source(context: Context, target: Target | str, limit: int) -> Source:
         }
 
     return answer(context, read)
+
+
+def _diff_of(reader: Reader, change: Target, limit: int) -> Source:
+    """A commit's diff, or those of a pull request's commits. Its `first_line` is 0."""
+    query = "MATCH (n)-[:CONTAINS]->(c) WHERE NOT c.merge RETURN c.sha AS sha ORDER BY c.time"
+    own = [change.node["sha"]] if change.kind == "commit" else []
+    if not (shas := own or [row["sha"] for row in reader.around(change.ids, query)]):
+        raise RepoBrainError(f"No commit of {change.label} is in this checkout's history.")
+    options = ("--no-ext-diff", "--no-textconv", "--first-parent", "--format=commit %h %s")
+    diff = git.run(reader.checkout.root, "show", *options, *shas, "--", environment=git.NO_FETCH)
+    marks, lines = zip(*((line[:1], line[1:]) for line in decode(diff).split("\n")), strict=True)
+    # Secrets are known by how a line starts, so its mark is taken off meanwhile.
+    plain = (
+        line if mark in "+- " else mark + line for mark, line in zip(marks, lines, strict=True)
+    )
+    redacted = _redacted("\n".join(islice(plain, 20 * limit or None)))
+    marked = [m + line if m in "+- " else line for m, line in zip(marks, redacted, strict=False)]
+    return {
+        "target": change.node,
+        "signature": None,
+        "doc": None,
+        "first_line": 0,
+        "source": "\n".join(reader.cut(marked, limit)).rstrip(),
+        "calls_out": [],
+    }
+
+
+def shown_lines(reader: Reader, path: str) -> Sequence[str]:
+    """A file's lines as they may be shown: without secrets, and none of them very long."""
+    return _redacted(_text_of(reader, path))
+
+
+@lru_cache(maxsize=32)
+def _redacted(text: str) -> Sequence[str]:
+    # Whole, as a key may begin above the lines that are shown.
+    return tuple(map(_fitted, redact_source(text).split("\n")))
 
 
 def _fitted(line: str) -> str:

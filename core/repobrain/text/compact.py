@@ -30,6 +30,12 @@ def quoted(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
+def numbered(source: str, first_line: int) -> str:
+    """With each line's number, unless the first has none."""
+    lines = enumerate(source.split("\n"), first_line)
+    return "\n".join(f"{n} {line}".rstrip() for n, line in lines) if first_line else source
+
+
 def _lines(result: Lookup) -> Iterator[str]:
     def section(key: str, items: Sequence[Item], describe: Callable[[Item], str]) -> list[str]:
         total = result["totals"].get(key, 0) if "totals" in result else 0
@@ -39,7 +45,7 @@ def _lines(result: Lookup) -> Iterator[str]:
     if "target" in result and (target := result["target"]):
         yield _node(target)
     if "memories" in result:
-        yield from section("memories", result["memories"], _memory)
+        yield from section("memories", result["memories"], memory_line)
     if "callers" in result:
         changed, tests = result.get("changed", []), result["tests"]
         yield from section(
@@ -69,7 +75,7 @@ def _lines(result: Lookup) -> Iterator[str]:
         if result["origin"]:
             yield f"first added: {_entry(result['origin'])}"
     elif "experts" in result:
-        yield from section("experts", result["experts"], _expert)
+        yield from section("experts", result["experts"], expert_line)
         areas = result.get("areas", [])
         yield from section("areas", areas, lambda a: f"{a['path']}: {a['commits']} commits")
     elif "functions" in result:
@@ -93,7 +99,9 @@ def _lines(result: Lookup) -> Iterator[str]:
     elif "source" in result:
         called = result["calls_out"]
         yield from section("calls_out", called, lambda n: _node(n) + _doubt(n["resolved"]))
-        yield result["source"] + ("\n[cut]" if result["truncated"] else "")
+        yield numbered(result["source"], result["first_line"]) + (
+            "\n[cut]" if result["truncated"] else ""
+        )
 
 
 def _chain(path: Chain) -> str:
@@ -148,7 +156,7 @@ def _summary(
     return f"{_node(node)} {', '.join(facts)}".rstrip() + (f": {quoted(text)}" if text else "")
 
 
-def _expert(person: Expert) -> str:
+def expert_line(person: Expert) -> str:
     login = f" (@{person['login']})" if person["login"] else ""
     reviews = f", {person['reviews']} reviews" if person["reviews"] else ""
     evidence = ", ".join(change["label"] for change in person["evidence"])
@@ -184,7 +192,7 @@ def _part(part: Part) -> str:
     return f"{part['label']} {'; '.join(said)}"
 
 
-def _memory(memory: ShownMemory) -> str:
+def memory_line(memory: ShownMemory) -> str:
     marks = {
         "STALE: its code changed; re-check it": memory["stale"],
         "superseded": memory["status"] != "active",

@@ -10,6 +10,7 @@ from repobrain.model.results.ask import ASK, Asked
 from repobrain.model.results.review import REVIEW, Review
 from repobrain.queries.reader import Reader
 from repobrain.queries.reading import answer, in_both
+from repobrain.tools import context as task
 from repobrain.tools import memory, questions
 from repobrain.tools.tool import Input, tool
 
@@ -25,7 +26,7 @@ class AskInput(Input):
 @tool(ASK, writes=True, viewer=True)
 def ask(context: Context, arguments: AskInput) -> Asked:
     """Answer a question about the project in prose, with citations."""
-    tools = Toolbox([*_OFFERED, memory.recall], memory.remember)
+    tools = Toolbox([task.context, *_OFFERED, memory.recall], memory.remember)
     return answer_question(
         context, arguments.question, arguments.session, tools, no_llm=arguments.no_llm
     )

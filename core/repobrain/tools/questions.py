@@ -113,7 +113,7 @@ class SearchInput(Input):
 
 @tool(results.SEARCH, mcp=True, model=("text",))
 def search(context: Context, arguments: SearchInput) -> results.Search:
-    """Find code, commits, PRs and issues by words, when the exact name is unknown."""
+    """Find code, documents, commits, PRs and issues by words or meaning."""
     return questions.search(context, arguments.text, arguments.limit, arguments.kinds)
 
 
@@ -138,7 +138,7 @@ class SourceInput(Input):
 
 @tool(results.SOURCE, mcp=True, viewer=True, model=("target",), model_limit=60)
 def source(context: Context, arguments: SourceInput) -> results.Source:
-    """The source of a function, class or tracked file, and what it calls."""
+    """Numbered source of a definition, file or PATH:LINE, and what it calls; a commit's diff."""
     return source_text.source(context, arguments.target, arguments.limit)
 
 

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from repobrain.cli.options import AsJson, report
+from repobrain.cli.options import AsJson, client, report
 from repobrain.cli.progress import ProgressBars
 from repobrain.cli.terminal import Terminal, bold, cyan, dim, green
 from repobrain.model.results.ingest import Ingested
@@ -21,6 +21,8 @@ from repobrain.system.settings import Settings
 from repobrain.text.wording import counted
 
 _SKIPPED_SHOWN = 8
+# So few changed files are left to the next question that needs them.
+_FEW_TO_EMBED, _FEW_TO_INDEX = 1, 200
 
 
 def register(app: typer.Typer) -> None:
@@ -61,8 +63,22 @@ def ingest(
         with connected(home, settings) as database:
             result = pipeline.ingest(home, database, found, options, progress)
             example = "" if as_json else most_called(database.graph(names.code_graph(result["id"])))
+        if not catching_up:
+            _index_later(home, result, progress)
     result |= {"seconds": round(time.monotonic() - started, 2), "warnings": progress.notices}
     report(result, as_json, lambda terminal, result: _render(terminal, result, example))
+
+
+def _index_later(home: Home, result: Ingested, progress: ProgressBars) -> None:
+    from repobrain.cli.meaning import ensure_model
+    from repobrain.llm.model_files import model_folder
+    from repobrain.model.results.context import INDEX_LATER
+
+    progress.close()  # the model's download draws its own bar
+    if notice := ensure_model(home):
+        progress.notice(notice)
+    if result["changed_files"] > (_FEW_TO_EMBED if model_folder() else _FEW_TO_INDEX):
+        client(result["path"]).call(INDEX_LATER, {})
 
 
 def _render(terminal: Terminal, result: Ingested, example: str) -> None:

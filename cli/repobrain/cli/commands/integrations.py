@@ -41,6 +41,7 @@ def setup(
     as_json: AsJson = False,
 ) -> None:
     """Add RepoBrain's MCP server and hooks to your AI coding tools."""
+    from repobrain.cli.meaning import ensure_model
     from repobrain.integrations import hosts
     from repobrain.integrations.setup import set_up
     from repobrain.system.repository import root_of
@@ -55,6 +56,8 @@ def setup(
     )
     chosen = [hosts.host(name, root) for name in dict.fromkeys(names)]
     result = set_up(Home.from_environment(), chosen, remove=remove, dry_run=dry_run)
+    if not remove and not dry_run and (notice := ensure_model(Home.from_environment())):
+        result["notices"] = [*result.get("notices", ()), notice]
     report(result, as_json, _render_setup)
 
 

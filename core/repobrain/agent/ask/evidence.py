@@ -106,6 +106,8 @@ def _nodes_in(result: Lookup) -> Iterator[BriefNode | None]:
     """The nodes outside its paths. A query's own rows are none: they can look like anything."""
     if "target" in result:
         yield result["target"]
+    if "budget" in result:
+        yield from (*result["code"], *result["changes"], *result["tests"])
     if "callers" in result:
         yield from (*result.get("changed", ()), *result["callers"], *result["test_helpers"])
         yield from (*result["tests"], *result["dependents"], *result["issues"])

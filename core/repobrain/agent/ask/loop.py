@@ -12,9 +12,11 @@ from repobrain.graph.context import Context
 from repobrain.llm.endpoint import RequestTooLargeError, ToolsRequiredError
 from repobrain.model.errors import EngineError, ModelError, RepoBrainError
 from repobrain.model.ports import ChatModel, Json, Reply, ToolCall
+from repobrain.model.results.context import LEAST_BUDGET
 from repobrain.model.results.lookups import Lookup
 from repobrain.model.results.memory import RECALL, REMEMBER, Remembered
 from repobrain.model.results.questions import IMPACT
+from repobrain.text.briefing import briefing_text
 from repobrain.text.compact import compact
 
 MOST_ROUNDS = 6
@@ -25,6 +27,7 @@ _LONGEST_RESULT = 2600
 _SHORTEST_RESULT = 300
 _SYSTEM = (
     "You answer questions about the repository {project}, using only what the tools return. Call "
+    "`context` first, unless the question names its code. Call "
     "the tools you need at once, then answer in under 150 words of plain text. Cite PRs as PR #12, "
     "commits by sha, people by name, and code in backticks. Quote the reason that a change gives. "
     "Never invent; if the tools have no answer, say so. Say when a call is only possible. A STALE "
@@ -123,13 +126,15 @@ class Loop:
         tool, evidence = self._lookups[call.name], self._evidence
         if "limit" in tool.schema()["properties"]:
             arguments["limit"] = tool.model_limit
+        if "budget" in tool.schema()["properties"]:
+            arguments["budget"] = max(self._longest // 4, LEAST_BUDGET)
         try:
             result = evidence.step(tool.name, arguments, lambda: tool(evidence.context, arguments))
         except EngineError:
             raise
         except RepoBrainError as error:
             return f"Error: {error}"
-        text = self._fitted(compact(result))
+        text = self._fitted(briefing_text(result) if "budget" in result else compact(result))
         # A query can return any text that its author wrote into it, which proves nothing.
         evidence.shown.append(_without_literals(text, str(arguments.get("query", ""))))
         return text

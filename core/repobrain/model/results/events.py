@@ -17,6 +17,8 @@ class NoticeEvent(TypedDict):
 class ProgressEvent(TypedDict):
     type: Literal["progress"]
     stage: str
+    done: NotRequired[int]
+    total: NotRequired[int]
 
 
 class ToolCallEvent(TypedDict):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from repobrain.model.results.context import TaskContext
 from repobrain.model.results.memory import Listed, Recalled
 from repobrain.model.results.overview import Overview
 from repobrain.model.results.questions import (
@@ -28,6 +29,7 @@ Lookup = (
     | Source
     | Occurrences
     | Overview
+    | TaskContext
     | Recalled
     | Listed
 )

@@ -207,6 +207,7 @@ class SearchHit(Node):
     coverage: float
     name_coverage: float
     snippet: str
+    at: NotRequired[int]  # the snippet's line, in a file
 
 
 @final

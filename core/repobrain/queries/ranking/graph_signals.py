@@ -11,7 +11,7 @@ from repobrain.graph.schema import SWEEPING_FILES
 from repobrain.model.ids import file_id
 from repobrain.queries.ranking.corpus import GROUP
 from repobrain.queries.ranking.index import Floats, Index, Ints, Mask, totals
-from repobrain.queries.reader import Reader
+from repobrain.queries.reader import Reader, Step
 
 _SEEDS = 12
 _SIMILAR_CHANGES = 40
@@ -39,7 +39,7 @@ class Spreading:
 
     def __init__(self, reader: Reader, index: Index) -> None:
         self._reader, self._index = reader, index
-        self.sources: dict[str, dict[int, str]] = defaultdict(dict)  # by signal and row
+        self.sources: dict[str, dict[int, Step]] = defaultdict(dict)  # by signal and row
 
     def signals(self, text: Floats, named: Floats, first: Floats) -> dict[str, Floats]:
         """From how well the words match, what is spelled outright, and a first score."""
@@ -71,11 +71,12 @@ class Spreading:
         for found in self._reader.around(seeds, query, most=SWEEPING_FILES):
             share = seeds[found["id"]] / np.sqrt(len(found["others"]))
             share *= _GUESS_WEIGHT if found["type"] == "MAY_CALL" else 1
-            for row in (index.row_of.get(other) for other in found["others"]):
-                if row is not None:
+            for other in found["others"]:
+                if (row := index.row_of.get(other)) is not None:
                     spread[row] += share
                     if share > largest.get(row, 0):
-                        largest[row], self.sources[signal][row] = share, found["id"]
+                        largest[row] = share
+                        self.sources[signal][row] = Step(found["id"], found["type"], other)
         return spread
 
 

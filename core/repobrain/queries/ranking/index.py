@@ -90,6 +90,9 @@ class Index:
         values: Ints = self._columns[column]
         return values
 
+    def lines_of(self, row: int) -> tuple[int, int]:
+        return int(self[Column.LINE][row]), int(self[Column.END_LINE][row])
+
     def per_row(self, of_units: Iterable[bool]) -> Mask:
         return np.fromiter(of_units, np.bool_, len(self.units))[self.unit_of]
 
@@ -133,9 +136,9 @@ def index_of(reader: Reader) -> Index:
         return index
 
 
-def forget_loaded(reader: Reader) -> None:
+def unload() -> None:
     with _guard:
-        _loaded.pop(reader.graph.name, None)
+        _loaded.clear()
 
 
 def _segments(

@@ -24,7 +24,7 @@ from repobrain.text.words import parts_of
 Weights = Mapping[str, float]
 
 SHORTLIST = 200
-_LEAST_COSINE = 0.3  # for a passage that shares no word with the text
+_LEAST_COSINE = 0.35  # for a passage that shares no word with the text
 _ASIDE = re.compile(
     r"(^|/)(docs?|docs_src|examples?|samples?|playground|demos?|bench\w*|fixtures?|testdata|"
     r"vendor|third_party|migrations|versions)/"
@@ -52,13 +52,17 @@ class Ranker:
         self.words = WordMatch(self.index, self.query)
         self.spreading = Spreading(reader, self.index)
         self.cosines = np.full((2, len(self.index)), np.nan)  # with the title, and with all of it
-        self.missing_vectors = 0
+        self.share_without_vectors = 0.0
         if self.query.words and (model := embedder()):
             vectors = vectors_of(self.index)
-            self.missing_vectors = vectors.missing
+            self.share_without_vectors = vectors.missing / max(len(vectors.rows), 1)
             if vectors.filled.any():
                 texts = [self.query.title, self.query.text[:2000]]
                 self.cosines = vectors.cosines(model.embed([" ".join(parts_of(t)) for t in texts]))
+
+    def cosine(self, row: int) -> float:
+        """Of a passage and the text or its title; 0 without a vector."""
+        return float(np.nan_to_num(self.cosines[:, row]).max())
 
     def rank(self, among: Mask, weights: Weights, most: int = SHORTLIST) -> Ranking:
         """The graph and the history are read only if some of their signals have a weight."""
@@ -110,8 +114,8 @@ def _standardised(cosines: Floats, words: Floats, among: Mask) -> Floats:
     known = cosines[among & ~np.isnan(cosines)]
     if not len(known):
         return words
-    typical = min(float(known.mean()), _LEAST_COSINE / 2)
-    scaled = (cosines - typical) / (max(known.max(), _LEAST_COSINE) - typical)
+    typical = min(float(known.mean()), 0.15)
+    scaled = (cosines - typical) / (max(known.max(), 0.3) - typical)
     return np.where(np.isnan(cosines), words, scaled)
 
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -70,32 +72,40 @@ def vectors_of(index: Index) -> PassageVectors:
     return vectors
 
 
-def fill(reader: Reader, index: Index, model: Embedder, report: Callable[[int, int], None]) -> None:
+def fill(
+    reader: Reader,
+    index: Index,
+    model: Embedder,
+    report: Callable[[int, int], None] = lambda done, total: None,
+    threads: int = 1,
+) -> None:
     """Make the missing ones, those of code first. `report` gets how many are done, and all."""
     vectors = vectors_of(index)
+    done = len(vectors.rows) - vectors.missing
+    gists = _missing_gists(reader, index, vectors)
+    with ThreadPoolExecutor(threads) as pool:
+        while batch := dict(islice(gists, _STORED_AT_ONCE)):
+            made = pool.map(lambda text: _packed(model.embed([text])[0]), batch.values())
+            index.store.add_vectors(list(zip(batch, made, strict=True)))
+            done += len(batch)
+            report(done, len(vectors.rows))
+
+
+def _missing_gists(
+    reader: Reader, index: Index, vectors: PassageVectors
+) -> Iterator[tuple[int, str]]:
     rows = vectors.rows[~vectors.filled]
     rows = rows[np.argsort(~index.in_program[rows], kind="stable")]
     wanted = set(index[Column.DIGEST][rows].tolist())
     keys = list(index.segments)
     units = [keys[unit] for unit in dict.fromkeys(index.unit_of[rows].tolist())]
-    batch: dict[int, str] = {}
-
-    def flush() -> None:
-        made = _packed(model.embed(list(batch.values())))
-        index.store.add_vectors(zip(batch, made, strict=True))
-        batch.clear()
-        report(len(vectors.rows) - len(wanted), len(vectors.rows))
-
     for (path, _), passages in Corpus(reader).passages(units):
         for passage in passages:
             if (digest := digest_of(passage)) in wanted:
                 wanted.remove(digest)
-                batch[digest] = gist_of(path, passage)
-            if len(batch) == _STORED_AT_ONCE:
-                flush()
-    flush()
-    vectors.load()
+                yield digest, gist_of(path, passage)
 
 
-def _packed(vectors: Vectors) -> Sequence[bytes]:
-    return [np.rint(v * _STEPS / np.abs(v).max()).astype(np.int8).tobytes() for v in vectors]
+def _packed(vector: Vectors) -> bytes:
+    steps: NDArray[np.int8] = np.rint(vector * _STEPS / np.abs(vector).max()).astype(np.int8)
+    return steps.tobytes()
