@@ -60,10 +60,8 @@ def as_text(tool: str, result: McpResult) -> str:
 def _lines(tool: str, result: McpResult) -> Iterator[str]:
     if tool == RECALL and "memories" in result:
         return _recalled(result["memories"])
-    if "budget" in result:
-        return iter([briefing_text(result)])
     if "memory" not in result:
-        return iter([compact(result)])
+        return iter([briefing_text(result) if "budget" in result else compact(result)])
     return _recalled(result["memories"]) if "memories" in result else _remembered(result)
 
 

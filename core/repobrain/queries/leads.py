@@ -59,8 +59,7 @@ class Leads:
         nodes = self._reader.nodes(sorted(scores, key=lambda i: -scores[i])[: limit or None])
         leads = [self._lead(node, self._why(node), scores[node["id"]]) for node in nodes]
         for lead in leads[:_WITH_SOURCE]:
-            if excerpt := self._excerpt(lead):
-                lead["source"] = excerpt
+            lead["source"] = self._excerpt(lead)
         return leads
 
     @property
@@ -115,7 +114,7 @@ class Leads:
         return self._reader.paths((step.source, [step]) for step in steps)
 
     def _lead(self, node: Node, why: str, score: float) -> Lead:
-        lead: Lead = {**node, "why": why, "score": round(score, 3)}
+        lead: Lead = {**node, "why": why, "score": round(score, 3), "source": None}
         if node["kind"] == "file":
             lead["local"], lead["line"] = "", self._hits[node["id"]].lines[0]
         return lead

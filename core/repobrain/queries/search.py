@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from repobrain.model.errors import RepoBrainError
@@ -34,6 +34,7 @@ class Hit:
     in_name: float  # the share that its name or title holds
     meaning: float  # its cosine with the query; 0 without a vector
     signals: dict[str, float]
+    commit: str = ""  # of a pull request: the best of its commits that match too
 
 
 def ranker_for(reader: Reader, text: str) -> Ranker:
@@ -66,8 +67,11 @@ def hits_of(reader: Reader, ranker: Ranker, ranking: Ranking) -> list[Hit]:
     coverage = ranker.words.coverage(ranking.rows)
     in_name = ranker.words.coverage(ranking.rows, in_name=True)
     hits: dict[str, Hit] = {}
+    commit_of: dict[str, str] = {}
     for at, node_id in enumerate(ids):
-        node_id = next((pull for pull in pulls.get(node_id, ()) if pull in place), node_id)
+        if pull := next((pull for pull in pulls.get(node_id, ()) if pull in place), ""):
+            commit_of.setdefault(pull, node_id)
+            node_id = pull
         if node_id not in hits:
             row = int(ranking.rows[at])
             hits[node_id] = Hit(
@@ -80,7 +84,7 @@ def hits_of(reader: Reader, ranker: Ranker, ranking: Ranking) -> list[Hit]:
                 ranker.cosine(row),
                 {name: float(values[at]) for name, values in ranking.signals.items()},
             )
-    return list(hits.values())
+    return [replace(hit, commit=commit_of.get(hit.id, "")) for hit in hits.values()]
 
 
 def described(reader: Reader, hits: Sequence[Hit], text: str) -> list[SearchHit]:
@@ -89,15 +93,19 @@ def described(reader: Reader, hits: Sequence[Hit], text: str) -> list[SearchHit]
     prose = {row["id"]: row["prose"] for row in reader.around((hit.id for hit in hits), query)}
     shown: list[SearchHit] = []
     for hit, node in zip(hits, reader.nodes(hit.id for hit in hits), strict=True):
+        at, snippet = node.get("line", 0), _snippet(prose[hit.id], stems)
+        if node["kind"] == "file" and not snippet:
+            at, snippet = best_line(reader, node["path"], hit.lines, stems)
         entry: SearchHit = {
             **node,
             "score": round(hit.score, 3),
             "coverage": round(hit.coverage, 2),
             "name_coverage": round(hit.in_name, 2),
-            "snippet": _snippet(prose[hit.id], stems),
+            "snippet": snippet,
+            "at": at or None,
         }
-        if node["kind"] == "file" and not entry["snippet"]:
-            entry["at"], entry["snippet"] = best_line(reader, node["path"], hit.lines, stems)
+        for commit in reader.nodes([hit.commit] if hit.commit else []):
+            entry["sha"], entry["subject"] = commit["sha"], commit["subject"]
         entry.pop("body", None)
         shown.append(entry)
     return shown

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from repobrain.model.results.context import Lead, RelatedChange, TaskContext
+from repobrain.model.results.decisions import ShownDecision
 from repobrain.text.compact import expert_line, memory_line, numbered, quoted
-from repobrain.text.decisions import decision_line
 from repobrain.text.prose import gist
 from repobrain.text.wording import shortened
 
@@ -72,12 +72,18 @@ def _pieces(result: TaskContext) -> Iterator[_Piece]:
         ("Whom to ask:", map(expert_line, result["experts"]), 1.5, 2),
     ):
         yield from (_Piece(first + at * step, heading, f"- {x}") for at, x in enumerate(lines))
-    for place, lead in enumerate(lead for lead in result["code"] if "source" in lead):
-        excerpt, heading = lead["source"], f"Source of {_place(lead)}:"
+    for place, lead in enumerate(result["code"]):
+        if not (excerpt := lead["source"]):
+            continue
+        heading = f"Source of {_place(lead)}:"
         text = numbered(textwrap.dedent(excerpt["text"]), excerpt["first_line"]).split("\n")
         for at, start in enumerate(range(0, len(text), _SOURCE_STEP)):
             turn = 1.7 + 0.8 * place + 1.2 * at
             yield _Piece(turn, heading, "\n".join(text[start : start + _SOURCE_STEP]))
+
+
+def decision_line(decision: ShownDecision) -> str:
+    return f"{decision['label']} {quoted(decision['title'])}"
 
 
 def _place(lead: Lead) -> str:

@@ -42,6 +42,8 @@ def _lines(result: Lookup) -> Iterator[str]:
         heading = f"{key} ({len(items)} of {total}):" if total > len(items) else f"{key}:"
         return [heading, *(f"- {describe(item)}" for item in items)] if items else []
 
+    if "budget" in result:
+        return
     if "target" in result and (target := result["target"]):
         yield _node(target)
     if "memories" in result:

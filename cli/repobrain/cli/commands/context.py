@@ -98,7 +98,7 @@ def _render_state(terminal: Terminal, result: Embedded) -> None:
     said = {
         "off": "REPOBRAIN_EMBEDDINGS switches the model off, so only words are matched.",
         "no model": "The model is not here, so only words are matched. `repobrain embed` gets it.",
-        "filling": f"{made}. The rest are made once a question needs them, or by `repobrain embed`.",
+        "filling": f"{made}. The rest fill in the background; `repobrain embed` waits.",
         "complete": f"{made}." if result["passages"] else "The model is ready.",
     }
     terminal.line(f"{result['project']}: {said[result['state']]}")

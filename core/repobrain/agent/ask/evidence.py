@@ -108,6 +108,8 @@ def _nodes_in(result: Lookup) -> Iterator[BriefNode | None]:
         yield result["target"]
     if "budget" in result:
         yield from (*result["code"], *result["changes"], *result["tests"])
+        yield from (node for person in result["experts"] for node in (person, *person["evidence"]))
+        return
     if "callers" in result:
         yield from (*result.get("changed", ()), *result["callers"], *result["test_helpers"])
         yield from (*result["tests"], *result["dependents"], *result["issues"])

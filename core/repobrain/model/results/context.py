@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, NotRequired, TypedDict, final
+from typing import Literal, TypedDict, final
 
 from repobrain.model.results.common import Node, Result, ToolName
 from repobrain.model.results.decisions import ShownDecision
@@ -20,7 +20,7 @@ class Lead(Node):
 
     why: str
     score: float  # 1 for the best
-    source: NotRequired[Excerpt]  # of the first few
+    source: Excerpt | None  # of the first few
 
 
 class RelatedChange(Entry):

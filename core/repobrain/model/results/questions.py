@@ -207,7 +207,7 @@ class SearchHit(Node):
     coverage: float
     name_coverage: float
     snippet: str
-    at: NotRequired[int]  # the snippet's line, in a file
+    at: int | None  # the line to look at
 
 
 @final

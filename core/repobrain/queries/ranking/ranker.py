@@ -98,7 +98,9 @@ class Ranker:
         for name in ("text", "title_text", "meaning"):
             best = np.zeros(len(index.units))
             np.maximum.at(best, index.unit_of, signals[name])
-            signals[f"file_best_{name}"] = np.where(index.in_file, best[index.unit_of], 0)
+            signals[f"file_best_{name}"] = np.where(
+                index.in_file, best[index.unit_of], signals[name]
+            )
         return signals
 
 

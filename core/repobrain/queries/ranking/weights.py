@@ -6,7 +6,7 @@ from __future__ import annotations
 FIXED = {
     "frame": 2.5,
     "file_traced": 1.0,
-    "line_named": 3.0,
+    "line_named": 5.0,
     "is_prose": -3.0,
     "is_change_log": -4.0,
     "is_configuration": -0.5,
@@ -40,7 +40,7 @@ SEARCH = {
     "worded": 0.5,
     "member_named": 2.0,
     "path_named": 2.0,
-    "line_named": 3.0,
+    "line_named": 5.0,
     "frame": 2.5,
     "length": 1.0,
     "is_test": -3.0,
@@ -50,7 +50,6 @@ SEARCH = {
     "is_aside": -1.5,
     "is_variable": -0.5,
     "is_file": -0.5,
-    "is_route": -1.0,
     "is_commit": -0.5,
 }
 CHANGE = {"title_text": 2.0, "text": 2.0, "title_name": 2.0, "name": 1.0, "is_commit": -0.1}

@@ -43,10 +43,12 @@ class WordMatch:
             whole = np.bincount(
                 in_files.rows, in_files.counts * weights[in_files.terms], len(index.units)
             )
-            found[f"{start}file"] = np.where(index.in_file, whole[index.unit_of], 0)
+            found[f"{start}file"] = whole[index.unit_of] * index.in_file
         found["rarest"] = np.zeros(len(index))
         np.maximum.at(found["rarest"], self._text.rows, self._rarity[self._text.terms])
         scaled = {name: scaled_by_top(values, among) for name, values in found.items()}
+        for start in ("", "title_"):  # a change or a route is its own file
+            scaled[f"{start}file"] += scaled[f"{start}text"] * ~index.in_file
         held = np.bincount(self._name.rows, minlength=len(index))
         return scaled | {"whole_name": held / np.maximum(index.name.sizes, 1)}
 
