@@ -211,7 +211,7 @@ def test_a_model_that_needs_the_responses_api_gets_it(ask):
     assert (found["answer"], found["notices"]) == (TRUE, [])
     assert model.paths == ["/v1/chat/completions", *["/v1/responses"] * 3]
     last = model.requests[-1]
-    assert (last["store"], last["tools"][0]["name"], last["input"][-2]) == (False, "impact", call)
+    assert (last["store"], last["tools"][0]["name"], last["input"][-2]) == (False, "context", call)
     assert last["input"][-1]["call_id"] == "c" and "card check" in last["input"][-1]["output"]
 
 
