@@ -40,7 +40,7 @@ class WordMatch:
             found[f"{start}name"] = name / np.sqrt(np.maximum(index.name.sizes, 1))
             found[f"{start}owner"] = self._sum(self._owner, self._owner.counts, weights)
             found[f"{start}path"] = self._sum(self._path, self._path.counts, weights)[index.unit_of]
-            whole = np.bincount(
+            whole = totals(
                 in_files.rows, in_files.counts * weights[in_files.terms], len(index.units)
             )
             found[f"{start}file"] = whole[index.unit_of] * index.in_file
