@@ -17,8 +17,15 @@ def create_catalog(database: Database) -> None:
     catalog.index("Address", "id")
 
 
+def admit_linked_memories(database: Database) -> None:
+    """Shuts out format 1's writers, which would drop a memory's reason, vector and newer links.
+
+    Each memory graph is migrated when it is first used: see `VERSION` in `memory/layout.py`.
+    """
+
+
 # Step N makes format N. Append only; each step must be safe to run again after a crash.
-MIGRATIONS: tuple[Migration, ...] = (create_catalog,)
+MIGRATIONS: tuple[Migration, ...] = (create_catalog, admit_linked_memories)
 FORMAT = len(MIGRATIONS)
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from repobrain.graph import names
 from repobrain.graph.context import Context
+from repobrain.llm.embedding import Vectors, embedder
 from repobrain.memory import subjects
 from repobrain.memory.records import Memory, Source, Subject, cleaned
 from repobrain.memory.remember import Outcome, Statement, remember
@@ -92,7 +93,17 @@ class Memories:
         return tuple({subject.id: subject for subject in (*named, *given)}.values())
 
     def remember(self, store: Store, statement: Statement) -> Outcome:
-        return remember(store, statement, self.context.model, self.context.notify)
+        vector = self.vector(statement.text)
+        return remember(store, statement, self.context.model, self.context.notify, vector)
+
+    def vector(self, text: str, *, wait: bool = True) -> Vectors | None:
+        """None without the embedding model or, unless told to `wait`, while that loads."""
+        try:
+            model = embedder(wait=wait)
+        except RepoBrainError as error:
+            self.context.notify(f"Memory went by words alone. {error.cause}")
+            return None
+        return model.embed([text])[0] if model else None
 
     def is_stale(self, memory: Memory) -> bool:
         return any(self.code.look(subject).state != "fresh" for subject in memory.about)
@@ -107,6 +118,7 @@ class Memories:
             "stale": any(subject["state"] != "fresh" for subject in about),
             "stale_reason": "; ".join(filter(None, map(_stale_reason, about))),
             "conflicts_with": list(memory.conflicts),
+            "maybe_replaced_by": list(memory.maybe_replaced_by),
             "scope": "global" if store.is_global else "project",
             "said_at": int(memory.said_at),
             "author": first.author,
@@ -116,7 +128,7 @@ class Memories:
             "derived": memory.derived,
             "about": about,
             "superseded_by": memory.replaced.by if memory.replaced else None,
-            "reason": memory.replaced.reason if memory.replaced else "",
+            "reason": memory.replaced.reason if memory.replaced else memory.reason,
             "rule": memory.replaced.rule if memory.replaced else "",
         }
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from repobrain.graph.context import Context
-from repobrain.memory import backups, erasure, exchange, subjects
+from repobrain.memory import backups, erasure, exchange, subjects, vectors
 from repobrain.memory.access import Memories
 from repobrain.memory.capture.forgotten import Forgotten
 from repobrain.memory.records import LONGEST_TEXT, cleaned
@@ -63,7 +63,8 @@ def explain(context: Context, memory_id: str) -> Explained:
 def revise(context: Context, memory_id: str, action: Action, other_id: str, reason: str) -> Revised:
     memories = Memories(context)
     store, memory = memories.find(memory_id)
-    others = list(memory.conflicts) if action == "both_hold" else []
+    doubts = (*memory.conflicts, *memory.maybe_replaced_by, *store.maybe_replaced(memory.id))
+    others = list(dict.fromkeys(doubts)) if action == "both_hold" else []
     if other_id:
         place, other = memories.find(other_id)
         if place is not store:
@@ -77,7 +78,9 @@ def revise(context: Context, memory_id: str, action: Action, other_id: str, reas
         if action == "restore":
             if not memory.replaced:
                 context.notify(f"{memory.id} was active already.")
+            rival = revision.current(memory.id)
             revision.set(memory.but(replaced=None))
+            revision.suspect(memory.id, rival.id)
         elif action == "confirm":
             about = (s for old in memory.about for s in subjects.refreshed(memories.code, old))
             memory = memory.but(about=tuple({s.id: s for s in about}.values()))
@@ -108,6 +111,7 @@ def forget(context: Context, memory_id: str, *, everything: bool, personal: bool
             store.erase_all()
         else:
             revived = store.erase(erased[0])
+    vectors.drop_copy(store)
     erasure.erase_traces(context.home, context.database, store, erased)
     _mention_copies(memories, store.project, [memory.id for memory in erased])
     if not erasure.scrub_files(context.home, context.database):
@@ -148,6 +152,7 @@ def import_lines(context: Context, content: str, personal: bool) -> Imported:
     if store.is_global:
         lines = {number: memory.but(about=()) for number, memory in lines.items()}
     changed = exchange.import_memories(store, lines)
+    vectors.fill_later(store)
     return {
         "imported": len(changed),
         "unchanged": max(len(lines) - len(changed), 0),

@@ -92,7 +92,9 @@ def without(memory: Memory, ids: Set[str]) -> Memory:
     """With no link to those memories. A link's reason may quote them."""
     orphaned = memory.replaced is not None and memory.replaced.by in ids
     conflicts = tuple(other for other in memory.conflicts if other not in ids)
-    return memory.but(replaced=None if orphaned else memory.replaced, conflicts=conflicts)
+    newer = tuple(other for other in memory.maybe_replaced_by if other not in ids)
+    replaced = None if orphaned else memory.replaced
+    return memory.but(replaced=replaced, conflicts=conflicts, maybe_replaced_by=newer)
 
 
 def read(path: Path) -> list[Memory]:

@@ -52,7 +52,7 @@ def import_memories(store: Store, lines: Mapping[int, Memory]) -> list[Memory]:
                 raise _refused(number, f"Another memory has the id {memory.id}.")
             merged[memory.id] = _merged(known, memory) if known else _dated(memory)
         _check_chains(lines, merged)
-        return store.put(_with_mutual_conflicts(merged), stamp=False)
+        return store.put(_with_standing_links(merged), stamp=False)
 
 
 def restore(store: Store, saved: Sequence[Memory]) -> list[Memory]:
@@ -127,17 +127,19 @@ def _check_chains(lines: Mapping[int, Memory], memories: Mapping[str, Memory]) -
         sound |= seen
 
 
-def _with_mutual_conflicts(memories: Mapping[str, Memory]) -> list[Memory]:
-    """A conflict stands only while both sides are active and record it."""
+def _with_standing_links(memories: Mapping[str, Memory]) -> list[Memory]:
+    """A link stands only while both sides are active, and a conflict only if both record it."""
 
-    def stands(memory: Memory, other: Memory | None) -> bool:
-        if other is None or other is memory or memory.replaced or other.replaced:
-            return False
-        return memory.id in other.conflicts
+    def active(memory: Memory, ids: tuple[str, ...]) -> list[Memory]:
+        others = (memories[name] for name in dict.fromkeys(ids) if name in memories)
+        return [m for m in others if not (m is memory or m.replaced or memory.replaced)]
 
     return [
-        m.but(conflicts=tuple(c for c in dict.fromkeys(m.conflicts) if stands(m, memories.get(c))))
-        if m.conflicts
+        m.but(
+            conflicts=tuple(o.id for o in active(m, m.conflicts) if m.id in o.conflicts),
+            maybe_replaced_by=tuple(other.id for other in active(m, m.maybe_replaced_by)),
+        )
+        if m.conflicts or m.maybe_replaced_by
         else m
         for m in memories.values()
     ]

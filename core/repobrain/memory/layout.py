@@ -10,9 +10,14 @@ from typing import NamedTuple
 from repobrain.graph.connection import Graph, Row, Statement
 from repobrain.memory.records import Memory, Source, digest_of
 from repobrain.memory.terms import entities_of, terms_of
+from repobrain.text.stemming import language_of
 from repobrain.text.wording import day
 
+# Raise it when a node's properties change. `Store` then writes every node again from its record.
+VERSION = 2
 _BATCH = 2000
+# Tells every process that holds a copy of the vectors to read them again.
+NEW_EPOCH = Statement("MATCH (v:MemoryMeta) SET v.epoch = randomUUID()")
 _MEMORY = "MATCH (m:Memory {id: r.memory})"
 _ENTITIES = "MATCH (a:Entity {id: r.a}) WITH r, a MATCH (b:Entity {id: r.b})"
 
@@ -45,11 +50,17 @@ _EDGES = (
         "(m)-[e:CONFLICTS_WITH]->()",
         "MATCH (n:Memory {id: r.other}) CREATE (m)-[:CONFLICTS_WITH]->(n)",
     ),
+    _Edges(
+        "maybe_replaced_by",
+        "(m)-[e:MAYBE_REPLACED_BY]->()",
+        "MATCH (n:Memory {id: r.other}) CREATE (m)-[:MAYBE_REPLACED_BY]->(n)",
+    ),
 )
 
 
 def create_indexes(graph: Graph) -> None:
     graph.index("Memory", "id", "digest", "topic_key")
+    graph.index("Memory", "embedded")
     for label in ("Entity", "Subject", "Session", "Tool"):
         graph.index(label, "id")
     graph.index_text("Memory", "terms")
@@ -60,7 +71,16 @@ def statements(before: Mapping[str, Memory], after: Sequence[Memory]) -> Iterato
     """`before` holds the stored state of those in `after` that exist."""
     # Together, so that each text is read once.
     readings = [(_node(memory), entities_of(memory.text)) for memory in after]
-    yield from _each("MERGE (m:Memory {id: r.id}) SET m = r", [node for node, _ in readings])
+    yield from _each(
+        "MERGE (m:Memory {id: r.id}) SET m += r, m.embedded = coalesce(m.embedded, 0)",
+        [node for node, _ in readings],
+    )
+    if languages := sorted({language_of(memory.text) for memory in after} - {""}):
+        yield Statement(
+            "MERGE (v:MemoryMeta) SET v.languages = "
+            "[name IN coalesce(v.languages, []) WHERE NOT name IN $names] + $names",
+            {"names": languages},
+        )
     yield from _sessions([source for memory in after for source in memory.sources])
     subjects = {s.id: {"id": s.id, "name": s.name} for memory in after for s in memory.about}
     yield from _each("MERGE (s:Subject {id: r.id}) SET s.name = r.name", [*subjects.values()])
@@ -89,6 +109,7 @@ def erasure(memories: Sequence[Memory]) -> Iterator[Statement]:
     yield from _each(f"{_MEMORY} WITH m MATCH (m)<-[:USED]-(e:Episode) DETACH DELETE e", named)
     yield from episode_erasure(memories)
     yield from _each(f"{_MEMORY} DETACH DELETE m", named)
+    yield NEW_EPOCH
     yield Statement("MATCH (n:Entity) WHERE indegree(n, 'MENTIONS') = 0 DETACH DELETE n")
     yield Statement("MATCH (n:Subject) WHERE indegree(n) = 0 DELETE n")
     yield Statement("MATCH (n:Session) WHERE outdegree(n) = 0 DETACH DELETE n")
@@ -119,7 +140,7 @@ def _each(cypher: str, rows: Sequence[Row]) -> Iterator[Statement]:
 
 
 def _node(memory: Memory) -> Row:
-    node = {
+    return {
         "id": memory.id,
         "text": memory.text,
         "status": memory.status,
@@ -128,10 +149,10 @@ def _node(memory: Memory) -> Row:
         "digest": digest_of(memory.text),
         "terms": " ".join(terms_of(memory)),
         "record": memory.model_dump_json(exclude_defaults=True),
+        "reason": memory.reason or None,
+        "topic": memory.topic or None,
+        "topic_key": topic_key(memory.topic) if memory.topic else None,
     }
-    return node | (
-        {"topic": memory.topic, "topic_key": topic_key(memory.topic)} if memory.topic else {}
-    )
 
 
 def _edge_rows(memory: Memory, field: str) -> list[Row]:
@@ -141,7 +162,7 @@ def _edge_rows(memory: Memory, field: str) -> list[Row]:
         return [{"id": subject.id, "hash": subject.hash} for subject in memory.about]
     if field == "replaced":
         return [memory.replaced.model_dump()] if memory.replaced else []
-    return [{"other": other} for other in memory.conflicts]
+    return [{"other": other} for other in getattr(memory, field)]
 
 
 def _sessions(sources: Sequence[Source]) -> Iterator[Statement]:

@@ -12,7 +12,7 @@ from repobrain.memory.store import Store, parsed
 from repobrain.model.ids import LABELS, file_id, kind_of, path_of
 from repobrain.model.kinds import CODE_KINDS
 
-_INTERNAL = ("record", "terms", "digest", "topic_key")
+_INTERNAL = ("record", "terms", "digest", "topic_key", "vector", "embedded")
 _BATCH = 2000
 # label, the property to find it by, and that property's value
 _Place = tuple[str, str, str]

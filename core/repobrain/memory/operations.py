@@ -7,9 +7,11 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 
 from repobrain.graph.context import Context
-from repobrain.memory import mirror
+from repobrain.llm.embedding import Embedder
+from repobrain.memory import mirror, vectors
 from repobrain.memory.access import Memories
 from repobrain.memory.earlier_links import id_without_grammar, is_earlier
+from repobrain.memory.filters import Filter, select
 from repobrain.memory.recall import Hit, overrides, recall
 from repobrain.memory.records import LONGEST_TEXT, Time, checked_text, cleaned
 from repobrain.memory.remember import Statement
@@ -23,6 +25,7 @@ from repobrain.text.redaction import REDACTED
 from repobrain.text.wording import shortened
 
 _ALL = 100_000
+_LEAST_RANKED = 24
 
 
 def store_memory(
@@ -68,19 +71,21 @@ def store_memory(
         "memory": memories.describe(outcome.memory, store),
         "superseded": memories.describe_all(outcome.superseded, store),
         "candidates": memories.describe_all(outcome.candidates, store),
+        "nearest": memories.describe_all(outcome.nearest, store),
         "repeat": outcome.repeat,
     }
 
 
 def recall_memories(context: Context, question: str, limit: int, *, history: bool) -> Recalled:
     memories = Memories(context)
-    most = max(2 * limit, 24) if 0 < limit < _ALL else _ALL
-    hits = recall(memories.filled, question[:LONGEST_TEXT], most)
+    most = max(2 * limit, _LEAST_RANKED) if 0 < limit < _ALL else _ALL
+    question = question[:LONGEST_TEXT]
+    vector = memories.vector(question) if memories.filled else None
+    hits = recall(memories.filled, question, most, vector)
     shown = hits[: limit or None]
     described = []
     for hit in shown:
-        entry = memories.describe(hit.memory, hit.store)
-        entry["found"] = {"by": hit.how, "why": hit.why}
+        entry = _found(memories, hit)
         if history:
             entry["history"] = memories.describe_all(hit.store.predecessors(hit.memory), hit.store)
         described.append(entry)
@@ -91,6 +96,22 @@ def recall_memories(context: Context, question: str, limit: int, *, history: boo
         "revision": memories.code.head or None,
         "truncated": len(shown) < len(hits),
     }
+
+
+def recall_unasked(context: Context, text: str, limit: int = 3) -> list[ShownMemory]:
+    """The memories that plainly bear on a text that was no question to memory: mostly none.
+
+    It never waits for the embedding model, and goes by words until that is loaded.
+    """
+    memories = Memories(context)
+    text = text[:LONGEST_TEXT]
+    vector = memories.vector(text, wait=False) if memories.filled else None
+    hits = recall(memories.filled, text, _LEAST_RANKED, vector, unasked=True)
+    return [_found(memories, hit) for hit in hits[:limit]]
+
+
+def _found(memories: Memories, hit: Hit) -> ShownMemory:
+    return {**memories.describe(hit.memory, hit.store), "found": {"by": hit.how, "why": hit.why}}
 
 
 def _path(hit: Hit) -> Chain:
@@ -107,25 +128,40 @@ def _path(hit: Hit) -> Chain:
     return {"nodes": nodes, "edges": edges}
 
 
-def list_memories(context: Context, limit: int, *, superseded: bool) -> Listed:
+def list_memories(
+    context: Context, limit: int, *, superseded: bool, only: Filter | None = None
+) -> Listed:
     memories = Memories(context)
-    found = [
-        (memory, store)
-        for store in memories.filled
-        for memory in store.newest(limit, superseded=superseded)
-    ][: limit or None]
+    if only and only != Filter():
+        found = [(m, s) for s in memories.filled for m in select(memories, s, only, superseded)]
+        total = len(found)
+    else:
+        found = [(m, s) for s in memories.filled for m in s.newest(limit, superseded=superseded)]
+        total = sum(store.count(superseded=superseded) for store in memories.filled)
+    found = found[: limit or None]
     own = [memory for memory, store in found if not store.is_global and not memory.replaced]
     described = [memories.describe(memory, store) for memory, store in found]
     for entry, (memory, store) in zip(described, found, strict=True):
         if store.is_global:
             entry["overridden_by"] = next((m.id for m in own[:200] if overrides(m, memory)), None)
-    total = sum(store.count(superseded=superseded) for store in memories.filled)
     return {
         "project": memories.checkout.name,
         "memories": described,
         "total": total,
         "truncated": len(found) < total,
     }
+
+
+def embed_memories(context: Context, model: Embedder) -> int:
+    """Gives the project's and the global memories their missing vectors. Returns how many."""
+    return sum(vectors.fill(store, model) for store in Memories(context).filled)
+
+
+def embedded_memories(context: Context) -> tuple[int, int]:
+    """How many of the project's and the global memories have a vector, and how many there are."""
+    stores = Memories(context).filled
+    total = sum(store.count() for store in stores)
+    return total - sum(map(vectors.missing, stores)), total
 
 
 def memory_revision(context: Context, checkout: Checkout) -> int:

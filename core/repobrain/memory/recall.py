@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from repobrain.llm.embedding import Vectors
+from repobrain.memory import vectors
 from repobrain.memory.language.claims import claims_of, is_tentative
 from repobrain.memory.language.supersession import Strength, compare
 from repobrain.memory.language.tokens import key_of, tokenize
 from repobrain.memory.layout import topic_key
 from repobrain.memory.records import Memory
-from repobrain.memory.search import matches
+from repobrain.memory.search import search
 from repobrain.memory.store import Store, parsed
-from repobrain.memory.terms import question_terms
+from repobrain.memory.terms import author_terms, question_terms, weighted_terms
+from repobrain.memory.vectors import Similarity
 from repobrain.text.words import words
 
 _NEIGHBOURS = 4
@@ -21,29 +24,65 @@ _MOST_SCANNED = 200
 _TENTATIVE = 0.6
 _GLOBAL = 0.9
 _PLAIN_TERM = 0.5
+# A score is a cosine, plus this much for each rare word that is shared.
+_PER_WORD = 0.18
+_USUAL_COSINE = 0.3  # of a match on words, for one that has no vector yet
+_MOST_BY_MEANING = 8
+_LEAST_BEST_COSINE = 0.25  # below it, and with no word shared, memory knows nothing
+_LEAST_COSINE = 0.15
+_MOST_BEHIND = 0.2
+_MOST_NEWER = 3
+_OUTDATED = 0.75
+# What is offered unasked must be near in meaning, or fairly near and share a rare word.
+_UNASKED_COSINE = 0.55
+_UNASKED_COSINE_WITH_WORDS = 0.4
+_UNASKED_WORDS = 0.5
+_UNASKED_SHARE = 0.4  # by words alone: of the memory's own terms
 
 
 class Hit(NamedTuple):
     memory: Memory
     store: Store
     score: float
-    how: str  # "text", "successor", "related" or "conflict"
+    how: str  # "text", "meaning", "successor", "related", "newer" or "conflict"
     why: str
     through: tuple[str, ...] = ()  # the replaced memory, or the two entities, that led to it
 
 
-def recall(stores: Sequence[Store], question: str, most: int) -> list[Hit]:
-    terms = question_terms(question)
+class _Candidate(NamedTuple):
+    memory: Memory  # of either status
+    words: float  # about the number of rare words that it shares
+    shared: tuple[str, ...]
+    cosine: float | None
+    why: str
+
+
+def recall(
+    stores: Sequence[Store],
+    question: str,
+    most: int,
+    vector: Vectors | None = None,
+    *,
+    unasked: bool = False,
+) -> list[Hit]:
+    """`vector` is the question's. `unasked` keeps what plainly bears on it, and never waits."""
     hits: dict[str, Hit] = {}
     for store in stores:
-        for hit in (*_by_text(store, question, terms, most), *_by_relation(store, question)):
-            weight = _GLOBAL if store.is_global else 1
-            if is_tentative(hit.memory.text):
-                weight *= _TENTATIVE
+        similarity = vectors.similarity(store, vector, wait=not unasked)
+        candidates = _candidates(store, question, most, similarity)
+        if unasked:
+            candidates = [candidate for candidate in candidates if _is_plain(candidate)]
+        found = [_hit(store, candidate, vector is not None) for candidate in candidates]
+        for hit in (*found, *(() if unasked else _by_relation(store, question, similarity))):
+            is_doubtful = is_tentative(hit.memory.text)
+            score = hit.score * (_GLOBAL if store.is_global else 1)
+            score *= _TENTATIVE if is_doubtful else 1
             known = hits.get(hit.memory.id)
-            if known is None or known.score < hit.score * weight:
-                hits[hit.memory.id] = hit._replace(score=hit.score * weight)
+            if not hit.memory.replaced and (known is None or known.score < score):
+                hits[hit.memory.id] = hit._replace(score=score)
+    _with_newer(hits)
     ranked = sorted(hits.values(), key=lambda h: (-h.score, -h.memory.said_at, h.memory.id))
+    ranked = [h for h in ranked if h.how != "meaning" or h.score > ranked[0].score - _MOST_BEHIND]
     project = next((store for store in stores if not store.is_global), None)
     return _with_rivals(_project_first(ranked, project))
 
@@ -56,21 +95,58 @@ def overrides(own: Memory, personal: Memory) -> bool:
     return finding is not None and finding.strength >= Strength.SUSPECT
 
 
-def _by_text(store: Store, question: str, terms: dict[str, float], most: int) -> Iterator[Hit]:
+def _candidates(
+    store: Store, question: str, most: int, similarity: Similarity | None
+) -> list[_Candidate]:
+    terms, authors = question_terms(question, store.languages()), author_terms(question)
     spelling = {key_of(word): word for word in words(question)}
+    spelling |= {term: f"the author {word}" for term, word in authors.items()}
     has_plain_term = any(weight >= _PLAIN_TERM for weight in terms.values())
-    for memory, score, shared in matches(store, terms, most):
-        if has_plain_term and all(terms[term] < _PLAIN_TERM for term in shared):
-            continue
-        said = ", ".join(spelling.get(term, term) for term in shared)
-        if not memory.replaced:
-            yield Hit(memory, store, score, "text", f"matches {said}")
-        elif not (current := store.current(memory)).replaced:
-            why = f"replaced {memory.id}, which matches {said}"
-            yield Hit(current, store, score * 0.99, "successor", why, (memory.id,))
+    terms |= dict.fromkeys(authors, 1.0)
+    searched = search(store, terms, most)
+    found = {}
+    for memory, score, shared in searched.matches:
+        plain = tuple(term for term in shared if terms[term] >= _PLAIN_TERM)
+        if plain or not has_plain_term:
+            said = ", ".join(dict.fromkeys(spelling.get(term, term) for term in shared))
+            cosine = similarity.cosine(memory.id) if similarity else None
+            why = f"matches {said}"
+            found[memory.id] = _Candidate(memory, score / searched.unit, plain, cosine, why)
+    if similarity and has_plain_term:
+        cosines = {name: similarity.cosine(name) for name in similarity.nearest(_MOST_BY_MEANING)}
+        is_known = found or any((cosine or 0) >= _LEAST_BEST_COSINE for cosine in cosines.values())
+        near = (n for n, cosine in cosines.items() if is_known and (cosine or 0) >= _LEAST_COSINE)
+        for memory in store.get(name for name in near if name not in found).values():
+            found[memory.id] = _Candidate(memory, 0, (), cosines[memory.id], "is near in meaning")
+    return list(found.values())
 
 
-def _by_relation(store: Store, question: str) -> Iterator[Hit]:
+def _is_plain(candidate: _Candidate) -> bool:
+    memory, shares, shared, cosine, _ = candidate
+    if is_tentative(memory.text):
+        return False
+    if cosine is None:
+        own = weighted_terms(memory.text)
+        held = sum(own.get(term, 0) for term in shared)
+        return len(shared) > 1 and held >= _UNASKED_SHARE * sum(own.values())
+    if shares >= _UNASKED_WORDS:
+        return cosine >= _UNASKED_COSINE_WITH_WORDS
+    # The model knows English, and finds any two texts in another script alike.
+    return cosine >= _UNASKED_COSINE and (bool(shared) or memory.text[:20].isascii())
+
+
+def _hit(store: Store, candidate: _Candidate, by_meaning: bool) -> Hit:
+    memory, shares, _, cosine, why = candidate
+    score = _PER_WORD * shares
+    if by_meaning:
+        score += _USUAL_COSINE if cosine is None else max(cosine, 0)
+    if not memory.replaced:
+        return Hit(memory, store, score, "text" if shares else "meaning", why)
+    why = f"replaced {memory.id}, which {why}"
+    return Hit(store.current(memory), store, score * 0.99, "successor", why, (memory.id,))
+
+
+def _by_relation(store: Store, question: str, similarity: Similarity | None) -> Iterator[Hit]:
     named = [token.key for token in tokenize(question) if token.is_content][:12]
     rows = store.graph.read(
         "UNWIND $ids AS id MATCH (a:Entity {id: id}) "
@@ -87,7 +163,9 @@ def _by_relation(store: Store, question: str) -> Iterator[Hit]:
     for row, memory in zip(rows, parsed(rows), strict=True):
         why = f"mentions {row['related']}, which is related to {row['asked']}"
         # Below every plain match, and higher the more often the two occurred together.
-        score = 0.3 * row["weight"] / (row["weight"] + 1)
+        score = 0.1 * _PER_WORD * row["weight"] / (row["weight"] + 1)
+        if similarity:
+            score += min(max(similarity.cosine(memory.id) or 0, 0), _LEAST_COSINE - score)
         yield Hit(memory, store, score, "related", why, (row["asked"], row["related"]))
 
 
@@ -96,7 +174,7 @@ def _project_first(ranked: list[Hit], project: Store | None) -> list[Hit]:
     result: dict[str, Hit] = {}
     for hit in ranked:
         if hit.store.is_global and project:
-            nearby = (m.memory for m in matches(project, question_terms(hit.memory.text)))
+            nearby = (m.memory for m in search(project, question_terms(hit.memory.text)).matches)
             on_topic = project.on_topic(hit.memory.topic) if hit.memory.topic else []
             own = (m for m in (*on_topic, *nearby) if not m.replaced and overrides(m, hit.memory))
             if winner := next(own, None):
@@ -125,9 +203,26 @@ def _with_rivals(ranked: list[Hit]) -> list[Hit]:
     return list(result.values())
 
 
+def _with_newer(hits: dict[str, Hit]) -> None:
+    """A match on a memory that may be replaced counts for the newer one, and less for itself."""
+    for hit in sorted(hits.values(), key=lambda hit: hit.memory.last_said):
+        hit, level = hits[hit.memory.id], [hit.memory]
+        if hit.memory.maybe_replaced_by:
+            hits[hit.memory.id] = hit._replace(score=hit.score * _OUTDATED)
+        for _ in range(_MOST_NEWER):
+            ids = [name for memory in level for name in memory.maybe_replaced_by[-_MOST_NEWER:]]
+            level = list(hit.store.get(ids).values())
+            for newer in level:
+                why = f"may replace {hit.memory.id}"
+                known = hits.get(newer.id) or Hit(newer, hit.store, 0, "newer", why)
+                hits[newer.id] = known._replace(score=max(known.score, hit.score))
+
+
 def _is_news(rival: Hit, hit: Hit) -> bool:
     if rival.memory.said_at < hit.memory.said_at:
         return False
+    if rival.memory.id in hit.memory.maybe_replaced_by:
+        return True
     changes = [claim for claim in claims_of(rival.memory.text) if claim.marked]
     is_general = any(not claim.subject and not claim.rest for claim in changes)
     return bool(changes) and (is_general or rival.score >= hit.score / 2)

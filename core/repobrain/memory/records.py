@@ -82,6 +82,9 @@ class Memory(Record):
     about: tuple[Subject, ...] = ()
     replaced: Replacement | None = None  # one successor at most, so chains cannot fork
     conflicts: tuple[Id, ...] = ()
+    # Newer ones that seem to be about the same thing.
+    maybe_replaced_by: tuple[Id, ...] = Field(default=(), exclude_if=lambda ids: not ids)
+    reason: str = Field(default="", exclude_if=lambda text: not text)  # why it was decided
 
     @property
     def status(self) -> str:

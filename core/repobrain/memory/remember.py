@@ -3,22 +3,31 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
+from repobrain.llm.embedding import Vectors
+from repobrain.memory import vectors
 from repobrain.memory.arbiter import MOST_CANDIDATES, arbitrate
 from repobrain.memory.language import lexicon
 from repobrain.memory.language.claims import claims_of, is_tentative, keys, roles
 from repobrain.memory.language.supersession import Verdict, judge
+from repobrain.memory.neighbours import Neighbour, neighbours, same_matter
 from repobrain.memory.records import Memory, Source, Subject
 from repobrain.memory.revisions import Revision
-from repobrain.memory.search import matches
+from repobrain.memory.search import Search, search
 from repobrain.memory.store import Store
 from repobrain.memory.terms import question_terms
 from repobrain.model.errors import ModelError, RepoBrainError
 from repobrain.model.ports import ChatModel
+from repobrain.text.stemming import language_of
 
 _MOST_SUSPECTS = 8
+_NEAREST = 3
+# The rules that go by a few shared words, which many memories on one topic have.
+_LOOSE_RULES = ("opposite", "similar")
+_LEAST_ALIKE = 0.3
 Opinions = dict[str, Verdict | None]
 
 
@@ -41,6 +50,7 @@ class Outcome:
     superseded: tuple[Memory, ...] = ()
     candidates: tuple[Memory, ...] = ()  # suspected conflicts, for the caller to settle
     repeat: bool = False
+    nearest: tuple[Memory, ...] = ()
 
 
 def remember(
@@ -48,6 +58,7 @@ def remember(
     statement: Statement,
     model: ChatModel | None = None,
     notify: Callable[[str], None] = lambda notice: None,
+    vector: Vectors | None = None,
 ) -> Outcome:
     opinions: Opinions = {}
     try:
@@ -61,18 +72,30 @@ def remember(
         known = _repeated(same, statement)
         memory = _restated(known, statement) if known else _new(statement)
         revision.set(memory)
+        for newer in memory.maybe_replaced_by:
+            if revision[newer].last_said < statement.source.at:  # said again, so it still holds
+                revision.reconcile(memory.id, newer)
+        found = _search(store, statement)
+        similarity = vectors.similarity(store, vector)
+        near = [n for n in neighbours(store, memory.text, found, similarity) if n.memory != known]
         retired = _by_request(store, revision, memory, statement)
         if not known:
-            retired += _by_rules(store, revision, memory, statement, opinions)
+            retired += _by_rules(revision, memory, statement, opinions, found, near)
+            if not retired:
+                _by_likeness(store, revision, statement, memory, near, opinions)
             for earlier in same:  # it was said before, and then replaced
                 revision.suspect(memory.id, revision.current(earlier.id).id)
         revision.save()
         memory = revision[memory.id]
+        if vector is not None and not known:
+            vectors.save(store, {memory.id: vector})
+        current = (revision[n.memory.id] for n in near if n.memory.id not in retired)
         return Outcome(
             memory,
             tuple(revision[name] for name in retired),
             tuple(revision[name] for name in memory.conflicts),
             repeat=known is not None,
+            nearest=tuple(islice(current, _NEAREST)),
         )
 
 
@@ -85,6 +108,7 @@ def _new(statement: Statement) -> Memory:
         derived=statement.derived,
         sources=(statement.source,),
         about=statement.about,
+        reason=statement.reason,
     )
 
 
@@ -104,6 +128,7 @@ def _restated(known: Memory, statement: Statement) -> Memory:
         about=tuple(sorted(about.values(), key=lambda s: s not in known.about)),
         topic=statement.topic or known.topic,
         derived=known.derived and statement.derived,
+        reason=statement.reason or known.reason,
     )
 
 
@@ -127,9 +152,14 @@ def _by_request(
 
 
 def _by_rules(
-    store: Store, revision: Revision, memory: Memory, statement: Statement, opinions: Opinions
+    revision: Revision,
+    memory: Memory,
+    statement: Statement,
+    opinions: Opinions,
+    found: Search,
+    near: Sequence[Neighbour],
 ) -> list[str]:
-    nearby = _nearby(store, statement)
+    nearby = _comparable([match.memory for match in found.matches], statement)
     earlier = [m for m in nearby if m.last_said <= memory.said_at]
     verdicts = judge(memory.text, {m.id: m.text for m in earlier if not m.replaced})
     # "We switched to B" has its subject only in the memory that it replaced.
@@ -144,15 +174,42 @@ def _by_rules(
         if opinion and any(m.id == name for m in earlier):
             verdicts[name] = opinion
     retired = []
-    suspects = [name for name, verdict in verdicts.items() if not verdict.retires]
+    suspects = _suspects(verdicts, near)
     for name, verdict in verdicts.items():
-        if name not in suspects[_MOST_SUSPECTS:]:
+        if verdict.retires or name in suspects:
             retired += _apply(revision, memory.id, name, verdict, statement.reason)
     for later in sorted((m for m in nearby if m not in earlier), key=lambda m: m.said_at):
         rivals = {m.id: m.text for m in (memory, *earlier) if not revision[m.id].replaced}
-        if found := judge(later.text, rivals).get(memory.id):
-            _apply(revision, memory.id, later.id, found, "")
+        if ruling := judge(later.text, rivals).get(memory.id):
+            _apply(revision, memory.id, later.id, ruling, "")
     return retired
+
+
+def _suspects(verdicts: Mapping[str, Verdict], near: Sequence[Neighbour]) -> list[str]:
+    """Of those that only a loose rule suspects, just the nearest, unless it means another thing."""
+    doubts = {name: verdict.rule for name, verdict in verdicts.items() if not verdict.retires}
+    firm = [name for name, rule in doubts.items() if rule not in _LOOSE_RULES]
+    alike = (n.memory.id for n in near if n.likeness >= _LEAST_ALIKE or not n.by_meaning)
+    loose = [name for name in alike if name in doubts and name not in firm]
+    return [*firm[:_MOST_SUSPECTS], *loose[:1]]
+
+
+def _by_likeness(
+    store: Store,
+    revision: Revision,
+    statement: Statement,
+    memory: Memory,
+    near: Sequence[Neighbour],
+    opinions: Opinions,
+) -> None:
+    other = same_matter(memory, near, store.latest())
+    if not other or opinions.get(other.id, True) is None or not _comparable([other], statement):
+        return
+    old, new = sorted((other, memory), key=lambda one: one.last_said)
+    # What was captured was at least agreed to. What else is derived, nobody has seen.
+    is_unseen = new.derived and not old.derived and not any(s.quote for s in new.sources)
+    if not is_unseen and not is_tentative(new.text):
+        revision.link(old.id, new.id)
 
 
 def _apply(revision: Revision, mine: str, theirs: str, verdict: Verdict, reason: str) -> list[str]:
@@ -167,12 +224,15 @@ def _apply(revision: Revision, mine: str, theirs: str, verdict: Verdict, reason:
     return [theirs] if old.id == theirs else []
 
 
-def _nearby(store: Store, statement: Statement) -> list[Memory]:
-    """The memories that it could be at odds with."""
+def _search(store: Store, statement: Statement) -> Search:
     claims = claims_of(statement.text)
     implied = roles(token for claim in claims for token in (*claim.value, *claim.dropped))
-    terms = dict.fromkeys(sorted(implied), 0.4) | question_terms(statement.text)
-    found = [match.memory for match in matches(store, terms)]
+    terms = question_terms(statement.text, [language_of(statement.text)])
+    return search(store, dict.fromkeys(sorted(implied), 0.4) | terms)
+
+
+def _comparable(found: Sequence[Memory], statement: Statement) -> list[Memory]:
+    """Those that it could be at odds with."""
     given = {subject.id for subject in statement.about if subject.given}
 
     def is_elsewhere(memory: Memory) -> bool:
@@ -194,7 +254,8 @@ def _ask(model: ChatModel, store: Store, statement: Statement) -> Opinions:
         return {}
     if any(not memory.replaced for memory in store.saying(statement.text)):
         return {}
-    active = [memory for memory in _nearby(store, statement) if not memory.replaced]
+    found = [match.memory for match in _search(store, statement).matches]
+    active = [memory for memory in _comparable(found, statement) if not memory.replaced]
     verdicts = judge(statement.text, {memory.id: memory.text for memory in active})
     if any(verdict.retires for verdict in verdicts.values()):
         return {}

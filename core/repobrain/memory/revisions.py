@@ -46,11 +46,18 @@ class Revision:
             )
         # A doubt about the old one is now a doubt about its successor.
         for rival in self[old].conflicts:
+            is_linked = old in self[rival].maybe_replaced_by
             self.reconcile(old, rival)
             if self[rival].said_at < self[old].said_at:
                 self.suspect(rival, self.current(new).id)
+            if is_linked:
+                self.link(rival, self.current(new).id)
+        for older in self._store.maybe_replaced(old):
+            if old in self[older].maybe_replaced_by:
+                self.reconcile(older, old)
+                self.link(older, self.current(new).id)
         replacement = Replacement(by=new, rule=rule, reason=reason, at=at or time.time())
-        self.set(self[old].but(replaced=replacement))
+        self.set(self[old].but(replaced=replacement, maybe_replaced_by=()))
 
     def suspect(self, one: str, other: str) -> None:
         if one == other or self[one].replaced or self[other].replaced:
@@ -59,10 +66,19 @@ class Revision:
             if that not in self[this].conflicts:
                 self.set(self[this].but(conflicts=(*self[this].conflicts, that)))
 
+    def link(self, old: str, new: str) -> None:
+        """Marks `old` as maybe replaced by `new`."""
+        known = self[old].maybe_replaced_by
+        is_linked = new in known or old in self[new].maybe_replaced_by
+        if not (old == new or is_linked or self[old].replaced or self[new].replaced):
+            self.set(self[old].but(maybe_replaced_by=(*known, new)))
+
     def reconcile(self, one: str, other: str) -> None:
+        """Ends any doubt between the two."""
         for this, that in ((one, other), (other, one)):
             rest = tuple(rival for rival in self[this].conflicts if rival != that)
-            self.set(self[this].but(conflicts=rest))
+            newer = tuple(name for name in self[this].maybe_replaced_by if name != that)
+            self.set(self[this].but(conflicts=rest, maybe_replaced_by=newer))
 
     def save(self) -> None:
         for memory in self._store.put(self._states.values()):

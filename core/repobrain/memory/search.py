@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from repobrain.text.ranking import Ranker, brevity
 _COMMON = 200
 _MOST_SCANNED = 1000
 _FETCHED = 24
+_LEAST_SIZE = 20
 _MOST_COMBINED = 6
 _SEARCH = "CALL db.idx.fulltext.queryNodes('Memory', {}) YIELD node, score"
 
@@ -24,14 +26,29 @@ class Match(NamedTuple):
     terms: tuple[str, ...]
 
 
-def matches(store: Store, terms: Mapping[str, float], most: int = _FETCHED) -> list[Match]:
-    """Memories of either status that have any of the weighted terms, best first."""
+class Search(NamedTuple):
+    matches: list[Match]  # of either status, best first
+    counts: Mapping[str, float]  # about how many memories hold each term that any does
+    size: int
+
+    def rarity(self, term: str) -> float:
+        """About 1 for a term that one memory holds, and less for a commoner one."""
+        return math.log(1 + self.size / (self.counts.get(term, 1) + 1)) / self.unit
+
+    @property
+    def unit(self) -> float:
+        """The score of a match on one such term, which grows with the store."""
+        return math.log(1 + self.size / 2)
+
+
+def search(store: Store, terms: Mapping[str, float], most: int = _FETCHED) -> Search:
+    """For the memories that have any of the weighted terms."""
     terms = {term: weight for term, weight in terms.items() if term.isalnum()}
     if not terms:
-        return []
+        return Search([], {}, _LEAST_SIZE)
     store.graph.await_indexes()
     counts = _counts(store, list(terms))
-    size = max(store.count(), 20)
+    size = max(store.count(), _LEAST_SIZE)
     estimates = {term: count if count < _COMMON else size / 3 for term, count in counts.items()}
     ranker = Ranker(estimates, size, terms)
     ranked = sorted(counts, key=lambda term: -ranker.worth[term])
@@ -44,10 +61,8 @@ def matches(store: Store, terms: Mapping[str, float], most: int = _FETCHED) -> l
     while common and not (together := _fetch(store, " ".join(common), most)):
         common.pop()
     scored = [_scored(memory, ranker) for memory in (found | (together if common else {})).values()]
-    return sorted(
-        (match for match in scored if match.terms),
-        key=lambda match: (-match.score, -match.memory.said_at, match.memory.id),
-    )
+    scored.sort(key=lambda match: (-match.score, -match.memory.said_at, match.memory.id))
+    return Search([match for match in scored if match.terms], estimates, size)
 
 
 def _counts(store: Store, terms: Sequence[str]) -> dict[str, int]:

@@ -48,19 +48,24 @@ class Store:
 
     def version(self) -> int:
         """Grows with every write; 0 before the first."""
-        rows = self._unlogged.read("MATCH (v:MemoryMeta) RETURN v.version AS version")
-        return int(rows[0]["version"]) if rows else 0
+        return self._state()[0]
+
+    def languages(self) -> list[str]:
+        """Those other than English that its memories are in."""
+        rows = self._unlogged.read("MATCH (v:MemoryMeta) RETURN v.languages AS names")
+        return list(rows[0]["names"] or ()) if rows else []
 
     def revision(self) -> int:
         """Like the version, but it grows only when a memory changes, and not with `change`."""
         rows = self._unlogged.read(
-            "MATCH (v:MemoryMeta) RETURN v.version - coalesce(v.others, 0) AS revision"
+            "MATCH (v:MemoryMeta) RETURN coalesce(v.version, 0) - coalesce(v.others, 0) AS revision"
         )
         return int(rows[0]["revision"]) if rows else 0
 
     def caught_up(self) -> int:
-        """The version, once any writes that a cut-off database log lost are put back."""
-        if self._is_behind(version := self.version()):
+        """The version, once it has today's layout and any writes that a cut-off log lost."""
+        version, is_outdated = self._state()
+        if self._is_behind(version) or (version and is_outdated):
             with self.writing(bulk=True):
                 return self.version()
         return version
@@ -74,9 +79,9 @@ class Store:
     @contextmanager
     def writing(self, *, bulk: bool = False) -> Iterator[None]:
         with self.lock(self.graph.name, bulk=bulk):
-            version = self.version()
-            if not version:
-                layout.create_indexes(self._unlogged)
+            version, is_outdated = self._state()
+            if is_outdated:
+                self._lay_out()
             if self._is_behind(version):
                 self._replay()
             yield
@@ -149,6 +154,20 @@ class Store:
             found |= {m.id: m for m in level}
         return list(found.values())
 
+    def maybe_replaced(self, memory_id: str) -> list[str]:
+        """The ids of the older memories that it may replace."""
+        rows = self._unlogged.read(
+            "MATCH (n:Memory {id: $id}) WITH n MATCH (n)<-[:MAYBE_REPLACED_BY]-(m:Memory) "
+            "RETURN m.id AS id ORDER BY id",
+            id=memory_id,
+        )
+        return [row["id"] for row in rows]
+
+    def latest(self) -> str:
+        """The id of the memory that was added last."""
+        rows = self._unlogged.read("MATCH (v:MemoryMeta) RETURN v.latest AS id")
+        return str(rows[0]["id"] or "") if rows else ""
+
     def successors(self, memory: Memory) -> list[Memory]:
         """What replaced it, and so on up to the one that holds now."""
         chain: dict[str, Memory] = {}
@@ -169,14 +188,17 @@ class Store:
         changed = [memory for memory in wanted.values() if memory != before.get(memory.id)]
         if stamp:
             changed = [memory.but(updated_at=time.time()) for memory in changed]
+        new = [memory.id for memory in changed if memory.id not in before]
+        noted = [Statement("MERGE (v:MemoryMeta) SET v.latest = $id", {"id": n}) for n in new[-1:]]
         if changed:
-            self._commit(layout.statements(before, changed), changed)
+            self._commit([*layout.statements(before, changed), *noted], changed)
         return changed
 
     def erase(self, memory: Memory) -> list[Memory]:
         """Returns what it had replaced and now holds again."""
         rows = self._unlogged.read(
-            "MATCH (n:Memory {id: $id}) WITH n MATCH (n)-[:SUPERSEDES|CONFLICTS_WITH]-(m:Memory) "
+            "MATCH (n:Memory {id: $id}) WITH n "
+            "MATCH (n)-[:SUPERSEDES|CONFLICTS_WITH|MAYBE_REPLACED_BY]-(m:Memory) "
             "RETURN DISTINCT m.record AS record",
             id=memory.id,
         )
@@ -195,11 +217,27 @@ class Store:
 
     def erase_all(self) -> None:
         self.backups.erase(None)
-        self._commit([Statement("MATCH (n) WHERE NOT n:MemoryMeta DETACH DELETE n")], [])
+        everything = Statement("MATCH (n) WHERE NOT n:MemoryMeta DETACH DELETE n")
+        self._commit([everything, layout.NEW_EPOCH], [])
 
     def change(self, statements: Iterable[Statement]) -> None:
         """For other records that are kept beside the memories. They are not backed up."""
         self._commit([*statements, _COUNT_OTHER], [])
+
+    def _state(self) -> tuple[int, bool]:
+        """The version, and whether the layout is an earlier one or none."""
+        rows = self._unlogged.read(
+            "MATCH (v:MemoryMeta) RETURN coalesce(v.version, 0) AS version, "
+            "coalesce(v.layout, 1) AS layout"
+        )
+        return (int(rows[0]["version"]), rows[0]["layout"] < layout.VERSION) if rows else (0, True)
+
+    def _lay_out(self) -> None:
+        """Starts a graph, or migrates one. The records stay as they are."""
+        layout.create_indexes(self._unlogged)
+        stored = {memory.id: memory for memory in self._where("")}
+        done = Statement("MERGE (v:MemoryMeta) SET v.layout = $n", {"n": layout.VERSION})
+        self._unlogged.transact([*layout.statements(stored, [*stored.values()]), done])
 
     def _where(self, condition: str, **parameters: object) -> list[Memory]:
         query = f"MATCH (m:Memory) {condition} RETURN m.record AS record ORDER BY m.said_at, m.id"

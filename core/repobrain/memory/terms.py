@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from repobrain.memory.language import lexicon
@@ -9,11 +11,14 @@ from repobrain.memory.language.claims import claims_of, roles
 from repobrain.memory.language.tokens import key_of, tokenize
 from repobrain.memory.records import Memory
 from repobrain.text import words as search_text
+from repobrain.text.stemming import common_words, language_of, stems
 
 _MOST_ENTITIES = 8
 _IMPLIED = 0.5
 _WEAK = 0.2
 _VAGUE = frozenset(map(key_of, ("know", "tell", "about", "remember", "decide", "many", "much")))
+_AUTHOR = "by0"  # opens an author's term, which no word of a text is taken for
+_ATTRIBUTES = re.compile(r"\b(?:by|from|say|says|said|decid\w+|wr[io]te|noted?|told|added)\b")
 
 
 def _stems(text: str) -> list[str]:
@@ -24,12 +29,34 @@ def _is_weak(term: str) -> bool:
     return term in lexicon.LIGHT_VERBS or term in lexicon.FUNCTION_WORDS or term in _VAGUE
 
 
-def question_terms(question: str) -> dict[str, float]:
-    """Each with how much it says about what is wanted."""
+def question_terms(question: str, languages: Sequence[str] = ()) -> dict[str, float]:
+    """Each with how much it says about what is wanted. A short question shows no language."""
     names = (token.key for token in tokenize(question) if token.kinds and token.key.isalnum())
     terms = list(dict.fromkeys([*_stems(question), *names]))[: search_text.MOST_QUERY_WORDS]
+    others = stems(question, languages)[: search_text.MOST_QUERY_WORDS]
+    return _weighed([*terms, *others], question)
+
+
+def author_terms(question: str) -> dict[str, str]:
+    """The terms for the words of a question that may name an author, each with its word."""
+    said = re.findall(r"\w+", question)[: search_text.MOST_QUERY_WORDS]
+    if len(said) > 2 and not _ATTRIBUTES.search(question.lower()):
+        said = [word for word in said[1:] if word.istitle()]
+    return {_AUTHOR + word: word for word in search_text.terms(" ".join(said))}
+
+
+def weighted_terms(text: str) -> dict[str, float]:
+    """A statement's terms, each with how much it says about its subject."""
+    terms = _text_terms(text)
+    return {term: weight * min(terms[term], 1) for term, weight in _weighed(terms, text).items()}
+
+
+def _weighed(terms: Iterable[str], text: str) -> dict[str, float]:
+    common = frozenset(map(key_of, common_words(language_of(text))))
     return {
-        term: _WEAK if _is_weak(term) else _IMPLIED if term in lexicon.GENERIC else 1.0
+        term: _WEAK
+        if _is_weak(term) or term in common
+        else (_IMPLIED if term in lexicon.GENERIC else 1.0)
         for term in terms
     }
 
@@ -37,7 +64,12 @@ def question_terms(question: str) -> dict[str, float]:
 def terms_of(memory: Memory) -> dict[str, float]:
     """Each with how plainly the memory says it."""
     labels = " ".join([memory.topic, *(subject.name for subject in memory.about)])
-    return dict.fromkeys(_stems(labels), 1.0) | _text_terms(memory.text)
+    authors = search_text.terms(" ".join({source.author for source in memory.sources}))
+    return (
+        dict.fromkeys(_stems(memory.reason), _IMPLIED)
+        | dict.fromkeys([*_stems(labels), *(_AUTHOR + word for word in sorted(authors))], 1.0)
+        | _text_terms(memory.text)
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -46,7 +78,8 @@ def _text_terms(text: str) -> dict[str, float]:
     tokens = [token for claim in claims for token in (*claim.tokens, *claim.dropped)]
     names = [token.key for token in tokens if token.kinds and token.key.isalnum()]
     implied = [term for term in sorted(roles(tokens)) if term.isalnum()]
-    terms = dict.fromkeys(implied, _IMPLIED) | dict.fromkeys([*_stems(text), *names], 1.0)
+    said = [*_stems(text), *names, *stems(text, [language_of(text)])]
+    terms = dict.fromkeys(implied, _IMPLIED) | dict.fromkeys(said, 1.0)
     # What a statement is about counts for more than what it mentions.
     subjects = (token.key for claim in claims for token in claim.subject)
     return terms | {term: 1.15 for term in subjects if term in terms}

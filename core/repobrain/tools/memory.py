@@ -8,6 +8,7 @@ from repobrain.graph.context import Context
 from repobrain.memory import admin, operations
 from repobrain.memory.capture import conversation
 from repobrain.memory.digest import digest
+from repobrain.memory.filters import Filter
 from repobrain.model.results import memory as results
 from repobrain.tools.tool import Input, Limit, Names, tool
 
@@ -16,16 +17,16 @@ class Remember(Input):
     text: str = Field(description="One self-contained fact or decision, with its subject and why.")
     about: Names = Field([], description="Functions, files or #PRs that it is about.")
     supersedes: Names = Field([], description="Ids of the memories that it replaces.")
-    reason: str = Field("", description="Why it replaces them.")
+    reason: str = Field("", description="Why it was decided.")
     topic: str = Field("", description="A key; a later memory with the same key replaces this.")
     personal: bool = Field(False, description="The user's own preference, for all projects.")
 
 
-@tool(results.REMEMBER, writes=True, mcp=True, model=("text",))
+@tool(results.REMEMBER, writes=True, mcp=True, viewer=True, model=("text",))
 def remember(context: Context, arguments: Remember) -> results.Remembered:
     """Store a lasting decision, constraint, preference or hard-won fact about this project.
-    What it plainly replaces is retired. Any `candidates` in the result may conflict with it:
-    settle each with revise_memory. Not for task progress or what the code already says."""
+    What it plainly replaces is retired. If it outdates any of the `nearest` in the result,
+    say so with revise_memory. Not for task progress or what the code already says."""
     return operations.store_memory(
         context,
         arguments.text,
@@ -55,12 +56,18 @@ def recall(context: Context, arguments: Recall) -> results.Recalled:
 class Listing(Input):
     all: bool = False
     limit: Limit = 50
+    stale: bool = False
+    conflict: bool = False
+    author: str = ""
+    tool: str = ""
+    about: str = ""
 
 
-@tool(results.LIST_MEMORIES)
+@tool(results.LIST_MEMORIES, viewer=True)
 def list_memories(context: Context, arguments: Listing) -> results.Listed:
     """The project's memories and then the global ones, newest first."""
-    return operations.list_memories(context, arguments.limit, superseded=arguments.all)
+    only = Filter(**arguments.model_dump(exclude={"all", "limit"}))
+    return operations.list_memories(context, arguments.limit, superseded=arguments.all, only=only)
 
 
 class One(Input):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -20,7 +21,9 @@ from repobrain.text.decoding import decode
 _LARGEST_IMPORT = 512 << 20
 Id = Annotated[str, typer.Argument(metavar="ID", help="A memory's id, or the start of it.")]
 Global = Annotated[bool, typer.Option("--global", help="Your own memories, for all projects.")]
-Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why it replaces the other.")]
+Reason = Annotated[
+    str, typer.Option(metavar="TEXT", help="Why it was decided, or replaces another.")
+]
 
 
 def register(app: typer.Typer) -> None:
@@ -82,13 +85,23 @@ def recall(
 
 def listing(
     everything: Annotated[bool, typer.Option("--all", help="Superseded ones too.")] = False,
+    stale: Annotated[bool, typer.Option("--stale", help="Only those whose code changed.")] = False,
+    conflict: Annotated[
+        bool, typer.Option("--conflict", help="Only those that wait to be settled.")
+    ] = False,
+    author: Annotated[str, typer.Option(metavar="NAME", help="Only what they said.")] = "",
+    tool: Annotated[str, typer.Option(metavar="NAME", help="Only what was said in it.")] = "",
+    about: Annotated[
+        str, typer.Option("--about", "--code", metavar="TARGET", help="Only those about that code.")
+    ] = "",
     limit: Limit = 50,
     repo: Repo = "",
     as_json: AsJson = False,
 ) -> None:
     """List the active memories, newest first."""
-    result = client(repo).call(tools.LIST_MEMORIES, {"all": everything, "limit": limit})
-    report(result, as_json, render.listing)
+    only = {"stale": stale, "conflict": conflict, "author": author, "tool": tool, "about": about}
+    result = client(repo).call(tools.LIST_MEMORIES, {"all": everything, "limit": limit, **only})
+    report(result, as_json, partial(render.listing, filtered=any(only.values())))
 
 
 def explain(memory: Id, repo: Repo = "", as_json: AsJson = False) -> None:
@@ -102,7 +115,7 @@ def confirm(memory: Id, repo: Repo = "", as_json: AsJson = False) -> None:
 
 
 def restore(memory: Id, repo: Repo = "", as_json: AsJson = False) -> None:
-    """Make a superseded memory active again."""
+    """Make a superseded memory active again, as a conflict with what replaced it."""
     _revise(repo, as_json, id=memory, action="restore")
 
 
@@ -114,7 +127,7 @@ def settle(
     repo: Repo = "",
     as_json: AsJson = False,
 ) -> None:
-    """Settle a suspected conflict: ID replaces OTHER, or both hold."""
+    """Settle a doubt between two memories: ID replaces OTHER, or both hold."""
     action = "both_hold" if both else "replaces"
     _revise(repo, as_json, id=memory, action=action, other=other, reason=reason)
 

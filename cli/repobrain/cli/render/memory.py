@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from repobrain.cli.terminal import Terminal, bold, cyan, dim, green, yellow
 from repobrain.model.results import memory as results
 from repobrain.model.results.memory import ShownMemory
-from repobrain.text.wording import counted, day, listed
+from repobrain.text.doubts import doubts
+from repobrain.text.wording import counted, day, listed, shortened
 
 
 def render_memories(terminal: Terminal, memories: Sequence[ShownMemory]) -> None:
@@ -37,13 +38,15 @@ def _memory(terminal: Terminal, memory: ShownMemory, indent: str = "") -> None:
     if "found" in memory:
         facts.append(memory["found"]["why"])
     terminal.line(inner, cyan(memory["id"]), dim(" · " + " · ".join(facts)))
+    if memory["reason"] and not is_old:
+        terminal.prose(f"reason: {memory['reason']}", inner, "2")
     if is_old:
         why = f"{memory['reason']} (rule: {memory['rule']})"
         terminal.line(inner, dim(f"superseded by {memory['superseded_by']}: {why}"))
     elif memory["stale"]:
         terminal.line(inner, yellow(f"stale, re-check: {memory['stale_reason']}"))
-    if memory["conflicts_with"]:
-        terminal.line(inner, yellow(f"may conflict with {listed(memory['conflicts_with'])}"))
+    for doubt in doubts(memory):
+        terminal.line(inner, yellow(doubt))
     if memory.get("overridden_by"):
         terminal.line(inner, dim(f"overridden in this project by {memory['overridden_by']}"))
 
@@ -53,16 +56,30 @@ def remembered(terminal: Terminal, result: results.Remembered) -> None:
     terminal.line(green("Already known" if result["repeat"] else "Remembered"))
     _memory(terminal, {**memory, "conflicts_with": []}, "  ")
     _section(terminal, "Replaces", result["superseded"])
-    rivals: list[ShownMemory] = [{**m, "conflicts_with": []} for m in result["candidates"]]
-    _section(terminal, "May conflict with", rivals)
+    rivals = {m["id"]: _apart(m) for m in result["candidates"]}
+    _section(terminal, "May conflict with", [*rivals.values()])
+    others = [m for m in result["nearest"] if m["id"] not in rivals]
+    older = [m for m in others if memory["id"] in m["maybe_replaced_by"]]
+    _section(terminal, "May replace", [*map(_apart, older)])
+    if rest := [m for m in others if m not in older]:
+        terminal.heading("Nearest")
+    for other in rest:
+        terminal.line("  ", cyan(other["id"]), " ", dim(shortened(other["text"], 80)))
     if result["superseded"]:
         terminal.line(dim(f"Undo with `repobrain memory restore {result['superseded'][0]['id']}`."))
-    if result["candidates"]:
-        pair = f"{memory['id']} {result['candidates'][0]['id']}"
+    settle = f"repobrain memory settle {memory['id']}"
+    if doubted := [*rivals.values(), *older]:
         terminal.line(
-            dim(f"Both are kept. `repobrain memory settle {pair}` retires the second; "),
+            dim(f"Both are kept. `{settle} {doubted[0]['id']}` retires the second; "),
             dim("add --both if both hold."),
         )
+    elif rest:
+        terminal.line(dim(f"If it replaces one of them: `{settle} {rest[0]['id']}`."))
+
+
+def _apart(memory: ShownMemory) -> ShownMemory:
+    """For under a heading that says how it stands."""
+    return {**memory, "conflicts_with": [], "maybe_replaced_by": []}
 
 
 def recalled(terminal: Terminal, result: results.Recalled) -> None:
@@ -76,8 +93,10 @@ def recalled(terminal: Terminal, result: results.Recalled) -> None:
         terminal.line(dim("… more match; --limit 0 shows all"))
 
 
-def listing(terminal: Terminal, result: results.Listed) -> None:
-    if not result["memories"]:
+def listing(terminal: Terminal, result: results.Listed, *, filtered: bool = False) -> None:
+    if filtered and not result["memories"]:
+        terminal.line("No memory fits those filters.")
+    elif not result["memories"]:
         terminal.line(f"{result['project']} has no memories yet. Try `repobrain remember TEXT`.")
     for memory in result["memories"]:
         _memory(terminal, memory)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from repobrain.memory.language import lexicon
 from repobrain.memory.language.claims import Claim, Tokens, claims_of, keys, roles
 from repobrain.memory.language.technologies import Kind
+from repobrain.memory.language.variants import changed_value
 from repobrain.text.words import words
 
 _SIMILAR = "it announces a change to the same subject"
@@ -52,6 +53,8 @@ def judge(later: str, earlier: Mapping[str, str]) -> dict[str, Verdict]:
 
 
 def compare(later: str, earlier: str) -> Finding | None:
+    if values := changed_value(later, earlier):
+        return Finding(Strength.CLEAR, "value", "it gives {} in place of {}".format(*values))
     news = [claim for claim in claims_of(later) if claim.mood in ("holds", "under way", "event")]
     olds = [claim for claim in claims_of(earlier) if claim.mood in ("holds", "under way")]
     findings = [

@@ -26,7 +26,7 @@ class ShownSubject(TypedDict):
 
 
 class Found(TypedDict):
-    by: str  # "text", "successor", "related" or "conflict"
+    by: str  # "text", "meaning", "successor", "related", "newer" or "conflict"
     why: str
 
 
@@ -47,6 +47,7 @@ class ShownMemory(TypedDict):
     stale: bool
     stale_reason: str
     conflicts_with: list[str]
+    maybe_replaced_by: list[str]  # newer memories that seem to be about the same thing
     scope: Literal["global", "project"]
     said_at: int
     author: str
@@ -56,7 +57,7 @@ class ShownMemory(TypedDict):
     derived: bool
     about: list[ShownSubject]
     superseded_by: str | None
-    reason: str
+    reason: str  # why it was superseded or, while it is active, why it was decided
     rule: str
     found: NotRequired[Found]  # in `recall`
     history: NotRequired[list[ShownMemory]]  # in `recall`, if asked for
@@ -73,6 +74,7 @@ class Remembered(Result):
     memory: ShownMemory
     superseded: list[ShownMemory]
     candidates: list[ShownMemory]
+    nearest: list[ShownMemory]  # current memories, nearest first, for the caller to judge
     repeat: bool
 
 

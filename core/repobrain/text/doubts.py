@@ -1,0 +1,13 @@
+"""What speaks against a memory, in the words that every front end uses."""
+
+from __future__ import annotations
+
+from repobrain.model.results.memory import ShownMemory
+from repobrain.text.wording import listed
+
+
+def doubts(memory: ShownMemory) -> list[str]:
+    newer = memory["maybe_replaced_by"]
+    rivals = [other for other in memory["conflicts_with"] if other not in newer]
+    found = {"may be replaced by": newer, "may conflict with": rivals}
+    return [f"{doubt} {listed(ids)}" for doubt, ids in found.items() if ids]
