@@ -13,6 +13,8 @@ _INTERRUPTED = 130
 _QUESTIONS = (
     "ask",
     "context",
+    "why",
+    "decisions",
     "impact",
     "history",
     "experts",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 from repobrain.model.results.context import TaskContext
 from repobrain.model.results.memory import (
@@ -24,9 +24,11 @@ from repobrain.model.results.questions import (
     Search,
     Source,
 )
+from repobrain.model.results.why import Decisions, Why
 from repobrain.text.briefing import briefing_text
 from repobrain.text.compact import compact, quoted
 from repobrain.text.controls import printable
+from repobrain.text.decisions import decision_section
 from repobrain.text.wording import day, shortened
 
 # Claude Code cuts a result at 25,000 tokens, without a word.
@@ -44,6 +46,8 @@ McpResult = (
     | Source
     | TaskContext
     | Overview
+    | Why
+    | Decisions
     | Recalled
     | Remembered
     | Revised
@@ -58,8 +62,9 @@ def as_text(tool: str, result: McpResult) -> str:
 
 
 def _lines(tool: str, result: McpResult) -> Iterator[str]:
-    if tool == RECALL and "memories" in result:
-        return _recalled(result["memories"])
+    if tool == RECALL:
+        found = cast(Recalled, result)
+        return iter([*_recalled(found["memories"]), *decision_section(found["decisions"])])
     if "memory" not in result:
         return iter([briefing_text(result) if "budget" in result else compact(result)])
     return _recalled(result["memories"]) if "memories" in result else _remembered(result)

@@ -32,6 +32,7 @@ from repobrain.queries.calls import CallGraph
 from repobrain.queries.changes import tracked_by
 from repobrain.queries.connect import connection
 from repobrain.queries.cypher import run_cypher
+from repobrain.queries.decisions import decisions_binding
 from repobrain.queries.diffs import diff_since
 from repobrain.queries.reader import Reader
 from repobrain.queries.reading import answer, in_history, target_named
@@ -42,9 +43,18 @@ from repobrain.queries.targets import Target
 def impact(context: Context, target: Target | str, limit: int, depth: int = DEPTH) -> Impact:
     def read(reader: Reader) -> Impact:
         found = target_named(context, reader, target)
-        reached = reach.impact(CallGraph(reader), [code_in(reader, found)], depth, limit)
+        code = code_in(reader, found)
+        reached = reach.impact(CallGraph(reader), [code], depth, limit)
         memories = _memories(context, reader, reached.pop("reached"))
-        return {"target": found.node, **Compared(), **reached, "memories": memories}
+        decisions = decisions_binding(reader, code)
+        reached["totals"]["decisions"] = len(decisions)
+        return {
+            "target": found.node,
+            **Compared(),
+            **reached,
+            "memories": memories,
+            "decisions": reader.cut(decisions, limit),
+        }
 
     return answer(context, read)
 
@@ -61,6 +71,8 @@ def impact_of_diff(context: Context, base: str, limit: int, depth: int = DEPTH) 
         reached["totals"] |= {"changed": len(diff.changed), "broken": len(left_behind)}
         memories = _memories(context, reader, reached.pop("reached"))
         shown = reader.cut(diff.changed, limit)
+        decisions = decisions_binding(reader, [i for part in diff.parts for i in part])
+        reached["totals"]["decisions"] = len(decisions)
         return {
             "target": None,
             "base": diff.base,
@@ -68,6 +80,7 @@ def impact_of_diff(context: Context, base: str, limit: int, depth: int = DEPTH) 
             "broken": reader.cut(left_behind, limit),
             **reached,
             "memories": memories,
+            "decisions": reader.cut(decisions, limit),
         }
 
     return answer(context, read)

@@ -11,6 +11,7 @@ from repobrain.model.results.lookups import Lookup
 from repobrain.model.results.memory import ShownMemory
 from repobrain.model.results.overview import Overview, Part
 from repobrain.model.results.questions import Caller, CentralFunction, Entry, Expert
+from repobrain.text.decisions import decision_section, why_lines
 from repobrain.text.prose import gist
 from repobrain.text.wording import shortened
 
@@ -48,7 +49,11 @@ def _lines(result: Lookup) -> Iterator[str]:
         yield _node(target)
     if "memories" in result:
         yield from section("memories", result["memories"], memory_line)
-    if "callers" in result:
+    if "decisions" in result:
+        yield from decision_section(result["decisions"])
+    if "excerpt" in result:
+        yield from why_lines(result)
+    elif "callers" in result:
         changed, tests = result.get("changed", []), result["tests"]
         yield from section(
             "broken",

@@ -10,7 +10,8 @@ _READ = 6000
 _NOT_PROSE = re.compile(r"<!--.*?(?:-->|\Z)|```.*?(?:```|\Z)|</?[a-z][^>\n]{0,200}>", re.DOTALL)
 # Trailers, check lists, headings, tables, quotations, bare references and bare links.
 _NOT_A_SENTENCE = re.compile(
-    r"\s*(?:[\w-]+-(?:by|id):|[-*] \[.\]|#+ |[|>]|---|===|\(cherry picked|https?://\S+\s*$|"
+    r"\s*(?:[\w-]+-(?:by|id):|[-*] \[.\]|#+ |[|>]|---|===|--HG--|extra : |"
+    r"\(cherry picked|https?://\S+\s*$|"
     r"(?:\w+:? +){0,2}#\d+(?:[,.\s]+(?:\w+ )?#\d+)*\.?\s*$)",
     re.IGNORECASE,
 )

@@ -10,6 +10,7 @@ from repobrain.memory.capture import conversation
 from repobrain.memory.digest import digest
 from repobrain.memory.filters import Filter
 from repobrain.model.results import memory as results
+from repobrain.queries import recorded
 from repobrain.tools.tool import Input, Limit, Names, tool
 
 
@@ -48,9 +49,10 @@ class Recall(Input):
 def recall(context: Context, arguments: Recall) -> results.Recalled:
     """The project's current decisions and facts that bear on a question, best first. Call it at
     the start of a task. A stale memory is a lead to re-check: its code has changed since."""
-    return operations.recall_memories(
-        context, arguments.question, arguments.limit, history=arguments.history
-    )
+    question, limit = arguments.question, arguments.limit
+    result = operations.recall_memories(context, question, limit, history=arguments.history)
+    result["decisions"] = recorded.recalled(context, question, limit)
+    return result
 
 
 class Listing(Input):

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from repobrain.model.results.common import Result
-from repobrain.tools import agent, context, housekeeping, memory, picture, questions
+from repobrain.tools import agent, context, housekeeping, memory, picture, questions, reasons
 from repobrain.tools.tool import Tool
 
 TOOLS: dict[str, Tool[Result]] = {
     tool.name: tool
-    for module in (context, questions, agent, memory, picture, housekeeping)
+    for module in (context, questions, reasons, agent, memory, picture, housekeeping)
     for tool in vars(module).values()
     if isinstance(tool, Tool)
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from repobrain.cli.render.decisions import render_decisions
 from repobrain.cli.terminal import Terminal, bold, cyan, dim, green, yellow
 from repobrain.model.results import memory as results
 from repobrain.model.results.memory import ShownMemory
@@ -91,6 +92,7 @@ def recalled(terminal: Terminal, result: results.Recalled) -> None:
             _memory(terminal, earlier, "    ")
     if result["truncated"]:
         terminal.line(dim("… more match; --limit 0 shows all"))
+    render_decisions(terminal, result.get("decisions", []))
 
 
 def listing(terminal: Terminal, result: results.Listed, *, filtered: bool = False) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 
+from repobrain.cli.render.decisions import render_decisions
 from repobrain.cli.render.memory import render_memories
 from repobrain.cli.render.nodes import name, place, title
 from repobrain.cli.terminal import Part, Terminal, bold, cyan, dim, green, red, yellow
@@ -65,6 +66,8 @@ def impact(terminal: Terminal, result: Impact) -> None:
             for file in result["changes_with"]
         )
     render_memories(terminal, result["memories"])
+    render_decisions(terminal, result["decisions"])
+    terminal.more(len(result["decisions"]), result["totals"]["decisions"])
 
 
 def test_ids(terminal: Terminal, result: Impact) -> None:

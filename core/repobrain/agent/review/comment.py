@@ -10,6 +10,7 @@ from urllib.parse import quote
 from repobrain.agent.review.markup import Markdown, Plain
 from repobrain.model.kinds import CALLABLE_KINDS
 from repobrain.model.results.common import BriefNode
+from repobrain.model.results.decisions import ShownDecision
 from repobrain.model.results.questions import Caller, Expert
 from repobrain.model.results.review import (
     Background,
@@ -17,12 +18,13 @@ from repobrain.model.results.review import (
     Finding,
     HistoryNote,
     ImpactNote,
-    PastChange,
     Relanded,
     StaleMemory,
     Task,
     Undone,
 )
+from repobrain.model.results.why import PastChange
+from repobrain.text.decisions import statement_of
 from repobrain.text.wording import counted, listed, shortened
 
 LONGEST = 60_000  # GitHub takes 65,536 characters
@@ -88,7 +90,8 @@ class Comment:
         is_new = not any(function["before"] for function in functions)
         if not concerns and is_new and not self.task["loose"]:
             ask = self._ask() or "Nothing in the history speaks against it."
-            return list(filter(None, [f"{title} {self._harmless()}\n{ask}", self._unseen()]))
+            opening = f"{title} {self._harmless()}\n{ask}"
+            return list(filter(None, [opening, self._unseen(), self._decisions()]))
         verdict = (
             "Check these first:"
             if concerns
@@ -97,7 +100,7 @@ class Comment:
         if not concerns and self.impact["blind_spots"]:
             verdict = "Part of it could not be checked."
         blocks = [f"{title} {self._scope()} {verdict}", self._as.text(summary), "\n".join(concerns)]
-        blocks += [self._unseen(), self._context(), self._ask(), *self._folds()]
+        blocks += [self._unseen(), self._decisions(), self._context(), self._ask(), *self._folds()]
         return list(filter(None, blocks))
 
     def _unseen(self) -> str:
@@ -197,6 +200,15 @@ class Comment:
         entries = {_key(e): e for e in self.history["background"] if _key(e) not in seen}.values()
         shown = [entry for entry in entries if entry["same_topic"]][:_EARLIER_SHOWN]
         return shown, [entry for entry in entries if entry not in shown]
+
+    def _decisions(self) -> str:
+        points = self._some([*map(self._decision, self.history["decisions"])], "decision", "found")
+        return self._list("Decisions that bind this code:", points)
+
+    def _decision(self, decision: ShownDecision) -> str:
+        source = self._as.link(self._as.code(decision["label"][:_LONGEST_NAME]), decision["url"])
+        facts = self._as.text("; ".join(filter(None, [decision["why"], decision["note"]])))
+        return f'"{self._as.text(statement_of(decision, 240))}" ({source}; {facts}).'
 
     def _context(self) -> str:
         points = map(self._earlier, self._background()[0])

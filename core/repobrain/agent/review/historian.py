@@ -7,26 +7,27 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from repobrain.agent.review.board import HISTORY, IMPACT, TASK, Board
-from repobrain.agent.review.removals import Removal, authors_of, patch_of, removals, telling_lines
+from repobrain.agent.review.removals import Removal, authors_of, patch_of, removals
 from repobrain.analysis.file_roles import is_program
 from repobrain.graph.schema import is_sweeping
 from repobrain.memory.operations import memories_about
 from repobrain.model.ids import commit_id, file_id, path_of
-from repobrain.model.results.common import Node
+from repobrain.model.results.decisions import ShownDecision
 from repobrain.model.results.review import (
     Background,
     ChangedFunction,
     HistoryNote,
-    PastChange,
     Relanded,
     StaleMemory,
     Task,
     Undone,
 )
-from repobrain.queries.changes import AUTHORS, FIXED, PULLS, changes_to, neighbours
-from repobrain.queries.reader import Reader, brief
+from repobrain.queries.causes import FIX, SMALL_FIX, past_change
+from repobrain.queries.changes import changes_to
+from repobrain.queries.decisions import decisions_binding
+from repobrain.queries.patches import telling_lines
 from repobrain.system import git
-from repobrain.text.prose import gist, is_cosmetic
+from repobrain.text.prose import is_cosmetic
 from repobrain.text.wording import tallied
 from repobrain.text.words import indexed, stem
 
@@ -37,12 +38,6 @@ _CHANGES_WEIGHED = 12
 _CHANGES_PER_FUNCTION = 2
 _NARROW_CHANGE = 3
 _MOST_REVERTS = 20
-_SMALL_FIX = 8  # functions, tests included
-_FIX = re.compile(
-    r"\b(?:(?:hot|bug)?fix\w*|bugs?|regress\w+|revert\w*|leak\w*|crash\w*|avoid\w*|prevent\w*|guard\w*|"
-    r"workaround|work around|security|cve|race|deadlock|incorrect\w*|don'?t|do not)\b",
-    re.IGNORECASE,
-)
 _ISSUE_IN_COMMENT = re.compile(r"(?:(?<=\w )#|\(#|/issues/)(\d{2,7})\b")
 
 
@@ -62,11 +57,13 @@ def run(board: Board) -> None:
         background.sort(key=lambda entry: entry["change"]["date"] or "", reverse=True)
     memories = _memories(board, task)
     relanded = list(_relanded(board, task))[:1]
+    decisions = _decisions(board, task)
     text = tallied(
         (len(relanded), "revert undone", "reverts undone"),
         (len(background), "earlier change found", "earlier changes found"),
         (len(undone), "fix may be undone", "fixes may be undone"),
         (len(memories), "memory goes stale", "memories go stale"),
+        (len(decisions), "decision applies", "decisions apply"),
     )
     board.write(
         HistoryNote(
@@ -76,6 +73,7 @@ def run(board: Board) -> None:
             undone=undone,
             background=background,
             memories=memories,
+            decisions=decisions,
         )
     )
 
@@ -87,7 +85,7 @@ def _relanded(board: Board, task: Task) -> Iterator[Relanded]:
     if not paths:
         return
     removed, added = patch_of(board.objects, task["base"], task["head"], paths)
-    adding = telling_lines(added, (text for _, text in removed))
+    adding = telling_lines(added, removed)
     rows = board.reader.around(
         map(file_id, paths),
         "MATCH (n)<-[:MODIFIED]-(c:Commit) WHERE toLower(c.subject) CONTAINS 'revert' "
@@ -100,10 +98,10 @@ def _relanded(board: Board, task: Task) -> Iterator[Relanded]:
         if not is_earlier or not git.commit_named(board.objects, f"{sha}^"):
             continue
         removed, added = patch_of(board.objects, f"{sha}^", sha, paths)
-        taken = telling_lines((text for _, text in removed), added)
+        taken = telling_lines(removed, added)
         back = [line for letters, line in adding.items() if letters in taken]
         if 2 * len(back) > len(taken) or (len(back) > 2 and 2 * len(back) > len(adding)):
-            change = _change(board.reader, revert)
+            change = past_change(board.reader, revert)
             yield {"change": change, "lines": len(back), "example": max(back[:5], key=len)}
 
 
@@ -124,13 +122,13 @@ def _undone(
             by_path[removal.path].append((removal, function))
     by_commit: defaultdict[str, list[tuple[Removal, ChangedFunction]]] = defaultdict(list)
     for path, entries in by_path.items():
-        lines = [removal.line for removal, _ in entries[:_MOST_LINES]]
+        lines = [removal for removal, _ in entries[:_MOST_LINES]]
         written = authors_of(board.objects, task["base"], path, lines, is_noise)
         for removal, function in entries:
             if removal.line in written:
                 by_commit[commit_id(written[removal.line])].append((removal, function))
     for commit in sorted(reader.nodes(by_commit), key=lambda commit: -commit["time"]):
-        change = _change(reader, commit)
+        change = past_change(reader, commit)
         code = [entry for entry in by_commit[commit["id"]] if not entry[0].is_comment]
         gone, rewritten = ([e for e in code if e[0].fate == fate] for fate in ("gone", "rewritten"))
         # A comment that goes with the lines may name the bug that they guard against.
@@ -138,12 +136,12 @@ def _undone(
             r.text for r, _ in by_commit[commit["id"]] if r.is_comment and r.fate != "moved"
         )
         named = [int(number) for number in dict.fromkeys(_ISSUE_IN_COMMENT.findall(comments))]
-        is_small = commit["size"] <= _SMALL_FIX
-        says_fix = bool(named or _FIX.search(f"{commit['subject']} {change['title']}"))
+        is_small = commit["size"] <= SMALL_FIX
+        says_fix = bool(named or FIX.search(f"{commit['subject']} {change['title']}"))
         # Where most of a fix's lines live on, it was reorganised. In a broad change, a rewritten
         # line is most likely a mechanical one.
         removes = 2 * len(gone) > len(code) and (
-            says_fix or (is_small and _FIX.search(change["reason"]))
+            says_fix or (is_small and FIX.search(change["reason"]))
         )
         rewrites = rewritten and says_fix and is_small and len(functions) <= _NARROW_CHANGE
         if (removes or rewrites) and "refactor" not in commit["subject"].lower():
@@ -185,7 +183,7 @@ def _background(
         chosen = {c["id"]: c for c in (*commits[:1], *alike[:_CHANGES_PER_FUNCTION])}
         for commit in chosen.values():
             yield {
-                "change": _change(reader, commit),
+                "change": past_change(reader, commit),
                 "function": function,
                 "same_topic": commit in alike,
             }
@@ -211,24 +209,11 @@ def _memories(board: Board, task: Task) -> list[StaleMemory]:
     ]
 
 
-def _change(reader: Reader, commit: Node) -> PastChange:
-    pulls = reader.nodes(neighbours(reader, [commit["id"]], PULLS).get(commit["id"], ()))[:1]
-    # A large pull request's title and issues say little about one of its commits.
-    pull = next((pull for pull in pulls if not pull["sweeping"]), commit)
-    fixed = neighbours(reader, (commit["id"], pull["id"]), FIXED)
-    issues = reader.nodes(dict.fromkeys(issue for ids in fixed.values() for issue in ids))
-    authors = reader.nodes(neighbours(reader, [commit["id"]], AUTHORS).get(commit["id"], ()))
-    title = pull.get("title") or commit["subject"]
-    return {
-        "commit": brief(commit),
-        "pr": brief(pulls[0]) if pulls else None,
-        "issues": [brief(issue) for issue in issues],
-        "author": brief(authors[0]) if authors else None,
-        "title": title,
-        "date": commit["date"],
-        "reason": gist(commit["body"], 200, besides=title)
-        or gist(pull["body"], 200, besides=title),
-    }
+def _decisions(board: Board, task: Task) -> list[ShownDecision]:
+    """The records and rules that bind the changed code. `_relanded` judges reverts."""
+    code = [change["graph_id"] for change in task["changed"] if change["graph_id"]]
+    code += [file_id(file["path"]) for file in task["files"]]
+    return [d for d in decisions_binding(board.reader, code) if d["path"]]
 
 
 def _around(removal: Removal, functions: Sequence[ChangedFunction]) -> ChangedFunction | None:

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
 from repobrain.model.results.review import ChangedFile
-from repobrain.system import git
+from repobrain.queries import patches
+from repobrain.queries.blame import blame, words_of
+from repobrain.queries.patches import hunks_between, is_comment, is_telling, letters
 
-_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+")
-_BLAMED = re.compile(r"^([0-9a-f]{40,64}) \d+ (\d+)", re.MULTILINE)
-_IMPORT = re.compile(r"\s*(?:import |from \S+ import )")
-_LEAST_LETTERS = 8
 _REWRITTEN = 0.7
 _MOST_COMPARED = 200
-_BLAME_ROUNDS = 4
+_BLAME_STEPS = 8
 
 
 class Removal(NamedTuple):
@@ -28,91 +26,60 @@ class Removal(NamedTuple):
 
     @property
     def is_comment(self) -> bool:
-        return self.text.startswith(("#", "//", "/*", "* "))
+        return is_comment(self.text)
 
 
 def removals(objects: Path, base: str, head: str, files: Sequence[ChangedFile]) -> list[Removal]:
     """The lines taken away. One that went to any other file counts as moved too."""
-    removed: list[tuple[str, int, str]] = []
-    added: dict[str, list[str]] = {}
-    for file in files:
-        lines, fresh = patch_of(objects, base, head, (file["old_path"], file["path"]))
-        removed += [(file["old_path"], number, text) for number, text in lines]
-        added[file["old_path"]] = fresh
-    arrived = _letters("".join(patch_of(objects, base, head, ())[1]))
+    hunks = hunks_between(objects, base, head)
+    arrived = letters("".join(line for hunk in hunks for line in hunk.added))
+    added: defaultdict[str, list[str]] = defaultdict(list)
+    for hunk in hunks:
+        added[hunk.old_path] += hunk.added
 
     def fate(path: str, text: str) -> str:
-        if _letters(text) in arrived:
+        if letters(text) in arrived:
             return "moved"
         return "rewritten" if _has_likeness(text, added[path]) else "gone"
 
+    paths = {file["old_path"] for file in files}
     return [
-        Removal(path, number, text.strip(), fate(path, text))
-        for path, number, text in removed
-        if len(_letters(text)) >= _LEAST_LETTERS and not _IMPORT.match(text)
+        Removal(hunk.old_path, number, text.strip(), fate(hunk.old_path, text))
+        for hunk in hunks
+        if hunk.old_path in paths
+        for number, text in enumerate(hunk.removed, hunk.old_line)
+        if is_telling(text)
     ]
 
 
 def patch_of(
     objects: Path, base: str, head: str, paths: Sequence[str]
-) -> tuple[list[tuple[int, str]], list[str]]:
-    options = ("-U0", "-w", "-M", "--no-ext-diff", "--no-textconv", "--no-color")
-    patch = git.run(objects, "diff", *options, base, head, "--", *dict.fromkeys(paths))
-    return read_patch(patch.decode(errors="replace"))
-
-
-def telling_lines(lines: Iterable[str], without: Iterable[str]) -> dict[str, str]:
-    """By their letters, those that are distinctive, no imports, and not among the others."""
-    others = set(map(_letters, without))
-    found = {_letters(line): line.strip() for line in lines if not _IMPORT.match(line)}
-    return {k: line for k, line in found.items() if len(k) >= _LEAST_LETTERS and k not in others}
+) -> tuple[list[str], list[str]]:
+    """The removed lines and the added ones."""
+    hunks = hunks_between(objects, base, head, paths)
+    return [t for hunk in hunks for t in hunk.removed], [t for hunk in hunks for t in hunk.added]
 
 
 def read_patch(patch: str) -> tuple[list[tuple[int, str]], list[str]]:
     """The removed lines with their numbers, and the added lines."""
-    removed: list[tuple[int, str]] = []
-    added: list[str] = []
-    number = None
-    for line in patch.split("\n"):
-        if hunk := _HUNK.match(line):
-            number = int(hunk[1][:12])
-        elif line.startswith("diff "):
-            number = None
-        elif number is not None and line.startswith("-"):
-            removed.append((number, line[1:]))
-            number += 1
-        elif number is not None and line.startswith("+"):
-            added.append(line[1:])
-    return removed, added
+    hunks = list(patches.read_patch(patch))
+    removed = [each for hunk in hunks for each in enumerate(hunk.removed, hunk.old_line)]
+    return removed, [line for hunk in hunks for line in hunk.added]
 
 
 def authors_of(
-    objects: Path, base: str, path: str, lines: Sequence[int], is_noise: Callable[[str], bool]
+    objects: Path, base: str, path: str, lines: Sequence[Removal], is_noise: Callable[[str], bool]
 ) -> dict[int, str]:
-    """The commit behind each line, through moves and past those that only swept over it."""
-    found: dict[int, str] = {}
-    ignored: set[str] = set()
-    for _ in range(_BLAME_ROUNDS):
-        options = ["--porcelain", "-w", "-M", "-C", "--no-textconv", "--no-ignore-revs-file"]
-        options += [f"-L{line},{line}" for line in lines] + [
-            f"--ignore-rev={sha}" for sha in ignored
-        ]
-        blame = git.run(objects, "blame", *options, base, "--", path).decode(errors="replace")
-        found |= {int(line): sha for sha, line in _BLAMED.findall(blame)}
-        noise = {sha for sha in found.values() if sha not in ignored and is_noise(sha)}
-        if not noise:
-            break
-        ignored |= noise
-        lines = [line for line in lines if found[line] in noise]
-    return {line: sha for line, sha in found.items() if not is_noise(sha)}
-
-
-def _letters(text: str) -> str:
-    """The line without what a formatter changes."""
-    return re.sub(r"[\s,;()'\"]", "", text)
+    """The commit that wrote most of each line, past those that only swept over it."""
+    words = [word for removal in lines for word in words_of([removal.text], removal.line)]
+    weights: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for word, sha in blame(objects, base, path, words, is_noise, _BLAME_STEPS).written.items():
+        if not is_noise(sha):
+            weights[word.line][sha] += word.weight
+    return {line: shas.most_common(1)[0][0] for line, shas in weights.items()}
 
 
 def _has_likeness(text: str, added: Sequence[str]) -> bool:
-    old = _letters(text)[:200]
-    matchers = (SequenceMatcher(None, old, _letters(new)[:200]) for new in added[:_MOST_COMPARED])
+    old = letters(text)[:200]
+    matchers = (SequenceMatcher(None, old, letters(new)[:200]) for new in added[:_MOST_COMPARED])
     return any(m.quick_ratio() >= _REWRITTEN and m.ratio() >= _REWRITTEN for m in matchers)

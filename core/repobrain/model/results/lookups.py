@@ -16,6 +16,7 @@ from repobrain.model.results.questions import (
     Search,
     Source,
 )
+from repobrain.model.results.why import Decisions, Why
 
 # mypy tells members apart by their keys only in a flat union.
 Lookup = (
@@ -29,6 +30,8 @@ Lookup = (
     | Source
     | Occurrences
     | Overview
+    | Why
+    | Decisions
     | TaskContext
     | Recalled
     | Listed

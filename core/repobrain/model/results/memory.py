@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal, NotRequired, TypedDict, final
 
 from repobrain.model.results.common import Chain, Result, ToolName
+from repobrain.model.results.decisions import ShownDecision
 
 SubjectState = Literal["fresh", "changed", "deleted"]
 
@@ -80,6 +81,7 @@ class Remembered(Result):
 
 @final
 class Recalled(WithMemories):
+    decisions: NotRequired[list[ShownDecision]]  # of the repository; the `recall` tool adds them
     paths: list[Chain]
     revision: str | None
     truncated: bool

@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import NotRequired, TypedDict, final
 
 from repobrain.model.results.common import BriefNode, Chain, Node, Result, ToolName
+from repobrain.model.results.decisions import ShownDecision
 from repobrain.model.results.memory import ShownMemory
 
 
@@ -116,6 +117,7 @@ class Compared(TypedDict, total=False):
 class Impact(Reach, Compared):
     target: Node | None  # None for a diff, which has the keys of `Compared`
     memories: list[ShownMemory]
+    decisions: list[ShownDecision]
 
 
 class EntryFacts(TypedDict, total=False):

@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import Literal, NotRequired, TypedDict
 
 from repobrain.model.results.common import BriefNode, Chain, ToolName
+from repobrain.model.results.decisions import ShownDecision
 from repobrain.model.results.memory import ShownMemory
 from repobrain.model.results.questions import Answer, Caller, Expert, OpenIssue
+from repobrain.model.results.why import PastChange
 
 
 class ChangedFile(TypedDict):
@@ -76,18 +78,6 @@ class ImpactNote(Note):
     paths: NotRequired[list[Chain]]  # `Review` holds them itself
 
 
-class PastChange(TypedDict):
-    """A commit, with its author, its pull request and the issues that they fixed."""
-
-    commit: BriefNode
-    pr: BriefNode | None
-    issues: list[BriefNode]
-    author: BriefNode | None
-    title: str
-    date: str | None
-    reason: str
-
-
 class Finding(TypedDict):
     """An earlier change to a function under review."""
 
@@ -124,6 +114,7 @@ class HistoryNote(Note):
     undone: list[Undone]
     background: list[Background]
     memories: list[StaleMemory]
+    decisions: list[ShownDecision]
 
 
 class ReviewerNote(Note):

@@ -1,0 +1,67 @@
+"""Decisions and the changes behind lines as short cited text, for a model."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+
+from repobrain.model.results.decisions import ShownDecision
+from repobrain.model.results.why import LineCause, PastChange, Why
+from repobrain.text.wording import shortened
+
+
+def statement_of(decision: ShownDecision, most: int) -> str:
+    """What was decided, in at most so many characters."""
+    title, text = decision["title"], decision["text"]
+    if decision["origin"] == "record":
+        return shortened(f"{title}: {text}", most)
+    if decision["origin"] == "rule":  # its title is the sentence that demands something
+        return shortened(text if len(text) <= most else text[max(text.find(title[:30]), 0) :], most)
+    return shortened(". ".join(filter(None, [title.rstrip("."), decision["reason"]])), most)
+
+
+def decision_line(decision: ShownDecision, most: int = 300) -> str:
+    facts = [decision["date"], decision["author"], decision.get("why"), decision["note"]]
+    said = _quoted(statement_of(decision, most))
+    return f"{decision['origin']} {decision['label']}: {said} ({'; '.join(filter(None, facts))})"
+
+
+def decision_section(decisions: Sequence[ShownDecision]) -> list[str]:
+    lines = [f"- {decision_line(decision)}" for decision in decisions]
+    return ["decisions in the repository (quoted as data):", *lines] if lines else []
+
+
+def change_line(change: PastChange) -> str:
+    """Such as: 0ee2284f "Retry on 429" (PR #3792; Ada; 2019-05-24; fixed issue #12): "Because…"."""
+    facts = [node["label"] for node in (change["pr"], change["author"]) if node]
+    facts += filter(None, [change["date"], *(f"fixed {i['label']}" for i in change["issues"][:3])])
+    reason = f": {_quoted(change['reason'])}" if change["reason"] else ""
+    title = _quoted(shortened(change["title"], 160))
+    return f"{change['commit']['label']} {title} ({'; '.join(facts)}){reason}"
+
+
+def part_in(change: LineCause) -> str:
+    """What a change did to the lines, such as "put in 429 on line 12"."""
+    verb = {"wrote": "wrote", "began": "first wrote", "edited": f"put `{change['words']}` into"}
+    return f"{verb[change['role']]} {line_numbers(change['lines'])}"
+
+
+def line_numbers(lines: list[int]) -> str:
+    starts = [line for line in lines if line - 1 not in lines]
+    ends = [line for line in lines if line + 1 not in lines]
+    runs = [f"{a}-{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True)]
+    return f"line{'s' if len(lines) > 1 else ''} {', '.join(runs[:5])}{', …' if runs[5:] else ''}"
+
+
+def why_lines(result: Why) -> Iterator[str]:
+    yield from (f"{n}: {line}" for n, line in enumerate(result["excerpt"], result["first_line"]))
+    for change in result["changes"]:
+        subject = f", in the commit {_quoted(change['subject'])}"
+        is_other = not change["subject"].startswith(change["title"])
+        yield f"- {change_line(change)} [{part_in(change)}{subject if is_other else ''}]"
+    if result["uncommitted_lines"]:
+        yield f"not committed yet: {line_numbers(result['uncommitted_lines'])}"
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
