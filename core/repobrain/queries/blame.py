@@ -26,7 +26,8 @@ _NEARBY = 40  # lines of a long hunk that are compared
 _SAME_LINE = 0.5  # the share of a line that an edit keeps
 _MOVED_LINE = 0.75
 _MOVED_WEIGHT = 40  # of all that must have moved with it
-_LONE_WEIGHT = 10
+_SHIFTED_WEIGHT = 15  # the same, within one file
+_LONE_WEIGHT = 12
 _MOST_CANDIDATES = 3
 
 
@@ -161,9 +162,10 @@ class _Change:
             pairs = _matched(old, _around(own.added, own.line, touch.line - own.line, reach))
             kept = {word.place: pairs[word] for word in line if word in pairs}
             share = _weight(word for word in line if word in pairs) / (_weight(line) or 1)
+            least = _SHIFTED_WEIGHT if hunk.path == touch.path else _MOVED_WEIGHT
             if is_own and (share >= _SAME_LINE / (2 if is_lenient else 1) or asked <= kept.keys()):
                 share += 0.1
-            elif share < _MOVED_LINE or _weight(pairs) < _MOVED_WEIGHT:
+            elif share < _MOVED_LINE or _weight(pairs) < least:
                 continue
             best = max(best, (share, hunk.old_path, kept), key=lambda found: found[0])
             if share >= 1:
