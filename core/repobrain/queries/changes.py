@@ -65,12 +65,13 @@ def changes_of(reader: Reader, target: Target) -> list[Change]:
     patterns = {
         "person": ["(n)-[:AUTHORED]->(c) WHERE NOT coalesce(c.merge, false)"],
         "issue": ["(n)<-[:FIXES|REFERENCES]-(c)"],
+        "ticket": ["(n)-[:CONTAINS]->(c)", "(n)<-[:CONTAINS]-(c)", "(n) WITH n AS c"],
         "pr": ["(n)-[:CONTAINS]->(c)", "(n) WITH n AS c"],
         "commit": ["(n)<-[:CONTAINS]-(c)", "(n) WITH n AS c"],
     }[target.kind]
     columns = "DISTINCT c.id AS id, c.time AS time, c.size AS size, c.files AS files"
     queries = (f"MATCH {pattern} RETURN {columns}" for pattern in patterns)
-    return newest_first(Change(**row) for q in queries for row in reader.around(target.ids, q))
+    return newest_first({Change(**row) for q in queries for row in reader.around(target.ids, q)})
 
 
 def newest_first(changes: Iterable[Change]) -> list[Change]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from repobrain.graph.connection import Row
@@ -13,6 +13,7 @@ from repobrain.model.ids import SymbolId, file_id, kind_of, path_of
 from repobrain.model.kinds import KINDS, SYMBOL_KINDS
 from repobrain.model.results.common import Chain
 from repobrain.model.results.decisions import ShownDecision, Succession
+from repobrain.queries.patterns import path_matcher
 from repobrain.queries.reader import Reader, Step
 from repobrain.text.prose import gist
 from repobrain.text.wording import listed
@@ -61,7 +62,7 @@ def decisions_binding(reader: Reader, code: Sequence[str]) -> list[ShownDecision
                 why.setdefault(decision["id"], f"changed {address.key or address.path}")
     for decision in known.by_id.values():
         for pattern in decision["scope"] if _holds(decision) else ():
-            if any(map(_matcher(pattern), paths)):
+            if any(map(path_matcher(pattern), paths)):
                 why.setdefault(decision["id"], f"governs {pattern.removeprefix('/')}")
     return [{**known.by_id[each], "why": reason} for each, reason in why.items()]
 
@@ -150,16 +151,6 @@ class _Decisions:
 def _terms(text: str) -> dict[str, str]:
     """Each stem, and a word that has it."""
     return {stem(word): word for word in indexed(text).split()}
-
-
-@lru_cache(maxsize=1000)
-def _matcher(pattern: str) -> Callable[[str], bool]:
-    from pathspec import GitIgnoreSpec
-
-    try:
-        return GitIgnoreSpec.from_lines([pattern]).match_file
-    except ValueError:  # a rule file's own mistake
-        return lambda path: False
 
 
 def _load(reader: Reader) -> _Decisions:

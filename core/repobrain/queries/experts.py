@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from repobrain.graph.schema import ACTIVITY_HALF_LIFE_DAYS, is_sweeping
-from repobrain.model.ids import kind_of
+from repobrain.model.ids import file_id, kind_of, path_of
 from repobrain.model.results.common import Node
 from repobrain.model.results.questions import Area, Author, Contribution, Expert, Expertise
 from repobrain.queries.changes import AUTHORS, PULLS, REVIEWERS, Change, changes_to, neighbours
@@ -27,6 +27,8 @@ _REVIEW_WEIGHT = 0.4
 _LEAST_ACTIVITY = 1e-3
 _ACTIVE_DAYS = 365
 _EVIDENCE_SHOWN = 3
+_FIRST = 3
+_CREATOR_SHARE = 0.3
 
 
 @dataclass
@@ -57,6 +59,8 @@ def experts(reader: Reader, code: list[str], limit: int) -> Expertise:
         for row in reader.around(work, query)
     }
     ranked = sorted(scores, key=lambda person: (-scores[person], person))
+    wrote = _authorship(reader, code)
+    ranked = _with_creators(reader, ranked, wrote)
     total = sum(scores.values()) or 1.0
     entries: list[Expert] = []
     chains = []
@@ -71,11 +75,38 @@ def experts(reader: Reader, code: list[str], limit: int) -> Expertise:
                 "score": round(scores[node["id"]] / total, 4),
                 "reviews": len(own.reviews),
                 "added": any(change.kind == "added" for _, change in own.commits),
+                "wrote": round(wrote.get(node["id"], 0), 2),
                 "last_change": day(max(c.time for _, c in (*own.commits, *own.reviews))),
                 "evidence": [_cited(reader.node(steps[0].target), steps[0]) for steps in evidence],
             }
         )
     return {"experts": entries, "totals": {"experts": len(ranked)}, "paths": reader.paths(chains)}
+
+
+def _authorship(reader: Reader, code: list[str]) -> dict[str, float]:
+    """Each person's share of today's functions, by their lines and by who added them."""
+    query = (
+        "MATCH (s)<-[:MODIFIED {kind: 'added'}]-(c:Commit) WITH s, c "
+        "MATCH (c)<-[:AUTHORED {role: 'author'}]-(p) "
+        "RETURN p.id AS id, s.test AS test, sum(s.end_line - s.line + 1) AS lines"
+    )
+    files = [node_id for node_id in code if kind_of(node_id) == "file"]
+    functions = [i for i in code if kind_of(i) == "function" and file_id(path_of(i)) not in files]
+    rows = reader.around(files, f"MATCH (n)-[:DEFINES]->(s:Function) WITH s {query}")
+    rows += reader.around(functions, f"WITH n AS s {query}")
+    lines = Counter[str]()
+    for row in [row for row in rows if not row["test"]] or rows:
+        lines[row["id"]] += row["lines"]
+    return {person: own / lines.total() for person, own in lines.items()}
+
+
+def _with_creators(reader: Reader, ranked: list[str], wrote: dict[str, float]) -> list[str]:
+    """Whoever wrote much of the code and is still about is among the first, however quiet."""
+    much = [person for person in ranked if wrote.get(person, 0) >= _CREATOR_SHARE]
+    active = [node["id"] for node in reader.nodes(much) if as_author(reader, node, 0)["active"]]
+    creators = sorted(active, key=lambda person: -wrote[person])[: _FIRST - 1]
+    first = {*creators, *[p for p in ranked if p not in creators][: _FIRST - len(creators)]}
+    return sorted(ranked, key=lambda person: person not in first)
 
 
 def as_author(reader: Reader, person: Node, commits: int) -> Author:

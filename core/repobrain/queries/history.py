@@ -20,6 +20,7 @@ from repobrain.queries.changes import (
 from repobrain.queries.reader import Reader, Step, brief
 from repobrain.queries.scope import changed_by
 from repobrain.queries.targets import Target
+from repobrain.text.tickets import tickets_in
 
 
 def history(reader: Reader, target: Target, limit: int, memories: list[ShownMemory]) -> History:
@@ -48,13 +49,16 @@ def history(reader: Reader, target: Target, limit: int, memories: list[ShownMemo
     shown_changed = reader.cut(changed, limit)
     modifications = [
         (target.node["id"], [Step(target.node["id"], "MODIFIED", node["id"])])
-        for node in (shown_changed if target.kind != "issue" else ())
+        for node in (shown_changed if target.kind in ("commit", "pr") else ())
     ]
+    entries = timeline.entries([*timeline.pulls, *timeline.commits])
+    said = (f"{e.get('title') or e.get('subject')}\n{e['body']}" for e in entries)
     return {
         "target": target.node,
         "memories": memories,
-        "commits": timeline.entries(timeline.commits),
-        "prs": timeline.entries(timeline.pulls),
+        "commits": entries[len(timeline.pulls) :],
+        "prs": entries[: len(timeline.pulls)],
+        "tickets": tickets_in("\n".join(said)),
         "issues": _issues(reader, shown_issues),
         "origin": next(iter(timeline.entries(origin)), None),
         "changed": shown_changed,

@@ -9,6 +9,7 @@ from repobrain.graph.context import Context
 from repobrain.graph.schema import read_meta
 from repobrain.llm import model_files
 from repobrain.llm.embedding import embedder
+from repobrain.memory.operations import embed_memories, embedded_memories
 from repobrain.model.project import Checkout
 from repobrain.model.results.context import Embedded
 from repobrain.queries import workers
@@ -63,12 +64,19 @@ def embed(context: Context, *, wait: bool, remove: bool) -> Embedded:
         "folder": str(folder) if folder else None,
         "vectors": 0,
         "passages": 0,
+        "memory_vectors": 0,
+        "memories": 0,
     }
     if wait or remove:
         workers.end(_worker(checkout))
     if remove:
         store.Store(store.index_file(context.home, checkout.project)).remove()
         index.unload()
+    if wait and (model := embedder()):
+        embed_memories(context, model)
+    result["memory_vectors"], result["memories"] = embedded_memories(context)
+    if folder and result["memory_vectors"] < result["memories"]:
+        result["state"] = "filling"
     if checkout.is_former or read_meta(context.code_graph(checkout)) is None:
         return result
     reader = current_reader(context, checkout)

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from repobrain.graph.context import Context
-from repobrain.graph.schema import SEARCHED_LABELS
 from repobrain.memory.operations import memories_about, refresh_mirror
-from repobrain.model.ids import LABELS, file_id, kind_of, path_of
-from repobrain.model.kinds import SYMBOL_KINDS
+from repobrain.model.ids import file_id, kind_of, path_of
+from repobrain.model.kinds import CODE_KINDS, SEARCHED_KINDS, SYMBOL_KINDS
 from repobrain.model.results.memory import ShownMemory
 from repobrain.model.results.questions import (
     DEPTH,
@@ -21,7 +20,7 @@ from repobrain.model.results.questions import (
     Rows,
     Search,
 )
-from repobrain.queries import broken
+from repobrain.queries import broken, indexing
 from repobrain.queries import critical as ranking
 from repobrain.queries import experts as expertise
 from repobrain.queries import history as past
@@ -30,6 +29,7 @@ from repobrain.queries import search as text_search
 from repobrain.queries.blindness import loose_edits
 from repobrain.queries.calls import CallGraph
 from repobrain.queries.changes import tracked_by
+from repobrain.queries.code_owners import code_owners
 from repobrain.queries.connect import connection
 from repobrain.queries.cypher import run_cypher
 from repobrain.queries.decisions import decisions_binding
@@ -104,7 +104,13 @@ def experts(context: Context, target: Target | str, limit: int) -> Experts:
         else:
             about += code_in(reader, found)
             known = expertise.experts(reader, tracked_by(reader, found), limit)
-        return {"target": found.node, **known, "memories": _memories(context, reader, about)}
+        paths = (path_of(i) for i in about if kind_of(i) in CODE_KINDS)
+        return {
+            "target": found.node,
+            **known,
+            "code_owners": reader.cut(code_owners(reader, paths), limit),
+            "memories": _memories(context, reader, about),
+        }
 
     return answer(context, read, in_history)
 
@@ -122,10 +128,16 @@ def connect(context: Context, start: Target | str, end: Target | str) -> Connect
 
 def search(context: Context, text: str, limit: int, kinds: Sequence[str] = ()) -> Search:
     def read(reader: Reader) -> Search:
-        labels = [LABELS[kind] for kind in dict.fromkeys(kinds)] or SEARCHED_LABELS
-        hits, total = text_search.search(reader, text, labels, limit)
+        ranker = text_search.ranker_for(reader, text)
+        hits, total = text_search.found_by(reader, ranker, kinds or SEARCHED_KINDS, limit)
         shown = text_search.described(reader, reader.cut(hits, limit), text)
-        return {"hits": shown, "totals": {"hits": total}, "truncated": total > len(shown)}
+        return {
+            "hits": shown,
+            "not_in_code": ranker.not_in_code(),
+            "totals": {"hits": total},
+            "truncated": total > len(shown),
+            "blind_spots": indexing.keep_up(context, reader, ranker),
+        }
 
     return answer(context, read)
 

@@ -101,6 +101,7 @@ def described(reader: Reader, hits: Sequence[Hit], text: str) -> list[SearchHit]
             "score": round(hit.score, 3),
             "coverage": round(hit.coverage, 2),
             "name_coverage": round(hit.in_name, 2),
+            "meaning": round(hit.meaning, 2),
             "snippet": snippet,
             "at": at or None,
         }

@@ -28,6 +28,7 @@ from repobrain.queries.reader import Reader
 from repobrain.queries.routes import routes_named
 from repobrain.system import git
 from repobrain.text.targets import Spelling, is_within, named, parse
+from repobrain.text.tickets import tickets_in
 from repobrain.text.wording import listed, shortened
 
 _LONGEST = 1000
@@ -119,7 +120,7 @@ def candidates(reader: Reader, text: str, folder: Path) -> list[Target]:
         (finder.by_number,),
         (finder.by_place,),
         (finder.by_name, finder.by_path),
-        (finder.by_route,),
+        (finder.by_route, finder.by_ticket),
         (finder.by_path_tail, finder.by_sha, finder.by_person),
         (finder.by_loose_name, finder.by_loose_path),
         (finder.by_part_of_name, finder.by_revision),
@@ -290,6 +291,23 @@ class _Finder:
             shown: Node = {**nodes[0], "label": pattern} if len(nodes) > 1 else nodes[0]
             found.append(Target(shown, tuple(node["id"] for node in nodes)))
         return found
+
+    def by_ticket(self, text: str) -> list[Target]:
+        """A tracker's key stands for the commits and pull requests that name it."""
+        if tickets_in(key := text.upper()) != [key]:
+            return []
+        rows = (
+            row
+            for label, title in (("Commit", "subject"), ("PR", "title"))
+            for row in self._reader.read(
+                f"MATCH (n:{label}) WITH n, toUpper(n.{title} + ' ' + n.body) AS said "
+                "WHERE said CONTAINS $key RETURN n.id AS id, said ORDER BY id",
+                key=key,
+            )
+        )
+        ids = tuple(row["id"] for row in rows if key in tickets_in(row["said"]))
+        node = Node(id=f"ticket:{key}", kind="ticket", label=key, url=None)
+        return [Target(node, ids)] if ids else []
 
     def by_sha(self, text: str) -> list[Target]:
         sha = self._typed.sha

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from repobrain.graph.context import Context
 from repobrain.graph.schema import is_sweeping
-from repobrain.memory.operations import memories_about, recall_memories
+from repobrain.memory.operations import memories_about, recall_unasked
 from repobrain.model.errors import UsageError
 from repobrain.model.ids import file_id, kind_of, path_of
 from repobrain.model.kinds import CHANGE_KINDS
@@ -130,7 +130,7 @@ def _memories(context: Context, reader: Reader, text: str, code: list[str]) -> l
     # Memory must be that of the project which the answer is about.
     context.checkout = reader.checkout
     about = memories_about(context, reader.checkout, [*code, *map(file_id, map(path_of, code))])
-    recalled = recall_memories(context, text[:1000], _OTHERS_LISTED, history=False)["memories"]
+    recalled = recall_unasked(context, text, _OTHERS_LISTED)
     return list({memory["id"]: memory for memory in (*about, *recalled)}.values())
 
 

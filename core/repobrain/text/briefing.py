@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from repobrain.model.results.context import Lead, RelatedChange, TaskContext
-from repobrain.model.results.decisions import ShownDecision
 from repobrain.text.compact import expert_line, memory_line, numbered, quoted
+from repobrain.text.decisions import decision_line
 from repobrain.text.prose import gist
 from repobrain.text.wording import shortened
 
@@ -80,10 +80,6 @@ def _pieces(result: TaskContext) -> Iterator[_Piece]:
         for at, start in enumerate(range(0, len(text), _SOURCE_STEP)):
             turn = 1.7 + 0.8 * place + 1.2 * at
             yield _Piece(turn, heading, "\n".join(text[start : start + _SOURCE_STEP]))
-
-
-def decision_line(decision: ShownDecision) -> str:
-    return f"{decision['label']} {quoted(decision['title'])}"
 
 
 def _place(lead: Lead) -> str:

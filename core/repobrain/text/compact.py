@@ -79,10 +79,14 @@ def _lines(result: Lookup) -> Iterator[str]:
         yield from section("changed", result["changed"], _node)
         for key in ("prs", "commits", "issues"):
             yield from section(key, result[key], _entry)
+        if result["tickets"]:
+            yield f"tickets: {', '.join(result['tickets'])}"
         if result["origin"]:
             yield f"first added: {_entry(result['origin'])}"
     elif "experts" in result:
         yield from section("experts", result["experts"], expert_line)
+        for rule in result["code_owners"]:
+            yield f"{rule['path']} gives {rule['pattern']} to {' '.join(rule['owners'])}"
         areas = result.get("areas", [])
         yield from section("areas", areas, lambda a: f"{a['path']}: {a['commits']} commits")
     elif "functions" in result:

@@ -94,12 +94,15 @@ def embed(
 
 
 def _render_state(terminal: Terminal, result: Embedded) -> None:
-    made = f"{result['vectors']:,} of {result['passages']:,} passages have a vector"
+    made = (
+        f"{result['vectors']:,} of {result['passages']:,} passages and "
+        f"{result['memory_vectors']:,} of {result['memories']:,} memories have a vector"
+    )
     said = {
         "off": "REPOBRAIN_EMBEDDINGS switches the model off, so only words are matched.",
         "no model": "The model is not here, so only words are matched. `repobrain embed` gets it.",
         "filling": f"{made}. The rest fill in the background; `repobrain embed` waits.",
-        "complete": f"{made}." if result["passages"] else "The model is ready.",
+        "complete": f"{made}.",
     }
     terminal.line(f"{result['project']}: {said[result['state']]}")
     if result["folder"]:

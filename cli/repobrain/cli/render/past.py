@@ -10,6 +10,7 @@ from repobrain.text.prose import gist
 from repobrain.text.wording import counted, listed
 
 _GIST_LENGTH = 200
+_NOTABLE_SHARE = 0.1
 
 
 def history(terminal: Terminal, result: History) -> None:
@@ -23,6 +24,8 @@ def history(terminal: Terminal, result: History) -> None:
             terminal.heading(heading, dim(f"{totals[key]:,}"))
             terminal.table(row for entry in result[key] for row in _rows(entry))
             terminal.more(len(result[key]), totals[key])
+    if result["tickets"]:
+        terminal.heading("Tickets", ", ".join(result["tickets"]))
     if result["changed"]:
         terminal.heading("Code that it changed", dim(f"{totals['changed']:,}, as named today"))
         terminal.table([name(n), place(n) if "line" in n else ""] for n in result["changed"])
@@ -67,6 +70,12 @@ def experts(terminal: Terminal, result: Experts) -> None:
         terminal.heading("Ask")
         terminal.table(map(_expert, result["experts"]))
         terminal.more(len(result["experts"]), result["totals"]["experts"])
+    if result["code_owners"]:
+        terminal.heading("Code owners")
+        terminal.table(
+            [" ".join(rule["owners"]), rule["pattern"], dim(f"{rule['path']}:{rule['line']}")]
+            for rule in result["code_owners"]
+        )
     render_memories(terminal, result["memories"])
 
 
@@ -74,6 +83,8 @@ def _expert(person: Expert) -> list[Cell]:
     work = [counted(person[key], key[:-1]) for key in ("commits", "reviews") if person[key]]
     if person["added"]:
         work.append("added it")
+    if _NOTABLE_SHARE <= person["wrote"] < 1:
+        work.append(f"began {person['wrote']:.0%} of the code")
     seen = f"last active {person['last_active']}"
     evidence: list[Part] = []
     for change in person["evidence"]:

@@ -48,6 +48,8 @@ class Embedded(Result):
     folder: str | None  # the model's
     vectors: int  # how many of the code's `passages` have one
     passages: int
+    memory_vectors: int
+    memories: int
 
 
 CONTEXT = ToolName[TaskContext]("context")

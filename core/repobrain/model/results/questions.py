@@ -141,6 +141,7 @@ class History(Answer):
     commits: list[Entry]
     prs: list[Entry]
     issues: list[Entry]
+    tickets: list[str]  # the keys, such as SHOP-214, that the listed changes name
     origin: Entry | None
     changed: list[Node]
     people: list[BriefNode]
@@ -163,6 +164,7 @@ class Expert(Author):
     score: float
     reviews: int
     added: bool
+    wrote: float  # the share of today's code that they first wrote
     last_change: str
     evidence: list[Contribution]
 
@@ -177,9 +179,20 @@ class Expertise(Answer):
     areas: NotRequired[list[Area]]  # where the target is a person
 
 
+class CodeOwners(TypedDict):
+    """A rule of CODEOWNERS, and for how many of the target's files it decides."""
+
+    owners: list[str]
+    pattern: str
+    path: str
+    line: int
+    files: int
+
+
 @final
 class Experts(Expertise):
     target: Node
+    code_owners: list[CodeOwners]
     memories: list[ShownMemory]
 
 
@@ -208,6 +221,7 @@ class SearchHit(Node):
     score: float
     coverage: float
     name_coverage: float
+    meaning: float  # its cosine with the text; 0 without a vector
     snippet: str
     at: int | None  # the line to look at
 
@@ -215,6 +229,7 @@ class SearchHit(Node):
 @final
 class Search(Answer):
     hits: list[SearchHit]
+    not_in_code: list[str]  # the text's words that only tests, documents or changes hold, if any
 
 
 @final

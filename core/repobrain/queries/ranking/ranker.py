@@ -64,6 +64,11 @@ class Ranker:
         """Of a passage and the text or its title; 0 without a vector."""
         return float(np.nan_to_num(self.cosines[:, row]).max())
 
+    def not_in_code(self) -> list[str]:
+        """The words that no source or configuration outside the tests holds."""
+        index = self.index
+        return self.words.absent(index.in_file & ~index.is_test & (_traits(index)["is_prose"] == 0))
+
     def rank(self, among: Mask, weights: Weights, most: int = SHORTLIST) -> Ranking:
         """The graph and the history are read only if some of their signals have a weight."""
         index = self.index
