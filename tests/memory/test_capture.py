@@ -136,6 +136,7 @@ def test_reading_in_two_goes_equals_reading_in_one(tool, cut):
 
 
 KEYS = ["type", "message", "payload", "role", "content", "text", "id", "$set", "messages"]
+KEYS += ["toolUseResult", "answers", "questions", "attachment", "data", "toolCalls", "plan"]
 records = st.recursive(
     st.none() | st.integers() | st.sampled_from(["user", "response_item", "text", "9999-99"]),
     lambda inner: (

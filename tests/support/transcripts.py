@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime
 
 START = 1_750_000_000
-TOOLS = ("claude-code", "cursor", "gemini-cli", "codex")
+TOOLS = ("claude-code", "cursor", "gemini-cli", "codex", "vscode", "windsurf")
 
 
 def lines(tool, turns, session="s1", start=START, opening=True):
@@ -12,6 +12,8 @@ def lines(tool, turns, session="s1", start=START, opening=True):
     records = []
     if opening and tool == "codex":
         records.append({"type": "session_meta", "payload": {"id": session, "cwd": "/"}})
+    if opening and tool == "vscode":
+        records.append({"type": "session.start", "data": {"sessionId": session}})
     if opening and tool == "gemini-cli":
         records.append({"sessionId": session, "projectHash": "abc"})
     for number, (role, text) in enumerate(turns):
@@ -30,6 +32,12 @@ def _records(tool, role, text, when, session):
     if tool == "gemini-cli":
         kind = "user" if role == "user" else "gemini"
         return [{"id": when, "timestamp": when, "type": kind, "content": [{"text": text}]}]
+    if tool == "vscode":
+        return [{"type": f"{role}.message", "data": {"content": text}, "timestamp": when}]
+    if tool == "windsurf":
+        is_user = role == "user"
+        kind, key = ("user_input", "user_response") if is_user else ("planner_response", "response")
+        return [{"type": kind, "status": "done", kind: {key: text}}]
     part = {"type": "input_text" if role == "user" else "output_text", "text": text}
     item = {"type": "message", "role": role, "content": [part]}
     return [

@@ -7,14 +7,15 @@ import json
 import os
 import stat
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
+from itertools import pairwise
 from pathlib import Path
 
 from repobrain.graph.context import Context
 from repobrain.memory.access import Memories
-from repobrain.memory.capture import extraction, prose, rules, transcripts
+from repobrain.memory.capture import extraction, proposals, prose, rules, transcripts
 from repobrain.memory.capture.forgotten import Forgotten, off_switch
 from repobrain.memory.capture.transcripts import Message, Position
 from repobrain.memory.records import cleaned
@@ -38,16 +39,17 @@ def capture(
     bookmark = context.home.folder("capture") / hashlib.sha256(os.fsencode(path)).hexdigest()[:24]
     position = _position(bookmark) if automatic else Position()
     messages, at = [Message("user", prompt)], said_at
+    earlier: list[Message] = []
     again = False
     if path:
         start = position.offset
-        messages, modified = _read(Path(path), position)
+        earlier, messages, modified = _read(Path(path), position)
         # Gemini CLI writes its earlier messages out again.
         again = not 0 < start <= position.offset or position.tool == "gemini-cli"
         at = at or modified
         if not position.tool and not automatic:
             raise RepoBrainError(
-                f"{path} is no transcript of Claude Code, Cursor, Gemini CLI or Codex.",
+                f"{path} is no transcript of a coding tool that RepoBrain knows.",
                 "For an export of memories, use `repobrain memory import`.",
             )
     if position.unreadable and not automatic:
@@ -57,7 +59,9 @@ def capture(
         session = position.session or context.origin.session or Path(path).stem
         origin = Origin(position.tool or context.origin.tool, session)
         memories = Memories(replace(context, origin=origin), memories.checkout)
-        stored = _store(memories, messages, at or time.time(), again)
+        stored = _store(
+            memories, [*earlier, *messages] if messages else [], at or time.time(), again
+        )
     if path:
         write_private(bookmark, json.dumps(asdict(position)).encode())
     now = memories.project.get(stored)
@@ -73,7 +77,8 @@ def _position(bookmark: Path) -> Position:
     return Position()
 
 
-def _read(path: Path, position: Position) -> tuple[list[Message], float]:
+def _read(path: Path, position: Position) -> tuple[list[Message], list[Message], float]:
+    """What the new messages may answer, those messages, and when the file last changed."""
     try:
         found = path.stat()
         if not stat.S_ISREG(found.st_mode):
@@ -81,7 +86,8 @@ def _read(path: Path, position: Position) -> tuple[list[Message], float]:
         if found.st_size < position.offset:  # it was rewritten
             position.offset = 0
         with path.open("rb") as file:
-            return transcripts.read(file, position), found.st_mtime
+            earlier = transcripts.unanswered(file, position)
+            return earlier, transcripts.read(file, position), found.st_mtime
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise RepoBrainError(f"Cannot read {path}: {cause}.", "Check the path.") from None
@@ -94,8 +100,11 @@ def _store(memories: Memories, messages: Sequence[Message], at: float, again: bo
         keep = prose.typed if message.role == "user" else prose.without_additions
         # Messages without a time keep their order, and a wrong clock cannot outrank the present.
         moment = min(message.at or at - (len(messages) - number) / 1e4, time.time())
-        if text := keep(message.text):
-            said.append(Message(message.role, cleaned(text), max(moment, 1)))
+        text = (
+            message.text[: prose.LONGEST_MESSAGE] if message.kind == "plan" else keep(message.text)
+        )
+        # Even with nothing left of it, a message stands between a proposal and a later "yes".
+        said.append(message._replace(text=cleaned(text), at=max(moment, 1)))
     timed = all(0 < message.at <= time.time() for message in messages)
     forgotten = Forgotten(memories.context.home, memories.checkout.project)
     found_now = []
@@ -110,19 +119,35 @@ def _store(memories: Memories, messages: Sequence[Message], at: float, again: bo
     return [outcome.memory.id for outcome in outcomes if not outcome.repeat]
 
 
-def _statements(context: Context, said: list[Message]) -> Iterator[tuple[Message, rules.Found]]:
+def _statements(context: Context, said: list[Message]) -> list[tuple[Message, rules.Found]]:
+    """In the order that they were said. A plan is too long to send, so the rules read it."""
+    found = [(m, one) for m in said if m.kind == "plan" for one in proposals.of_plan(m.text)]
+    answered = {id(message): last for last, message in pairwise(said) if last.role == "assistant"}
     model = context.model
-    for batch in extraction.batches(said):
+    for batch in extraction.batches([m for m in said if m.text and m.kind != "plan"]):
         try:
             if model:
-                yield from extraction.extract(model, batch)
+                found += extraction.extract(model, batch)
                 continue
         except ModelError as error:
             context.notify(f"Captured by rules, as the model failed. {error.cause}")
             model = None
         for message in batch:
             if message.role == "user":
-                yield from ((message, found) for found in rules.extract(message.text))
+                found += [(message, one) for one in _by_rules(message, answered.get(id(message)))]
+    return sorted(found, key=lambda pair: pair[0].at)
+
+
+def _by_rules(message: Message, last: Message | None) -> list[rules.Found]:
+    """`last` is the assistant's message just before it."""
+    is_question = last is not None and last.kind == "question"
+    # A label that was clicked is the assistant's wording, however firm it sounds.
+    is_label = last is not None and is_question and f". {message.text}" in last.text
+    if not is_label and (typed := list(rules.extract(message.text))):
+        return typed
+    if last is None or last.kind == "plan" or message.kind == "queued":
+        return []
+    return [*filter(None, [proposals.accepted(last.text, message.text, is_question=is_question)])]
 
 
 def switch_capture(context: Context, on: bool) -> CaptureSwitched:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-_LONGEST_MESSAGE = 200_000
+LONGEST_MESSAGE = 200_000
 _LONGEST_TYPED = 2500
 _LONGEST_PARAGRAPH = 900
 _QUERY = re.compile(r"<user_query>(.*?)(?:</user_query>|\Z)", re.DOTALL)
@@ -36,7 +36,7 @@ _ASKS_TO_KEEP = re.compile(r"\b(?:remember|decision|decided|rules?|conventions?)
 
 
 def without_additions(text: str) -> str:
-    text = text[:_LONGEST_MESSAGE].replace("\r\n", "\n")
+    text = text[:LONGEST_MESSAGE].replace("\r\n", "\n")
     text = "\n\n".join(_QUERY.findall(text)) or text
     return "" if _GENERATED.match(text) else _FENCED.sub("\n\n", _WRAPPED.sub("\n\n", text)).strip()
 
