@@ -15,7 +15,7 @@ from repobrain.agent.review.removals import read_patch
 from repobrain.analysis.languages import arguments_of, language_of
 from repobrain.analysis.signatures import Signature, is_stricter
 from repobrain.ingest.history.gitlog import parse_diff, parse_log
-from repobrain.ingest.history.messages import co_authors, named_pulls, references
+from repobrain.ingest.history.messages import co_authors, pull_named_by, references
 from repobrain.model.errors import TargetError, UsageError
 from repobrain.model.history import Commit, Identity
 from repobrain.system.repository import parse_remote
@@ -110,8 +110,8 @@ def test_git_output(output):
 def test_commit_messages(subject, body):
     commit = Commit("a", (), Identity("n", "e"), 0, 0, subject, body, ())
     closed, mentioned = references(subject, body, "a/b")
-    numbers = [*named_pulls([commit]).pulls, *closed, *mentioned]
-    assert all(number > 0 for number in numbers)
+    numbers = [*closed, *mentioned]
+    assert all(number > 0 for number in numbers) and pull_named_by(commit, inside_pull=False) >= 0
     assert all(identity.email for identity in co_authors(commit))
     assert len(gist(body, 100)) <= 100
 

@@ -66,6 +66,24 @@ def test_kill_9_at_random_moments(own_brain, repo, victim):
         assert versions_in_graph(own_brain, repo) == [(f"v{version}", 60)]
 
 
+def test_siblings_that_are_killed_leave_their_shared_cache_sound(own_brain, repo, tmp_path):
+    rng = random.Random(0)
+    repo.commit(modules(0))
+    started = time.monotonic()
+    own_brain.run("ingest", ".", cwd=repo)
+    seconds = time.monotonic() - started
+    for version in (1, 2, 3):
+        repo.commit(modules(version))
+        repo.git("worktree", "add", "-q", "--detach", worktree := tmp_path / f"worktree{version}")
+        commands = [own_brain.start("ingest", ".", cwd=each) for each in (repo, worktree)]
+        time.sleep(rng.uniform(0.2, 0.7) * seconds)
+        commands[version % 2].kill()
+        assert not any("error" in command.communicate()[1].lower() for command in commands)
+        for each in (repo, worktree):
+            assert versions_in_graph(own_brain, each) == [(f"v{version}", 60)]
+            assert own_brain.json("ingest", ".", cwd=each)["counts"]["commits"] == version + 1
+
+
 def test_eight_writers_at_once_during_a_rebuild(own_brain, repo):
     repo.commit(modules(0))
     rebuilding = own_brain.start("ingest", ".", "--rebuild", cwd=repo)

@@ -9,6 +9,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 from repobrain.graph.connection import Database
 from repobrain.graph.migrations import migrate
+from repobrain.graph.parking import Parking
 from repobrain.model.errors import EngineError
 from repobrain.system.client import embedded_database
 from repobrain.system.home import Home
@@ -26,6 +27,7 @@ def open_embedded(home: Home, socket: str, restart: Callable[[], None] = lambda:
         embedded=True,
         restart=restart,
         catalog_copy=home.folder("backups", "catalog"),
+        parking=Parking(home.root / "cache"),
     )
     migrate(database)
     return database

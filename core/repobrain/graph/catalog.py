@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import time
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
@@ -70,12 +69,12 @@ class Catalog:
         query = "MERGE (c:Copy {id: $id}) SET c.memories = $ids"
         self._graph.write(query, id=_digest(*sorted(projects)), ids=sorted(ids))
 
-    def mark_ingested(self, checkout: Checkout, head: str, name: str) -> None:
+    def mark_ingested(self, checkout: Checkout, head: str, name: str, when: float) -> None:
         self._graph.write(
             "MATCH (c:Checkout {id: $id}) "
             "SET c.ingested_at = $now, c.commit = $head, c.name = $name",
             id=checkout.id,
-            now=time.time(),
+            now=when,
             head=head,
             name=name,
         )
@@ -237,6 +236,7 @@ def _checkout(record: Row) -> Checkout:
         bool(record.get("former")),
         tuple(record.get("inherits", ())),
         record.get("notice", ""),
+        record.get("commit", ""),
     )
 
 

@@ -14,6 +14,7 @@ import redis
 
 from repobrain.graph.locks import Lock
 from repobrain.graph.parameters import with_parameters
+from repobrain.graph.parking import Parking
 from repobrain.graph.placement import Placement
 from repobrain.model.errors import EngineError, QueryError
 
@@ -50,6 +51,7 @@ class Database:
         embedded: bool,
         restart: Callable[[], None] = lambda: None,
         catalog_copy: Path | None = None,
+        parking: Parking | None = None,
     ) -> None:
         self.place = place  # for messages: never holds a password
         self.owner = owner  # tells this user's checkouts and global memory from others'
@@ -57,6 +59,7 @@ class Database:
         self.catalog_copy = (
             catalog_copy  # a folder that keeps the catalog, should the files be lost
         )
+        self.parking = parking
         self.restart = restart  # ends a query that ignores its time-out, where we can
         self._options = {"socket_timeout": SOCKET_SECONDS, "socket_connect_timeout": 5, **options}
         with self.errors():
@@ -70,7 +73,13 @@ class Database:
     def impatient(self, seconds: float) -> Database:
         """Another connection, which gives up after that long. Close it after use."""
         options = {**self._options, "socket_timeout": seconds}
-        return Database(options, place=self.place, owner=self.owner, embedded=self.embedded)
+        return Database(
+            options,
+            place=self.place,
+            owner=self.owner,
+            embedded=self.embedded,
+            parking=self.parking,
+        )
 
     def close(self) -> None:
         self.redis.close()
@@ -210,9 +219,9 @@ class Graph:
         try:
             rows = _rows(run(cypher))
         except QueryError as error:
-            if "empty key" in error.cause:
-                return []
-            raise
+            if "empty key" not in error.cause:
+                raise
+            return self.read_within(seconds, cypher, parameters) if self._restore() else []
         with self.database.errors():
             if not rows or len(rows) != self.database.row_cap(self.key):
                 return rows
@@ -227,6 +236,14 @@ class Graph:
                 "Name each column after RETURN, or add a LIMIT.",
             ) from error
         return [dict(zip(rows[0], values, strict=True)) for values in whole]
+
+    def count(self, label: str) -> int:
+        """How many nodes have that label."""
+        parking = self.database.parking
+        if parking and (counted := parking.count(self, label)) is not None:
+            return counted
+        rows = self.read(f"MATCH (n:{label}) RETURN count(n) AS n")
+        return int(rows[0]["n"]) if rows else 0
 
     def write(self, cypher: str, /, **parameters: object) -> list[Row]:
         """One query, which takes effect whole or not at all."""
@@ -250,16 +267,23 @@ class Graph:
 
     def exists(self) -> bool:
         with self.database.errors():
-            return bool(self.database.redis.exists(self.key))
+            return bool(self.database.redis.exists(self.key)) or self._restore()
 
     def delete(self) -> None:
+        self._unpark()
         with self.database.errors():
             self.database.redis.delete(self.key)
 
     def replace(self, other: Graph) -> None:
         """Take another graph's name, and drop that one, in a single step."""
+        other._unpark()
         with self.database.errors():
             self.database.redis.rename(self.key, other.key)
+
+    def copy(self, other: Graph) -> None:
+        """Into a graph that does not exist. A cluster refuses, unless they share a slot."""
+        with self.database.errors():
+            self.database.redis.execute_command("GRAPH.COPY", self.key, other.key)
 
     def index(self, label: str, *properties: str) -> None:
         """All at once, since each later property would start the index's build again."""
@@ -281,6 +305,13 @@ class Graph:
             if time.monotonic() > deadline:
                 raise EngineError("The search index is still being built.", "Try again shortly.")
             time.sleep(0.02)
+
+    def _restore(self) -> bool:
+        return bool(self.database.parking and self.database.parking.restore(self))
+
+    def _unpark(self) -> None:
+        if self.database.parking:
+            self.database.parking.discard(self)
 
     def _create_index(self, cypher: str) -> None:
         try:

@@ -153,6 +153,7 @@ class Context:
                 "Run `repobrain ingest` with it first.",
             )
         here = root_of(self.folder)
+        named.sort(key=lambda checkout: not checkout.root.is_dir())
         return self._current(next((c for c in named if c.root == here), named[0]))
 
     def _current(self, checkout: Checkout) -> Checkout:
@@ -174,9 +175,10 @@ class Context:
         return self.catalog.checkout_at(nearest) if nearest else None
 
     def _last_ingested(self) -> Checkout | None:
-        if not self.fallback or not self._ingested:
+        found = next((checkout for checkout in self._ingested if checkout.root.is_dir()), None)
+        if not self.fallback or found is None:
             return None
-        last = self._current(self._ingested[0])
+        last = self._current(found)
         self.preface = (
             f"About {last.name}, the project ingested last. "
             "To use this folder instead, run `repobrain ingest .`"

@@ -10,6 +10,12 @@ def code_graph(checkout_id: str) -> str:
     return f"repobrain:code:{checkout_id}"
 
 
+def checkout_of(graph_name: str) -> str:
+    """The checkout's id, for a code graph's name; else ""."""
+    start, _, checkout_id = graph_name.rpartition(":")
+    return checkout_id if f"{start}:" == code_graph("") else ""
+
+
 def staging_graph(checkout_id: str) -> str:
     return f"repobrain:staging:{checkout_id}"
 

@@ -94,7 +94,11 @@ def create_indexes(graph: Graph) -> None:
     labels = [kind.label for kind in sorted(KINDS.values(), key=lambda k: (k.runs, k.is_symbol))]
     for label in labels:
         graph.index(label, "id", *(["name"] if label in SYMBOL_LABELS else []))
-    # A query by id scans until these are ready; only `search` needs the slow ones below.
-    graph.await_indexes()
-    for label in filter(SEARCHED_LABELS.__contains__, labels):
+    graph.await_indexes()  # a query by id scans until then
+
+
+def create_text_indexes(graph: Graph) -> None:
+    """They are slow to build and to load, and only a user's own Cypher reads them."""
+    for label in SEARCHED_LABELS:
         graph.index_text(label, "terms", "text")
+    graph.await_indexes()

@@ -31,3 +31,4 @@ class Checkout:
     is_former: bool = False  # what the folder was before: it has memory, and no graph
     inherits: tuple[str, ...] = ()  # its earlier projects, whose memory is still to be copied
     notice: str = ""  # what its user has yet to be told
+    commit: str = ""  # its HEAD, as last ingested

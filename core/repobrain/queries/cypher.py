@@ -7,8 +7,10 @@ from contextlib import closing
 
 import falkordb
 
+from repobrain.graph import names
 from repobrain.graph.connection import Graph, Row
 from repobrain.graph.parameters import storable
+from repobrain.graph.schema import create_text_indexes
 from repobrain.model.errors import EngineError, QueryError, UsageError
 from repobrain.model.ids import LABELS
 
@@ -21,6 +23,8 @@ def run_cypher(graph: Graph, query: str) -> list[dict[str, object]]:
     query = storable(query).strip().removeprefix("\ufeff").removesuffix(";")
     if not query or len(query) > _LONGEST_QUERY:
         raise UsageError(f"A query must have between 1 and {_LONGEST_QUERY:,} characters.")
+    if "fulltext" in query.lower() and names.checkout_of(graph.name) and graph.exists():
+        create_text_indexes(graph)
     with closing(graph.database.impatient(SECONDS + _GRACE_SECONDS)) as database:
         try:
             rows = _checked_rows(database.graph(graph.name), query)

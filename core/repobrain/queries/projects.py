@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import shutil
-
 from repobrain.graph import names
 from repobrain.graph.context import Context
 from repobrain.graph.migrations import stored_format
+from repobrain.ingest import folders
 from repobrain.model.errors import RepoBrainError, UsageError
 from repobrain.model.project import Checkout
 from repobrain.model.results.housekeeping import (
@@ -20,7 +19,12 @@ from repobrain.model.results.housekeeping import (
 
 
 def repos(context: Context) -> Repos:
-    checkouts = context.catalog.checkouts()
+    folders.clear_gone(context.home, context.database)
+    known = context.catalog.checkouts()
+    checkouts = [checkout for checkout in known if checkout.ingested_at or checkout.root.is_dir()]
+    # A folder that is gone is listed only as the way to its project's memories.
+    there = {checkout.project for checkout in checkouts}
+    checkouts += {c.project: c for c in known if c.project not in there}.values()
     current = {checkout.project for checkout in checkouts}
     checkouts += [former for former in context.catalog.former() if former.project not in current]
     described = (_summary(context, checkout) for checkout in checkouts)
@@ -58,10 +62,7 @@ def remove(context: Context) -> Removal:
             f"To erase them: repobrain memory forget --all --repo {checkout.id}",
         )
     removed = _summary(context, checkout)
-    context.catalog.remove(checkout)
-    shutil.rmtree(context.home.folder("cache", checkout.id))
-    if checkout.root.is_relative_to(context.home.root / "clones"):
-        shutil.rmtree(checkout.root, ignore_errors=True)
+    folders.remove_checkout(context.home, context.database, checkout)
     return {"removed": removed}
 
 
@@ -85,18 +86,17 @@ def _own_checkout(context: Context) -> Checkout:
 
 
 def _summary(context: Context, checkout: Checkout) -> RepoSummary:
-    def count(graph: str, label: str) -> int:
-        rows = context.database.graph(graph).read(f"MATCH (n:{label}) RETURN count(n) AS n")
-        return int(rows[0]["n"]) if rows else 0
-
-    code = names.code_graph(checkout.id)
+    code = context.database.graph(names.code_graph(checkout.id))
+    own_bytes, shared_bytes = folders.disk_used(context.home, checkout)
     return {
         "id": checkout.id,
         "name": checkout.name,
         "path": str(checkout.root),
         "former": checkout.is_former,
         "ingested_at": int(checkout.ingested_at) or None,
-        "functions": count(code, "Function"),
-        "commits": count(code, "Commit"),
-        "memories": count(names.memory_graph(checkout.project), "Memory"),
+        "functions": code.count("Function"),
+        "commits": code.count("Commit"),
+        "memories": context.database.graph(names.memory_graph(checkout.project)).count("Memory"),
+        "disk_bytes": own_bytes,
+        "shared_disk_bytes": shared_bytes,
     }

@@ -16,6 +16,7 @@ from repobrain.memory.inheritance import Projects
 from repobrain.model.errors import EngineError, UsageError
 from repobrain.model.ports import ChatModel, Emit, Endpoint, Json, Origin
 from repobrain.model.results.common import Result
+from repobrain.service.tidying import drop_stale_dumps, tidy
 from repobrain.system import environment
 from repobrain.system.home import Home
 from repobrain.system.settings import Settings
@@ -49,7 +50,13 @@ class Runtime:
                     if socket
                     else open_server(self.home, settings)
                 )
+                drop_stale_dumps(self._databases[key])
             return self._databases[key]
+
+    def tidy(self, unused_seconds: float) -> None:
+        """The embedded database, if it runs."""
+        if self.engine.pid:
+            tidy(self.home, self.database(Settings()), unused_seconds)
 
     def context(
         self,

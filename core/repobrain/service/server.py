@@ -21,6 +21,7 @@ from repobrain.model.results.housekeeping import ServiceState
 from repobrain.model.version import VERSION
 from repobrain.queries.stamps import scan_ahead
 from repobrain.service.runtime import Runtime
+from repobrain.service.tidying import UNUSED_SECONDS
 from repobrain.system import environment, wire
 from repobrain.system.client import control
 from repobrain.system.home import Home
@@ -88,6 +89,7 @@ class _Service:
             _in_background(self._accept, listener)
             _in_background(self._do_chores)
             _in_background(self._watch_database)
+            _in_background(self._tidy_now_and_then)
             while not self._leaving.wait(_TICK_SECONDS):
                 unused = not self._busy and time.monotonic() - self._last_used > self._idle_seconds
                 if unused or _inode(path) != ours or not self._runtime.home.root.exists():
@@ -96,6 +98,8 @@ class _Service:
                 path.unlink()
             with self._idle:
                 self._idle.wait_for(lambda: not self._busy, _LEAVING_SECONDS)
+            if not self._busy and self._runtime.home.root.exists():
+                self._tidy(0)
             self._runtime.engine.stop()
             with suppress(OSError):
                 path.parent.rmdir()  # only the stand-in for a long home's folder is empty
@@ -187,6 +191,17 @@ class _Service:
                 except Exception:
                     _log.exception("a chore failed")
                     self._leaving.wait(5)
+
+    def _tidy_now_and_then(self) -> None:
+        while not self._leaving.wait(UNUSED_SECONDS / 6):
+            with self._working():
+                self._tidy(UNUSED_SECONDS)
+
+    def _tidy(self, unused_seconds: float) -> None:
+        try:
+            self._runtime.tidy(unused_seconds)
+        except Exception:
+            _log.exception("tidying failed")
 
     def _watch_database(self) -> None:
         engine = self._runtime.engine

@@ -23,7 +23,7 @@ def skipped(tree: Worktree, sources: Sources, unlinked: Mapping[str, str]) -> li
     found = [Skipped(path, reason, False) for path, reason in tree.skipped.items()]
     for path, state in sources.files.items():
         if reason := "; ".join(filter(None, (state.problem, unlinked.get(path)))):
-            found.append(Skipped(path, reason, state.parsed))
+            found.append(Skipped(path, reason, bool(state.parsed)))
     patterns = unlinked.keys() - sources.files.keys()
     return sorted(found + [Skipped(pattern, unlinked[pattern], True) for pattern in patterns])
 

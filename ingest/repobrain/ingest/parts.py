@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -76,10 +76,17 @@ class Parts:
 
     def replace_all(self, prefix: str, parts: dict[str, Part]) -> None:
         """The parts whose names start with the prefix become exactly these."""
-        stored = self._nodes.names() | self._edges.names()
-        stale = {name.removeprefix(prefix) for name in stored if name.startswith(prefix)}
+        stored = self._nodes.names(prefix) | self._edges.names(prefix)
+        stale = {name.removeprefix(prefix) for name in stored}
         for name in sorted(stale | parts.keys()):
             self.put(prefix + name, parts.get(name) or new_part())
+
+    def replace_some(self, name: str, ids: Set[str], part: Part) -> None:
+        """In one part, these nodes and the edges at them give way to those of `part`."""
+        nodes, edges = self._nodes.get(name) or {}, self._edges.get(name) or {}
+        nodes = {i: values for i, values in nodes.items() if i not in ids}
+        edges = {key: v for key, v in edges.items() if key[1] not in ids and key[2] not in ids}
+        self.put(name, Part(nodes | part.nodes, edges | part.edges))
 
     def nodes(self) -> Iterator[Values]:
         for _, nodes in self._nodes.items():

@@ -5,19 +5,21 @@ from __future__ import annotations
 import gc
 import os
 import sqlite3
-from contextlib import closing
+import time
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from enum import IntEnum
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from repobrain.graph import names
 from repobrain.graph.catalog import Catalog
 from repobrain.graph.connection import Database, Graph
 from repobrain.graph.engine import disk_full
 from repobrain.graph.schema import Meta, read_meta
-from repobrain.ingest import coverage, gaps, github, publish
-from repobrain.ingest.cache import Cache, UnusableCacheError
+from repobrain.ingest import coverage, folders, gaps, github, publish
+from repobrain.ingest.cache import CACHE_FILE, Cache, UnusableCacheError
 from repobrain.ingest.checkouts import Source
 from repobrain.ingest.code_parts import file_part, links_part
 from repobrain.ingest.decisions.update import update_decisions
@@ -26,11 +28,13 @@ from repobrain.ingest.links import link_problems, resolve_links
 from repobrain.ingest.owners import update_owners
 from repobrain.ingest.parts import Part, Parts, new_part
 from repobrain.ingest.routes import RouteFacts, route_parts
+from repobrain.ingest.shared import SharedCache
+from repobrain.ingest.siblings import Siblings
 from repobrain.ingest.sources import Sources, read_sources
 from repobrain.ingest.worktree import Worktree, scan
 from repobrain.model.ids import issue_id
 from repobrain.model.ports import Progress
-from repobrain.model.project import Remote
+from repobrain.model.project import Checkout, Remote
 from repobrain.model.results.ingest import Ingested
 from repobrain.system.home import Home
 from repobrain.system.repository import lineage_of
@@ -56,11 +60,20 @@ class Options:
     catching_up: bool = False  # started by a question, so it does not count as the last ingest
 
 
+class _Trust(IntEnum):
+    """Which caches an ingest builds on."""
+
+    NONE = 0
+    SHARED = 1
+    ALL = 2
+
+
 def ingest(
     home: Home, database: Database, source: Source, options: Options, progress: Progress
 ) -> Ingested:
-    run = _Run(home, database, source, options, progress)
-    lock = FileLock(run.folder / "ingest.lock", mode=0o600)
+    checkout = Catalog(database).checkout_at(source.root)
+    run = _Run(home, database, checkout, source, options, progress)
+    lock = folders.ingest_lock(home, checkout.id)
     try:
         lock.acquire(timeout=0)
     except Timeout:
@@ -69,59 +82,82 @@ def ingest(
     # Millions of small records and no cycles: collecting would only take time.
     gc.disable()
     try:
-        try:
-            return run.finish(fresh=options.rebuild)
-        except (sqlite3.DatabaseError, UnusableCacheError) as error:
-            if "full" in str(error):
-                raise disk_full(home) from error
-            return run.finish(fresh=True)
+        result = run.finish()
     finally:
+        gc.freeze()  # or the first collection would walk all that is left, for seconds
         gc.enable()
         lock.release()
+    folders.clear_gone(home, database)
+    return result
 
 
 class _Run:
     def __init__(
-        self, home: Home, database: Database, source: Source, options: Options, progress: Progress
+        self,
+        home: Home,
+        database: Database,
+        checkout: Checkout,
+        source: Source,
+        options: Options,
+        progress: Progress,
     ) -> None:
-        self._home, self._database, self._options, self._progress = (
-            home,
-            database,
-            options,
-            progress,
-        )
-        self._checkout = Catalog(database).checkout_at(source.root)
-        self._graph = database.graph(names.code_graph(self._checkout.id))
-        self._name = source.name or self._checkout.name
+        self._home, self._database, self._checkout = home, database, checkout
+        self._options, self._progress = options, progress
+        self._graph = database.graph(names.code_graph(checkout.id))
+        self._name = source.name or checkout.name
         self._named = bool(source.name)
         self._remote = lineage_of(source.root).remote
-        self.folder = home.folder("cache", self._checkout.id)
-        self._hosted = self.folder / "github"
+        self._folder = folders.own_folder(home, checkout.id)
+        self._hosted = folders.github_cache(
+            home, checkout, self._remote.web_url if self._remote else self._name
+        )
+        self._siblings = Siblings(home, database, checkout)
 
-    def finish(self, *, fresh: bool) -> Ingested:
+    def finish(self) -> Ingested:
+        trust = _Trust.NONE if self._options.rebuild else _Trust.ALL
         is_first = read_meta(self._graph) is None  # refuses a newer format before any work
         # GitHub can take minutes, and a first graph should be usable whatever it does.
-        result = self._build(fresh=fresh) if is_first else None
+        result = self._build_from(trust) if is_first else None
         known = github.revision(self._hosted)
         if self._options.github and (self._remote or self._named):
             # No host: `owner/repo` came from a GITHUB_SERVER_URL that is a folder.
             github.sync(self._remote or Remote("", self._name), self._hosted, self._progress)
         if result is None:
-            return self._build(fresh=fresh)
+            return self._build_from(trust)
         if known != github.revision(self._hosted):
-            result["counts"] = self._build(fresh=False)["counts"]
+            result["counts"] = self._build_from(_Trust.ALL)["counts"]
         return result
 
-    def _build(self, *, fresh: bool) -> Ingested:
+    def _build_from(self, trust: _Trust) -> Ingested:
+        """A cache that fails is trusted less, until none is."""
+        file = folders.shared_folder(self._home, self._checkout.project) / "shared.sqlite"
+        try:
+            with closing(SharedCache(file, reread=trust is _Trust.NONE)) as shared:
+                return self._build(shared, fresh=trust is not _Trust.ALL)
+        except (sqlite3.DatabaseError, UnusableCacheError) as error:
+            if "full" in str(error):
+                raise disk_full(self._home) from error
+            if trust is _Trust.NONE:
+                raise
+        return self._build_from(_Trust(trust - 1))
+
+    def _build(self, shared: SharedCache, *, fresh: bool) -> Ingested:
         executed = self._options.coverage and coverage.read_coverage(self._options.coverage)
-        tree = scan(self._home, self._checkout.root)
-        with closing(Cache(self.folder / "ingest.sqlite", fresh=fresh)) as cache:
-            if cache.state.get("ignore rules") not in (None, tree.rules.text):
-                raise UnusableCacheError  # any file, and any old version, may count differently
-            cache.state.put("ignore rules", tree.rules.text)
+        tree, file = scan(self._home, self._checkout.root), self._folder / CACHE_FILE
+        is_new = not file.exists() or not file.stat().st_size
+        copy = None if fresh or not is_new else self._siblings.adopt(tree, shared)
+        with ExitStack() as stack:
+            if copy:
+                stack.callback(copy.result)  # nothing else may use the staging graph before
+            cache = stack.enter_context(closing(Cache(file, fresh=fresh)))
+            # Under other rules any file, and any old version, may count differently.
+            for name, value in (("ignore rules", tree.rules.text), ("shared", shared.id)):
+                if cache.state.get(name) not in (None, value):
+                    raise UnusableCacheError
+                cache.state.put(name, value)
             parts = Parts(cache)
-            sources, history = self._update_parts(tree, cache, parts)
-            kept = self.folder / "coverage.json"
+            sources, history = self._update_parts(tree, cache, shared, parts)
+            kept = self._folder / "coverage.json"
             if executed:
                 self._warn_if_edited_since(coverage.record(executed, sources, kept))
             observed, covered = coverage.observed_part(sources, kept, self._progress)
@@ -135,18 +171,22 @@ class _Run:
                 dirty=history.dirty,
                 shallow=bool(tree.shallow),
                 web_url=self._remote.web_url if self._remote else "",
-                latest=history.summary.latest,
+                latest=history.latest,
                 covered=covered,
                 unread_code=gaps.code_blind_spots(skipped, sources),
-                unread_history=gaps.history_blind_spots(tree, history.summary.gaps),
+                unread_history=gaps.history_blind_spots(tree, history.gaps),
             )
             # The cache goes first. If we die before the graph follows, the generations differ,
             # and the next ingest loads the graph whole from the cache.
             cache.state.put("generation", meta.generation)
             cache.commit()
-            self._publish(parts, meta, previous)
-        if not (self._options.catching_up and self._checkout.ingested_at):
-            Catalog(self._database).mark_ingested(self._checkout, tree.head, self._name)
+            self._publish(parts, meta, previous, copy.result() if copy else None)
+        if sources.changed:
+            self._siblings.trim(shared, {state.parsed for state in sources.files.values()})
+        is_asked_for = not (self._options.catching_up and self._checkout.ingested_at)
+        when = time.time() if is_asked_for else self._checkout.ingested_at
+        if is_asked_for or tree.head != self._checkout.commit:
+            Catalog(self._database).mark_ingested(self._checkout, tree.head, self._name, when)
         self._warn_about_history(tree)
         for blind_spot in meta.unread_history:
             self._progress.notice(blind_spot)
@@ -163,17 +203,19 @@ class _Run:
             ],
         }
 
-    def _update_parts(self, tree: Worktree, cache: Cache, parts: Parts) -> tuple[Sources, History]:
-        sources, facts = read_sources(tree, cache, self._progress)
+    def _update_parts(
+        self, tree: Worktree, cache: Cache, shared: SharedCache, parts: Parts
+    ) -> tuple[Sources, History]:
+        sources, facts = read_sources(tree, cache, shared, self._progress)
         routes = RouteFacts(cache)
         for path, links in resolve_links(tree, cache, facts, routes, self._progress):
             parts.put(f"links {path}", links_part(links))
         facts.clear()
         if routes.changed or not sources.changed.isdisjoint(routes.paths()):
             parts.replace_all("routes ", route_parts(routes.routing(), sources))
-        history = History(tree, cache)
+        history = History(tree, cache, shared)
         affected = history.update(
-            self._name,
+            self._name if "/" in self._name else "",  # a folder's name differs between worktrees
             sources,
             parts,
             self._hosted,
@@ -187,25 +229,28 @@ class _Run:
                 state, outline = sources.files[path], sources.outline(path)
                 part = file_part(path, state, outline, history.past_of, owners.get(path, {}))
             parts.put(f"file {path}", part)
-        if history.changed or sources.changed:
-            issues = history.summary.open_issues
+        if history.has_new_issues or sources.changed:
+            issues = history.open_issues
             found = github.mentions(issues, sources.files, sources.definitions()) if issues else []
             edges = {("MENTIONS", issue_id(n), node): (how,) for n, node, how in found}
             parts.put("mentions", Part({}, dict(edges)))
         update_decisions(tree, cache, sources, parts, history.past_of, affected)
         return sources, history
 
-    def _publish(self, parts: Parts, meta: Meta, previous: str | None) -> None:
+    def _publish(self, parts: Parts, meta: Meta, previous: str | None, copy: Graph | None) -> None:
+        """`copy` is that of a sibling's graph, whose cache this one began as."""
         self._progress.step("Writing the graph", 0, 0)
-        stored = read_meta(self._graph)
+        stored = read_meta(copy or self._graph)
         if (
             stored is None
             or stored.generation != previous
             or parts.delta is None
-            or not publish.apply_delta(self._graph, parts.delta, meta, stored.generation)
+            or not publish.apply_delta(copy or self._graph, parts.delta, meta, stored.generation)
         ):
             publish.load_whole(self._database, self._checkout.id, parts, meta)
             self._database.compact(wait=False)
+        elif copy:
+            copy.replace(self._graph)
 
     def _warn_if_edited_since(self, measured: list[str]) -> None:
         assert self._options.coverage

@@ -14,13 +14,13 @@ from filelock import FileLock
 from repobrain.analysis.file_roles import is_unread
 from repobrain.analysis.languages import LANGUAGES, language_of, may_hold_code
 from repobrain.analysis.routes.linker import Routing
-from repobrain.ingest.cache import Cache, UnusableCacheError
+from repobrain.ingest.cache import CACHE_FILE, Cache, UnusableCacheError
 from repobrain.ingest.history.commits import blob_reader, compare, file_change
 from repobrain.ingest.history.gitlog import RAW_DIFF, parse_diff
 from repobrain.ingest.history.uncommitted import blobs_at, changes_since
 from repobrain.ingest.ignore import IgnoreRules
 from repobrain.ingest.routes import RouteFacts
-from repobrain.ingest.sources import FileState, blob_ids, holds_tests, parse
+from repobrain.ingest.sources import blob_ids, holds_tests, ingested_files, parse
 from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree
 from repobrain.model.code import Definition, Link, SourceUpdate
 from repobrain.model.errors import GitError
@@ -86,7 +86,7 @@ def source_at(objects: git.Blobs, revision: str, path: str) -> bytes:
 def changes_in_checkout(folder: Path, tree: Worktree, base: str) -> list[FileChange]:
     """Between a commit and the files as they were last ingested, without prose and pictures."""
     with FileLock(folder / "ingest.lock", mode=0o600), closing(_cache(folder)) as cache:
-        found = changes_since(tree, cache.state.get("files") or {}, base)
+        found = changes_since(tree, ingested_files(cache), base)
     committed, left_out = blobs_at(tree.root, base), tuple(tree.skipped)
     for path in sorted(filter(is_unread, committed.keys() | tree.files.keys())):
         content = tree.read(path)
@@ -102,7 +102,7 @@ def overlay_at(folder: Path, root: Path, revision: str) -> Overlay:
     """Resolve the revision as an update of the last ingest, and throw that update away."""
     lock = FileLock(folder / "ingest.lock", mode=0o600)
     with lock, _one_at_a_time, closing(_cache(folder)) as cache, git.Blobs(root) as objects:
-        files: dict[str, FileState] = cache.state.get("files") or {}
+        files = ingested_files(cache)
         blobs, read = blobs_at(root, revision), blob_reader(objects)
         rules = IgnoreRules(cache.state.get("ignore rules") or "")
         overlay = Overlay({}, {})
@@ -168,6 +168,6 @@ def is_cached(folder: Path) -> bool:
 
 def _cache(folder: Path) -> Cache:
     try:
-        return Cache(folder / "ingest.sqlite", fresh=False)
+        return Cache(folder / CACHE_FILE, fresh=False)
     except (sqlite3.DatabaseError, UnusableCacheError):
-        return Cache(folder / "ingest.sqlite", fresh=True)
+        return Cache(folder / CACHE_FILE, fresh=True)

@@ -13,19 +13,21 @@ from typing import Any, NamedTuple
 
 from repobrain.analysis.fork_pool import spread
 from repobrain.analysis.languages import language_of, may_hold_code
-from repobrain.ingest.cache import Cache, Table
+from repobrain.ingest.cache import Cache, Table, UnusableCacheError, Value
+from repobrain.ingest.shared import SharedCache
 from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree
 from repobrain.model.code import Definition, Language, ParsedFile
 from repobrain.model.errors import failure
 from repobrain.model.ports import Progress
 
 _FILES_PER_TASK = 24
+_FILES_PER_WRITE = 500
 
 
 class FileState(NamedTuple):
     mark: str
     blobs: tuple[str, ...] = ()  # git's ids for the content: as it is, and with LF line ends
-    parsed: bool = False
+    parsed: str = ""  # the key of its outline and facts in the shared cache
     problem: str = ""
     left_out: bool = False  # on purpose, for the reason in `problem`
     language: str = ""  # its name, if it was parsed
@@ -38,7 +40,7 @@ class Outline(NamedTuple):
 
 
 # An outline as built-in types, which cross processes and reach the disk several times as fast.
-Packed = tuple[list[tuple[Any, ...]], str, bool]
+Packed = tuple[list[tuple[Any, ...]], str, bool, str]  # the last is the problem
 # By language and path: what the resolver needs of each changed file; None for one that is gone.
 Facts = dict[str, dict[str, bytes | None]]
 # Only a review needs parameters, and it parses for itself.
@@ -53,13 +55,15 @@ class Sources:
     outlines: Table[Packed]
 
     def outline(self, path: str) -> Outline:
-        language = language_of(path)
-        unparsed: Packed = ([], "", bool(language and language.is_test_file(path)))
-        definitions, doc, test = (may_hold_code(path) and self.outlines.get(path)) or unparsed
+        if not (state := self.files.get(path)) or not state.parsed:
+            language = language_of(path)
+            return Outline(test=bool(language and language.is_test_file(path)))
+        definitions, doc, test, _ = _held(self.outlines, state.parsed)
         return Outline(tuple(starmap(Definition, definitions)), doc, test)
 
     def definitions(self, named: Container[str] | None = None) -> Iterator[tuple[str, Definition]]:
-        for path, (definitions, _, _) in self.outlines.items():
+        for path, state in self.files.items():
+            definitions = _held(self.outlines, state.parsed)[0] if state.parsed else []
             wanted = (each for each in definitions if named is None or each[_NAME] in named)
             yield from ((path, Definition(*fields)) for fields in wanted)
 
@@ -69,35 +73,60 @@ class Sources:
         return hashlib.sha256(repr(sorted(contents)).encode()).hexdigest()
 
 
-def read_sources(tree: Worktree, cache: Cache, progress: Progress) -> tuple[Sources, Facts]:
-    before: dict[str, FileState] = cache.state.get("files") or {}
-    outlines: Table[Packed] = cache.table("outlines", plain=True)
+def _held(table: Table[Value], key: str) -> Value:
+    if (found := table.get(key)) is None:
+        raise UnusableCacheError
+    return found
+
+
+def ingested_files(cache: Cache) -> dict[str, FileState]:
+    stored = cache.table("files", plain=True).get("all") or {}
+    return dict(zip(stored, map(FileState._make, stored.values()), strict=True))
+
+
+def read_sources(
+    tree: Worktree, cache: Cache, shared: SharedCache, progress: Progress
+) -> tuple[Sources, Facts]:
+    before = ingested_files(cache)
     files = {path: before.get(path) or FileState(mark) for path, mark in tree.files.items()}
     changed = set(before.keys() ^ files.keys())
     unread = [
         (path, mark, files[path])
         for path, mark in tree.files.items()
-        if may_hold_code(path) and (path in changed or files[path].mark != mark)
+        if (path in changed or files[path].mark != mark) and may_hold_code(path)
     ]
     facts: Facts = defaultdict(dict)
-    work = partial(_read_files, tree)
-    results = spread(work, unread, _FILES_PER_TASK, _lost_file)
+    known = set() if shared.reread or not unread else shared.outlines.names()
+    results = spread(partial(_read_files, tree, known), unread, _FILES_PER_TASK, _lost_file)
+    unsaved: list[tuple[str, Packed, bytes]] = []
     for done, ((path, _, was), (state, outline, file_facts)) in enumerate(results, 1):
+        if outline is not None:
+            unsaved.append((state.parsed, outline, file_facts))
+            facts[state.language][path] = file_facts
+        elif state.parsed and state.parsed != was.parsed:
+            state = state._replace(problem=_held(shared.outlines, state.parsed)[3])
+            facts[state.language][path] = _held(shared.facts, state.parsed)
         if state[1:] != was[1:]:
             changed.add(path)
         files[path] = state
-        if outline is not None:
-            outlines.put(path, outline)
-            facts[state.language][path] = file_facts
+        if len(unsaved) == _FILES_PER_WRITE or (unsaved and done == len(unread)):
+            _save(shared, unsaved)
         progress.step("Reading code", done, len(unread))
     for path in changed & before.keys():
         was, state = before[path], files.get(path, FileState(""))
-        if was.parsed and not state.parsed:
-            outlines.delete(path)
         if was.parsed and was.language != state.language:
             facts[was.language][path] = None
-    cache.state.put("files", files)
-    return Sources(files, changed, outlines), facts
+    if unread or changed:
+        cache.table("files", plain=True).put("all", {p: tuple(s) for p, s in files.items()})
+    return Sources(files, changed, shared.outlines), facts
+
+
+def _save(shared: SharedCache, unsaved: list[tuple[str, Packed, bytes]]) -> None:
+    with shared.writing():
+        for key, outline, facts in unsaved:
+            shared.outlines.put(key, outline)
+            shared.facts.put(key, facts)
+    unsaved.clear()
 
 
 def parse(language: Language, path: str, source: bytes) -> ParsedFile | str:
@@ -122,18 +151,21 @@ def holds_tests(path: str, parsed: ParsedFile) -> bool:
 
 
 _Unread = tuple[str, str, FileState]  # a path, its mark, and its state before
+# With an outline and facts, unless the shared cache has them or there are none.
 _Read = tuple[FileState, Packed | None, bytes]
 
 
-def _read_files(tree: Worktree, files: Sequence[_Unread]) -> Iterator[_Read]:
-    return (_read_file(tree, *file) for file in files)
+def _read_files(tree: Worktree, known: Container[str], files: Sequence[_Unread]) -> Iterator[_Read]:
+    return (_read_file(tree, known, *file) for file in files)
 
 
 def _lost_file(file: _Unread) -> _Read:
     return FileState(file[1], problem="RepoBrain's parser crashed or took too long"), None, b""
 
 
-def _read_file(tree: Worktree, path: str, mark: str, was: FileState) -> _Read:
+def _read_file(
+    tree: Worktree, known: Container[str], path: str, mark: str, was: FileState
+) -> _Read:
     try:
         with open(tree.root / path, "rb") as file:
             source = file.read(LARGEST_SOURCE + 1)
@@ -149,9 +181,13 @@ def _read_file(tree: Worktree, path: str, mark: str, was: FileState) -> _Read:
         return was._replace(mark=mark), None, b""
     if reason := tree.rules.skip_reason(language, path, source):
         return FileState(mark, blobs, problem=reason, left_out=True), None, b""
+    key = f"{language.name}{language.version} {blobs[0]} {path}"
+    state = FileState(mark, blobs, key, language=language.name)
+    if key in known:
+        return state, None, b""
     parsed = parse(language, path, source)
     if isinstance(parsed, str):
         return FileState(mark, blobs, problem=parsed), None, b""
     definitions = list(map(_FIELDS_OF, parsed.definitions))
-    state = FileState(mark, blobs, True, parsed.problem, language=language.name)
-    return state, (definitions, parsed.doc, holds_tests(path, parsed)), parsed.facts
+    outline = (definitions, parsed.doc, holds_tests(path, parsed), parsed.problem)
+    return state._replace(problem=parsed.problem), outline, parsed.facts

@@ -68,6 +68,8 @@ def _render_list(terminal: Terminal, result: Repos) -> None:
                 counted(repo["functions"], "function"),
                 counted(repo["commits"], "commit"),
                 counted(repo["memories"], "memory", "memories"),
+                _megabytes(repo["disk_bytes"]),
+                dim(f"+ {_megabytes(repo['shared_disk_bytes'])} shared"),
                 f"ingested {ago(repo['ingested_at'])}" if repo["ingested_at"] else "not ingested",
                 dim(
                     f"formerly {repo['path']}; --repo {repo['id']}"
@@ -80,6 +82,10 @@ def _render_list(terminal: Terminal, result: Repos) -> None:
         indent="",
     )
     terminal.more(len(result["repos"]), result["total"])
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 1e6:,.{0 if size >= 1e7 else 1}f} MB"
 
 
 def _render_assignment(terminal: Terminal, result: Assignment) -> None:

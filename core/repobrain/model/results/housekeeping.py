@@ -16,6 +16,8 @@ class RepoSummary(TypedDict):
     functions: int
     commits: int
     memories: int
+    disk_bytes: int  # its cache, and its clone if that is RepoBrain's
+    shared_disk_bytes: int  # what all checkouts of its project keep together
 
 
 class Repos(Result):

@@ -37,7 +37,6 @@ LANGUAGES: tuple[Language, ...] = (
 # Each with an extension of its language.
 _HOSTS = {NOTEBOOK: ".py", **dict.fromkeys(COMPONENTS, ".ts")}
 _HOST_EXTENSIONS = tuple(_HOSTS)
-_BY_EXTENSION = {each: language for language in LANGUAGES[::-1] for each in language.extensions}
 _INTERPRETERS = {b"python": ".py", b"pypy": ".py", b"uv": ".py", b"ruby": ".rb", b"php": ".php"}
 _INTERPRETERS |= dict.fromkeys((b"node", b"nodejs", b"bun", b"deno", b"tsx", b"ts-node"), ".js")
 _SHEBANG = re.compile(rb"#![ \t]*(?:\S*/env[ \t]+(?:-\S+[ \t]+|\w+=\S*[ \t]+)*)?(?:\S*/)?([a-z-]+)")
@@ -49,7 +48,10 @@ def language_of(path: str, source: bytes = b"") -> Language | None:
         path = _INTERPRETERS.get(named[1], "")
     elif path.endswith(_HOST_EXTENSIONS):
         path = _HOSTS[path[path.rfind(".") :]]
-    return _BY_EXTENSION.get(path[path.rfind(".") :])
+    for language in LANGUAGES:
+        if path.endswith(language.extensions):
+            return language
+    return None
 
 
 def may_hold_code(path: str) -> bool:

@@ -38,7 +38,7 @@ def tie(
     return {number: history.in_order(shas) for number, shas in ties.items()}
 
 
-def _mark(commit: Commit) -> tuple[str, int]:
+def mark_of(commit: Commit) -> tuple[str, int]:
     """What a rebase leaves unchanged."""
     return commit.author.email.lower(), commit.time
 
@@ -54,7 +54,7 @@ class _History:
         self._place = {commit.sha: place for place, commit in enumerate(commits)}
         self._marked: dict[tuple[str, int], list[Commit]] = defaultdict(list)
         for commit in commits:
-            self._marked[_mark(commit)].append(commit)
+            self._marked[mark_of(commit)].append(commit)
         unclaimed = (commit for commit in commits if commit.sha not in merges)
         self._merge_of = {head: commit for commit in unclaimed for head in commit.parents[1:]}
 
@@ -95,14 +95,14 @@ class _History:
         marks = Counter((entry["email"], entry["time"]) for entry in pull.get("commits", ()))
         # Without the list, they are those that GitHub committed in the moment of the merge.
         by_time = not marks and abs(tip.committed - pull["time"]) <= _AT_MERGE_SECONDS
-        if f"(#{pull['number']})" in tip.subject and not marks[_mark(tip)]:
+        if f"(#{pull['number']})" in tip.subject and not marks[mark_of(tip)]:
             return
         commit = tip
-        while marks[_mark(commit)] or (
+        while marks[mark_of(commit)] or (
             by_time and abs(tip.committed - commit.committed) <= _SAME_OPERATION_SECONDS
         ):
             yield commit.sha
-            marks -= Counter([_mark(commit)])
+            marks -= Counter([mark_of(commit)])
             parent = next(iter(commit.parents), "")
             if parent not in self._place or parent in self._merges:
                 return

@@ -26,6 +26,8 @@ class Story:
     pulls: Mapping[int, PullRequest]
     issues: Mapping[int, Issue]
     logins: Mapping[Identity, Account]  # git identities as recorded, before .mailmap
+    hosted_pulls: set[int]  # those of `pulls` that GitHub knows
+    clues: set[object]  # a commit changes nothing of this unless it has one, or names a number
 
 
 def load(cache: Path, commits: Sequence[Commit], named: Mapping[int, PullRequest]) -> Story:
@@ -76,7 +78,17 @@ def load(cache: Path, commits: Sequence[Commit], named: Mapping[int, PullRequest
     # Only GitHub knows who opened a pull request: a message names the owner of its branch.
     known = (merged[number] for number in sorted(surely_pulls))
     joined = logins.join(commits, known, verified, accounts)
-    return Story(dict(sorted(merged.items())), found_issues, joined)
+    return Story(dict(sorted(merged.items())), found_issues, joined, surely_pulls, _clues(pulls))
+
+
+def clues_in(commit: Commit) -> tuple[object, ...]:
+    return commit.sha, *commit.parents[1:], ties.mark_of(commit)
+
+
+def _clues(pulls: Sequence[Json]) -> set[object]:
+    entries = [entry for pull in pulls for entry in pull.get("commits", ())]
+    shas = {pull[name] for pull in pulls for name in ("merge", "head")}
+    return {*shas, *(e["sha"] for e in entries), *((e["email"], e["time"]) for e in entries)}
 
 
 def _commit_entries(pull: Json) -> Iterator[Json]:

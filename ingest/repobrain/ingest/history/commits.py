@@ -1,21 +1,24 @@
-"""Every commit behind HEAD, with the definitions that it changed at that revision."""
+"""Commits, each with the definitions that it changed at that revision."""
 
 from __future__ import annotations
 
+import marshal
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from repobrain.analysis.fork_pool import batches, spread
-from repobrain.analysis.languages import language_of, may_hold_code
-from repobrain.ingest.cache import Cache, Table
-from repobrain.ingest.history.gitlog import BlobChange, Logged, list_commits, present, read_held_log
+from repobrain.analysis.languages import LANGUAGES, language_of, may_hold_code
+from repobrain.analysis.outline import digest
+from repobrain.ingest.cache import Shards, Table, UnusableCacheError
+from repobrain.ingest.history.gitlog import BlobChange, Logged, present, read_held_log
 from repobrain.ingest.ignore import IgnoreRules
+from repobrain.ingest.shared import SharedCache
 from repobrain.ingest.sources import Sources
 from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree
 from repobrain.model.code import Symbol, SymbolChange
-from repobrain.model.history import Commit, FileChange
+from repobrain.model.history import Commit, FileChange, Identity
 from repobrain.model.ports import Progress
 from repobrain.system import git
 
@@ -24,6 +27,8 @@ _VERSIONS_PER_TASK = 300
 _MOST_TASKS = 100
 
 Symbols = tuple[SymbolChange, ...]
+# A commit as built-in types: its `_readers`, its gaps, its own fields, and its files, marshalled.
+_Stored = tuple[str, tuple[bool, list[str]], tuple[Any, ...], bytes]
 
 
 class HistoryGaps(NamedTuple):
@@ -39,42 +44,109 @@ class Unknown(Enum):
     FAILED = auto()
 
 
-def read_commits(
-    tree: Worktree, sources: Sources, cache: Cache, progress: Progress
-) -> tuple[list[Commit], HistoryGaps]:
-    """Children before parents. Only commits that no earlier ingest saw whole are read."""
-    if not tree.head:
-        return [], HistoryGaps()
-    shas, reached_all = list_commits(tree.root, tree.head)
-    stored: Table[Commit] = cache.table("commits")
-    known = {sha: commit for sha, commit in stored.items() if sha not in tree.shallow}
-    lacking: set[str] = cache.state.get("lacking objects") or set()
-    failed: dict[str, list[str]] = cache.state.get("failed versions") or {}
-    if not tree.promisor_packs or tree.promisor_packs != cache.state.get("promisor packs"):
-        for sha in lacking:  # the objects may have arrived
-            known.pop(sha, None)
-    logged = _read_logs(tree, [sha for sha in shas if sha not in known], progress)
-    symbols = _symbol_changes(tree, (b for each in logged for b in each.blobs), sources, progress)
-    for commit, blobs, is_whole in logged:
-        found = [symbols.get(blob) for blob in blobs]
-        lacking.discard(commit.sha)
-        if not is_whole or Unknown.MISSING in found:
-            lacking.add(commit.sha)
-        if Unknown.FAILED in found:
-            failed[commit.sha] = [b.path for b in blobs if symbols.get(b) is Unknown.FAILED]
-        known[commit.sha] = commit._replace(files=tuple(map(file_change, blobs, found)))
-        if commit.sha not in tree.shallow:
-            stored.put(commit.sha, known[commit.sha])
-    cache.state.put("lacking objects", lacking)
-    cache.state.put("failed versions", failed)
-    cache.state.put("promisor packs", tree.promisor_packs)
-    commits = [known[sha] for sha in shas if sha in known]
-    cut_short = not reached_all or len(commits) < len(shas)
-    if cut_short:
-        read = {commit.sha for commit in commits}
-        commits = [c._replace(parents=tuple(p for p in c.parents if p in read)) for c in commits]
-    paths = sorted({path for sha in shas for path in failed.get(sha, ())})
-    return commits, HistoryGaps(cut_short, len(lacking.intersection(shas)), tuple(paths))
+class Commits:
+    """The commits by sha. git is asked only for those that no checkout of the project saw whole."""
+
+    def __init__(self, tree: Worktree, shared: SharedCache, table: Table[Any]) -> None:
+        """`table` is the checkout's own, for those that its git does not hold whole."""
+        self._tree, self._shared, self._table = tree, shared, table
+        self._incomplete: Shards[str, _Stored] = Shards(table, "incomplete", lambda sha: sha[:2])
+        self._rules = digest(tree.rules.text) if tree.rules.text else ""
+        self._read: dict[str, Commit] = {}
+        # For each commit with a gap: whether git lacks an object, and the unread paths.
+        self._gaps: dict[str, tuple[bool, list[str]]] = table.get("gaps") or {}
+
+    def __getitem__(self, sha: str) -> Commit:
+        if sha not in self._read:
+            self._read[sha] = _unpacked(sha, self._held(sha))
+        return self._read[sha]
+
+    def without_files(self, sha: str) -> Commit:
+        return self._read.get(sha) or _unpacked(sha, self._held(sha), with_files=False)
+
+    def read(self, shas: Sequence[str], sources: Sources, progress: Progress) -> dict[str, Commit]:
+        """Those of these that git can show."""
+        tree, found = self._tree, {}
+        for sha in () if self._shared.reread else shas:
+            stored = None if sha in tree.shallow else self._shared.commits.get(sha + self._rules)
+            if stored and stored[0] == _readers((commit := _unpacked(sha, stored)).files):
+                found[sha] = commit
+                self._note(sha, stored, is_shared=True)
+        logged = _read_logs(tree, [sha for sha in shas if sha not in found], progress)
+        symbols = _symbol_changes(tree, (b for e in logged for b in e.blobs), sources, progress)
+        whole = []
+        for commit, blobs, is_whole in logged:
+            changed = [symbols.get(blob) for blob in blobs]
+            is_lacking = not is_whole or Unknown.MISSING in changed
+            failed = [
+                b.path for b, each in zip(blobs, changed, strict=True) if each is Unknown.FAILED
+            ]
+            found[commit.sha] = commit._replace(files=tuple(map(file_change, blobs, changed)))
+            stored = _packed(found[commit.sha], is_lacking, failed)
+            is_shared = not is_lacking and commit.sha not in tree.shallow
+            self._note(commit.sha, stored, is_shared=is_shared)
+            if is_shared:
+                whole.append((commit.sha, stored))
+        if whole:
+            with self._shared.writing():
+                for sha, stored in sorted(whole):
+                    self._shared.commits.put(sha + self._rules, stored)
+        self._read |= found
+        return found
+
+    def gaps(self, is_linked: Callable[[str], bool], *, cut_short: bool) -> HistoryGaps:
+        gaps = [gap for sha, gap in self._gaps.items() if is_linked(sha)]
+        paths = sorted({path for _, failed in gaps for path in failed})
+        return HistoryGaps(cut_short, sum(is_lacking for is_lacking, _ in gaps), tuple(paths))
+
+    def save(self) -> None:
+        self._incomplete.save()
+        self._table.put("gaps", self._gaps)
+
+    def _note(self, sha: str, stored: _Stored, *, is_shared: bool) -> None:
+        self._gaps.pop(sha, None)
+        if any(stored[1]):
+            self._gaps[sha] = stored[1]
+        if not is_shared or self._incomplete.get(sha):
+            self._incomplete.put(sha, None if is_shared else stored)
+
+    def _held(self, sha: str) -> _Stored:
+        stored = self._incomplete.get(sha) or self._shared.commits.get(sha + self._rules)
+        if stored is None:
+            raise UnusableCacheError
+        return stored
+
+
+def _readers(files: Iterable[FileChange]) -> str:
+    """The languages that a commit's changes depend on, with their versions."""
+    paths = [file.path for file in files if may_hold_code(file.path)]
+    languages = set(map(language_of, paths))
+    readers = LANGUAGES if None in languages else filter(languages.__contains__, LANGUAGES)
+    return " ".join(f"{language.name}{language.version}" for language in readers)
+
+
+def _packed(commit: Commit, is_lacking: bool, failed: list[str]) -> _Stored:
+    files = [
+        (*file[:4], [(old and tuple(old), new and tuple(new)) for old, new in file.symbols])
+        for file in commit.files
+    ]
+    header = (commit.parents, tuple(commit.author), *commit[3:7], commit.by_forge)
+    return _readers(commit.files), (is_lacking, failed), header, marshal.dumps(files)
+
+
+def _unpacked(sha: str, stored: _Stored, *, with_files: bool = True) -> Commit:
+    parents, author, time, committed, subject, body, by_forge = stored[2]
+    files = tuple(
+        FileChange(path, old_path, status, same, tuple(map(_symbol_change, symbols)))
+        for path, old_path, status, same, symbols in (
+            marshal.loads(stored[3]) if with_files else ()
+        )
+    )
+    return Commit(sha, parents, Identity(*author), time, committed, subject, body, files, by_forge)
+
+
+def _symbol_change(pair: tuple[Any, Any]) -> SymbolChange:
+    return SymbolChange(pair[0] and Symbol(*pair[0]), pair[1] and Symbol(*pair[1]))
 
 
 def _read_logs(tree: Worktree, shas: list[str], progress: Progress) -> list[Logged]:

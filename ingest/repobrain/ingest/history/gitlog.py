@@ -34,15 +34,13 @@ class Logged(NamedTuple):
     is_whole: bool  # False if git lacked an object, so that renames or all changes are unknown
 
 
-def list_commits(root: Path, head: str) -> tuple[list[str], bool]:
-    """The commits behind `head`, children first, and whether git could reach them all."""
-    try:
-        listed = git.run(root, "rev-list", "--date-order", head, "--", environment=git.NO_FETCH)
-        return listed.decode().split(), True
-    except GitError:
-        # Unsorted, git prints each commit as it goes, until it meets the one that is missing.
-        with git.start(root, "rev-list", head, "--", environment=git.NO_FETCH) as process:
-            return process.communicate()[0].decode().split() or [head], False
+def list_commits(root: Path, head: str, besides: str = "") -> tuple[list[str], bool]:
+    """The commits behind `head` that are not behind the other, and whether git could tell."""
+    revisions = (head, f"^{besides}") if besides else (head,)
+    # git prints each commit as it goes, until it meets one that is missing.
+    with git.start(root, "rev-list", *revisions, "--", environment=git.NO_FETCH) as process:
+        listed = process.communicate()[0].decode().split()
+    return (listed or [head], False) if process.returncode else (listed, True)
 
 
 def read_log(root: Path, shas: Sequence[str]) -> list[tuple[Commit, list[BlobChange]]]:

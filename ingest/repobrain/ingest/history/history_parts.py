@@ -2,50 +2,84 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
-from repobrain.ingest import github
-from repobrain.ingest.history.messages import co_authors, named_pulls, references
+from repobrain.ingest.cache import Shards, Table
+from repobrain.ingest.history.messages import co_authors, references
 from repobrain.ingest.history.people import People, Person
-from repobrain.ingest.parts import Part, new_part
+from repobrain.ingest.history.story import Story, number_shard
+from repobrain.ingest.parts import Part, Parts, new_part
 from repobrain.model.history import Commit, Issue, PullRequest
-from repobrain.model.ids import commit_id, issue_id, pr_id
+from repobrain.model.ids import commit_id, issue_id, kind_of, pr_id
 from repobrain.model.rows import CommitRow, IssueRow, PersonRow, PullRow
 from repobrain.text.words import indexed
 
-_NUMBERS_PER_PART = 100
 _LONGEST_INDEXED = 4000
+_PREFIX = "story "
 
 
-class StoryBuilder:
-    def __init__(self, root: Path, project: str, commits: Sequence[Commit], hosted: Path) -> None:
-        self._project = project
-        self._commits = {commit.sha: commit for commit in commits}
-        named = named_pulls(commits)
-        story = github.load(hosted, commits, named.pulls)
-        self.pulls: Mapping[int, PullRequest] = story.pulls
-        self.issues = dict(story.issues)
-        self._people = People(root, commits, story.logins)
-        self._people.learn_logins(
-            (branch, self._people.all[writers.popitem()[0]])
-            for number, branch in named.branches.items()
-            if branch.account.lower() != project.lower().partition("/")[0]
-            and len(writers := self._writers(named.pulls[number])) == 1
-        )
+class StoryParts:
+    def __init__(self, story: Story, people: People, project: str, table: Table[Any]) -> None:
+        self._story, self._people, self._project, self._table = story, people, project, table
+        # The commits and pull requests that name each number, and the numbers that each names.
+        self._namers: Shards[int, set[str]] = Shards(table, "namers", number_shard)
+        self._named: Shards[str, list[int]] = Shards(table, "named", lambda node: node[-2:])
         self._parts: defaultdict[str, Part] = defaultdict(new_part)
+        self._remade: defaultdict[str, set[str]] = defaultdict(set)  # node ids, by part
+        self._issues: set[int] = set()
 
-    def build(self) -> dict[str, Part]:
-        for commit in self._commits.values():
-            self._add_commit(commit)
-        for pull in self.pulls.values():
-            self._add_pull(pull)
-        for issue in self.issues.values():
-            self._add_issue(issue)
+    def update(self, parts: Parts, *, is_fresh: bool) -> None:
+        """Make the story's stale nodes again. If it `is_fresh`, there are no others."""
+        story = self._story
+        shas, numbers = set(story.stale.commits), set(story.stale.numbers)
+        keys, earlier = self._people.keys(), self._table.get("people") or {}
+        if any(keys.get(key, was) != was for key, was in earlier.items()):
+            shas.update(story.mainline.shas())
+            numbers |= story.numbers()
+        self._issues |= numbers
+        # Whether a number stands for an issue depends on whether a pull request has it.
+        for node in [node for number in numbers for node in self._namers.get(number) or ()]:
+            name = node.partition(":")[2]
+            shas.add(name) if kind_of(node) == "commit" else numbers.add(int(name))
+        for sha in sorted(shas):
+            part = self._part_of(commit_id(sha), f"commits {sha[:2]}")
+            if sha in story.mainline:
+                self._add_commit(part, story.commits[sha])
+        for number in sorted(numbers):
+            part = self._part_of(pr_id(number), f"pulls {number_shard(number)}")
+            if pull := story.pull(number):
+                self._add_pull(part, pull)
+        for number in sorted(self._issues):
+            part = self._part_of(issue_id(number), f"issues {number_shard(number)}")
+            if self._is_issue(number) and (story.issue(number) or self._namers.get(number)):
+                self._add_issue(part, story.issue(number) or Issue(number))
+        if is_fresh:
+            parts.replace_all(_PREFIX, self._parts)
+        for name in () if is_fresh else self._remade:
+            parts.replace_some(_PREFIX + name, self._remade[name], self._parts[name])
+        parts.put("people", self._people_part())
+        if keys != earlier:
+            self._table.put("people", keys)
+        self._namers.save()
+        self._named.save()
+
+    def _part_of(self, node: str, name: str) -> Part:
+        """Where a node is made again. It names no issue until it says so."""
+        self._remade[name].add(node)
+        if numbers := self._named.get(node):
+            self._named.put(node, None)
+            self._issues.update(numbers)
+            for number in numbers:
+                self._namers.put(number, (self._namers.get(number) or set()) - {node} or None)
+        return self._parts[name]
+
+    def _people_part(self) -> Part:
+        part = new_part()
         for person in self._people.all.values():
-            self._parts["people"].add_node(
+            part.add_node(
                 PersonRow(
                     id=person.id,
                     name=person.name,
@@ -57,11 +91,10 @@ class StoryBuilder:
                     activity=person.activity,
                 )
             )
-        return self._parts
+        return part
 
-    def _add_commit(self, commit: Commit) -> None:
-        part, node = self._parts[f"commits {commit.sha[:2]}"], commit_id(commit.sha)
-        merge = len(commit.parents) > 1
+    def _add_commit(self, part: Part, commit: Commit) -> None:
+        node, merge = commit_id(commit.sha), len(commit.parents) > 1
         # A merge's message repeats that of its pull request.
         terms, text = ("", "") if merge else _searched(commit.subject, commit.body)
         size, files = _size([commit])
@@ -73,12 +106,12 @@ class StoryBuilder:
             part.edges["AUTHORED", self._people.behind(identity).id, node] = ("co-author",)
         part.edges["AUTHORED", self._people.behind(commit.author).id, node] = ("author",)
         closed, mentioned = references(commit.subject, commit.body, self._project)
-        self._link_issues(part, node, "FIXES", closed)
-        self._link_issues(part, node, "REFERENCES", set(mentioned) - set(closed))
+        kinds = dict.fromkeys(mentioned, "REFERENCES") | dict.fromkeys(closed, "FIXES")
+        self._link_issues(part, node, kinds)
 
-    def _add_pull(self, pull: PullRequest) -> None:
-        part, node = self._parts[f"pulls {pull.number // _NUMBERS_PER_PART}"], pr_id(pull.number)
-        commits = [self._commits[sha] for sha in pull.commits if sha in self._commits]
+    def _add_pull(self, part: Part, pull: PullRequest) -> None:
+        node, people = pr_id(pull.number), self._people
+        commits = [self._story.commits[sha] for sha in pull.commits]
         if not pull.title:
             pull = replace(pull, title=next((c.subject for c in commits if c.files), ""))
         size, files = _size(commits)
@@ -88,21 +121,20 @@ class StoryBuilder:
         )
         for commit in commits:
             part.edges["CONTAINS", node, commit_id(commit.sha)] = ()
-        author = self._author(pull)
+        if pull.author:
+            author: Person | None = people.with_account(pull.author)
+        else:
+            author = people.main_writer(self._story.authors_of(pull.commits))
         if author:
             part.edges["AUTHORED", author.id, node] = ("author",)
         for review in sorted(pull.reviews, key=lambda review: review.time):
-            reviewer = self._people.with_account(review.reviewer)
-            if reviewer is not author:
-                if ("REVIEWED", reviewer.id, node) not in part.edges:
-                    reviewer.review_times.append(review.time)
+            if (reviewer := people.with_account(review.reviewer)) is not author:
                 part.edges["REVIEWED", reviewer.id, node] = (review.state, review.time)
         messages = [(pull.title, pull.body), *((c.subject, c.body) for c in commits)]
         named = [n for message in messages for n in references(*message, self._project).closed]
-        self._link_issues(part, node, "FIXES", (*pull.closes, *named))
+        self._link_issues(part, node, dict.fromkeys((*pull.closes, *named), "FIXES"))
 
-    def _add_issue(self, issue: Issue) -> None:
-        part = self._parts[f"issues {issue.number // _NUMBERS_PER_PART}"]
+    def _add_issue(self, part: Part, issue: Issue) -> None:
         node = issue_id(issue.number)
         terms, text = _searched(issue.title, issue.body)
         part.add_node(
@@ -113,23 +145,19 @@ class StoryBuilder:
         if issue.author:
             part.edges["OPENED", self._people.with_account(issue.author).id, node] = ()
 
-    def _link_issues(self, part: Part, node: str, kind: str, numbers: Iterable[int]) -> None:
-        for number in numbers:
-            if number in self.issues or number not in self.pulls:
-                self.issues.setdefault(number, Issue(number))
+    def _link_issues(self, part: Part, node: str, kinds: dict[int, str]) -> None:
+        if kinds:
+            self._named.put(node, list(kinds))
+        for number, kind in kinds.items():
+            self._issues.add(number)
+            namers = self._namers.get(number) or set()
+            namers.add(node)
+            self._namers.put(number, namers)
+            if self._is_issue(number):
                 part.edges[kind, node, issue_id(number)] = ()
 
-    def _author(self, pull: PullRequest) -> Person | None:
-        if pull.author:
-            return self._people.with_account(pull.author)
-        writers = self._writers(pull)
-        return self._people.all[writers.most_common(1)[0][0]] if writers else None
-
-    def _writers(self, pull: PullRequest) -> Counter[str]:
-        commits = (self._commits[sha] for sha in pull.commits if sha in self._commits)
-        people = [self._people.behind(c.author) for c in commits if len(c.parents) < 2]
-        humans = [person for person in people if not person.bot]
-        return Counter(person.id for person in humans or people)
+    def _is_issue(self, number: int) -> bool:
+        return number in self._story.hosted.issues or not self._story.is_pull(number)
 
 
 def _size(commits: Iterable[Commit]) -> tuple[int, int]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from repobrain.model.history import Commit, Identity, PullRequest
@@ -43,11 +43,6 @@ class Branch(NamedTuple):
     merger: Identity
 
 
-class Named(NamedTuple):
-    pulls: dict[int, PullRequest]
-    branches: dict[int, Branch]
-
-
 class References(NamedTuple):
     closed: list[int]
     mentioned: list[int]
@@ -75,45 +70,19 @@ def references(subject: str, body: str, project: str) -> References:
     return found
 
 
-def named_pulls(commits: Sequence[Commit]) -> Named:
-    """Each commit belongs to the innermost pull request whose merge brought it in."""
-    by_sha = {commit.sha: commit for commit in commits}
-    seen: set[str] = set()
-    heads: dict[int, tuple[Commit, re.Match[str]]] = {}
-    members: dict[int, list[str]] = {}
-
-    def unseen_line(sha: str) -> Iterator[Commit]:
-        line = []
-        while sha in by_sha and sha not in seen:
-            line.append(by_sha[sha])
-            sha = next(iter(by_sha[sha].parents), "")
-        return reversed(line)
-
-    branches = [(unseen_line(commits[0].sha), 0)] if commits else []
-    while branches:
-        line, enclosing = branches[-1]
-        commit = next(line, None)
-        if commit is None:
-            branches.pop()
-        elif commit.sha not in seen:
-            seen.add(commit.sha)
-            match = _pull_named_by(commit, inside_pull=bool(enclosing))
-            number = int(match["number"]) if match else 0
-            if match:
-                heads.setdefault(number, (commit, match))
-            if number or enclosing:
-                members.setdefault(number or enclosing, []).append(commit.sha)
-            branches += [(unseen_line(parent), number) for parent in commit.parents[1:]]
-    pulls = {n: _pull(n, commit, match, members[n]) for n, (commit, match) in heads.items()}
-    origins = {
-        number: Branch(account, commit.author)
-        for number, (commit, match) in heads.items()
-        if (account := match.groupdict().get("login"))
-    }
-    return Named(pulls, origins)
+def pull_named_by(commit: Commit, *, inside_pull: bool) -> int:
+    """The number of the pull request that a commit merged, or 0."""
+    match = _merge_message(commit, inside_pull=inside_pull)
+    return int(match["number"]) if match else 0
 
 
-def _pull_named_by(commit: Commit, *, inside_pull: bool) -> re.Match[str] | None:
+def branch_merged_by(head: Commit) -> Branch | None:
+    match = _merge_message(head, inside_pull=False)
+    account = match and match.groupdict().get("login")
+    return Branch(account, head.author) if account else None
+
+
+def _merge_message(commit: Commit, *, inside_pull: bool) -> re.Match[str] | None:
     for pattern in _MERGE_SUBJECTS:
         if match := pattern.fullmatch(commit.subject):
             return match
@@ -125,7 +94,10 @@ def _pull_named_by(commit: Commit, *, inside_pull: bool) -> re.Match[str] | None
     return _SQUASH_SUBJECT.fullmatch(commit.subject)
 
 
-def _pull(number: int, head: Commit, match: re.Match[str], shas: list[str]) -> PullRequest:
+def named_pull(number: int, head: Commit, shas: Iterable[str]) -> PullRequest:
+    """What the message of the commit that merged it says of it."""
+    match = _merge_message(head, inside_pull=False)
+    assert match
     title, body = match.groupdict().get("title"), _MERGE_REQUEST.sub("", head.body)
     if match.re is _MERGE_REQUEST and not head.subject.startswith("Merge branch"):
         title = head.subject

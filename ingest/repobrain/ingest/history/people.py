@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from repobrain.graph.schema import ACTIVITY_HALF_LIFE_DAYS
-from repobrain.ingest.history.messages import Branch, co_authors
-from repobrain.model.history import Account, Commit, Identity
+from repobrain.ingest.history.messages import Branch
+from repobrain.model.history import Account, Identity
 from repobrain.model.ids import person_id
 from repobrain.system import git
 
@@ -61,12 +62,9 @@ class Person:
 
 class People:
     def __init__(
-        self, root: Path, commits: Sequence[Commit], logins: Mapping[Identity, Account]
+        self, root: Path, used: Mapping[Identity, list[int]], logins: Mapping[Identity, Account]
     ) -> None:
-        used: dict[Identity, list[int]] = {}
-        for commit in reversed(commits):
-            for identity in dict.fromkeys((commit.author, *co_authors(commit))):
-                used.setdefault(identity, []).append(min(commit.time, commit.committed))
+        """`used` has the times of each identity's commits, the one that was used first first."""
         self._mapped = _apply_mailmap(root, list(used))
         self._accounts = {raw: logins.get(raw) or _account_in(raw) for raw in used}
         self._by_identity: dict[Identity, Person] = {}
@@ -80,6 +78,21 @@ class People:
 
     def behind(self, identity: Identity) -> Person:
         return self._by_identity[identity]
+
+    def keys(self) -> dict[Any, tuple[str, bool]]:
+        """What edges depend on: who is behind each identity and login, and whether a bot."""
+        found = {tuple(raw): (p.id, p.bot) for raw, p in self._by_identity.items()}
+        return {**found, **{(login,): (p.id, p.bot) for login, p in self._by_login.items()}}
+
+    def writers(self, authors: Iterable[tuple[str, str]]) -> Counter[str]:
+        """How many of these commits' authors each person is. Bots count only among themselves."""
+        people = [self._by_identity[Identity(*author)] for author in authors]
+        humans = [person for person in people if not person.bot]
+        return Counter(person.id for person in humans or people)
+
+    def main_writer(self, authors: Iterable[tuple[str, str]]) -> Person | None:
+        writers = self.writers(authors)
+        return self.all[writers.most_common(1)[0][0]] if writers else None
 
     def with_account(self, account: Account) -> Person:
         login = account.login.lower()
@@ -118,9 +131,10 @@ class People:
             for raw in group_of:
                 for clue in clues(raw):
                     ours, theirs = group_of[raw], group_of[first_with.setdefault(clue, raw)]
+                    if ours is theirs:
+                        continue
                     logins = [self._logins(group) for group in (ours, theirs)]
-                    differ = clue.startswith("name") and all(logins) and not logins[0] & logins[1]
-                    if ours is not theirs and not differ:
+                    if not clue.startswith("name") or not all(logins) or logins[0] & logins[1]:
                         theirs += ours
                         group_of.update(dict.fromkeys(ours, theirs))
         ordered: defaultdict[int, list[Identity]] = defaultdict(list)
@@ -185,6 +199,8 @@ def _resembles(login: str, person: Person) -> bool:
 
 
 def _plain(name: str) -> str:
+    if name.isascii():
+        return " ".join(name.lower().split())
     letters = unicodedata.normalize("NFKD", name.casefold())
     return " ".join("".join(c for c in letters if not unicodedata.combining(c)).split())
 
