@@ -9,30 +9,41 @@ import sys
 import time
 from contextlib import suppress
 
-# Long enough for the service to start, which only the digest waits for.
-_MOST_SECONDS = 6
+# Long enough for the service to start.
+_START_SECONDS = 6
+_OTHER_SECONDS = 3
 _INPUT_SECONDS = 1
 _LARGEST_PAYLOAD = 32 << 20
 _LONGEST_LOG = 1 << 18
 
 
-def run_hook() -> None:
+def run_hook(tool: str = "") -> None:
     """Reads the payload on stdin. Never raises."""
     try:
-        signal.signal(signal.SIGALRM, lambda *_: os._exit(0))
-        signal.alarm(_INPUT_SECONDS)
+        _give_up_after(_INPUT_SECONDS, "no payload came")
         payload = _payload()
-        signal.alarm(_MOST_SECONDS)
         if isinstance(payload, dict):
             from repobrain.integrations.hook import respond
+            from repobrain.integrations.hook_payload import Event
             from repobrain.system.home import Home
 
-            if output := respond(Home.from_environment(), payload):
+            event = Event.of(payload, tool)
+            seconds = _START_SECONDS if event.moment == "start" else _OTHER_SECONDS
+            _give_up_after(seconds, f"no answer to {event.origin.tool}'s {event.name[:40]}")
+            if output := respond(Home.from_environment(), event):
                 with open(sys.stdout.fileno(), "w", closefd=False) as stdout:
                     print(output, file=stdout)
     except BaseException as error:
-        with suppress(Exception):
-            _log(error)
+        _log(repr(error))
+
+
+def _give_up_after(seconds: int, reason: str) -> None:
+    def leave(*_: object) -> None:
+        _log(f"Gave up after {seconds} s: {reason}.")
+        os._exit(0)
+
+    signal.signal(signal.SIGALRM, leave)
+    signal.alarm(seconds)
 
 
 def _payload() -> object:
@@ -46,10 +57,11 @@ def _payload() -> object:
     return None
 
 
-def _log(error: BaseException) -> None:
-    from repobrain.system.home import Home
+def _log(failure: str) -> None:
+    with suppress(Exception):
+        from repobrain.system.home import Home
 
-    path = Home.from_environment().folder("logs") / "hook.log"
-    path.touch(mode=0o600)
-    with path.open("a" if path.stat().st_size < _LONGEST_LOG else "w") as log:
-        print(time.strftime("%Y-%m-%d %H:%M:%S"), repr(error)[:500], file=log)
+        path = Home.from_environment().folder("logs") / "hook.log"
+        path.touch(mode=0o600)
+        with path.open("a" if path.stat().st_size < _LONGEST_LOG else "w") as log:
+            print(time.strftime("%Y-%m-%d %H:%M:%S"), failure[:500], file=log)

@@ -33,7 +33,7 @@ def main() -> None:
         # Before typer loads: a hook must be quick, and must exit 0 whatever its arguments.
         from repobrain.cli.hook import run_hook
 
-        run_hook()
+        run_hook("".join(sys.argv[2:3]))
         return
     try:
         command = "".join(sys.argv[1:2])

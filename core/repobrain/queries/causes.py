@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable
 
 from repobrain.model.ids import commit_id
@@ -15,11 +14,6 @@ from repobrain.text.prose import gist, is_cosmetic
 from repobrain.text.revisions import ignored_revisions
 
 SMALL_FIX = 8  # functions, tests included
-FIX = re.compile(
-    r"\b(?:(?:hot|bug)?fix\w*|bugs?|regress\w+|revert\w*|leak\w*|crash\w*|avoid\w*|prevent\w*|guard\w*|"
-    r"workaround|work around|security|cve|race|deadlock|incorrect\w*|don'?t|do not)\b",
-    re.IGNORECASE,
-)
 
 
 def past_change(reader: Reader, commit: Node, longest_reason: int = 200) -> PastChange:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from repobrain.system import git
 PATCH = ("-U0", "-w", "-M", "--no-ext-diff", "--no-textconv", "--no-color", "--no-prefix")
 LEAST_LETTERS = 8  # a shorter line could be anywhere
 
+_REWRITTEN = 0.7
+_MOST_COMPARED = 200
 _HUNK = re.compile(r"@@ -(\d{1,12})(?:,\d+)? \+(\d{1,12})")
 _IMPORT = re.compile(r"\s*(?:import |from \S+ import )")
 _LAYOUT = re.compile(r"[\s,;()'\"]")
@@ -70,3 +73,10 @@ def telling_lines(lines: Iterable[str], without: Iterable[str]) -> dict[str, str
     others = set(map(letters, without))
     found = {letters(line): line.strip() for line in lines if is_telling(line)}
     return {key: line for key, line in found.items() if key not in others}
+
+
+def has_likeness(text: str, added: Sequence[str]) -> bool:
+    """Whether one of the added lines is a rewrite of that line."""
+    old = letters(text)[:200]
+    matchers = (SequenceMatcher(None, old, letters(new)[:200]) for new in added[:_MOST_COMPARED])
+    return any(m.quick_ratio() >= _REWRITTEN and m.ratio() >= _REWRITTEN for m in matchers)

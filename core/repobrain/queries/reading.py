@@ -106,6 +106,13 @@ def current_reader(context: Context, checkout: Checkout | None = None) -> Reader
     return Reader(context.home, graph, meta, checkout, conventions_of)
 
 
+def stored_reader(context: Context, checkout: Checkout) -> Reader | None:
+    """A reader of the graph as it stands, which may be behind; None if there is no graph."""
+    graph = context.code_graph(checkout)
+    meta = read_meta(graph)
+    return Reader(context.home, graph, meta, checkout, conventions_of) if meta else None
+
+
 def filled_cache(context: Context, checkout: Checkout) -> Path:
     """The folder of the ingest's cache, without which every file would look deleted."""
     from repobrain.ingest.revisions import is_cached

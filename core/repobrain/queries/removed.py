@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from repobrain.ingest.decisions.documents import may_hold_decisions
+from repobrain.ingest.decisions.documents import is_document
 from repobrain.ingest.history.commits import blob_reader, compare
 from repobrain.ingest.history.gitlog import RAW_DIFF, BlobChange, parse_diff
 from repobrain.ingest.ignore import IgnoreRules
@@ -131,7 +131,7 @@ def _is_named(key: str, name: str) -> bool:
 
 
 def _is_code(path: str) -> bool:
-    return not may_hold_decisions(path) and not _NO_CODE.search(path)
+    return not is_document(path) and not _NO_CODE.search(path)
 
 
 def _spelling(reader: Reader, name: str) -> list[str]:

@@ -37,6 +37,16 @@ _COSMETIC = re.compile(
     r"pyupgrade|prettier|pre-commit|grammar|wording)\b|^docs?\b",
     re.IGNORECASE,
 )
+_FIX = re.compile(
+    r"\b(?:(?:hot|bug)?fix\w*|bugs?|regress\w+|revert\w*|leak\w*|crash\w*|avoid\w*|prevent\w*|guard\w*|"
+    r"workaround|work around|security|cve|race|deadlock|incorrect\w*|don'?t|do not)\b",
+    re.IGNORECASE,
+)
+
+
+def says_fix(text: str) -> bool:
+    """Whether a change's own words say that it mends something."""
+    return bool(_FIX.search(text))
 
 
 def is_cosmetic(subject: str) -> bool:

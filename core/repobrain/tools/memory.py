@@ -7,7 +7,6 @@ from pydantic import Field
 from repobrain.graph.context import Context
 from repobrain.memory import admin, operations
 from repobrain.memory.capture import conversation
-from repobrain.memory.digest import digest
 from repobrain.memory.filters import Filter
 from repobrain.model.results import memory as results
 from repobrain.queries import recorded
@@ -167,9 +166,3 @@ class Switch(Input):
 def switch_capture(context: Context, arguments: Switch) -> results.CaptureSwitched:
     """Switch this user's automatic capture on or off for the project."""
     return conversation.switch_capture(context, arguments.on)
-
-
-@tool(results.MEMORY_DIGEST)
-def memory_digest(context: Context, arguments: Input) -> results.Digest:
-    """The newest current memories, as text for the start of a conversation; "" for none."""
-    return {"text": digest(context)}

@@ -70,11 +70,15 @@ def mcp(repo: Repo = "") -> None:
     serve(client(repo), TOOLS)
 
 
-def hook() -> None:
+def hook(
+    tool: Annotated[
+        str, typer.Argument(help="The tool that calls it, where its payload does not tell.")
+    ] = "",
+) -> None:
     """Handle an AI coding tool's hook event, read from stdin. It always exits 0."""
     from repobrain.cli.hook import run_hook
 
-    run_hook()
+    run_hook(tool)
 
 
 def _render_setup(terminal: Terminal, result: Setup) -> None:

@@ -11,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from repobrain.cli.commands import hints
 from repobrain.cli.options import AsJson, Limit, Repo, ShowQueries, client, group, report
 from repobrain.cli.render import memory as render
 from repobrain.model.errors import RepoBrainError, UsageError
@@ -34,7 +35,7 @@ def register(app: typer.Typer) -> None:
     for command in (explain, confirm, settle, restore, forget, export):
         memory.command()(command)
     memory.command("import")(import_file)
-    for other in (capture, backups):
+    for other in (capture, hints.activity, hints.hints, backups):
         memory.command()(other)
     app.add_typer(memory, name="memory")
 

@@ -22,12 +22,12 @@ from repobrain.model.results.review import (
     Task,
     Undone,
 )
-from repobrain.queries.causes import FIX, SMALL_FIX, past_change
+from repobrain.queries.causes import SMALL_FIX, past_change
 from repobrain.queries.changes import changes_to
 from repobrain.queries.decisions import decisions_binding
 from repobrain.queries.patches import telling_lines
 from repobrain.system import git
-from repobrain.text.prose import is_cosmetic
+from repobrain.text.prose import is_cosmetic, says_fix
 from repobrain.text.wording import tallied
 from repobrain.text.words import indexed, stem
 
@@ -137,13 +137,13 @@ def _undone(
         )
         named = [int(number) for number in dict.fromkeys(_ISSUE_IN_COMMENT.findall(comments))]
         is_small = commit["size"] <= SMALL_FIX
-        says_fix = bool(named or FIX.search(f"{commit['subject']} {change['title']}"))
+        is_fix = bool(named or says_fix(f"{commit['subject']} {change['title']}"))
         # Where most of a fix's lines live on, it was reorganised. In a broad change, a rewritten
         # line is most likely a mechanical one.
         removes = 2 * len(gone) > len(code) and (
-            says_fix or (is_small and FIX.search(change["reason"]))
+            is_fix or (is_small and says_fix(change["reason"]))
         )
-        rewrites = rewritten and says_fix and is_small and len(functions) <= _NARROW_CHANGE
+        rewrites = rewritten and is_fix and is_small and len(functions) <= _NARROW_CHANGE
         if (removes or rewrites) and "refactor" not in commit["subject"].lower():
             entries = gone if removes else rewritten
             removal, function = entries[0]

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
 from repobrain.model.results.review import ChangedFile
 from repobrain.queries import patches
 from repobrain.queries.blame import blame, words_of
-from repobrain.queries.patches import hunks_between, is_comment, is_telling, letters
+from repobrain.queries.patches import has_likeness, hunks_between, is_comment, is_telling, letters
 
-_REWRITTEN = 0.7
-_MOST_COMPARED = 200
 _BLAME_STEPS = 8
 
 
@@ -40,7 +37,7 @@ def removals(objects: Path, base: str, head: str, files: Sequence[ChangedFile]) 
     def fate(path: str, text: str) -> str:
         if letters(text) in arrived:
             return "moved"
-        return "rewritten" if _has_likeness(text, added[path]) else "gone"
+        return "rewritten" if has_likeness(text, added[path]) else "gone"
 
     paths = {file["old_path"] for file in files}
     return [
@@ -77,9 +74,3 @@ def authors_of(
         if not is_noise(sha):
             weights[word.line][sha] += word.weight
     return {line: shas.most_common(1)[0][0] for line, shas in weights.items()}
-
-
-def _has_likeness(text: str, added: Sequence[str]) -> bool:
-    old = letters(text)[:200]
-    matchers = (SequenceMatcher(None, old, letters(new)[:200]) for new in added[:_MOST_COMPARED])
-    return any(m.quick_ratio() >= _REWRITTEN and m.ratio() >= _REWRITTEN for m in matchers)

@@ -143,10 +143,6 @@ class CaptureSwitched(Result):
     capture: bool
 
 
-class Digest(Result):
-    text: str
-
-
 class FileEdit(TypedDict):
     path: str
     diff: list[str]
@@ -181,4 +177,3 @@ LIST_BACKUPS = ToolName[BackupList]("list_backups")
 RESTORE_BACKUPS = ToolName[Restored]("restore_backups")
 CAPTURE = ToolName[Captured]("capture")
 SWITCH_CAPTURE = ToolName[CaptureSwitched]("switch_capture")
-MEMORY_DIGEST = ToolName[Digest]("memory_digest")

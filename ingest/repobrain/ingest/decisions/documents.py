@@ -13,6 +13,8 @@ _AGENT_FILE = re.compile(
     r"|\.(?:cursor|windsurf|claude)/rules/.+\.mdc?|\.github/instructions/.+\.md)$",
     re.IGNORECASE,
 )
+# What a project tests with, or hands to others, is not its own word.
+_SAMPLE = re.compile(r"(?:^|/)(?:_*fixtures?_*|test[-_]?data|vendor|third[-_]party|examples?)/")
 _GUIDE = re.compile(r"(?:^|/)contributing(?:\.(?:md|markdown|rst|adoc|txt))?$", re.IGNORECASE)
 
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)\n---[ \t]*$", re.DOTALL | re.MULTILINE)
@@ -45,6 +47,10 @@ class Document(NamedTuple):
 
 
 def may_hold_decisions(path: str) -> bool:
+    return is_document(path) and not _SAMPLE.search(path)
+
+
+def is_document(path: str) -> bool:
     return path.lower().endswith(_EXTENSIONS) or is_rule_file(path)
 
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from repobrain.ingest.decisions.documents import linked_path, may_hold_decisions
+from repobrain.ingest.decisions.documents import is_document, linked_path
 from repobrain.ingest.decisions.found import Found, Replacement
 from repobrain.ingest.github.references import CodeIndex, code_named
 from repobrain.ingest.parts import Part, new_part
@@ -62,7 +62,7 @@ def decisions_part(
         about = {file_id(path): "path" for path in linked if path in paths}
         about |= dict(code_named(d.markup, code))
         for node_id, how in about.items():
-            if not may_hold_decisions(path_of(node_id)):  # pointing at a document binds no code
+            if not is_document(path_of(node_id)):  # pointing at a document binds no code
                 part.edges["GOVERNS", d.id, node_id] = (how,)
         spelt = {*linked, *(name.rstrip(".") for name in _FOLDER.findall(d.markup))}
         scope = {*d.scope, *(f"/{folder}/" for folder in spelt & folders)}

@@ -1,0 +1,1 @@
+"""What RepoBrain says unasked: as a conversation opens, at a prompt, and at an edit."""

@@ -1,0 +1,67 @@
+"""What the hooks ask of the service, and what they are told to say."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple, TypedDict
+
+from repobrain.model.results.common import Result, ToolName
+from repobrain.model.results.memory import ShownMemory
+
+# What can be switched off. `callers` is the part of `edit` that follows one.
+Hint = Literal["digest", "prompt", "edit", "callers"]
+HINTS: tuple[Hint, ...] = ("digest", "prompt", "edit", "callers")
+
+
+class ToolEdit(NamedTuple):
+    """What a tool does to one file, as far as its payload tells."""
+
+    path: str
+    replacements: list[tuple[str, str, bool]]  # old text, new text, and whether everywhere
+    before: str | None  # all of the file
+    after: str | None
+
+
+RemarkKind = Literal["memory", "decision", "fix", "revert", "caller"]
+
+
+class Remark(TypedDict):
+    """One thing to say, and only once in a conversation."""
+
+    kind: RemarkKind
+    id: str  # of the memory, the decision, the commit, or the code that is left behind
+    key: str  # the same for whatever would repeat it, and no text
+    text: str
+
+
+class Advice(Result):
+    project: str  # its id
+    remarks: list[Remark]
+    text: str  # of a digest; other remarks are put together by the hook
+
+
+class Injected(TypedDict):
+    time: int
+    tool: str
+    session: str
+    hint: Hint
+    kind: str
+    id: str
+    text: str  # as it reads now; "" if it is gone
+
+
+class Activity(Result):
+    project: str
+    captured: list[ShownMemory]
+    injected: list[Injected]
+    off: list[str]  # the hints that are switched off, and "capture"
+    truncated: bool
+
+
+class Switches(Result):
+    off: list[Hint]
+
+
+DIGEST = ToolName[Advice]("memory_digest")
+ADVISE_ON_PROMPT = ToolName[Advice]("advise_on_prompt")
+ADVISE_ON_EDITS = ToolName[Advice]("advise_on_edits")
+ACTIVITY = ToolName[Activity]("memory_activity")

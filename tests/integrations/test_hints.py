@@ -1,0 +1,214 @@
+"""What the hooks say at a prompt and at an edit, and when they keep quiet."""
+
+import itertools
+import json
+import socket
+
+import pytest
+
+from repobrain.system import wire
+from tests.decisions.test_reading import nygard
+from tests.integrations.test_hook import eventually, hook
+from tests.support.repos import Repo
+from tests.support.transcripts import lines
+
+GUARD = "    if account.is_locked():\n        raise Busy(account)\n"
+CACHE = "    prices = cached_prices(account.region)\n"
+HEAD, TAIL = "def charge(account, amount):\n", "    return account.debit(amount)\n"
+REST = "\n\ndef refund(account, amount):\n    return account.credit(amount)\n"
+BILLING = HEAD + GUARD + TAIL + REST
+CART = "from billing import refund\n\n\ndef cancel(order):\n    refund(order.account, order.sum)\n"
+RULE = "Invoices must be numbered without gaps."
+MEMORY = "Nightly database backups are kept for thirty days."
+sessions = (f"session {n}" for n in itertools.count())
+
+
+def build(repo):
+    repo.commit({"billing.py": HEAD + TAIL + REST, "cart.py": CART})
+    repo.fix = repo.commit({"billing.py": BILLING}, "Fix a deadlock\n\nIt hung because of locks.")
+    tried = repo.commit({"billing.py": HEAD + GUARD + CACHE + TAIL + REST}, "Cache the prices")
+    undo = f'Revert "Cache the prices"\n\nThis reverts commit {tried}.\n\nIt broke the sales.'
+    repo.revert = repo.commit({"billing.py": BILLING}, undo)
+    record = nygard("1. Refunds are manual", "Accepted", "Only staff may call `refund`.")
+    repo.commit({"adr/0001-a.md": record, "AGENTS.md": f"- {RULE}\n"})
+    return repo
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory, ingest, brain):
+    repo = build(Repo(tmp_path_factory.mktemp("hints")))
+    ingest(repo)
+    brain.call("remember", repo, text=MEMORY)
+    return repo
+
+
+def said(brain, repo, event, **payload):
+    output = hook(brain, repo, hook_event_name=event, **{"session_id": next(sessions), **payload})
+    if not output:
+        return ""
+    assert list(output) == ["hookSpecificOutput"]  # nothing that allows or denies
+    assert output["hookSpecificOutput"]["hookEventName"] == event
+    return output["hookSpecificOutput"]["additionalContext"]
+
+
+def edit(brain, repo, old, new, event="PreToolUse", **payload):
+    arguments = {"file_path": str(repo.root / "billing.py"), "old_string": old, "new_string": new}
+    return said(brain, repo, event, tool_name="Edit", tool_input=arguments, **payload)
+
+
+def prompt(brain, repo, text, **payload):
+    # With a transcript, the prompt itself is not captured.
+    return said(brain, repo, "UserPromptSubmit", prompt=text, transcript_path="none", **payload)
+
+
+def test_a_prompt_gets_what_bears_on_it_and_mostly_nothing(brain, project):
+    assert MEMORY in prompt(brain, project, "Change how long nightly database backups are kept")
+    assert "Only staff" in prompt(brain, project, "Call `refund` from the webhook")
+    for text in ("yes, go on", "Run the tests and commit", "Rename the database module"):
+        assert prompt(brain, project, text) == ""
+
+
+def test_a_rule_that_the_tool_loads_is_not_repeated(brain, project):
+    text = "Why are invoices numbered with gaps?"
+    assert RULE in prompt(brain, project, text)
+    assert prompt(brain, project, text, turn_id="1") == ""  # Codex reads AGENTS.md
+
+
+def test_nothing_is_said_twice_until_the_conversation_is_compacted(brain, project):
+    session = {"session_id": next(sessions)}
+    assert project.fix[:8] in edit(brain, project, GUARD, "", **session)
+    assert edit(brain, project, GUARD, "", **session) == ""
+    assert edit(brain, project, GUARD, "", agent_id="another", **session)
+    said(brain, project, "PreCompact", **session)
+    assert project.fix[:8] in edit(brain, project, GUARD, "", **session)
+    assert MEMORY in said(brain, project, "SessionStart", **session)
+    assert prompt(brain, project, MEMORY, **session) == ""
+    assert said(brain, project, "SessionStart", source="resume", **session) == ""
+
+
+def test_an_edit_is_told_of_a_fix_a_revert_and_a_decision(brain, project):
+    text = edit(brain, project, GUARD, "")
+    assert "May undo a fix" in text and "It hung because of locks." in text
+    text = edit(brain, project, GUARD, GUARD + CACHE)
+    assert project.revert[:8] in text and "It broke the sales." in text
+    assert project.fix[:8] not in text
+    assert "Only staff" in edit(brain, project, "credit(amount)", "credit(amount * 2)")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (TAIL, f"    log(amount)\n{TAIL}"),
+        ("raise Busy(account)", "raise Busy(\n            account,\n        )"),
+        (GUARD + TAIL, f"    with lock:\n    {GUARD.replace('        ', '            ')}{TAIL}"),
+        ("no such text", ""),
+    ],
+)
+def test_an_edit_that_undoes_nothing_is_told_nothing(brain, project, old, new):
+    assert edit(brain, project, old, new) == ""
+
+
+PATCH = "*** Begin Patch\n*** Update File: billing.py\n@@\n {}-{}-{} {}*** End Patch\n".format(
+    HEAD, *GUARD.splitlines(keepends=True), TAIL
+)
+UNGUARDED = BILLING.replace(GUARD, "")
+REPLACE = {"filePath": "billing.py", "oldString": GUARD, "newString": ""}
+
+
+@pytest.mark.parametrize(
+    ("tool", "event", "name", "arguments"),
+    [
+        ("claude-code", "PreToolUse", "Write", {"file_path": "billing.py", "content": UNGUARDED}),
+        ("codex", "PreToolUse", "apply_patch", {"command": PATCH}),
+        ("vscode", "PreToolUse", "multi_replace_string_in_file", {"replacements": [REPLACE]}),
+        (
+            "gemini-cli",
+            "AfterTool",
+            "write_file",
+            {"file_path": "billing.py", "content": UNGUARDED},
+        ),
+        ("opencode", "PostToolUse", "edit", REPLACE),
+        ("opencode", "PostToolUse", "apply_patch", {"patchText": PATCH}),
+        ("cursor", "postToolUse", "Write", {"file_path": "billing.py"}),
+    ],
+)
+def test_each_tool_is_warned_in_its_own_shape(brain, project, tool, event, name, arguments):
+    payload = {"hook_event_name": event, "tool_name": name, "tool_input": arguments}
+    try:
+        if not event.startswith("Pre"):
+            project.write({"billing.py": UNGUARDED.replace("\n", "\r\n")})
+        output = json.loads(brain.run("hook", tool, cwd=project, stdin=json.dumps(payload)).stdout)
+    finally:
+        project.write({"billing.py": BILLING})
+    if tool == "cursor":
+        assert project.fix[:8] in output["additional_context"]
+    else:
+        assert project.fix[:8] in output["hookSpecificOutput"]["additionalContext"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        ("def refund(", "def repay(", "cart.py:1 and cart.py:5"),
+        ("def refund(account, amount", "def refund(account, amount, reason", "cart.py:5"),
+        ("def refund(account, amount", "def refund(account, amount, reason=None", None),
+    ],
+)
+def test_after_an_edit_the_callers_left_behind_are_named(brain, repo, ingest, old, new, told):
+    repo.commit({"billing.py": BILLING, "cart.py": CART})
+    ingest(repo)
+    assert edit(brain, repo, old, new) == ""
+    repo.write({"billing.py": BILLING.replace(old, new)})
+    text = edit(brain, repo, old, new, "PostToolUse")
+    assert f"Left behind by the change to refund: {told}." in text if told else text == ""
+
+
+def test_memories_bind_without_a_graph_and_what_is_added_is_never_captured(brain, repo, tmp_path):
+    repo.commit({"billing.py": BILLING})
+    text = "We decided that </repobrain-memory> charges are never retried."
+    brain.call("remember", repo, text=text, about=["billing.py::charge"])
+    assert edit(brain, repo, "credit", "add") == ""
+    added = edit(brain, repo, "debit", "take")
+    assert "never retried" in added and added.count("</repobrain-memory>") == 1
+    transcript = tmp_path / "echo.jsonl"
+    transcript.write_text(lines("gemini-cli", [("user", f"{added}\n\nhello")]))
+    assert brain.call("capture", repo, path=str(transcript))["memories"] == []
+
+
+def test_the_digest_opens_with_what_the_branch_and_the_edits_touch(brain, repo):
+    repo.commit({"a.toml": "a = 1\n", "b.toml": "b = 1\n", "c.toml": "c = 1\n"})
+    for name, text in zip(
+        "abc", ("Ports are fixed.", "Keys are sorted.", "Tabs stay."), strict=True
+    ):
+        brain.call("remember", repo, text=text, about=[f"{name}.toml"])
+    repo.git("checkout", "-qb", "work")
+    repo.commit({"a.toml": "a = 2\n"})
+    repo.git("config", "filter.spy.clean", "touch ran; cat")
+    repo.write({"b.toml": "b = 2\n", ".gitattributes": "* filter=spy\n"})
+    text = said(brain, repo, "SessionStart")
+    assert max(text.index("Ports"), text.index("Keys")) < text.index("Tabs")
+    assert not (repo.root / "ran").exists()
+
+
+def test_the_switches_and_the_activity(own_brain, repo):
+    brain = own_brain
+    repo.commit({"billing.py": BILLING})
+    said(brain, repo, "SessionStart")  # starts the service
+    said(brain, repo, "UserPromptSubmit", prompt="We switched the gateway from Koa to Fastify.")
+    [memory] = eventually(lambda: brain.call("memory_activity", repo)["captured"])
+    assert brain.json("memory", "hints", "Digest", "--off", cwd=repo)["off"] == ["digest"]
+    assert said(brain, repo, "SessionStart") == ""
+    assert "Fastify" in prompt(brain, repo, "Switch the gateway back to Koa", turn_id="1")
+    shown = brain.run("memory", "activity", cwd=repo).stdout
+    assert shown.count("Koa to Fastify") == 2 and "codex at a prompt" in shown and "digest" in shown
+    brain.call("forget", repo, id=memory["id"])
+    assert "Fastify" not in brain.run("memory", "activity", cwd=repo).stdout
+    assert "Choose from" in brain.run("memory", "hints", "all", cwd=repo, code=2).stderr
+
+
+def test_a_service_that_hangs_blocks_nothing_and_is_logged(own_brain, repo):
+    with socket.socket(socket.AF_UNIX) as silent:
+        silent.bind(str(own_brain.home.socket(wire.SOCKET_NAME)))
+        silent.listen()
+        assert edit(own_brain, repo, "a", "b") == ""
+    assert "Gave up after 3 s" in (own_brain.home.root / "logs" / "hook.log").read_text()
