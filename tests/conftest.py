@@ -38,6 +38,7 @@ def scratch_environment(tmp_path_factory):
         patch.setenv("HOME", str(home))
         patch.setenv("REPOBRAIN_HOME", str(home / "brain"))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("REPOBRAIN_WATCH", "off")  # or the service would race a test's own ingest
         patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
         patch.setenv("REPOBRAIN_EMBEDDINGS", "off")
         yield home

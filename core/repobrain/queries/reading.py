@@ -6,12 +6,15 @@ import os
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from repobrain.analysis.languages import conventions_of
+from repobrain.graph import names
 from repobrain.graph.context import Context
 from repobrain.graph.schema import Meta, read_meta
+from repobrain.ingest.folders import if_free, ingest_lock
 from repobrain.model.errors import NotIngestedError, TargetError
 from repobrain.model.project import Checkout
 from repobrain.model.results.questions import Answer
@@ -19,6 +22,7 @@ from repobrain.queries import workers
 from repobrain.queries.reader import Reader
 from repobrain.queries.stamps import stamp_of
 from repobrain.queries.targets import Target, resolve
+from repobrain.queries.watching import watch
 
 _CATCH_UP_SECONDS = 10.0
 _FIRST_INGEST_SECONDS = 3600.0
@@ -102,6 +106,9 @@ def current_reader(context: Context, checkout: Checkout | None = None) -> Reader
             raise _not_ingested(checkout, failure)
     elif checkout.id not in context.checked:
         meta = _caught_up(context, checkout, meta)
+    if checkout.id not in context.checked:
+        scan = partial(stamp_of, context.home, checkout.root)
+        watch(context.home, checkout.root, scan, partial(_catch_up_unasked, context, checkout))
     context.checked.add(checkout.id)
     return Reader(context.home, graph, meta, checkout, conventions_of)
 
@@ -150,6 +157,18 @@ def _caught_up(context: Context, checkout: Checkout, meta: Meta) -> Meta:
         failure, since = _update(context, checkout, deadline - time.monotonic()), None
         meta = read_meta(context.code_graph(checkout)) or meta
     return meta
+
+
+def _catch_up_unasked(context: Context, checkout: Checkout) -> bool:
+    """False if an ingest is at work, after which the graph may or may not be behind."""
+    meta = read_meta(context.database.graph(names.code_graph(checkout.id)))
+    if meta is None or stamp_of(context.home, checkout.root) == meta.stamp:
+        return True  # a graph that was removed is not built again
+    with if_free(ingest_lock(context.home, checkout.id)) as is_free:
+        if not is_free:
+            return False
+    _update(context, checkout, _FIRST_INGEST_SECONDS)
+    return True
 
 
 def _update(context: Context, checkout: Checkout, seconds: float) -> str:

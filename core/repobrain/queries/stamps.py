@@ -9,6 +9,7 @@ from pathlib import Path
 
 from repobrain.ingest.worktree import scan
 from repobrain.model.errors import RepoBrainError
+from repobrain.queries.watching import unchanged_since
 from repobrain.system.home import Home
 
 # For each checkout that was asked about: when its last scan began, and the stamp.
@@ -16,15 +17,21 @@ _latest: dict[Path, tuple[float, Future[str]]] = {}
 
 
 def stamp_of(home: Home, root: Path, since: float | None = None) -> str:
-    """A scan that began after `since` is as good as a new one."""
+    """A scan that began after `since`, or after the last change, is as good as a new one."""
     latest = _latest.get(root)
-    if latest is None or since is None or latest[0] < since:
+    is_new_enough = latest and since is not None and latest[0] >= since
+    if latest is None or not (is_new_enough or _is_current(latest, root)):
         latest = _latest[root] = time.monotonic(), Future()
         try:
             latest[1].set_result(scan(home, root).stamp)
         except Exception as error:
             latest[1].set_exception(error)
     return latest[1].result()
+
+
+def _is_current(latest: tuple[float, Future[str]], root: Path) -> bool:
+    has_failed = latest[1].done() and latest[1].exception() is not None
+    return not has_failed and latest[0] > unchanged_since(root)
 
 
 def scan_ahead(home: Home, folder: Path) -> None:

@@ -20,6 +20,7 @@ from repobrain.model.results.events import Event
 from repobrain.model.results.housekeeping import ServiceState
 from repobrain.model.version import VERSION
 from repobrain.queries.stamps import scan_ahead
+from repobrain.queries.watching import hold_updates
 from repobrain.service.runtime import Runtime
 from repobrain.service.tidying import UNUSED_SECONDS
 from repobrain.system import environment, wire
@@ -34,6 +35,7 @@ _IDLE_SECONDS = 30 * 60
 _TICK_SECONDS = 0.5
 _HUNG_SECONDS = 90
 _LEAVING_SECONDS = 10
+_COMMAND_START_SECONDS = 3
 _LONGEST_LOG = 1 << 20
 _log = logging.getLogger("repobrain")
 
@@ -132,6 +134,8 @@ class _Service:
             if request["op"] == "announce":
                 with environment.of_client(variables):
                     scan_ahead(self._runtime.home, Path(request["folder"]))
+            if request["op"] in ("wake", "database"):
+                hold_updates(_COMMAND_START_SECONDS)
             if request["op"] in ("announce", "wake"):
                 return
             is_control = request["op"] in ("status", "stop")

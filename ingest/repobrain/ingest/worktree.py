@@ -104,6 +104,24 @@ def scan(home: Home, root: Path) -> Worktree:
     return Worktree(root, has_git, head, _shallow_commits(store), files, skipped, packs, rules)
 
 
+def folders_of(home: Home, root: Path, most: int) -> set[bytes]:
+    """All in which a change to a repository's files can matter to `scan`, or more than `most`."""
+    top, own_data = os.fsencode(root), os.fsencode(home.root)
+    inside = {name.rpartition(b"/")[0] for name in _listed(root, (), "--cached")}
+    found = {top}
+    for folder in inside:
+        while folder and (path := b"%b/%b" % (top, folder)) not in found:
+            found.add(path)
+            folder = folder.rpartition(b"/")[0]
+    for name in _listed(root, (), "--others", "--exclude-standard", "--directory"):
+        for folder, inner, _ in os.walk(b"%b/%b" % (top, name[:-1])) if name.endswith(b"/") else ():
+            if folder == own_data or folder.endswith(b"/.git") or len(found) > most:
+                inner.clear()
+            else:
+                found.add(folder)
+    return found
+
+
 def _absent_code(root: Path, paths: Iterable[str]) -> Iterator[str]:
     """For each source file that is not there, the outermost folder that is not, or else itself."""
 
