@@ -127,9 +127,18 @@ def connect(context: Context, start: Target | str, end: Target | str) -> Connect
 
 
 def search(context: Context, text: str, limit: int, kinds: Sequence[str] = ()) -> Search:
+    return _search(context, text, limit, kinds or SEARCHED_KINDS)
+
+
+def locate(context: Context, text: str, limit: int) -> Search:
+    """The code outside the tests that a description in everyday words is of."""
+    return _search(context, text, limit, None)
+
+
+def _search(context: Context, text: str, limit: int, kinds: Sequence[str] | None) -> Search:
     def read(reader: Reader) -> Search:
         ranker = text_search.ranker_for(reader, text)
-        hits, total = text_search.found_by(reader, ranker, kinds or SEARCHED_KINDS, limit)
+        hits, total = text_search.found_by(reader, ranker, kinds, limit)
         shown = text_search.described(reader, reader.cut(hits, limit), text)
         return {
             "hits": shown,

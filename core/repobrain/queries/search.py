@@ -21,7 +21,8 @@ from repobrain.text.words import stem, words
 if TYPE_CHECKING:
     from repobrain.queries.ranking.ranker import Ranker, Ranking
 
-_SCORE_SPREAD = 4.0
+SCORE_SPREAD = 4.0  # a score to this power is the odds that the ranker gives
+_SPARE = 100  # passages, as several may be of one node
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,11 +51,16 @@ def search(reader: Reader, text: str, labels: Sequence[str], limit: int) -> tupl
 
 
 def found_by(
-    reader: Reader, ranker: Ranker, kinds: Sequence[str], limit: int
+    reader: Reader, ranker: Ranker, kinds: Sequence[str] | None, limit: int
 ) -> tuple[list[Hit], int]:
+    """Without `kinds`, the text describes code, and tests, documents and changes lead to that."""
     if not ranker.query.words:
         return [], 0
-    ranking = ranker.rank(ranker.index.of_kinds(kinds), weights.SEARCH, limit and limit + 100)
+    index, most = ranker.index, limit and limit + _SPARE
+    if kinds is None:
+        ranking = ranker.rank(index.in_file & ~index.is_test, weights.DESCRIPTION, most)
+    else:
+        ranking = ranker.rank(index.of_kinds(kinds), weights.SEARCH, most)
     hits = hits_of(reader, ranker, ranking)
     return hits, ranking.total - (len(ranking.rows) - len(hits))
 
@@ -78,7 +84,7 @@ def hits_of(reader: Reader, ranker: Ranker, ranking: Ranking) -> list[Hit]:
                 node_id,
                 row,
                 ranker.index.lines_of(row),
-                math.exp((ranking.scores[at] - ranking.scores[0]) / _SCORE_SPREAD),
+                math.exp((ranking.scores[at] - ranking.scores[0]) / SCORE_SPREAD),
                 float(coverage[at]),
                 float(in_name[at]),
                 ranker.cosine(row),

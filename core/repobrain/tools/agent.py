@@ -11,7 +11,7 @@ from repobrain.model.results.review import REVIEW, Review
 from repobrain.queries.reader import Reader
 from repobrain.queries.reading import answer, in_both
 from repobrain.tools import context as task
-from repobrain.tools import memory, questions
+from repobrain.tools import memory, questions, reasons
 from repobrain.tools.tool import Input, tool
 
 _OFFERED = [each for each in questions.TOOLS if each.model is not None]
@@ -26,7 +26,7 @@ class AskInput(Input):
 @tool(ASK, writes=True, viewer=True)
 def ask(context: Context, arguments: AskInput) -> Asked:
     """Answer a question about the project in prose, with citations."""
-    tools = Toolbox([task.context, *_OFFERED, memory.recall], memory.remember)
+    tools = Toolbox([task.context, *_OFFERED, reasons.why, memory.recall], memory.remember)
     return answer_question(
         context, arguments.question, arguments.session, tools, no_llm=arguments.no_llm
     )

@@ -13,6 +13,7 @@ from repobrain.memory.access import Memories
 from repobrain.memory.store import Store
 from repobrain.model.ids import kind_of
 from repobrain.model.results.common import BriefNode
+from repobrain.model.results.memory import ShownMemory
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import Target, target_of
 from repobrain.text.redaction import redact
@@ -26,6 +27,7 @@ _LONGEST_TEXT = 6000
 class Conversation:
     turns: tuple[tuple[str, str], ...] = ()  # question and answer, oldest first
     used: tuple[Target, ...] = ()  # the latest turn's first; within a turn, its targets first
+    memories: tuple[ShownMemory, ...] = ()  # those that the latest turn cited
 
 
 def earlier_in(context: Context, reader: Reader, session: str) -> Conversation:
@@ -33,18 +35,25 @@ def earlier_in(context: Context, reader: Reader, session: str) -> Conversation:
         return Conversation()
     rows = _store(context, reader).graph.read(
         "MATCH (e:Episode {session: $session, owner: $owner}) WITH e ORDER BY e.time DESC "
-        f"LIMIT {_TURNS_KEPT} OPTIONAL MATCH (e)-[u:USED]->(s:Subject) "
+        f"LIMIT {_TURNS_KEPT} OPTIONAL MATCH (e)-[u:USED]->(s) "
         "WITH e, u, s ORDER BY u.rank "
-        "RETURN e.time AS time, e.question AS question, e.answer AS answer, collect(s.id) AS used "
-        "ORDER BY time DESC",
+        "RETURN e.time AS time, e.question AS question, e.answer AS answer, "
+        "collect([s.id, labels(s)[0]]) AS used ORDER BY time DESC",
         session=redact(session),
         owner=context.database.owner,
     )
     used = []
-    for node_id in dict.fromkeys(node_id for row in rows for node_id in row["used"]):
+    subjects = (i for row in rows for i, label in row["used"] if label == "Subject")
+    for node_id in dict.fromkeys(subjects):
         if kind_of(node_id) == "folder" or reader.nodes([node_id]):
             used.append(target_of(reader, node_id))
-    return Conversation(tuple((r["question"], r["answer"]) for r in reversed(rows)), tuple(used))
+    memories = Memories(context, reader.checkout)
+    cited = (memories.find(i) for row in rows[:1] for i, label in row["used"] if label == "Memory")
+    return Conversation(
+        tuple((row["question"], row["answer"]) for row in reversed(rows)),
+        tuple(used),
+        tuple(memories.describe(memory, store) for store, memory in cited),
+    )
 
 
 def record(

@@ -67,6 +67,10 @@ class Evidence(Facts):
         for node in nodes:
             self.nodes[node["id"]] = node | self.nodes.get(node["id"], node)
 
+    def prove(self, paths: Iterable[Chain]) -> None:
+        """Keep chains that no tool returned."""
+        self._paths += paths
+
     def paths_for(self, cited: list[str]) -> list[Chain]:
         """The chains that end on cited things, each adding something, in the order cited."""
         place = {node_id: at for at, node_id in reversed(list(enumerate(cited)))}
@@ -110,6 +114,9 @@ def _nodes_in(result: Lookup) -> Iterator[BriefNode | None]:
         yield from (*result["code"], *result["changes"], *result["tests"])
         yield from (node for person in result["experts"] for node in (person, *person["evidence"]))
         return
+    if "excerpt" in result:
+        for change in result["changes"]:
+            yield from (change["commit"], change["pr"], change["author"], *change["issues"])
     if "callers" in result:
         yield from (*result.get("changed", ()), *result["callers"], *result["test_helpers"])
         yield from (*result["tests"], *result["dependents"], *result["issues"])

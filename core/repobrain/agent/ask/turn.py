@@ -41,6 +41,7 @@ def answer_question(
     result: Prose = {
         "project": reader.checkout.name,
         "answer": answer.text,
+        "unsure": turn.unsure,
         "citations": answer.citations,
         "unverified": answer.unverified,
         "memories": [
@@ -79,11 +80,12 @@ class _Turn:
     tokens: int = 0  # stays 0 unless a model wrote the answer
     grounded: bool = False  # a model wrote the answer from what tools returned
     truncated: bool = False
+    unsure: bool = False
 
     def by_rules(self) -> Checked:
-        draft = plain_answer(self.evidence, self.reader, self.question, self.earlier.used)
+        draft = plain_answer(self.evidence, self.reader, self.question, self.earlier)
         text, citations = draft.finish()
-        self.truncated = draft.truncated
+        self.truncated, self.unsure = draft.truncated, draft.unsure
         return Checked(text, citations, [])
 
     def by_model(self, model: ChatModel, tools: Toolbox) -> Checked | None:

@@ -25,6 +25,7 @@ class Prose(Answer):
     """The answer, which is sent as an event before anything is stored."""
 
     answer: str
+    unsure: bool  # it offers leads, and says that they are only leads
     citations: list[Citation]
     unverified: list[str]
     memories: list[ShownMemory]

@@ -229,7 +229,7 @@ class SearchHit(Node):
 @final
 class Search(Answer):
     hits: list[SearchHit]
-    not_in_code: list[str]  # the text's words that only tests, documents or changes hold, if any
+    not_in_code: list[str]  # the text's words that no file holds, but for tests and change logs
 
 
 @final

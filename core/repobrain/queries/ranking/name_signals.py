@@ -8,11 +8,15 @@ from collections.abc import Iterable
 import numpy as np
 
 from repobrain.model.kinds import SYMBOL_KINDS
+from repobrain.queries.ranking.graph_signals import top_of
 from repobrain.queries.ranking.index import Floats, Index, Ints, Mask
-from repobrain.queries.ranking.query import Place, Query
+from repobrain.queries.ranking.query import COMPOUND, Place, Query
 from repobrain.queries.ranking.segments import Column
 from repobrain.queries.ranking.terms import IDENTIFIER, code_of
+from repobrain.queries.reader import Reader
+from repobrain.queries.spelling import text_in
 
+_SECTIONS_READ = 4
 _MOST_PLACES = 200
 _MOST_NAMESAKES = 4
 
@@ -37,6 +41,20 @@ def name_signals(index: Index, query: Query) -> dict[str, Floats]:
     defines = np.zeros(len(index.units))
     np.maximum.at(defines, index.unit_of, found["named"] * (1 + found["title_named"]))
     return found | {"file_defines": defines[index.unit_of]} | _place_signals(index, query)
+
+
+def documented(reader: Reader, index: Index, fit: Floats) -> Floats:
+    """The definitions that the best-fitting sections of documents name, and their members."""
+    code = index.of_kinds(SYMBOL_KINDS) & ~index.is_test
+    found = np.zeros(len(index))
+    for row in top_of(fit, index.in_file, _SECTIONS_READ):
+        first, last = index.lines_of(row)
+        lines = text_in(reader, index.units[index.unit_of[row]]).split("\n")[first - 1 : last]
+        names = [name for name in IDENTIFIER.findall("\n".join(lines)) if COMPOUND.search(name)]
+        named = _shared(index, index[Column.NAME], code, names)
+        share = fit[row] ** 3 / np.sqrt(max(named.sum(), 1))
+        found += share * np.maximum(named, code & _is_any(index[Column.OWNER], names))
+    return np.sqrt(found)
 
 
 def _is_any(codes: Ints, names: Iterable[str]) -> Mask:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -25,7 +26,7 @@ _FRAME = re.compile(r"^\W*(?:File \"|at |from )|(?::\d+:|\.py) in \S|:\d+ \+0x|:
 _INNERMOST_LAST = re.compile(r"\.py\b")
 _DOTTED = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)+")
 _AS_CODE = re.compile(r"(?<=[.`'\"@:])(\w+)|(?<!\w)(\w+)(?=[(`]|\.\w)")
-_COMPOUND = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]")
+COMPOUND = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]")
 _IRREGULAR = {
     "sent": "send",
     "built": "build",
@@ -69,10 +70,11 @@ class Query:
     places: list[Place]
 
 
-def read_query(text: str) -> Query:
+def read_query(text: str, unknown: Collection[str] = ()) -> Query:
+    """`unknown` words, which nothing holds, also stand for what they may be slips for."""
     text = _COMMENTS.sub("", text).strip()
     title = text.partition("\n")[0][:_LONGEST_TITLE]
-    weighted, in_title = _weighted_terms(text), _weighted_terms(title)
+    weighted, in_title = _weighted_terms(text, unknown), _weighted_terms(title, unknown)
     words = list(dict.fromkeys(word for word, _ in weighted.values()))
     place = {word: at for at, word in enumerate(words)}
     terms = sorted(weighted)
@@ -87,7 +89,7 @@ def read_query(text: str) -> Query:
         np.array([weighted[term][1] for term in terms], np.float64),
         np.array([in_title.get(term, ("", 0))[1] for term in terms], np.float64),
         {
-            name: name in as_code or bool(_COMPOUND.search(name))
+            name: name in as_code or bool(COMPOUND.search(name))
             for name in IDENTIFIER.findall(text)
             if name in as_code or name.lower() not in STOP_WORDS
         },
@@ -96,7 +98,7 @@ def read_query(text: str) -> Query:
     )
 
 
-def _weighted_terms(text: str) -> dict[int, tuple[str, float]]:
+def _weighted_terms(text: str, unknown: Collection[str]) -> dict[int, tuple[str, float]]:
     """Each term, with the word that it stands for and its weight."""
     names = IDENTIFIER.findall(text)
     words = [word for name in names for word in words_in(name)]
@@ -106,7 +108,7 @@ def _weighted_terms(text: str) -> dict[int, tuple[str, float]]:
         count = counts[term := term_of(word)]
         terms.setdefault(term, (word, (_REPEATS + 1) * count / (_REPEATS + count)))
     for word, weight in list(terms.values()):
-        for form in _related(word):
+        for form in [*_related(word), *(_slips(word) if word in unknown else ())]:
             terms.setdefault(term_of(form), (word, weight * _RELATED_WEIGHT))
     # Two words may be one in the code: "user agent" and `user_agent`, "log in" and `login`.
     for first, second in pairwise(name.lower() for name in names):
@@ -121,6 +123,14 @@ def _related(word: str) -> list[str]:
     base = stem(_IRREGULAR.get(word, word))
     doers = [f"{base}er", f"{base}or"] if len(base) > 3 and base != word else []
     return [_IRREGULAR[word], *doers] if word in _IRREGULAR else doers
+
+
+def _slips(word: str) -> Iterator[str]:
+    """It with a letter doubled or not doubled, or with two swapped. Other edits make real words."""
+    for at in range(1, len(word) if len(word) > 4 and word.isalpha() else 0):
+        start, letter, rest = word[:at], word[at], word[at + 1 :]
+        yield start + rest if letter == word[at - 1] else start + letter + letter + rest
+        yield start + rest[:1] + letter + rest[1:]
 
 
 def _places(text: str) -> list[Place]:

@@ -12,7 +12,7 @@ import numpy as np
 from repobrain.llm.embedding import embedder
 from repobrain.queries.ranking.graph_signals import Spreading, top_of, work_signals
 from repobrain.queries.ranking.index import Floats, Index, Ints, Mask, index_of
-from repobrain.queries.ranking.name_signals import name_signals
+from repobrain.queries.ranking.name_signals import documented, name_signals
 from repobrain.queries.ranking.passages import PROSE
 from repobrain.queries.ranking.query import read_query
 from repobrain.queries.ranking.segments import Column
@@ -25,6 +25,8 @@ Weights = Mapping[str, float]
 
 SHORTLIST = 200
 _LEAST_COSINE = 0.35  # for a passage that shares no word with the text
+_MOST_BEYOND_CODE = 1.25
+_LONGEST_QUESTION = 30  # words; a longer text can spare a mistyped one
 _ASIDE = re.compile(
     r"(^|/)(docs?|docs_src|examples?|samples?|playground|demos?|bench\w*|fixtures?|testdata|"
     r"vendor|third_party|migrations|versions)/"
@@ -50,6 +52,9 @@ class Ranker:
         self.index = index_of(reader)
         self.query = read_query(text)
         self.words = WordMatch(self.index, self.query)
+        if len(self.query.words) <= _LONGEST_QUESTION and (unknown := self.words.unknown()):
+            self.query = read_query(text, unknown)
+            self.words = WordMatch(self.index, self.query)
         self.spreading = Spreading(reader, self.index)
         self.cosines = np.full((2, len(self.index)), np.nan)  # with the title, and with all of it
         self.share_without_vectors = 0.0
@@ -65,9 +70,9 @@ class Ranker:
         return float(np.nan_to_num(self.cosines[:, row]).max())
 
     def not_in_code(self) -> list[str]:
-        """The words that no source or configuration outside the tests holds."""
-        index = self.index
-        return self.words.absent(index.in_file & ~index.is_test & (_traits(index)["is_prose"] == 0))
+        """The words that no file holds, but for tests and change logs."""
+        index, logs = self.index, _traits(self.index)["is_change_log"]
+        return self.words.absent(index.in_file & ~index.is_test & (logs == 0))
 
     def rank(self, among: Mask, weights: Weights, most: int = SHORTLIST) -> Ranking:
         """The graph and the history are read only if some of their signals have a weight."""
@@ -81,6 +86,7 @@ class Ranker:
             named = signals["named"] + signals["title_named"] + signals["frame"]
             first = scaled_by_top(first, among & index.in_program)
             signals |= self.spreading.signals(self.words.text, named, first)
+            signals["documented"] = documented(self._reader, index, self._best_prose(signals))
             matching |= signals["called"] + signals["tested"] + signals["changed_alike"] > 0
         matching &= among
         rows = top_of(np.exp(weighed(signals, weights)), matching, most or len(index))
@@ -92,6 +98,10 @@ class Ranker:
         signals = {name: values[order] for name, values in signals.items()}
         return Ranking(rows[order], scores[order], signals, int(matching.sum()))
 
+    def _best_prose(self, signals: Mapping[str, Floats]) -> Floats:
+        is_manual = (signals["is_prose"] > 0) & (signals["is_change_log"] == 0)
+        return scaled_by_top((signals["text"] + signals["meaning"]) * is_manual, is_manual)
+
     def _plain_signals(self, among: Mask) -> dict[str, Floats]:
         index = self.index
         # A test or a change log often repeats a task's words, and must not set the scale.
@@ -101,6 +111,7 @@ class Ranker:
         for name, cosines in zip(("title_meaning", "meaning"), self.cosines, strict=True):
             signals[name] = _standardised(cosines, signals["text"], scale)
         for name in ("text", "title_text", "meaning"):
+            signals[name] = np.minimum(signals[name], _MOST_BEYOND_CODE)
             best = np.zeros(len(index.units))
             np.maximum.at(best, index.unit_of, signals[name])
             signals[f"file_best_{name}"] = np.where(

@@ -1,4 +1,4 @@
-"""The weight of each signal, for a task and for a search."""
+"""The weight of each signal, for a task, a search, a description and a change."""
 
 from __future__ import annotations
 
@@ -13,18 +13,51 @@ FIXED = {
     "is_aside": -2.5,
     "is_test": -4.0,
 }
+# Printed by `benchmarks.ranking`, for the projects that docs/context.md names.
 FITTED = {
-    "text": 3.0,
-    "file": 2.0,
-    "name": 1.0,
-    "meaning": 2.0,
-    "length": 2.0,
-    "called": 0.5,
-    "changes": 0.3,
-    "changed_alike": 1.0,
-    "file_changed_alike": 1.0,
-    "named": 1.0,
-    "path": 1.0,
+    "called": 0.43,
+    "called_next": 0.67,
+    "calls_named": 0.46,
+    "changed_alike": 1.6,
+    "changes": -0.11,
+    "file": 0.41,
+    "file_best_meaning": 0.34,
+    "file_best_text": 0.6,
+    "file_best_title_text": 0.36,
+    "file_called": -0.07,
+    "file_changed_alike": 0.93,
+    "file_changes": -0.07,
+    "file_defines": 0.39,
+    "file_lately": 0.04,
+    "file_length": -0.76,
+    "file_tested": -0.16,
+    "is_class": -1.06,
+    "is_file": 0.88,
+    "is_type": -0.65,
+    "lately": 0.22,
+    "length": 2.67,
+    "meaning": 1.15,
+    "member_named": 0.61,
+    "name": 0.42,
+    "named": 2.2,
+    "near": 0.71,
+    "owner": 0.54,
+    "owner_named": 0.87,
+    "path": 0.25,
+    "path_named": 1.8,
+    "rarest": 0.69,
+    "tested": -0.3,
+    "text": 1.63,
+    "title_file": 0.76,
+    "title_meaning": 0.67,
+    "title_name": -0.21,
+    "title_named": -0.49,
+    "title_owner": -0.33,
+    "title_owner_named": 0.24,
+    "title_path": 1.15,
+    "title_text": 0.26,
+    "whole_name": 0.43,
+    "worded": 0.52,
 }
 TASK = FITTED | FIXED
 SEARCH = {
@@ -53,3 +86,27 @@ SEARCH = {
     "is_commit": -0.5,
 }
 CHANGE = {"title_text": 2.0, "text": 2.0, "title_name": 2.0, "name": 1.0, "is_commit": -0.1}
+# For a question in everyday words, which are seldom those of a name, and whose rare ones mislead.
+DESCRIPTION = SEARCH | {
+    "text": 2.1,
+    "name": 0.8,
+    "whole_name": -0.2,
+    "owner": -0.2,
+    "path": -0.3,
+    "file": 0.7,
+    "rarest": -0.7,
+    "meaning": 3.8,
+    "file_best_meaning": 1.4,
+    "length": 1.3,
+    "file_length": -0.9,
+    "called": 0.3,
+    "near": 0.8,
+    "tested": 0.4,
+    "documented": 1.0,
+    "changed_alike": 0.7,
+    "file_changed_alike": 0.4,
+    "is_class": 0.4,
+    "is_variable": -1.3,
+    "is_file": -1.5,
+    "is_configuration": -1.0,
+}

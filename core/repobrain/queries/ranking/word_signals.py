@@ -66,6 +66,10 @@ class WordMatch:
         held = np.flatnonzero(self._held(self._text, np.array([row]))[0])
         return [self._query.words[at] for at in held[np.argsort(-self.worth[held], kind="stable")]]
 
+    def unknown(self) -> list[str]:
+        """The query's words that no passage holds."""
+        return [self._query.words[at] for at in np.flatnonzero(self._holding == 0)]
+
     def absent(self, among: Mask) -> list[str]:
         """The query's words that none of those passages holds."""
         held = set(self._query.word_of[self._text.terms[among[self._text.rows]]].tolist())

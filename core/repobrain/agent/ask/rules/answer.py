@@ -6,62 +6,82 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from repobrain.agent.ask.episodes import Conversation
 from repobrain.agent.ask.evidence import Evidence
-from repobrain.agent.ask.rules import past, structure
+from repobrain.agent.ask.rules import past, project, reasons, related_changes, structure
+from repobrain.agent.ask.rules.by_description import Described
 from repobrain.agent.ask.rules.draft import Draft, title_of
-from repobrain.agent.ask.rules.question import Intent, read_question
-from repobrain.agent.ask.rules.remembered import recalled, tell_memories
-from repobrain.agent.ask.rules.subjects import best_code, described, leading, named_subjects
-from repobrain.model.kinds import CHANGE_KINDS, CODE_KINDS
+from repobrain.agent.ask.rules.locating import nothing_fits
+from repobrain.agent.ask.rules.question import (
+    ABOUT_THE_PAST,
+    ABOUT_THE_WHOLE,
+    NEEDS_CALLS,
+    Intent,
+    read_question,
+)
+from repobrain.agent.ask.rules.remembered import decided_on, recalled, tell_decisions, tell_memories
+from repobrain.agent.ask.rules.subjects import named_subjects
+from repobrain.model.kinds import CHANGE_KINDS, CODE_KINDS, SYMBOL_KINDS
 from repobrain.model.results.common import Node
-from repobrain.model.results.questions import OCCURRENCES
+from repobrain.model.results.questions import OCCURRENCES, SEARCH, Occurrence
+from repobrain.queries import questions
 from repobrain.queries.calls import CallGraph
 from repobrain.queries.connect import call_chain
+from repobrain.queries.decisions import decisions_binding, decisions_by_id
 from repobrain.queries.reader import Reader
 from repobrain.queries.source import occurrences
 from repobrain.queries.targets import Target, folder_target, near_names, target_of
 from repobrain.text.wording import listed, shortened
 
 _MOST_SUBJECTS = 3
-_NEEDS_CALLS = {Intent.CALLERS, Intent.CALLEES, Intent.BREAKS, Intent.TESTS}
-_ABOUT_THE_PAST = {Intent.WHY, Intent.ADDED, Intent.CHANGES, Intent.REVIEWERS, Intent.LAST_CHANGED}
-# These fit almost any wording, so they count only where nothing else was asked.
-_VAGUE = {Intent.ROUTE, Intent.EXPLAIN, Intent.WHERE, Intent.DECISIONS}
+_PLACES_READ, _PLACES_TOLD = 30, 8
+_WHO_SAID = re.compile(r"\b(?:who|when|why)\b.*\b(?:said|say|says|decided|decide|told|agreed)\b")
 
 
-def plain_answer(evidence: Evidence, reader: Reader, text: str, earlier: Sequence[Target]) -> Draft:
-    """An answer by rules. `earlier` is what the last one was about, and then what it cited."""
+def plain_answer(evidence: Evidence, reader: Reader, text: str, earlier: Conversation) -> Draft:
+    """An answer by rules."""
     return _Answer(evidence, reader, text, earlier).write()
 
 
 class _Answer:
     def __init__(
-        self, evidence: Evidence, reader: Reader, text: str, earlier: Sequence[Target]
+        self, evidence: Evidence, reader: Reader, text: str, earlier: Conversation
     ) -> None:
         self._evidence, self._reader, self._earlier = evidence, reader, earlier
         self._question = read_question(text)
         self._subjects = named_subjects(evidence, reader, self._question)
-        self._asked = set(self._question.intents) - _VAGUE
+        self._asked = self._question.asked
         self._draft = Draft(evidence)
 
     def write(self) -> Draft:
         subjects, draft = self._subjects, self._draft
         answering = recalled(self._evidence, self._question)
-        tell_memories(draft, answering, "From the project's memory:")
-        settled = bool(answering) and not self._asked - {Intent.WHY, Intent.ADDED, Intent.CHANGES}
-        settled &= Intent.WHERE not in self._question.intents
+        decided = decided_on(self._evidence, self._question)
+        # Where code is asked about, what is remembered follows the answer.
+        settled = bool(answering or decided) and not self._is_about_code()
+        if settled:
+            tell_memories(draft, answering, "From the project's memory:")
+            tell_decisions(draft, decided)
         for name in subjects.unknown[:_MOST_SUBJECTS] if not settled else ():
             self._about_unknown(name)
         if subjects.named:
             self._about_named(subjects.named)
-        elif not subjects.unknown and not settled:
+        elif not subjects.unknown and not (settled and answering):
             self._about_unnamed()
-        told = {memory["id"] for memory in answering}
-        related = [m for m in self._evidence.attached.values() if m["id"] not in told]
-        tell_memories(draft, related, "Also remembered about this:")
         if not draft:
             draft.say(self._no_answer())
+        related = {m["id"]: m for m in (*self._evidence.attached.values(), *answering)}
+        tell_memories(draft, list(related.values()), "Also remembered about this:")
+        if self._asked & {Intent.WHY, Intent.BREAKS} or Intent.DECISIONS in self._question.intents:
+            binding = decisions_binding(self._reader, self._evidence.focus[:1])
+            tell_decisions(draft, [*binding, *decided])
         return draft
+
+    def _is_about_code(self) -> bool:
+        intents = self._question.intents
+        if Intent.WHERE in intents or self._asked - {Intent.WHY, Intent.ADDED, Intent.CHANGES}:
+            return True
+        return bool(self._subjects.named) and Intent.DECISIONS not in intents
 
     def _about_named(self, named: list[list[Target]]) -> None:
         asked = self._asked - {Intent.CALLERS, Intent.CALLEES, Intent.CHANGES}
@@ -69,7 +89,8 @@ class _Answer:
         has_person = sum(targets[0].kind == "person" for targets in named) == 1
         if len(named) == 2 and (is_route or has_person):
             any_edges = bool(re.search(r"connect|relat|link|between", self._question.text))
-            structure.route(self._draft, *self._joined_pair(*named), any_edges=any_edges)
+            for start, end in self._joined_pairs(*named):
+                structure.route(self._draft, start, end, any_edges=any_edges)
             return
         for targets in named[:_MOST_SUBJECTS]:
             # Two namesakes both fit in an answer; of more, it takes the likeliest and says so.
@@ -81,66 +102,94 @@ class _Answer:
             for target in chosen:
                 self._about(target, self._subjects.topic)
 
-    def _joined_pair(self, starts: list[Target], ends: list[Target]) -> tuple[Target, Target]:
-        """The two that are meant: of several meanings, those that calls join."""
+    def _joined_pairs(
+        self, starts: list[Target], ends: list[Target]
+    ) -> list[tuple[Target, Target]]:
+        """What is meant: of several meanings, the first few that calls join."""
         first, last = ({i: t for t in targets for i in t.ids} for targets in (starts, ends))
-        is_ambiguous = len(starts) + len(ends) > 2
-        chain = is_ambiguous and call_chain(CallGraph(self._reader), list(first), list(last))
-        if chain and chain[1]:
-            return first[chain[0]], last[chain[1][-1].target]
-        return starts[0], ends[0]
+        calls, pairs = CallGraph(self._reader), list[tuple[Target, Target]]()
+        while len(starts) + len(ends) > 2 and first and len(pairs) < _MOST_SUBJECTS:
+            if not (chain := call_chain(calls, list(first), list(last))) or not chain[1]:
+                break
+            pairs.append((first.pop(chain[0]), last[chain[1][-1].target]))
+        return pairs or [(starts[0], ends[0])]
 
     def _about_unknown(self, name: str) -> None:
         """Answer for a name that is no definition: a setting, a constant or something removed."""
         draft, word = self._draft, name.removesuffix("()").rpartition(".")[2]
         is_word = word.isidentifier() and "/" not in name and len(word) > 3
-        is_past = bool(self._asked & _ABOUT_THE_PAST)
+        is_past = bool(self._asked & ABOUT_THE_PAST)
+        if Intent.REMOVED in self._asked and reasons.removal(draft, self._reader, name):
+            return
         found = is_word and self._evidence.ask(
-            OCCURRENCES, occurrences, word=word, limit=5, dated=is_past
+            OCCURRENCES, occurrences, word=word, limit=_PLACES_READ, dated=is_past
         )
-        if found and (hits := found["hits"]):
-            places = listed([draft.located(h, h["at"]) for h in hits], found["totals"]["hits"])
+        if found and (hits := self._likeliest_first(found["hits"])):
+            if Intent.WHY in self._asked and self._subjects.topic:
+                line = f"{self._reader.checkout.root / hits[0]['path']}:{hits[0]['at']}"
+                if reasons.of_lines(draft, line):
+                    return
+            total = found["totals"]["hits"]
+            places = listed([draft.located(h, h["at"]) for h in hits[:_PLACES_TOLD]], total)
             draft.say(
                 f"No function or class here is named `{name}`. `{word}` is spelled in {places}."
             )
             if found["introduced"]:
                 past.first_spelled(draft, word, self._target(found["introduced"]))
-                self._asked -= _ABOUT_THE_PAST
+                self._asked -= ABOUT_THE_PAST
             if self._asked - {Intent.CALLERS}:
                 self._about(self._target(hits[0]), ())
             return
-        if is_word and is_past and self._about_changes([word], spelling=word):
-            draft.say(f"No code here spells `{word}` today.")
-            return
+        if is_word and is_past:
+            changes = related_changes.matching(draft, [word])
+            if changes := [c for c in changes if word in f"{title_of(c)} {c['snippet']}"]:
+                opening = f"No code here spells `{word}` today. The history says this of it:"
+                related_changes.tell(draft, self._reader, changes, opening)
+                return
         near = near_names(self._reader, name) if name[0] not in "#@" else []
         hint = f" Did you mean {' or '.join(f'`{each}`' for each in near[:3])}?" if near else ""
         draft.say(
             f"Nothing in {self._reader.checkout.name} is named `{shortened(name, 80)}`.{hint}"
         )
 
+    def _likeliest_first(self, places: list[Occurrence]) -> list[Occurrence]:
+        """Of the places that spell a word, those that the rest of the question describes."""
+        if not self._subjects.topic or len(places) < 2:
+            return places
+        text = self._subjects.description
+        hits = self._evidence.ask(SEARCH, questions.locate, text=text, limit=_PLACES_READ)
+        scores = {hit["id"]: hit["score"] for hit in hits["hits"]}
+        return sorted(places, key=lambda place: -scores.get(place["id"], 0))
+
     def _about_unnamed(self) -> None:
-        topic, draft = self._subjects.topic, self._draft
-        if self._asked & {Intent.CRITICAL, Intent.OVERVIEW}:
-            silos = any(
-                word in self._question.text.lower()
-                for word in ("silo", "bus", "only one", "single")
-            )
-            if Intent.OVERVIEW in self._asked:
-                query = (
-                    "MATCH (n:File) WHERE toLower(n.path) STARTS WITH 'readme' RETURN n.id AS id"
-                )
-                if readmes := [row["id"] for row in self._reader.read(query)]:
-                    structure.overview(draft, target_of(self._reader, min(readmes)))
-            structure.critical(draft, silos=silos)
-            if Intent.OVERVIEW in self._asked:
-                past.experts(draft, folder_target(self._reader, "."))
-        elif self._earlier and (not topic or self._question.refers_back):
+        topic, draft, question = self._subjects.topic, self._draft, self._question
+        # A question with a subject of its own is no follow-up, and "where does it" has one.
+        continues = not topic or (question.refers_back and Intent.WHERE not in question.intents)
+        if self._asked & ABOUT_THE_WHOLE:
+            self._about_whole("")
+        elif continues and self._earlier.memories and _WHO_SAID.search(question.text.lower()):
+            tell_memories(draft, self._earlier.memories[:1], "That is from the project's memory:")
+        elif continues and self._earlier.used:
             self._about(self._antecedent(), topic)
         elif topic:
-            self._about_description(topic)
+            Described(draft, self._reader, question, self._subjects, self._about).write()
         elif self._asked & {Intent.EXPERTS, Intent.CHANGES} and not self._points_back():
             self._asked &= {Intent.EXPERTS, Intent.CHANGES}
             self._about(folder_target(self._reader, "."), ())
+
+    def _about_whole(self, folder: Target | str) -> None:
+        draft, asked = self._draft, self._asked
+        if Intent.CRITICAL in asked and Intent.OVERVIEW not in asked and not folder:
+            silos = re.search("silo|bus|only one|single", self._question.text.lower())
+            structure.critical(draft, silos=bool(silos))
+            return
+        found = project.overview_of(draft, folder, for_routes=Intent.ENDPOINTS in asked)
+        if Intent.ENDPOINTS in asked:
+            project.routes(draft, found)
+        elif Intent.ENTRY_POINTS in asked and Intent.OVERVIEW not in asked:
+            project.entry_points(draft, found)
+        else:
+            project.layout(draft, found)
 
     def _points_back(self) -> bool:
         whole = ("repo", "project", "codebase")
@@ -154,64 +203,8 @@ class _Answer:
             wants.append("pr")
         if words & {"he", "she", "his", "her", "him"}:
             wants.append("person")
-        fitting = (target for kind in wants for target in self._earlier if target.kind == kind)
-        return next(fitting, self._earlier[0])
-
-    def _about_description(self, topic: list[str]) -> None:
-        draft, asked = self._draft, self._asked
-        if Intent.ISSUES in asked:
-            hits = [
-                hit
-                for hit in described(self._evidence, topic, ("issue",))
-                if hit["state"] == "open"
-            ]
-            if hits:
-                draft.say("Open issues that match:", [draft.titled(hit) for hit in hits[:5]])
-            return
-        is_past = bool(asked & _ABOUT_THE_PAST or Intent.DECISIONS in self._question.intents)
-        if is_past and not asked & _NEEDS_CALLS and self._about_changes(topic):
-            return
-        if hits := best_code(self._evidence, self._reader, topic):
-            points = [
-                draft.located(h) + (f': "{h["snippet"]}"' if h["snippet"] else "") for h in hits
-            ]
-            draft.say(f'The code that best matches "{" ".join(topic)}":', points)
-            if asked:
-                self._about(self._target(hits[0]), ())
-        elif not is_past and len(topic) > 1:
-            self._about_changes(topic)
-
-    def _about_changes(self, topic: list[str], spelling: str = "") -> bool:
-        """Answer from the changes whose titles say so. False if there are none."""
-        draft = self._draft
-        hits = described(self._evidence, topic, CHANGE_KINDS)
-        hits = [
-            h for h in hits if h["name_coverage"] >= 0.5 or (h["coverage"] == 1 and len(topic) > 1)
-        ]
-        hits = [hit for hit in hits if spelling in f"{title_of(hit)} {hit['snippet']}"]
-        if Intent.ADDED in self._asked:
-            best = max((hit["coverage"] for hit in hits), default=0)
-            hits = [hit for hit in hits if hit["coverage"] == best and hit["kind"] != "issue"]
-            hits.sort(key=lambda hit: hit["time"])
-        else:
-            hits = leading(hits)
-        if not hits:
-            return False
-        points: dict[str, str] = {}
-        for hit in hits[:6]:
-            history = past.history_of(draft, self._target(hit))
-            change = next(iter(history["prs"] or history["commits"]), None)
-            if hit["kind"] == "commit" and change and change["sweeping"]:
-                change = history["commits"][0]
-            told = past.told(draft, change, history) if change else draft.titled(hit)
-            points.setdefault((change or hit)["id"], told)
-            if len(points) == _MOST_SUBJECTS:
-                break
-        order = ", oldest first" if Intent.ADDED in self._asked and len(points) > 1 else ""
-        draft.say(f'The history says this of "{" ".join(topic)}"{order}:', list(points.values()))
-        if Intent.EXPERTS in self._asked:
-            past.experts(draft, self._target(hits[0]))
-        return True
+        fitting = (target for kind in wants for target in self._earlier.used if target.kind == kind)
+        return next(fitting, self._earlier.used[0])
 
     def _target(self, node: Node) -> Target:
         return target_of(self._reader, node["id"])
@@ -224,13 +217,30 @@ class _Answer:
             past.changes(draft, history())
             past.areas(draft, target)
             return
+        if node["kind"] == "decision":
+            tell_decisions(draft, decisions_by_id(self._reader, target.ids))
+            return
+        if node["kind"] == "ticket":
+            past.changes(draft, history())
+            return
+        if node["kind"] == "folder" and not asked - ABOUT_THE_WHOLE:
+            self._about_whole(target)
+            return
+        asked = asked - ABOUT_THE_WHOLE
+        if asked & {Intent.WHY, Intent.ADDED} and self._traced(target, topic):
+            asked -= {Intent.WHY, Intent.ADDED}
+            if not asked:
+                return
+        if Intent.REMOVED in asked and target.is_code:
+            draft.say(f"{draft.located(node)} is still there.")
+            asked -= {Intent.REMOVED}
         if node["kind"] in CHANGE_KINDS:
             if Intent.REVIEWERS in asked:
                 past.reviewers(draft, history())
             if asked != {Intent.REVIEWERS}:
                 past.change_itself(draft, history())
-            asked = asked - _ABOUT_THE_PAST - {Intent.CALLEES, Intent.ISSUES}
-        elif not asked or ("where" in self._question.text.lower() and not asked & _NEEDS_CALLS):
+            asked = asked - ABOUT_THE_PAST - {Intent.CALLEES, Intent.ISSUES}
+        elif target.kind != "folder" and (not asked or self._asks_where()):
             only_where = Intent.WHERE in self._question.intents
             structure.explain(draft, target, with_calls=not only_where)
             if not asked and not only_where:
@@ -246,7 +256,7 @@ class _Answer:
                 past.changes(draft, history())
             if Intent.ADDED in asked:
                 past.added(draft, history())
-        if Intent.LAST_CHANGED in asked and not asked & _NEEDS_CALLS:
+        if Intent.LAST_CHANGED in asked and not asked & NEEDS_CALLS:
             past.last_changed(draft, history())
         if Intent.REVIEWERS in asked:
             past.reviewers(draft, history())
@@ -263,11 +273,32 @@ class _Answer:
         if Intent.EXPERTS in asked:
             past.experts(draft, target)
 
+    def _asks_where(self) -> bool:
+        return "where" in self._question.text.lower() and not self._asked & NEEDS_CALLS
+
+    def _traced(self, target: Target, topic: Sequence[str]) -> bool:
+        """Answer from the very lines or the value that is asked about, if that says it all."""
+        draft, reader = self._draft, self._reader
+        if lines := self._subjects.lines.get(target.node["id"]):
+            if traced := reasons.of_lines(draft, lines):
+                past.on_topic(draft, past.history_of(draft, target), topic)
+            return traced
+        if target.kind not in SYMBOL_KINDS:
+            return False
+        is_value = target.kind == "variable"
+        values = [word for word in topic if is_value or word[0].isdigit()]
+        if reasons.of_value(draft, reader, target, [*self._subjects.unknown, *values]):
+            return True
+        if Intent.WHY in self._asked and is_value:
+            return reasons.of_lines(draft, target)
+        if Intent.WHY in self._asked and topic:
+            reasons.of_matching_line(draft, reader, target, topic)
+        return False
+
     def _no_answer(self) -> str:
         name, topic = self._reader.checkout.name, " ".join(self._subjects.topic)
         if topic:
-            words = shortened(topic, 80)
-            return f'The graph of {name} has no answer: nothing in it matches "{words}".'
+            return nothing_fits(name, self._subjects.topic, [])
         if Intent.DECISIONS in self._question.intents:
             return f"No decision is remembered for {name}. `repobrain remember` stores one."
         return (

@@ -24,6 +24,7 @@ class Draft:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
         self.truncated = False
+        self.unsure = False  # it offers leads, and no answer
         self._paragraphs: list[str] = []
         self._cited: dict[str, str] = {}
 
@@ -34,6 +35,13 @@ class Draft:
         paragraph = "\n".join([opening, *(f"- {point}" for point in points)])
         if paragraph not in self._paragraphs:
             self._paragraphs.append(paragraph)
+
+    def doubt(self, opening: str) -> None:
+        self.unsure = True
+        self._paragraphs.insert(0, opening)
+
+    def has_cited(self, node_id: str) -> bool:
+        return node_id in self._cited
 
     def cite(self, node: BriefNode, text: str = "") -> str:
         if node["id"] == "folder:.":

@@ -29,20 +29,32 @@ def why(draft: Draft, history: History, topic: Sequence[str]) -> None:
         return
     real = [c for c in changes if not c["sweeping"] and c["change"] not in ("moved", "renamed")]
     real = [c for c in real if not is_cosmetic(title_of(c))]
-    wanted = {stem(term) for term in terms(" ".join(topic))}
-    shared = {c["id"]: len(wanted & _stems(c, history)) for c in changes} if wanted else {}
-    on_topic = sorted((c for c in changes if shared.get(c["id"])), key=lambda c: -shared[c["id"]])
-    chosen = on_topic[:_CHANGES_TOLD] or (real or changes)[:_CHANGES_TOLD]
+    matching = _sharing(history, topic, 1)
+    chosen = matching[:_CHANGES_TOLD] or (real or changes)[:_CHANGES_TOLD]
     count = counted(history["totals"]["commits"], "commit")
     which = "The latest that matter" if len(changes) > len(chosen) else "Newest first"
-    if wanted:
+    if topic:
         asked = " ".join(topic)
-        which = f'Those about "{asked}"' if on_topic else f'None mentions "{asked}". {which}'
+        which = f'Those about "{asked}"' if matching else f'None mentions "{asked}". {which}'
     points = [told(draft, change, history) for change in chosen]
     origin = _origin(history)
     if origin and origin["id"] not in {change["id"] for change in chosen}:
         points.append(f"It began with {told(draft, origin, history)}")
     draft.say(f"{draft.located(node)} was shaped by {count}. {which}:", points)
+
+
+def on_topic(draft: Draft, history: History, topic: Sequence[str]) -> None:
+    """Other changes to some code that speak of the topic, as one that took a guard away does."""
+    others = [c for c in _sharing(history, topic, 2) if not draft.has_cited(c["id"])]
+    if points := [told(draft, change, history) for change in others if not change["sweeping"]]:
+        draft.say(f"Changes to {draft.cite(history['target'])} that speak of it:", points[:2])
+
+
+def _sharing(history: History, topic: Sequence[str], least: int) -> list[Entry]:
+    """The changes with at least so many of the topic's words, those with most first."""
+    wanted = {stem(term) for term in terms(" ".join(topic))}
+    shared = [(len(wanted & _stems(c, history)), c) for c in _changes(history)] if wanted else []
+    return [c for count, c in sorted(shared, key=lambda pair: -pair[0]) if count >= least]
 
 
 def changes(draft: Draft, history: History) -> None:
@@ -102,8 +114,8 @@ def reviewers(draft: Draft, history: History) -> None:
 
 def experts(draft: Draft, target: Target) -> None:
     node = target.node
-    people = draft.evidence.ask(EXPERTS, questions.experts, target=target, limit=3)["experts"]
-    if not people:
+    found = draft.evidence.ask(EXPERTS, questions.experts, target=target, limit=3)
+    if not (people := found["experts"]):
         draft.say(f"No person's commit has changed {draft.cite(node)}, so there is nobody to name.")
         return
     first, *others = people
@@ -113,6 +125,8 @@ def experts(draft: Draft, target: Target) -> None:
         opening += " Nobody who changed it is still active."
     if others:
         opening += f" Next: {'; '.join(_standing(draft, person) for person in others)}."
+    for rule in found["code_owners"][:1]:
+        opening += f" {rule['path']} gives it to {listed(rule['owners'])}."
     draft.say(opening)
 
 

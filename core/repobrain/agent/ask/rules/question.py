@@ -12,6 +12,8 @@ from repobrain.text.words import STOP_WORDS
 class Intent(StrEnum):
     DECISIONS = "decisions"
     OVERVIEW = "overview"
+    ENTRY_POINTS = "entry points"
+    ENDPOINTS = "endpoints"
     CRITICAL = "critical"
     ROUTE = "route"
     WHERE = "where"
@@ -19,6 +21,7 @@ class Intent(StrEnum):
     WHY = "why"
     CHANGES = "changes"
     ADDED = "added"
+    REMOVED = "removed"
     LAST_CHANGED = "last changed"
     REVIEWERS = "reviewers"
     CALLERS = "callers"
@@ -29,6 +32,20 @@ class Intent(StrEnum):
     EXPERTS = "experts"
 
 
+NEEDS_CALLS = {Intent.CALLERS, Intent.CALLEES, Intent.BREAKS, Intent.TESTS}
+ABOUT_THE_PAST = {
+    *(Intent.WHY, Intent.ADDED, Intent.REMOVED),
+    *(Intent.CHANGES, Intent.REVIEWERS, Intent.LAST_CHANGED),
+}
+ABOUT_THE_WHOLE = {Intent.OVERVIEW, Intent.ENTRY_POINTS, Intent.ENDPOINTS, Intent.CRITICAL}
+# These fit almost any wording, so they count only where nothing else was asked.
+_VAGUE = {Intent.ROUTE, Intent.EXPLAIN, Intent.WHERE, Intent.DECISIONS}
+
+_WHOLE = r"repo\w*|project|code ?base|code|app\w*|library|thing|monorepo|source"
+_PARTS = (
+    r"components|parts|pieces|modules|packages|crates|folders|directories|subsystems|layers|areas|"
+    r"services|building blocks"
+)
 _MADE = r"wrote|writ\w+|author\w*|add(?:ed)?|creat\w+|introduc\w+|implement\w+|built|made|land\w*"
 _EDIT = r"chang\w+|modif\w+|touch\w*|edit\w*|updat\w+"
 _WHO = r"\bwho(?:m|se|'s)?\b"
@@ -37,9 +54,21 @@ _WHO = r"\bwho(?:m|se|'s)?\b"
 _ASKS: dict[Intent, str] = {
     Intent.DECISIONS: r"\b(decid\w+|decisions?|agreed?|conventions?|polic(?:y|ies)|remember\w*|"
     r"chose|chosen|settled?)\b|\b(?:do|did|should|are|can) we\b|\bshould (?:i|one) (know)\b",
-    Intent.OVERVIEW: r"\bwhat(?: is|'s| does) (?:this|the) (repo\w*|project|codebase)(?: do| "
-    r"about| "
-    r"for)?\W*$|\b(overview|tour|big picture)\b|\bwhere (?:do|should) i (start|begin)\b",
+    Intent.OVERVIEW: rf"\bwhat(?: is|'?s| does| am i looking at in) (?:this|the) ({_WHOLE})"
+    r"(?: do| all about| about| for)?\s*(?:[?.,!]|$)|"
+    r"^what(?: is|'?s| does) this(?: do| for)?\W*$|"
+    r"\b(overview|tour|big picture|architecture|lay of the land)\b|"
+    r"\bwhere (?:do|should) i (start|begin)\b|"
+    rf"\b((?:main|major|big|biggest|top.level|high.level|different) (?:{_PARTS}))\b|"
+    rf"\b(?:what|which) ({_PARTS}) (?:are there|does (?:it|this)|make up|exist)|"
+    rf"\b({_WHOLE}|it|this|folder|directory) (?:is )?(laid out|organi[sz]ed|structured|split up)|"
+    rf"\b((?:{_WHOLE}|folder|directory)(?:'s)? (?:layout|structure))\b|"
+    rf"\b((?:layout|structure) of (?:this|the) (?:{_WHOLE}))|"
+    rf"^(?:describe|explain|summari[sz]e|tell me about) (?:this|the) ({_WHOLE})\W*$",
+    Intent.ENTRY_POINTS: r"\b(entry ?points?)\b|"
+    rf"\bwhere does (?:the |this )?(execution|program|{_WHOLE}|it) (start|begin)\W*$",
+    Intent.ENDPOINTS: r"\b(?:what|which|list|show|all)(?: are| me)?(?: all)?(?: the| our)? "
+    r"((?:(?:api|http|rest) )?(?:endpoints|routes|urls))\b(?! (?:that|which|use|call|reach|need))",
     Intent.CRITICAL: r"\b(most (?:\w+ )?(?:critical|important|central|used|called|depended)|"
     r"(?:critical|central|core|key|important|riskiest|risky) (?:functions|code|parts|pieces)|"
     r"(?:knowledge )?silos?|bus factor|hot ?spots?|only one person|single points? of failure)\b",
@@ -57,14 +86,20 @@ _ASKS: dict[Intent, str] = {
     rf"\bwhat (?:did|has|have)\b.*?\b({_EDIT}|do|done|fix\w*|contribut\w+)\b",
     Intent.ADDED: rf"(?:{_WHO}|\bwhen\b|\b(?:which|what) (pr|pull request|commit|year)\b)"
     rf"(?! (?:\w+ )?last\b).*?\b({_MADE}|appear\w*|start\w*|merged)\b|"
-    r"\b(how old|since when|how long|original author|author of|came? from)\b",
+    r"\b(how old|since when|how long ago|original author|author of|came? from)\b|"
+    r"\bwhen did\b.*?\b(get(?! rid)|gain|switch|move|migrate|adopt|begin|arrive|come in|ship)\b",
+    Intent.REMOVED: rf"(?:{_WHO}|\bwhen\b|\bwhy\b|\b(?:which|what) (?:pr|commit|release)\b)"
+    r".*?\b(?:(?:was|were|got)\b.*?\b(removed|deleted|dropped|taken out)|"
+    r"did\b.*?\b(remove|delete|drop|get rid|stop using|go away|disappear))\b|"
+    rf"(?:{_WHO}|\b(?:which|what) (pr|commit)) (removed|deleted|dropped)\b|"
+    r"\b(?:is|are) (gone)\b|\bwhere did\b.*\b(go)\W*$",
     Intent.LAST_CHANGED: rf"\b(last|latest|most recent(?:ly)?) ({_EDIT}|commit|pr|worked)\b|"
     rf"\b({_EDIT})\b.*\b(last|most recently)\b|(?:{_WHO}|\bwhen\b).*?\b({_EDIT})\b",
     Intent.REVIEWERS: rf"{_WHO}(?! (?:\w+ )?(?:should|can|could|to)\b).*?\b(reviewed|approved|"
     rf"signed off)\b|"
     r"\b(reviewed|approved) by\b",
-    Intent.CALLERS: r"\b(?:what|who|which \w+|any(?:thing|one|body)|where)(?: else| still)? "
-    r"(calls?|uses?|invokes?|"
+    Intent.CALLERS: r"\b(?:what|who|which \w+(?: code)?|any(?:thing|one|body)|where)"
+    r"(?: else| still)? (calls?|uses?|invokes?|reads?(?= (?:the )?x{3})|"
     r"references|imports?|depends on|relies on|subclass\w*|inherits? from|extends?)\b|"
     r"\b(callers?|call ?sites?|usages?|subclasses|dead code|unused|uses of)\b|"
     r"\b(?:where|is|are)\b.*\b(used|called|invoked|imported|referenced)\b",
@@ -87,31 +122,45 @@ _ASKS: dict[Intent, str] = {
     r"\b(experts?|owners?|maintainers?|reviewers?|go-to person|right person)\b",
 }
 _PATTERNS = {intent: re.compile(pattern) for intent, pattern in _ASKS.items()}
-# Words of any question about code, which say nothing of its topic.
+# Words of any question, which say nothing of its topic.
+_CHATTER = frozenset(
+    re.findall(
+        r"\w+",
+        """actually again also always anyone around behind best both cant code codebase come
+        currently doesnt dont else even ever exactly explain figure going good got happen happens
+        hows im implementation implemented instead isnt just know like live lives located logic look
+        looks make makes me much now originally other out over part please project rather really
+        responsible right said say see seems so someone still stuff supposed sure talk tell thing
+        things think through told up very via want way well whats wheres whos wont""",
+    )
+)
+# These are no topic either, but help to describe code that has one.
 _FILLER = frozenset(
     re.findall(
         r"\w+",
-        """actually add added after again all also anyone around ask back before behind best
-        change changed changes changing code codebase come currently defined definition delete
-        done edit editing else ever exactly exist exists explain file first function functions get
-        gets give go going good got happen happens implementation implemented just know last like
-        live lives located logic look looks many me method modify modifying most much need needed
-        now one originally out over part people person please pr project really refactor
-        refactoring repo repository responsible right run see show someone still supposed talk
-        tell thing things think through touch touching up use used uses via want way well work
-        worked works""",
+        """add added after all ask back before change changed changes changing defined definition
+        delete done each edit editing exist exists file first function functions get gets give go
+        last many method modify modifying most need needed no not one only
+        people person pr refactor refactoring repo repository run show touch touching use used uses
+        work worked works""",
     )
 )
+_EMPTY = STOP_WORDS | _CHATTER | _FILLER
+_POINTING = ("this", "that", "these", "those")
 _QUOTED = re.compile(
     r"`([^`\n]{1,300})`|(?<!\w)\"([^\"\n]{1,300})\"|(?<!\w)'([^'\s]{1,300})'(?!\w)"
 )
+_REQUEST = re.compile(r"\b((?:GET|POST|PUT|PATCH|DELETE) /[^\s,;?`\"]*)")
 _NUMBERED = re.compile(r"\b(?:pr|pull request|issue)s? ?#?(\d+)\b", re.IGNORECASE)
-_TOKEN = re.compile(r"[^\s,;?!`\"]+")
+_TOKEN = re.compile(r"(?<!\S)!\d+|[^\s,;?!`\"]+")
 _LOOKS_LIKE_CODE = re.compile(
-    r"^[#@]\w|\w(?:_|::|:\d|\(\))|^_+\w|[\w.][/\\]|\w\w\.[a-zA-Z_]|^\.\w|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|"
+    r"^[#@]\w|^!\d|^[A-Z]{2,}-\d+$|\w(?:_|::|:\d|\(\))|^_+\w|[\w.][/\\]|\w\w\.[a-zA-Z_]|^\.\w|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|"
     r"^(?=.*\d)(?=.*[a-f])[0-9a-f]{7,40}$"
 )
-_REFERS_BACK = re.compile(r"\b(?:it|its|that|this|those|these|them|they|he|she|his|her|there)\b")
+_REFERS_BACK = re.compile(
+    r"\b(?:it|its|that|this|those|these|them|they|he|she|his|her)\b|"
+    r"(?<!is )(?<!are )\bthere\b(?! is| are)"
+)
 _SEEKS_ADVICE = re.compile(rf"{_WHO} (?:\w+ )?(?:should|can|could|would|do|to)\b")
 _LONGEST = 2000
 
@@ -122,14 +171,19 @@ class Question:
     intents: tuple[Intent, ...]
     names: tuple[str, ...]  # spelled like code, a number or a login, or quoted
     topic: tuple[str, ...]  # its other telling words, as written
-    refers_back: bool
+    refers_back: bool  # by a pronoun, before any subject of its own
+    description: str  # the text without the words that only ask
+
+    @property
+    def asked(self) -> set[Intent]:
+        return set(self.intents) - _VAGUE
 
 
 def read_question(text: str) -> Question:
     text = " ".join(text[:_LONGEST].translate(str.maketrans("‘’“”", "''\"\"")).split())
     names: dict[int, str] = {}
     masked = text
-    for pattern, spelling in ((_QUOTED, "{}"), (_NUMBERED, "#{}")):
+    for pattern, spelling in ((_QUOTED, "{}"), (_REQUEST, "{}"), (_NUMBERED, "#{}")):
         for match in pattern.finditer(masked):
             names[match.start()] = spelling.format(next(filter(None, match.groups())))
             masked = _blanked(masked, *match.span())
@@ -150,14 +204,22 @@ def read_question(text: str) -> Question:
     if Intent.EXPERTS in intents and _SEEKS_ADVICE.search(lowered) and " and " not in lowered:
         # "Who should review a change to x" is not about who changed it.
         intents = [i for i in intents if i not in (Intent.ADDED, Intent.LAST_CHANGED)]
-    words = (_bare(word) for word in _TOKEN.findall(rest.replace("\0", " ")))
-    topic = (w for w in words if re.search(r"\w", w) and w.lower() not in STOP_WORDS | _FILLER)
+    words = [(m.start(), _bare(m[0])) for m in _TOKEN.finditer(rest.replace("\0", " "))]
+    topic = [(at, w) for at, w in words if re.search(r"\w", w) and w.lower() not in _EMPTY]
+    pronoun = _REFERS_BACK.search(lowered)
+    # In "this parser", the word that follows is the subject.
+    subjects = (
+        [at - len("these ") for at, _ in topic] if pronoun and pronoun[0] in _POINTING else []
+    )
+    subjects += [*names, *(at for at, _ in topic)]
+    said = (c if rest[at] != "\0" or masked[at] == "\0" else " " for at, c in enumerate(text))
     return Question(
         text,
         tuple(dict.fromkeys(intents)),
         tuple(dict.fromkeys(names[at] for at in sorted(names))),
-        tuple(dict.fromkeys(topic)),
-        bool(_REFERS_BACK.search(lowered)),
+        tuple(dict.fromkeys(word for _, word in topic)),
+        pronoun is not None and all(at > pronoun.start() for at in subjects),
+        " ".join(w for w in "".join(said).split() if _bare(w.strip("?,!")).lower() not in _CHATTER),
     )
 
 

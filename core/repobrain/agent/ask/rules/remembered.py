@@ -1,4 +1,4 @@
-"""Paragraphs from memory."""
+"""Paragraphs from memory, and from the decisions that the repository records."""
 
 from __future__ import annotations
 
@@ -8,15 +8,29 @@ from functools import partial
 from repobrain.agent.ask.evidence import Evidence
 from repobrain.agent.ask.rules.draft import Draft
 from repobrain.agent.ask.rules.question import Intent, Question
-from repobrain.memory.operations import list_memories, memory_revision, recall_memories
+from repobrain.graph.context import Context
+from repobrain.memory.operations import (
+    list_memories,
+    memory_revision,
+    recall_memories,
+    recall_unasked,
+)
 from repobrain.memory.records import Memory
 from repobrain.memory.terms import question_terms, terms_of
+from repobrain.model.results.common import BriefNode
+from repobrain.model.results.decisions import ShownDecision
 from repobrain.model.results.memory import LIST_MEMORIES, RECALL, ShownMemory
-from repobrain.text.wording import day, listed, shortened
+from repobrain.model.results.why import DECISIONS, Decisions
+from repobrain.queries import recorded
+from repobrain.text.decisions import statement_of
+from repobrain.text.doubts import doubts
+from repobrain.text.wording import day, shortened
 
 _TOLD = 4
 _LEAST_SHARE = 0.5
 _LONGEST = 400
+_DECISIONS_TOLD = 3
+_LEAST_SCORE_UNASKED = 0.7
 
 
 def recalled(evidence: Evidence, question: Question) -> list[ShownMemory]:
@@ -41,27 +55,60 @@ def recalled(evidence: Evidence, question: Question) -> list[ShownMemory]:
             wanted.values()
         )
 
-    direct = [hit for hit in hits if not hit["derived"] and share(hit) >= _LEAST_SHARE]
-    nearby = [
-        hit for hit in hits if hit["found"]["by"] in ("conflict", "related") and hit not in direct
+    plain = {memory["id"] for memory in recall_unasked(context, question.text, _TOLD)}
+    direct = [
+        h for h in hits if not h["derived"] and (share(h) >= _LEAST_SHARE or h["id"] in plain)
     ]
-    return [*direct, *nearby][:_TOLD] if direct else []
+    nearby = [
+        hit
+        for hit in hits
+        if hit["found"]["by"] in ("conflict", "related", "newer") and hit not in direct
+    ]
+    return [hit for hit in hits if hit in direct or hit in nearby][:_TOLD] if direct else []
 
 
 def tell_memories(draft: Draft, memories: Sequence[ShownMemory], opening: str) -> None:
-    if memories:
-        draft.say(opening, [_told(draft, memory) for memory in memories[: 2 * _TOLD]])
+    if new := [memory for memory in memories if not draft.has_cited(memory["id"])]:
+        draft.evidence.memories |= {memory["id"]: memory for memory in new}
+        draft.say(opening, [_told(draft, memory) for memory in new[: 2 * _TOLD]])
+
+
+def decided_on(evidence: Evidence, question: Question) -> list[ShownDecision]:
+    """The repository's decisions that answer a question about why or how things are done."""
+    text = " ".join((*question.names, *question.topic))
+    is_asked = Intent.DECISIONS in question.intents
+    if not is_asked and not (text and question.asked <= {Intent.WHY}):
+        return []
+    found = evidence.ask(DECISIONS, _decisions, text=text, limit=_DECISIONS_TOLD)["decisions"]
+    least = _LEAST_SHARE if is_asked else _LEAST_SCORE_UNASKED
+    return [decision for decision in found if decision.get("score", 1) >= least]
+
+
+def _decisions(context: Context, text: str, limit: int) -> Decisions:
+    return recorded.decisions(context, text, "", limit, superseded=False)
+
+
+def tell_decisions(draft: Draft, decisions: Sequence[ShownDecision]) -> None:
+    points = []
+    for decision in decisions[:_DECISIONS_TOLD]:
+        if not draft.has_cited(decision["id"]):
+            node = BriefNode(id=decision["id"], kind="decision", label=decision["label"])
+            cited = draft.cite(node | {"url": decision["url"], "title": decision["title"]})
+            facts = filter(None, [cited, decision["author"], decision["date"], decision["note"]])
+            points.append(f'"{statement_of(decision, _LONGEST)}" ({", ".join(facts)})')
+    if points:
+        draft.say("The repository records:", points)
 
 
 def _told(draft: Draft, memory: ShownMemory) -> str:
-    who = "derived from an earlier answer" if memory["derived"] else memory["author"]
+    who = "derived" if memory["derived"] else memory["author"]
     source = ", ".join(filter(None, [who, day(memory["said_at"])]))
     cited = draft.cite({"id": memory["id"], "kind": "memory", "label": memory["id"]})
     text = f'"{shortened(memory["text"], _LONGEST)}" ({source}; memory {cited})'
+    if memory["reason"] and memory["status"] == "active":
+        text += f' The reason given: "{shortened(memory["reason"], _LONGEST // 2)}"'
     for earlier in memory.get("history", [])[:1]:
         text += f' It replaced "{shortened(earlier["text"], _LONGEST // 2)}"'
     if memory["stale"]:
         text += f" Stale, so a lead to re-check: {memory['stale_reason']}."
-    if memory["conflicts_with"]:
-        text += f" It may conflict with memory {listed(memory['conflicts_with'])}."
-    return text
+    return text + "".join(f" It {doubt}." for doubt in doubts(memory))

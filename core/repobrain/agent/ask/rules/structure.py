@@ -33,9 +33,6 @@ def impact_of(draft: Draft, target: Target) -> Impact:
 
 def explain(draft: Draft, target: Target, *, with_calls: bool) -> None:
     node = target.node
-    if node["kind"] == "folder":
-        draft.say(f"{draft.cite(node)} is a folder.")
-        return
     result = _source(draft, target)
     summary = next(iter(sentences(result["doc"] or "")), "")
     where = f" at {node['path']}:{node['line']}" if "line" in node else ""
@@ -67,7 +64,7 @@ def callers(draft: Draft, node: Node, impact: Impact, *, indirect: bool) -> None
             points.append(f"{more} or more others" if len(sure) == _READ else f"{more} others")
         verb = "called" if node["kind"] in CALLABLE_KINDS else "used"
         draft.say(f"{draft.located(node)} is {verb} by:", points)
-    elif not impact["uses"] and not impact["routes"]:
+    elif not impact["uses"] and not impact["routes"] and not impact["text_matches"]:
         draft.say(
             f"No resolved call outside the tests leads to {draft.located(node)}. Code outside "
             "this repository may still use it."
@@ -79,20 +76,22 @@ def callers(draft: Draft, node: Node, impact: Impact, *, indirect: bool) -> None
         points = [f"{draft.located(use)}: {HOW[use['how']]}" for use in uses[:_LISTED]]
         rest = [f"{totals['uses'] - len(points)} more"] if totals["uses"] > len(points) else []
         draft.say(f"{draft.located(node)} is used by:", points + rest)
-    if routes := impact["routes"]:
+    if routes := [] if node["kind"] == "route" else impact["routes"]:
         names = draft.several(routes, _LISTED, totals["routes"])
         draft.say(f"{draft.cite(node)} is reached from {names}.")
     if matches := impact["text_matches"]:
-        places = listed([draft.located(m) for m in matches[:_LISTED]], totals["text_matches"])
-        draft.say(f"Its name is also spelled in {places}; that may be a use.")
+        first = list({match["path"]: match for match in reversed(matches)}.values())[::-1]
+        places = listed([draft.located(m) for m in first[: 2 * _LISTED]], totals["text_matches"])
+        draft.say(f"The name of {draft.cite(node)} is spelled in {places}; those may be uses.")
     if impact["dependents"] and not uses:
         verb = "inherited or named by" if node["kind"] == "class" else "imported or used by"
         total = impact["totals"]["dependents"]
         draft.say(f"It is {verb} {draft.several(impact['dependents'], _LISTED, total)}.")
     further = [c for c in impact["callers"] if c["depth"] > 1 and c["resolved"]]
-    if further and indirect:
+    # A lone caller is often a wrapper, such as a generated client.
+    if further and (indirect or len(sure) == 1):
         total = impact["totals"]["resolved_callers"] - len(sure)
-        draft.say(f"Through those, a change reaches {draft.several(further, _LISTED, total)}.")
+        draft.say(f"Through those, it is reached from {draft.several(further, _LISTED, total)}.")
     in_tests = [
         t for t in (*impact["tests"], *impact["test_helpers"]) if t["depth"] == 1 and t["resolved"]
     ]
@@ -161,13 +160,6 @@ def route(draft: Draft, start: Target, end: Target, *, any_edges: bool) -> None:
         draft.say(f"Nothing in the graph connects {first} and {last}.")
 
 
-def overview(draft: Draft, readme: Target) -> None:
-    text = _source(draft, readme, 80)["source"]
-    prose = [s for s in sentences(text) if s[0].isalpha() and s.count(" ") > 5 and "://" not in s]
-    if prose:
-        draft.say(f'{draft.cite(readme.node)} says: "{shortened(prose[0], 400)}"')
-
-
 def critical(draft: Draft, *, silos: bool) -> None:
     limit = 30 if silos else _LISTED
     functions = draft.evidence.ask(CRITICAL, questions.critical, limit=limit)["functions"]
@@ -181,13 +173,13 @@ def critical(draft: Draft, *, silos: bool) -> None:
         points.append(f"{point}; {known}" if function["authors"] else point)
     if points:
         silo = " that at most one active person has changed" if silos else ""
-        draft.say(f"The most central functions{silo}, by PageRank over calls:", points)
+        draft.say(f"The most central functions{silo}:", points)
     elif functions:
         draft.say("Each of the most central functions has at least two active authors.")
 
 
-def _source(draft: Draft, target: Target, limit: int = 1) -> Source:
-    return draft.evidence.ask(SOURCE, source, target=target, limit=limit)
+def _source(draft: Draft, target: Target) -> Source:
+    return draft.evidence.ask(SOURCE, source, target=target, limit=1)
 
 
 def _doubt(test: Caller) -> str:

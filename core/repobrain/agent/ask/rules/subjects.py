@@ -1,4 +1,4 @@
-"""Finding what a question is about: by name where it gives one, and else by description."""
+"""Finding what a question is about: where it gives a name."""
 
 from __future__ import annotations
 
@@ -10,27 +10,23 @@ from itertools import pairwise
 from repobrain.agent.ask.evidence import Evidence
 from repobrain.agent.ask.rules.question import Intent, Question
 from repobrain.model.ids import has_members
-from repobrain.model.kinds import CALLABLE_KINDS, CHANGE_KINDS, CODE_KINDS, SYMBOL_KINDS
-from repobrain.model.results.questions import SEARCH, SearchHit
-from repobrain.queries import questions
+from repobrain.model.kinds import CALLABLE_KINDS, CHANGE_KINDS, SYMBOL_KINDS
 from repobrain.queries.calls import CallGraph
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import Target, candidates, outside_tests
+from repobrain.text.targets import parse
 from repobrain.text.words import stem, terms
 
-# How much of a description, weighted by rarity, a match must hold to be believed.
-_LEAST_COVERAGE = 0.66
-_RUNNER_UP_SHARE = 0.6
-_LEAST_SCORE_OUTSIDE_NAMES = 0.8
-_MATCHES_KEPT = 3
 _LOCATING = {Intent.WHERE, Intent.EXPLAIN, Intent.ROUTE}
 _UNITS = (
     *("function", "method", "class", "module", "file", "folder", "directory", "package"),
     *("decorator", "plugin", "middleware", "helper", "component", "adapter", "feature", "support"),
+    "crate",
 )
 _MARKED = re.compile(
     rf"(?<!hich )(?<!hat )\b(?:{'|'.join(_UNITS[:8])}) (\w+)|\bthe (\w+) (?:{'|'.join(_UNITS)})\b"
 )
+_FOLDER = re.compile(r"\b(?:folder|directory|dir|crate)\b")
 _LONG_SUBJECT = re.compile(r"\b(?:[Ww]hy|[Hh]ow|[Ww]hat|[Ww]hen) (?:does|did) ([a-z]{9,})\b")
 _ROUTE_ENDS = re.compile(r"(?:\bdoes|\bis|from|between) (\S+) .*?(\S+?)\W*$", re.IGNORECASE)
 
@@ -40,6 +36,8 @@ class Subjects:
     named: list[list[Target]] = field(default_factory=list)  # each name's meanings, likeliest first
     unknown: list[str] = field(default_factory=list)
     topic: list[str] = field(default_factory=list)  # the words that no name accounts for
+    description: str = ""  # the question's, without the project's own name
+    lines: dict[str, str] = field(default_factory=dict)  # PATH:LINE, by the id of what holds it
 
 
 def named_subjects(evidence: Evidence, reader: Reader, question: Question) -> Subjects:
@@ -48,8 +46,11 @@ def named_subjects(evidence: Evidence, reader: Reader, question: Question) -> Su
 
     found: list[tuple[str, list[Target]]] = []
     subjects = Subjects(topic=[w for w in question.topic if not _is_project(reader, w, question)])
+    own = [word for word in question.topic if word not in subjects.topic]
+    subjects.description = " ".join(w for w in question.description.split() if w not in own)
     for name in question.names:
-        targets = meanings(name)
+        place = re.sub(r"(?<=\d)-L?\d+$", "", name) if ":" in name else name
+        targets = meanings(place)
         # "Which function loads .env?" asks for code, not for that file.
         is_data = bool(targets) and all(
             t.kind == "file" and not t.node["language"] for t in targets
@@ -57,6 +58,8 @@ def named_subjects(evidence: Evidence, reader: Reader, question: Question) -> Su
         describes = is_data and bool(subjects.topic) and set(question.intents) <= _LOCATING
         if targets and not describes:
             found.append((name, targets))
+            if parse(place).line:
+                subjects.lines[targets[0].node["id"]] = name
         elif describes or " " in name or _is_word(name):
             subjects.topic += name.split()
         else:
@@ -71,6 +74,11 @@ def named_subjects(evidence: Evidence, reader: Reader, question: Question) -> Su
         targets = [t for word in spellings for t in meanings(word) if _is_spelled(t, word)]
         if Intent.EXPERTS in question.intents and "function" not in question.text:
             targets = _module_named(reader, spellings) or targets
+        if _FOLDER.search(question.text) or Intent.OVERVIEW in question.intents:
+            folders = [t for word in spellings for t in meanings(f"{word}/") if t.kind == "folder"]
+            targets = folders or ([] if Intent.OVERVIEW in question.intents else targets)
+        if found and phrase[0].isdigit():
+            continue  # a value in the code that was named, and no pull request
         in_tests = all(target.node.get("test") for target in targets)
         if not in_tests and set(phrase) <= set(subjects.topic):
             found.append((phrase[0], targets))
@@ -78,30 +86,6 @@ def named_subjects(evidence: Evidence, reader: Reader, question: Question) -> Su
     found.sort(key=lambda pair: question.text.find(pair[0].lstrip("#")))
     subjects.named = _narrowed(reader, [targets for _, targets in found], question)
     return subjects
-
-
-def described(evidence: Evidence, topic: list[str], kinds: tuple[str, ...]) -> list[SearchHit]:
-    """The best matches that hold most of the description, the best first."""
-    if not terms(text := " ".join(topic)):
-        return []
-    hits = evidence.ask(SEARCH, questions.search, text=text, kinds=kinds, limit=60)["hits"]
-    good = [hit for hit in hits if hit["coverage"] >= _LEAST_COVERAGE]
-    good = [hit for hit in good if not hit.get("test")] if kinds == CODE_KINDS else good
-    good = [hit for hit in good if hit["kind"] != "file" or hit["language"]] or good
-    # One word somewhere in a long text is a coincidence.
-    least = _LEAST_SCORE_OUTSIDE_NAMES if len(topic) == 1 else 0
-    return [hit for hit in good if hit["name_coverage"] or hit["score"] >= least]
-
-
-def leading(hits: list[SearchHit]) -> list[SearchHit]:
-    return [hit for hit in hits if hit["score"] >= _RUNNER_UP_SHARE * hits[0]["score"]]
-
-
-def best_code(evidence: Evidence, reader: Reader, topic: list[str]) -> list[SearchHit]:
-    """The leading matches, without those inside a function that matches too."""
-    hits = leading(described(evidence, topic, CODE_KINDS))
-    outer = {hit["id"] for hit in hits if hit["kind"] in CALLABLE_KINDS}
-    return [hit for hit in hits if outer.isdisjoint(reader.ancestors(hit["id"]))][:_MATCHES_KEPT]
 
 
 def _is_project(reader: Reader, word: str, question: Question) -> bool:
@@ -135,11 +119,12 @@ def _plain_names(question: Question, subjects: Subjects, found: int) -> list[tup
 
 
 def _module_named(reader: Reader, spellings: Iterable[str]) -> list[Target]:
-    """The modules so named. Whoever asks for an expert on a word means those, not a function."""
+    """The largest module so named, which whoever asks for an expert on a word means."""
     modules = (
         t for word in spellings for t in candidates(reader, f"/{word}", reader.checkout.root)
     )
-    return [target for target in modules if target.kind == "file" and not target.node["test"]]
+    found = [t for t in modules if t.kind in ("file", "folder") and not t.node.get("test")]
+    return sorted(found, key=lambda target: -len(target.ids))[:1]
 
 
 def _is_spelled(target: Target, word: str) -> bool:

@@ -1,0 +1,78 @@
+"""Finding code from a description, and judging how far to believe what was found."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from repobrain.agent.ask.evidence import Evidence
+from repobrain.agent.ask.rules.draft import Draft
+from repobrain.model.kinds import CALLABLE_KINDS
+from repobrain.model.results.questions import SEARCH, SearchHit
+from repobrain.queries import questions
+from repobrain.queries.reader import Reader
+from repobrain.queries.search import SCORE_SPREAD
+from repobrain.text.wording import listed, shortened
+from repobrain.text.words import parts_of
+
+_READ = 40
+_TOLD = 3
+# A fit adds a hit's cosine to half its coverage. Without vectors, coverage counts whole.
+_SURE_FIT, _GOOD_FIT, _LEAST_FIT = 0.85, 0.55, 0.28
+_LEADING_SHARE = 0.5  # of all the odds, in the best hit's file
+# What a description must have where the code lacks half of its words.
+_CLOSE_MEANING = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Located:
+    hits: list[SearchHit]  # the best first; none if nothing fits
+    is_sure: bool
+    lacking: list[str]  # the description's words that the code does not have
+
+
+def locate(evidence: Evidence, reader: Reader, text: str, topic: list[str]) -> Located:
+    """`text` is a whole description, and `topic` its telling words as they were written."""
+    found = evidence.ask(SEARCH, questions.locate, text=text, limit=_READ)
+    hits = found["hits"]
+    outer = {hit["id"] for hit in hits[:_TOLD] if hit["kind"] in CALLABLE_KINDS}
+    hits = [hit for hit in hits if outer.isdisjoint(reader.ancestors(hit["id"]))][:_TOLD]
+    absent = set(found["not_in_code"])
+    lacking = [word for word in topic if set(parts_of(word)) <= absent]
+    if not hits:
+        return Located([], False, lacking)
+    # A product's name, as Kafka is, has no synonym that the code could use instead.
+    lacks_name = any(word[0].isupper() and not text.startswith(word) for word in lacking)
+    lacks_much = len(lacking) >= (len(topic) / 2 if len(topic) <= 4 else len(topic) * 2 / 3)
+    is_close = max(hit["meaning"] for hit in hits) >= _CLOSE_MEANING
+    if lacks_name or (lacks_much and not is_close) or max(map(_fit, hits)) < _LEAST_FIT:
+        return Located([], False, lacking)
+    odds = [(hit["path"], hit["score"] ** SCORE_SPREAD) for hit in found["hits"]]
+    in_file = sum(each for path, each in odds if path == hits[0]["path"])
+    stands_out = in_file >= _LEADING_SHARE * sum(each for _, each in odds)
+    is_sure = _fit(hits[0]) >= (_GOOD_FIT if stands_out else _SURE_FIT)
+    return Located(hits, is_sure and not lacks_much, lacking)
+
+
+def _fit(hit: SearchHit) -> float:
+    return hit["meaning"] + hit["coverage"] / 2 if hit["meaning"] else hit["coverage"]
+
+
+def tell_code(draft: Draft, found: Located) -> None:
+    if found.is_sure:
+        opening = "The code that matches best:"
+    else:
+        draft.unsure = True
+        opening = "No code matches that well, so these are only leads:"
+    draft.say(opening, [_told(draft, hit) for hit in found.hits])
+
+
+def _told(draft: Draft, hit: SearchHit) -> str:
+    return draft.located(hit, hit["at"]) + (f': "{hit["snippet"]}"' if hit["snippet"] else "")
+
+
+def nothing_fits(project: str, topic: list[str], lacking: list[str]) -> str:
+    text = f'Nothing in {project} fits "{shortened(" ".join(topic), 80)}"'
+    never = listed([f'"{word}"' for word in sorted(lacking, key=str.islower)[:3]]).replace(
+        " and ", " or "
+    )
+    return f"{text}: its code never mentions {never}." if lacking else f"{text}."
