@@ -51,12 +51,18 @@ _PROPOSES = pattern(
 _COUNTS_OPTIONS = pattern(
     r".*?\b(?:two|three|four|\d|few|several|couple of) (?:\w+ )?(?:ways|options|approaches|choices)"
 )
+_ALL_CASES = pattern(
+    r"\b(?:always|never|everywhere|from now on|going forward|throughout|source of truth|"
+    r"standardi[sz]\w+|convention|policy|(?:later|future|new) (?:\w+ )?\w+s|be named|"
+    r"across the (?:\w+ )?(?:codebase|project|repo|app|api|services))\b"
+)
 _SETS_A_RULE = pattern(
-    r"\b(?:always|never|(?<!or )only|everywhere|nowhere|from now on|going forward|"
-    r"across (?:the|all)|throughout|"
-    r"(?:the|a) (?:only|single|one) (?:place|way|source|module|owner|entry)|source of truth|"
-    r"standardi[sz]\w+|convention|(?:a|the|one) rule|policy|(?:later|future|new) (?:\w+ )?\w+s\b|"
-    r"(?:all|every|each|any) (?!of\b|the\b|\d|three|four|five|tests? pass|good|done|set)\w+)"
+    rf"{_ALL_CASES.pattern}|\b(?:only|nowhere|(?:the|a) (?:single|one) (?:place|way|source|module)|"
+    r"(?:all|every|each) (?!of\b|the\b|\d|three|four|five|tests? pass|good|done|set)\w+)\b"
+)
+_ASKS_HOW = pattern(
+    r"\b(?:should|may|shall) (?!i (?!use|store|name))|^(?:to|for) \w|^(?:which|what) \w.* (?:use|for)\b"
+    r"|^how (?:do|would) (?:we|you) (?:want|like)\b"
 )
 _DESIGN = pattern(
     r"\b(?:stor(?:e|ed|ing|age)|persist\w*|format|schema|protocol|librar(?:y|ies)|framework|"
@@ -67,12 +73,15 @@ _DESIGN = pattern(
 _COURSE_OF_WORK = pattern(
     r"\b(?:commit(?:ted)?(?! messages?)|push|prs?|pull requests?|merge|rebase|stash|review|"
     r"re-?run|run (?:it|them|the|all)|investigat\w+|debug\w*|bisect|repro\w*|fix(?:es|ed|ing)?|"
-    r"failing|fails?|flaky|proceed|start with|next|first|plan|tasks?|todo|issues?|tickets?|"
+    r"failing|fails?|flaky|proceed|start with|next|first|plan|tasks?|todo|issues?|findings?|tickets?|"
     r"remaining|typos?|subagents?|clean(?: |ed )?up|check(?: whether| if| the)|look (?:at|into)|"
     r"you (?:decide|choose)|up to you|done with|questions|summar(?:y|i[sz]e)|update (?:the|all))\b"
 )
+_CHORE = pattern(r"^(?:run|go|do|renam|appl|continu|updat|add|remov|delet)\w*\b|\bfiles\b")
 _HEADING = re.compile(r"^#{1,6} +(.+)$", re.M)
-_DECIDES = pattern(r"\b(?:decisions?|decided|principles?|invariants?|conventions?)\b(?! criteria)")
+_DECIDES = pattern(
+    r"^(?:\w+ ){0,2}(?:decisions?|principles?|invariants?)(?: made| taken|:.*| \(.*)?$"
+)
 _EXPLAINS = pattern(r"^(?:context|background|problem)")
 _DESIGNS = pattern(r"^(?:\w+ )?(?:approach|design|solution|summary|overview|architecture|constr)")
 _RULES = pattern(r"\b(?:is|are) (?:always|never)\b|, never \w|\b(?:use|switch to) .* instead of\b")
@@ -82,7 +91,9 @@ _BINDS = pattern(
     r"^(?:all|every) [^,.]{3,50} (?:must|will|(?:go|goes|pass|passes) through))\b"
 )
 # A plan for a document decides only its wording, and a step tells of the code before it.
-_EDITS_A_DOCUMENT = pattern(r"^(?:update|rewrite|write|edit|improve)\b.*(?:\.md|\bdocs?|readme)\b")
+_EDITS_A_DOCUMENT = pattern(
+    r"(?:update|rewrite|write|edit|improve|create)\b.*(?:\.md|\bdocs?|readme|\bplan)\b"
+)
 _NO_DECISION = pattern(r":$|\?|\b(?:lines? \d+|rewrite|refactor\w*|currently)\b|: becomes\b")
 _LABELLED = pattern(r"^(?:design |key )?(?:decision|rule|convention)s?: ")
 _POINTS_BACK = pattern(r"\b(?:it|them|they|this|these|those)\b")
@@ -180,7 +191,8 @@ def _choice(lead: str, option: str) -> Found | None:
         return None
     if _ASSENT.fullmatch(head) or head.lower() == "no":
         return _suggestion(lead) if head.lower() != "no" else None
-    if not (_DESIGN.search(said) or _SETS_A_RULE.search(said) or _names_technology(head)):
+    is_lasting = _DESIGN.search(said) or _ALL_CASES.search(said) or _names_technology(head)
+    if not (is_lasting and _ASKS_HOW.search(topic)):
         return None
     text = " - ".join(filter(None, [head, SENTENCE_END.split(description)[0]]))
     text = shortened(f"{topic[0].upper()}{topic[1:]}: {text}", _LONGEST)
@@ -197,7 +209,12 @@ def _suggestion(proposal: str) -> Found | None:
         is_choice = _names_technology(idea) and re.match(r"(?:us|switch|mov|replac|adopt)", idea)
         if len(idea.split()) < 4 or not (_SETS_A_RULE.search(idea) or is_choice):
             continue
-        if _COURSE_OF_WORK.search(idea) or PASSING.search(idea) or ", or " in idea:
+        if (
+            _CHORE.search(idea)
+            or _COURSE_OF_WORK.search(idea)
+            or PASSING.search(idea)
+            or ", or " in idea
+        ):
             return None
         text = f"Agreed: {idea}."
         if at and _POINTS_BACK.search(idea):

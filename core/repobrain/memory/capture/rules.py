@@ -78,7 +78,7 @@ _HABIT = pattern(
     r"(?:only |always |never |doesn'?t |does not )?(?:uses?|follows?|targets?|requires?|allows?)\b"
     r"|\b(?:can'?t|can ?not|must ?n[o']t|should ?n[o']t|may not) ever\b"
     r"|\b(?:is|are) (?:off.limits|banned|forbidden|not allowed)\b"
-    r"|^(?:in (?:the )?future|next time),? (?!we |i |it )"
+    r"|^(?:in (?:the )?future|next time),? (?!we |i |it |you will)"
     r"|\b(?:that|this|same) (?:goes|applies|holds) (?:for|to)\b"
     r"|^(?:use|prefer|keep|write|put|no|don'?t (?:use|add|put|write)) (?!it\b|the\b|a\b)"
     r".{3,60}\b(?:everywhere|anywhere|throughout|in (?:all |any )?new code|as a rule)\b"

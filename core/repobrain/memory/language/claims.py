@@ -31,6 +31,13 @@ _OPENER = re.compile(
     r"update|correction|decision|note|reminder|fyi|btw|actually|ok|okay|so|well|oh|sorry|wait|"
     r"[,:;]) )+"
 )
+_MUSES = re.compile(
+    r"\?|\b(?:might|maybe|perhaps|possibly|probably|consider\w*|thinking|wonder\w*|idea|propos\w+|"
+    r"evaluat\w+|explor\w+|experiment\w*|tempted|hop(?:e|ing)|wish|some ?day|one day|eventually|"
+    r"plan(?:s|ning)? (?:to|on)|(?:we|i) (?:could|would|may|tried|think)|what if|if (?:we|i)|"
+    r"used to|previously|originally|formerly|back (?:in|then)|was|were)\b",
+    re.IGNORECASE,
+)
 _LABEL_NOUNS = frozenset(map(key_of, ("step", "phase", "issue", "ticket", "shard", "tier", "rule")))
 _IMPERATIVES = frozenset(("use", "prefer", "keep", "put", "avoid", "write", "run", "set"))
 _PLACING = (lexicon.LIGHT_VERBS | lexicon.SINGLE_VALUED) - {"use", "prefer", "set"}
@@ -101,8 +108,10 @@ def claims_of(text: str) -> tuple[Claim, ...]:
 
 
 def is_tentative(text: str) -> bool:
+    """Whether it only muses or looks back. A rule with a condition is as firm as any."""
     claims = claims_of(text)
-    return bool(claims) and all(claim.mood in ("unsure", "past") for claim in claims)
+    is_unsure = bool(claims) and all(claim.mood in ("unsure", "past") for claim in claims)
+    return is_unsure and bool(_MUSES.search(text))
 
 
 def _with_antecedent(claim: Claim, clause: list[Token], earlier: list[Claim]) -> Claim:
