@@ -1,6 +1,7 @@
 """Memory's speed as the store grows, and its accuracy on the stored cases.
 
-python -m benchmarks.memory [speed] [accuracy]
+python -m benchmarks.memory [speed] [streams] [capture] [accuracy]
+Each uses the embedding model if it is there; REPOBRAIN_EMBEDDINGS=off goes by words alone.
 """
 
 import json
@@ -13,9 +14,12 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
+from repobrain.llm.model_files import model_folder
 from repobrain.memory.language.technologies import KINDS
 from tests.support.brain import Brain
+from tests.support.exchanges import play_exchanges
 from tests.support.memory_cases import play, read_cases
+from tests.support.memory_streams import play_stream, read_streams
 from tests.support.repos import Repo
 
 SIZES = (500, 50_000)
@@ -60,6 +64,9 @@ def speed(folder):
             start = time.perf_counter()
             brains[size].call("import_memories", repos[size], content="\n".join(lines))
             print(f"import of {size:,}: {time.perf_counter() - start:.1f} s")
+            if model_folder():
+                brains[size].run("embed", cwd=repos[size])
+                print(f"with its vectors: {time.perf_counter() - start:.1f} s")
         for tool, field, forms in (("recall", "question", QUESTIONS), ("remember", "text", FORMS)):
             texts = sentences(forms, seed=1)
             times = {(way, size): [] for way in ("command", "service") for size in SIZES}
@@ -83,6 +90,27 @@ def speed(folder):
             brain.stop()
 
 
+def streams(folder):
+    brain, total = Brain(folder / "home"), Counter()
+    try:
+        for number, lines in enumerate(read_streams()):
+            repo = Repo(folder / f"stream{number}")
+            total.update(play_stream(lines, partial(brain.call, cwd=repo)))
+        print(json.dumps(total))
+    finally:
+        brain.stop()
+
+
+def capture(folder):
+    brain, repo = Brain(folder / "home"), Repo(folder / "talk")
+    try:
+        tally, misses = play_exchanges(brain, repo, folder)
+        print(*misses, sep="\n", file=sys.stderr)
+        print(json.dumps(tally))
+    finally:
+        brain.stop()
+
+
 def accuracy(folder):
     brain = Brain(folder / "home")
     try:
@@ -99,5 +127,6 @@ def accuracy(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for part in sys.argv[1:] or ("speed", "accuracy"):
-            {"speed": speed, "accuracy": accuracy}[part](Path(scratch))
+        parts = {part.__name__: part for part in (speed, streams, capture, accuracy)}
+        for part in sys.argv[1:] or parts:
+            parts[part](Path(scratch))

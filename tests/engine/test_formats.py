@@ -43,6 +43,25 @@ def test_a_stored_home_opens_whole(own_brain, tmp_path, version, source):
         )
 
 
+def test_memories_of_format_1_gain_authors_as_terms_and_vectors(own_brain, tmp_path, request):
+    unpack(own_brain, 1)
+    shop = build_shop(tmp_path / "shop")
+    shop.git("remote", "add", "origin", "https://git.example/acme/shop")
+    backup = next(own_brain.home.root.glob("backups/embedded/[0-9a-f]*/current.jsonl"))
+    before = backup.read_bytes()
+    assert len(own_brain.call("recall", shop, question="Ada")["memories"]) == 3
+    own_brain.stop()
+    request.getfixturevalue("meaning")
+    own_brain.run("embed", cwd=shop)
+    found = own_brain.call("recall", shop, question="decimals in dollars")["memories"][0]
+    assert (found["text"], found["found"]["by"]) == (
+        "`round_cents` must keep two places.",
+        "meaning",
+    )
+    assert backup.read_bytes() == before
+    assert (own_brain.home.root / "format").read_text() == f"{FORMAT}\n"
+
+
 def test_a_newer_home_is_refused_untouched(own_brain, tmp_path):
     unpack(own_brain, 1)
     (own_brain.home.root / "format").write_text(f"{FORMAT + 1}\n")

@@ -16,7 +16,6 @@ from tests.support.exchanges import (
     result,
     said,
 )
-from tests.support.repos import Repo
 from tests.support.transcripts import TOOLS, lines
 
 RULE = "We never force-push to main."
@@ -103,13 +102,7 @@ def test_the_question_tools_of_codex_and_gemini_are_read():
         assert [message.text for message in messages] == ["Which?\n1. A", "A"]
 
 
-def test_most_lasting_exchanges_are_captured_and_few_others(brain, tmp_path):
-    repo = Repo(tmp_path / "project")
-
-    def capture(content):
-        (file := tmp_path / f"{hash(content)}.jsonl").write_text(content)
-        return [m["text"] for m in brain.call("capture", repo, path=str(file))["memories"]]
-
-    tally, misses = play_exchanges(capture)
+def test_most_lasting_exchanges_are_captured_and_few_others(brain, repo, tmp_path):
+    tally, misses = play_exchanges(brain, repo, tmp_path)
     assert tally["found"] >= 0.8 * tally["lasting"], misses
     assert tally["stored_wrongly"] <= 0.05 * tally["passing"], misses

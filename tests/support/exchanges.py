@@ -36,8 +36,8 @@ def as_lines(records):
     return "".join(json.dumps(record) + "\n" for record in records)
 
 
-def play_exchanges(capture):
-    """`capture(transcript)` gives the texts that are stored. Returns a tally, and the misses."""
+def play_exchanges(brain, repo, folder):
+    """Returns a tally, and the misses. The transcripts are written to `folder`."""
     tally, misses = Counter(), []
     for line in EXCHANGES.read_text(encoding="utf-8").splitlines():
         if line.startswith("#"):
@@ -49,7 +49,8 @@ def play_exchanges(capture):
             records = [answer(question, labels, reply)]
         elif words.startswith("PLAN "):
             records = [approval(words.removeprefix("PLAN "))]
-        texts = capture(as_lines(records))
+        (file := folder / f"exchange-{tally.total()}.jsonl").write_text(as_lines(records))
+        texts = [m["text"] for m in brain.call("capture", repo, path=str(file))["memories"]]
         is_right = not texts if word == "-" else any(word in text.lower() for text in texts)
         if word == "-":
             tally.update(passing=1, stored_wrongly=int(not is_right))

@@ -29,6 +29,7 @@ from repobrain.text.briefing import briefing_text
 from repobrain.text.compact import compact, quoted
 from repobrain.text.controls import printable
 from repobrain.text.decisions import decision_section
+from repobrain.text.doubts import doubts
 from repobrain.text.wording import day, shortened
 
 # Claude Code cuts a result at 25,000 tokens, without a word.
@@ -92,7 +93,9 @@ def _memory(memory: ShownMemory) -> str:
         facts.append(f"SUPERSEDED by {memory['superseded_by']}: {memory['reason']}")
     elif memory["stale"]:
         facts.append(f"STALE, re-check: {memory['stale_reason']}")
-    facts += [f"may conflict with {other}" for other in memory["conflicts_with"]]
+    if memory["reason"] and not memory["superseded_by"]:
+        facts.append(f"reason: {quoted(shortened(memory['reason'], 500))}")
+    facts += doubts(memory)
     text = quoted(shortened(memory["text"], 2000))
     return f"{memory['id']}: {text} ({'; '.join(facts)})"
 
@@ -109,8 +112,12 @@ def _remembered(result: Remembered) -> Iterator[str]:
     yield f"{'Already known' if result['repeat'] else 'Remembered'} {_memory(result['memory'])}"
     yield from (f"Retired {_memory(memory)}" for memory in result["superseded"])
     yield from (f"Candidate {_memory(memory)}" for memory in result["candidates"])
-    if result["candidates"]:
+    nearest = [memory for memory in result["nearest"] if memory not in result["candidates"]]
+    yield from (f"Nearest {_memory(memory)}" for memory in nearest)
+    if result["candidates"] or nearest:
         yield (
-            f"For each candidate, call revise_memory with id {result['memory']['id']}, its id as "
-            "`other`, and the action replaces or both_hold. If unsure, ask the user."
+            "Which of these does it replace, if any? For each that is no longer true, call "
+            f"revise_memory with id {result['memory']['id']}, its id as `other`, and the action "
+            "replaces. For one that is marked against it but still true, use both_hold. "
+            "If unsure, ask the user."
         )

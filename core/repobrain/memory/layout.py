@@ -71,8 +71,9 @@ def statements(before: Mapping[str, Memory], after: Sequence[Memory]) -> Iterato
     """`before` holds the stored state of those in `after` that exist."""
     # Together, so that each text is read once.
     readings = [(_node(memory), entities_of(memory.text)) for memory in after]
+    # Not 0 for "no vector": an index that was added to a loaded graph does not find that value.
     yield from _each(
-        "MERGE (m:Memory {id: r.id}) SET m += r, m.embedded = coalesce(m.embedded, 0)",
+        "MERGE (m:Memory {id: r.id}) SET m += r, m.embedded = coalesce(m.embedded, -1)",
         [node for node, _ in readings],
     )
     if languages := sorted({language_of(memory.text) for memory in after} - {""}):

@@ -25,6 +25,7 @@ _MOST_LEAD = 0.2
 _ANNOUNCED = 0.05
 _IN_ONE_BREATH = 0.12
 _BREATH_SECONDS = 600
+_BRIEF = 4  # content words; the rules misread longer statements too often
 
 
 class Neighbour(NamedTuple):
@@ -66,6 +67,8 @@ def same_matter(memory: Memory, near: Sequence[Neighbour], latest: str) -> Memor
     lead = likeness - (near[1].likeness if len(near) > 1 else 0)
     score = likeness + min(lead, _MOST_LEAD) / 2
     new, old = claims_of(memory.text), claims_of(other.text)
+    if len(new) == len(old) == 1 and _both_hold(new[0], old[0]):
+        return None
     if any(claim.marked for claim in new):
         score += _ANNOUNCED
     elif new and old:
@@ -75,6 +78,20 @@ def same_matter(memory: Memory, near: Sequence[Neighbour], latest: str) -> Memor
             return None
         score -= _IN_ONE_BREATH if follows else 0
     return other if score >= (_LEAST_LINKED if by_meaning else _LEAST_LINKED_BY_WORDS) else None
+
+
+def _both_hold(new: Claim, old: Claim) -> bool:
+    """Whether the rules can read both, and see that one leaves the other alone."""
+    if not (new.subject and old.subject):
+        return False
+    if new.dropped:  # the same thing was given up, but for another purpose
+        return not (keys(new.subject) & old.words or keys(old.subject) & new.words)
+    if new.marked or new.negated or old.negated or keys(new.subject) != keys(old.subject):
+        return False
+    verbs = {new.verb, old.verb}
+    is_other_attribute = len(verbs - {""}) == 2 and not verbs <= lexicon.LIGHT_VERBS
+    is_brief = max(len(new.tokens), len(old.tokens)) <= _BRIEF
+    return is_brief and (verbs <= lexicon.MANY_VALUED or is_other_attribute)
 
 
 def _are_siblings(new: Claim, old: Claim, follows: bool) -> bool:

@@ -78,7 +78,9 @@ def recall(
             score = hit.score * (_GLOBAL if store.is_global else 1)
             score *= _TENTATIVE if is_doubtful else 1
             known = hits.get(hit.memory.id)
-            if not hit.memory.replaced and (known is None or known.score < score):
+            if known and known.how == "meaning" and hit.how == "related":
+                hits[hit.memory.id] = hit._replace(score=max(score, known.score))
+            elif not hit.memory.replaced and (known is None or known.score < score):
                 hits[hit.memory.id] = hit._replace(score=score)
     _with_newer(hits)
     ranked = sorted(hits.values(), key=lambda h: (-h.score, -h.memory.said_at, h.memory.id))
@@ -117,7 +119,9 @@ def _candidates(
         is_known = found or any((cosine or 0) >= _LEAST_BEST_COSINE for cosine in cosines.values())
         near = (n for n, cosine in cosines.items() if is_known and (cosine or 0) >= _LEAST_COSINE)
         for memory in store.get(name for name in near if name not in found).values():
-            found[memory.id] = _Candidate(memory, 0, (), cosines[memory.id], "is near in meaning")
+            cosine = cosines[memory.id]
+            why = "is near in meaning" if (cosine or 0) >= _USUAL_COSINE else "is loosely related"
+            found[memory.id] = _Candidate(memory, 0, (), cosine, why)
     return list(found.values())
 
 

@@ -1,7 +1,7 @@
 """Memories' vectors: keeping them in the graph, and finding those nearest to a text's.
 
 A vector is a property of its memory's node, so teammates share it and it is erased with the node.
-`embedded` numbers the write that gave it, or is 0. The service searches a copy that it keeps
+`embedded` numbers the write that gave it, or is -1. The service searches a copy that it keeps
 current by those numbers, since the database would rebuild a vector index at every start.
 """
 
@@ -133,14 +133,14 @@ def save(store: Store, vectors: Mapping[str, Vectors]) -> None:
 
 def missing(store: Store) -> int:
     """How many memories have no vector."""
-    rows = _graph(store).read("MATCH (m:Memory) WHERE m.embedded = 0 RETURN count(m) AS n")
+    rows = _graph(store).read("MATCH (m:Memory) WHERE m.embedded < 0 RETURN count(m) AS n")
     return int(rows[0]["n"]) if rows else 0
 
 
 def fill(store: Store, model: Embedder, *, gently: bool = False) -> int:
     """Gives each memory that lacks one its vector, and returns how many those were."""
     query = (
-        f"MATCH (m:Memory) WHERE m.embedded = 0 RETURN m.id AS id, m.text AS text LIMIT {_BATCH}"
+        f"MATCH (m:Memory) WHERE m.embedded < 0 RETURN m.id AS id, m.text AS text LIMIT {_BATCH}"
     )
     filled = 0
     while rows := _graph(store).read(query):

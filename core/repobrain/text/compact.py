@@ -12,6 +12,7 @@ from repobrain.model.results.memory import ShownMemory
 from repobrain.model.results.overview import Overview, Part
 from repobrain.model.results.questions import Caller, CentralFunction, Entry, Expert
 from repobrain.text.decisions import decision_section, why_lines
+from repobrain.text.doubts import doubts
 from repobrain.text.prose import gist
 from repobrain.text.wording import shortened
 
@@ -208,7 +209,8 @@ def memory_line(memory: ShownMemory) -> str:
         "STALE: its code changed; re-check it": memory["stale"],
         "superseded": memory["status"] != "active",
         "derived by a model": memory["derived"],
-        f"conflicts with {', '.join(memory['conflicts_with'])}": memory["conflicts_with"],
+        f"reason: {quoted(shortened(memory['reason'], 200))}": memory["reason"],
+        **dict.fromkeys(doubts(memory), True),
     }
     shown = "".join(f" [{mark}]" for mark, applies in marks.items() if applies)
     return f"{memory['id']}: {quoted(shortened(memory['text'], 600))}{shown}"

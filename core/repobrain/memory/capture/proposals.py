@@ -61,7 +61,8 @@ _SETS_A_RULE = pattern(
     r"(?:all|every|each) (?!of\b|the\b|\d|three|four|five|tests? pass|good|done|set)\w+)\b"
 )
 _ASKS_HOW = pattern(
-    r"\b(?:should|may|shall) (?!i (?!use|store|name))|^(?:to|for) \w|^(?:which|what) \w.* (?:use|for)\b"
+    r"\b(?:should|may|shall) (?!i (?!use|store|name))|^(?:to|for) \w"
+    r"|^(?:which|what) \w.* (?:use|for)\b"
     r"|^how (?:do|would) (?:we|you) (?:want|like)\b"
 )
 _DESIGN = pattern(
@@ -73,8 +74,9 @@ _DESIGN = pattern(
 _COURSE_OF_WORK = pattern(
     r"\b(?:commit(?:ted)?(?! messages?)|push|prs?|pull requests?|merge|rebase|stash|review|"
     r"re-?run|run (?:it|them|the|all)|investigat\w+|debug\w*|bisect|repro\w*|fix(?:es|ed|ing)?|"
-    r"failing|fails?|flaky|proceed|start with|next|first|plan|tasks?|todo|issues?|findings?|tickets?|"
-    r"remaining|typos?|subagents?|clean(?: |ed )?up|check(?: whether| if| the)|look (?:at|into)|"
+    r"failing|fails?|flaky|proceed|start with|next|first|plan|tasks?|todo|issues?|findings?|"
+    r"tickets?|remaining|typos?|subagents?|clean(?: |ed )?up|"
+    r"check(?: whether| if| the)|look (?:at|into)|"
     r"you (?:decide|choose)|up to you|done with|questions|summar(?:y|i[sz]e)|update (?:the|all))\b"
 )
 _CHORE = pattern(r"^(?:run|go|do|renam|appl|continu|updat|add|remov|delet)\w*\b|\bfiles\b")
