@@ -62,6 +62,11 @@ def test_a_madr_record(encoding):
     assert found.reason.startswith("Sessions are lost")
 
 
+def test_a_word_in_passing_is_no_state():
+    text = nygard("1. A", "Accepted\n\nThe old package has been deprecated.")
+    assert read_record("adr/0001-a.md", text.encode()).found.state == "accepted"
+
+
 def test_a_record_in_restructured_text():
     found = read_record("doc/0003-queue.rst", RST.encode()).found
     assert (found.title, found.text) == ("Use one queue", "All jobs go through `enqueue`.")
@@ -89,6 +94,10 @@ def test_other_documents_are_no_records(path, text):
         (("Partly superseded",), ("Pending", "This supersedes [it](0001-a.md)."), True),
         (("Accepted", "These ranges have been superseded by ADR #0002."), ("Accepted",), True),
         (("Accepted",), ("Accepted", "This ADR in part supersedes 0001."), True),
+        (("Accepted",), ("Accepted. Supersedes the layout of [it](0001-a.md).",), True),
+        (("Accepted\n\nSuperseded for the layout by ADR 2: it is flat.",), ("Accepted",), True),
+        (("Accepted, then superseded (the API portions) by ADR 2.",), ("Accepted",), True),
+        (("Accepted",), ("Accepted. Supersedes the old plan; extends ADR 1.",), None),
         (("Accepted",), ("Proposed\n\nSupersedes ADR 1",), None),
         (("Accepted",), ("Accepted", "Redis replaces the cache. See ADR 1."), None),
     ],

@@ -44,6 +44,10 @@ class DecisionIndex:
         texts = (f"{d['title']} {d['text']}" for d in self.by_id.values() if holds(d))
         return Counter(term for text in texts for term in stems_of(text))
 
+    def count(self, term: str) -> int:
+        """How many of those that hold have it."""
+        return self._counts[term]
+
     def worth(self, term: str) -> float:
         """By its rarity. Among a handful of decisions every word is rare, so assume twenty."""
         return math.log(1 + max(len(self.by_id), 20) / (max(self._counts[term], 1) + 1))

@@ -15,6 +15,12 @@ _NOT_A_SENTENCE = re.compile(
     r"(?:\w+:? +){0,2}#\d+(?:[,.\s]+(?:\w+ )?#\d+)*\.?\s*$)",
     re.IGNORECASE,
 )
+# What git and GitHub write into a revert.
+_REVERTS = re.compile(
+    r"^\W*(?:this )?(?:partially )?reverts (?:commit [0-9a-f]+(?:, reversing\s+changes made to "
+    r"[0-9a-f]+)?|[\w./-]*#\d+)\.?[ \t\r]*$|^\W*revert \".*$",
+    re.IGNORECASE | re.MULTILINE,
+)
 _NUMBER_IN_TITLE = re.compile(r" \(#\d+\)$")
 # A squashed pull request lists its commits, none of which speaks for the whole.
 _SQUASHED_SUBJECT = re.compile(r"^\* .*$(?!\n.)", re.MULTILINE)
@@ -59,7 +65,7 @@ def split_sentences(paragraph: str) -> list[str]:
 
 
 def sentences(text: str) -> list[str]:
-    lines = _LINK.sub(r"\1", _NOT_PROSE.sub("", text[:_READ])).splitlines()
+    lines = _LINK.sub(r"\1", _NOT_PROSE.sub("", _REVERTS.sub("", text[:_READ]))).splitlines()
     kept = "\n".join("" if _NOT_A_SENTENCE.match(line) else line for line in lines)
     paragraphs = (" ".join(p.split()) for p in re.split(r"\n\s*\n|^\s*[-*] ", kept, flags=re.M))
     found = (sentence for paragraph in paragraphs for sentence in split_sentences(paragraph))

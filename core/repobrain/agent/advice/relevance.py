@@ -1,63 +1,110 @@
-"""Which of a repository's decisions bear on a prompt, which was no question about them."""
+"""Which of a repository's decisions bear on a prompt, which was no question about them.
+
+Everything said in a project sounds alike, and shares its everyday words. So meaning is compared
+without what all its decisions have in common, and a shared word counts only if its commits
+rarely use it.
+"""
 
 from __future__ import annotations
+
+from collections import Counter
+from functools import lru_cache
+from typing import NamedTuple
 
 from repobrain.llm.embedding import Vectors, embedder
 from repobrain.model.results.decisions import ShownDecision
 from repobrain.queries.decision_index import DecisionIndex, decision_index, holds, stems_of
 from repobrain.queries.reader import Reader
 from repobrain.text.decisions import statement_of
+from repobrain.text.words import indexed, stem
 
 _EMBEDDED = 400  # characters
 _MOST_EMBEDDED = 2000
-_MOST_KEPT = 20_000
-# Meaning and words must agree, and the closer the meaning, the fewer words are needed.
-_LEAST_COSINE = 0.42
-_CLOSE_COSINE = 0.55
-_LEAST_WORTH = 3.0  # in words that no other decision has
+_SUBJECTS_READ = 2000
+_RARE_IN_COMMITS = 0.02
+_RARE_IN_DECISIONS = 0.15
+_FEW = 3  # a word that is used no more often is rare in any project
+_DAMPING = 20  # keeps a handful of decisions from being all that they have in common
+_LEAST_COSINE = 0.47
+_BEHIND_THE_BEST = 0.06
 _SHARE_BY_WORDS_ALONE = 0.5
 
-_vectors: dict[str, Vectors] = {}  # by text
+
+class _Prepared(NamedTuple):
+    everyday: frozenset[str]  # stems
+    common: Vectors | None  # the direction that its decisions share
+    vectors: dict[str, Vectors]  # by text, without that
+
+
+_prepared: dict[str, _Prepared] = {}  # by checkout
 
 
 def prepare_decisions(reader: Reader) -> None:
-    """Embed them, which takes seconds and so is no hook's to wait for."""
+    """What `decisions_bearing_on` needs and no hook can wait for."""
     texts = [_text(d) for d in decision_index(reader).by_id.values() if holds(d)][:_MOST_EMBEDDED]
-    if texts and (model := embedder()):
-        if len(_vectors) > _MOST_KEPT:
-            _vectors.clear()
-        for text in texts:
-            if text not in _vectors:
-                _vectors[text] = model.embed([text])[0]
+    known = _prepared.get(reader.checkout.id)
+    if not texts or (known and (known.vectors.keys() == set(texts) or not embedder())):
+        return
+    newest = (
+        "MATCH (c:Commit) WHERE NOT c.merge RETURN c.subject AS s ORDER BY c.time DESC LIMIT $n"
+    )
+    subjects = [row["s"] for row in reader.read(newest, n=_SUBJECTS_READ)]
+    counts = Counter(term for each in subjects for term in set(map(stem, indexed(each).split())))
+    most = max(_RARE_IN_COMMITS * len(subjects), _FEW)
+    everyday = frozenset(term for term, count in counts.items() if count > most)
+    _prepared[reader.checkout.id] = _Prepared(everyday, None, {})
+    if embedder():
+        vectors = {text: _vector(text) for text in texts}
+        common = sum(vectors.values(), 0 * vectors[texts[0]])
+        common /= len(vectors) + _DAMPING
+        apart = {text: _without(vector, common) for text, vector in vectors.items()}
+        _prepared[reader.checkout.id] = _Prepared(everyday, common, apart)
 
 
 def decisions_bearing_on(reader: Reader, prompt: str) -> list[ShownDecision]:
-    """Best first. By words alone, and more strictly, until there are vectors."""
+    """Best first. By words alone, and more strictly, where there are no vectors yet."""
     index = decision_index(reader)
+    everyday, common, vectors = _prepared.get(reader.checkout.id) or (frozenset(), None, {})
+    most = max(_RARE_IN_DECISIONS * len(index.by_id), _FEW)
+    rare = {term for term in stems_of(prompt) if term not in everyday and index.count(term) <= most}
     sharing = [
-        (d, held) for d, held in index.holding(stems_of(prompt)) if holds(d) and len(held) > 1
+        (decision, set(held))
+        for decision, held in index.holding(stems_of(prompt))
+        if holds(decision) and len(held) > 1 and not rare.isdisjoint(stems_of(_text(decision)))
     ]
-    model = embedder(wait=False) if sharing else None
-    asked = model.embed([prompt])[0] if model else None
+    model = embedder(wait=False) if sharing and common is not None else None
+    asked = _without(model.embed([prompt])[0], common) if model and common is not None else None
     scored = []
     for decision, held in sharing:
-        worth = sum(index.worth(term) * weight for term, weight in held.items()) / index.worth("")
-        vector = _vectors.get(_text(decision))
-        if asked is not None and vector is not None:
-            cosine = float(asked @ vector)
-            if cosine >= _CLOSE_COSINE or (cosine >= _LEAST_COSINE and worth >= _LEAST_WORTH):
+        if asked is not None and (vector := vectors.get(_text(decision))) is not None:
+            if (cosine := float(asked @ vector)) >= _LEAST_COSINE:
                 scored.append((cosine, decision))
         elif (share := _share_of_title(index, decision, held)) >= _SHARE_BY_WORDS_ALONE:
-            scored.append((share / 2, decision))
-    return [decision for _, decision in sorted(scored, key=lambda each: -each[0])]
+            scored.append((share, decision))
+    scored.sort(key=lambda each: -each[0])
+    return [decision for score, decision in scored if score >= scored[0][0] - _BEHIND_THE_BEST]
 
 
-def _share_of_title(index: DecisionIndex, decision: ShownDecision, held: dict[str, float]) -> float:
+def _share_of_title(index: DecisionIndex, decision: ShownDecision, held: set[str]) -> float:
     title = stems_of(decision["title"]).keys()
-    if len(title & held.keys()) < 2:
+    if len(title & held) < 2:
         return 0
-    return sum(map(index.worth, title & held.keys())) / sum(map(index.worth, title))
+    return sum(map(index.worth, title & held)) / sum(map(index.worth, title))
 
 
 def _text(decision: ShownDecision) -> str:
     return statement_of(decision, _EMBEDDED)
+
+
+@lru_cache(maxsize=4 * _MOST_EMBEDDED)
+def _vector(text: str) -> Vectors:
+    model = embedder()
+    assert model
+    vector: Vectors = model.embed([text])[0]
+    return vector
+
+
+def _without(vector: Vectors, common: Vectors) -> Vectors:
+    rest = vector - common
+    unit: Vectors = rest / float(rest @ rest) ** 0.5
+    return unit

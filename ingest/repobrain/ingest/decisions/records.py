@@ -33,22 +33,29 @@ _LABELS = r"status|date|deciders|decision.makers|authors?|supersedes|superseded.
 _LABEL = re.compile(rf"(?:^\W*|\s)({_LABELS})[*_\s]*[:|][*_\s]*", re.IGNORECASE)
 _NUMBER = re.compile(r"(?:[a-z]{2,4}[-_ ]?)?0*(\d{1,5})(?!\d|-\d\d-\d\d)", re.IGNORECASE)
 _NUMBERING = re.compile(r"^\W*(?:(?:adr|dr)[-_ #]*\d+\W*|\d+(?:[.:]| -) +|0\d+ +)", re.IGNORECASE)
+_FOLDER = re.compile(r"(?<![a-z])(?:adrs?|decisions?)(?![a-z])", re.IGNORECASE)
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _STATES = {
     "partly superseded": r"(?:partly|partially|in part),? (?:super[sc]eded|replaced)"
-    r"|super[sc]eded (?:in part|partly|partially)",
+    r"|super[sc]eded\W+(?:in part|partly|partially|for\b|[^.;:]{0,40}\b(?:portions?|parts?)\b)",
     "superseded": r"super[sc]eded|replaced by",
     "deprecated": r"deprecated|obsolete|retired|withdrawn",
     "rejected": r"rejected|declined|abandoned",
     "proposed": r"proposed|pending|draft|under review",
     "accepted": r"accepted|approved|adopted|decided|implemented|active",
 }
+_SUPERSEDED = "super[sc]eded"
 _RELATION = re.compile(
-    r"\b(?:(?P<by>(?:super[sc]eded|replaced|amended)(?: \w+){0,2}? by|^\W*super[sc]eded)"
-    r"|super[sc]edes|replaces|amends)\b|^\W*(?P<bare>super[sc]eded)\b",
+    rf"(?P<passive>\b(?:{_SUPERSEDED}|replaced|amended)\b[^.;:]{{0,60}}?\bby|^\W*{_SUPERSEDED})\b"
+    r"|\b(?:super[sc]edes|replaces|amends)\b",
     re.IGNORECASE,
 )
-_IN_PART = re.compile(r"\b(?:part(?:s|ly|ially)?|amend\w+|sections?)\b", re.IGNORECASE)
+_IN_PART = re.compile(
+    r"\b(?:part(?:s|ly|ially)?|portions?|sections?|amend\w+|refine\w+|for)\b", re.IGNORECASE
+)
+_FILLER = re.compile(r"\b(?:the|both|and|by|adrs?|decisions?|records?|fully|\d+)\b|[\W_]", re.I)
+# What may stand before the word that gives a record's state, in a later sentence of its status.
+_LEAD = r"[\W\d]*(?:(?:update|status|now|then|this (?:\w+ )?(?:is|was|has been))[\W\d]+)*"
 _REFERENCE = re.compile(
     r"\[[^\[\]]*\]\((?P<link>[^()\s]+)\)|\b(?:adr|decision|record)[-_ #]*0*(?P<number>\d{1,5})\b"
     r"|(?<![\w#/.-])0+(?P<padded>\d{1,4})\b",
@@ -79,7 +86,7 @@ def read_record(path: str, content: bytes) -> Record | None:
     decided = _section(document, _DECISION)
     fields = _fields(document)
     context = _section(document, _CONTEXT)
-    status = " ".join([fields.get("status", ""), *(b.text for b in _section(document, _STATUS))])
+    status = "\n".join([fields.get("status", ""), *(b.text for b in _section(document, _STATUS))])
     if not decided and _state(status) and context and _NUMBER.match(name):
         # It has its own headings for what was decided.
         framing = {*context, *_section(document, _STATUS), *_section(document, _CONSEQUENCES)}
@@ -87,7 +94,9 @@ def read_record(path: str, content: bytes) -> Record | None:
             block for block in document.blocks if len(block.headings) > 1 and block not in framing
         ]
         decided = _section(document, _PROPOSAL) or rest
-    if not decided or not (status.strip() or context):
+    is_filed = bool(_NUMBER.match(name) or _FOLDER.search(path))
+    # Plans and minutes have a section of decisions too.
+    if not decided or not (_state(status) or (context and is_filed)):
         return None
     state = _state(status)
     title = document.fields.get("title") or document.title
@@ -111,7 +120,7 @@ def read_record(path: str, content: bytes) -> Record | None:
             :_LONGEST_MARKUP
         ],
     )
-    return Record(found, tuple(_claims(path, document, fields, state)))
+    return Record(found, tuple(_claims(path, document, fields)))
 
 
 def replacements(records: Mapping[str, Record]) -> list[Replacement]:
@@ -159,9 +168,15 @@ def _fields(document: Document) -> dict[str, str]:
 
 
 def _state(status: str) -> str:
-    """Statuses are often appended, so one that ends a record wins over the first."""
-    words = plain(re.sub(r"\[[^\[\]]*\]\([^()]*\)|~~.*?~~", "", status)).lower()
-    named = [state for state, pattern in _STATES.items() if re.search(rf"\b(?:{pattern})\b", words)]
+    """By its first sentence, and by any later one that opens with a state. The final one wins."""
+    text = plain(re.sub(r"\[[^\[\]]*\]\([^()]*\)|~~.*?~~", "", status)).lower()
+    first, *later = re.split(r"\n|\. ", text.strip())
+    named = [
+        state
+        for state, words in _STATES.items()
+        if re.search(rf"\b(?:{words})\b", first)
+        or any(re.match(rf"{_LEAD}(?:{words})\b", sentence) for sentence in later)
+    ]
     if {"accepted", "proposed"} <= set(named):
         named.remove("proposed")
     return next(iter(named), "")
@@ -180,7 +195,7 @@ def _time(written: str) -> int:
     return 0
 
 
-def _claims(path: str, document: Document, fields: dict[str, str], state: str) -> Iterator[Claim]:
+def _claims(path: str, document: Document, fields: dict[str, str]) -> Iterator[Claim]:
     said = [(fields.get("status", ""), True)]
     said += [(f"{k} {fields[k]}", True) for k in ("supersedes", "superseded by") if k in fields]
     for block in document.blocks:
@@ -193,14 +208,17 @@ def _claims(path: str, document: Document, fields: dict[str, str], state: str) -
         relations = list(_RELATION.finditer(sentence))
         ends = [*(each.start() for each in relations[1:]), len(sentence)]
         for relation, end in zip(relations, ends, strict=False):
-            is_newer = not (relation["by"] or relation["bare"])
-            lead = sentence[: relation.start()]
-            if not is_status and _REFERENCE.search(lead):
-                continue  # it speaks of two other records
-            # Outside its status, a record says what became of one of its passages.
-            is_passage = not (is_status or is_newer) and state != "superseded"
-            partly = is_passage or bool(_IN_PART.search(plain(sentence[:end])))
-            for named in _REFERENCE.finditer(sentence, relation.end(), end):
+            lead, rest = sentence[: relation.start()], sentence[relation.end() : end]
+            rest = re.split(r";|(?<=\))[:,] (?!\[|and)", rest)[0]
+            references = list(_REFERENCE.finditer(rest))
+            if not references or (not is_status and _REFERENCE.search(lead)):
+                continue  # the second speaks of two other records
+            is_newer = not relation["passive"]
+            # Retiring a record that holds is the worse mistake, so only a bare claim is whole.
+            names_a_part = bool(_FILLER.sub("", rest[: references[0].start()]))
+            is_passage = not (is_status or is_newer)
+            qualified = _IN_PART.search(plain(f"{lead} {relation[0]} {rest}"))
+            for named in references:
                 number = named["number"] or named["padded"]
                 other = int(number) if number else linked_path(path, named["link"])
-                yield Claim(other, is_newer, partly)
+                yield Claim(other, is_newer, bool(names_a_part or is_passage or qualified))

@@ -37,11 +37,6 @@ _NAMES_SHA = re.compile(
     r"(?: (?:the )?(?:commit|changeset))?:?\s+(?:\S+/commit/)?(?P<sha>[0-9a-f]{7,64})\b",
     re.IGNORECASE,
 )
-_BOILERPLATE = re.compile(
-    r"^\W*(?:this )?(?:partially )?reverts (?:commit [0-9a-f]+(?:, reversing\s+changes made to "
-    r"[0-9a-f]+)?|[\w./-]*#\d+)\.?[ \t]*$|^\W*revert \".*$",
-    re.IGNORECASE | re.MULTILINE,
-)
 _PULL = re.compile(r" ?\(#(\d+)\)$")
 _MERGED_PULL = re.compile(r"Merge pull request #(\d+)")
 
@@ -184,7 +179,7 @@ def _says_something(revert: Commit) -> bool:
 
 
 def _reason(commit: Commit) -> str:
-    return gist(_BOILERPLATE.sub("", commit.body), _LONGEST_REASON, besides=commit.subject)
+    return gist(commit.body, _LONGEST_REASON, besides=commit.subject)
 
 
 def _found(commit: Commit, is_revert: bool) -> Found:

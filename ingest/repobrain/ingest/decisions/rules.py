@@ -35,12 +35,14 @@ _DEMANDS = re.compile(
 _ORDERS = re.compile(
     r"(?:^|[:,;] )(?:please )?(?:add|call|check|commit|create|declare|define|document|follow|handle"
     r"|import|include|keep|limit|log|make|mark|match|name|pass|place|preserve|put|raise|remove|"
-    r"return|reuse|run|set|store|treat|update|use|validate|wrap|write)\b(?!:)|^no \w|\bonly\b"
-    r"|\binstead of\b|\brather than\b|\bgo(?:es)? in\b",
+    r"return|reuse|run|set|store|treat|update|use|validate|wrap|write)\b(?!(?: \w+)?:)"
+    r"|^no \w|^only\b|\binstead of\b|\brather than\b|\bgo(?:es)? in\b",
     re.IGNORECASE,
 )
 _NO_RULE = re.compile(
-    r"\?$|\byou should (?:now )?(?:see|be able|have|get)\b|\b(?:thank|welcome)", re.I
+    r"\?$|^(?!.*\b(?:must|should|never|always|not|avoid|prefer)\b).*:$"
+    r"|\byou should (?:now )?(?:see|be able|have|get)\b|\b(?:thank|welcome)",
+    re.I,
 )
 _TOOL_FOLDER = re.compile(r"(?:^|/)(?:\.(?:cursor|windsurf|claude|github)|docs?)(?:/.*)?$")
 # What `repobrain setup` writes is no rule of the project's.
