@@ -34,6 +34,8 @@ def one_round(brain, folder, browser):
         page.goto(url)
         canvas.wait("cy.nodes().nonempty()")
         first = canvas.evaluate(f"({PAINTED}, performance.now())") / 1000
+        page.get_by_text("The engine").first.wait_for()
+        coloured = page.evaluate("performance.now()") / 1000
         busiest = brain.call("cypher", folder, query=BUSIEST)["rows"][0]["id"]
         show = f"await (await import('./js/scene.js')).showAround(given, {NODES})"
         start = time.perf_counter()
@@ -47,6 +49,7 @@ def one_round(brain, folder, browser):
         brain.call("forget", folder, id=stored["memory"]["id"])
     return {
         "First view, from navigation": first,
+        "The same, with its engine and experts": coloured,
         f"Neighbourhood of {drawn} nodes": around,
         "A new memory, into that view": live,
     }
@@ -63,7 +66,7 @@ def main(folder):
             brain.stop()
     for name in rounds[0]:
         times = [each[name] for each in rounds]
-        print(f"{name:<32} median {statistics.median(times):.2f} s, worst {max(times):.2f} s")
+        print(f"{name:<38} median {statistics.median(times):.2f} s, worst {max(times):.2f} s")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,10 @@ interface PictureNode {
   status?: string;
   stale?: boolean;
   conflict?: boolean;
+  scope?: string;
+  mark?: string;
+  /** On the map. */
+  part?: { purpose: string; names: string; size: string };
 }
 
 interface PictureEdge {
@@ -25,6 +29,8 @@ interface PictureEdge {
   reason?: string;
   /** From 0 to 1, on an edge that sums up many. */
   weight?: number;
+  /** It shows only while one of its ends is pointed at. */
+  latent?: boolean;
   /** An answer rests on it. */
   proof?: boolean;
 }
@@ -36,6 +42,62 @@ interface Picture {
   columns?: { title: string; layer: string; ids: string[] }[];
   /** How many neighbours were left out. */
   omitted?: number;
+  moved?: string;
+  /** These are of a map or a change. */
+  title?: string;
+  about?: string;
+  counts?: Record<string, number>;
+  sections?: Section[];
+  blind_spots?: string[];
+  /** The Decisions view has these, and no nodes. */
+  statements?: Statement[];
+}
+
+interface Upkeep {
+  expert: string;
+  active: boolean;
+  silo: boolean;
+  recent: number;
+  changed: string;
+}
+
+interface Statement {
+  node: PictureNode;
+  text: string;
+  time: number;
+  author: string;
+  source: string;
+  place: string;
+  about: { id: string; name: string }[];
+  successors: { id: string; reason: string; partly: boolean }[];
+  note: string;
+  conflicts: string[];
+  maybe_replaced_by: string[];
+}
+
+interface Listing {
+  path: string;
+  file: string;
+  first_line: number;
+  span: [number, number];
+  lines: [style: string, text: string][][];
+  cut: boolean;
+}
+
+interface Stretch {
+  line: number;
+  count: number;
+  node: PictureNode | null;
+  author: string;
+  date: string;
+}
+
+/** An icon of a kind, a line, or else a colour. */
+interface LegendEntry {
+  name: string;
+  tone: string;
+  kind?: string;
+  line?: string;
 }
 
 interface Section {
@@ -61,6 +123,7 @@ interface Project {
   name: string;
   path: string;
   revision: string;
+  missing?: boolean;
 }
 
 type Part = Node | string | null | undefined | false;

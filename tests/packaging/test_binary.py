@@ -86,5 +86,5 @@ def test_the_keyring(binary, keyring, monkeypatch):
 
 
 @linux_only
-def test_the_window(binary, display):
-    open_and_close_window(binary, binary.shop, display)
+def test_the_window(binary, display, tmp_path):
+    open_and_close_window(binary, binary.shop, display, tmp_path)

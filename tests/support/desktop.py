@@ -12,13 +12,16 @@ from tests.support.system_parts import program
 
 BUS = """<busconfig><type>session</type><listen>unix:dir={}</listen><policy context="default">
 <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
-FUNCTION_CARD = bytes([253, 243, 239, 0])  # its fill in the light theme, as X stores a pixel
+# The fill of a coloured part of the map in the light theme, as X stores a pixel.
+PART_CARD = bytes([253, 244, 241, 0])
+SCREEN = (1280, 720)  # smaller than the window would like
 
 
 @pytest.fixture
 def display():
     readable, writable = os.pipe()
-    command = [program("Xvfb"), "-displayfd", str(writable), "-screen", "0", "1500x950x24"]
+    screen = "{}x{}x24".format(*SCREEN)
+    command = [program("Xvfb"), "-displayfd", str(writable), "-screen", "0", screen]
     with subprocess.Popen(command, pass_fds=[writable], stderr=subprocess.DEVNULL) as server:
         os.close(writable)
         with open(readable) as pipe:
@@ -34,14 +37,16 @@ def eventually(probe):
     return found
 
 
-def open_and_close_window(brain, shop, display):
-    from Xlib import X
+def open_and_close_window(brain, shop, display, downloads):
+    """The window must fit the screen, draw the map, and save it as a picture."""
+    from Xlib import XK, X
     from Xlib.display import Display
+    from Xlib.ext.xtest import fake_input
     from Xlib.protocol.event import ClientMessage
 
     screen = {"DISPLAY": display, "WEBKIT_DISABLE_COMPOSITING_MODE": "1", "NO_AT_BRIDGE": "1"}
 
-    process = brain.start("view", cwd=shop, env=screen)
+    process = brain.start("view", cwd=shop, env=screen | {"HOME": str(downloads)})
     try:
         connection = Display(display)
         root = connection.screen().root
@@ -51,9 +56,24 @@ def open_and_close_window(brain, shop, display):
             return [window for window in shown if window.get_wm_name() == "RepoBrain"]
 
         [window] = eventually(titled)
+        size = window.get_geometry()
+        assert size.x + size.width <= SCREEN[0]
+        assert size.y + size.height <= SCREEN[1]
         eventually(
-            lambda: FUNCTION_CARD * 40 in root.get_image(0, 0, 1400, 900, X.ZPixmap, 0xFFFFFF).data
+            lambda: PART_CARD * 40 in root.get_image(0, 0, *SCREEN, X.ZPixmap, 0xFFFFFF).data
         )
+        window.set_input_focus(X.RevertToParent, X.CurrentTime)
+        fake_input(connection, X.MotionNotify, x=size.x + 400, y=size.y + 130)
+        key = connection.keysym_to_keycode(XK.XK_e)
+        for event in (
+            (X.ButtonPress, 1),
+            (X.ButtonRelease, 1),
+            (X.KeyPress, key),
+            (X.KeyRelease, key),
+        ):
+            fake_input(connection, *event)
+        connection.sync()
+        eventually(lambda: [p for p in downloads.glob("*.png") if b"IEND" in p.read_bytes()[-8:]])
         # What a window manager sends when the user closes a window.
         request = [connection.intern_atom("WM_DELETE_WINDOW"), X.CurrentTime, 0, 0, 0]
         kind = connection.intern_atom("WM_PROTOCOLS")

@@ -22,6 +22,8 @@ SHOP = """
 """
 MARKUP = "<img src=x onerror=\"document.title='run'\">"
 
+SERIOUS = ("error", "warning", "assert")
+
 expect.set_options(timeout=20_000)
 
 
@@ -55,16 +57,22 @@ def browser():
         yield launch(playwright)
 
 
+@pytest.fixture(autouse=True)
+def no_preferences(brain):
+    (brain.home.root / "viewer.json").unlink(missing_ok=True)
+
+
 @pytest.fixture
 def view(browser, brain):
-    """Opens `repobrain view --browser`. The page may raise nothing, and ask no other server."""
+    """Opens `repobrain view --browser`. The page may log no error, and ask no other server."""
     faults = []
     with ExitStack() as stack:
 
-        def open_page(repo, *arguments, home=brain):
-            url = stack.enter_context(serving(home, repo, "--browser", *arguments))
+        def open_page(repo, *arguments, home=brain, env=None):
+            url = stack.enter_context(serving(home, repo, "--browser", *arguments, env=env))
             page = stack.enter_context(browser.new_page(viewport={"width": 1440, "height": 860}))
             page.on("pageerror", faults.append)
+            page.on("console", lambda said: said.type in SERIOUS and faults.append(said.text))
             page.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
             page.goto(url)
             return page, Canvas(page)

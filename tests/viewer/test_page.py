@@ -1,30 +1,13 @@
-import json
 import re
 
 from playwright.sync_api import expect
 
-CHARGE = "function:shop/pay.py::charge"
-CHECKOUT = "function:shop/cart.py::checkout"
-
-
-def test_overview_layers_themes_and_export(view, shop):
-    page, canvas = view(shop)
-    canvas.wait_for(CHARGE)
-    assert {node.partition(":")[0] for node in canvas.places()} == {"person", "file", "function"}
-    expect(page.locator("#legend")).to_contain_text("Person")
-    assert canvas.overlaps() == []
-    page.get_by_role("button", name="history").click()
-    assert not any(node.startswith("person:") for node in canvas.places())
-    ink = canvas.evaluate("cy.getElementById(given).style('color')", CHARGE)
-    page.keyboard.press("t")
-    assert canvas.evaluate("cy.getElementById(given).style('color')", CHARGE) != ink
-    with page.expect_download() as download:
-        page.keyboard.press("e")
-    assert download.value.path().read_bytes().startswith(b"\x89PNG")
+from tests.support.github_server import GitHub, review, user
+from tests.viewer.ids import CHARGE, CHECKOUT, PAY, VALIDATE
 
 
 def test_a_kind_that_the_page_never_heard_of_is_drawn_and_named(view, shop):
-    page, canvas = view(shop)
+    page, canvas = view(shop, "charge")
     canvas.wait_for(CHARGE)
 
     def as_gadgets(route):
@@ -43,7 +26,7 @@ def test_a_kind_that_the_page_never_heard_of_is_drawn_and_named(view, shop):
 
 def test_search_panel_expand_and_back(view, shop):
     page, canvas = view(shop)
-    canvas.wait_for(CHARGE)
+    canvas.wait_for(PAY)
     overview = canvas.places()
     page.keyboard.press("/")
     page.keyboard.type("valid")
@@ -58,7 +41,11 @@ def test_search_panel_expand_and_back(view, shop):
         expect(page.locator("#detail")).to_contain_text(text)
     assert page.get_attribute("#detail a", "href").endswith("/shop/pay.py#L1")
     page.keyboard.press("Backspace")
-    expect(page.locator("#title")).to_have_text("Overview")
+    canvas.wait("cy.getElementById(given).empty()", CHECKOUT)
+    assert canvas.places() == before
+    page.keyboard.press("Backspace")
+    expect(page.locator("#title")).to_have_text("Map")
+    expect(page.locator("#detail")).to_be_hidden()
     assert canvas.places() == overview
 
 
@@ -79,87 +66,116 @@ def test_markup_in_a_title_stays_text(view, shop):
     assert page.locator("img[src=x]").count() == 0
 
 
-def test_an_answer_grows_the_graph_and_its_citations_fly(view, shop):
-    page, canvas = view(shop)
-    canvas.wait_for(CHARGE)
-    page.fill("#question", "Why was charge changed?")
-    page.keyboard.press("Enter")
-    cited = page.locator('.citation[data-node="pr:12"]').first
-    cited.focus()
-    expect(page.locator(".chip.done", has_text="history")).to_be_visible()
-    canvas.wait("Math.abs(cy.getElementById('pr:12').renderedPosition().x - cy.width() / 2) < 1")
-    assert page.locator("img[src=x]").count() == 0
-    page.get_by_text("Cypher and rows").click()
-    expect(page.locator(".cypher").first).to_contain_text("MATCH")
-    expect(page.locator(".rows").first).to_contain_text('"number": 12')
+def test_back_undoes_each_caller_that_was_followed(view, shop):
+    page, canvas = view(shop, "validate")
+    for caller in ("charge", "checkout"):
+        page.locator("#detail .row", has_text=re.compile(f"^{caller}")).click()
+        expect(page.locator("#detail h2")).to_have_text(caller)
+    canvas.wait_for(CHECKOUT)
+    for before in ("charge", "validate"):
+        page.get_by_role("button", name="Back").click()
+        expect(page.locator("#detail h2")).to_have_text(before)
+    assert CHECKOUT not in canvas.places()
 
 
-def test_a_failed_question_can_be_asked_again(view, shop):
-    page, canvas = view(shop)
-    canvas.wait_for(CHARGE)
-    page.route("**/call", lambda r: r.abort() if '"ask"' in r.request.post_data else r.continue_())
-    page.fill("#question", "What calls charge?")
+def test_all_of_many_callers_can_be_listed_and_drawn(view, repo, ingest):
+    callers = "".join(f"def use{n:02}(): core()\n" for n in range(65))
+    repo.commit({"a.py": f"def core(): pass\n{callers}"})
+    ingest(repo)
+    page, canvas = view(repo, "core")
+    page.get_by_role("button", name="Show all 65").click()
+    expect(page.locator("#detail .row", has_text="use")).to_have_count(65)
+    page.locator("#detail .row", has_text="use64").click()
+    page.get_by_role("button", name="Back").click()
+    expect(page.locator("#detail h2")).to_have_text("core")
+    page.get_by_role("button", name="more not shown").click()
+    expect(page.locator("#detail .row", has_text="use")).to_have_count(65)
+    page.get_by_role("button", name="Draw all").click()
+    canvas.wait(
+        "cy.nodes().length > 65 && cy.nodes().every((n) => n.renderedBoundingBox().x1 > 0 && "
+        "n.renderedBoundingBox().x2 < cy.width() && n.renderedBoundingBox().y2 < cy.height())"
+    )
+
+
+def test_a_hit_in_a_hidden_layer_shows_and_keys_work_after_any_control(view, shop):
+    page, canvas = view(shop, "charge")
+    canvas.wait_for("pr:12")
+    page.get_by_role("button", name="intent").click()
+    assert "pr:12" not in canvas.places()
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#detail h2")).to_have_text("validate")
+    page.fill("#search", "#12")
     page.keyboard.press("Enter")
-    expect(page.locator(".turn [role=alert]")).to_contain_text("repobrain view")
-    page.unroute("**/call")
-    page.get_by_role("button", name="Ask again").click()
+    expect(page.locator("#toast")).to_contain_text("intent layer")
+    canvas.wait("cy.getElementById('pr:12').is('.focus') && cy.getElementById('pr:12').visible()")
+    page.focus("#projects")
+    page.keyboard.press("a")
+    expect(page.locator("#question")).to_be_focused()
+
+
+def test_projects_are_listed_as_they_come_and_searched_afresh(view, brain, shop, repo):
+    page, canvas = view(shop)
+    canvas.wait_for(PAY)
+    page.fill("#search", "valid")
+    expect(page.locator("#hits")).to_contain_text("validate")
+    repo.commit({"rules.py": "def is_valid(): pass\n"})
+    brain.run("ingest", ".", cwd=repo)
+    page.select_option("#projects", brain.call("picture_state", repo)["id"])
+    canvas.wait_for("file:rules.py")
+    page.focus("#search")
+    page.keyboard.press("Enter")
+    expect(page.locator("#title")).to_have_text("is_valid")
+
+
+def test_theme_project_and_conversation_outlast_a_reload_and_a_restart(view, brain, shop, own_shop):
+    page, canvas = view(shop)
+    canvas.wait_for(PAY)
+    page.keyboard.press("t")
+    other = brain.call("picture_state", own_shop)["id"]
+    page.select_option("#projects", other)
+    page.get_by_role("button", name="What breaks if").click()
     expect(page.locator(".answer")).to_contain_text("checkout")
+    page.reload()
+    for again in (page, view(shop)[0]):
+        expect(again.locator(".answer .citation", has_text="checkout").first).to_be_visible()
+        expect(again.locator("html")).to_have_attribute("data-theme", "dark")
+        expect(again.locator("#projects")).to_have_value(other)
+    page.get_by_role("button", name="New conversation").click()
+    expect(page.locator(".turn")).to_have_count(0)
 
 
-def test_memories_and_ingests_arrive_live_and_nothing_moves(view, brain, own_shop):
-    def remember(text, **more):
-        return brain.call("remember", own_shop, text=text, **more)["memory"]["id"]
-
-    old = remember("The relayer uses Express")
-    fact = remember("It never charges twice", about=["charge"])
-    page, canvas = view(own_shop)
-    canvas.wait_for(old)
-    before = canvas.places()
-    new = remember("The relayer uses Hono", supersedes=[old], reason="runs on Workers")
-    canvas.wait("cy.edges('[type = \"SUPERSEDES\"]').style('source-label') === 'runs on Workers'")
-    pay = "def charge(card):\n    return refund()\n\ndef refund():\n    pass\n"
-    own_shop.commit({"shop/pay.py": pay}, "Refund")
+def test_renamed_and_removed_code_and_a_moved_checkout_are_explained(view, brain, own_shop):
+    pay = "def validate(card):\n    digits = card.number.strip()\n    return len(digits) == 16\n"
+    own_shop.commit({"shop/pay.py": pay})
+    page, canvas = view(own_shop, "validate")
+    canvas.wait_for(VALIDATE)
+    own_shop.commit({"shop/pay.py": pay.replace("validate", "check")})
     brain.run("ingest", ".", "--no-github", cwd=own_shop)
-    canvas.wait_for("function:shop/pay.py::refund")
-    after = canvas.places()
-    assert all(after[node] == place for node, place in before.items() if node in after)
-    assert canvas.overlaps() == []
-    page.keyboard.press("f")
-    canvas.click(new)
-    expect(page.locator(".chain .row")).to_have_text(
-        [
-            re.compile("cli"),
-            re.compile("captured"),
-            re.compile("Hono"),
-            re.compile("Express.*Workers"),
-        ]
-    )
-    canvas.click(fact)
-    expect(page.locator("#detail .kind")).to_contain_text("Stale: code changed")
-    page.get_by_role("button", name="It still holds").click()
-    canvas.wait("!cy.getElementById(given).data('node').stale", fact)
+    expect(page.locator("#title")).to_have_text("check")
+    expect(page.locator("#toast")).to_contain_text("validate is now shop/pay.py::check")
+    own_shop.commit({"shop/pay.py": "def charge(card):\n    return card\n"})
+    brain.run("ingest", ".", "--no-github", cwd=own_shop)
+    page.get_by_role("button", name="Show the map").click()
+    canvas.wait_for(PAY)
+    own_shop.root.rename(own_shop.root.with_name(f"{own_shop.root.name}-moved"))
+    expect(page.locator("#notice")).to_contain_text("is gone")
 
 
-def test_a_conflict_is_settled_in_the_panel(view, brain, own_shop):
-    old, new = "m1", "m2"
-    records = (
-        {"format": 1, "id": old, "text": "Retries wait 5 seconds", "conflicts": [new]},
-        {"format": 1, "id": new, "text": "Retries wait 9 seconds", "conflicts": [old]},
-    )
-    brain.call("import_memories", own_shop, content="\n".join(map(json.dumps, records)))
-    page, canvas = view(own_shop, new)
-    page.get_by_role("button", name="Keep the other").click()
-    canvas.wait("cy.edges('[type = \"SUPERSEDES\"]').data('source') === given", old)
-    assert [memory["id"] for memory in brain.call("list_memories", own_shop)["memories"]] == [old]
-
-
-def test_projects_can_be_switched(view, shop, own_shop):
-    page, canvas = view(shop)
-    own_shop_name = f"acme/{own_shop.root.name}"
-    page.select_option("#projects", label=own_shop_name)
-    page.wait_for_selector(".suggestion")
-    canvas.click(CHARGE)
-    assert own_shop_name in page.get_attribute("#detail a", "href")
+def test_zoom_and_scroll_outlast_a_resize_and_an_ingest(view, brain, own_shop):
+    page, canvas = view(own_shop, "charge")
+    expect(page.locator("#detail")).to_contain_text("Experts")
+    page.click("#zoom-in")
+    zoom = canvas.evaluate("cy.zoom()")
+    page.set_viewport_size({"width": 1000, "height": 560})
+    canvas.wait("cy.width() < 800")
+    page.evaluate("document.getElementById('detail').scrollTop = 90")
+    own_shop.commit({"shop/till.py": "from shop.pay import charge\ndef ring(): charge(1)\n"})
+    brain.run("ingest", ".", "--no-github", cwd=own_shop)
+    expect(page.locator("#detail")).to_contain_text("ring")
+    assert canvas.evaluate("cy.zoom()") == zoom
+    assert page.evaluate("document.getElementById('detail').scrollTop") >= 90
+    page.set_viewport_size({"width": 760, "height": 520})
+    assert page.evaluate("document.getElementById('theme').getBoundingClientRect().right") <= 760
 
 
 def test_an_empty_project_and_a_lost_engine_say_what_to_do(own_brain, view, repo):
@@ -211,20 +227,40 @@ def test_a_stored_review_is_drawn_with_its_notes(view, brain, own_shop):
     own_shop.git("switch", "-qc", "change")
     own_shop.commit({"shop/cart.py": "def checkout(cart):\n    return None\n"}, "Stop charging")
     page, canvas = view(own_shop)
-    canvas.wait_for("file:shop/cart.py")
+    canvas.wait_for(PAY)
     brain.run("review", "--diff", "main...HEAD", cwd=own_shop)
     canvas.wait("cy.nodes('[look ^= \"task\"]').nonempty()")
     canvas.click(next(node for node in canvas.places() if node.startswith("task:")))
-    page.get_by_role("button", name="Focus").click()
+    page.get_by_role("button", name="Open", exact=True).click()
     canvas.wait("cy.edges('[type = \"FOR\"]').nonempty()")
     assert canvas.evaluate("cy.edges('[type = \"TARGETS\"]').data('target')") == CHECKOUT
 
 
-def test_details_of_a_repository_with_no_remote(view, brain, repo):
+def test_every_view_of_a_repository_with_no_remote(view, repo, ingest):
     repo.commit({"shop/pay.py": "def charge(card):\n    return card\n"}, "Open the shop")
-    brain.run("ingest", ".", cwd=repo)
-    page, canvas = view(repo, "charge")
-    canvas.wait_for(CHARGE)
-    canvas.click(CHARGE)
+    ingest(repo)
+    page, _ = view(repo, "charge")
     expect(page.locator("#detail")).to_contain_text("def charge(card):")
     expect(page.locator("#detail")).not_to_contain_text("Open on")
+    page.keyboard.press("s")
+    expect(page.locator("#source")).to_contain_text("Open the shop")
+    page.keyboard.press("d")
+    expect(page.locator("#statements")).to_contain_text("Nothing is recorded yet")
+    page.keyboard.press("c")
+    expect(page.locator("#state")).to_contain_text("Nothing is changed")
+
+
+def test_a_pull_request_has_githubs_text_and_its_deleted_files(view, brain, repo):
+    repo.commit({"shop/pay.py": "def charge(): pass\n", "NOTES.md": "Old notes"})
+    merge = repo.commit({"shop/pay.py": "def charge(): return 1\n", "NOTES.md": None}, "Tidy")
+    with GitHub() as hub:
+        hub.add_issue(1, title="Payments hang")
+        reviews = [review(user("cy", "Cy Young"), at=repo.clock)]
+        hub.add_pull(2, merge=merge, body="As agreed.", reviews=reviews, closes=[1])
+        repo.git("remote", "add", "origin", f"{hub.url}/acme/widgets")
+        brain.run("ingest", ".", cwd=repo, env=hub.environment())
+    page, canvas = view(repo, "#2")
+    for text in ("As agreed.", "Cy Young", "Payments hang", "Deleted files", "NOTES.md"):
+        expect(page.locator("#detail")).to_contain_text(text)
+    canvas.click("file:NOTES.md")
+    expect(page.locator("#detail")).to_contain_text("no longer in this checkout")

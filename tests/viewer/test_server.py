@@ -6,6 +6,9 @@ import pytest
 
 from repobrain.viewer.server import STATIC, Viewer
 from repobrain.viewer.window import save_png
+from tests.support.repos import Repo
+
+SARIGOL = "Can Sarıgöl"
 
 
 @pytest.fixture(scope="module")
@@ -82,6 +85,44 @@ def test_every_node_within_reach_has_a_neighbourhood_and_a_panel(viewer):
 def test_any_text_can_be_searched_for_or_drawn(viewer, text):
     assert call(viewer, "picture_find", text=text)["result"].keys() >= {"nodes"}
     assert call(viewer, "picture_around", id=text)["result"]["nodes"] == []
+
+
+@pytest.fixture(scope="module")
+def team(tmp_path_factory, ingest):
+    repo = Repo(tmp_path_factory.mktemp("team"))
+    for n, name in enumerate(("Tom Christie", "Seth Michael Larson", SARIGOL)):
+        code = {"old/a.py": f"def build_redirect_headers(): return {n}\n"}
+        repo.commit(code, f"Thanks to {name} (#{n + 1})", f"{name} <{n}@example.com>")
+    repo.git("mv", "old", "new")
+    repo.commit()
+    ingest(repo)
+    return repo
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("christie", "Tom Christie"),
+        ("Seth Larson", "Seth Michael Larson"),
+        ("Sarigol", SARIGOL),
+        ("redirect_head", "build_redirect_headers"),
+        ("headers build", "build_redirect_headers"),
+    ],
+)
+def test_search_finds_people_and_halves_of_names(brain, team, text, first):
+    assert brain.call("picture_find", team, text=text)["nodes"][0]["label"] == first
+
+
+def test_the_map_of_a_moved_folder_follows_it(brain, team):
+    found = brain.call("picture_overview", team, folder="old")
+    assert (found["nodes"][0]["id"], found["moved"]) == ("file:new/a.py", "old is now new.")
+
+
+def test_damaged_preferences_are_none_and_wrong_ones_are_refused(viewer, brain):
+    (brain.home.root / "viewer.json").write_text("[")
+    assert call(viewer, "prefer", theme=1)["error"]["kind"] == "UsageError"
+    call(viewer, "prefer", theme="dark")
+    assert call(viewer, "start")["result"]["preferences"] == {"theme": "dark"}
 
 
 def test_the_page_has_no_way_to_turn_text_into_markup():

@@ -48,7 +48,7 @@ class Blame(NamedTuple):
     is_complete: bool  # False if some were not followed to their end
 
 
-class _Place(NamedTuple):
+class Place(NamedTuple):
     revision: str
     path: str
 
@@ -83,7 +83,7 @@ def blame(
 ) -> Blame:
     """`is_noise` tells the commits that only swept over lines. Their edits are passed over."""
     tracer = _Tracer(root, is_noise)
-    tracer.waiting[_Place(revision, path)] = {word: [word] for word in words}
+    tracer.waiting[Place(revision, path)] = {word: [word] for word in words}
     for _ in range(most_steps):
         if tracer.waiting:
             tracer.step(max(tracer.waiting, key=lambda place: len(tracer.waiting[place])))
@@ -94,15 +94,15 @@ class _Tracer:
     def __init__(self, root: Path, is_noise: Callable[[str], bool]) -> None:
         self._root, self._is_noise = root, is_noise
         self._changes = cache(self._read_change)
-        self.waiting: dict[_Place, _Followed] = {}
+        self.waiting: dict[Place, _Followed] = {}
         self.written: dict[Word, str] = {}
         self.began: dict[Word, str] = {}  # so far
 
-    def step(self, place: _Place) -> None:
+    def step(self, place: Place) -> None:
         by_line: defaultdict[int, _Followed] = defaultdict(dict)
         for word, todays in self.waiting.pop(place).items():
             by_line[word.line][word] = todays
-        for line, touch in _last_touches(self._root, place, by_line).items():
+        for line, touch in last_touches(self._root, place, by_line).items():
             followed = by_line[line]
             self.began |= {today: touch.sha for todays in followed.values() for today in todays}
             self._follow(touch, followed)
@@ -114,7 +114,7 @@ class _Tracer:
         path, before = change.earlier(touch, {w.place for w in followed}, is_lenient=is_noise)
         if not before:
             return
-        waiting = self.waiting.setdefault(_Place(parent, path), {})
+        waiting = self.waiting.setdefault(Place(parent, path), {})
         for word, todays in followed.items():
             # A new word goes on with its nearest neighbour, to find who began the line.
             nearest = min(before, key=lambda index: abs(index - word.place))
@@ -209,8 +209,10 @@ def _matched(old: list[Word], new: list[Word]) -> dict[Word, Word]:
     return {word: left[word.text] for word in new if word.text in left} | pairs
 
 
-def _last_touches(root: Path, place: _Place, lines: Mapping[int, object]) -> dict[int, _Touch]:
-    options = ("--line-porcelain", "-w", "--no-textconv", "--no-ignore-revs-file")
+def last_touches(
+    root: Path, place: Place, lines: Mapping[int, object], *more: str
+) -> dict[int, _Touch]:
+    options = ("--line-porcelain", "-w", "--no-textconv", "--no-ignore-revs-file", *more)
     starts = [line for line in sorted(lines) if line - 1 not in lines]
     ends = [line for line in sorted(lines) if line + 1 not in lines]
     ranges = [f"-L{start},{end}" for start, end in zip(starts, ends, strict=True)]

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from repobrain.graph.connection import Row
 from repobrain.graph.context import Context
 from repobrain.model.errors import UsageError
-from repobrain.model.ids import file_id
+from repobrain.model.ids import file_id, kind_of
 from repobrain.model.results.common import Node
 from repobrain.model.results.overview import OVERVIEW_LIMIT, Dependency, Overview, Part
 from repobrain.model.results.questions import Expert
@@ -25,6 +26,7 @@ from repobrain.queries.targets import Target, target_of
 
 _EXPERTS = 3
 _NAMES = 4
+_CONTENTS = 8
 _LEAST_PACKAGE = 0.15  # of all the code: a smaller package is favoured no further
 _IMPORTS = "MATCH (a:File)-[:IMPORTS]->(b:File) WHERE NOT a.test RETURN a.path AS a, b.path AS b"
 # Files of one Go or Java package, and a client and its server, need each other with no import.
@@ -33,7 +35,7 @@ _CALLS = (
     "RETURN DISTINCT a.path AS a, b.path AS b"
 )
 _DEFINITIONS = (
-    "MATCH (n)-[:DEFINES]->(s) WHERE s.parent = '' AND NOT s.test AND NOT s:Variable "
+    "MATCH (n)-[:DEFINES]->(s) WHERE s.parent = '' AND NOT s.test "
     "RETURN s.id AS id, s.name AS name, s.path AS path, left(s.doc, 600) AS doc, "
     "s.end_line - s.line + 1 AS lines, indegree(s, 'CALLS', 'USES', 'INHERITS') AS uses"
 )
@@ -93,6 +95,7 @@ def outline(reader: Reader, top: str, limit: int) -> Overview:
                 "lines": lines[path],
                 "purpose": purposes.of(path, definitions, lines[path]),
                 "names": [brief(node) for node in reader.nodes(_best_known(definitions))],
+                "contents": _contents(tree, path),
                 "depends_on": _counted((b, each) for (a, b), each in links.items() if a == path),
                 "used_by": _counted((a, each) for (a, b), each in links.items() if b == path),
                 "routes": routes_in[path],
@@ -155,11 +158,22 @@ def _ranked(
     return sorted(lines, key=lambda part: (-weight[part] / among[part] ** 0.5, part))
 
 
+def _contents(tree: Tree, part: str) -> list[str]:
+    paths = tree.parts[part]
+    shared = posixpath.commonpath(paths)
+    lines = Counter[str]()
+    for path in paths if len(paths) > 1 else ():
+        name, slash, _ = path.removeprefix(f"{shared}/").partition("/")
+        lines[name + slash] += tree.code[path].lines
+    return [name for name, _ in lines.most_common(_CONTENTS)]
+
+
 def _best_known(definitions: list[Row]) -> list[str]:
     def weight(row: Row) -> tuple[float, str]:
         return -row["lines"] * (1 + row["uses"]) ** 0.5, row["id"]
 
     public = [row for row in definitions if not row["name"].startswith("_")]
+    public = [row for row in public if kind_of(row["id"]) != "variable"] or public
     by_name: dict[str, str] = {}
     for row in sorted(public or definitions, key=weight):
         by_name.setdefault(row["name"], row["id"])

@@ -17,7 +17,7 @@ from repobrain.model.ids import commit_id, file_id, kind_of
 from repobrain.model.kinds import SYMBOL_KINDS
 from repobrain.model.results.common import Chain
 from repobrain.model.results.why import LineCause, Why
-from repobrain.queries.blame import Blame, Word, blame, words_of
+from repobrain.queries.blame import Blame, Place, Word, blame, last_touches, words_of
 from repobrain.queries.causes import cosmetic_commits, past_change, steps_to
 from repobrain.queries.decisions import decisions_binding
 from repobrain.queries.reader import Reader
@@ -127,6 +127,17 @@ def trace(reader: Reader, path: str, lines: Sequence[str], words: Sequence[Word]
     changes = sorted(_causes(reader, found, today), key=lambda entry: entry[0], reverse=True)
     blind_spots = [] if found.is_complete else [unfinished]
     return Traced([change for _, change in changes], uncommitted, blind_spots)
+
+
+def last_changes(reader: Reader, path: str) -> list[str]:
+    """For each line of a file, the sha that last did more than space or move it; "" if none."""
+    root = reader.checkout.root
+    lines = _lines_of(path, bytes_of(root, path))
+    committed_path, at_head = _committed_lines(reader, path, lines)
+    place, wanted = Place(reader.meta.head, committed_path), dict.fromkeys(at_head.values())
+    touches = last_touches(root, place, wanted, "-M", "-C") if wanted else {}
+    found = (touches.get(at_head.get(line, 0)) for line in range(1, len(lines) + 1))
+    return [touch.sha if touch else "" for touch in found]
 
 
 def paths_to(reader: Reader, changes: Sequence[LineCause]) -> list[Chain]:

@@ -10,6 +10,7 @@ from repobrain.graph.context import Context
 from repobrain.model.results import pictures as results
 from repobrain.tools.tool import Input, Nothing, tool
 from repobrain.views import pictures
+from repobrain.views.overview import PARTS
 
 
 class Start(Input):
@@ -22,6 +23,27 @@ class One(Input):
 
 class Around(One):
     limit: Annotated[int | None, Field(ge=2, le=2000)] = None
+
+
+class Described(One):
+    opened: list[str] = Field(default=[])  # the titles of the sections to list whole
+
+
+class Listed(One):
+    whole: bool = False
+
+
+class Watched(Input):
+    working: bool = False  # also notice edits that are not ingested yet
+
+
+class Folder(Input):
+    folder: str = "."
+    limit: Annotated[int, Field(ge=1, le=500)] = PARTS
+
+
+class Session(Input):
+    session: str
 
 
 class Several(Input):
@@ -39,9 +61,9 @@ def picture_start(context: Context, arguments: Start) -> results.Start:
 
 
 @tool(results.PICTURE_STATE, viewer=True)
-def picture_state(context: Context, arguments: Nothing) -> results.State:
+def picture_state(context: Context, arguments: Watched) -> results.State:
     """A revision that changes whenever the project's graph or memory does."""
-    return pictures.state(context)
+    return pictures.state(context, working=arguments.working)
 
 
 @tool(results.PICTURE_NEWS, viewer=True)
@@ -51,9 +73,9 @@ def picture_news(context: Context, arguments: Nothing) -> results.News:
 
 
 @tool(results.PICTURE_OVERVIEW, viewer=True)
-def picture_overview(context: Context, arguments: Nothing) -> results.Overview:
-    """People, modules, critical functions and decisions, in columns."""
-    return pictures.overview(context)
+def picture_overview(context: Context, arguments: Folder) -> results.Overview:
+    """The map of the project or a folder: its parts and the latest decisions, in columns."""
+    return pictures.overview(context, arguments.folder, arguments.limit)
 
 
 @tool(results.PICTURE_AROUND, viewer=True)
@@ -69,12 +91,48 @@ def picture_nodes(context: Context, arguments: Several) -> results.Picture:
 
 
 @tool(results.PICTURE_DETAIL, viewer=True)
-def picture_detail(context: Context, arguments: One) -> results.Detail:
+def picture_detail(context: Context, arguments: Described) -> results.Detail:
     """One node's text, link and lists of neighbours."""
-    return pictures.detail(context, arguments.id)
+    return pictures.detail(context, arguments.id, arguments.opened)
 
 
 @tool(results.PICTURE_FIND, viewer=True)
 def picture_find(context: Context, arguments: Words) -> results.Found:
-    """Nodes for what is typed so far: targets, the starts of names, full text and memories."""
+    """Nodes for what is typed so far: targets, parts of names, full text and memories."""
     return pictures.find(context, arguments.text)
+
+
+@tool(results.PICTURE_COLOURING, viewer=True)
+def picture_colouring(context: Context, arguments: Folder) -> results.Colouring:
+    """Who knows each part of a map and how lately it changed, and the functions at its heart."""
+    return pictures.colouring(context, arguments.folder, arguments.limit)
+
+
+@tool(results.PICTURE_DECISIONS, viewer=True)
+def picture_decisions(context: Context, arguments: Nothing) -> results.Timeline:
+    """All memories and recorded decisions, the newest first."""
+    return pictures.timeline(context)
+
+
+@tool(results.PICTURE_CHANGE, viewer=True)
+def picture_change(context: Context, arguments: Nothing) -> results.Change:
+    """The uncommitted work, and what it breaks, reaches and touches."""
+    return pictures.change(context)
+
+
+@tool(results.PICTURE_SOURCE, viewer=True)
+def picture_source(context: Context, arguments: Listed) -> results.Listing:
+    """A node's first lines or its whole file, highlighted."""
+    return pictures.source(context, arguments.id, whole=arguments.whole)
+
+
+@tool(results.PICTURE_BLAME, viewer=True)
+def picture_blame(context: Context, arguments: One) -> results.Blame:
+    """The commit that last changed each line of the file around a node."""
+    return pictures.blame(context, arguments.id)
+
+
+@tool(results.PICTURE_CONVERSATION, viewer=True)
+def picture_conversation(context: Context, arguments: Session) -> results.Conversation:
+    """The questions and answers of a session, the oldest first."""
+    return pictures.conversation(context, arguments.session)

@@ -18,7 +18,7 @@ class WhyInput(Input):
     limit: Limit = results.LIMITS[results.WHY]
 
 
-@tool(results.WHY, mcp=True, model=("target",), model_limit=3)
+@tool(results.WHY, mcp=True, viewer=True, model=("target",), model_limit=3)
 def why(context: Context, arguments: WhyInput) -> results.Why:
     """The changes that wrote those very lines, with their reasons. Call it before removing or
     simplifying code that looks odd."""

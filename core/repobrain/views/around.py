@@ -11,6 +11,7 @@ from repobrain.model.ids import file_id, has_members, kind_of, path_of
 from repobrain.model.kinds import KINDS
 from repobrain.model.results.pictures import Picture
 from repobrain.queries.changes import AUTHORS, FIXED, PULLS, changes_to, neighbours, tracked_by
+from repobrain.queries.decisions import decisions_binding
 from repobrain.queries.experts import areas_of, experts
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import target_of
@@ -23,6 +24,7 @@ from repobrain.views.cards import (
     edges_between,
     places,
 )
+from repobrain.views.departed import deleted_files
 
 _CODE_FIRST = "coalesce(m.test, false), m.id"
 _ISSUES = ("Open issues", "(n)<-[e:MENTIONS]-(m:Issue)", 2)
@@ -77,13 +79,21 @@ _PATTERNS: dict[str, tuple[tuple[str, str, int], ...]] = {
         ("Reviewed", "(n)-[e:REVIEWED]->(m)", 2),
         ("Issues opened", "(n)-[e:OPENED]->(m)", 2),
     ),
+    "decision": (
+        ("Replaced by", "(n)<-[e:SUPERSEDES]-(m)", 3),
+        ("Replaces", "(n)-[e:SUPERSEDES]->(m)", 3),
+        ("About", "(n)-[e:GOVERNS]->(m)", 6),
+        ("Recorded in", "(n)-[e:RECORDED_IN]->(m)", 1),
+    ),
     "task": (
         ("Changed functions", "(n:Task {id: $id})-[e:TARGETS]->(m)", 12),
         ("Notes", "(n:Task {id: $id})<-[e:FOR]-(m)", 8),
     ),
     "note": (("Review", "(n:Note {id: $id})-[e:FOR]->(m)", 1),),
 }
-_MOST_PEOPLE = 30
+_MOST_PEOPLE = 30  # experts
+_DECISIONS_DRAWN = 2
+_DELETED_DRAWN = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +103,6 @@ class Group:
     title: str
     members: dict[str, str]  # node id -> a remark, best first
     drawn: int  # at first
-    total: int = 0  # where there are more than `members`
 
 
 def groups(reader: Reader, node_id: str) -> list[Group]:
@@ -103,10 +112,12 @@ def groups(reader: Reader, node_id: str) -> list[Group]:
         found.insert(0, _contents(reader, node_id))
     if kind in CODE_KINDS:
         found += _past(reader, node_id)
+        binding = {each["id"]: each["why"] for each in decisions_binding(reader, [node_id])}
+        found.insert(0, Group("Decisions", binding, _DECISIONS_DRAWN))
     if kind == "person":
-        work = areas_of(reader, node_id, _MOST_PEOPLE)
+        work = areas_of(reader, node_id, 0)
         areas = {area["id"]: counted(area["commits"], "commit") for area in work["areas"]}
-        found.insert(0, Group("Works on", areas, 6, work["totals"]["areas"]))
+        found.insert(0, Group("Works on", areas, 6))
     return [group for group in found if group.members]
 
 
@@ -137,9 +148,15 @@ def neighbourhood(reader: Reader, node_id: str, limit: int | None) -> Picture:
     for other in ids[1:]:
         if other not in linked or (kind_of(node_id) == "person" and kind_of(other) == "file"):
             pair = (node_id, other) if kind_of(node_id) == "person" else (other, node_id)
-            kind = "WORKS_ON" if kind_of(pair[0]) == "person" else "MODIFIED"
+            kind = {"person": "WORKS_ON", "decision": "ABOUT"}.get(kind_of(pair[0]), "MODIFIED")
             edges.append(edge(pair[0], kind, pair[1]))
     omitted = len({*everything} - {*ids})
+    if kind_of(node_id) in ("pr", "commit"):
+        deleted = [item["node"] for item in deleted_files(reader, node_id)]
+        drawn = deleted[: limit or _DELETED_DRAWN]
+        nodes += drawn
+        edges += [edge(node_id, "MODIFIED", card["id"]) for card in drawn]
+        omitted += len(deleted) - len(drawn)
     return {"focus": node_id, "nodes": nodes, "edges": edges, "omitted": omitted}
 
 
@@ -190,5 +207,5 @@ def _past(reader: Reader, node_id: str) -> list[Group]:
     is_small = not has_members(node_id)
     return [
         Group("History", {i: "" for i in changes if i not in in_pulls}, 5 if is_small else 0),
-        Group("Experts", people, 0 if is_small else 4, ranking["totals"]["experts"]),
+        Group("Experts", people, 0 if is_small else 4),
     ]

@@ -8,7 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from repobrain.model.ids import file_id, has_members, kind_of, path_of
 from repobrain.model.kinds import KINDS, SYMBOL_KINDS
 from repobrain.model.results.common import Node
+from repobrain.model.results.decisions import ShownDecision
+from repobrain.model.results.overview import Part
 from repobrain.model.results.pictures import Card, DrawnKind, Line
+from repobrain.queries.decisions import decisions_by_id
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import target_of
 from repobrain.text.wording import counted, shortened
@@ -29,7 +32,7 @@ DRAWN_KINDS = {
 }
 _DRAWN_EDGES = (
     "IMPORTS|INHERITS|CALLS|MAY_CALL|AUTHORED|REVIEWED|CONTAINS|MODIFIED|FIXES|REFERENCES"
-    "|OPENED|MENTIONS|USES"
+    "|OPENED|MENTIONS|USES|RECORDED_IN"
 )
 _REVIEW_LABELS = {"task": "Task", "note": "Note"}
 _LONGEST_LABEL = 200
@@ -47,7 +50,9 @@ def folder_id(path: str) -> str:
 def cards(reader: Reader, ids: Iterable[str]) -> list[Card]:
     """The cards of those nodes that exist, in the order given."""
     wanted = list(dict.fromkeys(ids))
-    found = {node["id"]: _card(node) for node in reader.nodes(wanted)}
+    found = {node["id"]: card_of(node) for node in reader.nodes(wanted)}
+    if recorded := [node_id for node_id in found if kind_of(node_id) == "decision"]:
+        found |= {each["id"]: decision_card(each) for each in decisions_by_id(reader, recorded)}
     for node_id, title, text in review_texts(reader, wanted):
         label = _label(f"{title}: {text}" if text else f"Review: {title}")
         found[node_id] = {"id": node_id, "kind": kind_of(node_id), "label": label}
@@ -94,7 +99,16 @@ def edges_between(reader: Reader, ids: Sequence[str]) -> list[Line]:
         edge(source, kind, target)
         for kind, source, target in stored
         if kind != "MODIFIED" or (source, target) not in implied
-    ] + containment(reader, ids)
+    ] + [*containment(reader, ids), *_decided(reader, ids)]
+
+
+def _decided(reader: Reader, ids: Sequence[str]) -> Iterator[Line]:
+    """What the decisions among these replace, and the code that they are about."""
+    recorded = [node_id for node_id in ids if kind_of(node_id) == "decision"]
+    for each in decisions_by_id(reader, recorded) if recorded else ():
+        for old in (old for old in each["supersedes"] if old["id"] in ids):
+            yield edge(each["id"], "SUPERSEDES", old["id"]) | {"reason": old["reason"]}
+        yield from (edge(each["id"], "ABOUT", code) for code in each["about"] if code in ids)
 
 
 def containment(reader: Reader, ids: Sequence[str]) -> list[Line]:
@@ -131,9 +145,34 @@ def _label(text: str) -> str:
     return shortened(text.replace("`", ""), _LONGEST_LABEL)
 
 
-def _card(node: Node) -> Card:
+def decision_card(decision: ShownDecision) -> Card:
+    return {
+        "id": decision["id"],
+        "kind": "decision",
+        "label": _label(decision["title"]),
+        "detail": " · ".join(filter(None, [decision["date"], decision["author"]])),
+        "status": decision["status"],
+    }
+
+
+def gone_card(node_id: str) -> Card:
+    """Of code that is not in the graph, which its id alone describes."""
+    path = path_of(node_id)
+    label = node_id.partition("::")[2] or _tail(path)
+    return {"id": node_id, "kind": kind_of(node_id), "label": label, "detail": path, "mark": "gone"}
+
+
+def part_size(part: Part) -> str:
+    if part["routes"]:
+        return counted(part["routes"], "route")
+    return counted(part["files"], "file") if part["kind"] == "folder" else ""
+
+
+def card_of(node: Node) -> Card:
     label = node["label"]
     match node["kind"]:
+        case "decision":
+            label, detail = node["title"], label
         case _ if "line" in node:
             detail = f"{node['path']}:{node['line']}"
         case "file":

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
+
 from repobrain.graph.schema import SEARCHED_LABELS
 from repobrain.model.kinds import SYMBOL_LABELS
 from repobrain.model.results.pictures import Card
@@ -11,8 +14,15 @@ from repobrain.queries.targets import candidates
 from repobrain.views.cards import cards
 
 _MOST = 10
-_MOST_BY_PREFIX = 6
+_MOST_BY_NAME = 6
+_MOST_PEOPLE = 3
 _LONGEST_TEXT = 300
+# Letters that Unicode does not take apart into a plain one and a mark.
+_PLAIN_LETTERS = str.maketrans("ıøłđħ", "ioldh")
+_PEOPLE = (
+    "MATCH (n:Person) RETURN n.id AS id, n.name AS name, n.login AS login, n.aliases AS aliases "
+    "ORDER BY n.commits DESC, id"
+)
 
 
 def matching_cards(reader: Reader, text: str) -> list[Card]:
@@ -20,19 +30,45 @@ def matching_cards(reader: Reader, text: str) -> list[Card]:
     if not text:
         return []
     exact = [target.node["id"] for target in candidates(reader, text, reader.checkout.root)]
-    started = [
+    people, code = _people(reader, text), _code(reader, text)
+    hits, _ = search(reader, text, SEARCHED_LABELS, _MOST)
+    whole = [node_id for node_id, is_whole in people.items() if is_whole]
+    ids = [*exact[:_MOST_BY_NAME], *whole, *code, *people, *(hit.id for hit in hits)]
+    return cards(reader, list(dict.fromkeys(ids))[:_MOST])
+
+
+def _people(reader: Reader, text: str) -> dict[str, bool]:
+    """Those with a name that each word starts, and whether all words are whole."""
+    typed, found = _words(text), dict[str, bool]()
+    for row in reader.read(_PEOPLE) if typed else ():
+        spellings = (alias for alias in row["aliases"] or () if "@" not in alias)
+        names = _words(" ".join([row["name"], row["login"] or "", *spellings]))
+        if all(any(name.startswith(word) for name in names) for word in typed):
+            found[row["id"]] = typed <= names
+    return dict(sorted(found.items(), key=lambda each: not each[1])[:_MOST_PEOPLE])
+
+
+def _code(reader: Reader, text: str) -> list[str]:
+    """Definitions and files whose name holds every word; first those that start with the text."""
+    words = text.lower().split()[:4]
+    holds = " AND ".join(f"name CONTAINS $words[{at}]" for at in range(len(words)))
+    rows = [
         row
-        for label in ("Person", *SYMBOL_LABELS, "File")
+        for label in (*SYMBOL_LABELS, "File")
         for row in reader.read(
-            f"MATCH (n:{label}) WHERE toLower(n.name) STARTS WITH $text "
-            "OR toLower(coalesce(n.local, n.login, n.path)) STARTS WITH $text "
-            "RETURN n.id AS id, coalesce(n.test, false) AS test, "
-            "indegree(n) + outdegree(n) AS links ORDER BY test, links DESC, id LIMIT $most",
-            text=text.lower().removeprefix("@"),
-            most=_MOST_BY_PREFIX,
+            f"MATCH (n:{label}) WITH n, toLower(coalesce(n.local, n.path)) AS name WHERE {holds} "
+            "RETURN n.id AS id, n.test AS test, NOT toLower(n.name) CONTAINS $words[-1] AS outer, "
+            "NOT (name STARTS WITH $words[0] OR toLower(n.name) STARTS WITH $words[0]) AS inside, "
+            "indegree(n) + outdegree(n) AS links ORDER BY test, outer, inside, links DESC, id "
+            "LIMIT $most",
+            words=words,
+            most=_MOST_BY_NAME,
         )
     ]
-    started.sort(key=lambda row: (row["test"], -row["links"]))
-    hits, _ = search(reader, text, SEARCHED_LABELS, _MOST)
-    ids = [*exact, *(row["id"] for row in started[:_MOST_BY_PREFIX]), *(hit.id for hit in hits)]
-    return cards(reader, list(dict.fromkeys(ids))[:_MOST])
+    rows.sort(key=lambda row: (row["test"], row["outer"], row["inside"], -row["links"]))
+    return [row["id"] for row in rows[:_MOST_BY_NAME]]
+
+
+def _words(name: str) -> set[str]:
+    letters = unicodedata.normalize("NFKD", name.casefold()).translate(_PLAIN_LETTERS)
+    return set(re.findall(r"\w+", "".join(c for c in letters if not unicodedata.combining(c))))

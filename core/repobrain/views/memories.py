@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from repobrain.graph.context import Context
@@ -19,8 +20,8 @@ from repobrain.queries.reader import Reader
 from repobrain.text.wording import day, shortened
 from repobrain.views.cards import cards, containers, edge, places
 
-_NEWEST = 40
-_DECISIONS = 6
+_NEWEST = 20
+_DECISIONS = 4
 _DRAWN = 4
 _LISTED = 8
 _LONGEST_LABEL = 160
@@ -48,14 +49,20 @@ class MemoryLayer:
         found = [m for s in self._memories.filled for m in s.newest(limit, superseded=False)]
         return sorted(found, key=lambda memory: -memory.said_at)[:limit]
 
+    def replaced_by(self, memory_id: str) -> list[str]:
+        found = self._get([memory_id]).values()
+        before = (old for store, memory in found for old in store.predecessors(memory))
+        return [old.id for old in before if old.replaced and old.replaced.by == memory_id]
+
     def decisions(self, beside: Sequence[Card]) -> list[str]:
-        """The newest memories, what they replaced, and above all what waits to be settled."""
+        """What waits to be settled, the newest replacement, and then the newest memories."""
         newest = self.newest(_NEWEST)
         stores = {name: store for name, (store, _) in self._get(m.id for m in newest).items()}
         order = {node["id"]: at for at, node in enumerate(beside)}
         stacks: list[tuple[int, list[str]]] = []
         seen: set[str] = set()
-        for memory in sorted(newest, key=lambda memory: (not memory.conflicts, memory.derived)):
+        replacing = next((memory.id for memory in newest if self.replaced_by(memory.id)), "")
+        for memory in sorted(newest, key=lambda m: (not m.conflicts, m.id != replacing, m.derived)):
             if len(seen) < _DECISIONS and memory.id not in seen and memory.id in stores:
                 replaced = (old.id for old in stores[memory.id].predecessors(memory)[:1])
                 stack = [memory.id, *replaced, *memory.conflicts[:2]]
@@ -74,16 +81,17 @@ class MemoryLayer:
         edges = list(picture["edges"])
         for store, memory in found.values():
             described = self._memories.describe(memory, store)
-            nodes[memory.id] = _card(described)
+            nodes[memory.id] = memory_card(described)
             if memory.replaced and memory.replaced.by in found:
                 line = edge(memory.replaced.by, "SUPERSEDES", memory.id)
                 edges.append(line | {"reason": memory.replaced.reason})
             others = (name for name in memory.conflicts if name in found and name > memory.id)
             edges += [edge(memory.id, "CONFLICTS", other) for other in others]
-            for subject in described["about"]:
-                outwards = (subject["id"], *containers(self._reader, subject["id"]))
-                if nearest := next((i for i in outwards if i in nodes), None):
-                    edges.append(edge(memory.id, "ABOUT", nearest))
+            chains = ((s["id"], *containers(self._reader, s["id"])) for s in described["about"])
+            nearest = Counter(next((i for i in chain if i in nodes), "") for chain in chains)
+            for code in filter(None, nearest):
+                share = round(nearest[code] / nearest.total(), 2)
+                edges.append(edge(memory.id, "ABOUT", code) | {"weight": share})
             for tool, session in map(_origin, memory.sources):
                 nodes |= {card["id"]: card for card in (tool, session) if card["id"] in wanted}
                 if session["id"] in wanted:
@@ -105,11 +113,15 @@ class MemoryLayer:
 
     def about(self, node_id: str) -> list[Card]:
         found = memories_about(self._context, self._reader.checkout, [node_id])
-        return [_card(memory) for memory in found]
+        return [memory_card(memory) for memory in found]
+
+    def cards(self, ids: Iterable[str]) -> list[Card]:
+        found = self._get(ids).values()
+        return [memory_card(self._memories.describe(memory, store)) for store, memory in found]
 
     def find(self, text: str) -> list[Card]:
         hits = recall(self._memories.filled, text[:_LONGEST_LABEL], _LISTED)[:3]
-        return [_card(self._memories.describe(hit.memory, hit.store)) for hit in hits]
+        return [memory_card(self._memories.describe(hit.memory, hit.store)) for hit in hits]
 
     def detail(self, node_id: str) -> Detail | None:
         for store, memory in self._get([node_id]).values():
@@ -117,24 +129,27 @@ class MemoryLayer:
         captured = self._captured_by(node_id)
         origins = (card for memory in captured for s in memory.sources for card in _origin(s))
         card = next((card for card in origins if card["id"] == node_id), None)
-        listed = self._cards(memory.id for memory in captured[:_LISTED])
-        sections = [section("Memories", listed) | {"total": len(captured)}]
+        listed = self.cards(memory.id for memory in captured)
+        sections = [section("Memories", listed)]
         if card is None:
             return None
         return {"node": card, "title": card["label"], "facts": [], "sections": sections}
 
     def _memory_detail(self, store: Store, memory: Memory) -> Detail:
         described = self._memories.describe(memory, store)
-        card = _card(described)
-        provenance = [
+        card = memory_card(described)
+        chain = _chain(store, memory)
+        provenance = []
+        for link, link_card in zip(chain, self.cards(m.id for m in chain), strict=False):
+            state = f"replaced: {link.replaced.reason}" if link.replaced else "holds now"
+            remark = f"{link_card['detail']} · {state.removesuffix(': ')}"
+            provenance.append(Item(node=link_card, remark=remark))
+        origins = [
             Item(node=origin, remark=remark)
             for source in memory.sources[:3]
             for origin, remark in zip(_origin(source), ("ran", _captured(source)), strict=True)
         ]
-        chain = _chain(store, memory)
-        for link, link_card in zip(chain, self._cards(m.id for m in chain), strict=False):
-            remark = f"replaced: {link.replaced.reason}" if link.replaced else "holds now"
-            provenance.append({"node": link_card, "remark": f"{day(link.said_at)} · {remark}"})
+        said = Section(title="Where it was said", total=len(origins), items=origins)
         subjects = cards(self._reader, (subject["id"] for subject in described["about"]))
         return {
             "node": card,
@@ -143,8 +158,8 @@ class MemoryLayer:
             "facts": [card["detail"], f"id {memory.id}"],
             "stale_reason": described["stale_reason"],
             "provenance": provenance,
-            "conflicts": self._cards(memory.conflicts),
-            "sections": [section("About", subjects)] if subjects else [],
+            "conflicts": self.cards([*memory.conflicts, *memory.maybe_replaced_by]),
+            "sections": [each for each in (section("About", subjects), said) if each["items"]],
         }
 
     def _captured_by(self, node_id: str) -> list[Memory]:
@@ -155,9 +170,6 @@ class MemoryLayer:
         ids = [row["id"] for s in self._memories.filled for row in s.graph.read(query, id=name)]
         return [memory for _, memory in self._get(ids).values()]
 
-    def _cards(self, ids: Iterable[str]) -> list[Card]:
-        return [_card(self._memories.describe(m, store)) for store, m in self._get(ids).values()]
-
     def _get(self, ids: Iterable[str]) -> dict[str, tuple[Store, Memory]]:
         """The memories with these ids, each with its store, in the order given."""
         wanted = list(ids)
@@ -167,7 +179,7 @@ class MemoryLayer:
 
 
 def section(title: str, nodes: Sequence[Card]) -> Section:
-    items = [Item(node=node, remark=node["detail"]) for node in nodes[:_LISTED]]
+    items = [Item(node=node, remark=node["detail"]) for node in nodes]
     return {"title": title, "total": len(nodes), "items": items}
 
 
@@ -176,7 +188,7 @@ def _chain(store: Store, memory: Memory) -> list[Memory]:
     return [*store.successors(memory)[::-1], memory, *store.predecessors(memory)[:_LISTED]]
 
 
-def _card(memory: ShownMemory) -> Card:
+def memory_card(memory: ShownMemory) -> Card:
     facts = (
         day(memory["said_at"]),
         memory["author"],
@@ -190,6 +202,7 @@ def _card(memory: ShownMemory) -> Card:
         "status": memory["status"],
         "stale": memory["stale"],
         "conflict": bool(memory["conflicts_with"]),
+        "scope": memory["scope"],
     }
 
 

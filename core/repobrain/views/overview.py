@@ -1,28 +1,25 @@
-"""A project at a glance: its people, its modules and its critical functions."""
+"""The map: the parts of a project or a folder, in columns by what depends on what."""
 
 from __future__ import annotations
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+import math
+import posixpath
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
 
-from repobrain.graph.schema import SWEEPING_FILES
-from repobrain.model.ids import file_id
-from repobrain.model.results.pictures import Column, Line, Overview
-from repobrain.queries.critical import critical
+from repobrain.model.results.overview import Overview as Outline
+from repobrain.model.results.overview import Part
+from repobrain.model.results.pictures import Card, Column, Item, Line, Overview, Section
+from repobrain.queries.critical import ranked_functions
+from repobrain.queries.overview import outline
 from repobrain.queries.reader import Reader
-from repobrain.views.cards import cards, containment, edge, folder_id, places
+from repobrain.queries.structure.tree import ROOT
+from repobrain.views.cards import card_of, cards, edge, part_size
 
-_MODULES = 10
-_FUNCTIONS = 12
-_FUNCTIONS_PER_MODULE = 2
-_RANKED = 150
-_PEOPLE = 7
-_MODULES_PER_PERSON = 2
-# A folder that holds more of the code than this is shown as its parts.
-_LARGEST_SHARE = 0.3
-_ASIDE = re.compile(r"(examples?|samples?|docs?|benchmarks?|vendor|third_party)/")
+PARTS = 15
+_ROWS = 5
+_LEAST_IN_PACKAGE = 3  # parts, for it to have columns of its own
+_LISTED = 5
 _COUNTED = {
     "File": ("file", "files"),
     "Function": ("function", "functions"),
@@ -33,127 +30,127 @@ _COUNTED = {
 }
 
 
-def code_overview(reader: Reader) -> Overview:
-    modules = _modules(_file_sizes(reader))
-    functions = _critical_functions(reader, modules)
-    # The modules of the critical functions come first, however small they are.
-    homes = [module for function in functions if (module := _module_of(function, modules))]
-    shown = sorted(list(dict.fromkeys([*homes, *modules]))[:_MODULES])
-    functions.sort(key=lambda function: _module_of(function, shown))
-    people, work = _people(reader, shown)
-    columns: list[Column] = [
-        {"title": "People", "layer": "history", "ids": people},
-        {"title": "Modules", "layer": "code", "ids": shown},
-        {"title": "Critical functions", "layer": "code", "ids": functions},
-    ]
+def code_overview(reader: Reader, folder: str, limit: int) -> Overview:
+    found = outline(reader, folder, limit)
+    parts = found["parts"]
+    ids = {part["path"]: part["id"] for part in parts}
+    columns = list(_columns(parts))
+    column_of = {node_id: at for at, column in enumerate(columns) for node_id in column["ids"]}
     count = "MATCH (n:{}) RETURN count(n) AS n"
+    edges = [line for part in parts for line in _dependencies(part, ids, column_of)]
+    _untangle(columns, edges)
     return {
-        "nodes": cards(reader, [*people, *shown, *functions]),
-        "edges": work + containment(reader, [*shown, *functions]) + _dependencies(reader, shown),
+        "nodes": _cards(parts),
+        "edges": edges,
         "columns": columns,
+        "omitted": found["totals"]["parts"] - len(parts),
         "counts": {
             nouns[row["n"] != 1]: row["n"]
             for label, nouns in _COUNTED.items()
             for row in reader.read(count.format(label))
         },
+        "title": found["title"],
+        "about": found["about"]["text"] if found["about"] else "",
+        "blind_spots": found["blind_spots"],
+        "sections": _ways_in(found),
     }
 
 
-def _file_sizes(reader: Reader) -> dict[str, int]:
-    """Functions per file; where no language is understood, every file counts as one."""
-    for query in (
-        "MATCH (n:NonTest) RETURN n.path AS path, count(n) AS size",
-        "MATCH (n:File) RETURN n.path AS path, 1 AS size",
-    ):
-        if rows := reader.read(query):
-            own = [row for row in rows if not _ASIDE.match(row["path"])] or rows
-            return {row["path"]: row["size"] for row in own}
-    return {}
+def engine(reader: Reader, folder: str) -> Section:
+    """The first of `critical` in that folder."""
+    prefix = "" if folder == ROOT else f"{folder}/"
+    inside = (r["id"] for r in ranked_functions(reader) if r["id"].startswith(f"function:{prefix}"))
+    found = cards(reader, islice(inside, _LISTED))
+    items = [Item(node=card, remark=card["detail"]) for card in found]
+    return {"title": "The engine", "total": len(items), "items": items}
 
 
-def _modules(sizes: Mapping[str, int]) -> list[str]:
-    """Folders and files that together hold all the code, the largest first."""
-    size: Counter[str] = Counter()
-    parts = defaultdict(set)
-    for path, count in sizes.items():
-        chain = [file_id(path), *places(file_id(path))]
-        size.update(dict.fromkeys(chain, count))
-        for inner, outer in pairwise(chain):
-            parts[outer].add(inner)
-    root = folder_id(".")
-    modules, waiting = [], list(parts[root])
-    while waiting:
-        module = waiting.pop()
-        if parts[module] and (
-            size[module] > _LARGEST_SHARE * size[root] or len(parts[module]) == 1
-        ):
-            waiting += parts[module]
+def _cards(parts: Sequence[Part]) -> list[Card]:
+    """Each is named from the folder that its package's parts share."""
+    found, packages = [], {part["package"] for part in parts}
+    for part in parts:
+        peers = [each["path"] for each in parts if each["package"] == part["package"]]
+        is_grouped = len(peers) >= _LEAST_IN_PACKAGE or len(packages) == 1
+        shared = posixpath.commonpath(map(posixpath.dirname, peers)) if is_grouped else ""
+        has_many = len(part["contents"]) > len(part["names"])
+        names = ", ".join(part["contents"] if has_many else (n["label"] for n in part["names"]))
+        card = Card(id=part["id"], kind=part["kind"], label=part["label"])
+        card["label"] = part["label"].removeprefix(f"{shared}/")
+        card["detail"] = part["label"]
+        card["part"] = {
+            "purpose": part["purpose"]["text"] if part["purpose"] else "",
+            "names": names,
+            "size": part_size(part),
+        }
+        found.append(card)
+    return found
+
+
+def _columns(parts: Sequence[Part]) -> Iterator[Column]:
+    """Those that use the others stand left of those that are used, package by package."""
+    groups: dict[str, list[Part]] = {}
+    for part in sorted(parts, key=_how_basic):
+        is_grouped = sum(p["package"] == part["package"] for p in parts) >= _LEAST_IN_PACKAGE
+        groups.setdefault(part["package"] if is_grouped else ROOT, []).append(part)
+    largest = max(groups, key=lambda package: len(groups[package]), default=ROOT)
+    if len(groups) == 2 and len(groups.get(ROOT, parts)) < _LEAST_IN_PACKAGE:
+        groups = {largest: sorted(parts, key=_how_basic)}
+    home = {part["path"]: package for package, group in groups.items() for part in group}
+
+    def used_from_outside(package: str) -> tuple[bool, int]:
+        users = (each["path"] for part in groups[package] for each in part["used_by"])
+        return package == ROOT, sum(home.get(path, package) != package for path in users)
+
+    for package in sorted(groups, key=used_from_outside):
+        group = groups[package]
+        if len(groups) == 1:
+            count = max(math.ceil(len(group) / _ROWS), min(len(group), 3))
+            count = min(count, math.ceil(len(group) ** 0.5))
+            titles = ["Uses the others", *[""] * (count - 2), "Used by the others"]
+            is_layered = count > 1 and any(part["depends_on"] for part in group)
+            titles = titles if is_layered else ["Parts", *[""] * (count - 1)]
         else:
-            modules.append(module)
-    return sorted(modules, key=lambda module: (-size[module], module))
+            count = math.ceil(len(group) / (_ROWS + 2))
+            titles = ["Other parts" if package == ROOT else f"{package}/"] * count
+        for at, title in enumerate(titles):
+            held = group[at * len(group) // count : (at + 1) * len(group) // count]
+            ids = [part["id"] for part in sorted(held, key=parts.index)]
+            yield {"title": title, "layer": "code", "ids": ids}
 
 
-def _module_of(node_id: str, modules: Sequence[str]) -> str:
-    return next((m for m in (node_id, *places(node_id)) if m in modules), "")
+def _how_basic(part: Part) -> float:
+    needs, used = (sum(e["files"] ** 0.5 for e in part[k]) for k in ("depends_on", "used_by"))
+    return float((used - needs) / (used + needs + 1))
 
 
-def _critical_functions(reader: Reader, modules: Sequence[str]) -> list[str]:
-    """The most central, but only a few from each module, so that all of the project shows."""
-    chosen: defaultdict[str, list[str]] = defaultdict(list)
-    ranked = critical(reader, _RANKED)["functions"]
-    # Constructors and private helpers rank high, and tell a newcomer little.
-    for function in sorted(ranked, key=lambda f: f["name"].startswith(("_", "#", "constructor"))):
-        module = _module_of(function["id"], modules)
-        has_room = len(chosen.get(module, ())) < _FUNCTIONS_PER_MODULE
-        if module and has_room and (module in chosen or len(chosen) < _MODULES):
-            chosen[module].append(function["id"])
-        if sum(map(len, chosen.values())) == _FUNCTIONS:
-            break
-    return [function for functions in chosen.values() for function in functions]
+def _dependencies(part: Part, ids: dict[str, str], column_of: dict[str, int]) -> Iterator[Line]:
+    """All of them, but only the strongest into the next column is drawn unasked."""
+    has_drawn = False
+    for each in part["depends_on"]:
+        if other := ids.get(each["path"]):
+            is_next = column_of[other] == column_of[part["id"]] + 1
+            weight = round(each["files"] / part["files"], 2)
+            line = edge(part["id"], "IMPORTS", other)
+            yield line | {"weight": weight, "latent": has_drawn or not is_next}
+            has_drawn |= is_next
 
 
-def _dependencies(reader: Reader, modules: Sequence[str]) -> list[Line]:
-    """For each module, the one that it imports from most."""
-    rows = reader.read(
-        "MATCH (a:File)-[:IMPORTS]->(b:File) WHERE NOT a.test RETURN a.id AS source, b.id AS target"
-    )
-    home = {file: _module_of(file, modules) for file in {f for row in rows for f in row.values()}}
-    pairs = Counter(sorted((home[row["source"]], home[row["target"]]) for row in rows))
-    strongest: dict[str, Line] = {}
-    for (source, target), _ in pairs.most_common():
-        if source and target and source != target:
-            strongest.setdefault(source, edge(source, "IMPORTS", target))
-    return list(strongest.values())
+def _untangle(columns: Sequence[Column], edges: Sequence[Line]) -> None:
+    """Bring each part level with the one that it is drawn to, so that few edges cross."""
+    leads_to = {each["source"]: each["target"] for each in edges if not each["latent"]}
+    for right, left in pairwise(reversed(columns)):
+        row = {node_id: at for at, node_id in enumerate(right["ids"])}
+        own = {node_id: at for at, node_id in enumerate(left["ids"])}
+        levels = sorted((row.get(leads_to.get(i, ""), at), at, i) for i, at in own.items())
+        left["ids"] = [node_id for _, _, node_id in levels]
 
 
-def _people(reader: Reader, modules: Sequence[str]) -> tuple[list[str], list[Line]]:
-    """Those with the most commits, each beside the modules that they changed most."""
-    query = (
-        "MATCH (n:Person) WHERE NOT n.bot RETURN n.id AS id ORDER BY n.commits DESC, id LIMIT $n"
-    )
-    rows = reader.around(
-        (row["id"] for row in reader.read(query, n=_PEOPLE)),
-        "MATCH (n)-[:AUTHORED]->(c:Commit) WHERE c.files <= $sweeping WITH n, c "
-        "MATCH (c)-[:MODIFIED]->(f:File) RETURN n.id AS person, f.id AS file, count(c) AS changes",
-        sweeping=SWEEPING_FILES,
-    )
-    work: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for row in sorted(rows, key=lambda row: (row["person"], row["file"])):
-        if module := _module_of(row["file"], modules):
-            work[row["person"]][module] += row["changes"]
-    pairs = {(who, m) for who in work for m, _ in work[who].most_common(_MODULES_PER_PERSON)}
-    for module in modules:
-        if keeper := max(
-            (w for w in work if work[w][module]), key=lambda w: work[w][module], default=""
-        ):
-            pairs.add((keeper, module))
-    most = max((work[who][module] for who, module in pairs), default=1)
-
-    def height(person: str) -> float:
-        places = [modules.index(module) for who, module in pairs if who == person]
-        return sum(places) / len(places)
-
-    edges = [
-        edge(w, "WORKS_ON", m) | {"weight": (work[w][m] / most) ** 0.5} for w, m in sorted(pairs)
+def _ways_in(found: Outline) -> list[Section]:
+    entries = [Item(node=card_of(each), remark=each["how"]) for each in found["entry_points"]]
+    routes = [Item(node=card, remark=card["detail"]) for card in map(card_of, found["routes"])]
+    totals = found["totals"]
+    sections: list[Section] = [
+        {"title": "Entry points", "total": totals["entry_points"], "items": entries[:_LISTED]},
+        {"title": "Routes", "total": totals["routes"], "items": routes[:_LISTED]},
     ]
-    return sorted(work, key=height), edges
+    return [section for section in sections if section["items"]]

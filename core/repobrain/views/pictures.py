@@ -1,34 +1,59 @@
 """Each picture that the window asks for: the code graph's part, with memory laid over it.
 
-After `start` they show the graph as it stands, and never ingest.
+After `start` they show the graph as it stands. Only `change` brings it up to date.
 """
 
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from repobrain.analysis.languages import conventions_of
 from repobrain.graph.context import Context
 from repobrain.graph.schema import Meta, read_meta
 from repobrain.memory.operations import memory_revision
 from repobrain.model.errors import TargetError
+from repobrain.model.ids import kind_of, path_of
+from repobrain.model.results import pictures as results
 from repobrain.model.results.pictures import Detail, Found, News, Overview, Picture, Start, State
+from repobrain.queries.questions import impact_of_diff
 from repobrain.queries.reader import Reader
 from repobrain.queries.reading import current_reader, target_named
+from repobrain.queries.stamps import stamp_of
+from repobrain.queries.structure.tree import ROOT
 from repobrain.views.around import neighbourhood
-from repobrain.views.cards import DRAWN_KINDS, cards, edges_between, latest_reviews
+from repobrain.views.cards import (
+    CODE_KINDS,
+    DRAWN_KINDS,
+    cards,
+    edges_between,
+    folder_id,
+    gone_card,
+    latest_reviews,
+)
+from repobrain.views.change import LISTED, change_picture
+from repobrain.views.conversation import turns
+from repobrain.views.decisions import statements, telling_replacement
+from repobrain.views.departed import successor
 from repobrain.views.detail import code_detail
 from repobrain.views.find import matching_cards
 from repobrain.views.memories import MemoryLayer, is_memory_node, section
-from repobrain.views.overview import code_overview
+from repobrain.views.overview import code_overview, engine
+from repobrain.views.source import listing, stretches
+from repobrain.views.upkeep import upkeep
+
+Kept = TypeVar("Kept")
 
 _NO_GRAPH = Meta("", "", "", False, False, "", 0, [])
 _MEMORIES_DRAWN = 4
+_DECISIONS_DRAWN = 4  # on the map
 _BEFORE_MEMORIES = 3  # search results
+_MOST_KEPT = 32
 
-# Checkout id -> its graph's generation, and the overview of that.
-_overviews: dict[str, tuple[str, Overview]] = {}
-_overview_guard = threading.Lock()
+# By a graph's generation, and what was asked for.
+_kept: dict[tuple[object, ...], Any] = {}
+_guards = {"map": threading.Lock(), "colouring": threading.Lock()}
 
 
 def start(context: Context, target: str) -> Start:
@@ -41,37 +66,93 @@ def start(context: Context, target: str) -> Start:
     return Start(project=checkout.id, name=checkout.name, focus=focus, kinds=DRAWN_KINDS)
 
 
-def state(context: Context) -> State:
+def state(context: Context, *, working: bool) -> State:
     reader, checkout = _reader(context), context.checkout
+    missing = not checkout.root.is_dir()
+    stamp = stamp_of(context.home, checkout.root) if working and not missing else ""
     parts = (reader.meta.generation, memory_revision(context, checkout), latest_reviews(reader))
-    revision = " ".join(map(str, parts))
-    return State(id=checkout.id, name=checkout.name, path=str(checkout.root), revision=revision)
+    return {
+        "id": checkout.id,
+        "name": checkout.name,
+        "path": str(checkout.root),
+        # An edit counts only until the graph has caught up with it.
+        "revision": " ".join(map(str, (*parts, stamp if stamp != reader.meta.stamp else ""))),
+        "missing": missing,
+    }
 
 
 def news(context: Context) -> News:
-    newest = MemoryLayer(context, _reader(context)).newest(_MEMORIES_DRAWN)
-    return {"memories": [{"id": memory.id, "said_at": memory.said_at} for memory in newest]}
+    layer = MemoryLayer(context, _reader(context))
+    return {
+        "memories": [
+            {"id": each.id, "said_at": each.said_at, "replaces": layer.replaced_by(each.id)}
+            for each in layer.newest(_MEMORIES_DRAWN)
+        ]
+    }
 
 
-def overview(context: Context) -> Overview:
+def overview(context: Context, folder: str, limit: int) -> Overview:
     reader = _reader(context)
-    generation = reader.meta.generation
-    with _overview_guard:
-        known = _overviews.get(reader.checkout.id)
-        if not known or not generation or known[0] != generation:
-            known = _overviews[reader.checkout.id] = generation, code_overview(reader)
-    code, layer = known[1], MemoryLayer(context, reader)
-    decisions, reviews = layer.decisions(code["nodes"]), latest_reviews(reader)
-    picture = layer.added_to(code, decisions)
+    now, moved = (folder_id(ROOT), "") if folder == ROOT else _followed(reader, folder_id(folder))
+    code, layer = _map(reader, path_of(now) if now else folder, limit), MemoryLayer(context, reader)
+    if folder != ROOT:
+        return code | {"moved": moved}
+    said, recorded = layer.decisions(code["nodes"]), telling_replacement(reader)
+    recorded = recorded if len(said) + len(recorded) <= _DECISIONS_DRAWN else []
+    picture, reviews = layer.added_to(code, said), latest_reviews(reader)
     columns = code["columns"] + [
-        {"title": "Decisions", "layer": "memory", "ids": decisions},
+        {"title": "Decisions", "layer": "memory", "ids": said + recorded},
         {"title": "Reviews", "layer": "intent", "ids": reviews},
     ]
-    return {
-        "nodes": picture["nodes"] + cards(reader, reviews),
-        "edges": picture["edges"],
+    return code | {
+        "nodes": picture["nodes"] + cards(reader, recorded + reviews),
+        "edges": picture["edges"] + edges_between(reader, recorded),
         "columns": [column for column in columns if column["ids"]],
-        "counts": code["counts"],
+    }
+
+
+def colouring(context: Context, folder: str, limit: int) -> results.Colouring:
+    reader = _reader(context)
+    folder = path_of(_followed(reader, folder_id(folder))[0] or folder_id(folder))
+
+    def work_out() -> results.Colouring:
+        ids = (node["id"] for node in _map(reader, folder, limit)["nodes"])
+        return {"parts": {i: upkeep(reader, i) for i in ids}, "engine": engine(reader, folder)}
+
+    return _once(reader, ("colouring", folder, limit), work_out).copy()
+
+
+def timeline(context: Context) -> results.Timeline:
+    return {"statements": statements(context, _reader(context))}
+
+
+def change(context: Context) -> results.Change:
+    impact = impact_of_diff(context, "HEAD", LISTED)
+    return change_picture(_reader(context), impact)
+
+
+def source(context: Context, node_id: str, *, whole: bool) -> results.Listing:
+    return listing(_reader(context), node_id, whole=whole)
+
+
+def blame(context: Context, node_id: str) -> results.Blame:
+    return {"stretches": stretches(_reader(context), node_id)}
+
+
+def conversation(context: Context, session: str) -> results.Conversation:
+    reader = _reader(context)
+    layer = MemoryLayer(context, reader)
+
+    def cited(used: list[str]) -> list[results.Cited]:
+        named = {node["id"]: node["label"] for node in reader.nodes(used)}
+        found = (*cards(reader, used), *layer.cards(filter(is_memory_node, used)))
+        return [{**card, "text": named.get(card["id"], card["label"])} for card in found]
+
+    return {
+        "turns": [
+            {"question": question, "answer": answer, "citations": cited(used)}
+            for question, answer, used in turns(context, session)
+        ]
     }
 
 
@@ -80,10 +161,11 @@ def around(context: Context, node_id: str, limit: int | None) -> Picture:
     layer = MemoryLayer(context, reader)
     if is_memory_node(node_id):
         return of_nodes(context, layer.around(node_id)) | {"focus": node_id}
-    if not cards(reader, [node_id]):
+    node_id, moved = _followed(reader, node_id)
+    if not node_id:
         return {"nodes": [], "edges": []}
     about = [card["id"] for card in layer.about(node_id)[:_MEMORIES_DRAWN]]
-    return layer.added_to(neighbourhood(reader, node_id, limit), about)
+    return layer.added_to(neighbourhood(reader, node_id, limit), about) | {"moved": moved}
 
 
 def of_nodes(context: Context, ids: list[str]) -> Picture:
@@ -93,16 +175,22 @@ def of_nodes(context: Context, ids: list[str]) -> Picture:
     return MemoryLayer(context, reader).added_to({"nodes": nodes, "edges": edges}, ids)
 
 
-def detail(context: Context, node_id: str) -> Detail:
+def detail(context: Context, node_id: str, opened: Sequence[str]) -> Detail:
     reader = _reader(context)
     layer = MemoryLayer(context, reader)
-    described = None
+    described: Detail | None = None
     if is_memory_node(node_id):
         described = layer.detail(node_id)
-    elif found := cards(reader, [node_id]):
-        described = code_detail(reader, found[0])
-        if about := layer.about(node_id):
+    elif (found := _followed(reader, node_id))[0]:
+        now, moved = found
+        described = code_detail(reader, cards(reader, [now])[0], opened)
+        described["facts"] += [moved] if moved else []
+        if about := layer.about(now):
             described["sections"].insert(0, section("Memories", about))
+    elif kind_of(node_id) in CODE_KINDS:
+        card = gone_card(node_id)
+        facts = [card["detail"], "It is no longer in this checkout."]
+        described = {"node": card, "title": card["label"], "facts": facts, "sections": []}
     if described is None:
         raise TargetError("This is no longer in the graph.")
     return described
@@ -113,6 +201,30 @@ def find(context: Context, text: str) -> Found:
     found = matching_cards(reader, text) if reader.meta.generation else []
     found[_BEFORE_MEMORIES:_BEFORE_MEMORIES] = MemoryLayer(context, reader).find(text)
     return {"nodes": found}
+
+
+def _followed(reader: Reader, node_id: str) -> tuple[str, str]:
+    """The node's id today, or "" if it is gone, and a sentence if that is another."""
+    if cards(reader, [node_id]):
+        return node_id, ""
+    if not (now := successor(reader, node_id)):
+        return "", ""
+    return now, f"{node_id.partition(':')[2]} is now {now.partition(':')[2]}."
+
+
+def _map(reader: Reader, folder: str, limit: int) -> Overview:
+    return _once(reader, ("map", folder, limit), lambda: code_overview(reader, folder, limit))
+
+
+def _once(reader: Reader, asked: tuple[str, str, int], work_out: Callable[[], Kept]) -> Kept:
+    """Work something out once for each state of the graph. A second asker waits for the first."""
+    key = (reader.checkout.id, reader.meta.generation, *asked)
+    with _guards[asked[0]]:
+        if len(_kept) >= _MOST_KEPT:
+            _kept.clear()
+        found: Kept = _kept.get(key) or work_out()
+        _kept[key] = found
+        return found
 
 
 def _reader(context: Context) -> Reader:

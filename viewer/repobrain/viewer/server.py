@@ -21,6 +21,7 @@ from repobrain.model.ports import Emit, Json
 from repobrain.model.results.common import Result, ToolName
 from repobrain.model.results.pictures import PICTURE_OVERVIEW, Start
 from repobrain.system.client import Client, control
+from repobrain.viewer.preferences import Preferences
 
 STATIC = Path(__file__).with_name("static")
 
@@ -46,11 +47,15 @@ class Viewer(ThreadingHTTPServer):
 
     request_queue_size = 64  # a browser asks for all modules at once
 
-    def __init__(self, client: Client, start: Start) -> None:
+    def __init__(self, client: Client, start: Start, *, resume: bool = False) -> None:
+        """With `resume`, it shows the project that was switched to when last started here."""
         if not (STATIC / "vendor" / "cytoscape.min.js").is_file():
             raise RepoBrainError("This installation lacks Cytoscape.", "Install RepoBrain again.")
         super().__init__(("127.0.0.1", 0), _Handler)
         self.client, self.start = client, start
+        self.preferences = Preferences(client.home)
+        self._started_in = f"project after {start.get('project')}"
+        self._shown = self.preferences.all().get(self._started_in, "") if resume else ""
         self.token = secrets.token_urlsafe(24)
         self.hosts = {f"{name}:{self.server_port}" for name in ("127.0.0.1", "localhost")}
         self.url = f"http://127.0.0.1:{self.server_port}/{self.token}/"
@@ -89,7 +94,15 @@ class Viewer(ThreadingHTTPServer):
     def call(self, request: Json, emit: Emit) -> Mapping[str, object]:
         tool = request["tool"]
         if tool == "start":
-            return {**self.start, "saves_png": bool(self.save_png)}
+            kept = {"shown": self._shown, "preferences": self.preferences.all()}
+            return {**self.start, **kept, "saves_png": bool(self.save_png)}
+        if tool == "prefer":
+            self.preferences.update(request.get("arguments"))
+            return {}
+        if tool == "switch":
+            self._shown = request.get("project", "")
+            self.preferences.update({self._started_in: self._shown})
+            return {}
         if tool == "save_png" and self.save_png:
             return {"path": str(self.save_png(_decoded(request.get("arguments"))))}
         # Watching for changes must not undo `engine stop`.
@@ -100,9 +113,10 @@ class Viewer(ThreadingHTTPServer):
         return client.call(ToolName[Result](tool), request.get("arguments"), emit)
 
     def _prepare_overview(self) -> None:
-        """Have the service work out the overview, which it keeps, while the window starts."""
+        """Have the service work out the map, which it keeps, while the window starts."""
         with suppress(RepoBrainError):  # the page will meet the same failure, and show it
-            self.client.call(PICTURE_OVERVIEW)
+            client = replace(self.client, repo=self._shown or self.client.repo)
+            client.call(PICTURE_OVERVIEW)
 
 
 def _decoded(arguments: Any) -> bytes:

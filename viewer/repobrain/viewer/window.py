@@ -18,6 +18,8 @@ from repobrain.model.errors import RepoBrainError
 from repobrain.system.programs import is_frozen
 
 _TITLE = "RepoBrain"
+_WIDTH, _HEIGHT = 1440, 900
+_MOST_OF_SCREEN = 0.92  # leaves room for its frame and the desktop's bars
 _GET_GTK = (
     "For a window, install WebKitGTK (on Debian and Ubuntu: gir1.2-webkit2-4.1 "
     "libgirepository1.0-dev libcairo2-dev pkg-config), and RepoBrain with its `gtk` extra."
@@ -48,9 +50,11 @@ def show_window(url: str) -> None:
     """Returns when the user closes it."""
     import webview
 
-    webview.create_window(
-        _TITLE, url, width=1440, height=900, min_size=(760, 520), text_select=True
-    )
+    screen = webview.screens[0]
+    width = min(_WIDTH, int(screen.width * _MOST_OF_SCREEN))
+    height = min(_HEIGHT, int(screen.height * _MOST_OF_SCREEN))
+    least = min(width, 760), min(height, 520)
+    webview.create_window(_TITLE, url, width=width, height=height, min_size=least, text_select=True)
     webview.start(gui="gtk" if sys.platform == "linux" else None)
 
 

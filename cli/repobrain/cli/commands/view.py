@@ -23,7 +23,7 @@ def register(app: typer.Typer) -> None:
 
 def view(
     target: Annotated[
-        str, typer.Argument(help="Where to start; else an overview.", show_default=False)
+        str, typer.Argument(help="Where to start; else the map.", show_default=False)
     ] = "",
     browser: Annotated[
         bool, typer.Option("--browser", help="Print the page's URL and serve it instead.")
@@ -39,7 +39,8 @@ def view(
     start = caller.call(PICTURE_START, {"target": target}, show_event)
     for notice in start["notices"]:
         messages.line(yellow(notice))
-    with Viewer(replace(caller, repo=start["project"]), start) as viewer:
+    resume = not target and not caller.repo
+    with Viewer(replace(caller, repo=start["project"]), start, resume=resume) as viewer:
         obstacle = "" if browser else window.why_no_window()
         if not browser and not obstacle:
             viewer.save_png = window.save_png

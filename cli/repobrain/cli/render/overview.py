@@ -56,7 +56,8 @@ def _part(terminal: Terminal, part: Part) -> None:
     if part["purpose"]:
         terminal.prose(part["purpose"]["text"], _INDENT)
     facts = {
-        "holds": ", ".join(node["label"] for node in part["names"]),
+        "holds": ", ".join(part["contents"]),
+        "defines": ", ".join(node["label"] for node in part["names"]),
         "needs": _few([each["path"] for each in part["depends_on"]]),
         "ask": ", ".join(
             person["name"] + ("" if person["active"] else " (inactive)")

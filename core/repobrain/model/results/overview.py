@@ -29,6 +29,7 @@ class Part(Node):
     lines: int
     purpose: Quote | None
     names: list[BriefNode]  # the definitions that other code uses most
+    contents: list[str]  # the names of a folder's largest folders and files
     depends_on: list[Dependency]
     used_by: list[Dependency]
     routes: int

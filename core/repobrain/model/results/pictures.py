@@ -2,9 +2,17 @@
 
 from __future__ import annotations
 
-from typing import NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from repobrain.model.results.common import Edge, Result, ToolName
+
+
+class PartFace(TypedDict):
+    """What a card of the map says under its name."""
+
+    purpose: str
+    names: str
+    size: str
 
 
 class Card(TypedDict):
@@ -14,9 +22,12 @@ class Card(TypedDict):
     kind: str
     label: str
     detail: NotRequired[str]
-    status: NotRequired[str]  # this and the next two: of a memory
+    status: NotRequired[str]  # of a memory or a decision; the next three are of a memory
     stale: NotRequired[bool]
     conflict: NotRequired[bool]
+    scope: NotRequired[str]
+    mark: NotRequired[Literal["changed", "gone", "broken", "doubtful"]]
+    part: NotRequired[PartFace]
 
 
 class Line(Edge, total=False):
@@ -24,6 +35,7 @@ class Line(Edge, total=False):
 
     reason: str  # why a memory was replaced
     weight: float  # from 0 to 1, on an edge that sums up many
+    latent: bool  # it is drawn only while one of its ends is pointed at
 
 
 class Picture(Result):
@@ -31,17 +43,13 @@ class Picture(Result):
     edges: list[Line]
     focus: NotRequired[str]
     omitted: NotRequired[int]  # how many neighbours were left out
+    moved: NotRequired[str]  # says so, if the focus was renamed or moved from what was asked for
 
 
 class Column(TypedDict):
     title: str
     layer: str
     ids: list[str]
-
-
-class Overview(Picture):
-    columns: list[Column]
-    counts: dict[str, int]
 
 
 class Item(TypedDict):
@@ -53,6 +61,104 @@ class Section(TypedDict):
     title: str
     total: int
     items: list[Item]
+
+
+class Overview(Picture):
+    columns: list[Column]
+    counts: dict[str, int]
+    title: str
+    about: str
+    blind_spots: list[str]
+    sections: list[Section]
+
+
+class Upkeep(TypedDict):
+    expert: str  # the first of `experts`
+    active: bool
+    silo: bool
+    recent: int  # commits in the project's last 90 days
+    changed: str
+
+
+class Colouring(Result):
+    """What the map can be shown without, for a moment."""
+
+    parts: dict[str, Upkeep]
+    engine: Section
+
+
+class Change(Picture):
+    columns: list[Column]
+    sections: list[Section]
+    blind_spots: list[str]
+
+
+class Named(TypedDict):
+    id: str
+    name: str
+
+
+class Successor(TypedDict):
+    id: str
+    reason: str
+    partly: bool
+
+
+class Statement(TypedDict):
+    """A memory, or a decision that the repository records."""
+
+    node: Card
+    text: str
+    time: int
+    author: str
+    source: str  # a memory's tool, or a decision's origin
+    place: str
+    about: list[Named]
+    successors: list[Successor]
+    note: str
+    conflicts: list[str]
+    maybe_replaced_by: list[str]
+
+
+class Timeline(Result):
+    statements: list[Statement]
+
+
+class Listing(Result):
+    path: str
+    file: str  # for an editor
+    first_line: int
+    span: list[int]  # the node's first and last line
+    lines: list[list[tuple[str, str]]]  # each as runs of a style and its text
+    cut: bool
+
+
+class Stretch(TypedDict):
+    """Lines in a row that one change wrote. It has no card if they are not committed."""
+
+    line: int
+    count: int
+    node: Card | None
+    author: str
+    date: str
+
+
+class Blame(Result):
+    stretches: list[Stretch]
+
+
+class Cited(Card):
+    text: str  # the words that an answer names it by
+
+
+class Turn(TypedDict):
+    question: str
+    answer: str
+    citations: list[Cited]
+
+
+class Conversation(Result):
+    turns: list[Turn]
 
 
 class Detail(Result):
@@ -85,11 +191,13 @@ class State(Result):
     name: str
     path: str
     revision: str
+    missing: bool  # its folder is gone
 
 
 class DatedMemory(TypedDict):
     id: str
     said_at: float
+    replaces: list[str]
 
 
 class News(Result):
@@ -108,3 +216,9 @@ PICTURE_AROUND = ToolName[Picture]("picture_around")
 PICTURE_NODES = ToolName[Picture]("picture_nodes")
 PICTURE_DETAIL = ToolName[Detail]("picture_detail")
 PICTURE_FIND = ToolName[Found]("picture_find")
+PICTURE_COLOURING = ToolName[Colouring]("picture_colouring")
+PICTURE_DECISIONS = ToolName[Timeline]("picture_decisions")
+PICTURE_CHANGE = ToolName[Change]("picture_change")
+PICTURE_SOURCE = ToolName[Listing]("picture_source")
+PICTURE_BLAME = ToolName[Blame]("picture_blame")
+PICTURE_CONVERSATION = ToolName[Conversation]("picture_conversation")

@@ -99,7 +99,8 @@ def _doc(source: bytes, start: int) -> str:
         return ""
     end = top = line_start - 1
     if source.endswith(b"*/", 0, end):
-        return _prose(source[max(0, _opening(source, end)) : end])
+        opening = _opening(source, end)  # none, after a regular expression such as /a*/
+        return _prose(source[opening:end]) if opening >= 0 else ""
     while top > 0:
         above = source.rfind(b"\n", 0, top)
         if not source[above + 1 : top].lstrip().startswith(b"//"):

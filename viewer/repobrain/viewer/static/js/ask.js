@@ -1,103 +1,92 @@
 // Asking in the window: each tool call is a chip, and what it found grows on the canvas.
 
 import { prose } from "./answer.js";
-import { call } from "./api.js";
+import { call, scope } from "./api.js";
 import { choose } from "./detail.js";
 import { byId, fill, h, withCode } from "./dom.js";
+import { prefer, preferences } from "./preferences.js";
+import { isReport, report } from "./report.js";
 import * as scene from "./scene.js";
-import { callout, failure } from "./widgets.js";
+import { chip, evidence, nodesOf } from "./steps.js";
+import { button, callout, failure, showTab } from "./widgets.js";
 
-const NODES_PER_STEP = 10;
-const LONGEST_ROWS = 20_000;
-const input = /** @type {HTMLInputElement} */ (byId("question"));
-const introduction = h("div");
+const LONGEST_TITLE = 120;
+const input = /** @type {HTMLTextAreaElement} */ (byId("question"));
+export const introduction = h("div");
 let session = "";
-let busy = false;
+/** The session in which a question is being answered. */
+let busy = "";
 
-/**
- * @typedef {object} Step A tool's call, or its result.
- * @property {string} name
- * @property {object} [arguments]
- * @property {Picture[]} [paths]
- * @property {string[]} [queries]
- * @property {any} [result]
- * @property {string} [error]
- */
+/** @typedef {import("./steps.js").Step} Step */
 
-/** Starts a new conversation, as follow-ups belong to one project. */
-export function welcome() {
-  session = `viewer-${Date.now().toString(36)}`;
-  fill(byId("answers"), fill(introduction));
+/** Follow-ups belong to one project, so each has its own. */
+const sessionKey = () => `conversation in ${scope.project}`;
+const idsOf = (/** @type {{id: string}[]} */ nodes) => nodes.map((node) => node.id);
+
+/** @param {string} [earlier] */
+function begin(earlier) {
+  session = earlier ?? `viewer-${Date.now().toString(36)}`;
+  fill(byId("answers"), introduction);
+  byId("new").hidden = true;
 }
 
-/** @param {Picture & {counts?: Record<string, number>}} overview */
-function introduce({ counts, nodes }) {
-  if (!counts) return;
-  const first = (/** @type {string} */ kind) => nodes.find((node) => node.kind === kind);
-  // A method's name with its class is the least likely to be ambiguous.
-  const method = nodes.find((node) => node.kind === "function" && node.label.includes("."));
-  const code = (method ?? first("function"))?.label;
-  const module = (first("file") ?? first("folder"))?.id;
-  const questions = [
-    code && `What breaks if I change ${code}?`,
-    first("person") && code && `Why was ${code} changed?`,
-    first("person") && module && `Who should I ask about ${module.replace(/^\w+:/, "")}?`,
-    first("memory") && "What did we decide?",
-  ];
-  const numbers = Object.entries(counts).map(
-    ([name, count]) =>
-      count > 0 && h("div", {}, h("b", {}, count.toLocaleString("en")), h("span", {}, name)),
-  );
-  fill(
-    introduction,
-    h("h2", {}, "Ask about this project"),
-    h("p.muted", {}, "Each answer comes from the graph, and draws the path that proves it."),
-    h("div.numbers", {}, numbers),
-    questions.some(Boolean) && h("h3", {}, "Try"),
-    questions.map(
-      (text) => text && h("button.suggestion", { type: "button", onclick: () => ask(text) }, text),
-    ),
-  );
+export function newConversation() {
+  begin();
+  prefer(sessionKey(), session);
+  showTab("ask");
+  input.focus();
 }
 
-/** @param {Step} step */
-function chip(step) {
-  const given = Object.values(step.arguments ?? {}).filter((value) => typeof value === "string");
-  const title = JSON.stringify(step.arguments ?? {});
-  return h(
-    "span.chip",
-    { title },
-    h("b", {}, step.name),
-    ` ${given.map((text) => text.replace(/^\S+::/, "")).join(" → ")}`,
-  );
-}
-
-/** Whole chains, until there is enough to look at. @param {Step} step */
-function nodesOf({ paths = [], result = {} }) {
-  const ids = new Set(result.target ? [result.target.id] : []);
-  const lone = [...(result.memories ?? []), ...(result.hits ?? []).slice(0, 4)];
-  for (const { nodes } of [...paths, ...lone.map((node) => ({ nodes: [node] }))]) {
-    if (ids.size < NODES_PER_STEP) for (const node of nodes) ids.add(node.id);
+export async function resumeConversation() {
+  const earlier = preferences[sessionKey()];
+  fill(introduction);
+  begin(earlier);
+  if (!earlier) return;
+  const { turns } = await call("picture_conversation", { session });
+  if (session !== earlier) return;
+  for (const { question, answer, citations } of turns) {
+    const drawing = { title: question, extra: idsOf(citations) };
+    addTurn(question, prose(answer, citations, drawing));
   }
-  return [...ids];
 }
 
-/** @param {Step} step */
-function evidence({ name, queries = [], result, error }) {
-  const { paths: _paths, queries: _queries, ...rows } = result ?? { error };
-  const text = JSON.stringify(rows, null, 1);
-  const cut = text.length > LONGEST_ROWS ? "\n… cut here; `--json` gives all" : "";
-  return [
-    h("h3", {}, name),
-    queries.length > 0 && h("pre.cypher", { tabindex: 0 }, queries.join("\n\n")),
-    h("pre.rows", { tabindex: 0 }, text.slice(0, LONGEST_ROWS) + cut),
-  ];
+/** @param {string} title @param {...Child} content */
+function addTurn(title, ...content) {
+  const turn = h("article.turn", {}, h("h2", {}, title), ...content);
+  introduction.remove();
+  byId("new").hidden = false;
+  byId("answers").append(turn);
+  turn.scrollIntoView({ block: "start" });
+  return turn;
 }
 
-/** @param {any} result @param {Step[]} steps */
-function conclusion({ answer, citations, unverified, notices }, steps) {
+/** Draws its evidence, and returns what the panel says. @param {string} question @param {HTMLElement} chips */
+async function answer(question, chips) {
+  const asked = session;
+  /** @type {Step[]} */
+  const steps = [];
+  /** @type {scene.Scene} */
+  const drawing = { title: question, extra: [], sums: [] };
+  const draw = (/** @type {string[]} */ ids) =>
+    asked === session && scene.drawAnswer(drawing, [...new Set(ids)]);
+  const onEvent = (/** @type {Step & {type: string}} */ event) => {
+    if (event.type === "tool_call") chips.append(chip(event));
+    if (event.type !== "tool_result") return;
+    const running = chips.querySelector(".chip:not(.done, .failed)");
+    running?.classList.add(event.error ? "failed" : "done");
+    steps.push(event);
+    drawing.focus ??= event.result?.target?.id;
+    const proof = (event.paths ?? []).flatMap((path) => path.edges);
+    drawing.sums?.push(...proof.map((edge) => ({ ...edge, proof: true })));
+    draw(steps.flatMap(nodesOf));
+  };
+  const result = await call("ask", { question, session }, { onEvent });
+  const { citations, unverified, notices } = result;
+  // What was looked at and not used is no evidence.
+  const proofs = result.paths.flatMap((/** @type {Picture} */ path) => path.nodes);
+  await draw(citations.length ? idsOf([...citations, ...proofs]) : []);
   return [
-    prose(answer, citations),
+    prose(result.answer, citations, drawing),
     unverified.length > 0 && callout("stale", `Not found in the graph: ${unverified.join(", ")}`),
     ...notices.map((/** @type {string} */ notice) => h("p.facts", {}, withCode(notice))),
     steps.length > 0 &&
@@ -105,61 +94,47 @@ function conclusion({ answer, citations, unverified, notices }, steps) {
   ];
 }
 
-/** @param {string} question */
-async function ask(question) {
-  if (busy) return;
-  busy = true;
+/** @param {string} text A question, or a whole report. */
+export async function ask(text) {
+  if (busy === session) return;
+  const asked = session;
+  busy = asked;
+  if (preferences[sessionKey()] !== session) prefer(sessionKey(), session);
+  const title = isReport(text) ? text.split("\n")[0].slice(0, LONGEST_TITLE) : text;
   const [chips, reply] = [h("div.chips"), h("div", {}, h("p.muted", {}, "Looking…"))];
-  const turn = h("article.turn", {}, h("h2", {}, question), chips, reply);
-  introduction.remove();
-  byId("answers").append(turn);
   choose("");
-  turn.scrollIntoView({ block: "start" });
-  /** @type {Step[]} */
-  const steps = [];
-  /** @type {scene.Scene} */
-  const drawing = { title: question, extra: [] };
-  const onEvent = (/** @type {Step & {type: string}} */ event) => {
-    if (event.type === "tool_call") chips.append(chip(event));
-    if (event.type !== "tool_result") return;
-    chips
-      .querySelector(".chip:not(.done, .failed)")
-      ?.classList.add(event.error ? "failed" : "done");
-    steps.push(event);
-    drawing.focus ??= event.result?.target?.id;
-    scene.grow(
-      drawing,
-      nodesOf(event),
-      event.paths?.flatMap((path) => path.edges),
-    );
-  };
+  showTab("ask");
+  const turn = addTurn(title, chips, reply);
   try {
-    const result = await call("ask", { question, session }, { onEvent });
-    await scene.grow(
-      drawing,
-      result.citations.map((/** @type {{id: string}} */ cited) => cited.id),
-    );
-    fill(reply, conclusion(result, steps));
+    fill(reply, await (isReport(text) ? report(text, title) : answer(text, chips)));
   } catch (error) {
     for (const each of chips.querySelectorAll(".chip:not(.done)")) each.classList.add("failed");
-    fill(
-      reply,
-      failure(error),
-      h("button", { type: "button", onclick: () => ask(question) }, "Ask again"),
-    );
+    const again = button("Ask again", () => ask(text));
+    fill(reply, failure(error), again);
   }
+  if (asked === session) showTab("ask");
   turn.scrollIntoView({ block: "start" });
-  busy = false;
+  if (busy === asked) busy = "";
+}
+
+function resize() {
+  input.rows = 1;
+  while (input.value && input.scrollHeight > input.clientHeight + 2 && input.rows < 6) input.rows++;
 }
 
 export function startAsking() {
-  scene.events.addEventListener("drawn", (event) =>
-    introduce(/** @type {CustomEvent} */ (event).detail),
-  );
-  byId("ask").addEventListener("submit", (event) => {
+  const form = /** @type {HTMLFormElement} */ (byId("ask"));
+  input.addEventListener("input", resize);
+  input.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
-    if (busy || !input.value.trim()) return;
+    form.requestSubmit();
+  });
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (busy === session || !input.value.trim()) return;
     ask(input.value.trim());
     input.value = "";
+    resize();
   });
 }

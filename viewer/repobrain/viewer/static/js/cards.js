@@ -5,13 +5,14 @@ import { COLUMN } from "./layout.js";
 
 export const FONT = "Inter, system-ui, -apple-system, Segoe UI, sans-serif";
 export const FONT_SIZE = 14;
+export const PART = { width: 240, height: 112 };
 const LINE = 18;
 const WIDEST_TEXT = 184;
 const ICON_AND_PADDING = 50;
 const BADGE_ROOM = 9;
 const REASON_ROOM = 62;
 /** @type {Record<string, number>} */
-const MOST_LINES = { memory: 5, note: 3, pr: 2, issue: 2, commit: 2, task: 2 };
+const MOST_LINES = { memory: 5, decision: 4, note: 3, pr: 2, issue: 2, commit: 2, task: 2 };
 
 const ruler = /** @type {CanvasRenderingContext2D} */ (
   document.createElement("canvas").getContext("2d")
@@ -52,7 +53,12 @@ export function wrap(text, mostLines, room = WIDEST_TEXT) {
       return [...lines, `${kept.join("").trim()}…`];
     }
     const inNames = [".", "/", "_"].map((mark) => rest.lastIndexOf(mark, fits - 1));
-    const end = ([rest.lastIndexOf(" ", fits), ...inNames].find((at) => at > 0) ?? fits - 1) + 1;
+    const hump = rest
+      .slice(0, fits)
+      .join("")
+      .search(/[a-z][A-Z][^A-Z]*$/);
+    const end =
+      ([rest.lastIndexOf(" ", fits), ...inNames, hump].find((at) => at > 0) ?? fits - 1) + 1;
     lines.push(rest.slice(0, end).join("").trim());
     rest = rest.slice(end);
   }
@@ -69,8 +75,9 @@ function linesOf({ kind, label }) {
 
 /** @param {PictureNode} node @param {boolean} hasReason Whether a reason is written under it. */
 export function cardOf(node, hasReason) {
+  if (node.part) return { id: node.id, text: "", ...PART, shift: 0, above: 0, below: 0 };
   const lines = linesOf(node);
-  const isMemory = node.kind === "memory";
+  const isMemory = Boolean(node.status);
   const textWidth = Math.max(0, ...lines.map((line) => widthOf(line)));
   const width = Math.ceil((isMemory ? WIDEST_TEXT : textWidth) + ICON_AND_PADDING);
   return {

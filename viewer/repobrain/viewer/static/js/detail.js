@@ -1,43 +1,85 @@
 // The side panel for one node.
 
 import { call } from "./api.js";
+import * as camera from "./camera.js";
 import { byId, externalLink, fill, h } from "./dom.js";
 import * as graph from "./graph.js";
-import { kindOf, toneOf } from "./kinds.js";
+import { hasSource, kindOf, toneOf } from "./kinds.js";
+import { showLayerOf } from "./legend.js";
 import * as scene from "./scene.js";
-import { badges, callout, explain, failure, icon, row, showTab, toast, toned } from "./widgets.js";
+import { item, section } from "./sections.js";
+import { conflictActions, memoryActions } from "./settle.js";
+import { excerpt, showSource } from "./source.js";
+import { summary } from "./summary.js";
+import { badges, button, callout, failure, icon, showTab, toned } from "./widgets.js";
 
-let chosen = "";
-export const chosenId = () => chosen;
+const MOST_NEIGHBOURS = 500;
+const { selection } = scene;
+/** The titles of the sections that are listed whole. @type {string[]} */
+let opened = [];
+/** @type {Detail | undefined} */
+let shown;
 
 /** @param {string} id "" chooses nothing. */
 export async function choose(id) {
-  chosen = id;
+  selection.id = id;
+  [opened, shown] = [[], undefined];
   graph.mark("chosen", id);
-  const hint = id ? "Reading…" : "Select a node to see its source, callers, history and experts.";
-  fill(byId("detail"), h("p.muted", {}, hint));
-  showTab(id ? "detail" : "ask");
+  fill(byId("detail"), id ? h("p.muted", {}, "Reading…") : summary).scrollTop = 0;
+  if (id || scene.current().view !== "change") showTab(id ? "detail" : "ask");
+  scene.events.dispatchEvent(new Event("chosen"));
   await refreshDetail();
 }
 
+/** Reads it again, and keeps its place. */
 export async function refreshDetail() {
-  const id = chosen;
+  const [{ id }, panel] = [selection, byId("detail")];
   if (!id) return;
-  const content = await call("picture_detail", { id }).then(describe, (error) => [failure(error)]);
-  if (id === chosen) fill(byId("detail"), ...content);
+  try {
+    const detail = await call("picture_detail", { id, opened });
+    const source = hasSource(detail.node) && (await excerpt(detail.node.id));
+    if (id !== selection.id) return;
+    // A renamed function's panel carries on under its new name.
+    [shown, selection.id] = [detail, detail.node.id];
+    const scrolled = () => [panel, ...panel.querySelectorAll("pre, .body")];
+    const places = scrolled().map(({ scrollLeft, scrollTop }) => ({ scrollLeft, scrollTop }));
+    fill(panel, ...describe(detail, source));
+    for (const [at, element] of scrolled().entries()) Object.assign(element, places[at]);
+  } catch (error) {
+    if (id === selection.id) fill(panel, failure(error));
+  }
 }
 
-/** Chooses a node, and puts it on the canvas if it is not there. @param {string} id */
-export async function visit(id) {
-  if (graph.cy.getElementById(id).empty()) await scene.add([id]);
-  graph.reveal(graph.cy.getElementById(id));
+/** Chooses a node, and brings it into sight. @param {{id: string, kind: string}} node */
+export async function visit({ id, kind }) {
+  showLayerOf(kind);
+  await Promise.all([scene.follow(id), choose(id)]);
+}
+
+/** Chooses a node, and lists all of its neighbours. @param {string} id */
+export async function listAll(id) {
   await choose(id);
+  const cut = shown?.sections.filter(({ total, items }) => total > items.length) ?? [];
+  opened = cut.map(({ title }) => title);
+  await refreshDetail();
+  byId("detail").querySelector("h3.first-list")?.scrollIntoView({ block: "start" });
 }
 
-/** @param {Detail} detail @returns {Child[]} */
-function describe(detail) {
+/** @param {string} id */
+async function drawAll(id) {
+  await scene.showAround(id, MOST_NEIGHBOURS);
+  camera.fit(false);
+}
+
+/** @param {Detail} detail @param {Part} source @returns {Child[]} */
+function describe(detail, source) {
   const { node } = detail;
   const tone = toneOf(node);
+  const part = graph.picture().nodes.find(({ id }) => id === node.id)?.part;
+  const lists = detail.sections.flatMap((each) =>
+    section(each, opened.includes(each.title) ? undefined : () => listWhole(each.title)),
+  );
+  if (lists[0] instanceof Element) lists[0].classList.add("first-list");
   return [
     h(
       "div.kind",
@@ -48,77 +90,40 @@ function describe(detail) {
     ),
     h("h2", {}, detail.title),
     h("div.facts", {}, detail.facts.join(" · ")),
-    h(
-      "div.actions",
-      {},
-      action("Expand", () => scene.expand(node.id)),
-      action("Focus", () => scene.showAround(node.id)),
-      node.status === "superseded" && action("Restore", () => settle("restore", node.id)),
-      detail.url && externalLink("a.link", detail.url, `Open on ${hostOf(detail.url)} ↗`),
-    ),
-    node.stale && node.status !== "superseded" && staleness(detail),
+    part?.purpose && h("p", {}, part.purpose),
+    node.mark !== "gone" && h("div.actions", {}, actions(detail)),
+    node.stale && node.status !== "superseded" && callout("stale", `${detail.stale_reason}.`),
     (detail.conflicts ?? []).map((other) => conflict(node, other)),
     detail.body && h("p.body", {}, detail.body),
-    (kindOf(node.kind).symbol || node.kind === "file") && source(node.id),
-    detail.provenance && [
-      h("h3", {}, "Provenance"),
+    source && [h("h3", {}, "Source"), source],
+    detail.provenance?.[1] && [
+      h("h3", {}, "Before and after"),
       h("div.chain", {}, detail.provenance.map(item)),
     ],
-    detail.sections.flatMap(section),
+    lists,
   ];
 }
 
-/** @param {string} url */
-const hostOf = (url) => url.split("/")[2]?.replace(/^github\.com$/, "GitHub");
-
-/** @param {string} text @param {() => unknown} onclick */
-const action = (text, onclick) => h("button", { type: "button", onclick }, text);
-
-/** @param {Section["items"][number]} entry */
-const item = ({ node, remark }) =>
-  row(node, remark, {
-    onclick: () => visit(node.id),
-    onmouseenter: () => graph.mark("pointed", node.id),
-    onmouseleave: () => graph.mark("pointed", ""),
-  });
-
-/** @param {Section} part */
-function section({ title, total, items }) {
-  const count = total > items.length ? ` · ${items.length} of ${total.toLocaleString("en")}` : "";
-  return [h("h3", {}, title + count), ...items.map(item)];
-}
-
-/** Fills itself in later: reading it may first bring the graph up to date. @param {string} id */
-function source(id) {
-  const code = h("pre.source", { tabindex: 0 }, "…");
-  call("source", { target: id }).then(
-    ({ source: text, first_line: first, truncated }) => {
-      const indent = text.match(/^[ \t]*/)[0];
-      /** @param {string} line @param {number} n */
-      const numbered = (line, n) =>
-        h(
-          "span",
-          { "data-line": first + n },
-          `${line.slice(line.startsWith(indent) ? indent.length : 0)}\n`,
-        );
-      fill(code, text.split("\n").map(numbered), truncated && "…");
-    },
-    (error) => fill(code, explain(error)),
-  );
-  return [h("h3", {}, "Source"), code];
+/** @param {string} title */
+function listWhole(title) {
+  opened.push(title);
+  return refreshDetail();
 }
 
 /** @param {Detail} detail */
-const staleness = ({ node, stale_reason: reason }) =>
-  callout(
-    "stale",
-    h("p", {}, `${reason}.`),
-    h(
-      "div.actions",
-      {},
-      action("It still holds", () => settle("confirm", node.id)),
-    ),
-  );
+function actions({ node, url, sections }) {
+  const hasRoom = !scene.current().view && !scene.current().columns;
+  const isCrowded = sections.some(({ total }) => total > 12);
+  const host = url?.split("/")[2]?.replace(/^github\.com$/, "GitHub");
+  return [
+    button(hasRoom ? "Focus" : "Open", () => scene.open(node.id)),
+    hasRoom && button("Expand", () => scene.expand(node.id)),
+    hasRoom && isCrowded && button("Draw all", () => drawAll(node.id)),
+    hasSource(node) && button("Read source", () => showSource(node.id)),
+    ...memoryActions(node),
+    url && externalLink("a.link", url, `Open on ${host} ↗`),
+  ];
+}
 
 /** @param {PictureNode} node @param {PictureNode} other */
 const conflict = (node, other) =>
@@ -126,21 +131,5 @@ const conflict = (node, other) =>
     "conflict",
     h("p", {}, "This may contradict:"),
     item({ node: other, remark: other.detail ?? "" }),
-    h(
-      "div.actions",
-      {},
-      action("Keep this", () => settle("replaces", node.id, other.id)),
-      action("Keep the other", () => settle("replaces", other.id, node.id)),
-      action("Both hold", () => settle("both_hold", node.id, other.id)),
-    ),
+    h("div.actions", {}, conflictActions(node, other)),
   );
-
-/** @param {string} verdict @param {string} id @param {string} [other] */
-async function settle(verdict, id, other) {
-  try {
-    await call("revise_memory", { action: verdict, id, other });
-    await Promise.all([scene.refresh(), refreshDetail()]);
-  } catch (error) {
-    toast(explain(error));
-  }
-}

@@ -4,19 +4,15 @@ import { cardOf, curveOf, wrap } from "./cards.js";
 import { byId, prefersStillness } from "./dom.js";
 import { kindOf } from "./kinds.js";
 import { arrange, COLUMN, dispensable } from "./layout.js";
-import { colour, lookOf, stylesheet } from "./style.js";
+import { lookOf, stylesheet } from "./style.js";
 
-const MARGIN = { x: 36, top: 64, bottom: 76 };
-const LARGEST_FIT = 1.2;
-const READABLE_ZOOM = 0.8;
-const SMALLEST_OPENING_ZOOM = 0.55;
 const CROWD = 120;
-const GLIDE_MILLISECONDS = 380;
+export const GLIDE_MILLISECONDS = 380;
 const FLASH_MILLISECONDS = 1100;
 
 export const cy = cytoscape({
   container: byId("graph"),
-  style: stylesheet(),
+  style: stylesheet([]),
   minZoom: 0.1,
   maxZoom: 2.5,
   autounselectify: true,
@@ -25,10 +21,13 @@ export const cy = cytoscape({
 
 /** @type {Picture} */
 let shown = { nodes: [], edges: [] };
+/** A node of each look that was ever drawn. @type {Map<string, PictureNode>} */
+const looks = new Map();
 /** @type {Set<string>} */
 export const hiddenLayers = new Set();
 export const picture = () => shown;
 export const cards = () => cy.nodes().not(".heading");
+export const has = (/** @type {string} */ id) => cy.getElementById(id).nonempty();
 
 /** @param {PictureEdge} edge */
 const edgeId = ({ source, type, target }) => JSON.stringify([source, type, target]);
@@ -69,10 +68,12 @@ export function draw(next, fixed) {
   const replacements = shown.edges.filter((edge) => edge.type === "SUPERSEDES");
   const reasons = new Map(replacements.map((edge) => [edge.source, edge]));
   const boxes = shown.nodes.map((node) => cardOf(node, reasons.has(node.id)));
-  // A card that has grown no longer fits its place.
+  // A card that has grown no longer fits its place, nor does one that is now in another column.
   const kept = boxes.flatMap(({ id, height, below }) => {
     const [at, old] = [fixed.get(id), cy.getElementById(id).data()];
-    return at && !(old?.height < height || old?.below < below) ? [{ id, at }] : [];
+    const column = shown.columns?.findIndex((each) => each.ids.includes(id)) ?? -1;
+    const hasLeft = at && column >= 0 && Math.round(at.x / COLUMN) !== column;
+    return at && !hasLeft && !(old?.height < height || old?.below < below) ? [{ id, at }] : [];
   });
   const at = arrange(boxes, shown, new Map(kept.map((card) => [card.id, card.at])));
   const frames = new Map(boxes.map((box) => [box.id, { ...box, x: 0, y: 0, ...at.get(box.id) }]));
@@ -80,7 +81,13 @@ export function draw(next, fixed) {
   const kinds = new Map(shown.nodes.map((node) => [node.id, kindOf(node.kind)]));
 
   const nodes = shown.nodes.map((node, index) => ({
-    data: { ...boxes[index], look: lookOf(node), layer: kindOf(node.kind).layer, node },
+    data: {
+      ...boxes[index],
+      isPart: Boolean(node.part),
+      look: lookOf(node),
+      layer: kindOf(node.kind).layer,
+      node,
+    },
     position: at.get(node.id),
     classes: node.id === shown.focus ? "focus" : "",
   }));
@@ -88,9 +95,9 @@ export function draw(next, fixed) {
     Math.round(Math.abs(frame(source).x - frame(target).x) / COLUMN) !== 1;
   const isCrowded = nodes.length > CROWD;
   const latent = dispensable(shown.edges, isFar);
-  // Passing behind the overview's functions, it would seem to be about one of them.
+  // Passing behind another column's cards, it would seem to be about one of them.
   for (const edge of shown.columns ? shown.edges : []) {
-    if (edge.type === "ABOUT" && isFar(edge)) latent.add(edge);
+    if (edge.latent || (edge.type === "ABOUT" && isFar(edge))) latent.add(edge);
   }
   const links = shown.edges.map((edge) => {
     const [from, to] = [frame(edge.source), frame(edge.target)];
@@ -101,12 +108,15 @@ export function draw(next, fixed) {
       ...(isStraight ? {} : curveOf(from, to, edge.type)),
       id: edgeId(edge),
       tone: kinds.get(edge.source)?.tone,
-      width: 1.2 + 2.4 * (edge.weight ?? 0),
+      width: 1.2 + 0.9 * (edge.weight ?? 0),
       text: wrap(reason, 2, 250).join("\n"),
     };
     const far = isStraight ? "straight" : "far";
     return { data, classes: latent.has(edge) ? "latent" : isFar(edge) ? far : "" };
   });
+  const known = looks.size;
+  for (const node of shown.nodes) looks.set(lookOf(node), node);
+  if (looks.size > known) restyle();
   replaceElements([...nodes, ...headings(shown, frame), ...links]);
   if (hiddenLayers.size) applyLayers();
   if (fixed.size) flash(cards().filter((node) => !fixed.has(node.id())));
@@ -115,14 +125,14 @@ export function draw(next, fixed) {
 /** @param {Picture} drawn @param {(id: string) => any} frame */
 function headings({ columns = [] }, frame) {
   const tops = columns.flatMap(({ ids }) => ids.flatMap((id) => frame(id) ?? []));
-  const y = Math.min(...tops.map((card) => card.y - card.height / 2)) - 34;
+  const y = Math.min(...tops.map((card) => card.y - card.height / 2)) - 26;
   return columns.map(({ title, layer }, index) => ({
     data: {
       id: `heading ${index}`,
-      text: title.toUpperCase(),
+      text: title.endsWith("/") ? title : title.toUpperCase(),
       layer,
-      width: 1,
-      height: 1,
+      width: 120,
+      height: 16,
       shift: 0,
     },
     position: { x: index * COLUMN, y },
@@ -165,68 +175,7 @@ export function applyLayers() {
   });
 }
 
-export const restyle = () => cy.style(stylesheet());
-
-/** @param {{zoom: number, pan: cytoscape.Position}} camera @param {boolean} glide */
-export function look(camera, glide) {
-  cy.stop();
-  if (glide && !prefersStillness())
-    cy.animate(camera, { duration: GLIDE_MILLISECONDS, easing: "ease-in-out-cubic" });
-  else cy.viewport(camera);
-}
-
-/** @param {cytoscape.Position} point @param {number} zoom */
-function cameraOn(point, zoom) {
-  const middle = (cy.height() + MARGIN.top - MARGIN.bottom) / 2;
-  return { zoom, pan: { x: cy.width() / 2 - point.x * zoom, y: middle - point.y * zoom } };
-}
-
-function cameraOnAll() {
-  if (cy.nodes().not(".hidden").empty()) return { zoom: cy.zoom(), pan: cy.pan() };
-  const box = cy.nodes().not(".hidden").boundingBox();
-  const room = { w: cy.width() - 2 * MARGIN.x, h: cy.height() - MARGIN.top - MARGIN.bottom };
-  const zoom = Math.max(Math.min(room.w / box.w, room.h / box.h, LARGEST_FIT), cy.minZoom());
-  return cameraOn({ x: box.x1 + box.w / 2, y: box.y1 + box.h / 2 }, zoom);
-}
-
-export const fit = () => look(cameraOnAll(), true);
-
-/** Shows all, unless no label could then be read. */
-export function open() {
-  const [all, focus] = [cameraOnAll(), cy.nodes(".focus")];
-  const isReadable = all.zoom >= SMALLEST_OPENING_ZOOM || focus.empty();
-  if (isReadable) return look(all, false);
-  // Off centre, towards where most cards are.
-  const middle = (cy.width() / 2 - all.pan.x) / all.zoom;
-  const { x, y } = focus[0].position();
-  const lean = Math.max(Math.min(middle - x, COLUMN), -COLUMN);
-  look(cameraOn({ x: x + lean, y }, READABLE_ZOOM), false);
-}
-
-/** @param {string} id */
-export function flyTo(id) {
-  const place = places().get(id);
-  if (place) look(cameraOn(place, Math.max(cy.zoom(), READABLE_ZOOM)), true);
-}
-
-/** Moves no further than it takes to bring them into sight. @param {cytoscape.NodeCollection} nodes */
-export function reveal(nodes) {
-  if (nodes.empty()) return;
-  const box = nodes.renderedBoundingBox();
-  const [right, bottom] = [cy.width() - MARGIN.x / 2, cy.height() - MARGIN.bottom];
-  if (box.w > right - MARGIN.x || box.h > bottom - MARGIN.top) return fit();
-  const x = Math.max(MARGIN.x / 2 - box.x1, 0) + Math.min(right - box.x2, 0);
-  const y = Math.max(MARGIN.top - box.y1, 0) + Math.min(bottom - box.y2, 0);
-  if (x || y) look({ zoom: cy.zoom(), pan: { x: cy.pan().x + x, y: cy.pan().y + y } }, true);
-}
-
-/** @param {number} factor */
-export function zoomBy(factor) {
-  cy.zoom({
-    level: cy.zoom() * factor,
-    renderedPosition: { x: cy.width() / 2, y: cy.height() / 2 },
-  });
-}
+export const restyle = () => cy.style(stylesheet([...looks.values()]));
 
 /** Marks one node with a class, or none. @param {string} name @param {string} id */
 export function mark(name, id) {
@@ -243,25 +192,6 @@ export function spotlight(id) {
     cy.elements().not(node.closedNeighborhood()).not(".heading").addClass("dim");
     node.connectedEdges().addClass("lit");
   });
-}
-
-/** The whole picture, in base 64. */
-export function png() {
-  spotlight("");
-  // A frame of empty room, as Cytoscape crops to the elements.
-  const box = cy.nodes().not(".hidden").boundingBox();
-  const corners = [
-    { x: box.x1 - 48, y: box.y1 - 40 },
-    { x: box.x2 + 48, y: box.y2 + 40 },
-  ];
-  const data = { text: "", width: 1, height: 1, shift: 0 };
-  const frame = cy.add(
-    corners.map((position) => ({ data: { ...data }, position, classes: "heading" })),
-  );
-  const scale = Math.min(2, 6000 / Math.max(box.w, box.h));
-  const image = cy.png({ output: "base64", full: true, scale, bg: colour("canvas") });
-  frame.remove();
-  return image;
 }
 
 /** @param {cytoscape.EdgeCollection} edges */

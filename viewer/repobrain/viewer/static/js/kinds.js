@@ -34,6 +34,8 @@ const LOOKS = {
     icon: "M2.5 3h11v8H7l-3 2.5V11H2.5z",
   },
   memory: { tone: "memory", icon: "M4 2.2h8V14l-4-3-4 3z" },
+  decision: { tone: "memory", icon: "M4 14V2.5M4 3h8.5l-2 3 2 3H4" },
+  route: { tone: "pr", icon: "M2 8h10M9 4.5L12.5 8 9 11.5M2 4.5v7" },
   session: { tone: "commit", icon: `${RING}M8 5v3.2l2 1.3` },
   tool: { tone: "commit", icon: "M3 4l4 4-4 4M8.5 12.5H13" },
 };
@@ -55,8 +57,21 @@ export function learnKinds(kinds) {
 /** @param {string} kind */
 export const kindOf = (kind) => KINDS[kind] ?? PLAIN;
 
+/** @param {{kind: string, mark?: string}} node */
+export const hasSource = ({ kind, mark }) =>
+  mark !== "gone" && (kindOf(kind).symbol || kind === "file" || kind === "route");
+
+/** @type {Record<string, {text: string, tone: string}>} */
+export const MARKS = {
+  changed: { text: "", tone: "person" },
+  gone: { text: "Removed", tone: "retired" },
+  broken: { text: "Broken", tone: "conflict" },
+  doubtful: { text: "May break", tone: "stale" },
+};
+
 /** A memory takes the colour of its status. @param {PictureNode} node */
 export function toneOf(node) {
+  if (node.mark) return MARKS[node.mark].tone;
   if (node.status === "superseded") return "retired";
   if (node.stale) return "stale";
   return node.conflict ? "conflict" : kindOf(node.kind).tone;
@@ -64,6 +79,7 @@ export function toneOf(node) {
 
 /** @param {PictureNode} node @returns {{text: string, tone: string}[]} */
 export function badgesOf(node) {
+  if (node.mark) return MARKS[node.mark].text ? [MARKS[node.mark]] : [];
   if (node.status === "superseded") return [{ text: "Superseded", tone: "retired" }];
   return [
     ...(node.stale ? [{ text: "Stale: code changed", tone: "stale" }] : []),

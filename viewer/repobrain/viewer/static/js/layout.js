@@ -5,6 +5,7 @@ export const COLUMN = 286;
 const GAP = 12;
 const GROUP_GAP = 10;
 const TALLEST_STACK = 760;
+const FAR = 1e6;
 const COST_OF_A_COLUMN = 420;
 
 /** @typedef {{id: string, height: number, above: number, below: number}} Box */
@@ -98,16 +99,11 @@ export function arrange(boxes, picture, fixed) {
   }
 
   const columns = (picture.columns ?? []).map((column) => column.ids);
-  const tallest = Math.max(0, ...columns.map((ids) => heightOf(waiting(ids))));
   columns.forEach((ids, column) => {
-    const stack = waiting(ids);
-    if (fixed.size) {
-      put(stack, column, Math.max(...(room.taken.get(column) ?? [[0]]).flat()));
-    } else {
-      const gap = GAP + 6 + Math.min((tallest - heightOf(stack)) / stack.length, 34);
-      put(stack, column, -heightOf(stack, gap) / 2, gap);
-    }
+    put(waiting(ids), column, Math.max(...(room.taken.get(column) ?? [[0]]).flat()), GAP + 4);
   });
+  // Any other card there would cover the heading, or be read under it.
+  for (const column of columns.keys()) room.taken.get(column)?.push([-FAR, FAR]);
 
   const queue = [...places.keys()];
   for (let next = 0; places.size < boxes.length; next++) {

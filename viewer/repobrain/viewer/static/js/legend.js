@@ -1,30 +1,44 @@
 // The legend, which lists what the canvas shows now, and the switches for layers.
 
 import { byId, fill, h } from "./dom.js";
-import { applyLayers, hiddenLayers } from "./graph.js";
-import { KINDS, LAYERS, toneOf } from "./kinds.js";
-import { icon, toned } from "./widgets.js";
+import { applyLayers, hiddenLayers, picture } from "./graph.js";
+import { KINDS, kindOf, LAYERS, toneOf } from "./kinds.js";
+import { icon, toast, toned } from "./widgets.js";
 
 const STATUSES = { stale: "Stale", conflict: "In conflict", retired: "Superseded" };
 const STROKES = [
+  { type: "IMPORTS", name: "Depends on", tone: "module", line: "solid" },
   { type: "MAY_CALL", name: "May call", tone: "code", line: "dashed" },
+  { type: "BREAKS", name: "Still needs", tone: "conflict", line: "solid" },
   { type: "SUPERSEDES", name: "Supersedes", tone: "supersedes", line: "solid" },
 ];
 const LAYER_TONES = ["code", "person", "pr", "memory"];
 
-/** @param {Picture} picture */
-export function drawLegend({ nodes, edges }) {
-  const kinds = Object.entries(KINDS).filter(([kind]) => nodes.some((node) => node.kind === kind));
-  const tones = new Set(nodes.map(toneOf));
+/** @type {LegendEntry[]} */
+let shown = [];
+export const entries = () => shown;
+
+/** @param {LegendEntry[]} colours What the map's colours mean. */
+export function drawLegend(colours) {
+  const { nodes, edges } = picture();
+  const plain = nodes.filter((node) => !node.part);
+  const kinds = Object.entries(KINDS).filter(([kind]) => plain.some((node) => node.kind === kind));
+  const tones = new Set(plain.filter((node) => node.status).map(toneOf));
   const statuses = Object.entries(STATUSES).filter(([tone]) => tones.has(tone));
-  const strokes = STROKES.filter(({ type }) => edges.some((edge) => edge.type === type));
+  shown = [
+    ...colours,
+    ...kinds.map(([kind, { title, tone }]) => ({ name: title, tone, kind })),
+    ...statuses.map(([tone, name]) => ({ name, tone, kind: "memory" })),
+    ...STROKES.filter(({ type }) => edges.some((edge) => edge.type === type)),
+  ];
+  /** @param {LegendEntry} entry */
+  const sample = ({ tone, kind, line }) =>
+    kind
+      ? icon(kind, tone)
+      : h(line ? "span.stroke" : "span.swatch", { style: `${toned(tone)}; --line-style: ${line}` });
   fill(
     byId("legend"),
-    kinds.map(([kind, { title }]) => h("li", {}, icon(kind), title)),
-    statuses.map(([tone, name]) => h("li", {}, icon("memory", tone), name)),
-    strokes.map(({ name, tone, line }) =>
-      h("li", {}, h("span.stroke", { style: `${toned(tone)}; border-top-style: ${line}` }), name),
-    ),
+    shown.map((entry) => h("li", {}, sample(entry), entry.name)),
   );
 }
 
@@ -33,6 +47,14 @@ export function toggleLayer(layer) {
   if (!hiddenLayers.delete(layer)) hiddenLayers.add(layer);
   byId(`layer-${layer}`).setAttribute("aria-pressed", String(!hiddenLayers.has(layer)));
   applyLayers();
+}
+
+/** What was asked for must be seen. @param {string} kind */
+export function showLayerOf(kind) {
+  const { layer } = kindOf(kind);
+  if (!hiddenLayers.has(layer)) return;
+  toggleLayer(layer);
+  toast(`The ${layer} layer was hidden, and is shown again.`);
 }
 
 export function drawLayers() {

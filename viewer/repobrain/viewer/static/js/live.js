@@ -1,47 +1,51 @@
-// Which project is shown, and noticing when it changes or its engine goes away.
+// Noticing when the project changes, or its engine goes away.
 
 import { call, scope, ToolError } from "./api.js";
 import { refreshDetail } from "./detail.js";
-import { byId, fill, h } from "./dom.js";
+import { byId, fill, withCode } from "./dom.js";
+import { knownProjects, showProjects } from "./projects.js";
 import * as scene from "./scene.js";
-import { explain, hideState, showState } from "./widgets.js";
+import { refreshSource } from "./source.js";
+import { button, explain, hideState, showState } from "./widgets.js";
 
 const POLL_MILLISECONDS = 500;
+const POLLS_PER_LISTING = 6;
 
 /** @type {Project | undefined} */
 let project;
 let newestSeen = 0;
 let lost = "";
+let checking = Promise.resolve();
 
 /** @param {string} id */
 export async function openProject(id) {
   scope.project = id;
   project = undefined;
-  const opened = /** @type {Project} */ (await call("picture_state"));
-  await newMemories(0);
+  const [opened] = await Promise.all([call("picture_state"), news(0)]);
   if (scope.project !== id) return;
-  project = opened;
-  fill(byId("projects"), h("option", { value: id }, opened.name));
+  showProjects(opened);
+  take(opened);
 }
 
-/** @param {number} since */
-async function newMemories(since) {
-  /** @type {{id: string, said_at: number}[]} */
+/** @param {Project} now */
+function take(now) {
+  project = now;
+  const gone = `The folder ${now.path} is gone, so this is the code as last ingested. If it moved, run \`repobrain view\` there.`;
+  fill(byId("notice"), now.missing && withCode(gone)).hidden = !now.missing;
+}
+
+/** The memories that were said since, with those that they replaced. @param {number} since */
+async function news(since) {
+  /** @type {{id: string, said_at: number, replaces: string[]}[]} */
   const newest = (await call("picture_news")).memories;
   newestSeen = Math.max(since, ...newest.map((memory) => memory.said_at));
-  return newest.filter((memory) => memory.said_at > since).map((memory) => memory.id);
+  return newest.flatMap(({ id, said_at, replaces }) => (said_at > since ? [id, ...replaces] : []));
 }
 
-export async function listProjects() {
-  /** @type {Project[]} */
-  const known = (await call("repos")).repos;
-  const all = project && !known.some(({ id }) => id === project?.id) ? [project, ...known] : known;
-  const options = all.map(({ id, name, path }) => {
-    const isUnique = all.filter((other) => other.name === name).length === 1;
-    const selected = id === scope.project ? "" : null;
-    return h("option", { value: id, selected }, isUnique ? name : `${name} (${path})`);
-  });
-  fill(byId("projects"), options);
+/** @param {boolean} [passive] */
+export async function listProjects(passive) {
+  const known = await knownProjects(passive);
+  if (project) showProjects(project, known);
 }
 
 /** @param {boolean} passive */
@@ -49,16 +53,25 @@ async function check(passive) {
   const before = project;
   if (!before) return;
   try {
-    const now = /** @type {Project} */ (await call("picture_state", {}, { passive }));
-    if (project !== before || (now.revision === before.revision && !lost)) return;
+    const working = scene.current().view === "change";
+    const now = /** @type {Project} */ (await call("picture_state", { working }, { passive }));
+    if (project !== before) return;
+    take(now);
+    if (now.revision === before.revision && !lost) return;
     if (lost) hideState();
-    [project, lost] = [now, ""];
-    await scene.refresh(await newMemories(newestSeen));
-    await Promise.all([refreshDetail(), listProjects()]);
+    lost = "";
+    await scene.refresh(await news(newestSeen));
+    await Promise.all([refreshDetail(), refreshSource()]);
   } catch (error) {
-    if (lost !== explain(error)) showLoss(error, () => check(false));
+    if (lost !== explain(error)) showLoss(error, () => catchUp());
     lost = explain(error);
   }
+}
+
+/** Shows what has changed, without waiting for the next poll. */
+export function catchUp(passive = false) {
+  checking = checking.then(() => check(passive));
+  return checking;
 }
 
 /** @param {unknown} error @param {() => unknown} retry */
@@ -66,13 +79,15 @@ export function showLoss(error, retry) {
   const kind = error instanceof ToolError ? error.kind : "";
   const title = kind === "EngineError" ? "Lost the engine" : "Cannot read the graph";
   const text = kind === "EngineError" ? "Start the engine" : "Try again";
-  const button = kind !== "Closed" && h("button.primary", { type: "button", onclick: retry }, text);
-  showState(title, explain(error), button);
+  showState(title, explain(error), kind !== "Closed" && button(text, retry, "primary"));
 }
 
 export async function watch() {
-  for (;;) {
+  for (let poll = 1; ; poll++) {
     await new Promise((resume) => setTimeout(resume, POLL_MILLISECONDS));
-    if (!document.hidden) await check(true);
+    if (document.hidden) continue;
+    await catchUp(true);
+    // The next poll reports a failure.
+    if (poll % POLLS_PER_LISTING === 0 && !lost) await listProjects(true).catch(() => {});
   }
 }

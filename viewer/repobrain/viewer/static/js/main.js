@@ -1,39 +1,54 @@
 import { call } from "./api.js";
-import { startAsking, welcome } from "./ask.js";
+import { resumeConversation, startAsking } from "./ask.js";
+import { startColouring } from "./colouring.js";
 import { startControls } from "./controls.js";
 import { choose } from "./detail.js";
-import { byId } from "./dom.js";
-import { restyle } from "./graph.js";
+import { clearFilters } from "./filters.js";
+import { startIntroduction } from "./introduction.js";
+import { startKeys } from "./keys.js";
 import { learnKinds } from "./kinds.js";
 import { listProjects, openProject, showLoss, watch } from "./live.js";
+import { preferences } from "./preferences.js";
+import { knownProjects, startSwitcher } from "./projects.js";
 import * as scene from "./scene.js";
-import { startSearch } from "./search.js";
+import { clearSearch, startSearch } from "./search.js";
+import { closeSource, startSource } from "./source.js";
+import { startSummary } from "./summary.js";
+import { applyTheme } from "./theme.js";
+import { startTimeline } from "./timeline.js";
+import { startViews } from "./views.js";
+import { toast } from "./widgets.js";
 
-/** @param {{project: string, focus?: string}} start */
-async function show({ project, focus }) {
+/** @param {string} project @param {string} [focus] */
+async function show(project, focus) {
   try {
-    await Promise.all([openProject(project), scene.reset(), choose("")]);
-    welcome();
-    await scene.showOverview();
-    if (focus) await Promise.all([scene.showAround(focus), choose(focus)]);
+    clearSearch();
+    clearFilters();
+    closeSource();
+    const opening = [openProject(project), scene.reset(), choose(""), scene.showMap()];
+    await Promise.all([...opening, resumeConversation()]);
+    if (focus) await Promise.all([scene.open(focus), choose(focus)]);
     await listProjects();
   } catch (error) {
-    showLoss(error, () => show({ project, focus }));
+    showLoss(error, () => show(project, focus));
   }
 }
 
-startControls();
-startSearch();
-startAsking();
-byId("projects").addEventListener("change", ({ target }) =>
-  show({ project: /** @type {HTMLSelectElement} */ (target).value }),
-);
-call("start").then(
-  (start) => {
-    learnKinds(start.kinds);
-    restyle();
-    return show(start);
-  },
-  (error) => showLoss(error, () => location.reload()),
-);
+async function start() {
+  const { kinds, project, focus, shown, ...rest } = await call("start");
+  Object.assign(preferences, rest.preferences);
+  learnKinds(kinds);
+  applyTheme();
+  const isOther = shown && shown !== project;
+  const left = isOther && (await knownProjects()).find(({ id }) => id === shown);
+  if (left) toast(`Showing ${left.name}, where you left off.`);
+  await (left ? show(left.id) : show(project, focus));
+}
+
+for (const begin of [startControls, startKeys, startViews, startSummary, startColouring]) begin();
+for (const begin of [startTimeline, startSource, startSearch, startAsking, startIntroduction]) {
+  begin();
+}
+startSwitcher((project) => Promise.allSettled([show(project), call("switch")]));
+start().catch((error) => showLoss(error, () => location.reload()));
 watch();

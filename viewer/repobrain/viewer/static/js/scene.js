@@ -1,33 +1,42 @@
-// What is on the canvas and why, so that it can be read again, extended and gone back to.
+// What is shown and why, so that it can be read again, extended and gone back to.
 
 import { call } from "./api.js";
-import { byId } from "./dom.js";
+import * as camera from "./camera.js";
 import * as graph from "./graph.js";
-import { drawLegend } from "./legend.js";
-import { explain, hideState, showState, toast } from "./widgets.js";
-
-const MOST_NEIGHBOURS = 500;
+import { explain, toast } from "./widgets.js";
 
 /**
  * A tool's picture, or none, and the nodes that were added to it since.
  * @typedef {object} Scene
+ * @property {"map" | "decisions" | "change"} [view]
  * @property {string} [title]
  * @property {string} [tool]
- * @property {object} [input]
+ * @property {Record<string, any>} [input]
  * @property {string} [focus]
  * @property {string[]} extra
+ * @property {Picture["columns"]} [columns] Where those nodes stand.
  * @property {PictureEdge[]} [sums] Edges that came with those nodes: sums of many, and proofs.
  */
+/** @typedef {ReturnType<typeof graph.places>} Places */
 
+const NOTHING = { nodes: [], edges: [] };
 /** @type {Scene} */
 let scene = { extra: [] };
 /** @type {Picture} */
-let base = { nodes: [], edges: [] };
-/** @type {{scene: Scene, places: ReturnType<typeof graph.places>, camera: any}[]} */
+let base = NOTHING;
+/** @type {{scene: Scene, places: Places, view: camera.View, chosen: string}[]} */
 const trail = [];
 let queue = Promise.resolve();
 
+/** Sends "drawn", "entered" for another scene, and "returned" after a step back. */
 export const events = new EventTarget();
+/** The node that the panel describes. */
+export const selection = { id: "" };
+export const current = () => scene;
+/** What the scene's tool returned. */
+export const content = () => base;
+export const canGoBack = () => trail.length > 0;
+const announce = (/** @type {string} */ name) => events.dispatchEvent(new Event(name));
 
 /** Changes run one after another, so that a slow one cannot undo a later one. @param {() => Promise<void>} change */
 function inTurn(change) {
@@ -35,66 +44,56 @@ function inTurn(change) {
   return queue;
 }
 
-/** @param {Scene} next @param {ReturnType<typeof graph.places>} places @param {Picture} [known] */
+/** @param {Scene} next @param {Places} places @param {Picture} [known] */
 async function render(next, places, known) {
-  base = known ?? (next.tool ? await call(next.tool, next.input) : { nodes: [], edges: [] });
-  const inBase = new Set(base.nodes.map((node) => node.id));
+  /** @type {Picture} */
+  const read = known ?? { ...NOTHING, ...(next.tool && (await call(next.tool, next.input))) };
+  const inBase = new Set(read.nodes.map((node) => node.id));
   /** @type {Picture} */
   const more = next.extra.length
     ? await call("picture_nodes", { ids: [...inBase, ...next.extra] })
-    : { nodes: [], edges: [] };
+    : NOTHING;
+  const added = more.edges.filter((edge) => !inBase.has(edge.source) || !inBase.has(edge.target));
+  [scene, base] = [next, read];
   const nodes = [...base.nodes, ...more.nodes.filter((node) => !inBase.has(node.id))];
-  const edges = more.edges.filter((edge) => !inBase.has(edge.source) || !inBase.has(edge.target));
-  scene = next;
-  graph.draw(
-    {
-      ...base,
-      focus: base.focus ?? next.focus,
-      nodes,
-      edges: [...base.edges, ...edges, ...(next.sums ?? [])],
-    },
-    places,
-  );
-  drawLegend(graph.picture());
-  byId("title").textContent = next.title ?? nodes.find((n) => n.id === base.focus)?.label ?? "";
-  byId("back").toggleAttribute("disabled", !trail.length);
-  byId("more").hidden = !base.omitted;
-  byId("more").textContent = `${base.omitted?.toLocaleString("en")} more not shown`;
-  byId("more").toggleAttribute("disabled", nodes.length >= MOST_NEIGHBOURS);
-  if (nodes.length || !next.tool) hideState();
-  else showEmpty(next);
-  events.dispatchEvent(new CustomEvent("drawn", { detail: base }));
+  const edges = [...base.edges, ...added, ...(next.sums ?? [])];
+  const [focus, columns] = [base.focus ?? next.focus, base.columns ?? next.columns];
+  graph.draw({ focus, columns, nodes, edges }, places);
+  announce("drawn");
 }
 
-/** @param {Scene} empty */
-function showEmpty({ tool }) {
-  if (tool !== "picture_overview") return toast("That is no longer in the graph.");
-  showState(
-    "Nothing to draw yet",
-    'Run `repobrain ingest .` in a repository that has code or commits, or `repobrain remember "…"` to store a decision. It will appear here.',
-  );
+/** Makes a change that Back undoes. @param {() => Promise<unknown>} change */
+function step(change) {
+  const chosen = selection.id;
+  return inTurn(async () => {
+    const left = { scene, places: graph.places(), view: camera.view(), chosen };
+    await change();
+    if (left.scene.tool || left.places.size) trail.push(left);
+    announce("drawn");
+  });
 }
 
 /** @param {Scene} next */
 async function enter(next) {
-  const camera = { zoom: graph.cy.zoom(), pan: { ...graph.cy.pan() } };
-  const left = { scene, places: graph.places(), camera };
   await render(next, new Map());
-  if (left.places.size) trail.push(left);
-  byId("back").toggleAttribute("disabled", !trail.length);
-  graph.open();
+  camera.open();
+  announce("entered");
 }
 
 /** @param {Scene} next */
-const go = (next) => inTurn(() => enter(next));
+export const go = (next) => step(() => enter(next));
 
-export const showOverview = () => go({ title: "Overview", tool: "picture_overview", extra: [] });
+/** @param {string} [folder] @param {number} [limit] */
+export const showMap = (folder = ".", limit = undefined) =>
+  go({ view: "map", tool: "picture_overview", input: { folder, limit }, extra: [] });
 
 /** @param {string} id @param {number} [limit] */
 export const showAround = (id, limit) =>
   go({ tool: "picture_around", input: { id, limit }, extra: [] });
 
-export const showMore = () => showAround(base.focus ?? "", MOST_NEIGHBOURS);
+/** A folder opens as a map, and anything else among its neighbours. @param {string} id */
+export const open = (id) =>
+  id.startsWith("folder:") ? showMap(id.slice("folder:".length)) : showAround(id);
 
 /** Forgets the way back, as it leads into another project. */
 export const reset = () =>
@@ -103,67 +102,87 @@ export const reset = () =>
     await render({ extra: [] }, new Map());
   });
 
-export const back = () =>
-  inTurn(async () => {
-    const last = trail.pop();
-    if (!last) return;
-    await render(last.scene, last.places);
-    graph.look(last.camera, false);
-  });
+async function stepBack() {
+  const last = trail.pop();
+  if (!last) return;
+  await render(last.scene, last.places);
+  camera.look(last.view, false);
+  selection.id = last.chosen;
+  announce("returned");
+}
 
-/** @param {string[]} ids @param {Picture} [known] */
-async function extend(ids, known) {
+export const back = () => inTurn(stepBack);
+
+/** @param {string[]} ids @param {Picture} [known] @param {PictureEdge[]} [sums] */
+async function extend(ids, known, sums = []) {
   const before = graph.places();
-  scene.extra = [...new Set([...scene.extra, ...ids])];
-  await render(scene, before, known);
+  const extra = [...new Set([...scene.extra, ...ids])];
+  const isSame = extra.length === scene.extra.length;
+  const next = isSame ? scene : { ...scene, extra, sums: [...(scene.sums ?? []), ...sums] };
+  await render(next, before, known);
   return graph.cards().filter((node) => !before.has(node.id()));
 }
 
-/** @param {string[]} ids */
-export const add = (ids) => inTurn(async () => graph.reveal(await extend(ids, base)));
-
-/**
- * Adds to an answer's scene, which opens with its first nodes. Its cards glide aside for new ones.
- * @param {Scene} drawing @param {string[]} ids @param {PictureEdge[]} [proof]
- */
-export const grow = (drawing, ids, proof = []) =>
-  inTurn(async () => {
-    if (ids.every((id) => drawing.extra.includes(id))) return;
-    drawing.extra = [...new Set([...drawing.extra, ...ids])];
-    drawing.sums = [...(drawing.sums ?? []), ...proof.map((edge) => ({ ...edge, proof: true }))];
-    const before = scene === drawing ? graph.places() : new Map();
-    if (scene === drawing) {
-      await render(drawing, new Map(), base);
-      graph.fit();
-      graph.glideFrom(before);
-    } else await enter(drawing);
-    graph.flash(graph.cards().filter((node) => !before.has(node.id())));
+/** Brings a node into sight. One that has no place under the headings gets its own picture. @param {string} id */
+export const follow = (id) =>
+  step(async () => {
+    if (scene.view === "decisions" && (!id.includes(":") || id.startsWith("decision:"))) return;
+    if (!graph.has(id) && (scene.view || scene.columns)) {
+      return enter({ tool: "picture_around", input: { id }, extra: [] });
+    }
+    if (!graph.has(id)) await extend([id], base);
+    camera.reveal(graph.cy.getElementById(id));
   });
 
-/** @param {string} id */
-export const expand = (id) =>
-  inTurn(async () => {
+/** Adds a node's neighbours. Under headings there is no room for them, so it is opened. @param {string} id */
+export function expand(id) {
+  if (scene.view || scene.columns) return open(id);
+  return step(async () => {
     /** @type {Picture} */
     const around = await call("picture_around", { id });
-    scene.sums = [...(scene.sums ?? []), ...around.edges.filter(({ type }) => type === "WORKS_ON")];
-    const added = await extend(
-      around.nodes.map((node) => node.id),
-      base,
-    );
+    const sums = around.edges.filter(({ type }) => type === "WORKS_ON");
+    const ids = around.nodes.map((node) => node.id);
+    const added = await extend(ids, base, sums);
     if (added.empty()) toast("Its nearest neighbours are shown already.");
-    graph.reveal(added);
+    camera.reveal(added);
   });
+}
 
-/** Reads the scene again. No card moves. @param {string[]} newMemories */
-export const refresh = (newMemories = []) =>
+/** @param {Scene} drawing */
+async function redraw(drawing) {
+  const before = graph.places();
+  await render(drawing, new Map(), base);
+  camera.fit();
+  graph.glideFrom(before);
+  graph.flash(graph.cards().filter((node) => !before.has(node.id())));
+}
+
+/**
+ * Shows an answer's scene with these nodes. Its cards glide aside for new ones, and with none it
+ * gives way to what was there before.
+ * @param {Scene} drawing @param {string[]} ids
+ */
+export function drawAnswer(drawing, ids) {
+  const chosen = selection.id;
+  return inTurn(async () => {
+    const isSame = String([...ids].sort()) === String([...drawing.extra].sort());
+    drawing.extra = ids;
+    if (scene === drawing && !isSame) await (ids.length ? redraw(drawing) : stepBack());
+    else if (scene !== drawing && ids.length) {
+      trail.push({ scene, places: graph.places(), view: camera.view(), chosen });
+      await enter(drawing);
+    }
+  });
+}
+
+/** Reads the scene again. No card moves. @param {string[]} news New memories, and what they replaced. */
+export const refresh = (news = []) =>
   inTurn(async () => {
     const wasEmpty = graph.cards().empty();
-    // Newer decisions would push these out of the overview.
+    const showsMemories = !scene.view || scene.input?.folder === ".";
+    // Newer decisions would push these off the map.
     const shown = graph.picture().nodes.filter((node) => node.kind === "memory");
-    const added = await extend([...shown.map((node) => node.id), ...newMemories]);
-    if (wasEmpty) graph.open();
-    else {
-      const news = added.filter((node) => newMemories.includes(node.id()));
-      graph.reveal(news.empty() ? added : news);
-    }
+    const added = await extend(showsMemories ? [...shown.map((node) => node.id), ...news] : []);
+    if (wasEmpty || (scene.view === "change" && !camera.isSteered())) camera.open();
+    else if (added.nonempty()) camera.reveal(graph.cards().filter((n) => news.includes(n.id())));
   });

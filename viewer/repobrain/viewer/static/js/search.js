@@ -1,9 +1,10 @@
 // The search box.
 
-import { call } from "./api.js";
+import { call, scope } from "./api.js";
 import { choose } from "./detail.js";
 import { byId, fill, h } from "./dom.js";
-import { showAround } from "./scene.js";
+import { showLayerOf } from "./legend.js";
+import * as scene from "./scene.js";
 import { explain, row } from "./widgets.js";
 
 const TYPING_MILLISECONDS = 110;
@@ -22,10 +23,10 @@ function setOpen(open) {
 }
 
 async function find() {
-  const text = input.value.trim();
+  const [text, { project }] = [input.value.trim(), scope];
   if (!text) return setOpen(false);
   const found = await call("picture_find", { text }).catch((error) => ({ nodes: [], error }));
-  if (text !== input.value.trim()) return;
+  if (text !== input.value.trim() || project !== scope.project) return;
   [hits, answered] = [found.nodes, text];
   const rows = hits.map((node, index) =>
     row(node, node.detail, {
@@ -54,9 +55,16 @@ function activate(index) {
 /** @param {PictureNode} node */
 async function pick(node) {
   input.value = "";
+  clearSearch();
   byId("graph").focus();
-  await showAround(node.id);
-  await choose(node.id);
+  showLayerOf(node.kind);
+  await Promise.all([scene.open(node.id), choose(node.id)]);
+}
+
+/** Forgets the hits, which belong to one project. What is typed stays. */
+export function clearSearch() {
+  [hits, answered] = [[], ""];
+  setOpen(false);
 }
 
 export function startSearch() {
@@ -64,6 +72,7 @@ export function startSearch() {
     clearTimeout(timer);
     timer = setTimeout(find, TYPING_MILLISECONDS);
   });
+  input.addEventListener("focus", find);
   input.addEventListener("blur", () => setOpen(false));
   list.addEventListener("mousedown", (event) => event.preventDefault()); // or the box would blur
   input.addEventListener("keydown", async (event) => {

@@ -1,6 +1,7 @@
 // Cytoscape's stylesheet, in the colours that the page's own one sets.
 
 import { FONT, FONT_SIZE, widthOf } from "./cards.js";
+import { faceOf } from "./faces.js";
 import { badgesOf, iconUrl, KINDS, svgUrl, toneOf } from "./kinds.js";
 
 /** @param {string} name */
@@ -19,14 +20,6 @@ function mix(top, bottom, share) {
 export const lookOf = (node) =>
   [node.kind, toneOf(node), ...badgesOf(node).map((badge) => badge.tone)].join("-");
 
-/** @type {Partial<PictureNode>[]} */
-const MEMORY_STATES = [
-  { status: "superseded" },
-  { stale: true },
-  { conflict: true },
-  { stale: true, conflict: true },
-];
-
 /** @param {PictureNode} node */
 function lookRule(node) {
   const tone = colour(toneOf(node));
@@ -44,7 +37,7 @@ function lookRule(node) {
   return {
     selector: `node[look = "${lookOf(node)}"]`,
     style: {
-      "background-color": mix(tone, colour("surface"), node.kind === "memory" ? 0.13 : 0.08),
+      "background-color": mix(tone, colour("surface"), node.status ? 0.13 : 0.08),
       "border-color": mix(tone, colour("surface"), 0.45),
       "outline-color": tone,
       "underlay-color": tone,
@@ -66,9 +59,27 @@ const edgeRule = (selector, name, more = {}) => ({
   style: { "line-color": colour(name), "target-arrow-color": colour(name), ...more },
 });
 
-/** @returns {any[]} */
-export function stylesheet() {
-  const plain = { id: "", label: "" };
+/** A part of the map has the tone and the note that the colouring gives it. */
+function partRule() {
+  const [surface, ink, muted] = ["surface", "ink", "muted"].map(colour);
+  const tone = (/** @type {cytoscape.NodeSingular} */ node) =>
+    colour(node.data("tone") ?? "module");
+  /** @type {Record<string, (node: cytoscape.NodeSingular) => unknown>} */
+  const computed = {
+    "background-color": (node) => mix(tone(node), surface, 0.07),
+    "border-color": (node) => mix(tone(node), surface, 0.45),
+    "outline-color": tone,
+    "underlay-color": tone,
+    "background-image": (node) =>
+      faceOf(node.data("node"), node.data("note") ?? "", { ink, muted, tone: tone(node) }),
+  };
+  const whole = { "background-width": "100%", "background-height": "100%" };
+  const placed = { "background-position-x": "0px", "background-position-y": "0px" };
+  return { selector: "node[?isPart]", style: { ...computed, ...whole, ...placed } };
+}
+
+/** @param {PictureNode[]} looks One node of each look that it must know. @returns {any[]} */
+export function stylesheet(looks) {
   const text = { "font-family": FONT, "text-wrap": "wrap", "text-max-width": "999px" };
   const onEdge = {
     "text-background-color": colour("canvas"),
@@ -102,8 +113,8 @@ export function stylesheet() {
         "underlay-opacity": 0,
       },
     },
-    ...Object.keys(KINDS).map((kind) => lookRule({ ...plain, kind })),
-    ...MEMORY_STATES.map((state) => lookRule({ ...plain, kind: "memory", ...state })),
+    ...looks.map(lookRule),
+    partRule(),
     {
       selector: 'node[look *= "retired"]',
       style: { color: colour("muted"), "border-style": "dashed" },
@@ -152,6 +163,7 @@ export function stylesheet() {
     },
     { selector: "edge.far", style: { "line-opacity": 0.35 } },
     { selector: 'edge[type = "MAY_CALL"]', style: { "line-style": "dashed" } },
+    edgeRule('edge[type = "BREAKS"]', "conflict", { width: 2, "line-opacity": 1 }),
     edgeRule('edge[type = "CONFLICTS"]', "conflict", {
       width: 2,
       "line-style": "dotted",

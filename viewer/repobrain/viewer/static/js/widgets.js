@@ -1,7 +1,7 @@
 // Pieces that several parts of the page show.
 
 import { ToolError } from "./api.js";
-import { byId, fill, h, withCode } from "./dom.js";
+import { byId, fill, h, svg, withCode } from "./dom.js";
 import { badgesOf, kindOf, toneOf } from "./kinds.js";
 
 const TOAST_MILLISECONDS = 5000;
@@ -12,20 +12,13 @@ export const toned = (tone) => `--tone: var(--${tone})`;
 
 /** @param {string} kind @param {string} tone */
 export function icon(kind, tone = kindOf(kind).tone) {
-  const [svg, path] = ["svg", "path"].map((tag) =>
-    document.createElementNS("http://www.w3.org/2000/svg", tag),
-  );
-  const attributes = {
-    class: "icon",
-    viewBox: "0 0 16 16",
-    style: toned(tone),
-    "aria-hidden": "true",
-  };
-  for (const [name, value] of Object.entries(attributes)) svg.setAttribute(name, value);
-  path.setAttribute("d", kindOf(kind).icon);
-  svg.append(path);
-  return svg;
+  const look = { class: "icon", viewBox: "0 0 16 16", style: toned(tone), "aria-hidden": "true" };
+  return svg("svg", look, svg("path", { d: kindOf(kind).icon }));
 }
+
+/** @param {string} text @param {(event: any) => unknown} onclick @param {string} [classes] As in "link.all". */
+export const button = (text, onclick, classes) =>
+  h(classes ? `button.${classes}` : "button", { type: "button", onclick }, text);
 
 /** @param {PictureNode} node */
 export const badges = (node) =>
@@ -39,7 +32,7 @@ export const row = (node, remark, attributes) =>
     "button.row",
     { type: "button", ...attributes },
     icon(node.kind, toneOf(node)),
-    h("span", {}, node.label, badges(node), remark && h("small", {}, remark)),
+    h("span", {}, node.label, badges(node), remark && h("small", {}, withCode(remark))),
   );
 
 /** The cause and the next step. @param {unknown} error */

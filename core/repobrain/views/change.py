@@ -1,0 +1,129 @@
+"""The uncommitted work: what it breaks and reaches, and the fixes and decisions that it touches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from repobrain.graph.schema import is_sweeping
+from repobrain.model.ids import kind_of
+from repobrain.model.results.common import Node
+from repobrain.model.results.pictures import Card, Change, Column, Item, Line, Section
+from repobrain.model.results.questions import Caller, Impact
+from repobrain.queries.changes import FIXED, PULLS, changes_to, neighbours
+from repobrain.queries.decisions import decisions_binding
+from repobrain.queries.reader import Reader
+from repobrain.text.prose import is_cosmetic, says_fix
+from repobrain.views.cards import card_of, cards, decision_card, edge
+from repobrain.views.memories import memory_card
+
+LISTED = 200
+_DRAWN = 9  # in a column
+_FIXES_DRAWN = 3
+
+
+def change_picture(reader: Reader, impact: Impact) -> Change:
+    changed = [Item(node=_changed(each), remark=each["status"]) for each in impact["changed"]]
+    code = [item["node"]["id"] for item in changed]
+    broken = [
+        Item(
+            node=card_of(each) | {"mark": "broken" if each["certain"] else "doubtful"},
+            remark=f"{each['path']}:{each['line']} · {each['needs']}: {each['problem']}",
+        )
+        for each in impact["broken"]
+    ]
+    routes, tests, callers = (_reached(impact[key]) for key in ("routes", "tests", "callers"))
+    fixes = dict(_fixes(reader, code))
+    decisions = decisions_binding(reader, code)
+    binding = [Item(node=memory_card(m), remark=m["stale_reason"]) for m in impact["memories"]]
+    binding += [Item(node=decision_card(each), remark=each["why"]) for each in decisions]
+    mended = [Item(node=card, remark=card["detail"]) for card in cards(reader, fixes)]
+    near = [*broken, *routes[: _DRAWN // 2], *callers]
+    columns, nodes = _columns(
+        ("You changed", "code", changed),
+        ("It breaks or reaches", "code", near),
+        ("Tests to run", "code", tests),
+        ("Decisions and fixes", "memory", [*binding[:_FIXES_DRAWN], *mended[:_FIXES_DRAWN]]),
+    )
+    edges = [*_chains(impact, nodes), *_needs(reader, impact, code)]
+    edges += [edge(fix, "MODIFIED", target) for fix, target in fixes.items()]
+    edges += [edge(m["id"], "ABOUT", s["id"]) for m in impact["memories"] for s in m["about"]]
+    edges += [edge(d["id"], "ABOUT", about) for d in decisions for about in d["about"]]
+    totals = impact["totals"]
+    sections = [
+        Section(title=title, total=max(totals.get(key, 0), len(items)), items=items)
+        for title, key, items in (
+            ("Left broken", "broken", broken),
+            ("Changed", "changed", changed),
+            ("Decisions that it touches", "", binding),
+            ("Earlier fixes of this code", "", mended),
+            ("Routes that reach it", "routes", routes),
+            ("Tests to run", "tests", tests),
+            ("Callers", "callers", callers),
+        )
+        if items
+    ]
+    order = {"Tests to run": 0, "It breaks or reaches": 1, "You changed": 2}
+    return {
+        "nodes": list(nodes.values()),
+        "edges": [each for each in edges if {each["source"], each["target"]} <= nodes.keys()],
+        "columns": sorted(columns, key=lambda column: order.get(column["title"], len(order))),
+        "sections": sections,
+        "blind_spots": impact["blind_spots"],
+    }
+
+
+def _changed(node: Node) -> Card:
+    return card_of(node) | {"mark": "gone" if node.get("status") == "removed" else "changed"}
+
+
+def _reached(found: Sequence[Caller]) -> list[Item]:
+    items = [Item(node=card, remark=card["detail"]) for card in map(card_of, found)]
+    for item, caller in zip(items, found, strict=True):
+        item["remark"] += "" if caller["resolved"] else " · possibly"
+    return items
+
+
+def _columns(*wanted: tuple[str, str, Sequence[Item]]) -> tuple[list[Column], dict[str, Card]]:
+    """A card stands in the first that wants it."""
+    columns: list[Column] = []
+    nodes: dict[str, Card] = {}
+    for title, layer, items in wanted:
+        ids: list[str] = []
+        for card in (item["node"] for item in items):
+            if card["id"] not in nodes and len(ids) < _DRAWN:
+                ids.append(card["id"])
+                nodes[card["id"]] = card
+            elif card.get("mark") == "broken" and card["id"] in nodes:
+                nodes[card["id"]] = card
+        columns += [{"title": title, "layer": layer, "ids": ids}] if ids else []
+    return columns, nodes
+
+
+def _chains(impact: Impact, drawn: Mapping[str, Card]) -> Iterator[Line]:
+    """Each chain of calls, from one drawn card to the next."""
+    for path in impact["paths"]:
+        ids = [node["id"] for node in path["nodes"] if node["id"] in drawn]
+        kind = "MAY_CALL" if any(each["type"] == "MAY_CALL" for each in path["edges"]) else "CALLS"
+        is_forward = bool(path["edges"]) and path["edges"][0]["source"] == path["nodes"][0]["id"]
+        yield from (edge(a, kind, b) for a, b in pairwise(ids if is_forward else ids[::-1]))
+
+
+def _needs(reader: Reader, impact: Impact, code: list[str]) -> Iterator[Line]:
+    """From what is left broken to the change that broke it, which may have another name now."""
+    rows = reader.around(code, "RETURN n.id AS id, n.former AS former")
+    now = {i: i for i in code} | {old: row["id"] for row in rows for old in row["former"] or ()}
+    for each in impact["broken"]:
+        endings = tuple(mark + each["needs"] for mark in (":", "."))
+        yield from (edge(each["id"], "BREAKS", now[i]) for i in now if i.endswith(endings))
+
+
+def _fixes(reader: Reader, code: list[str]) -> Iterator[tuple[str, str]]:
+    """The changes that mended these definitions, newest first, each with one that it changed."""
+    changes = changes_to(reader, [node_id for node_id in code if kind_of(node_id) != "file"])
+    ids = [change.id for change in changes]
+    fixed, in_pulls = neighbours(reader, ids, FIXED), neighbours(reader, ids, PULLS)
+    for change in changes:
+        is_fix = change.id in fixed or (says_fix(change.title) and not is_cosmetic(change.title))
+        if is_fix and change.id not in in_pulls and not is_sweeping(change.size, change.files):
+            yield change.id, change.modified

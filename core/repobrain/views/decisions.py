@@ -1,0 +1,88 @@
+"""The time line of what was decided: memories, and the decisions that the repository records."""
+
+from __future__ import annotations
+
+from repobrain.graph.context import Context
+from repobrain.memory.operations import list_memories
+from repobrain.model.results.decisions import ShownDecision
+from repobrain.model.results.memory import ShownMemory
+from repobrain.model.results.pictures import Card, Detail, Item, Statement
+from repobrain.queries.decisions import all_decisions, decisions_by_id
+from repobrain.queries.reader import Reader
+from repobrain.text.wording import shortened
+from repobrain.views.cards import decision_card
+from repobrain.views.memories import memory_card
+
+_LONGEST_TEXT = 600
+_ORIGINS = {"record": "Decision record", "rule": "Rule", "revert": "Revert", "change": "Change"}
+
+
+def statements(context: Context, reader: Reader) -> list[Statement]:
+    """All of them, the newest first."""
+    memories = list_memories(context, 0, superseded=True)["memories"]
+    found = [*map(_remembered, memories), *map(_recorded, all_decisions(reader, superseded=True))]
+    return sorted(found, key=lambda each: -each["time"])
+
+
+def telling_replacement(reader: Reader) -> list[str]:
+    """A decision and the one that it replaced: a record if any, with a reason, and new.
+
+    Failing that, the newest record.
+    """
+    found = sorted(all_decisions(reader), key=lambda each: -each["time"])
+    if replacing := [each for each in found if each["supersedes"]]:
+        best = min(
+            replacing, key=lambda d: (d["origin"] != "record", not d["supersedes"][0]["reason"])
+        )
+        return [best["id"], best["supersedes"][0]["id"]]
+    return [each["id"] for each in found if each["origin"] == "record"][:1]
+
+
+def decision_detail(reader: Reader, card: Card, described: Detail) -> Detail:
+    [decision] = decisions_by_id(reader, [card["id"]])
+    links = [*decision["successors"], None, *decision["supersedes"]]
+    chain = []
+    for link in links if len(links) > 1 else ():
+        [other] = decisions_by_id(reader, [link["id"] if link else card["id"]])
+        node = decision_card(other)
+        reason = link["reason"] if link else ""
+        chain.append(Item(node=node, remark=" · ".join(filter(None, [node["detail"], reason]))))
+    facts = [_ORIGINS[decision["origin"]], card["detail"], decision["label"], decision["note"]]
+    body = decision["text"] if decision["text"] != decision["title"] else None
+    return described | {"facts": list(filter(None, facts)), "body": body, "provenance": chain}
+
+
+def _remembered(memory: ShownMemory) -> Statement:
+    newer = memory["superseded_by"]
+    return {
+        "node": memory_card(memory),
+        "text": shortened(memory["text"], _LONGEST_TEXT),
+        "time": memory["said_at"],
+        "author": memory["author"],
+        "source": memory["tool"],
+        "place": "all projects" if memory["scope"] == "global" else "",
+        "about": [{"id": each["id"], "name": each["name"]} for each in memory["about"]],
+        "successors": [{"id": newer, "reason": memory["reason"], "partly": False}] if newer else [],
+        "note": memory["stale_reason"] if not newer else "",
+        "conflicts": memory["conflicts_with"],
+        "maybe_replaced_by": memory["maybe_replaced_by"],
+    }
+
+
+def _recorded(decision: ShownDecision) -> Statement:
+    newer = decision["successors"]
+    return {
+        "node": decision_card(decision),
+        "text": shortened(decision["title"], _LONGEST_TEXT),
+        "time": decision["time"],
+        "author": decision["author"],
+        "source": _ORIGINS[decision["origin"]],
+        "place": decision["path"] or decision["label"],
+        "about": [{"id": i, "name": i.rpartition(":")[2]} for i in decision["about"]],
+        "successors": [
+            {"id": s["id"], "reason": s["reason"], "partly": s["partly"]} for s in newer
+        ],
+        "note": "" if newer else decision["note"],
+        "conflicts": [],
+        "maybe_replaced_by": [],
+    }

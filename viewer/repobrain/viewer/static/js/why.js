@@ -1,0 +1,47 @@
+// Why one line is as it is: the changes that wrote its words, past moves and reformatting.
+
+import { call } from "./api.js";
+import { choose } from "./detail.js";
+import { byId, fill, h } from "./dom.js";
+import { item } from "./sections.js";
+import { failure, showTab } from "./widgets.js";
+
+const ROLES = { wrote: "Written by", edited: "Edited by", began: "Begun by" };
+
+/**
+ * @typedef {object} Cause
+ * @property {keyof typeof ROLES} role
+ * @property {PictureNode} commit
+ * @property {PictureNode | null} pr
+ * @property {PictureNode | null} author
+ * @property {string} title
+ * @property {string} date
+ * @property {string} reason
+ */
+
+/** @param {Cause} cause */
+function describe({ role, commit, pr, author, title, date, reason }) {
+  const change = pr ?? commit;
+  const remark = [change.label, date, author?.label].filter(Boolean).join(" · ");
+  return [
+    h("h3", {}, ROLES[role]),
+    item({ node: { ...change, label: title }, remark }),
+    reason && h("p", {}, `“${reason}”`),
+  ];
+}
+
+/** @param {string} path @param {number} line */
+export async function explainLine(path, line) {
+  await choose("");
+  const said = h("div", {}, h("p.muted", {}, "Following it back…"));
+  fill(byId("detail"), h("h2", {}, `Why line ${line}?`), h("div.facts", {}, path), said);
+  showTab("detail");
+  try {
+    const { changes, notices } = await call("why", { target: `${path}:${line}` });
+    const none = !changes.length && h("p", {}, "No commit wrote this line.");
+    const notes = notices.map((/** @type {string} */ notice) => h("p.facts", {}, notice));
+    fill(said, changes.flatMap(describe), none, notes);
+  } catch (error) {
+    fill(said, failure(error));
+  }
+}
