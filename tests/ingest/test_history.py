@@ -195,6 +195,19 @@ def test_one_human_is_one_person(repo, query):
     ]
 
 
+def test_an_account_joins_its_earlier_name_its_mailbox_and_its_handle(repo, query):
+    for author in (
+        "Kay <9+kay1@users.noreply.github.com>",
+        "Kay <9+kaydev@users.noreply.github.com>",
+        "Kay <kaydev@example.com>",
+        "zed <4+zed@users.noreply.github.com>",
+        "zed <z@example.com>",
+    ):
+        repo.commit({"notes.txt": author}, "Note", author)
+    people = query("experts", repo, target="notes.txt")["experts"]
+    assert sorted((p["name"], p["commits"]) for p in people) == [("Kay", 3), ("zed", 2)]
+
+
 @pytest.mark.parametrize(
     ("account", "merger", "login"),
     [("countess", BOB, "countess"), ("adalove", ADA, "adalove"), ("some-company", ADA, None)],

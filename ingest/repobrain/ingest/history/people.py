@@ -17,6 +17,7 @@ from repobrain.model.ids import person_id
 from repobrain.system import git
 
 _NOREPLY = re.compile(r"(?:\d+\+)?([^@]+)@users\.noreply\.[\w.]+")
+_NUMBERED = re.compile(r"(\d+)\+[^@]+@users\.noreply\.([\w.]+)")
 _BOT_NAME = re.compile(
     r"\[bot\]|(?:^|[\s_-])(?:ro)?bot$|^bot[\s_-]|^(?:dependabot|renovate|github[ -]actions?|"
     r"pre-commit-ci|bors|mergify|semantic-release|weblate|transifex|copilot|cursor agent|"
@@ -67,6 +68,7 @@ class People:
         """`used` has the times of each identity's commits, the one that was used first first."""
         self._mapped = _apply_mailmap(root, list(used))
         self._accounts = {raw: logins.get(raw) or _account_in(raw) for raw in used}
+        self._handles = self._logins(list(used))
         self._by_identity: dict[Identity, Person] = {}
         self._by_login: dict[str, Person] = {}
         self.all: dict[str, Person] = {}
@@ -149,6 +151,9 @@ class People:
         name, email = self._mapped[raw]
         shared = _SHARED_EMAIL.search(email.lower())
         clues = [f"both {name} {email}" if shared else f"email {email.lower()}"]
+        # An account keeps its number when it is renamed.
+        numbered = _NUMBERED.fullmatch(email.lower())
+        clues += [f"account {numbered[1]} on {numbered[2]}"] if numbered else []
         return clues + [f"login {login}" for login in self._logins([raw])]
 
     def _name_clues(self, raw: Identity) -> list[str]:
@@ -157,9 +162,11 @@ class People:
         if plain in _SHARED_NAMES or len(plain) < 3:
             return []
         # A full name or a handle tells people apart; a first name does not.
-        if " " in plain or (len(plain) > 5 and not name.istitle()):
+        is_handle = not name.istitle() and (len(plain) > 5 or plain in self._handles)
+        if " " in plain or is_handle:
             return [f"name {plain}"]
-        mailbox = email.lower().partition("@")[0]
+        noreply = _NOREPLY.fullmatch(email.lower())
+        mailbox = noreply[1] if noreply else email.lower().partition("@")[0]
         return [] if mailbox == plain else [f"name {plain} at {mailbox}"]
 
     def _person(self, group: list[Identity], used: Mapping[Identity, list[int]]) -> Person:
