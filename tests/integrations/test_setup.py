@@ -1,5 +1,6 @@
 import json
 import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -7,9 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from repobrain.integrations.health import wiring_checks
+from repobrain.integrations.hosts import TITLES
 from repobrain.text import jsonc
+from tests.integrations.test_hook import eventually
 from tests.support.repos import Repo
+from tests.support.system_parts import program
+from tests.support.transcripts import lines
 
+RULE = "We never force-push to main."
 MINE = {
     ".claude/settings.json": '{"hooks": {"Stop": [{"hooks": [{"command": "say done"}]}]}}',
     ".claude.json": '\ufeff{\r\n\t"mcpServers": {},\r\n\t"name": "é"\r\n}\r\n',
@@ -17,6 +23,11 @@ MINE = {
     ".codex/config.toml": '# mine\nmodel = "x"\n\n[mcp_servers.other]\ncommand = "o" # keep\n',
     ".codex/AGENTS.md": "Be brief.",
     ".cursor/mcp.json": "",
+    ".config/Code/User/mcp.json": '{"inputs": [], "servers": {"mine": {"command": "m"}},}',
+    ".config/opencode/opencode.jsonc": '{\n  "theme": "x", // mine\n}\n',
+    ".codeium/windsurf/hooks.json": '{"hooks": {"pre_run_command": [{"command": "audit"}]}}',
+    ".config/zed/settings.json": '// Zed settings\n{\n  "vim_mode": true,\n}\n',
+    ".config/Claude/claude_desktop_config.json": '{"globalShortcut": ""}',
 }
 
 
@@ -24,6 +35,9 @@ MINE = {
 def user(tmp_path, monkeypatch):
     home = Repo(tmp_path / "user home", init=False).write(MINE)
     monkeypatch.setenv("HOME", str(home.root))
+    if sys.platform == "darwin":
+        (home.root / "Library").mkdir()
+        (home.root / "Library" / "Application Support").symlink_to(home.root / ".config")
     return home
 
 
@@ -37,7 +51,7 @@ def test_setup_keeps_all_else_is_idempotent_and_can_be_undone(brain, user, repo)
     assert contents(user.root) == MINE
 
     result = brain.json("setup", cwd=repo)
-    assert [tool["name"] for tool in result["tools"]] == ["claude", "cursor", "gemini", "codex"]
+    assert [tool["name"] for tool in result["tools"]] == list(TITLES)
     after = contents(user.root)
     for name, text in MINE.items():
         rest = iter(after[name])
@@ -46,7 +60,7 @@ def test_setup_keeps_all_else_is_idempotent_and_can_be_undone(brain, user, repo)
         "other",
         "repobrain",
     }
-    assert [ok and "are set up" in detail for _, ok, detail in wiring_checks()] == [True] * 4
+    assert [ok and detail.endswith(" set up") for _, ok, detail in wiring_checks()] == [True] * 9
 
     assert not any(tool["changes"] for tool in brain.json("setup", cwd=repo)["tools"])
     brain.run("setup", "--remove", cwd=repo)
@@ -81,7 +95,12 @@ def test_the_written_hook_runs_without_the_shells_settings(brain, user, repo):
 
 @pytest.mark.parametrize(
     ("name", "broken"),
-    [(".codex/config.toml", "a = "), (".cursor/hooks.json", '{"a": 1'), (".claude.json", "[]")],
+    [
+        (".codex/config.toml", "a = "),
+        (".cursor/hooks.json", '{"a": 1'),
+        (".claude.json", "[]"),
+        (".config/zed/settings.json", '{"context_servers": []}'),
+    ],
 )
 def test_a_broken_file_stops_everything(brain, user, repo, name, broken):
     user.write({name: broken})
@@ -94,9 +113,94 @@ def test_project_files_hold_no_local_path(brain, user, repo):
     brain.run("setup", "--project", cwd=repo)
     written = contents(repo.root)
     assert {".mcp.json", ".cursor/rules/repobrain.mdc", "AGENTS.md"} <= written.keys()
+    assert {".github/hooks/repobrain.json", ".opencode/plugins/repobrain.js"} <= written.keys()
+    assert "reads no" in brain.run("setup", "claude-desktop", "--project", cwd=repo, code=2).stderr
     assert not any(str(repo.root.parents[1]) in text for text in written.values())
     brain.run("setup", "--project", "--remove", cwd=repo)
     assert (contents(repo.root), contents(user.root)) == ({}, MINE)
+
+
+def test_the_released_wiring_passes_and_is_upgraded(brain, user, repo):
+    brain.run("setup", "claude", cwd=repo)
+    settings = json.loads(contents(user.root)[".claude/settings.json"])
+    released = {
+        e: settings["hooks"][e] for e in ("Stop", "SessionStart", "PreCompact", "SessionEnd")
+    }
+    user.write({".claude/settings.json": json.dumps({"hooks": released})})
+    _, ok, detail = wiring_checks()[0]
+    assert ok and "PreToolUse" in detail and "repobrain setup claude" in detail
+    brain.run("setup", "claude", cwd=repo)
+    assert json.loads(contents(user.root)[".claude/settings.json"]) == settings
+    assert settings["hooks"]["PreToolUse"][0]["matcher"] == "Edit|Write|MultiEdit"
+
+
+def test_only_our_own_plugin_is_replaced_or_removed(brain, user, repo):
+    name = ".config/opencode/plugins/repobrain.js"
+    user.write({name: "export const Mine = 1;\n"})
+    assert "not RepoBrain's" in brain.run("setup", "opencode", cwd=repo, code=1).stderr
+    brain.run("setup", "--remove", cwd=repo)
+    assert contents(user.root)[name] == "export const Mine = 1;\n"
+    user.write({name: 'const HOOK = ["/gone/repobrain", "hook"];\n'})
+    brain.run("setup", "--remove", cwd=repo)
+    assert contents(user.root) == MINE
+
+
+@pytest.mark.parametrize(
+    ("tool", "file", "event"),
+    [
+        ("vscode", ".copilot/hooks/repobrain.json", "Stop"),
+        ("windsurf", ".codeium/windsurf/hooks.json", "post_cascade_response_with_transcript"),
+    ],
+)
+def test_the_written_hook_captures(brain, user, repo, tmp_path, tool, file, event):
+    brain.run("setup", tool, cwd=repo)
+    (hook,) = json.loads(contents(user.root)[file])["hooks"][event]
+    (transcript := tmp_path / "talk.jsonl").write_text(lines(tool, [("user", RULE)]))
+    payload = {"hookEventName": event, "transcript_path": str(transcript)}
+    if tool == "windsurf":
+        payload = {"agent_action_name": event, "tool_info": {"transcript_path": str(transcript)}}
+    subprocess.run(hook["command"], shell=True, input=json.dumps(payload), text=True, cwd=repo.root)
+    (memory,) = eventually(lambda: brain.call("list_memories", repo)["memories"])
+    assert (memory["text"], memory["tool"]) == (RULE, tool)
+
+
+PLUGIN_CALLS = """
+const { RepoBrain } = await import(process.argv[1]);
+const get = async ({ path }) => ({ data: { parentID: path.id === "child" ? "s" : undefined } });
+const hooks = await RepoBrain({ directory: process.cwd(), client: { session: { get } } });
+const say = async (sessionID, text) => {
+  const parts = [{ id: "prt_1", type: "text", text }];
+  await hooks["chat.message"]({ sessionID }, { parts });
+  console.log(JSON.stringify(parts.slice(1).map((part) => part.text)));
+};
+await say("child", "We always use tabs.");
+await hooks["command.execute.before"]({ sessionID: "s" });
+await say("s", "We always use spaces.");
+const text = "Two ways to store ids:\\n1. Serials\\n2. ULIDs";
+await hooks["experimental.text.complete"]({ sessionID: "s" }, { text });
+await say("s", "option 2");
+const options = [{ label: "JSON" }, { label: "TOML" }];
+const args = { questions: [{ question: "Which format should settings have?", options }] };
+const output = { metadata: { answers: [["TOML"]] } };
+await hooks["tool.execute.after"]({ tool: "question", sessionID: "s", args }, output);
+"""
+
+
+def test_the_plugin_opens_once_and_captures_only_what_the_user_chose(brain, user, repo, tmp_path):
+    brain.call("remember", repo, text=RULE)
+    brain.run("setup", "opencode", cwd=repo)
+    plugin = tmp_path / "plugin.mjs"
+    plugin.write_text(contents(user.root)[".config/opencode/plugins/repobrain.js"])
+    node = [program("node"), "--input-type=module", "-e", PLUGIN_CALLS, plugin]
+    added = subprocess.check_output(node, cwd=repo.root, text=True).splitlines()
+    assert [RULE in line for line in added] == [False, True, False]
+    chosen = {"To store ids: ULIDs", "Which format should settings have: TOML"}
+
+    def texts():
+        return {memory["text"] for memory in brain.call("list_memories", repo)["memories"]}
+
+    eventually(lambda: texts() >= chosen)
+    assert texts() == {RULE, *chosen}
 
 
 values = st.recursive(

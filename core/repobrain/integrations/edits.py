@@ -5,9 +5,11 @@ They raise ValueError for a file that they cannot make sense of.
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import tomlkit
@@ -16,7 +18,8 @@ from repobrain.model.ports import Json
 from repobrain.text import jsonc
 
 NAME = "repobrain"
-_OUR_HOOK = re.compile(r"""\brepobrain(?:\.cli|\.exe|-[\w.-]+)?['"]? hook$""")
+_OUR_HOOK = re.compile(r"""\brepobrain(?:\.cli|\.exe|-[\w.-]+)?['"]? hook(?: [a-z-]+)?$""")
+_PLUGIN_HOOK = re.compile(r"^const HOOK = (\[.*\]);", re.MULTILINE)
 _NUDGE = re.compile(r"(?:\r?\n)?<!-- repobrain -->.*?<!-- /repobrain -->(?:\r?\n)?", re.DOTALL)
 
 
@@ -25,8 +28,8 @@ class Edit(Protocol):
 
     def remove(self, text: str) -> str: ...
 
-    def commands(self, text: str) -> list[str]:
-        """The command lines of ours that the file holds."""
+    def programs(self, text: str) -> list[str]:
+        """The programs that our entries in the file start."""
 
 
 def _member(holder: Any, key: str, kind: type) -> Any:
@@ -51,50 +54,66 @@ def _pruned(text: str, *route: str) -> str:
     return text if has_comment else pruned
 
 
+def _program(words: Sequence[object]) -> str:
+    return next(
+        (str(word) for word in words if word != "env" and not re.match(r"\w+=", str(word))), ""
+    )
+
+
 @dataclass(frozen=True, slots=True)
 class JsonServer:
     entry: Json
+    key: str = "mcpServers"
 
     def add(self, text: str) -> str:
         text = _or_empty(text)
-        known = _member(_member(jsonc.loads(text), "mcpServers", dict), NAME, dict)
-        wanted = dict(self.entry)
-        if "env" in wanted:
-            wanted["env"] = _member(known, "env", dict) | wanted["env"]
+        known = self._known(text)
         # Key by key, so that what the user added to our entry stays.
-        for key, value in wanted.items():
-            if known.get(key) != value:
-                text = jsonc.put(text, ("mcpServers", NAME, key), value)
+        for key, value in self.entry.items():
+            wanted = _member(known, key, dict) | value if isinstance(value, dict) else value
+            if known.get(key) != wanted:
+                text = jsonc.put(text, (self.key, NAME, key), wanted)
         return text
 
     def remove(self, text: str) -> str:
-        if not self.commands(text):
+        if not self.programs(text):
             return text
-        return _pruned(jsonc.remove(text, ("mcpServers", NAME)), "mcpServers")
+        return _pruned(jsonc.remove(text, (self.key, NAME)), self.key)
 
-    def commands(self, text: str) -> list[str]:
-        entry = _member(_member(jsonc.loads(_or_empty(text)), "mcpServers", dict), NAME, dict)
-        return [str(entry.get("command", ""))] if entry else []
+    def programs(self, text: str) -> list[str]:
+        command = (entry := self._known(text)).get("command", "")
+        return [_program(command) if isinstance(command, list) else str(command)] if entry else []
+
+    def _known(self, text: str) -> Any:
+        return _member(_member(jsonc.loads(_or_empty(text)), self.key, dict), NAME, dict)
 
 
 @dataclass(frozen=True, slots=True)
 class JsonHooks:
     hooks: Mapping[str, Json]  # by event
-    grouped: bool = True  # every tool but Cursor wraps hooks in groups
+    matchers: Mapping[str, str] = field(default_factory=dict)  # by event: the tools that it is for
+    grouped: bool = True  # some tools wrap hooks in groups
+    versioned: bool = False
 
     def add(self, text: str) -> str:
         text = _or_empty(text)
         ours = {route[1]: (route, hook) for route, hook in self._ours(text)}
-        if not self.grouped and "version" not in jsonc.loads(text):
+        if self.versioned and "version" not in jsonc.loads(text):
             text = jsonc.put(text, ("version",), 1)
         for event, hook in self.hooks.items():
             if event not in ours:
                 count = len(_member(_member(jsonc.loads(text), "hooks", dict), event, list))
-                entry = {"hooks": [hook]} if self.grouped else hook
+                matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
+                entry = {**matcher, "hooks": [hook]} if self.grouped else hook | matcher
                 text = jsonc.put(text, ("hooks", event, count), entry)
             elif ours[event][1]["command"] != hook["command"]:
                 text = jsonc.put(text, (*ours[event][0], "command"), hook["command"])
         return text
+
+    def lacking(self, text: str) -> list[str]:
+        """The events for which the file has no hook of ours."""
+        wired = {route[1] for route, _ in self._ours(text)}
+        return [event for event in self.hooks if event not in wired]
 
     def remove(self, text: str) -> str:
         while found := next(self._ours(text), None):
@@ -106,8 +125,8 @@ class JsonHooks:
             text = _pruned(_pruned(text, "hooks", event), "hooks")
         return text
 
-    def commands(self, text: str) -> list[str]:
-        return [hook["command"] for _, hook in self._ours(text)]
+    def programs(self, text: str) -> list[str]:
+        return [_program(shlex.split(hook["command"])) for _, hook in self._ours(text)]
 
     def _ours(self, text: str) -> Iterator[tuple[jsonc.Route, Json]]:
         for event, entries in _member(jsonc.loads(_or_empty(text)), "hooks", dict).items():
@@ -146,7 +165,7 @@ class TomlServer:
         return re.sub(r"\r?\n", "\r\n", edited) if "\r\n" in text else edited
 
     def remove(self, text: str) -> str:
-        if not self.commands(text):
+        if not self.programs(text):
             return text
         document = tomlkit.parse(text)
         servers = _member(document, "mcp_servers", dict)
@@ -157,9 +176,28 @@ class TomlServer:
         del servers[NAME]
         return tomlkit.dumps(document)
 
-    def commands(self, text: str) -> list[str]:
+    def programs(self, text: str) -> list[str]:
         entry = _member(_member(tomlkit.parse(text), "mcp_servers", dict), NAME, dict)
         return [str(entry.get("command", ""))] if entry else []
+
+
+@dataclass(frozen=True, slots=True)
+class Plugin:
+    """A script that is wholly ours, with a line that says how it runs the hook."""
+
+    script: str
+    command: Sequence[str]
+
+    def add(self, text: str) -> str:
+        if text.strip() and not self.programs(text):
+            raise ValueError("it is not RepoBrain's plugin")
+        return _PLUGIN_HOOK.sub(lambda _: f"const HOOK = {json.dumps(self.command)};", self.script)
+
+    def remove(self, text: str) -> str:
+        return "" if self.programs(text) else text
+
+    def programs(self, text: str) -> list[str]:
+        return [_program(json.loads(words)) for words in _PLUGIN_HOOK.findall(text)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -184,5 +222,5 @@ class Nudge:
             lambda found: "\n" if found.start() > 0 and found.end() < len(text) else "", text
         )
 
-    def commands(self, text: str) -> list[str]:
+    def programs(self, text: str) -> list[str]:
         return []

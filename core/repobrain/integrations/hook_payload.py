@@ -67,6 +67,11 @@ class Event(NamedTuple):
         return _text(self.payload, "prompt", "user_prompt")
 
     @property
+    def last_reply(self) -> str:
+        """What the assistant said before the prompt, from a tool that gives no transcript."""
+        return _text(self.payload, "last_assistant_message") if self.moment == "prompt" else ""
+
+    @property
     def is_typed(self) -> bool:
         """Whether a person wrote the prompt. Claude Code also makes turns of its own."""
         return _text(self.payload, "source") in ("", "user", "sdk")

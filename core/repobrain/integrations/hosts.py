@@ -8,18 +8,39 @@ import shutil
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from importlib.resources import files as package_files
 from pathlib import Path
 
-from repobrain.integrations.edits import NAME, Edit, JsonHooks, JsonServer, Nudge, TomlServer
+from repobrain.integrations.edits import (
+    NAME,
+    Edit,
+    JsonHooks,
+    JsonServer,
+    Nudge,
+    Plugin,
+    TomlServer,
+)
 from repobrain.model.ports import Json
 from repobrain.system.programs import is_frozen
 from repobrain.system.withheld import without_password
 
-TITLES = {"claude": "Claude Code", "cursor": "Cursor", "gemini": "Gemini CLI", "codex": "Codex"}
+TITLES = {
+    "claude": "Claude Code",
+    "cursor": "Cursor",
+    "gemini": "Gemini CLI",
+    "codex": "Codex",
+    "vscode": "VS Code",
+    "opencode": "opencode",
+    "windsurf": "Windsurf",
+    "zed": "Zed",
+    "claude-desktop": "Claude Desktop",
+}
 WORKSPACE = "REPOBRAIN_WORKSPACE"
 _HOOK_SECONDS = 10
 _START_SECONDS = 30
 _CURSOR_RULE = "---\ndescription: Project memory\nalwaysApply: true\n---\n"
+_WINDSURF_RULE = "---\ntrigger: always_on\n---\n"
+_EDITS = ("PreToolUse", "PostToolUse")
 # Codex gives a server none of the user's environment unless it is named.
 _FORWARDED = ("HOME", "DB_URL", "DB_PASSWORD", "LLM_URL", "LLM_MODEL", "LLM_KEY")
 
@@ -52,10 +73,14 @@ class Launch:
         entry = {"command": self.command[0], "args": [*self.command[1:], "mcp"], **extra}
         return entry | ({"env": dict(self.environment)} if self.environment else {})
 
-    def hooks(self, timeouts: Mapping[str, int], *, typed: bool = True) -> dict[str, Json]:
+    def hook(self, *arguments: str) -> list[str]:
         settings = [f"{name}={value}" for name, value in self.environment.items()]
-        prefix = ["env", *settings] if settings else []
-        line = shlex.join([*prefix, *self.command, "hook"])
+        return [*(["env", *settings] if settings else []), *self.command, "hook", *arguments]
+
+    def hooks(
+        self, timeouts: Mapping[str, int], *arguments: str, typed: bool = True
+    ) -> dict[str, Json]:
+        line = shlex.join(self.hook(*arguments))
         kind = {"type": "command"} if typed else {}
         return {event: {**kind, "command": line, "timeout": n} for event, n in timeouts.items()}
 
@@ -72,21 +97,37 @@ class Host:
 
 
 def settings_folder(name: str) -> Path:
-    variable = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"}.get(name, "")
-    base = os.environ.get("GEMINI_CLI_HOME") if name == "gemini" else None
-    return Path(os.environ.get(variable) or Path(base or Path.home()) / f".{name}")
+    home, moved = Path.home(), os.environ.get
+    config = Path(moved("XDG_CONFIG_HOME") or home / ".config")
+    is_mac = sys.platform == "darwin"
+    desktop = home / "Library" / "Application Support" if is_mac else config
+    folders = {
+        "claude": moved("CLAUDE_CONFIG_DIR") or home / ".claude",
+        "cursor": home / ".cursor",
+        "gemini": Path(moved("GEMINI_CLI_HOME") or home) / ".gemini",
+        "codex": moved("CODEX_HOME") or home / ".codex",
+        "vscode": desktop / "Code" / "User",
+        "opencode": config / "opencode",
+        "windsurf": home / ".codeium" / "windsurf",
+        "zed": (home / ".config" if is_mac else config) / "zed",
+        "claude-desktop": desktop / "Claude",
+    }
+    return Path(folders[name])
 
 
 def installed() -> list[str]:
-    return [name for name in TITLES if settings_folder(name).is_dir() or shutil.which(name)]
+    def is_on_path(name: str) -> bool:
+        return bool(shutil.which({"vscode": "code"}.get(name, name)))
+
+    return [name for name in TITLES if settings_folder(name).is_dir() or is_on_path(name)]
 
 
 def host(name: str, project: Path | None) -> Host:
     """Its user's settings, or with a folder, that project's."""
     launch = PORTABLE if project else Launch.of_this_install()
     folder = project / f".{name}" if project else settings_folder(name)
-    describe = {"claude": _claude, "cursor": _cursor, "gemini": _gemini, "codex": _codex}[name]
-    return describe(launch, folder, project)
+    describers = (_claude, _cursor, _gemini, _codex, _vscode, _opencode, _windsurf, _zed, _desktop)
+    return dict(zip(TITLES, describers, strict=True))[name](launch, folder, project)
 
 
 def _every(*events: str, timeout: int = _HOOK_SECONDS) -> dict[str, int]:
@@ -95,22 +136,28 @@ def _every(*events: str, timeout: int = _HOOK_SECONDS) -> dict[str, int]:
 
 def _claude(launch: Launch, folder: Path, project: Path | None) -> Host:
     state = (folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
-    hooks = launch.hooks(_every("SessionStart", "Stop", "PreCompact", "SessionEnd"))
+    events = _every("SessionStart", "UserPromptSubmit", *_EDITS, "Stop", "PreCompact", "SessionEnd")
+    hooks = JsonHooks(launch.hooks(events), dict.fromkeys(_EDITS, "Edit|Write|MultiEdit"))
     files: dict[Path, tuple[Edit, ...]] = {
         project / ".mcp.json" if project else state: (JsonServer(launch.server(type="stdio")),),
-        folder / "settings.json": (JsonHooks(hooks),),
+        folder / "settings.json": (hooks,),
     }
     approval = ("Approve the project's repobrain server when it asks.",) if project else ()
     return Host("claude", files, ("Restart it; /mcp and /hooks show the wiring.", *approval))
 
 
 def _cursor(launch: Launch, folder: Path, project: Path | None) -> Host:
-    events = _every("sessionStart", "beforeSubmitPrompt", "stop", "preCompact", "sessionEnd")
+    events = _every(
+        "sessionStart", "beforeSubmitPrompt", "postToolUse", "stop", "preCompact", "sessionEnd"
+    )
+    hooks = JsonHooks(
+        launch.hooks(events, typed=False), {"postToolUse": "Write"}, grouped=False, versioned=True
+    )
     # It starts a server in the home folder, and fills this placeholder in.
     server = replace(launch, environment={**launch.environment, WORKSPACE: "${workspaceFolder}"})
     files: dict[Path, tuple[Edit, ...]] = {
         folder / "mcp.json": (JsonServer(server.server(type="stdio")),),
-        folder / "hooks.json": (JsonHooks(launch.hooks(events, typed=False), grouped=False),),
+        folder / "hooks.json": (hooks,),
     }
     if project:
         files[folder / "rules" / "repobrain.mdc"] = (Nudge(_CURSOR_RULE),)
@@ -118,11 +165,11 @@ def _cursor(launch: Launch, folder: Path, project: Path | None) -> Host:
 
 
 def _gemini(launch: Launch, folder: Path, project: Path | None) -> Host:
-    events = _every(
-        "SessionStart", "AfterAgent", "PreCompress", "SessionEnd", timeout=_HOOK_SECONDS * 1000
-    )
+    names = ("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "PreCompress", "SessionEnd")
+    events = _every(*names, timeout=_HOOK_SECONDS * 1000)
+    hooks = JsonHooks(launch.hooks(events), {"AfterTool": "write_file|replace"})
     # Its limit covers the server's start and each call, which may be a first ingest.
-    edits = (JsonServer(launch.server(timeout=600_000)), JsonHooks(launch.hooks(events)))
+    edits = (JsonServer(launch.server(timeout=600_000)), hooks)
     step = "Trust the project's folder: it starts no MCP server in an untrusted one."
     return Host("gemini", {folder / "settings.json": edits}, (step,))
 
@@ -134,11 +181,66 @@ def _codex(launch: Launch, folder: Path, project: Path | None) -> Host:
         startup_timeout_sec=_START_SECONDS,
         env_vars=[f"REPOBRAIN_{name}" for name in _FORWARDED],
     )
-    events = _every("SessionStart", "UserPromptSubmit", "Stop", "PreCompact") | {"SessionEnd": 3}
+    events = _every("SessionStart", "UserPromptSubmit", *_EDITS, "Stop", "PreCompact")
+    matchers = dict.fromkeys(_EDITS, "apply_patch|Edit|Write")
     files: dict[Path, tuple[Edit, ...]] = {
         folder / "config.toml": (TomlServer(server),),
-        folder / "hooks.json": (JsonHooks(launch.hooks(events)),),
+        folder / "hooks.json": (JsonHooks(launch.hooks(events | {"SessionEnd": 3}), matchers),),
         (project or folder) / "AGENTS.md": (Nudge(),),
     }
     trust = ("Trust the project, or it ignores .codex/.",) if project else ()
     return Host("codex", files, ("Approve the hooks in /hooks: until then it skips them.", *trust))
+
+
+def _vscode(launch: Launch, folder: Path, project: Path | None) -> Host:
+    # It ignores matchers, so the hook hears of every tool, and returns at once for most.
+    events = _every("SessionStart", "UserPromptSubmit", *_EDITS, "Stop", "PreCompact")
+    hooks = (project / ".github" if project else Path.home() / ".copilot") / "hooks"
+    files: dict[Path, tuple[Edit, ...]] = {
+        folder / "mcp.json": (JsonServer(launch.server(type="stdio"), "servers"),),
+        hooks / f"{NAME}.json": (JsonHooks(launch.hooks(events, "vscode"), grouped=False),),
+    }
+    return Host("vscode", files, ("Trust the repobrain server when Copilot's chat asks.",))
+
+
+def _opencode(launch: Launch, folder: Path, project: Path | None) -> Host:
+    commented = (project or folder) / "opencode.jsonc"
+    settings = commented if commented.exists() else commented.with_suffix(".json")
+    # Its limit covers the server's start and each call, which may be a first ingest.
+    server: Json = {"type": "local", "command": [*launch.command, "mcp"], "timeout": 600_000}
+    if launch.environment:
+        server["environment"] = dict(launch.environment)
+    script = package_files(__package__).joinpath("opencode.js").read_text("utf-8")
+    files: dict[Path, tuple[Edit, ...]] = {
+        settings: (JsonServer(server, "mcp"),),
+        folder / "plugins" / f"{NAME}.js": (Plugin(script, launch.hook("opencode")),),
+    }
+    return Host("opencode", files, ("Restart it.",))
+
+
+def _windsurf(launch: Launch, folder: Path, project: Path | None) -> Host:
+    # Its hooks can add nothing to a conversation, so ours only captures, and a rule asks to recall.
+    hook = {"command": shlex.join(launch.hook("windsurf")), "show_output": False}
+    hooks = JsonHooks({"post_cascade_response_with_transcript": hook}, grouped=False)
+    files: dict[Path, tuple[Edit, ...]] = {folder / "hooks.json": (hooks,)}
+    if project:
+        files[folder / "rules" / f"{NAME}.md"] = (Nudge(_WINDSURF_RULE),)
+        step = "Run `repobrain setup windsurf` too: it reads no MCP server from a project."
+        return Host("windsurf", files, (step,))
+    files[folder / "mcp_config.json"] = (JsonServer(launch.server()),)
+    files[folder / "memories" / "global_rules.md"] = (Nudge(),)
+    return Host("windsurf", files, ("Refresh its MCP servers, or restart it.",))
+
+
+def _zed(launch: Launch, folder: Path, project: Path | None) -> Host:
+    files = {folder / "settings.json": (JsonServer(launch.server(), "context_servers"),)}
+    return Host("zed", files, ("Trust the project when it asks.",) if project else ())
+
+
+def _desktop(launch: Launch, folder: Path, project: Path | None) -> Host:
+    if project:
+        step = "Run `repobrain setup claude-desktop`: it reads no settings from a project."
+        return Host("claude-desktop", {}, (step,))
+    files = {folder / "claude_desktop_config.json": (JsonServer(launch.server()),)}
+    step = "Restart it. It has no project folder, so tell it which project you mean."
+    return Host("claude-desktop", files, (step,))

@@ -44,6 +44,10 @@ _KNOWN_CLIENTS = {
     "cursor": "cursor",
     "gemini": "gemini-cli",
     "codex": "codex",
+    "visual studio code": "vscode",
+    "opencode": "opencode",
+    "windsurf": "windsurf",
+    "claude-ai": "claude-desktop",
 }
 _ROOTS_SECONDS = 3
 

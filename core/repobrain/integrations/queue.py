@@ -12,13 +12,17 @@ from repobrain.system.home import Home
 from repobrain.system.withheld import withhold
 
 
-def add(home: Home, folder: Path, origin: Origin, *, path: str = "", prompt: str = "") -> None:
+def add(
+    home: Home, folder: Path, origin: Origin, *, path: str = "", prompt: str = "", reply: str = ""
+) -> None:
+    """`reply` holds the assistant's last words before the prompt."""
+    said = {"prompt": prompt, "reply": reply} if reply else {"prompt": prompt}
     public, marks = withhold(os.environ)
     job = {
         "folder": str(folder),
         "tool": origin.tool,
         "session": origin.session,
-        "arguments": {"path": path, "prompt": prompt, "said_at": time.time(), "automatic": True},
+        "arguments": {"path": path, **said, "said_at": time.time(), "automatic": True},
         "environment": public,
         "withheld": marks,
     }

@@ -9,7 +9,8 @@ import json
 import os
 import stat
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -106,10 +107,18 @@ def read(path: Path) -> bytes | None:
 
 def edited(path: Path, content: bytes | None, edits: Sequence[Edit], action: str) -> bytes:
     content = content or b""
-    try:
+    with parsing(path):
         text = content.decode("utf-8-sig")
         for edit in edits:
             text = edit.add(text) if action == "add" else edit.remove(text)
+    return text.encode("utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8")
+
+
+@contextmanager
+def parsing(path: Path) -> Iterator[None]:
+    """Turns a parser's error into one that names the file."""
+    try:
+        yield
     except (ValueError, TOMLKitError, RecursionError) as error:
         cause = (
             f"{error.msg} on line {error.lineno}"
@@ -119,7 +128,6 @@ def edited(path: Path, content: bytes | None, edits: Sequence[Edit], action: str
         raise RepoBrainError(
             f"{path} cannot be parsed: {cause}. Nothing was changed.", "Mend it and run this again."
         ) from None
-    return text.encode("utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8")
 
 
 def _undone(home: Home, path: Path, content: bytes | None, edits: Sequence[Edit]) -> bytes | None:
@@ -132,7 +140,7 @@ def _undone(home: Home, path: Path, content: bytes | None, edits: Sequence[Edit]
         is_untouched = edited(path, earlier, edits, "add") == content
         if is_untouched and edited(path, earlier, edits, "remove") == (earlier or b""):
             return earlier
-    return without
+    return without or None
 
 
 def _folder_name(path: Path) -> str:

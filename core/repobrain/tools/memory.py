@@ -146,6 +146,7 @@ def restore_backups(context: Context, arguments: Scope) -> results.Restored:
 class Capture(Input):
     path: str = ""
     prompt: str = ""
+    reply: str = ""
     said_at: float = 0
     automatic: bool = False
 
@@ -153,9 +154,7 @@ class Capture(Input):
 @tool(results.CAPTURE, writes=True)
 def capture(context: Context, arguments: Capture) -> results.Captured:
     """Store the lasting statements in a transcript, as of when they were said."""
-    return conversation.capture(
-        context, arguments.path, arguments.prompt, arguments.said_at, arguments.automatic
-    )
+    return conversation.capture(context, **arguments.model_dump())
 
 
 class Switch(Input):

@@ -11,7 +11,7 @@ import typer
 
 from repobrain.cli.options import AsJson, Repo, client, report
 from repobrain.cli.terminal import Terminal, dim, green, red
-from repobrain.model.errors import RepoBrainError
+from repobrain.model.errors import RepoBrainError, UsageError
 from repobrain.model.results.memory import Setup
 from repobrain.system.home import Home
 
@@ -21,6 +21,11 @@ class HostName(StrEnum):
     cursor = "cursor"
     gemini = "gemini"
     codex = "codex"
+    vscode = "vscode"
+    opencode = "opencode"
+    windsurf = "windsurf"
+    zed = "zed"
+    claude_desktop = "claude-desktop"
 
 
 def register(app: typer.Typer) -> None:
@@ -55,6 +60,9 @@ def setup(
         list(hosts.TITLES) if remove else hosts.installed()
     )
     chosen = [hosts.host(name, root) for name in dict.fromkeys(names)]
+    if tools and not remove and (idle := next((h for h in chosen if not h.files), None)):
+        raise UsageError(f"{hosts.TITLES[idle.name]} cannot be set up for a project.", *idle.steps)
+    chosen = [host for host in chosen if host.files]
     result = set_up(Home.from_environment(), chosen, remove=remove, dry_run=dry_run)
     if not remove and not dry_run and (notice := ensure_model(Home.from_environment())):
         result["notices"] = [*result.get("notices", ()), notice]
@@ -83,7 +91,7 @@ def hook(
 
 def _render_setup(terminal: Terminal, result: Setup) -> None:
     if not result["tools"]:
-        terminal.line("Found none of Claude Code, Cursor, Gemini CLI and Codex.")
+        terminal.line(f"Found none of these tools: {', '.join(HostName)}.")
         terminal.line("Name one to set it up anyway, as in `repobrain setup claude`.")
     done, idle = ("removed", "not set up") if result["removed"] else ("set up", "already set up")
     for tool in result["tools"]:
@@ -98,7 +106,7 @@ def _render_setup(terminal: Terminal, result: Setup) -> None:
         for step in tool["steps"]:
             terminal.line("  Left to you: ", step)
     if not result["removed"]:
-        terminal.heading("For other MCP clients", dim("such as Claude Desktop"))
+        terminal.heading("For other MCP clients")
         for line in json.dumps(result["snippet"], indent=2).splitlines():
             terminal.line(line)
         terminal.line(dim('Where a client has no project folder, add "--repo", "PATH" to args.'))

@@ -28,9 +28,14 @@ from repobrain.text.wording import counted
 
 
 def capture(
-    context: Context, path: str = "", prompt: str = "", said_at: float = 0, automatic: bool = False
+    context: Context,
+    path: str = "",
+    prompt: str = "",
+    said_at: float = 0,
+    automatic: bool = False,
+    reply: str = "",
 ) -> Captured:
-    """Capture a transcript, or a `prompt` from a tool that gave its hook none.
+    """Capture a transcript, or a `prompt` from a tool that gave its hook none, after `reply`.
 
     `said_at` dates what has no time of its own. An `automatic` capture goes on from where the
     last one stopped, unless it is switched off.
@@ -39,7 +44,7 @@ def capture(
     bookmark = context.home.folder("capture") / hashlib.sha256(os.fsencode(path)).hexdigest()[:24]
     position = _position(bookmark) if automatic else Position()
     messages, at = [Message("user", prompt)], said_at
-    earlier: list[Message] = []
+    earlier = [Message("assistant", reply)] if reply else []
     again = False
     if path:
         start = position.offset
