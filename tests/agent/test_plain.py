@@ -119,6 +119,8 @@ def depot(tmp_path_factory, ingest):
         ("when was OldQueue removed?", ["was removed from jobs/legacy.py", "PR #10"]),
         ("when was check_password removed?", ["is still there"]),
         ("where is a failed job queued again?", ["matches best", "`retry`"]),
+        ("where is it decided that a failed job is queued again?", ["matches best", "`retry`"]),
+        ("which code queues the failed job from the retry file again?", ["`retry`"]),
         ("where is the pasword checked?", ["`check_password`"]),
         ("how is this repo laid out?", ["small courier", "jobs/"]),
         ("what is the jobs folder for?", ["waits in the queue"]),

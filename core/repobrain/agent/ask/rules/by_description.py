@@ -46,7 +46,7 @@ class Described:
                 draft.say("Open issues that match:", [draft.titled(hit) for hit in hits[:5]])
             return
         found = locate(draft.evidence, self._reader, self._description, self._topic)
-        is_past = asked & ABOUT_THE_PAST or Intent.DECISIONS in self._question.intents
+        is_past = asked & ABOUT_THE_PAST or not (asked or self._question.only_locates)
         if is_past and not asked & NEEDS_CALLS and self._past(found):
             return
         if not found.hits:

@@ -178,6 +178,12 @@ class Question:
     def asked(self) -> set[Intent]:
         return set(self.intents) - _VAGUE
 
+    @property
+    def only_locates(self) -> bool:
+        """Whether it asks for code and no more, as "where is it decided that…" does too."""
+        is_decision = Intent.DECISIONS in self.intents and Intent.WHERE not in self.intents
+        return not self.asked and not is_decision
+
 
 def read_question(text: str) -> Question:
     text = " ".join(text[:_LONGEST].translate(str.maketrans("‘’“”", "''\"\"")).split())

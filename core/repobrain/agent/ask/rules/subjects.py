@@ -17,7 +17,6 @@ from repobrain.queries.targets import Target, candidates, outside_tests
 from repobrain.text.targets import parse
 from repobrain.text.words import stem, terms
 
-_LOCATING = {Intent.WHERE, Intent.EXPLAIN, Intent.ROUTE}
 _UNITS = (
     *("function", "method", "class", "module", "file", "folder", "directory", "package"),
     *("decorator", "plugin", "middleware", "helper", "component", "adapter", "feature", "support"),
@@ -55,7 +54,8 @@ def named_subjects(evidence: Evidence, reader: Reader, question: Question) -> Su
         is_data = bool(targets) and all(
             t.kind == "file" and not t.node["language"] for t in targets
         )
-        describes = is_data and bool(subjects.topic) and set(question.intents) <= _LOCATING
+        describes = question.only_locates and len(subjects.topic) > (0 if is_data else 2)
+        describes &= is_data or not targets
         if targets and not describes:
             found.append((name, targets))
             if parse(place).line:
@@ -77,6 +77,8 @@ def named_subjects(evidence: Evidence, reader: Reader, question: Question) -> Su
         if _FOLDER.search(question.text) or Intent.OVERVIEW in question.intents:
             folders = [t for word in spellings for t in meanings(f"{word}/") if t.kind == "folder"]
             targets = folders or ([] if Intent.OVERVIEW in question.intents else targets)
+        if len(targets) > 1 and question.asked == {Intent.ADDED}:
+            continue  # a feature's name, which several files have
         if found and phrase[0].isdigit():
             continue  # a value in the code that was named, and no pull request
         in_tests = all(target.node.get("test") for target in targets)
@@ -102,6 +104,8 @@ def _is_word(name: str) -> bool:
 def _plain_names(question: Question, subjects: Subjects, found: int) -> list[tuple[str, ...]]:
     """The ordinary words that stand where a name would. Two may spell one: "rate limit"."""
     topic = [word for word in subjects.topic if word not in _UNITS]
+    if question.only_locates and Intent.WHERE in question.intents and len(topic) > 2:
+        return []  # a long description, in which "the export file" is no name
     words = [word for pair in _MARKED.findall(question.text) for word in pair if word]
     words += [word for word in topic if word[0].isupper() and len(topic) <= 2]
     if {Intent.CALLERS, Intent.BREAKS} & set(question.intents) and not found and len(topic) <= 3:

@@ -7,7 +7,8 @@ import re
 
 _TEST_MODULE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests?)\.pyw?$")
 _PYTEST_MODULE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests/[^/]*tests?)\.pyw?$")
-_TEST_SUPPORT = re.compile(r"(?:^|/)(?:tests/|(?:unit|integration)_?tests?/|conftest\.py$)")
+_LEVEL = "(?:unit|integration|functional|acceptance|e2e)"
+_TEST_SUPPORT = re.compile(rf"(?:^|/)(?:tests/|{_LEVEL}_?tests?/|tests?_{_LEVEL}/|conftest\.py$)")
 
 
 def module_name(path: str) -> str:
