@@ -65,7 +65,7 @@ def speed(folder):
             brains[size].call("import_memories", repos[size], content="\n".join(lines))
             print(f"import of {size:,}: {time.perf_counter() - start:.1f} s")
             if model_folder():
-                brains[size].run("embed", cwd=repos[size])
+                brains[size].start("embed", cwd=repos[size]).communicate()
                 print(f"with its vectors: {time.perf_counter() - start:.1f} s")
         for tool, field, forms in (("recall", "question", QUESTIONS), ("remember", "text", FORMS)):
             texts = sentences(forms, seed=1)

@@ -181,7 +181,8 @@ def test_a_large_import_is_embedded_on_request_and_searched(notes, context, requ
     notes.call("import_memories", content="\n".join(lines))
     assert embedded_memories(context) == (0, 701)
     request.getfixturevalue("meaning")
-    assert (embed_memories(context, embedder()), embedded_memories(context)) == (701, (701, 701))
+    embed_memories(context, embedder())
+    assert embedded_memories(context) == (701, 701)
     [found] = notes.call("recall", question="login credentials", limit=1)["memories"]
     assert "argon2" in found["text"]
 

@@ -152,9 +152,10 @@ def list_memories(
     }
 
 
-def embed_memories(context: Context, model: Embedder) -> int:
-    """Gives the project's and the global memories their missing vectors. Returns how many."""
-    return sum(vectors.fill(store, model) for store in Memories(context).filled)
+def embed_memories(context: Context, model: Embedder) -> None:
+    """Gives the project's and the global memories their missing vectors."""
+    for store in Memories(context).filled:
+        vectors.fill(store, model)
 
 
 def embedded_memories(context: Context) -> tuple[int, int]:

@@ -33,6 +33,7 @@ _MOST_LOADED_IN_A_HURRY = 2000
 _copies: dict[tuple[str, str], _Copy] = {}
 _running: set[tuple[str, str]] = set()
 _guard = threading.Lock()
+_filling = threading.Lock()
 
 
 class Similarity:
@@ -137,21 +138,19 @@ def missing(store: Store) -> int:
     return int(rows[0]["n"]) if rows else 0
 
 
-def fill(store: Store, model: Embedder, *, gently: bool = False) -> int:
-    """Gives each memory that lacks one its vector, and returns how many those were."""
-    query = (
-        f"MATCH (m:Memory) WHERE m.embedded < 0 RETURN m.id AS id, m.text AS text LIMIT {_BATCH}"
-    )
-    filled = 0
-    while rows := _graph(store).read(query):
-        start = time.monotonic()
-        vectors = model.embed([row["text"] for row in rows])
-        save(store, dict(zip((row["id"] for row in rows), vectors, strict=True)))
-        filled += len(rows)
+def fill(store: Store, model: Embedder, *, gently: bool = False) -> None:
+    """Gives each memory that lacks one its vector."""
+    query = "MATCH (m:Memory) WHERE m.embedded < 0 RETURN m.id AS id, m.text AS text"
+    while True:
+        with _filling:  # or two threads would embed the same batch
+            start = time.monotonic()
+            if not (rows := _graph(store).read(f"{query} LIMIT {_BATCH}")):
+                return
+            vectors = model.embed([row["text"] for row in rows])
+            save(store, dict(zip((row["id"] for row in rows), vectors, strict=True)))
         if gently and len(rows) == _BATCH:
             # Not by priority: a thread that is held back may be holding the interpreter's lock.
             time.sleep(time.monotonic() - start)
-    return filled
 
 
 def fill_later(store: Store) -> None:
