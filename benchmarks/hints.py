@@ -23,6 +23,7 @@ from tests.support.brain import Brain
 from tests.support.repos import Repo
 
 EMBEDDING_SECONDS = 15  # for the service to embed the decisions, as it does after a first prompt
+COMMITS_PER_INGEST = 10  # so the graph is mostly behind, as a hook finds it
 NO_PRODUCT = re.compile(r"test|spec|playground|^docs?/|example", re.IGNORECASE)
 
 
@@ -68,12 +69,13 @@ def told(brain, repo, edits, **options):
 def commits(brain, repo, count):
     shas = repo.git("rev-list", "--no-merges", f"-{count}", "HEAD").split()
     spoken = 0
-    for sha in reversed(shas):
+    for number, sha in enumerate(reversed(shas)):
         paths = repo.git("diff", "--name-only", "--no-renames", f"{sha}^", sha).splitlines()[:20]
         repo.git("checkout", "-qf", sha)
         after = contents(repo, paths)
         repo.git("checkout", "-qf", f"{sha}^")
-        brain.run("ingest", "--no-github", ".", cwd=repo)
+        if number % COMMITS_PER_INGEST == 0:
+            brain.run("ingest", "--no-github", ".", cwd=repo)
         before = contents(repo, paths)
         remarks = told(brain, repo, [(path, [], None, after[path]) for path in paths])
         repo.git("checkout", "-qf", sha)
