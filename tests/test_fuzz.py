@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 
 from repobrain.agent.ask.rules.question import read_question
 from repobrain.agent.citations import MARK, Facts, check
-from repobrain.agent.review.removals import read_patch
 from repobrain.analysis.languages import arguments_of, language_of
 from repobrain.analysis.signatures import Signature, is_stricter
 from repobrain.ingest.history.gitlog import parse_diff, parse_log
 from repobrain.ingest.history.messages import co_authors, pull_named_by, references
 from repobrain.model.errors import TargetError, UsageError
 from repobrain.model.history import Commit, Identity
+from repobrain.queries.patches import read_patch
 from repobrain.system.repository import parse_remote
 from repobrain.text import words as search_text
 from repobrain.text.prose import gist
@@ -102,7 +102,7 @@ def test_git_output(output):
     commits = [commit for commit, _ in parse_log(output)]
     assert all(len(commit.subject) <= 500 for commit in commits)
     assert all(change.status in "AMDR" for change in parse_diff(output))
-    assert all(number >= 0 for number, _ in read_patch(output.decode("latin-1"))[0])
+    assert all(hunk.old_line >= 0 for hunk in read_patch(output.decode("latin-1")))
 
 
 @settings(max_examples=300)

@@ -3,6 +3,8 @@
 import random
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from repobrain.graph import names
 from repobrain.graph.catalog import Catalog
@@ -222,3 +224,28 @@ def test_updates_equal_a_clean_build(repo, ingest, database, monkeypatch, seed):
         ingest(repo, rebuild=True)
         assert updated == contents(database, repo)
     assert "decision:" in "".join(updated)
+
+
+MARKUP = ["## Status", "## Decision", "## Context", "Superseded by", "ADR 1", "[a](b.md)", "---"]
+MARKUP += [
+    "\n",
+    "\n\n",
+    " ",
+    "- ",
+    "| ",
+    "```",
+    "===",
+    "# ",
+    "Never",
+    "Date: 2020-13-45",
+    "globs: {",
+]
+
+
+@given(st.lists(st.sampled_from(MARKUP) | st.text(max_size=3), max_size=40))
+def test_no_document_stops_the_readers(pieces):
+    text = "".join(pieces)
+    record = read_record("adr/0002-x.md", text.encode())
+    lines = [rule.line for rule in rules_in("a/AGENTS.md", text)]
+    lines += [record.found.line] if record else []
+    assert all(1 <= line <= text.count("\n") + 1 for line in lines)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from repobrain.system import git
 
 PATCH = ("-U0", "-w", "-M", "--no-ext-diff", "--no-textconv", "--no-color", "--no-prefix")
-LEAST_LETTERS = 8  # a shorter line could be anywhere
 
+_LEAST_LETTERS = 8  # a shorter line could be anywhere
 _REWRITTEN = 0.7
 _MOST_COMPARED = 200
 _HUNK = re.compile(r"@@ -(\d{1,12})(?:,\d+)? \+(\d{1,12})")
@@ -61,7 +61,7 @@ def letters(text: str) -> str:
 
 
 def is_telling(line: str) -> bool:
-    return len(letters(line)) >= LEAST_LETTERS and not _IMPORT.match(line)
+    return len(letters(line)) >= _LEAST_LETTERS and not _IMPORT.match(line)
 
 
 def is_comment(line: str) -> bool:

@@ -80,6 +80,8 @@ class _CallsToday(CallGraph):
         spelled = re.compile(
             rf"(?<!\w)(?<!def )(?<!function )(?<!class )(?<!func )(?:{name})(?!\w)"
         )
+        if symbol.kind == "variable" and "." in symbol.key:  # a local may have a field's name
+            spelled = re.compile(rf"(?:\.|->|::){name}(?!\w)")
         near = range(max(step.line - _DRIFT, 1), min(step.line + _DRIFT, len(lines)) + 1)
         for number in sorted(near, key=lambda n: abs(n - step.line)):
             if spelled.search(lines[number - 1]) and not is_comment(lines[number - 1]):
@@ -97,12 +99,21 @@ def _lost(calls: _CallsToday, file: Edited, files: Sequence[Edited]) -> Iterator
         # The name lives on as an import or an alias, or goes with its class.
         lives_on = rf"^\s*(?:(?:from|import|export|use)\b.*\b{name}\b|{name}\s*[:=]|{name},$)"
         is_member = any(old.key.startswith(f"{other.key}.") for other in gone)
+        if _is_implicit(calls.reader, node_id):
+            continue
         if old.key in arrived or is_member or re.search(lives_on, file.after, re.MULTILINE):
             continue
         for step in (*calls.into([node_id])[node_id], *calls.users([node_id])[node_id]):
             if step.source not in ids:
                 # A method may be inherited now.
                 yield Break(step, old.key, "still names it, and it is gone", "." not in old.key)
+
+
+def _is_implicit(reader: Reader, node_id: str) -> bool:
+    """Whether the language calls it, and so has a default for it."""
+    symbol = SymbolId.parse(node_id)
+    conventions = reader.conventions_of(symbol.path)
+    return symbol.name in conventions.constructors or conventions.is_special(symbol.name)
 
 
 def _misfits(calls: _CallsToday, file: Edited) -> Iterator[Break]:

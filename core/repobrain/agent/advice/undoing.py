@@ -33,7 +33,7 @@ from repobrain.text.wording import shortened
 
 _MOST_CODE = 12
 _MOST_COMMITS = 24
-_MOST_TOLD = 3
+_MOST_TOLD = 2
 _LEAST_LETTERS = 6  # within one definition, a short line is telling enough
 _COMMITS = (
     "MATCH (n)<-[e:MODIFIED]-(c:Commit) WHERE e.kind IN ['added', 'edited'] "
@@ -43,7 +43,7 @@ _COMMITS = (
 _IMPORT = re.compile(r"(?:import |from \S+ import )")
 _WORD = re.compile(r"\w+|[<>=!+*/%&|-]+")
 _REVERT = re.compile(r"\brevert", re.IGNORECASE)
-_NO_FIX = re.compile(r"^\W*(?:feat|chore|docs?|test|style|ci|build)\b|\brefactor", re.IGNORECASE)
+_NO_FIX = re.compile(r"^\W*(?:feat|perf|chore|docs?|test|style|ci|build)\b|\brefactor", re.IGNORECASE)
 
 
 class _Lines(NamedTuple):

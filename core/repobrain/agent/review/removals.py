@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from repobrain.model.results.review import ChangedFile
-from repobrain.queries import patches
 from repobrain.queries.blame import blame, words_of
 from repobrain.queries.patches import has_likeness, hunks_between, is_comment, is_telling, letters
 
@@ -55,13 +54,6 @@ def patch_of(
     """The removed lines and the added ones."""
     hunks = hunks_between(objects, base, head, paths)
     return [t for hunk in hunks for t in hunk.removed], [t for hunk in hunks for t in hunk.added]
-
-
-def read_patch(patch: str) -> tuple[list[tuple[int, str]], list[str]]:
-    """The removed lines with their numbers, and the added lines."""
-    hunks = list(patches.read_patch(patch))
-    removed = [each for hunk in hunks for each in enumerate(hunk.removed, hunk.old_line)]
-    return removed, [line for hunk in hunks for line in hunk.added]
 
 
 def authors_of(
