@@ -34,7 +34,7 @@ from repobrain.text.wording import shortened
 _MOST_CODE = 12
 _MOST_COMMITS = 24
 _MOST_TOLD = 2
-_LEAST_LETTERS = 6  # within one definition, a short line is telling enough
+_LEAST_LETTERS = 5  # within one definition, a short line is telling enough
 _COMMITS = (
     "MATCH (n)<-[e:MODIFIED]-(c:Commit) WHERE e.kind IN ['added', 'edited'] "
     "OPTIONAL MATCH (c)-[f:FIXES]->() RETURN c.id AS id, c.sha AS sha, c.subject AS subject, "
@@ -43,7 +43,10 @@ _COMMITS = (
 _IMPORT = re.compile(r"(?:import |from \S+ import )")
 _WORD = re.compile(r"\w+|[<>=!+*/%&|-]+")
 _REVERT = re.compile(r"\brevert", re.IGNORECASE)
-_NO_FIX = re.compile(r"^\W*(?:feat|perf|chore|docs?|test|style|ci|build)\b|\brefactor", re.IGNORECASE)
+_FEATURE = re.compile(r"\W*(?:add|implement|introduce|support)", re.IGNORECASE)
+_NO_FIX = re.compile(
+    r"^\W*(?:feat|perf|chore|docs?|test|style|ci|build)\b|\brefactor", re.IGNORECASE
+)
 
 
 class _Lines(NamedTuple):
@@ -76,11 +79,13 @@ def undone_by(adviser: Adviser, reader: Reader, files: Sequence[Edited]) -> list
     for _, commit, verb, line in sorted(found, key=lambda each: each.rank, reverse=True)[
         :_MOST_TOLD
     ]:
-        change = change_line(past_change(reader, reader.node(commit["id"])))
+        change = past_change(reader, reader.node(commit["id"]))
+        if not says_fix(change["title"]):  # a pull request's, in which the fix was one step
+            change["title"] = commit["subject"]
         example = quoted(shortened(redact_source(line), 80))
         is_revert = bool(_REVERT.search(commit["subject"]))
         lead = "Reverted before" if is_revert else "May undo a fix" if _is_fix(commit) else "Undoes"
-        text = f"{lead}: this {verb.format(example)} {change}"
+        text = f"{lead}: this {verb.format(example)} {change_line(change)}"
         remarks.append(adviser.remark("revert" if is_revert else "fix", commit["id"], text))
     return remarks
 
@@ -134,7 +139,8 @@ def _verdict(
 
 def _is_fix(commit: Row) -> bool:
     subject = commit["subject"]
-    return bool(commit["fixes"] or says_fix(subject)) and not _NO_FIX.search(subject)
+    closes_bug = commit["fixes"] and not _FEATURE.match(subject)
+    return bool(closes_bug or says_fix(subject)) and not _NO_FIX.search(subject)
 
 
 def _net(lines: Sequence[str], others: Sequence[str]) -> dict[str, str]:
@@ -148,7 +154,7 @@ def _net(lines: Sequence[str], others: Sequence[str]) -> dict[str, str]:
     return {
         key: line
         for key, line in found.items()
-        if len(key) >= _LEAST_LETTERS
+        if sum(map(str.isalnum, key)) >= _LEAST_LETTERS
         and (key not in theirs or (key not in whole and any(key in other for other in longer)))
     }
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -17,6 +18,8 @@ from repobrain.model.code import Definition
 from repobrain.model.ids import commit_id, file_id, path_of
 from repobrain.model.rows import DecisionRow
 
+_SMALL = 30  # files
+_PART = 0.15  # of all files
 _WORD = re.compile(r"[A-Za-z_$][\w$]*")
 _LINKED = re.compile(r"\]\((?!\w+:)([^()\s]+)\)")
 _FOLDER = re.compile(r"(?<![\w./:@-])(?:\./)?([\w.-]+(?:/[\w.-]+)+|[\w.-]+(?=/))")
@@ -91,9 +94,11 @@ def decisions_part(
     return part
 
 
-def _folders(paths: Iterable[str]) -> set[str]:
-    folders: set[str] = set()
-    for path in paths:
-        while (path := posixpath.dirname(path)) and path not in folders:
-            folders.add(path)
-    return folders
+def _folders(paths: Collection[str]) -> set[str]:
+    """Without those that hold so much of the project that naming one singles nothing out."""
+    sizes: Counter[str] = Counter()
+    for folder, count in Counter(map(posixpath.dirname, paths)).items():
+        while folder:
+            sizes[folder] += count
+            folder = posixpath.dirname(folder)
+    return {folder for folder, size in sizes.items() if size <= max(_SMALL, _PART * len(paths))}
