@@ -26,6 +26,10 @@ _QUESTIONS = (
 
 
 def main() -> None:
+    run(may_hand_over=True)
+
+
+def run(*, may_hand_over: bool = False) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -38,6 +42,11 @@ def main() -> None:
     try:
         command = "".join(sys.argv[1:2])
         gc.disable()  # what loads below is no garbage, and need not be walked at exit either
+        if may_hand_over and _needs_no_prompt(command):
+            from repobrain.cli.standby import hand_over
+
+            if (code := hand_over()) is not None:
+                sys.exit(code)
         if command in _QUESTIONS:
             from repobrain.system.client import announce
 
@@ -62,6 +71,13 @@ def main() -> None:
             raise
         cause = f"RepoBrain hit a bug: {type(error).__name__}: {error}"
         _fail(RepoBrainError(cause, "Please report it. REPOBRAIN_DEBUG=1 shows where it is."))
+
+
+def _needs_no_prompt(command: str) -> bool:
+    """A clone may ask for a password, which only a process of this terminal can."""
+    if command == "ingest":
+        return all(word.startswith("--") or os.path.isdir(word) for word in sys.argv[2:])
+    return command in _QUESTIONS and command != "ask"
 
 
 def _fail(error: RepoBrainError) -> None:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import atexit
+import os
 import subprocess
+import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from repobrain.graph.context import Context
 from repobrain.system.environment import current
+from repobrain.system.home import Home
 from repobrain.system.programs import own_command
 
 _running: dict[str, subprocess.Popen[bytes]] = {}
@@ -20,13 +23,25 @@ def start(
     context: Context, name: str, arguments: Sequence[str], log: Path
 ) -> subprocess.Popen[bytes]:
     """Callers share the process of that name while it runs."""
+    environment = {**current(), "REPOBRAIN_DB_URL": context.settings.db_url}
+    environment |= {"REPOBRAIN_DB_PASSWORD": context.settings.db_password}
+    return _start(name, [*own_command(context.home), *arguments], environment, log)
+
+
+def start_standby(home: Home) -> None:
+    if sys.platform == "linux" and os.environ.get("REPOBRAIN_STANDBY", "").lower() != "off":
+        log = home.folder("logs") / "standby.log"
+        _start("standby", [*own_command(home), "engine", "standby"], os.environ, log)
+
+
+def _start(
+    name: str, command: Sequence[str], environment: Mapping[str, str], log: Path
+) -> subprocess.Popen[bytes]:
     with _guard:
         if name not in _running or _running[name].poll() is not None:
-            environment = {**current(), "REPOBRAIN_DB_URL": context.settings.db_url}
-            environment |= {"REPOBRAIN_DB_PASSWORD": context.settings.db_password}
             with log.open("wb") as errors:
                 _running[name] = subprocess.Popen(
-                    [*own_command(context.home), *arguments],
+                    command,
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                     stderr=errors,

@@ -21,6 +21,7 @@ from repobrain.model.results.housekeeping import ServiceState
 from repobrain.model.version import VERSION
 from repobrain.queries.stamps import scan_ahead
 from repobrain.queries.watching import hold_updates
+from repobrain.queries.workers import start_standby
 from repobrain.service.runtime import Runtime
 from repobrain.service.tidying import UNUSED_SECONDS
 from repobrain.system import environment, wire
@@ -136,7 +137,9 @@ class _Service:
                     scan_ahead(self._runtime.home, Path(request["folder"]))
             if request["op"] in ("wake", "database"):
                 hold_updates(_COMMAND_START_SECONDS)
-            if request["op"] in ("announce", "wake"):
+            if request["op"] == "standby" and not self._leaving.is_set():
+                start_standby(self._runtime.home)
+            if request["op"] in ("announce", "wake", "standby"):
                 return
             is_control = request["op"] in ("status", "stop")
             newer = wire.version_order(request["version"]) > wire.version_order(VERSION)

@@ -109,6 +109,13 @@ def wake(home: Home) -> None:
         _spawn(home)
 
 
+def ask_for_standby(home: Home) -> None:
+    """Have a running service keep a process from which later commands start at once."""
+    if connection := _connect(home):
+        with connection, suppress(OSError):
+            wire.send(connection, {"op": "standby", "version": VERSION})
+
+
 @contextmanager
 def _exchange(home: Home, request: Json, emit: Emit | None) -> Iterator[Json]:
     for _ in range(_ATTEMPTS):

@@ -22,7 +22,8 @@ def register(app: typer.Typer) -> None:
     engine = group("Start, stop or inspect the background service. It starts by itself.")
     for command in (start, stop, status, recover):
         engine.command()(command)
-    engine.command(hidden=True)(serve)
+    for hidden in (serve, standby):
+        engine.command(hidden=True)(hidden)
     app.add_typer(engine, name="engine")
 
 
@@ -70,6 +71,13 @@ def serve() -> None:
     from repobrain.cli.wiring import run_service
 
     run_service(Home.from_environment())
+
+
+def standby() -> None:
+    from repobrain.cli.main import run
+    from repobrain.cli.standby import stand_by
+
+    stand_by(Home.from_environment(), run)
 
 
 def stop_service(home: Home) -> None:

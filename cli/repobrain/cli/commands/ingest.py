@@ -15,12 +15,13 @@ from repobrain.cli.options import AsJson, client, report
 from repobrain.cli.progress import ProgressBars
 from repobrain.cli.terminal import Terminal, bold, cyan, dim, green
 from repobrain.model.results.ingest import Ingested
-from repobrain.system.client import wake
+from repobrain.system.client import ask_for_standby, wake
 from repobrain.system.home import Home
 from repobrain.system.settings import Settings
 from repobrain.text.wording import counted
 
 _SKIPPED_SHOWN = 8
+WORTH_A_STANDBY = 200  # files and commits
 # So few changed files are left to the next question that needs them.
 _FEW_TO_EMBED, _FEW_TO_INDEX = 1, 200
 
@@ -62,7 +63,11 @@ def ingest(
         found = obtain(home, source, progress)
         with connected(home, settings) as database:
             result = pipeline.ingest(home, database, found, options, progress)
-            example = "" if as_json else most_called(database.graph(names.code_graph(result["id"])))
+            is_first = result["changed_files"] >= result["counts"]["files"]
+            graph = database.graph(names.code_graph(result["id"]))
+            example = most_called(graph) if is_first and not as_json else None
+        if result["counts"]["files"] + result["counts"]["commits"] >= WORTH_A_STANDBY:
+            ask_for_standby(home)
         if not catching_up:
             _index_later(home, result, progress)
     result |= {"seconds": round(time.monotonic() - started, 2), "warnings": progress.notices}
@@ -81,7 +86,7 @@ def _index_later(home: Home, result: Ingested, progress: ProgressBars) -> None:
         client(result["path"]).call(INDEX_LATER, {})
 
 
-def _render(terminal: Terminal, result: Ingested, example: str) -> None:
+def _render(terminal: Terminal, result: Ingested, example: str | None) -> None:
     counts = result["counts"]
     revision = f" at {result['revision'][:8]}" if result["revision"] else ""
     verb = "Ingested " if result["updated"] else "Up to date: "
@@ -104,6 +109,8 @@ def _render(terminal: Terminal, result: Ingested, example: str) -> None:
         )
         if len(skipped) > _SKIPPED_SHOWN:
             terminal.line(dim(f"  … {len(skipped) - _SKIPPED_SHOWN:,} more; --json lists all"))
+    if example is None:
+        return
     terminal.heading("Try")
     if example:
         question = f"why does {example} look like this, and who do I ask?"
