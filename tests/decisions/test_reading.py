@@ -11,7 +11,7 @@ from repobrain.graph.catalog import Catalog
 from repobrain.ingest import publish
 from repobrain.ingest.decisions.records import read_record, replacements
 from repobrain.ingest.decisions.rules import Version, read_rules
-from tests.ingest.test_updates import contents
+from tests.support.graphs import contents
 
 
 def nygard(title, status, decision="We will do it.", context="It is slow because of locks."):

@@ -2,7 +2,11 @@
 
 import pytest
 
+from repobrain.ingest import pipeline
+from repobrain.ingest.checkouts import Source
+from repobrain.model.ports import Silent
 from tests.support.github_server import TOKEN, commit, reply, review, stamp, user
+from tests.support.graphs import contents
 from tests.support.repos import Repo
 
 
@@ -55,3 +59,34 @@ def test_code_and_git_are_usable_whatever_github_does(hub, project, brain):
     hub.faults += [reply(403, {}, retry_after=3600)]
     assert "again to resume" in brain.run("ingest", ".", cwd=project).stderr
     assert len(brain.call("history", project, target="charge_card")["commits"]) == 2
+
+
+def test_updates_and_siblings_equal_a_clean_build(hub, project, brain, ingest, database, tmp_path):
+    def sync():
+        source = Source(project.root.resolve(), "acme/widgets")
+        pipeline.ingest(brain.home, database, source, pipeline.Options(), Silent())
+
+    def check(repo):
+        ingest(repo)
+        updated = contents(database, repo)
+        ingest(repo, rebuild=True)
+        assert updated == contents(database, repo)
+        return "".join(updated)
+
+    project.git("remote", "add", "origin", f"{hub.url}/acme/widgets.git")
+    merged = project.git("rev-parse", "HEAD")
+    sync()
+    assert "'pr:2', 'type(e)': 'CONTAINS'" in check(project)
+    project.git("checkout", "-q", "HEAD~1")
+    assert "CONTAINS" not in check(project)
+    project.git("checkout", "-q", merged)
+    project.commit({"pay.py": "def charge_card(): pass\n"}, "Simplify (#4)\n\nSee #5")
+    check(project)
+    late = project.commit({"fee.py": "def fee(): pass\n"}, "Add a fee", "Cy <cy@x.example>")
+    check(project)
+    hub.add_issue(4, title="It is an issue after all")
+    hub.add_pull(5, merge=late, author=user("cy"), mergedAt=stamp(project.clock))
+    sync()
+    check(project)
+    project.git("worktree", "add", "-q", "--detach", tmp_path / "sibling", merged)
+    assert "Retry payments" in check(Repo(tmp_path / "sibling", init=False))

@@ -5,11 +5,11 @@ import random
 import pytest
 
 from repobrain.analysis.languages import language_of
-from repobrain.graph import names
 from repobrain.graph.catalog import Catalog
 from repobrain.ingest import cache, publish
 from repobrain.ingest.history import update
 from repobrain.ingest.history.story import Story
+from tests.support.graphs import contents
 from tests.support.repos import Repo
 from tests.support.shop import ADA, BOB
 
@@ -18,14 +18,6 @@ PATHS = ["a.py", "b.py", "pkg/c.py", "pkg/d.py", "tests/test_e.py"]
 
 # The last shares a name with the first, and an address with the one before it.
 AUTHORS = [ADA, BOB, "Al <al@home.example>", "Ada Lovelace <al@home.example>"]
-
-
-def contents(database, repo):
-    graph = database.graph(names.code_graph(Catalog(database).checkout_at(repo.root).id))
-    nodes = graph.read("MATCH (n) WHERE NOT n:Meta RETURN labels(n) AS labels, properties(n) AS p")
-    edges = graph.read("MATCH (a)-[e]->(b) RETURN a.id, type(e), b.id, properties(e) AS p")
-    rows = (row | {"p": sorted(row["p"].items())} for row in (*nodes, *edges))
-    return sorted(repr(row | {"labels": sorted(row.get("labels", ()))}) for row in rows)
 
 
 def module(rng):

@@ -5,7 +5,7 @@ import pytest
 from repobrain.graph.catalog import Catalog
 from repobrain.ingest.revisions import ingested_routing, overlay_at
 from repobrain.model.errors import TargetError
-from tests.ingest.test_updates import contents
+from tests.support.graphs import contents
 from tests.support.repos import Repo, split_files
 
 FILES = split_files("""

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import lru_cache
+from typing import Final
 
 from repobrain.graph.connection import Graph
 from repobrain.graph.parameters import storable
@@ -14,8 +15,8 @@ from repobrain.graph.schema import EDGE_PROPERTIES, labels_for, properties_for
 
 Values = tuple[object, ...]
 
-_BATCH = 20_000
-_ENDS = struct.Struct("=QQ")
+_BATCH: Final = 20_000
+_ENDS: Final = struct.Struct("=QQ")
 
 
 def load(
@@ -44,8 +45,11 @@ def _fill(
     numbers = loader.numbers
     by_type: defaultdict[str, list[bytes]] = defaultdict(list)
     for (kind, source, target), values in edges:
+        start, end = numbers.get(source), numbers.get(target)
+        if start is None or end is None:
+            continue  # as in Cypher, an edge to something that does not exist is dropped
         batch = by_type[kind]
-        batch.append(_ENDS.pack(numbers[source], numbers[target]) + _edge_values(values))
+        batch.append(_ENDS.pack(start, end) + _edge_values(values))
         if len(batch) == _BATCH:
             loader.send_edges(kind, by_type.pop(kind))
     for kind, packed in by_type.items():

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from typing import Final
 
 from repobrain.model.code import Conventions
 from repobrain.model.ids import SymbolId, file_id, kind_of, path_of
@@ -18,17 +19,30 @@ from repobrain.queries.reader import Step
 from repobrain.queries.registries import Registries
 
 # Longer runs of guesses seldom happen, and in a large project they lead from any test to any code.
-MOST_DOUBT = 13
-MOST_DOUBT_TOLD = 7  # of a chain that is itself given as an answer
-_USUAL_DOUBT = 3
+MOST_DOUBT: Final = 13
+MOST_DOUBT_TOLD: Final = 7  # of a chain that is itself given as an answer
+_USUAL_DOUBT: Final = 3
 # Whoever passes a function in has a surer edge to it than the shared code that calls it.
-_CALL_DOUBT = {"fixture": 1, "callback": 1, "request": 1, "signal": 1, "task": 1, "value": 2}
-_CALL_DOUBT |= {"name": 5, "unseen": 5, "text": 5, "argument": 7}
-_USE_DOUBT = {"holds": 1, "string": 1, "name": 2, "type": 3, "field": 3, "hook": 3, "write": 3}
+_CALL_DOUBT: Final = {
+    **dict.fromkeys(("fixture", "callback", "request", "signal", "task"), 1),
+    "value": 2,
+    **dict.fromkeys(("name", "unseen", "text"), 5),
+    "argument": 7,
+}
+_USE_DOUBT: Final = {
+    "holds": 1,
+    "string": 1,
+    "name": 2,
+    "type": 3,
+    "field": 3,
+    "hook": 3,
+    "write": 3,
+}
 # Where one of these leads to a function, it is known who runs it, and vaguer edges are left out.
-_EXPLAINED = frozenset({"handler", "injected", "signal", "task"})
-_LOADING_DOUBT = 6  # so that a test which only imports the code comes after those that run it
-_MOST_LOADING_COST = 6  # further from a file's own code, a call on import is seldom made
+_EXPLAINED: Final = frozenset({"handler", "injected", "signal", "task"})
+# So that a test which only imports the code comes after those that run it.
+_LOADING_DOUBT: Final = 6
+_MOST_LOADING_COST: Final = 6  # further from a file's own code, a call on import is seldom made
 
 _Place = tuple[int, int]  # a chain's doubt and its length
 

@@ -11,26 +11,26 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Set
 from functools import lru_cache
 from math import log2
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from repobrain.model.ids import SymbolId, file_id, kind_of, path_of
 from repobrain.model.results.common import Node
 from repobrain.queries.calls import CallGraph
 from repobrain.queries.spread import Spread
 
-_MOST_NEAR = 1000  # code that so many functions reach without an override is not one class's
-_DOUBT_MARGIN = 6
-_SHORT_LIST = 30  # tests, which cost too little to leave any out
-_DIRECT_BONUS = 12
-_MAKER_BONUS = 8
-_MAKER_STEPS = 3  # a test, its fixture, and that one's helper
-_MOST_WORD_BONUS = 6
-_CHANGED_WITH_BONUS = 8
-_FIRST_MARGIN = 6
-_MOST_FIRST = 8
-_WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
-_EMPTY_WORDS = frozenset({"test", "init", "get", "set", "defaul"})
-_MERE_MENTIONS = ("import", "type")
+_MOST_NEAR: Final = 1000  # code that so many functions reach without an override is not one class's
+_DOUBT_MARGIN: Final = 6
+_SHORT_LIST: Final = 30  # tests, which cost too little to leave any out
+_DIRECT_BONUS: Final = 12
+_MAKER_BONUS: Final = 8
+_MAKER_STEPS: Final = 3  # a test, its fixture, and that one's helper
+_MOST_WORD_BONUS: Final = 6
+_CHANGED_WITH_BONUS: Final = 8
+_FIRST_MARGIN: Final = 6
+_MOST_FIRST: Final = 8
+_WORD: Final = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
+_EMPTY_WORDS: Final = frozenset({"test", "init", "get", "set", "defaul"})
+_MERE_MENTIONS: Final = ("import", "type")
 
 
 class Selection(NamedTuple):

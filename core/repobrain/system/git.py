@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 import subprocess
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 
@@ -24,6 +27,8 @@ _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "G
 
 # Keeps a partial clone from fetching each object that it lacks. Older gits know only the second.
 NO_FETCH = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+_AHEAD = 64  # requests, which must all fit in a pipe
+_PIPE_BYTES = 1 << 20
 
 
 def start(
@@ -86,24 +91,37 @@ class Blobs:
 
     def read(self, name: str, most: int) -> bytes | None:
         """The content, or None if it is missing or longer than `most` bytes."""
-        try:
-            return self._read(name, most)
-        except (EOFError, BrokenPipeError) as error:
-            if self._fetch:
-                raise GitError(
-                    f"git stopped while reading object {name}.",
-                    "If this is a partial clone, check the network. Otherwise run `git fsck`.",
-                ) from error
-        self._stop()
-        self._process = self._start()
-        self.missing.add(name)
-        return None
+        return next(self.read_all([name], most))
 
-    def _read(self, name: str, most: int) -> bytes | None:
-        requests, replies = self._process.stdin, self._process.stdout
-        assert requests and replies
-        requests.write(f"{name}\n".encode())
-        requests.flush()
+    def read_all(self, names: Sequence[str], most: int) -> Iterator[bytes | None]:
+        """As `read` for each, while git works ahead. Nothing else may be read before the last."""
+        asked = 0
+        for at, name in enumerate(names):
+            with suppress(BrokenPipeError):  # it has stopped, which its replies will show
+                if asked - at <= _AHEAD // 2:
+                    batch, asked = names[asked : at + _AHEAD], min(at + _AHEAD, len(names))
+                    self._ask(batch)
+            try:
+                content = self._reply(name, most)
+            except EOFError as error:
+                if self._fetch:
+                    raise GitError(
+                        f"git stopped while reading object {name}.",
+                        "If this is a partial clone, check the network. Otherwise run `git fsck`.",
+                    ) from error
+                self._stop()
+                self._process = self._start()
+                self.missing.add(name)
+                content, asked = None, at + 1
+            yield content
+
+    def _ask(self, names: Sequence[str]) -> None:
+        assert self._process.stdin
+        os.write(self._process.stdin.fileno(), "".join(f"{name}\n" for name in names).encode())
+
+    def _reply(self, name: str, most: int) -> bytes | None:
+        replies = self._process.stdout
+        assert replies
         header = replies.readline().split()
         if not header:
             raise EOFError
@@ -112,16 +130,23 @@ class Blobs:
             return None
         size = int(header[-1])
         if size <= most:
-            if len(content := replies.read(size + 1)) <= size:
+            content = replies.read(size)
+            if not replies.read(1):
                 raise EOFError
-            return content[:-1]
+            return content
         for offset in range(0, size + 1, 1 << 20):
             replies.read(min(1 << 20, size + 1 - offset))
         return None
 
     def _start(self) -> subprocess.Popen[bytes]:
         environment = None if self._fetch else NO_FETCH
-        return start(self._folder, "cat-file", "--batch", environment=environment)
+        process = start(self._folder, "cat-file", "--batch", environment=environment)
+        if sys.platform == "linux" and process.stdout:
+            import fcntl
+
+            with suppress(OSError):  # the user's pipes are over their limit
+                fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+        return process
 
     def _stop(self) -> None:
         self._process.kill()

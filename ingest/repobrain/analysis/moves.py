@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from repobrain.model.code import Symbol
 from repobrain.model.history import FileChange
@@ -38,12 +38,12 @@ class Matching(NamedTuple):
 
 # What must be equal, and unique on both sides. None takes a definition out of the round.
 Likeness = Callable[[Placed], Hashable]
-_CONTENTS: tuple[Likeness, ...] = (
+_CONTENTS: Final[tuple[Likeness, ...]] = (
     lambda p: (p.symbol.key, p.symbol.hash) if p.symbol.hash else None,
     lambda p: p.symbol.hash if p.symbol.body_hash else None,
     lambda p: p.symbol.body_hash or None,
 )
-_NAMES: tuple[Likeness, ...] = (
+_NAMES: Final[tuple[Likeness, ...]] = (
     lambda p: (p.symbol.kind, p.symbol.key),
     lambda p: (p.symbol.kind, p.name) if _is_distinctive(p.name) else None,
     lambda p: (p.symbol.kind, p.owner, _letters(p.name)) if _letters(p.name) else None,

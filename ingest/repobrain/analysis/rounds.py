@@ -20,7 +20,9 @@ from typing import Any, Final, Protocol
 
 Value = tuple[Any, ...]
 Values = frozenset[Value]
-Key = tuple[str, str]  # "OWNER::anything" and a slot. Facts are stored together by owner
+# "OWNER::anything" and a slot. Facts are stored together by owner. Compiled code would copy a
+# tuple whose length it knew, each time that it is looked up.
+Key = tuple[str, ...]
 Write = tuple[Key, Value]
 Tally = dict[tuple[int, Value], int]  # (round, value) -> how many units added it then
 Outcome = tuple[dict[Write, int], list[Any]]  # a unit's writes with their rounds, and its links
@@ -30,8 +32,8 @@ Readers = dict[Key, list[int]]  # the units of one file that read each fact
 MAX_VALUES: Final = 48  # of one fact; the earliest stay
 # From the first round, whose values are read off the code and not inferred.
 MAX_DECLARED: Final = 300
-FREE_WRITES: Final = 150_000
-WRITES_PER_UNIT: Final = 6  # half as much again as a large framework needs
+FREE_WRITES = 150_000
+WRITES_PER_UNIT = 6  # half as much again as a large framework needs
 _NOTHING: Final[Values] = frozenset()
 
 

@@ -18,7 +18,7 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 CACHE_FILE = "ingest.sqlite"
-_LAYOUT = 2  # raised when the tables change
+_LAYOUT = 3  # raised when the tables change
 
 
 class UnusableCacheError(Exception):

@@ -42,10 +42,7 @@ def apply_delta(graph: Graph, delta: Delta, meta: Meta, previous: str) -> bool:
 def load_whole(database: Database, checkout_id: str, parts: Parts, meta: Meta) -> None:
     staging = database.graph(names.staging_graph(checkout_id))
     staging.delete()
-    # As in a delta, a link that a resolver made to something that does not exist is dropped.
-    ids = {node[0] for node in parts.nodes()}
-    edges = ((key, values) for key, values in parts.edges() if key[1] in ids and key[2] in ids)
-    bulk.load(staging, parts.nodes(), edges)
+    bulk.load(staging, parts.nodes(), parts.edges())
     staging.transact([_set_meta(meta)])
     create_indexes(staging)
     staging.replace(database.graph(names.code_graph(checkout_id)))

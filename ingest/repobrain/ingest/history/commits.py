@@ -25,6 +25,7 @@ from repobrain.system import git
 _COMMITS_PER_TASK = 1000
 _VERSIONS_PER_TASK = 300
 _MOST_TASKS = 100
+_VERSIONS_KEPT = 8
 
 Symbols = tuple[SymbolChange, ...]
 # A commit as built-in types: its `_readers`, its gaps, its own fields, and its files, marshalled.
@@ -224,8 +225,15 @@ def _symbol_changes(
 
 
 def _compare_all(tree: Worktree, blobs: Sequence[BlobChange]) -> Iterator[Symbols | Unknown]:
+    # A rehearsal with a cache of the same size gives the order in which git will be asked.
+    order: list[str] = []
+    rehearse = lru_cache(maxsize=_VERSIONS_KEPT)(order.append)
+    for blob in blobs:
+        rehearse(blob.before)
+        rehearse(blob.after)
     with git.Blobs(tree.root, fetch=False) as objects:
-        read = lru_cache(maxsize=8)(blob_reader(objects))
+        contents = objects.read_all(list(filter(None, order)), LARGEST_SOURCE)
+        read = lru_cache(maxsize=_VERSIONS_KEPT)(lambda name: next(contents) if name else b"")
         for blob in blobs:
             symbols = compare(blob.path, read(blob.before), read(blob.after), tree.rules)
             if objects.missing & {blob.before, blob.after}:

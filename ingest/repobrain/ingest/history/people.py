@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from repobrain.graph.schema import ACTIVITY_HALF_LIFE_DAYS
-from repobrain.ingest.history.messages import Branch
 from repobrain.model.history import Account, Identity
 from repobrain.model.ids import person_id
 from repobrain.system import git
@@ -38,6 +37,9 @@ _SHARED_EMAIL = re.compile(
     r"^[^@]*$|^(?:root|none|nobody|unknown|you|your\w*|user|no-?reply|devnull|git)@|@\(none\)$"
 )
 _SHARED_NAMES = {"unknown", "ubuntu", "admin", "administrator", "your name", "anonymous", "vagrant"}
+
+# Of a merged branch: its account, the identity that merged it, and those that wrote it.
+Sighting = tuple[str, tuple[str, str], tuple[tuple[str, str], ...]]
 
 
 @dataclass
@@ -69,7 +71,7 @@ class People:
         self._mapped = _apply_mailmap(root, list(used))
         self._accounts = {raw: logins.get(raw) or _account_in(raw) for raw in used}
         self._handles = self._logins(list(used))
-        self._by_identity: dict[Identity, Person] = {}
+        self._by_identity: dict[tuple[str, str], Person] = {}
         self._by_login: dict[str, Person] = {}
         self.all: dict[str, Person] = {}
         for group in self._groups(used):
@@ -78,7 +80,7 @@ class People:
             for account in filter(None, map(self._accounts.get, group)):
                 self._by_login.setdefault(account.login.lower(), person)
 
-    def behind(self, identity: Identity) -> Person:
+    def behind(self, identity: tuple[str, str]) -> Person:
         return self._by_identity[identity]
 
     def keys(self) -> dict[Any, tuple[str, bool]]:
@@ -86,14 +88,13 @@ class People:
         found = {tuple(raw): (p.id, p.bot) for raw, p in self._by_identity.items()}
         return {**found, **{(login,): (p.id, p.bot) for login, p in self._by_login.items()}}
 
-    def writers(self, authors: Iterable[tuple[str, str]]) -> Counter[str]:
-        """How many of these commits' authors each person is. Bots count only among themselves."""
-        people = [self._by_identity[Identity(*author)] for author in authors]
-        humans = [person for person in people if not person.bot]
-        return Counter(person.id for person in humans or people)
+    def writers(self, authors: Iterable[tuple[str, str]]) -> list[str]:
+        """The ids of these commits' authors. Bots count only among themselves."""
+        people = [self._by_identity[author] for author in authors]
+        return [person.id for person in people if not person.bot] or [p.id for p in people]
 
     def main_writer(self, authors: Iterable[tuple[str, str]]) -> Person | None:
-        writers = self.writers(authors)
+        writers = Counter(self.writers(authors))
         return self.all[writers.most_common(1)[0][0]] if writers else None
 
     def with_account(self, account: Account) -> Person:
@@ -105,16 +106,19 @@ class People:
         self._by_login[login].bot |= account.bot or bool(_BOT_NAME.search(login))
         return self._by_login[login]
 
-    def learn_logins(self, sightings: Iterable[tuple[Branch, Person]]) -> None:
+    def learn_logins(self, sightings: Mapping[Sighting, int]) -> None:
         """Give a person the account that their branches, and hardly anyone else's, came from."""
         pairs: Counter[tuple[str, str]] = Counter()
         by_login: Counter[str] = Counter()
         # Members push to their organisation's account and merge there. A fork has one writer,
         # whose work somebody else merges.
         maybe_shared = set()
-        for (login, merger), person in sightings:
-            pairs[login, person.id] += 1
-            by_login[login] += 1
+        for (login, merger, authors), times in sorted(sightings.items()):
+            if len(writers := set(self.writers(authors))) != 1:
+                continue
+            person = self.all[writers.pop()]
+            pairs[login, person.id] += times
+            by_login[login] += times
             if self.behind(merger) is person or by_login[login] > pairs[login, person.id]:
                 maybe_shared.add(login)
         for (login, key), count in pairs.most_common():

@@ -5,7 +5,7 @@ It notes what each change to that bears on, so that only those nodes are made ag
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,8 +15,8 @@ from repobrain.ingest import github
 from repobrain.ingest.cache import Key, Shards, Table, Value
 from repobrain.ingest.history.commits import Commits
 from repobrain.ingest.history.mainline import Mainline, Member
-from repobrain.ingest.history.messages import Branch, branch_merged_by, co_authors, named_pull
-from repobrain.ingest.history.people import People
+from repobrain.ingest.history.messages import branch_merged_by, co_authors, named_pull
+from repobrain.ingest.history.people import People, Sighting
 from repobrain.model.history import Account, Commit, Identity, Issue, PullRequest
 
 NUMBERS_PER_SHARD = 100
@@ -176,11 +176,8 @@ class Story:
         uses = sorted(self._uses.items(), key=lambda item: min(item[1][1]))
         people = People(root, {Identity(*raw): use[0] for raw, use in uses}, self.hosted.logins)
         owner = project.lower().partition("/")[0]
-        people.learn_logins(
-            (Branch(account, Identity(*merger)), people.all[writers.popitem()[0]])
-            for _, (account, merger, authors) in sorted(self._branches().items())
-            if account.lower() != owner and len(writers := people.writers(authors)) == 1
-        )
+        branches = (each for each in self._branches().values() if each[0].lower() != owner)
+        people.learn_logins(Counter(branches))
         known = {login: people.with_account(each) for login, each in self.hosted.accounts.items()}
         for login, authors, reviews in self.hosted.reviews:
             author = known[login] if login else people.main_writer(authors)
@@ -196,16 +193,16 @@ class Story:
         for shards in (self._members, self._pulls, self._issues, self._holders):
             shards.save()
 
-    def _branches(self) -> dict[int, tuple[str, _Raw, list[_Raw]]]:
-        """By pull request: the account of its branch, who merged it, and who wrote it."""
-        found: dict[int, tuple[str, _Raw, list[_Raw]]] = self._table.get("branches") or {}
+    def _branches(self) -> dict[int, Sighting]:
+        """By pull request."""
+        found: dict[int, Sighting] = self._table.get("branches") or {}
         is_changed = False
         for number in self.stale.numbers:
             is_changed |= found.pop(number, None) is not None
             head = self._head(number)
             if branch := head and branch_merged_by(head):
                 authors = self.authors_of(sha for sha, _ in self._members.get(number) or ())
-                writers = [(name, email) for name, email in dict.fromkeys(authors)]
+                writers = tuple((name, email) for name, email in dict.fromkeys(authors))
                 found[number] = branch.account, (branch.merger.name, branch.merger.email), writers
                 is_changed = True
         if is_changed:

@@ -18,7 +18,7 @@ from repobrain.analysis.ledger import FileRecord, Ledger, Row, best_links, joine
 from repobrain.analysis.rounds import Budget, Outcome, Rounds
 from repobrain.model.code import Link, SourceUpdate
 
-BYTES_PER_WORKER: Final = 200_000  # of facts; a smaller share does not repay a process
+BYTES_PER_WORKER = 200_000  # of facts; a smaller share does not repay a process
 MAX_WORKERS: Final = 8
 SMALL_UPDATE: Final = 50  # files; a larger one starts afresh if it is also a large share
 

@@ -7,6 +7,7 @@ Memories hold the keys of what `naming` finds, so nothing here may change one of
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Final
 
 from tree_sitter import Node
 
@@ -29,11 +30,11 @@ from repobrain.analysis.languages.typescript.syntax import (
 )
 from repobrain.analysis.syntax import parts_of, source_of
 
-_TYPES = frozenset({"interface_declaration", "type_alias_declaration", "enum_declaration"})
-_SIGNATURES = frozenset({"property_signature", "method_signature"})
-_COMPOSITE_TYPES = frozenset({"object_type", "intersection_type", "union_type"})
-_MOST_WRAPPERS = 6
-DECLARERS = (
+_TYPES: Final = frozenset({"interface_declaration", "type_alias_declaration", "enum_declaration"})
+_SIGNATURES: Final = frozenset({"property_signature", "method_signature"})
+_COMPOSITE_TYPES: Final = frozenset({"object_type", "intersection_type", "union_type"})
+_MOST_WRAPPERS: Final = 6
+DECLARERS: Final = (
     _TYPES
     | _SIGNATURES
     | FIELDS

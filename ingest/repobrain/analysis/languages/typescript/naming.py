@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Literal, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from tree_sitter import Node
 
@@ -33,7 +33,7 @@ Role = Literal[
     "type",
 ]
 
-HOLDERS = frozenset(
+HOLDERS: Final = frozenset(
     {"variable_declarator", "pair", "assignment_expression", "export_statement", "call_expression"}
     | {"method_definition", "function_expression", "generator_function", "class"}
     | FIELDS
@@ -41,9 +41,9 @@ HOLDERS = frozenset(
     | CLASS_DECLARATIONS
 )
 # These give back the function that they are given, in effect.
-TRANSPARENT_WRAPPERS = frozenset({"memo", "forwardRef", "useCallback", "observer"})
+TRANSPARENT_WRAPPERS: Final = frozenset({"memo", "forwardRef", "useCallback", "observer"})
 
-_TESTING = re.compile(
+_TESTING: Final = re.compile(
     rb"(?:(?:QUnit|Deno|t|test|vitest)\.)?"
     rb"(?:(?P<hook>(?:before|after)(?:Each|All)?)|(?P<suite>[xf]?describe|suite|context)"
     rb"|(?<=QUnit\.)(?P<module>module)|[xf]?it|test|specify)"
@@ -51,17 +51,17 @@ _TESTING = re.compile(
     rb"|skipIf|runIf|if|fixme|shuffle)\b(?:\s*[(`].*[)`])?)*",
     re.DOTALL,
 )
-_DOTTED = re.compile(r"[\w$#]+(?:\.[\w$#]+)*")
-_EXPORTS = re.compile(r"^(?:module\.exports|exports|window|globalThis)(?:\.|$)")
-_EXPORT = re.compile(r"(?:module\.)?exports(?:\.([\w$]+))?")
-_ESCAPED_QUOTE = re.compile(r"""\\(['"`])""")
-_LAYOUT = re.compile(r"""[\s'"(),;\\]""")
-_BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
-COMPUTING = frozenset(
+_DOTTED: Final = re.compile(r"[\w$#]+(?:\.[\w$#]+)*")
+_EXPORTS: Final = re.compile(r"^(?:module\.exports|exports|window|globalThis)(?:\.|$)")
+_EXPORT: Final = re.compile(r"(?:module\.)?exports(?:\.([\w$]+))?")
+_ESCAPED_QUOTE: Final = re.compile(r"""\\(['"`])""")
+_LAYOUT: Final = re.compile(r"""[\s'"(),;\\]""")
+_BLANKS: Final = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+COMPUTING: Final = frozenset(
     "map flatMap filter find findIndex findLast reduce some every sort toSorted then catch "  # noqa: SIM905
     "finally from replace replaceAll setTimeout setInterval".split()
 )
-_LONGEST_NAME = 200
+_LONGEST_NAME: Final = 200
 
 
 class Named(NamedTuple):

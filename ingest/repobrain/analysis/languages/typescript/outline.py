@@ -7,7 +7,7 @@ is digested by itself, so that another version of the file can reuse those that 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from tree_sitter import Node
 
@@ -27,27 +27,27 @@ from repobrain.analysis.languages.typescript.syntax import MAX_DEPTH
 from repobrain.analysis.outline import digest, unique_key
 from repobrain.model.code import Kind
 
-_SMALLEST_BODY = 16  # tokens; smaller functions are too often alike
-_IGNORED = frozenset({";", ",", "(", ")", "comment", "html_comment", "empty_statement"})
-_BLOCKS = frozenset({"statement_block", "class_body"})
-_FLAT = frozenset(
+_SMALLEST_BODY: Final = 16  # tokens; smaller functions are too often alike
+_IGNORED: Final = frozenset({";", ",", "(", ")", "comment", "html_comment", "empty_statement"})
+_BLOCKS: Final = frozenset({"statement_block", "class_body"})
+_FLAT: Final = frozenset(
     {"parenthesized_expression", "parenthesized_type", "formal_parameters", "required_parameter"}
     | {"arguments", "union_type", "sequence_expression"}
 )
-_KEYED = frozenset(
+_KEYED: Final = frozenset(
     {"pair", "pair_pattern", "property_signature", "method_definition", "enum_assignment"}
     | {"public_field_definition", "field_definition"}
 )
-_LOGICAL = frozenset({"&&", "||", "??"})
-_FORMATTED_TEMPLATES = (b"html", b"css", b"gql", b"graphql")
-_REWRITTEN = frozenset({"string", "number", "jsx_text", "|", "string_fragment"})
-_KINDS: dict[Role, Kind] = {
+_LOGICAL: Final = frozenset({"&&", "||", "??"})
+_FORMATTED_TEMPLATES: Final = (b"html", b"css", b"gql", b"graphql")
+_REWRITTEN: Final = frozenset({"string", "number", "jsx_text", "|", "string_fragment"})
+_KINDS: Final[dict[Role, Kind]] = {
     "class": "class",
     "variable": "variable",
     "field": "variable",
     "type": "type",
 }
-_NAMING = HOLDERS | DECLARERS | {"arrow_function"}
+_NAMING: Final = HOLDERS | DECLARERS | {"arrow_function"}
 _OPEN, _CLOSE = b"\1", b"\2"
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache
+from typing import Final
 
 from tree_sitter import Language, Node, Parser, Tree
 
@@ -16,19 +17,19 @@ from repobrain.analysis.languages.typescript.mending import (
 )
 from repobrain.analysis.syntax import parts_of
 
-MAX_DEPTH = 150  # of a walk, so that the stack cannot overflow
+MAX_DEPTH: Final = 150  # of a walk, so that the stack cannot overflow
 
-FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
-FUNCTION_DECLARATIONS = frozenset({"function_declaration", "generator_function_declaration"})
-CLASS_DECLARATIONS = frozenset({"class_declaration", "abstract_class_declaration"})
-FIELDS = frozenset({"public_field_definition", "field_definition"})
-PARAMETER_MODIFIERS = ("accessibility_modifier", "readonly", "override_modifier")
-_BOUND_NAMES = frozenset({"identifier", "shorthand_property_identifier_pattern"})
-_WRAPPERS = frozenset(
+FUNCTIONS: Final = frozenset({"arrow_function", "function_expression", "generator_function"})
+FUNCTION_DECLARATIONS: Final = frozenset({"function_declaration", "generator_function_declaration"})
+CLASS_DECLARATIONS: Final = frozenset({"class_declaration", "abstract_class_declaration"})
+FIELDS: Final = frozenset({"public_field_definition", "field_definition"})
+PARAMETER_MODIFIERS: Final = ("accessibility_modifier", "readonly", "override_modifier")
+_BOUND_NAMES: Final = frozenset({"identifier", "shorthand_property_identifier_pattern"})
+_WRAPPERS: Final = frozenset(
     {"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"}
 )
 
-_MOST_MENDINGS = 4  # one error can hide another
+_MOST_MENDINGS: Final = 4  # one error can hide another
 
 
 def grammar_of(path: str) -> str:

@@ -83,6 +83,7 @@ class Attributes:
         self.line = 0
         self.depth = 0
         self.specials: dict[tuple[object, ...], tuple[int, Values]] = {}  # first line, results
+        self.attributes: dict[tuple[object, ...], tuple[int, Values]] = {}  # likewise
         self.is_heard = True  # whether anything will read what it writes
 
     def link(self, target: str, how: str, doubtful: bool) -> None:
@@ -138,10 +139,18 @@ class Attributes:
         raise NotImplementedError
 
     def attribute(self, owners: Values, name: str) -> Values:
+        """Asked again further down, it would add no link, as each keeps its first line."""
+        question = (owners, name, self.user, self.depth, len(self.cases))
+        known = self.attributes.get(question)
+        if known is None or known[0] > self.line:
+            known = self.attributes[question] = self.line, self._look_in(owners, name)
+        return known[1]
+
+    def _look_in(self, owners: Values, name: str) -> Values:
         found: set[Value] = set()
         getters: set[Value] = set()
         for owner in self.widened(owners):
-            tag = owner[0]
+            tag: int = owner[0]
             if tag <= v.OWN_CLASS:
                 self._member(owner, name, found, getters)
             elif tag == v.OUTSIDE:
@@ -163,7 +172,7 @@ class Attributes:
             elif tag == v.SIGNAL:
                 found.add((v.SIGNAL, owner[1], name))
             elif tag == v.SUPER:
-                member = self.index.member(owner[2][1], name, owner[1])
+                member = self.index.member_after(owner[2][1], name, owner[1])
                 self._take(member, owner[2], "", found, getters)
                 if not member.exists:
                     self._beyond_super(owner, name, found, getters)
@@ -255,7 +264,11 @@ class Attributes:
         elif not self.index.bases(cls)[0]:
             for subclass in self._subclasses(cls):
                 self._take(
-                    self.index.member(subclass, name, cls), owner[2], "override", found, getters
+                    self.index.member_after(subclass, name, cls),
+                    owner[2],
+                    "override",
+                    found,
+                    getters,
                 )
 
     def _take(

@@ -37,7 +37,7 @@ class Calls(Attributes):
         for callee in callees:
             self.use(callee)
         for callee in self.widened(callees):
-            tag = callee[0]
+            tag: int = callee[0]
             if tag == v.FUNCTION:
                 functions.append(callee)
             elif tag == v.OUTSIDE:

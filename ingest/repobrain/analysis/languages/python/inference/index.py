@@ -9,7 +9,7 @@ from __future__ import annotations
 import builtins
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache, wraps
+from functools import wraps
 from itertools import count
 from sys import intern
 from typing import Any, Final, NamedTuple, TypeVar, cast
@@ -102,8 +102,10 @@ class Index:
         self.answers: dict[int, dict[Any, tuple[Any, int]]] = defaultdict(dict)
         self.file_answers: dict[Any, Any] = {}
         self.dependencies: list[tuple[int, ...]] = []  # what each answer used
-        self._scopes: dict[str, tuple[ir.Scope, int]] = {}
-        self._module_of = cache(lambda symbol: intern(f"{v.path_of(symbol)}::"))
+        # Answers with their numbers. Compiled code would copy a tuple whose length it knew.
+        self._scopes: dict[str, tuple[Any, ...]] = {}
+        self._in_tests: dict[str, tuple[Any, ...]] = {}
+        self._members: dict[str, dict[str, tuple[Any, ...]]] = {}
 
     def work_on(self, used: set[int]) -> None:
         """Turn to the file that keeps its dependencies in this set."""
@@ -122,6 +124,8 @@ class Index:
     def forget_answers(self) -> None:
         self.answers.clear()
         self._scopes.clear()
+        self._in_tests.clear()
+        self._members.clear()
 
     def scope(self, symbol: str) -> ir.Scope:
         """Its bindings are to be read through `bindings` or `every_binding`."""
@@ -133,7 +137,8 @@ class Index:
                 dependency(symbol, HEADER),
             )
         self.used.add(known[1])
-        return known[0]
+        found: ir.Scope = known[0]
+        return found
 
     def bindings(self, symbol: str, name: str) -> tuple[ir.Binding, ...]:
         self.used.add(dependency(symbol, name))
@@ -154,7 +159,13 @@ class Index:
         return tuple(found)
 
     def in_tests(self, symbol: str) -> bool:
-        return bool(self.scope(self._module_of(symbol)).flags & ir.IN_TESTS)
+        known = self._in_tests.get(symbol)
+        if known is None:
+            module = f"{v.path_of(symbol)}::"
+            is_test = bool(self.scope(module).flags & ir.IN_TESTS)
+            known = self._in_tests[symbol] = is_test, self._scopes[module][1]
+        self.used.add(known[1])
+        return bool(known[0])
 
     def parent(self, symbol: str) -> str:
         return intern(f"{v.path_of(symbol)}::{self.scope(symbol).parent}")
@@ -322,9 +333,27 @@ class Index:
                 return min((value[1] for value in found if value[0] == v.CLASS), default=None)
         return None
 
+    def member(self, cls: str, name: str) -> Member:
+        """The commonest question by far, so it is `cached` by hand."""
+        members = self._members.get(cls)
+        if members is None:
+            members = self._members[cls] = {}
+        known = members.get(name)
+        if known is None:
+            outer, self.used = self.used, set()
+            known = members[name] = self._find_member(cls, name, ""), len(self.dependencies)
+            self.dependencies.append(tuple(self.used))
+            self.used = outer
+        self.used.add(known[1])
+        found: Member = known[0]
+        return found
+
     @cached
-    def member(self, cls: str, name: str, after: str = "") -> Member:
+    def member_after(self, cls: str, name: str, after: str) -> Member:
         """`after` is the class whose `super()` asks."""
+        return self._find_member(cls, name, after)
+
+    def _find_member(self, cls: str, name: str, after: str) -> Member:
         bases = self.bases(cls)[0]
         if len(bases) == 1 and not after and not self.bindings(cls, name):
             order = self.ancestry(cls)

@@ -362,7 +362,7 @@ class Interpreter(Frame):
         if self.scope.kind != ir.MODULE:
             self.use(*defined)
         self.derive(cls)
-        hooks = self.index.member(cls, "__init_subclass__", cls).functions
+        hooks = self.index.member_after(cls, "__init_subclass__", cls).functions
         bound = frozenset((v.FUNCTION, hook, *defined, "") for hook, _ in hooks)
         self.call(bound, NO_ARGUMENTS, "special")
         if self.in_tests and self.scope.kind == ir.FUNCTION:

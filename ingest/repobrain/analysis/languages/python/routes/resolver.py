@@ -9,8 +9,10 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 from repobrain.analysis.dependencies import dependency
+from repobrain.analysis.fork_pool import Exchange, in_step
 from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python.inference.class_index import ClassIndex
 from repobrain.analysis.languages.python.inference.dependencies import changed_dependencies
@@ -22,12 +24,14 @@ from repobrain.analysis.languages.python.routes.evaluation import SKETCH
 from repobrain.analysis.languages.python.routes.handlers import Handlers, node_id
 from repobrain.analysis.languages.python.routes.requests import Requests
 from repobrain.analysis.languages.python.routes.values import Frame, Lazy, Made
-from repobrain.analysis.ledger import Ledger, record
+from repobrain.analysis.ledger import FileRecord, Ledger, record
 from repobrain.model import routes
 from repobrain.model.code import Link, SourceUpdate
 from repobrain.model.errors import failure
 from repobrain.model.ids import file_id
 from repobrain.model.routes import RouteFact
+
+FILES_PER_WORKER = 100
 
 Links = Mapping[str, list[Link]]
 _RECORDS: dict[str, Callable[..., RouteFact]] = {
@@ -59,17 +63,28 @@ def with_routes(resolve: Callable[[SourceUpdate], Links], update: SourceUpdate) 
     links = resolve(for_calls)
     ledger.replace_sources(sketches, gone)
 
-    index = ClassIndex(modules, cache(lambda path: scopes_in(code.source(path))))
-    evaluator = Handlers(index, cache(lambda path: sketch.unpack(ledger.source(path))))
-    for path in sorted(stale):
-        index.work_on(used := set[int]())
-        try:
-            facts = list(dict.fromkeys(_facts(evaluator, path, update.config)))
-        except Exception as error:
-            facts = []
-            update.report(path, f"routes not followed: {failure(error)}")
-        rows = [(type(fact).__name__, *fact) for fact in facts]
-        ledger.save_file(record(path, index.dependencies_of(used), [({}, rows)], {}))
+    # A worker may not use the store, so only a build that has every file in hand is shared out.
+    is_whole = pairs.keys() >= paths and sketches.keys() >= ledger.paths()
+    facts_of = for_calls.changed.get if is_whole else code.source
+    sketch_of = sketches.get if is_whole else ledger.source
+    workers = max(1, min(update.workers, len(stale) // FILES_PER_WORKER)) if is_whole else 1
+    index = ClassIndex(modules, cache(lambda path: scopes_in(facts_of(path))))
+    evaluator = Handlers(index, cache(lambda path: sketch.unpack(sketch_of(path))))
+
+    def work(number: int, _: Exchange) -> Iterator[tuple[tuple[Any, ...], str]]:
+        for path in sorted(stale)[number::workers]:
+            index.work_on(used := set[int]())
+            try:
+                facts, problem = list(dict.fromkeys(_facts(evaluator, path, update.config))), ""
+            except Exception as error:
+                facts, problem = [], f"routes not followed: {failure(error)}"
+            rows = [(type(fact).__name__, *fact) for fact in facts]
+            yield tuple(record(path, index.dependencies_of(used), [({}, rows)], {})), problem
+
+    for fields, problem in in_step(work, workers):
+        ledger.save_file(FileRecord(*fields))
+        if problem:
+            update.report(fields[0], problem)
     for path in gone | stale | (sketched & links.keys()):
         rows = [row for _, found in ledger.outcomes(path) for row in found]
         update.report_routes(path, [_RECORDS[row[0]](*row[1:]) for row in rows])

@@ -266,7 +266,8 @@ class _Reader:
                 named[name] = _unless_secret(name, value)
             elif argument.type != "dictionary_splat":
                 positional.append(self._expression(argument, depth + 1))
-        call = (CALL, callee, positional, named, line_of(listed), listed.start_point[1])
+        # Told apart by identity later. Compiled code would copy a tuple whose length it knew.
+        call: Expression = (CALL, callee, positional, named, line_of(listed), listed.start_point[1])
         if self._is_whole and _may_matter(call):
             self._scope.calls.append((node.start_byte, call))
         return call
