@@ -6,10 +6,10 @@ python -m benchmarks.growth
 import random
 import subprocess
 import tempfile
+from itertools import count
 from pathlib import Path
 
-from benchmarks.measure import first_ingest, median, timed
-from tests.support.brain import Brain
+from benchmarks.measure import INGEST, benchmark_brain, first_ingest, median, settle, timed
 from tests.support.repos import START, Repo
 
 FILES, COMMITS, FUNCTIONS = 84, 5500, 18  # Flask's Python files and commits; functions a file
@@ -54,7 +54,7 @@ def generate(root, files, commits):
 
 def measure(files, commits):
     with tempfile.TemporaryDirectory() as folder:
-        root, brain = Path(folder, "project"), Brain(Path(folder, "home"))
+        root, brain = Path(folder, "project"), benchmark_brain(Path(folder, "home"))
         generate(root, files, commits)
 
         def run(*arguments):
@@ -62,12 +62,19 @@ def measure(files, commits):
 
         try:
             cost = first_ingest(brain, root)
+            settle(brain)
             queries = [
                 median(lambda t=tool: run(t, "f9_3"), 7)
                 for tool in ("impact", "history", "experts")
             ]
-            Repo(root, init=False).commit({path_of(5): source(5, [99] * FUNCTIONS)})
-            update = run("ingest", ".")
+            repo, versions = Repo(root, init=False), count(1_000_000)
+            repo.clock += commits * 600
+
+            def commit():
+                repo.commit({path_of(5): source(5, [next(versions)] * FUNCTIONS)})
+                return run(*INGEST)
+
+            update = median(commit, 5)
         finally:
             brain.stop()
     times = " | ".join(f"{seconds:.2f} s" for seconds in (update, *queries))
@@ -75,6 +82,7 @@ def measure(files, commits):
         f"| {files:,} | {commits:,} | {cost.seconds:.1f} s | {cost.megabytes:.0f} MB | {times} |",
         flush=True,
     )
+    return update
 
 
 if __name__ == "__main__":
@@ -83,5 +91,6 @@ if __name__ == "__main__":
         "`experts` |"
     )
     print("|---" * 8 + "|")
-    for size in ((FILES, COMMITS), (10 * FILES, COMMITS), (FILES, 10 * COMMITS)):
-        measure(*size)
+    sizes = ((FILES, COMMITS), (10 * FILES, COMMITS), (FILES, 10 * COMMITS))
+    short, _, long = (measure(*size) for size in sizes)
+    print(f"\nOne new commit costs {long / short:.1f} times as much at ten times the commits.")

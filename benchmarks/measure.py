@@ -1,6 +1,8 @@
 """Timing a whole command, and the memory of every process that works for it."""
 
 import math
+import os
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -12,6 +14,9 @@ from typing import NamedTuple
 import psutil
 
 from repobrain.system.processes import recorded
+from tests.support.brain import COMMAND, Brain
+
+INGEST = ("ingest", ".", "--no-github")
 
 
 class Cost(NamedTuple):
@@ -45,29 +50,59 @@ def run_capped(process, home, cap):
     """Waits for a process, and kills it past the cap.
 
     Memory is the peak of the summed proportional set sizes, the service and database included.
+    So is their CPU time, since they started.
     """
-    peak, cpu, done, start = 0, {}, threading.Event(), time.perf_counter()
+    peak, done, start = 0, threading.Event(), time.perf_counter()
+    waited_for = sum(os.times()[2:4])
+
+    def resident():
+        service = home and recorded(home.root / "run" / "service.pid")
+        return [service, *service.children(True)] if service else []
 
     def sample(first):
         nonlocal peak
         while not done.wait(0.25 if time.perf_counter() - start < 10 else 1):
-            roots = filter(None, [first, home and recorded(home.root / "run" / "service.pid")])
             with suppress(psutil.Error):
-                family = {member for root in roots for member in (root, *root.children(True))}
+                family = {first, *first.children(True), *resident()}
                 peak = max(peak, sum(member.memory_full_info().pss for member in family) / 1e6)
-                cpu.update({member: sum(member.cpu_times()[:2]) for member in family})
             if peak > cap.megabytes or time.perf_counter() - start > cap.seconds:
                 process.kill()
 
     threading.Thread(target=sample, args=(psutil.Process(process.pid),), daemon=True).start()
     process.wait()
     done.set()
-    return Cost(time.perf_counter() - start, peak, sum(cpu.values()))
+    seconds, cpu = time.perf_counter() - start, sum(os.times()[2:4]) - waited_for
+    for member in resident():
+        with suppress(psutil.Error):
+            cpu += sum(member.cpu_times()[:4])
+    return Cost(seconds, peak, cpu)
+
+
+def benchmark_brain(home, **environment):
+    """$REPOBRAIN names another command to time, such as a binary. Nothing is embedded."""
+    command = shlex.split(os.environ.get("REPOBRAIN", "")) or COMMAND
+    return Brain(home, command, REPOBRAIN_EMBEDDINGS="off", **environment)
+
+
+def settle(brain, most_seconds=120):
+    """Wait for the work that the service and the database do after a command has ended."""
+
+    def spent():
+        service = recorded(brain.home.root / "run" / "service.pid")
+        with suppress(psutil.Error):
+            family = [service, *service.children(True)] if service else []
+            return sum(sum(member.cpu_times()[:4]) for member in family)
+        return -time.monotonic()
+
+    deadline, before = time.monotonic() + most_seconds, -1
+    while abs((now := spent()) - before) > 0.03 and time.monotonic() < deadline:
+        before = now
+        time.sleep(0.5)
 
 
 def first_ingest(brain, folder):
     """Twice from an empty home: sampling memory takes time from work that uses every core."""
-    command = [*brain.command, "ingest", ".", "--no-github"]
+    command = [*brain.command, *INGEST]
     cost = watched(command, folder, brain.env(), brain.home)
     empty(brain)
     return cost._replace(seconds=timed(command, folder, brain.env()))

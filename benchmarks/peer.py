@@ -2,25 +2,23 @@
 
 python -m benchmarks.peer                    on Django 5.2.7's source release
 python -m benchmarks.peer FOLDER FILE NAME…  on a copy of FOLDER: edit FILE, and ask about each NAME
+python -m benchmarks.peer FOLDER             only the first ingest
 
-It needs npm. $REPOBRAIN names another command to time, such as a binary, and $INGESTS says
-how many first ingests to take the median of.
+It needs npm, unless $PEER names the peer's command. $INGESTS says how many first ingests to take
+the median of; with 0, the time is that of the run in which memory is sampled.
 """
 
 import os
-import shlex
 import shutil
 import statistics
 import subprocess
 import sys
 import tarfile
 import tempfile
-import time
 from itertools import count
 from pathlib import Path
 
-from benchmarks.measure import empty, median, timed, watched
-from tests.support.brain import COMMAND, Brain
+from benchmarks.measure import INGEST, benchmark_brain, empty, median, settle, timed, watched
 from tests.support.repos import Repo
 
 PEER = "@colbymchenry/codegraph@1.6.1"
@@ -33,9 +31,7 @@ PEER_OFFLINE = {
 }
 DJANGO_EDIT = "django/db/models/query.py"
 DJANGO_NAMES = ["get_object_or_404", "bulk_create", "get_callable", "force_str"]
-INGEST = ("ingest", ".", "--no-github")
 INGESTS = int(os.environ.get("INGESTS", 3))
-SETTLE_SECONDS = 15  # for work that either tool leaves running after its first ingest
 
 
 def django(scratch):
@@ -74,16 +70,20 @@ def row(work, ours, theirs, unit="s"):
     )
 
 
-def compare(scratch, source, edited, names):
+def installed_peer(scratch):
     subprocess.run(["npm", "install", "--silent", "--prefix", scratch / "peer", PEER], check=True)
-    peer = str(scratch / "peer/node_modules/.bin/codegraph")
+    return str(scratch / "peer/node_modules/.bin/codegraph")
+
+
+def compare(scratch, source, edited=None, *names):
+    peer = os.environ.get("PEER") or installed_peer(scratch)
     ours, theirs = (
         Path(shutil.copytree(source, scratch / name, symlinks=True)) for name in ("a", "b")
     )
     (scratch / "user").mkdir()
     their_env = os.environ | PEER_OFFLINE | {"HOME": str(scratch / "user")}
-    command = shlex.split(os.environ.get("REPOBRAIN", "")) or COMMAND
-    brain = Brain(scratch / "home", command, HOME=str(scratch / "user"))
+    brain = benchmark_brain(scratch / "home", HOME=str(scratch / "user"))
+    command = brain.command
 
     def us(*arguments):
         return timed([*command, *arguments], ours, brain.env())
@@ -101,11 +101,14 @@ def compare(scratch, source, edited, names):
         their_first = watched([peer, "init", "-y"], theirs, their_env)
         our_first = watched([*command, *INGEST], ours, brain.env(), brain.home)
         turns = [(them_afresh(), us(*INGEST)) for _ in range(INGESTS)]
+        turns = turns or [(their_first.seconds, our_first.seconds)]
         their_time, our_time = map(statistics.median, zip(*turns, strict=True))
         row("First ingest", our_time, their_time)
         row("Its peak memory", our_first.megabytes, their_first.megabytes, "MB")
         row("Its CPU time", our_first.cpu_seconds, their_first.cpu_seconds)
-        time.sleep(SETTLE_SECONDS)
+        if not edited:
+            return
+        settle(brain)
         our_edit, their_edit = editor(ours / edited), editor(theirs / edited)
         row(
             "Update after editing one file",
@@ -113,6 +116,7 @@ def compare(scratch, source, edited, names):
             median(lambda: their_edit() or them("sync"), 5),
         )
         us("impact", names[0])
+        settle(brain)
         for name in names:
             their_query = median(lambda name=name: them("impact", name), 7)
             our_edit()
@@ -132,6 +136,6 @@ def compare(scratch, source, edited, names):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         if sys.argv[1:]:
-            compare(Path(folder), Path(sys.argv[1]), sys.argv[2], sys.argv[3:])
+            compare(Path(folder), Path(sys.argv[1]), *sys.argv[2:])
         else:
-            compare(Path(folder), django(Path(folder)), DJANGO_EDIT, DJANGO_NAMES)
+            compare(Path(folder), django(Path(folder)), DJANGO_EDIT, *DJANGO_NAMES)
