@@ -23,14 +23,17 @@ ours = [
     for file in root.glob("repobrain/**/*.py")
     if file.stem != "__main__"
 ]
+# The modules are taken from the installed package, whose compiled ones load these libraries.
+groups = runpy.run_path(str(HERE / "native.py"))["GROUPS"]
+compiled = [name for group in groups if find_spec(name := f"repobrain.{group}__mypyc")]
 # They are imported by name, when a language is first needed.
 grammars = [each.grammar.partition(":")[0] for each in LANGUAGES if hasattr(each, "grammar")]
+lazy = [name for each in ("shellingham", "huggingface_hub") for name in collect_submodules(each)]
 window = []
 if LINUX and find_spec("gi"):
     window = ["webview.platforms.gtk", "gi._gi", "gi._gi_cairo", *collect_submodules("gi.overrides")]
 found = Analysis(
     [str(HERE / "entry.py")],
-    pathex=list(map(str, ROOTS)),
     binaries=[(str(file), ENGINE) for file in binaries()],
     datas=[
         (str(HERE.parent / "viewer/repobrain/viewer/static"), "repobrain/viewer/static"),
@@ -39,11 +42,12 @@ found = Analysis(
         *collect_data_files("webview", includes=["js/**"]),
         *copy_metadata("mcp"),
         *copy_metadata("falkordb"),
+        *copy_metadata("huggingface_hub"),
     ],
-    hiddenimports=[*ours, *grammars, *window, *collect_submodules("shellingham")],
+    hiddenimports=[*ours, *compiled, *grammars, *window, *lazy],
     # The window uses the system's GTK, which must match the system's WebKit.
     excludes=[
-        *("tkinter", "PyQt5", "PyQt6", "PySide2", "PySide6", "qtpy", "numpy", "PIL", "setuptools"),
+        *("tkinter", "PyQt5", "PyQt6", "PySide2", "PySide6", "qtpy", "hf_xet", "PIL", "setuptools"),
         *("mypy", "pytest", "hypothesis", "readline", "curses"),
         *(f"gi.repository.{name}" for name in ("Gtk", "Gdk", "GLib", "Gio", "GObject", "Soup")),
         "gi.repository.WebKit2",
