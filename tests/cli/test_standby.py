@@ -1,7 +1,6 @@
 """Commands that a waiting process runs do what they would have done in their own."""
 
 import sys
-import time
 
 import psutil
 import pytest
@@ -10,16 +9,9 @@ from filelock import FileLock
 from repobrain.cli.commands.ingest import WORTH_A_STANDBY
 from repobrain.cli.standby import SOCKET_NAME
 from repobrain.system.client import control
+from tests.support.brain import eventually
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has one.")
-
-
-def eventually(find):
-    deadline = time.monotonic() + 60
-    while not (found := find()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found
 
 
 def test_a_standby_runs_commands_and_ends_with_them_and_with_the_service(own_brain, repo):

@@ -3,7 +3,6 @@
 import random
 import shutil
 import sys
-import time
 
 import pytest
 
@@ -12,6 +11,7 @@ from repobrain.graph.schema import read_meta
 from repobrain.ingest.worktree import scan
 from repobrain.queries import stamps, watching
 from repobrain.system.inotify import can_watch
+from tests.support.brain import eventually
 
 
 @pytest.fixture(autouse=True)
@@ -19,13 +19,6 @@ def watched(monkeypatch, tmp_path):
     if not can_watch(tmp_path):
         pytest.skip(f"Nothing tells of edits on {sys.platform}, or on this kind of disk.")
     monkeypatch.delenv("REPOBRAIN_WATCH")
-
-
-def eventually(holds):
-    deadline = time.monotonic() + 60
-    while not holds():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_an_edit_reaches_the_graph_without_a_question(repo, ingest, brain, database):

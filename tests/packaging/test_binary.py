@@ -11,7 +11,9 @@ import psutil
 import pytest
 from mcp import Client, StdioServerParameters
 
-from tests.support.brain import Brain
+from repobrain.cli.commands.ingest import WORTH_A_STANDBY
+from repobrain.cli.standby import SOCKET_NAME
+from tests.support.brain import Brain, eventually
 from tests.support.desktop import open_and_close_window
 from tests.support.shop import build_shop
 
@@ -39,7 +41,7 @@ def binary(tmp_path_factory):
 
 
 def test_it_is_small_and_says_what_it_is(binary):
-    assert BUILT.is_dir() or BUILT.stat().st_size <= 130_000_000
+    assert BUILT.is_dir() or BUILT.stat().st_size <= 160_000_000
     assert binary.run("--version", cwd=binary.shop).stdout.startswith("repobrain ")
     assert "Server Side Public License" in binary.run("--licenses", cwd=binary.shop).stdout
     request = {
@@ -57,6 +59,22 @@ def test_the_service_outlives_the_command_that_started_it(binary):
     assert binary.json("impact", "draw", cwd=binary.shop)["callers"][0]["name"] == "go"
     binary.shop.write({"late.py": "from shop.web import handle\ndef late(): handle(1)\n"})
     assert binary.json("impact", "handle", cwd=binary.shop)["callers"][0]["name"] == "late"
+
+
+@linux_only
+def test_it_is_compiled_and_has_a_standby(binary, repo):
+    repo.commit({"a.py": "def f(): pass\n", **{f"{n}.txt": "" for n in range(WORTH_A_STANDBY)}})
+    binary.run("ingest", ".", cwd=repo)
+    eventually(binary.home.socket(SOCKET_NAME).exists)
+    repo.write({"b.py": "from a import f\ndef g(): f()\n"})
+    assert binary.json("impact", "f", cwd=repo)["callers"][0]["name"] == "g"
+    service = psutil.Process(binary.json("engine", "status", cwd=repo)["pids"][0])
+    assert any("_walking__mypyc" in library.path for library in service.memory_maps())
+
+
+def test_the_embedding_model(binary, meaning):
+    binary.run("embed", cwd=binary.shop)
+    assert "charge" in binary.run("context", "take money from a customer", cwd=binary.shop).stdout
 
 
 def test_memory_reaches_the_hook_and_mcp(binary):

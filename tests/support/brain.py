@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from repobrain.cli.commands.engine import stop_service
@@ -12,6 +13,15 @@ from repobrain.system.home import Home
 from repobrain.system.settings import Settings
 
 COMMAND = [sys.executable, "-m", "repobrain.cli"]
+
+
+def eventually(find):
+    """What `find` gives, once that is anything."""
+    deadline = time.monotonic() + 60
+    while not (found := find()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return found
 
 
 class Brain:

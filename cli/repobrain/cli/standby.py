@@ -11,6 +11,7 @@ import os
 import socket
 import sys
 from collections.abc import Callable
+from typing import Any
 
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.version import VERSION
@@ -124,7 +125,7 @@ def _take_over(connection: socket.socket, ours: object, run: Callable[[], None])
     connection.send(bytes([code]))
 
 
-def _circumstances() -> object:
+def _circumstances() -> tuple[Any, ...]:
     """What must be the same for both, or the command would not do there what it does here."""
     import resource
 
