@@ -86,7 +86,7 @@ def build(folder: Path) -> None:
     Path("mypy.ini").write_text(_MYPY_SETTINGS)
     extensions = mypycify(
         ["--config-file=mypy.ini", *(file for files, _ in groups for file in files)],
-        opt_level="1",
+        opt_level="2",
         debug_level="0",
         separate=groups,
     )

@@ -1,10 +1,10 @@
 import json
-import time
 
 import pytest
 
 from repobrain.integrations.queue import waiting
 from repobrain.system.withheld import without_password
+from tests.support.brain import eventually
 from tests.support.transcripts import lines
 
 DECISION = "We switched the gateway from Koa to Fastify."
@@ -15,14 +15,6 @@ def hook(brain, cwd, /, **payload):
     done = brain.run("hook", cwd=cwd, stdin=json.dumps(payload))
     assert done.stderr == ""
     return json.loads(done.stdout) if done.stdout else None
-
-
-def eventually(check):
-    deadline = time.monotonic() + 60
-    while not (found := check()):
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-    return found
 
 
 def memories(brain, repo):

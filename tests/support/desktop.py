@@ -3,11 +3,11 @@
 import os
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import pytest
 
+from tests.support.brain import eventually
 from tests.support.system_parts import program
 
 BUS = """<busconfig><type>session</type><listen>unix:dir={}</listen><policy context="default">
@@ -27,14 +27,6 @@ def display():
         with open(readable) as pipe:
             yield f":{pipe.readline().strip()}"
         server.terminate()
-
-
-def eventually(probe):
-    deadline = time.monotonic() + 60
-    while not (found := probe()):
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
-    return found
 
 
 def open_and_close_window(brain, shop, display, downloads):
