@@ -1,4 +1,4 @@
-"""A conversation in the real Codex, then one in the real Gemini CLI, against a loopback model.
+"""Conversations in the real Codex, Gemini CLI and opencode, against a loopback model.
 
 python -m tests.support.real_clients CLIENTS SCRATCH, in a network namespace of its own.
 It prints what the model was sent, as JSON.
@@ -13,16 +13,20 @@ import subprocess
 import sys
 import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 
+from tests.integrations.test_hints import GUARD, HEAD, TAIL, build
 from tests.support.brain import Brain
+from tests.support.client_model import Model
 from tests.support.repos import Repo
 
 EARLIER = "The gateway uses Koa."
 DECISION = "We switched the gateway from Koa to Fastify."
+PREFERENCE = "We never deploy on Fridays."
+TASK = "Call `refund` from the webhook"
 _SET_INTERFACE_FLAGS, _UP = 0x8914, 1
-CODEX_SETTINGS = """model = "stand-in"
+CODEX_SETTINGS = """model = "gpt-5.5"
 model_provider = "loopback"
 check_for_update_on_startup = false
 analytics.enabled = false
@@ -38,43 +42,45 @@ GEMINI_SETTINGS = {
     "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
     "security": {"auth": {"selectedType": "gemini-api-key"}},
 }
+OFFLINE = {
+    "REPOBRAIN_EMBEDDINGS": "off",
+    "METADATA_SERVER_DETECTION": "none",
+    "GEMINI_API_KEY": "none",
+    "GEMINI_CLI_TRUST_WORKSPACE": "true",
+    "npm_config_offline": "true",
+    **{
+        f"OPENCODE_DISABLE_{part}": "true"
+        for part in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "SHARE")
+    },
+}
+ARGUMENTS = {
+    "codex": ["exec", "--dangerously-bypass-hook-trust", "--sandbox", "workspace-write"],
+    "gemini": ["-m", "gemini-2.5-flash", "--allowed-tools", "mcp_repobrain_recall,replace", "-p"],
+    "opencode": ["run"],
+}
 
 
-class Model(BaseHTTPRequestHandler):
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        client = "codex" if self.path.endswith("/responses") else "gemini"
-        self.server.requests[client].append(request)
-        events = codex_reply() if client == "codex" else gemini_reply(request)
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.end_headers()
-        self.wfile.write("".join(f"data: {json.dumps(event)}\n\n" for event in events).encode())
-
-    def log_message(self, *arguments):
-        pass
+def opencode_settings(url):
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": f"{url}/v1"},
+        "models": {"stand-in": {}},
+    }
+    chosen = {"model": "loopback/stand-in", "enabled_providers": ["loopback"]}
+    return {**chosen, "provider": {"loopback": provider}, "autoupdate": False, "share": "disabled"}
 
 
-def codex_reply():
-    text = {"type": "output_text", "text": "Noted."}
-    item = {"type": "message", "role": "assistant", "id": "m1", "content": [text]}
-    return [
-        {"type": "response.created", "response": {"id": "r1"}},
-        {"type": "response.output_item.done", "item": item},
-        {"type": "response.completed", "response": {"id": "r1"}},
-    ]
-
-
-def gemini_reply(request):
-    """Calls recall once, and then answers."""
-    offered = (f["name"] for t in request.get("tools", ()) for f in t["functionDeclarations"])
-    recall = next((name for name in offered if name.endswith("recall")), None)
-    part = {"text": "Done."}
-    if recall and "functionResponse" not in json.dumps(request["contents"]):
-        part = {"functionCall": {"name": recall, "args": {"question": "gateway", "history": True}}}
-    return [
-        {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
-    ]
+def edits(path):
+    """Each client's call that takes the fix out of that file."""
+    lines = [f" {HEAD}", *(f"-{line}" for line in GUARD.splitlines(keepends=True)), f" {TAIL}"]
+    patch = f"*** Begin Patch\n*** Update File: {path.name}\n@@\n{''.join(lines)}*** End Patch\n"
+    old, new = GUARD + TAIL, TAIL
+    replace = {"file_path": str(path), "instruction": "Cut", "old_string": old, "new_string": new}
+    return {
+        "codex": ("apply_patch", patch),
+        "gemini": ("replace", replace),
+        "opencode": ("edit", {"filePath": str(path), "oldString": old, "newString": new}),
+    }
 
 
 def main(clients, scratch):
@@ -82,45 +88,52 @@ def main(clients, scratch):
     with socket.socket() as control:
         fcntl.ioctl(control, _SET_INTERFACE_FLAGS, struct.pack("16sH14x", b"lo", _UP))
     model = ThreadingHTTPServer(("127.0.0.1", 0), Model)
-    model.requests = {"codex": [], "gemini": []}
     threading.Thread(target=model.serve_forever, daemon=True).start()
     url = f"http://127.0.0.1:{model.server_port}"
     user = Repo(scratch / "user", init=False).write(
         {
             ".codex/config.toml": CODEX_SETTINGS.format(url=url),
             ".gemini/settings.json": json.dumps(GEMINI_SETTINGS),
+            ".config/opencode/opencode.json": json.dumps(opencode_settings(url)),
         }
     )
-    repo, brain = Repo(scratch / "project"), Brain(scratch / "brain", HOME=str(user.root))
-    environment = {
-        "PATH": os.environ["PATH"],
-        "HOME": str(user.root),
-        "METADATA_SERVER_DETECTION": "none",
-        "GEMINI_API_KEY": "none",
-        "GEMINI_CLI_TRUST_WORKSPACE": "true",
-        "GOOGLE_GEMINI_BASE_URL": url,
-    }
+    repo, brain = build(Repo(scratch / "project")), Brain(scratch / "brain", HOME=str(user.root))
+    environment = {"PATH": os.environ["PATH"], "HOME": str(user.root), **OFFLINE}
+    environment["GOOGLE_GEMINI_BASE_URL"] = url
 
-    def run(client, *arguments):
-        command = [clients / "node_modules" / ".bin" / client, *arguments]
-        options = {"stdin": subprocess.DEVNULL, "stdout": sys.stderr, "timeout": 180}
+    def converse(client, prompt, call=None):
+        """The requests that the model got."""
+        model.requests, model.call = [], call
+        command = [clients / "node_modules" / ".bin" / client, *ARGUMENTS[client], prompt]
+        options = {"stdin": subprocess.DEVNULL, "stdout": sys.stderr, "timeout": 240}
         subprocess.run(command, cwd=repo.root, env=environment, check=True, **options)
+        return model.requests
+
+    def await_capture(text):
+        deadline = time.monotonic() + 30
+        while text not in json.dumps(brain.call("list_memories", repo)):
+            assert time.monotonic() < deadline, f"not captured: {text}"
+            time.sleep(0.2)
 
     try:
-        brain.run("setup", "codex", "gemini", cwd=repo)
+        brain.run("setup", *ARGUMENTS, cwd=repo)
+        brain.run("ingest", ".", "--no-github", cwd=repo)
         brain.run("remember", EARLIER, cwd=repo)
-        run("codex", "exec", "--dangerously-bypass-hook-trust", f"{DECISION} Please fix the docs.")
-        deadline = time.monotonic() + 30
-        while DECISION not in json.dumps(brain.call("list_memories", repo)):
-            assert time.monotonic() < deadline, "the decision was not captured"
-            time.sleep(0.2)
-        allowed = ("--allowed-tools", "mcp_repobrain_recall")
-        run("gemini", "-m", "gemini-2.5-flash", *allowed, "-p", "What does the gateway use?")
-        time.sleep(3)  # for Gemini's own conversation to be captured
-        memories = brain.call("list_memories", repo, all=True)["memories"]
+        seen = {"decided": converse("codex", f"{DECISION} Please fix the docs.")}
+        await_capture(DECISION)
+        recall = ("mcp_repobrain_recall", {"question": "gateway", "history": True})
+        seen["recalled"] = converse("gemini", "What does the gateway use?", recall)
+        seen["preferred"] = converse("opencode", PREFERENCE, ("repobrain_recall", recall[1]))
+        await_capture(PREFERENCE)
+        for client, call in edits(repo.root / "billing.py").items():
+            seen[client] = converse(client, TASK, call)
+            assert repo.git("diff", "--name-only") == "billing.py", f"{client} made no edit"
+            repo.git("checkout", "billing.py")
+        time.sleep(3)  # for the last conversation to be captured
+        seen["memories"] = brain.call("list_memories", repo, all=True)["memories"]
     finally:
         brain.stop()
-    print(json.dumps({**model.requests, "memories": memories}))
+    print(json.dumps(seen))
 
 
 if __name__ == "__main__":

@@ -48,7 +48,9 @@ export const RepoBrain = async ({ client, directory }) => {
       sessions.set(sessionID, { opened: true });
       if (await isSubagent(sessionID)) return;
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
-      const prompt = inCommand ? "" : typed.map((part) => part.text).join("\n\n");
+      // `opencode run` puts its argument in quotation marks.
+      const said = typed.map((part) => part.text.trim().replace(/^"(.*)"$/s, "$1"));
+      const prompt = inCommand ? "" : said.join("\n\n");
       const added = [
         opened ? "" : await hook("SessionStart", sessionID, { source: "resume" }),
         await hook("UserPromptSubmit", sessionID, { prompt, last_assistant_message: reply }),
