@@ -26,7 +26,7 @@ def seen(tmp_path_factory):
 
 def test_real_clients_share_decisions_and_are_warned(seen):
     codex = json.dumps(seen["decided"][0])
-    assert EARLIER in codex and "repobrain" in json.dumps(seen["decided"][0]["tools"])
+    assert EARLIER in codex and "mcp__repobrain" in codex
     for conversation, key in (("recalled", "contents"), ("preferred", "messages")):
         opening = json.dumps(seen[conversation][0][key])
         assert DECISION in opening and EARLIER not in opening

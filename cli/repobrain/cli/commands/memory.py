@@ -184,7 +184,7 @@ def import_file(
 
 def capture(
     file: Annotated[
-        Path | None, typer.Argument(help="A Claude Code, Cursor, Gemini CLI or Codex transcript.")
+        Path | None, typer.Argument(help="The transcript of an AI coding tool.")
     ] = None,
     automatic: Annotated[
         bool | None,

@@ -63,7 +63,7 @@ _SETS_A_RULE = pattern(
 _ASKS_HOW = pattern(
     r"\b(?:should|may|shall) (?!i (?!use|store|name))|^(?:to|for) \w"
     r"|^(?:which|what) \w.* (?:use|for)\b"
-    r"|^how (?:do|would) (?:we|you) (?:want|like)\b"
+    r"|^how (?:do|would) we\b"
 )
 _DESIGN = pattern(
     r"\b(?:stor(?:e|ed|ing|age)|persist\w*|format|schema|protocol|librar(?:y|ies)|framework|"
@@ -75,7 +75,7 @@ _COURSE_OF_WORK = pattern(
     r"\b(?:commit(?:ted)?(?! messages?)|push|prs?|pull requests?|merge|rebase|stash|review|"
     r"re-?run|run (?:it|them|the|all)|investigat\w+|debug\w*|bisect|repro\w*|fix(?:es|ed|ing)?|"
     r"failing|fails?|flaky|proceed|start with|next|first|plan|tasks?|todo|issues?|findings?|"
-    r"tickets?|remaining|typos?|subagents?|clean(?: |ed )?up|"
+    r"the changes?|i'll|tickets?|remaining|typos?|subagents?|clean(?: |ed )?up|"
     r"check(?: whether| if| the)|look (?:at|into)|"
     r"you (?:decide|choose)|up to you|done with|questions|summar(?:y|i[sz]e)|update (?:the|all))\b"
 )
