@@ -212,3 +212,11 @@ def test_a_service_that_hangs_blocks_nothing_and_is_logged(own_brain, repo):
         silent.listen()
         assert edit(own_brain, repo, "a", "b") == ""
     assert "Gave up after 3 s" in (own_brain.home.root / "logs" / "hook.log").read_text()
+
+
+def test_with_the_model_a_decision_is_found_by_its_meaning(meaning, own_brain, repo):
+    rules = "- Never upgrade chokidar past version 3.\n- Always write commit messages in English.\n"
+    repo.commit({"CONTRIBUTING.md": rules})
+    own_brain.run("ingest", ".", cwd=repo)
+    assert "version 3" in eventually(lambda: prompt(own_brain, repo, "Bump chokidar to v4"))
+    assert prompt(own_brain, repo, "Write the error messages for the login form") == ""

@@ -7,6 +7,7 @@ the file would take longer than a hook may.
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -33,7 +34,9 @@ from repobrain.text.wording import shortened
 
 _MOST_CODE = 12
 _MOST_COMMITS = 24
+_COMMON = 2
 _MOST_TOLD = 2
+_LEAST_SHARE = 0.1  # of a commit's lines in the file: one of many is rarely the point of it
 _LEAST_LETTERS = 5  # within one definition, a short line is telling enough
 _COMMITS = (
     "MATCH (n)<-[e:MODIFIED]-(c:Commit) WHERE e.kind IN ['added', 'edited'] "
@@ -72,7 +75,11 @@ def undone_by(adviser: Adviser, reader: Reader, files: Sequence[Edited]) -> list
     added = [line for file in files for line in file.added]
     found: list[_Finding] = []
     for file in files:
-        edit = _Lines(_net(file.removed, added), _net(file.added, removed))
+        # A line that the file has in several other places could be any commit's.
+        edit = _Lines(
+            _net(_absent(file.removed, file.after), added),
+            _net(_absent(file.added, file.before), removed),
+        )
         if file.before and any(edit) and not is_document(file.path):
             found += _findings(reader, file, edit)
     remarks = []
@@ -121,13 +128,14 @@ def _verdict(
         len(back) > 2 and 2 * len(back) > len(edit.added)
     )
     is_restored = is_back and (not past.added or _REVERT.search(commit["subject"]))
+    if share < _LEAST_SHARE and not is_restored:
+        return None
     if is_restored or (back and taken and (is_back or _is_fix(commit))):
         return 1 + share, "puts back {}, which was taken out by", max(back[:5], key=len)
     if not (taken and is_code and _is_fix(commit)):
         return None
     now = list(edit.added.values())
     gone = [line for line in taken if not has_likeness(line, now)]
-    # In a broad change, a line is rarely the point of it.
     if gone and (commit["size"] <= SMALL_FIX or 2 * len(gone) > len(past.added)):
         return share, "removes {}, which was written by", max(gone[:5], key=len)
     # A fix that only changed a few words of a line is lost with those words.
@@ -157,6 +165,11 @@ def _net(lines: Sequence[str], others: Sequence[str]) -> dict[str, str]:
         if sum(map(str.isalnum, key)) >= _LEAST_LETTERS
         and (key not in theirs or (key not in whole and any(key in other for other in longer)))
     }
+
+
+def _absent(lines: Sequence[str], text: str) -> list[str]:
+    held = Counter(map(str.strip, text.split("\n")))
+    return [line for line in lines if held[line] < _COMMON]
 
 
 def _among(lines: dict[str, str], others: dict[str, str]) -> list[str]:
