@@ -20,6 +20,7 @@ from repobrain.system.home import Home
 SOCKET_NAME = "standby.sock"
 _STREAMS = [0, 1, 2]
 _TAKEN, _INTERRUPT = b"+", b"!"
+_ANSWER_SECONDS = 2
 _LONGEST_REQUEST = 1 << 17
 
 
@@ -32,13 +33,16 @@ def hand_over() -> int | None:
             home = Home.from_environment()
             if not home.root.is_dir():
                 return None
+            connection.settimeout(_ANSWER_SECONDS)
             connection.connect(str(home.socket(SOCKET_NAME)))
             request = marshal.dumps((_circumstances(), sys.argv, os.getcwd(), dict(os.environ)))
             socket.send_fds(connection, [request], _STREAMS)
             if connection.recv(1) != _TAKEN:
                 return None
+            connection.send(_TAKEN)  # so that one which answers too late does not run it as well
         except (OSError, RepoBrainError):
             return None
+        connection.settimeout(None)
         try:
             code = connection.recv(1)
         except KeyboardInterrupt:
@@ -109,6 +113,8 @@ def _take_over(connection: socket.socket, ours: object, run: Callable[[], None])
         os._exit(1)
 
     connection.send(_TAKEN)
+    if connection.recv(1) != _TAKEN:
+        return
     threading.Thread(target=end_with_the_caller, daemon=True).start()
     code = 0
     try:
@@ -131,13 +137,12 @@ def _circumstances() -> tuple[Any, ...]:
 
     install = sys.executable if getattr(sys, "frozen", False) else __file__
     limits = (resource.RLIMIT_AS, resource.RLIMIT_CPU, resource.RLIMIT_FSIZE)
-    with open("/proc/self/cgroup") as groups:
-        return (
-            *(VERSION, sys.version, install, os.stat(install).st_mtime_ns),
-            *(os.environ.get("PYTHONPATH", ""), sys.stdout.encoding, sys.getfilesystemencoding()),
-            *(os.nice(0), os.sched_getaffinity(0), groups.read(), *map(resource.getrlimit, limits)),
-            *(os.readlink(f"/proc/self/ns/{kind}") for kind in ("mnt", "net")),
-        )
+    return (
+        *(VERSION, sys.version, install, os.stat(install).st_mtime_ns),
+        *(os.environ.get("PYTHONPATH", ""), sys.stdout.encoding, sys.getfilesystemencoding()),
+        *(os.nice(0), os.sched_getaffinity(0), *map(resource.getrlimit, limits)),
+        *(os.readlink(f"/proc/self/ns/{kind}") for kind in ("mnt", "net")),
+    )
 
 
 def _import_everything() -> None:
