@@ -52,6 +52,7 @@ class Several(Input):
 
 class Words(Input):
     text: str
+    by_name: bool = False  # only that, which is quick
 
 
 @tool(results.PICTURE_START)
@@ -99,7 +100,7 @@ def picture_detail(context: Context, arguments: Described) -> results.Detail:
 @tool(results.PICTURE_FIND, viewer=True)
 def picture_find(context: Context, arguments: Words) -> results.Found:
     """Nodes for what is typed so far: targets, parts of names, full text and memories."""
-    return pictures.find(context, arguments.text)
+    return pictures.find(context, arguments.text, by_name=arguments.by_name)
 
 
 @tool(results.PICTURE_COLOURING, viewer=True)

@@ -31,8 +31,13 @@ DRAWN_KINDS = {
     )
 }
 _DRAWN_EDGES = (
-    "IMPORTS|INHERITS|CALLS|MAY_CALL|AUTHORED|REVIEWED|CONTAINS|MODIFIED|FIXES|REFERENCES"
-    "|OPENED|MENTIONS|USES|RECORDED_IN"
+    "IMPORTS|INHERITS|CALLS|MAY_CALL|AUTHORED|REVIEWED|CONTAINS|FIXES|REFERENCES|OPENED|MENTIONS"
+    "|USES|RECORDED_IN"
+)
+# From the code's end, as one commit may have changed all of a project.
+_MODIFIED = (
+    "MATCH (n)<-[e:MODIFIED]-(m) WHERE m.id IN $changes "
+    "RETURN m.id AS source, type(e) AS type, n.id AS target"
 )
 _REVIEW_LABELS = {"task": "Task", "note": "Note"}
 _LONGEST_LABEL = 200
@@ -82,6 +87,8 @@ def edges_between(reader: Reader, ids: Sequence[str]) -> list[Line]:
     """Stored edges, without those that only repeat what a chain of others says."""
     columns = "WHERE m.id IN $shown RETURN n.id AS source, type(e) AS type, m.id AS target"
     rows = reader.around(ids, f"MATCH (n)-[e:{_DRAWN_EDGES}]->(m) {columns}", shown=ids)
+    if changes := [node_id for node_id in ids if kind_of(node_id) in ("pr", "commit")]:
+        rows += reader.around(ids, _MODIFIED, changes=changes)
     if any(kind_of(node_id) in _REVIEW_LABELS for node_id in ids):
         for pattern in ("(n:Note)-[e:FOR]->(m)", "(n:Task)-[e:TARGETS]->(m)"):
             rows += reader.read(
@@ -114,6 +121,7 @@ def _decided(reader: Reader, ids: Sequence[str]) -> Iterator[Line]:
 def containment(reader: Reader, ids: Sequence[str]) -> list[Line]:
     """An edge to each piece of code from the nearest class, file or folder that is shown."""
     shown = set(ids)
+    reader.nodes(node.get("parent", "") for node in reader.nodes(ids))  # at once, not one by one
     nearest = ((next((c for c in containers(reader, i) if c in shown), None), i) for i in ids)
     return [edge(outer, "DEFINES", inner) for outer, inner in nearest if outer]
 

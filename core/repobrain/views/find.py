@@ -25,13 +25,14 @@ _PEOPLE = (
 )
 
 
-def matching_cards(reader: Reader, text: str) -> list[Card]:
+def matching_cards(reader: Reader, text: str, *, by_name: bool) -> list[Card]:
+    """`by_name` leaves out the full text, whose index may first have to be built."""
     text = text.strip()[:_LONGEST_TEXT]
     if not text:
         return []
     exact = [target.node["id"] for target in candidates(reader, text, reader.checkout.root)]
     people, code = _people(reader, text), _code(reader, text)
-    hits, _ = search(reader, text, SEARCHED_LABELS, _MOST)
+    hits = [] if by_name else search(reader, text, SEARCHED_LABELS, _MOST)[0]
     whole = [node_id for node_id, is_whole in people.items() if is_whole]
     ids = [*exact[:_MOST_BY_NAME], *whole, *code, *people, *(hit.id for hit in hits)]
     return cards(reader, list(dict.fromkeys(ids))[:_MOST])

@@ -196,10 +196,11 @@ def detail(context: Context, node_id: str, opened: Sequence[str]) -> Detail:
     return described
 
 
-def find(context: Context, text: str) -> Found:
+def find(context: Context, text: str, *, by_name: bool) -> Found:
     reader = _reader(context)
-    found = matching_cards(reader, text) if reader.meta.generation else []
-    found[_BEFORE_MEMORIES:_BEFORE_MEMORIES] = MemoryLayer(context, reader).find(text)
+    found = matching_cards(reader, text, by_name=by_name) if reader.meta.generation else []
+    if not by_name:
+        found[_BEFORE_MEMORIES:_BEFORE_MEMORIES] = MemoryLayer(context, reader).find(text)
     return {"nodes": found}
 
 

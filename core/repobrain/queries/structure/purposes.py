@@ -67,7 +67,9 @@ class Purposes:
                 if name and name in _plain(subject_of(text)):
                     yield text, page
             for each in largest:
-                is_namesake = name and _plain(each["name"]).endswith(name)
+                # `FtpTransport` may speak for transport.py, but not for a folder of transports.
+                before = ".*" if path in self._tree.files else "(base|abstract)?"
+                is_namesake = name and re.fullmatch(before + name, _plain(each["name"]))
                 is_type = kind_of(each["id"]) != "function"
                 if is_namesake and is_type and each["lines"] >= _NAMESAKE_SHARE * lines:
                     yield _spoken_by(each)

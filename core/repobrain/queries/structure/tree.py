@@ -57,7 +57,7 @@ class File(NamedTuple):
 
 def folders_of(path: str) -> Iterator[str]:
     """From the inside out, ending with the root."""
-    while path := posixpath.dirname(path):
+    while path := path.rpartition("/")[0]:
         yield path
     yield ROOT
 
@@ -86,6 +86,7 @@ class Tree:
                 self.manifests[folder or ROOT].append(path)
         prefix = "" if top == ROOT else f"{top}/"
         self._inside = [file for path, file in self.files.items() if path.startswith(prefix)]
+        self._folder_roles: dict[tuple[str, bool], tuple[Role, str] | None] = {}
         self._roles = {file.path: self._role_of(file) for file in self._inside}
 
     def text(self, path: str) -> str:
@@ -156,21 +157,30 @@ class Tree:
 
     def _role_of(self, file: File) -> tuple[Role, str]:
         """With the folder that gives it, if one does."""
-        folders = list(folders_of(file.path))[::-1]
-        below = folders[folders.index(self.top) :]
-        for outer, folder in pairwise(below):
-            name = posixpath.basename(folder).lower()
-            for role, pattern in _FOLDER_ROLES.items():
-                is_top = outer == ROOT or outer in self.manifests
-                if pattern.fullmatch(name) and (is_top or (role == "tests" and file.test)):
-                    return role, folder
+        folder = next(folders_of(file.path))
+        if (folder, file.test) not in self._folder_roles:
+            self._folder_roles[folder, file.test] = self._role_from_folders(file)
+        if given := self._folder_roles[folder, file.test]:
+            return given
         if file.test:
             return "tests", ""
         if _BUNDLED.search(file.path):
             return "vendored", ""
-        is_top = folders[-1] == ROOT or folders[-1] in self.manifests
+        is_top = folder == ROOT or folder in self.manifests
         is_setting = is_top and _SETTINGS.fullmatch(posixpath.basename(file.path))
         return "tooling" if is_setting else "code", ""
+
+    def _role_from_folders(self, file: File) -> tuple[Role, str] | None:
+        folders = list(folders_of(file.path))[::-1]
+        for outer, folder in pairwise(folders[folders.index(self.top) :]):
+            name, is_top = (
+                posixpath.basename(folder).lower(),
+                outer == ROOT or outer in self.manifests,
+            )
+            for role, pattern in _FOLDER_ROLES.items():
+                if (is_top or (role == "tests" and file.test)) and pattern.fullmatch(name):
+                    return role, folder
+        return None
 
 
 def _lines_without_definitions(row: dict[str, str]) -> int:

@@ -32,6 +32,8 @@ export const has = (/** @type {string} */ id) => cy.getElementById(id).nonempty(
 /** @param {PictureEdge} edge */
 const edgeId = ({ source, type, target }) => JSON.stringify([source, type, target]);
 
+/** The edges that are added only while an end is pointed at. @type {any[]} */
+let unlit = [];
 let gliding = 0;
 /** @type {Map<string, cytoscape.Position>} */
 let destinations = new Map();
@@ -117,7 +119,9 @@ export function draw(next, fixed) {
   const known = looks.size;
   for (const node of shown.nodes) looks.set(lookOf(node), node);
   if (looks.size > known) restyle();
-  replaceElements([...nodes, ...headings(shown, frame), ...links]);
+  unlit = links.filter(({ classes }) => classes === "latent");
+  const plain = links.filter(({ classes }) => classes !== "latent");
+  replaceElements([...nodes, ...headings(shown, frame), ...plain]);
   if (hiddenLayers.size) applyLayers();
   if (fixed.size) flash(cards().filter((node) => !fixed.has(node.id())));
 }
@@ -155,7 +159,7 @@ function replaceElements(elements) {
       else {
         old.data(element.data);
         if (element.position) old.position(element.position);
-        for (const name of ["focus", "far", "straight", "latent"])
+        for (const name of ["focus", "far", "straight"])
           old.toggleClass(name, element.classes === name);
       }
     }
@@ -187,8 +191,11 @@ export function mark(name, id) {
 export function spotlight(id) {
   const node = cy.getElementById(id);
   cy.batch(() => {
+    cy.edges(".latent").remove();
     cy.elements(".dim, .lit").removeClass("dim lit");
     if (node.empty()) return;
+    const own = unlit.filter(({ data }) => data.source === id || data.target === id);
+    bend(cy.add(structuredClone(own)).edges());
     cy.elements().not(node.closedNeighborhood()).not(".heading").addClass("dim");
     node.connectedEdges().addClass("lit");
   });

@@ -22,11 +22,26 @@ function setOpen(open) {
   input.setAttribute("aria-expanded", String(open));
 }
 
+/** Names come at once, and the full text follows. Resolves when there is something to pick. */
 async function find() {
   const [text, { project }] = [input.value.trim(), scope];
   if (!text) return setOpen(false);
-  const found = await call("picture_find", { text }).catch((error) => ({ nodes: [], error }));
-  if (text !== input.value.trim() || project !== scope.project) return;
+  /** @param {boolean} byName */
+  async function look(byName) {
+    const asked = call("picture_find", { text, by_name: byName });
+    const found = await asked.catch((error) => ({ nodes: [], error }));
+    const isWanted = text === input.value.trim() && project === scope.project;
+    if (isWanted && (found.nodes.length || !byName)) show(text, found);
+    return isWanted;
+  }
+  if (!(await look(true))) return;
+  const rest = look(false);
+  if (answered !== text) await rest;
+}
+
+/** @param {string} text @param {{nodes: PictureNode[], error?: unknown}} found */
+function show(text, found) {
+  const pointedAt = answered === text ? hits[active]?.id : "";
   [hits, answered] = [found.nodes, text];
   const rows = hits.map((node, index) =>
     row(node, node.detail, {
@@ -39,7 +54,8 @@ async function find() {
   const none = found.error ? explain(found.error) : "Nothing matches. Try fewer or other words.";
   fill(list, rows.length ? rows : h("p.muted", {}, none));
   setOpen(document.activeElement === input);
-  activate(0);
+  const kept = hits.findIndex((node) => node.id === pointedAt);
+  activate(Math.max(kept, 0));
 }
 
 /** @param {number} index */
@@ -81,7 +97,7 @@ export function startSearch() {
       activate(active + (event.key === "ArrowDown" ? 1 : -1));
     } else if (event.key === "Enter" && !event.isComposing && input.value.trim()) {
       if (answered !== input.value.trim()) await find();
-      if (hits[active]) await pick(hits[active]);
+      if (answered === input.value.trim() && hits[active]) await pick(hits[active]);
     }
   });
 }
