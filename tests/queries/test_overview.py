@@ -106,6 +106,14 @@ def test_a_project_with_no_code_or_no_files_has_an_overview(repo, query):
     assert sum(part["files"] for part in query("overview", repo)["parts"]) == 2
 
 
+def test_files_that_no_grammar_reads_are_the_code_where_there_is_little_else(repo, query):
+    files = {f"{folder}/{n}.tf": "resource {}" for folder in ("dns", "vpc", "db") for n in range(4)}
+    repo.commit(files | {"hook.py": "def run(): pass\n", "README.md": "# Deprecated\n"})
+    found = query("overview", repo)
+    assert {"dns", "vpc", "db"} <= {part["path"] for part in found["parts"]}
+    assert found["title"] == "my project"
+
+
 def test_critical_puts_the_engine_before_an_accessor(repo, query):
     steps = "".join(f"def step{n}():\n    return name()\n" for n in range(6))
     engine = "def dispatch():\n" + "".join(f"    step{n}()\n" for n in range(6))

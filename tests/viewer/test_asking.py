@@ -39,6 +39,16 @@ def test_no_answer_draws_no_evidence(view, shop):
     assert canvas.places() == before
 
 
+def test_who_said_that_follows_a_question_about_a_decision(view, brain, own_shop):
+    own_shop.git("config", "user.name", "Grace")
+    brain.call("remember", own_shop, text="The relayer uses Hono")
+    page, _ = view(own_shop)
+    page.wait_for_selector(".suggestion")
+    ask(page, "What does the relayer use?")
+    ask(page, "who said that?")
+    expect(page.locator(".answer").last).to_contain_text("Grace")
+
+
 def test_a_models_answer_is_drawn_with_what_it_cites(view, shop):
     script = (calls("impact", target="charge"), says("`checkout` calls `charge`."))
     with ScriptedModel(*script) as model:

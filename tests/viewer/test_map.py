@@ -39,6 +39,18 @@ def test_a_part_opens_down_to_its_functions(view, repo, ingest):
     assert canvas.evaluate(HEADINGS) == []
 
 
+def test_pointing_at_a_part_shows_all_of_its_dependencies(view, repo, ingest):
+    needs = "import b, c, d\n"
+    repo.commit({f"{name}.py": f"{needs if name == 'a' else ''}def f(): pass\n" for name in "abcd"})
+    ingest(repo)
+    page, canvas = view(repo)
+    canvas.wait("cy.edges().length === 1")
+    page.hover("#graph", position=canvas.evaluate("cy.$id('file:a.py').renderedPosition()"))
+    canvas.wait("cy.edges(':visible').length === 3")
+    page.hover("#search")
+    canvas.wait("cy.edges().length === 1")
+
+
 def test_the_theme_reaches_the_canvas_and_an_export_has_a_title_and_a_legend(view, shop):
     page, canvas = view(shop, "charge")
     canvas.wait_for(CHARGE)

@@ -108,7 +108,7 @@ def outline(reader: Reader, top: str, limit: int) -> Overview:
     defined = (Step(file_id(n["path"]), "DEFINES", n["id"]) for p in parts for n in p["names"][:1])
     return {
         "folder": top,
-        "title": purposes.title(top) or (reader.checkout.name if top == ROOT else f"{top}/"),
+        "title": purposes.title(top, reader.checkout.name if top == ROOT else f"{top}/"),
         "about": purposes.about(top),
         "languages": dict(languages.most_common()),
         "packages": [{"path": p, "purpose": purposes.of(p)} for p in packages if p != ROOT],
@@ -165,7 +165,7 @@ def _contents(tree: Tree, part: str) -> list[str]:
     for path in paths if len(paths) > 1 else ():
         name, slash, _ = path.removeprefix(f"{shared}/").partition("/")
         lines[name + slash] += tree.code[path].lines
-    return [name for name, _ in lines.most_common(_CONTENTS)]
+    return [name for name, _ in lines.most_common() if name[:2] != "__"][:_CONTENTS]
 
 
 def _best_known(definitions: list[Row]) -> list[str]:

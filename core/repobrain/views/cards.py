@@ -114,7 +114,10 @@ def _decided(reader: Reader, ids: Sequence[str]) -> Iterator[Line]:
     recorded = [node_id for node_id in ids if kind_of(node_id) == "decision"]
     for each in decisions_by_id(reader, recorded) if recorded else ():
         for old in (old for old in each["supersedes"] if old["id"] in ids):
-            yield edge(each["id"], "SUPERSEDES", old["id"]) | {"reason": old["reason"]}
+            reason = (
+                f"partly: {old['reason']}".removesuffix(": ") if old["partly"] else old["reason"]
+            )
+            yield edge(each["id"], "SUPERSEDES", old["id"]) | {"reason": reason}
         yield from (edge(each["id"], "ABOUT", code) for code in each["about"] if code in ids)
 
 

@@ -25,16 +25,16 @@ def statements(context: Context, reader: Reader) -> list[Statement]:
 
 
 def telling_replacement(reader: Reader) -> list[str]:
-    """A decision and the one that it replaced: a record if any, with a reason, and new.
+    """A decision and the one that it replaced: wholly, in a record, with a reason, and lately.
 
     Failing that, the newest record.
     """
     found = sorted(all_decisions(reader), key=lambda each: -each["time"])
-    if replacing := [each for each in found if each["supersedes"]]:
-        best = min(
-            replacing, key=lambda d: (d["origin"] != "record", not d["supersedes"][0]["reason"])
+    if pairs := [(new, old) for new in found for old in new["supersedes"]]:
+        new, old = min(
+            pairs, key=lambda p: (p[1]["partly"], p[0]["origin"] != "record", not p[1]["reason"])
         )
-        return [best["id"], best["supersedes"][0]["id"]]
+        return [new["id"], old["id"]]
     return [each["id"] for each in found if each["origin"] == "record"][:1]
 
 
@@ -49,7 +49,9 @@ def decision_detail(reader: Reader, card: Card, described: Detail) -> Detail:
         chain.append(Item(node=node, remark=" · ".join(filter(None, [node["detail"], reason]))))
     facts = [_ORIGINS[decision["origin"]], card["detail"], decision["label"], decision["note"]]
     body = decision["text"] if decision["text"] != decision["title"] else None
-    return described | {"facts": list(filter(None, facts)), "body": body, "provenance": chain}
+    sections = [each for each in described["sections"] if not each["title"].startswith("Replace")]
+    shown = list(filter(None, facts))
+    return described | {"facts": shown, "body": body, "provenance": chain, "sections": sections}
 
 
 def _remembered(memory: ShownMemory) -> Statement:

@@ -13,7 +13,7 @@ from repobrain.analysis.languages import conventions_of
 from repobrain.graph.context import Context
 from repobrain.graph.schema import Meta, read_meta
 from repobrain.memory.operations import memory_revision
-from repobrain.model.errors import TargetError
+from repobrain.model.errors import GitError, TargetError
 from repobrain.model.ids import kind_of, path_of
 from repobrain.model.results import pictures as results
 from repobrain.model.results.pictures import Detail, Found, News, Overview, Picture, Start, State
@@ -22,6 +22,7 @@ from repobrain.queries.reader import Reader
 from repobrain.queries.reading import current_reader, target_named
 from repobrain.queries.stamps import stamp_of
 from repobrain.queries.structure.tree import ROOT
+from repobrain.system import git
 from repobrain.views.around import neighbourhood
 from repobrain.views.cards import (
     CODE_KINDS,
@@ -127,6 +128,8 @@ def timeline(context: Context) -> results.Timeline:
 
 
 def change(context: Context) -> results.Change:
+    if not git.commit_named(context.checkout.root, "HEAD"):
+        raise GitError("There is no commit here to compare your files with.", "Commit once first.")
     impact = impact_of_diff(context, "HEAD", LISTED)
     return change_picture(_reader(context), impact)
 

@@ -37,8 +37,11 @@ class Purposes:
         self._reader = reader
         self._tree = tree
 
-    def title(self, folder: str) -> str:
-        return next((title_of(self._tree.text(path)) for path in self._readmes(folder)), "")
+    def title(self, folder: str, name: str) -> str:
+        """The README's heading, unless that shares no word with the name, as a warning does not."""
+        headings = (title_of(self._tree.text(path)) for path in self._readmes(folder))
+        words = re.findall(r"[^\W_]{2,}", name.rstrip("/").rpartition("/")[2].lower())
+        return next((h for h in headings if any(w in h.lower() for w in words)), name)
 
     def about(self, folder: str) -> Quote | None:
         """A few sentences on the whole project, or on one folder."""

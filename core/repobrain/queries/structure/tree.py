@@ -10,7 +10,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from repobrain.analysis.file_roles import is_program
+from repobrain.analysis.file_roles import is_program, is_unread
+from repobrain.analysis.languages import language_of
 from repobrain.model.results.overview import Role, Supporting
 from repobrain.queries.reader import Reader
 from repobrain.queries.spelling import bytes_of
@@ -37,6 +38,8 @@ _SETTINGS = re.compile(
 )
 _BUNDLED = re.compile(r"(^|/)(vendor|node_modules|wwwroot/lib)/|\.min\.js$")
 _UNREAD_LINES = 100
+# Files such as Terraform or YAML are the product where they outnumber programs by this much.
+_OUTNUMBERED = 8
 # A folder is shown as its parts if it holds more of the code than this,
 _LARGE = 0.3
 # or than this, where it has several others beside it,
@@ -106,6 +109,9 @@ class Tree:
         """The product's own code. Failing that, any code, and failing that, any file."""
         programs = [file for file in self._inside if is_program(file.path)]
         own = [file for file in programs if self._roles[file.path][0] == "code"]
+        rest = (file for file in self._inside if self._roles[file.path][0] == "code")
+        others = [file for file in rest if is_unread(file.path) and not is_program(file.path)]
+        own += others if len(others) > _OUTNUMBERED * len(own) else []
         return {file.path: file for file in own or programs or self._inside}
 
     @cached_property
@@ -184,4 +190,4 @@ class Tree:
 
 
 def _lines_without_definitions(row: dict[str, str]) -> int:
-    return 1 if row["language"] else _UNREAD_LINES
+    return 1 if language_of(row["path"]) else _UNREAD_LINES

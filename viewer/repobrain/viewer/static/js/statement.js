@@ -16,7 +16,7 @@ export function statement(entry, all) {
   function relation(words, id, more) {
     const other = all.get(id)?.node;
     const link = other && button(other.label, () => choose(id), "link");
-    return link && h("div.relation", {}, `${words} `, link, ` (${other.detail})`, more);
+    return link && h("div.relation", {}, h("b", {}, `${words} `), link, ` (${other.detail})`, more);
   }
   /** @param {string} words @param {string[]} ids */
   const disputes = (words, ids) =>
