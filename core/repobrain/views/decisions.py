@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from repobrain.graph.context import Context
 from repobrain.memory.operations import list_memories
-from repobrain.model.results.decisions import ShownDecision
+from repobrain.model.results.decisions import ShownDecision, Succession
 from repobrain.model.results.memory import ShownMemory
 from repobrain.model.results.pictures import Card, Detail, Item, Statement
 from repobrain.queries.decisions import all_decisions, decisions_by_id
@@ -14,6 +14,7 @@ from repobrain.views.cards import decision_card
 from repobrain.views.memories import memory_card
 
 _LONGEST_TEXT = 600
+_ON_A_CARD = 60  # characters
 _ORIGINS = {"record": "Decision record", "rule": "Rule", "revert": "Revert", "change": "Change"}
 
 
@@ -31,11 +32,14 @@ def telling_replacement(reader: Reader) -> list[str]:
     """
     found = sorted(all_decisions(reader), key=lambda each: -each["time"])
     if pairs := [(new, old) for new in found for old in new["supersedes"]]:
-        new, old = min(
-            pairs, key=lambda p: (p[1]["partly"], p[0]["origin"] != "record", not p[1]["reason"])
-        )
+        new, old = min(pairs, key=lambda pair: _dullness(*pair))
         return [new["id"], old["id"]]
     return [each["id"] for each in found if each["origin"] == "record"][:1]
+
+
+def _dullness(new: ShownDecision, old: Succession) -> tuple[bool, ...]:
+    look_alike = new["title"][:_ON_A_CARD] == old["title"][:_ON_A_CARD]
+    return look_alike, old["partly"], new["origin"] != "record", not old["reason"]
 
 
 def decision_detail(reader: Reader, card: Card, described: Detail) -> Detail:

@@ -40,7 +40,7 @@ class Purposes:
     def title(self, folder: str, name: str) -> str:
         """The README's heading, unless that shares no word with the name, as a warning does not."""
         headings = (title_of(self._tree.text(path)) for path in self._readmes(folder))
-        words = re.findall(r"[^\W_]{2,}", name.rstrip("/").rpartition("/")[2].lower())
+        words = re.findall(r"[^\W\d_]{2,}", name.rstrip("/").rpartition("/")[2].lower())
         return next((h for h in headings if any(w in h.lower() for w in words)), name)
 
     def about(self, folder: str) -> Quote | None:
