@@ -88,7 +88,7 @@ def test_parts_have_their_purposes_dependencies_and_experts(brain, till):
         "tests": ["server/tests"],
         "examples": ["examples"],
     }
-    assert 'server/till/store/ "Keeps orders on disk."; holds save; ask Bob' in compact(found)
+    assert 'server/till/store/ "Keeps orders on disk."; defines save; ask Bob' in compact(found)
 
 
 def test_the_command_takes_a_folder_and_says_when_it_cuts(brain, till):

@@ -195,7 +195,8 @@ def _about(result: Overview) -> Iterator[str]:
 
 def _part(part: Part) -> str:
     facts = {
-        "holds": [node["label"] for node in part["names"]],
+        "holds": part["contents"],
+        "defines": [node["label"] for node in part["names"]],
         "needs": [each["path"] for each in part["depends_on"][:_CHAIN_SHOWN]],
         "ask": [person["name"] for person in part["experts"] if person["active"]],
     }

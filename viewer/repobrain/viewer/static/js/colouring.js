@@ -26,10 +26,10 @@ const COLOURINGS = {
   change: {
     title: "Recent change",
     paint({ recent, changed }) {
-      const note = recent ? counted(recent, "commit") : changed;
-      if (recent >= BUSY) return { tone: "person", name: `${BUSY} or more in 90 days`, note };
-      if (recent) return { tone: "code", name: "Fewer", note };
-      return { tone: "commit", name: "None, last changed on that day", note };
+      const note = recent ? counted(recent, "commit") : `Last ${changed}`;
+      if (recent >= BUSY) return { tone: "person", name: "Busy in the last 90 days", note };
+      if (recent) return { tone: "code", name: "Changed in 90 days", note };
+      return { tone: "commit", name: "Quiet", note };
     },
   },
   silo: {
