@@ -220,3 +220,22 @@ def test_with_the_model_a_decision_is_found_by_its_meaning(meaning, own_brain, r
     own_brain.run("ingest", ".", cwd=repo)
     assert "version 3" in eventually(lambda: prompt(own_brain, repo, "Bump chokidar to v4"))
     assert prompt(own_brain, repo, "Write the error messages for the login form") == ""
+
+
+def test_of_many_rules_for_a_folder_only_those_that_the_edit_spells_are_given(brain, repo, ingest):
+    rules = "".join(f"- Never call `{name}_now()`.\n" for name in ("log", "mail", "stop", "pay"))
+    matter = "---\nglobs: *.py\n---\n"
+    repo.commit({"billing.py": BILLING, ".cursor/rules/calls.mdc": matter + rules})
+    ingest(repo)
+    assert edit(brain, repo, TAIL, f"    check()\n{TAIL}") == ""
+    text = edit(brain, repo, TAIL, f"    mail_now()\n{TAIL}")
+    assert "mail_now" in text and "pay_now" not in text
+
+
+def test_a_caller_that_was_mended_first_is_not_left_behind(brain, repo, ingest):
+    repo.commit({"billing.py": BILLING, "cart.py": CART})
+    ingest(repo)
+    old, new = "def refund(account,", "def refund(account, reason,"
+    mended = "\n" + CART.replace("order.sum", "order.note, order.sum")
+    repo.write({"billing.py": BILLING.replace(old, new), "cart.py": mended})
+    assert edit(brain, repo, old, new, "PostToolUse") == ""

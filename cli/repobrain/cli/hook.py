@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import signal
 import sys
 import time
 from contextlib import suppress
+from typing import NoReturn
 
 # Long enough for the service to start.
 _START_SECONDS = 6
@@ -17,8 +19,10 @@ _LARGEST_PAYLOAD = 32 << 20
 _LONGEST_LOG = 1 << 18
 
 
-def run_hook(tool: str = "") -> None:
-    """Reads the payload on stdin. Never raises."""
+def run_hook(tool: str = "") -> NoReturn:
+    """Reads the payload on stdin, and ends the process with 0 whatever happens."""
+    gc.disable()
+    output = ""
     try:
         _give_up_after(_INPUT_SECONDS, "no payload came")
         payload = _payload()
@@ -29,18 +33,24 @@ def run_hook(tool: str = "") -> None:
 
             event = Event.of(payload, tool)
             seconds = _START_SECONDS if event.moment == "start" else _OTHER_SECONDS
-            _give_up_after(seconds, f"no answer to {event.origin.tool}'s {event.name[:40]}")
-            if output := respond(Home.from_environment(), event):
-                with open(sys.stdout.fileno(), "w", closefd=False) as stdout:
-                    print(output, file=stdout)
+            output = event.reply("")
+            _give_up_after(seconds, f"no answer to {event.origin.tool}'s {event.name[:40]}", output)
+            output = respond(Home.from_environment(), event)
     except BaseException as error:
         _log(repr(error))
+    _leave(output)
 
 
-def _give_up_after(seconds: int, reason: str) -> None:
+def _leave(output: str) -> NoReturn:
+    with suppress(Exception), open(sys.stdout.fileno(), "w", closefd=False) as stdout:
+        stdout.write(output and f"{output}\n")
+    os._exit(0)  # tidying up would keep the tool waiting
+
+
+def _give_up_after(seconds: int, reason: str, output: str = "") -> None:
     def leave(*_: object) -> None:
         _log(f"Gave up after {seconds} s: {reason}.")
-        os._exit(0)
+        _leave(output)
 
     signal.signal(signal.SIGALRM, leave)
     signal.alarm(seconds)

@@ -38,7 +38,6 @@ def run(*, may_hand_over: bool = False) -> None:
         from repobrain.cli.hook import run_hook
 
         run_hook("".join(sys.argv[2:3]))
-        return
     try:
         command = "".join(sys.argv[1:2])
         gc.disable()  # what loads below is no garbage, and need not be walked at exit either

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import socket
-import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from repobrain.model.errors import EngineError, RepoBrainError, error_named
 from repobrain.model.ports import Emit, Json, Origin
@@ -19,8 +18,10 @@ from repobrain.model.results.housekeeping import ServiceState
 from repobrain.model.version import VERSION
 from repobrain.system import wire
 from repobrain.system.home import Home
-from repobrain.system.programs import own_command
 from repobrain.system.settings import Settings
+
+if TYPE_CHECKING:
+    import subprocess
 
 _START_SECONDS = 90
 _ATTEMPTS = 5
@@ -189,6 +190,11 @@ def _start(home: Home) -> socket.socket:
 
 
 def _spawn(home: Home) -> subprocess.Popen[bytes]:
+    # Loading these is a tenth of a hook's time, and the service mostly runs already.
+    import subprocess
+
+    from repobrain.system.programs import own_command
+
     log = home.folder("logs") / "service.log"
     log.touch(mode=0o600)
     with log.open("ab") as output:

@@ -8,6 +8,7 @@ from repobrain.agent.advice import activity, digest, edit, prompt
 from repobrain.agent.advice.remarks import Adviser
 from repobrain.graph.context import Context
 from repobrain.model.results import advice as results
+from repobrain.model.results.activity import ACTIVITY, Activity
 from repobrain.tools.tool import Input, Limit, Names, tool
 
 
@@ -54,7 +55,7 @@ class Lately(Input):
     limit: Limit = 10
 
 
-@tool(results.ACTIVITY)
-def memory_activity(context: Context, arguments: Lately) -> results.Activity:
+@tool(ACTIVITY)
+def memory_activity(context: Context, arguments: Lately) -> Activity:
     """What was lately captured from conversations, and what was added to them."""
     return activity.activity(context, arguments.limit)

@@ -93,7 +93,7 @@ def changes_in_checkout(folder: Path, tree: Worktree, base: str) -> list[FileCha
         if path.startswith(left_out) or len(content) > LARGEST_SOURCE or b"\0" in content:
             continue
         status = "D" if path not in tree.files else "M" if path in committed else "A"
-        if status != "M" or committed[path] not in blob_ids(tree, content):
+        if status != "M" or committed[path] not in blob_ids(tree.head, content):
             found.append(FileChange(path, path, status, False, ()))
     return found
 

@@ -137,9 +137,9 @@ def parse(language: Language, path: str, source: bytes) -> ParsedFile | str:
         return failure(error)
 
 
-def blob_ids(tree: Worktree, source: bytes) -> tuple[str, ...]:
+def blob_ids(head: str, source: bytes) -> tuple[str, ...]:
     """git's ids for the content: as it is, and with LF line ends."""
-    algorithm = "sha256" if len(tree.head) == 64 else "sha1"
+    algorithm = "sha256" if len(head) == 64 else "sha1"
     forms = dict.fromkeys((source, source.replace(b"\r\n", b"\n")))
     return tuple(hashlib.new(algorithm, b"blob %d\0%b" % (len(f), f)).hexdigest() for f in forms)
 
@@ -176,7 +176,7 @@ def _read_file(
         return FileState(mark), None, b""
     if len(source) > LARGEST_SOURCE:
         return FileState(mark, problem=f"over {LARGEST_SOURCE >> 20} MB"), None, b""
-    blobs = blob_ids(tree, source)
+    blobs = blob_ids(tree.head, source)
     if blobs == was.blobs:
         return was._replace(mark=mark), None, b""
     if reason := tree.rules.skip_reason(language, path, source):

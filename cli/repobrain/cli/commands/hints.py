@@ -9,7 +9,8 @@ import typer
 from repobrain.cli.options import AsJson, Limit, Repo, client, report
 from repobrain.cli.render import activity as render
 from repobrain.model.errors import UsageError
-from repobrain.model.results.advice import ACTIVITY, HINTS, Switches
+from repobrain.model.results.activity import ACTIVITY, Switches
+from repobrain.model.results.advice import HINTS
 from repobrain.system.hints import switch, switched_off
 from repobrain.system.home import Home
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from itertools import groupby
 
 from repobrain.cli.terminal import Terminal, cyan, dim, green, yellow
-from repobrain.model.results.advice import Activity, Hint, Switches
+from repobrain.model.results.activity import Activity, Switches
+from repobrain.model.results.advice import Hint
 from repobrain.text.wording import ago, listed, shortened
 
 _HINTS: dict[Hint, str] = {

@@ -8,7 +8,7 @@ from repobrain.graph.context import Context
 from repobrain.memory.access import Memories
 from repobrain.memory.capture.forgotten import off_switch
 from repobrain.model.ids import SymbolId
-from repobrain.model.results.advice import Activity, Injected
+from repobrain.model.results.activity import Activity, Injected
 from repobrain.queries.reading import stored_reader
 from repobrain.system import hints
 

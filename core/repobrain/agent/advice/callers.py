@@ -12,7 +12,8 @@ from functools import cache
 from repobrain.agent.advice.remarks import Adviser
 from repobrain.agent.advice.versions import Edited
 from repobrain.ingest.differences import DefinitionChange, Side, Sides
-from repobrain.model.ids import SymbolId, path_of, symbol_id
+from repobrain.ingest.sources import blob_ids
+from repobrain.model.ids import SymbolId, file_id, path_of, symbol_id
 from repobrain.model.results.advice import Remark
 from repobrain.queries.broken import Break, misfits
 from repobrain.queries.calls import CallGraph, is_resolved
@@ -125,6 +126,20 @@ def _misfits(calls: _CallsToday, file: Edited) -> Iterator[Break]:
             # Reading parameters takes a whole parse, which most edits are spared.
             if header.findall(file.before) != header.findall(file.after):
                 changes.append(DefinitionChange("edited", node_id, node_id))
+    changes = changes[:_MOST_CHANGED]
+    # Whoever has edited a caller's file since the ingest may have mended the call already.
+    callers = {s.source for steps in calls.into(c.after for c in changes).values() for s in steps}
+    changes += [DefinitionChange("added", "", i) for i in _edited_since(calls.reader, callers)]
     root = calls.reader.checkout.root
     before = Side(lambda path: file.before.encode(errors="replace"))
-    return misfits(calls, changes[:_MOST_CHANGED], Sides(before, Side(lambda p: bytes_of(root, p))))
+    return misfits(calls, changes, Sides(before, Side(lambda p: bytes_of(root, p))))
+
+
+def _edited_since(reader: Reader, ids: set[str]) -> list[str]:
+    """Those whose files are no longer as the graph has them."""
+    rows = reader.around(
+        {file_id(path_of(i)) for i in ids}, "RETURN n.path AS path, n.hash AS blob"
+    )
+    head, root = reader.meta.head, reader.checkout.root
+    edited = {r["path"] for r in rows if r["blob"] not in blob_ids(head, bytes_of(root, r["path"]))}
+    return [node_id for node_id in ids if path_of(node_id) in edited]

@@ -60,7 +60,10 @@ class _Lines(NamedTuple):
 
     @classmethod
     def of(cls, removed: Sequence[str], added: Sequence[str]) -> _Lines:
-        return cls(_net(removed, added), _net(added, removed))
+        """Imports come and go with other lines, so they count only where there are no others."""
+        sides = _net(removed, added), _net(added, removed)
+        code = [{k: line for k, line in side.items() if not _IMPORT.match(line)} for side in sides]
+        return cls(*(code if any(code) else sides))
 
 
 class _Finding(NamedTuple):
@@ -152,9 +155,9 @@ def _is_fix(commit: Row) -> bool:
 
 
 def _net(lines: Sequence[str], others: Sequence[str]) -> dict[str, str]:
-    """Without comments, imports, and what is among the others, however that is wrapped."""
+    """Without comments, and without what is among the others, however that is wrapped."""
     code = (line.strip() for line in lines if not is_comment(line))
-    found = {letters(line): line for line in code if not _IMPORT.match(line)}
+    found = {letters(line): line for line in code}
     ours, theirs = "".join(map(letters, lines)), "".join(map(letters, others))
     whole = set(map(letters, others))
     # A line inside a longer one was edited, unless the rest of that is here too.

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Literal, NamedTuple, TypedDict
 
 from repobrain.model.results.common import Result, ToolName
-from repobrain.model.results.memory import ShownMemory
 
 # What can be switched off. `callers` is the part of `edit` that follows one.
 Hint = Literal["digest", "prompt", "edit", "callers"]
@@ -39,29 +38,6 @@ class Advice(Result):
     text: str  # of a digest; other remarks are put together by the hook
 
 
-class Injected(TypedDict):
-    time: int
-    tool: str
-    session: str
-    hint: Hint
-    kind: str
-    id: str
-    text: str  # as it reads now; "" if it is gone
-
-
-class Activity(Result):
-    project: str
-    captured: list[ShownMemory]
-    injected: list[Injected]
-    off: list[str]  # the hints that are switched off, and "capture"
-    truncated: bool
-
-
-class Switches(Result):
-    off: list[Hint]
-
-
 DIGEST = ToolName[Advice]("memory_digest")
 ADVISE_ON_PROMPT = ToolName[Advice]("advise_on_prompt")
 ADVISE_ON_EDITS = ToolName[Advice]("advise_on_edits")
-ACTIVITY = ToolName[Activity]("memory_activity")
