@@ -56,6 +56,8 @@ def test_only_those_that_bind_the_code_are_shown(project, brain, tool):
 def test_a_superseded_match_gives_its_successor(project, brain):
     assert titles(brain.call("decisions", project, text="floats for money")) == ["Count in cents"]
     assert titles(brain.call("decisions", project, text="kubernetes")) == []
+    found = brain.call("decisions", project, text="floats for money", all=True)
+    assert titles(found) == ["Store money as floats"]
 
 
 def test_a_review_names_those_that_bind_its_change(repo, query):

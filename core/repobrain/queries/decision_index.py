@@ -56,7 +56,9 @@ class DecisionIndex:
         """The decisions with any of those terms, and how prominent each is."""
         wanted = set(terms)
         for d in self.by_id.values():
-            rest = stems_of(f"{d['section']} {d['text']} {d['reason']}")
+            # The message of a change that was undone says nothing of the revert.
+            prose = "" if d["origin"] == "change" else f"{d['section']} {d['text']} {d['reason']}"
+            rest = stems_of(prose)
             held = dict.fromkeys(wanted & rest.keys(), _IN_TEXT)
             if held := held | dict.fromkeys(wanted & stems_of(d["title"]).keys(), 1.0):
                 yield d, held

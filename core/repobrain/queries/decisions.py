@@ -56,10 +56,12 @@ def decisions_binding(reader: Reader, code: Sequence[str]) -> list[ShownDecision
     return [{**known.by_id[each], "why": reason} for each, reason in why.items()]
 
 
-def decisions_matching(reader: Reader, text: str, limit: int = 5) -> list[ShownDecision]:
+def decisions_matching(
+    reader: Reader, text: str, limit: int = 5, *, superseded: bool = False
+) -> list[ShownDecision]:
     """The active decisions on a matter, best first, each with `score` and `why`.
 
-    Where a superseded one matches, the one that replaced it is given.
+    Where a superseded one matches, the one that replaced it is given, unless `superseded`.
     """
     known = decision_index(reader)
     worth = {term: known.worth(term) for term in stems_of(text)}
@@ -69,8 +71,11 @@ def decisions_matching(reader: Reader, text: str, limit: int = 5) -> list[ShownD
     for decision, held in known.holding(worth):
         share = sum(worth[term] * weight for term, weight in held.items()) / whole
         score = min(share / (1 + math.log1p(len(worth) * len(decision["text"]) / 20_000)), 1)
-        current = known.current(decision)
-        if score < _LEAST_SCORE or current is None:
+        current = decision if superseded else known.current(decision)
+        is_in_passing = len(held) == 1 < len(worth) and held.keys().isdisjoint(
+            stems_of(decision["title"])
+        )
+        if score < _LEAST_SCORE or is_in_passing or current is None:
             continue
         why = f"mentions {listed(sorted((stems_of(text)[t] for t in held), key=len)[::-1][:3])}"
         if current is not decision:

@@ -29,7 +29,8 @@ def decisions(
             found = decisions_binding(reader, code_in(reader, target_named(context, reader, about)))
         if text.strip():
             among = {decision["id"] for decision in found}
-            found = [d for d in decisions_matching(reader, text, 0) if d["id"] in among]
+            matching = decisions_matching(reader, text, 0, superseded=superseded)
+            found = [decision for decision in matching if decision["id"] in among]
         if superseded and (about or text.strip()):
             found = _with_predecessors(reader, found)
         shown = reader.cut(found, limit)

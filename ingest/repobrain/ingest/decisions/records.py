@@ -154,7 +154,8 @@ def _section(document: Document, heading: re.Pattern[str]) -> list[Block]:
 
 
 def _prose(blocks: list[Block], between: str = " ") -> str:
-    return between.join(f"{'- ' if block.is_item else ''}{plain(block.text)}" for block in blocks)
+    worded = (block for block in blocks if block.text.strip("|-: "))  # no rule of a table
+    return between.join(f"{'- ' if block.is_item else ''}{plain(block.text)}" for block in worded)
 
 
 def _fields(document: Document) -> dict[str, str]:
