@@ -15,15 +15,19 @@ def record_process(record: Path, pid: int) -> None:
     # The start time tells it from a later process that gets the same id.
     with suppress(psutil.Error, OSError):
         record.touch(mode=0o600)
-        record.write_text(f"{pid} {psutil.Process(pid).create_time()}")
+        started = psutil.Process(pid).create_time()
+        record.write_text(f"{pid} {started} {started - psutil.boot_time()}")
 
 
 def recorded(record: Path) -> psutil.Process | None:
     """The recorded process, if it still runs."""
     try:
-        pid, started = record.read_text().split()
+        pid, started, *since_boot = record.read_text().split()
         process = psutil.Process(int(pid))
         same = abs(process.create_time() - float(started)) < 2
+        # On Linux a start time moves when the clock is set, and so does the time of the boot.
+        uptime = process.create_time() - psutil.boot_time()
+        same = same or any(abs(uptime - float(seconds)) < 0.05 for seconds in since_boot)
     except (psutil.Error, OSError, ValueError):
         return None
     return process if same and _is_alive(process) else None
