@@ -43,7 +43,8 @@ _ROLES = (
 )
 _LAST_UPDATE = (
     "MATCH (m:Meta {generation: $generation}) "
-    "RETURN m.follows AS follows, m.relinked AS relinked, m.rewritten AS rewritten"
+    "RETURN m.follows AS follows, m.sources AS sources, m.relinked AS targets, "
+    "m.rewritten AS rewritten"
 )
 
 
@@ -97,12 +98,23 @@ class CallGraph:
         for row in self.reader.read(_LAST_UPDATE, generation=self.reader.meta.generation):
             before = earlier.get(row["follows"], _Cache())
             for was, now in ((before.calls, known.calls), (before.uses, known.uses)):
-                if was.is_sound:
-                    relinked = self._edges(row["relinked"], {}, now.types, inward=True)
-                    now.steps = {**was.steps, **relinked}
+                if was.is_sound and row["sources"] is not None:
+                    now.steps = was.steps | self._relinked(was, row["sources"], row["targets"])
                     now.is_whole = now.is_sound = True
             if before.calls.is_sound and row["rewritten"] is not None:
                 self._carry_nodes(before, row["rewritten"])
+
+    def _relinked(
+        self, was: _Incoming, sources: list[str], targets: list[str]
+    ) -> dict[str, list[Step]]:
+        """The edges into the targets. They are read at their sources, as a target may be a hub."""
+        edited = set(sources)
+        found = {t: [s for s in was.steps.get(t, ()) if s.source not in edited] for t in targets}
+        for steps in self._edges(sources, {}, was.types, inward=False).values():
+            for step in steps:
+                if step.target in found:
+                    found[step.target].append(step)
+        return {target: sorted(steps) for target, steps in found.items()}
 
     def _carry_nodes(self, before: _Cache, rewritten: list[str]) -> None:
         known = self._cache

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from repobrain.model.ids import file_id, kind_of, path_of
+from repobrain.model.ids import SymbolId, file_id, kind_of, path_of
 from repobrain.queries.calls import CallGraph
 from repobrain.queries.reader import Step
 from repobrain.queries.spelling import spelled_in, text_in
@@ -30,8 +30,10 @@ class Registries:
         """None at all of a variable that has no entry, as a list of names has not."""
         if table not in self._tables:
             reader = self._calls.reader
-            node, text = reader.node(table), text_in(reader, path_of(table))
-            lines = text.split("\n")[node["line"] - 1 : node["end_line"]]
+            text, lines = text_in(reader, path_of(table)), []
+            if _ENTRY.search(text):
+                node = reader.node(table)
+                lines = text.split("\n")[node["line"] - 1 : node["end_line"]]
             self._tables[table] = lines if any(map(_ENTRY.search, lines)) else []
         return self._tables[table]
 
@@ -44,7 +46,7 @@ class Registries:
 def _readers(calls: CallGraph, step: Step, lines: Sequence[str]) -> list[Step]:
     """Empty unless every key of the entry is named by the table's file or its importers."""
     file = file_id(path := path_of(step.source))
-    name = calls.reader.node(step.target)["name"]
+    name = SymbolId.parse(step.target).name or calls.reader.node(step.target)["name"]
     entries = [_ENTRY.findall(line) for line in lines if re.search(rf"\b{re.escape(name)}\b", line)]
     if not entries or not all(entries):
         return []

@@ -53,12 +53,14 @@ def _set_meta(meta: Meta) -> Statement:
 
 
 def _note_relinked(delta: Delta, previous: str) -> Statement:
-    """Lets the service keep what it has read, but for some nodes and the links into others."""
+    """Lets the service keep what it has read, but for some nodes and the links between others."""
     edges = (*delta.removed_edges, *(key for key, _ in delta.added_edges))
-    relinked = sorted({target for kind, _, target in edges if kind in get_args(LinkType)})
+    kinds = get_args(LinkType)
+    links = [(source, target) for kind, source, target in edges if kind in kinds]
+    sources, targets = (sorted({link[end] for link in links}) for end in (0, 1))
     nodes = (str(node[0]) for node in (*delta.added_nodes, *delta.changed_nodes))
     rewritten = [i for i in (*delta.removed_nodes, *nodes) if kind_of(i) in _OUTLINED]
-    note = {"follows": previous, "relinked": relinked, "rewritten": rewritten}
+    note = {"follows": previous, "sources": sources, "relinked": targets, "rewritten": rewritten}
     return Statement("MATCH (m:Meta) SET m += $note", {"note": note})
 
 
