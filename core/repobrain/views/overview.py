@@ -107,7 +107,8 @@ def _columns(parts: Sequence[Part]) -> Iterator[Column]:
             count = max(math.ceil(len(group) / _ROWS), min(len(group), 3))
             count = min(count, math.ceil(len(group) ** 0.5))
             titles = ["Uses the others", *[""] * (count - 2), "Used by the others"]
-            is_layered = count > 1 and any(part["depends_on"] for part in group)
+            needing = sum(any(e["path"] in home for e in part["depends_on"]) for part in group)
+            is_layered = count > 1 and 2 * needing >= len(group)
             titles = titles if is_layered else ["Parts", *[""] * (count - 1)]
         else:
             count = math.ceil(len(group) / (_ROWS + 2))
