@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from repobrain.agent.advice.relevance import prepare_decisions
+from repobrain.agent.advice.relevance import prepare
 from repobrain.agent.advice.remarks import Adviser
 from repobrain.memory.access import Memories
 from repobrain.memory.language.claims import is_tentative
@@ -57,7 +57,7 @@ def digest(adviser: Adviser) -> Advice:
     lines = [remark["text"] for remark in shown]
     if own and (more := memories.project.count(superseded=False) - len(chosen) - len(told)) > 0:
         lines.append(f"Not shown: {counted(more, 'more memory', 'more memories')}; use recall.")
-    adviser.afterwards(prepare_decisions)
+    adviser.afterwards(prepare)
     return adviser.advice(shown, framed(_OPENING, lines) if shown else "")
 
 

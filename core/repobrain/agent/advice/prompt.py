@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from repobrain.agent.advice.relevance import decisions_bearing_on, prepare_decisions
+from repobrain.agent.advice.relevance import Relevance, prepare
 from repobrain.agent.advice.remarks import Adviser
 from repobrain.memory.capture.prose import without_additions
 from repobrain.memory.operations import memories_about, recall_unasked
@@ -26,13 +26,15 @@ def advise_on_prompt(adviser: Adviser, prompt: str) -> Advice:
     text = without_additions(prompt)
     code = _code_named(adviser, text)
     found = memories_about(context, adviser.checkout, code) if code else []
-    found += recall_unasked(context, text, 2 * _MOST) if text else []
+    relevance = Relevance(reader, text) if reader and text else None
+    offered = recall_unasked(context, text, _MOST + 1) if text else []
+    found += [memory for memory in offered if not relevance or relevance.confirms(memory["text"])]
     session = context.origin.session
     remarks = adviser.on_memories(m for m in found if not session or m["session"] != session)
-    if reader and text:
+    if reader and relevance:
         named = [d for d in decisions_binding(reader, code) if d["why"].startswith("names")]
-        remarks += adviser.on_decisions([*decisions_bearing_on(reader, text), *named])
-    adviser.afterwards(prepare_decisions)
+        remarks += adviser.on_decisions([*relevance.decisions(), *named])
+    adviser.afterwards(prepare)
     return adviser.advice(adviser.fitting(remarks, _BYTES, _MOST))
 
 

@@ -1,4 +1,4 @@
-"""Which of a repository's decisions bear on a prompt, which was no question about them.
+"""Which decisions and memories bear on a prompt, which was no question about them.
 
 Everything said in a project sounds alike, and shares its everyday words. So meaning is compared
 without what all its decisions have in common, and a word counts by how rarely they and the
@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from repobrain.llm.embedding import Vectors, embedder
@@ -30,72 +30,114 @@ _TELLING = 0.5  # the rarity of one of several shared words
 _TELLING_ALONE = 0.85
 _LEAST_SCORE = 0.645  # the cosine, plus half the share of the prompt that the decision holds
 _LEAST_SHARE = 0.5  # by words alone: of the prompt, or of the title
+_SHORTEST_PROMPT = 2.4  # in rare words: all of a shorter one is held by chance
 _BEHIND_THE_BEST = 0.06
 
 
 class _Prepared(NamedTuple):
+    head: str
     subjects: int
     counts: Counter[str]  # of stems in those
     common: Vectors | None  # the direction that the decisions share
     vectors: dict[str, Vectors]  # by text, without that
 
 
-_UNPREPARED = _Prepared(0, Counter(), None, {})
+_UNPREPARED = _Prepared("", 0, Counter(), None, {})
 _prepared: dict[str, _Prepared] = {}  # by checkout
 
 
-def prepare_decisions(reader: Reader) -> None:
-    """What `decisions_bearing_on` needs and no hook can wait for."""
+def prepare(reader: Reader) -> None:
+    """What `Relevance` needs and no hook can wait for."""
     decisions = list(filter(holds, decision_index(reader).by_id.values()))[:_MOST_EMBEDDED]
     texts = {text for decision in decisions for text in _texts(decision)}
     known = _prepared.get(reader.checkout.id)
-    if not texts or (known and (known.vectors.keys() == texts or not embedder())):
+    if (
+        known
+        and known.head == reader.meta.head
+        and (known.vectors.keys() == texts or not embedder())
+    ):
         return
     newest = (
         "MATCH (c:Commit) WHERE NOT c.merge RETURN c.subject AS s ORDER BY c.time DESC LIMIT $n"
     )
     subjects = [row["s"] for row in reader.read(newest, n=_SUBJECTS_READ)]
     counts = Counter(term for each in subjects for term in set(map(stem, indexed(each).split())))
-    _prepared[reader.checkout.id] = _Prepared(len(subjects), counts, None, {})
-    if embedder():
-        first, *others = (_vector(_texts(decision)[1]) for decision in decisions)
-        common = sum(others, first.copy())
-        common /= len(decisions) + _FEWEST_DECISIONS
-        apart = {text: _without(_vector(text), common) for text in texts}
-        _prepared[reader.checkout.id] = _Prepared(len(subjects), counts, common, apart)
+    by_words = _Prepared(reader.meta.head, len(subjects), counts, None, {})
+    _prepared.setdefault(reader.checkout.id, by_words)
+    if not decisions or not embedder():
+        _prepared[reader.checkout.id] = by_words
+        return
+    first, *others = (_vector(_texts(decision)[1]) for decision in decisions)
+    common = sum(others, first.copy())
+    common /= len(decisions) + _FEWEST_DECISIONS
+    apart = {text: _without(_vector(text), common) for text in texts}
+    _prepared[reader.checkout.id] = by_words._replace(common=common, vectors=apart)
 
 
-def decisions_bearing_on(reader: Reader, prompt: str) -> list[ShownDecision]:
-    """Best first. By words alone, and more strictly, where there are no vectors yet."""
-    index = decision_index(reader)
-    subjects, counts, common, vectors = _prepared.get(reader.checkout.id, _UNPREPARED)
-    holding = list(filter(holds, index.by_id.values()))
+class Relevance:
+    """One prompt, in one project."""
 
-    def rarity(term: str) -> float:
-        in_commits = _rarity(counts[term], max(subjects, _FEWEST_SUBJECTS))
-        return min(in_commits, _rarity(index.count(term), max(len(holding), _FEWEST_DECISIONS)))
+    def __init__(self, reader: Reader, prompt: str) -> None:
+        self._prompt = prompt
+        self._index = decision_index(reader)
+        self._decisions = list(filter(holds, self._index.by_id.values()))
+        self._known = _prepared.get(reader.checkout.id, _UNPREPARED)
+        self._worth = {term: self._rarity(term) for term in stems_of(prompt)}
 
-    worth = {term: rarity(term) for term in stems_of(prompt)}
-    sharing = []
-    for decision in holding:
-        title, text = map(stems_of, _texts(decision))
-        held = {t: worth[t] * (1 if t in title else _OUTSIDE_TITLE) for t in worth.keys() & text}
-        if max(held.values(), default=0) >= (_TELLING if len(held) > 1 else _TELLING_ALONE):
-            sharing.append((decision, held))
-    model = embedder(wait=False) if sharing and common is not None else None
-    asked = _without(model.embed([prompt])[0], common) if model and common is not None else None
-    scored = []
-    for decision, held in sharing:
-        share = sum(held.values()) / sum(worth.values())
-        if asked is not None and vectors.keys() >= set(_texts(decision)):
-            cosine = max(float(asked @ vectors[text]) for text in _texts(decision))
-            if (score := cosine + share / 2) >= _LEAST_SCORE:
-                scored.append((score, decision))
-        elif len(in_title := (title := stems_of(decision["title"])).keys() & held) > 1:
-            share = max(share, sum(map(rarity, in_title)) / sum(map(rarity, title)))
-            scored += [(share, decision)] if share >= _LEAST_SHARE else []
-    scored.sort(key=lambda each: -each[0])
-    return [decision for score, decision in scored if score >= scored[0][0] - _BEHIND_THE_BEST]
+    def decisions(self) -> list[ShownDecision]:
+        """Best first. By words alone, and more strictly, where there are no vectors yet."""
+        vectors, scored = self._known.vectors, []
+        for decision in self._decisions:
+            texts = _texts(decision)
+            if not (held := self._telling(*texts)):
+                continue
+            share, title = self._share(held), stems_of(decision["title"]).keys()
+            if vectors.keys() >= set(texts) and (asked := self._asked) is not None:
+                score = max(float(asked @ vectors[text]) for text in texts) + share / 2
+                scored += [(score, decision)] if score >= _LEAST_SCORE else []
+            elif len(title & held) > 1:
+                in_title = sum(map(self._rarity, title & held)) / sum(map(self._rarity, title))
+                score = max(share, in_title)
+                scored += [(score, decision)] if score >= _LEAST_SHARE else []
+        scored.sort(key=lambda each: -each[0])
+        return [decision for score, decision in scored if score >= scored[0][0] - _BEHIND_THE_BEST]
+
+    def confirms(self, memory: str) -> bool:
+        """Whether a memory that recall offers has more in common with the prompt than the project.
+
+        Recall knows only memories, which are too few to show what is everyday here.
+        """
+        if self._known.subjects < _FEWEST_SUBJECTS or self._worth.keys().isdisjoint(
+            stems_of(memory)
+        ):
+            return True
+        held = self._telling(memory, memory)
+        if not held or (asked := self._asked) is None:
+            return bool(held)
+        cosine = float(asked @ _without(_embedded(memory), self._known.common))
+        return cosine + self._share(held) / 2 >= _LEAST_SCORE
+
+    @cached_property
+    def _asked(self) -> Vectors | None:
+        is_loaded = embedder(wait=False) is not None
+        return _without(_embedded(self._prompt), self._known.common) if is_loaded else None
+
+    def _telling(self, title: str, text: str) -> dict[str, float]:
+        """The worth of each word that it shares with the prompt; none unless one is rare enough."""
+        shared, titled = self._worth.keys() & stems_of(text), stems_of(title)
+        held = {t: self._worth[t] * (1 if t in titled else _OUTSIDE_TITLE) for t in shared}
+        least = _TELLING if len(held) > 1 else _TELLING_ALONE
+        return held if max(held.values(), default=0) >= least else {}
+
+    def _share(self, held: dict[str, float]) -> float:
+        return sum(held.values()) / max(sum(self._worth.values()), _SHORTEST_PROMPT)
+
+    def _rarity(self, term: str) -> float:
+        commits = max(self._known.subjects, _FEWEST_SUBJECTS)
+        decisions = max(len(self._decisions), _FEWEST_DECISIONS)
+        return min(
+            _rarity(self._known.counts[term], commits), _rarity(self._index.count(term), decisions)
+        )
 
 
 def _rarity(count: int, size: int) -> float:
@@ -107,15 +149,17 @@ def _texts(decision: ShownDecision) -> tuple[str, str]:
     return decision["title"], statement_of(decision, _EMBEDDED)
 
 
-@lru_cache(maxsize=4 * _MOST_EMBEDDED)
-def _vector(text: str) -> Vectors:
+def _embedded(text: str) -> Vectors:
     model = embedder()
     assert model
     vector: Vectors = model.embed([text])[0]
     return vector
 
 
-def _without(vector: Vectors, common: Vectors) -> Vectors:
-    rest = vector - common
+_vector = lru_cache(maxsize=4 * _MOST_EMBEDDED)(_embedded)  # of a decision
+
+
+def _without(vector: Vectors, common: Vectors | None) -> Vectors:
+    rest = vector if common is None else vector - common
     unit: Vectors = rest / float(rest @ rest) ** 0.5
     return unit
