@@ -36,7 +36,7 @@ class StoryParts:
         story = self._story
         shas, numbers = set(story.stale.commits), set(story.stale.numbers)
         keys, earlier = self._people.keys(), self._table.get("people") or {}
-        if any(keys.get(key, was) != was for key, was in earlier.items()):
+        if keys != earlier and any(keys.get(key, was) != was for key, was in earlier.items()):
             shas.update(story.mainline.shas())
             numbers |= story.numbers()
         self._issues |= numbers
@@ -79,18 +79,9 @@ class StoryParts:
     def _people_part(self) -> Part:
         part = new_part()
         for person in self._people.all.values():
-            part.add_node(
-                PersonRow(
-                    id=person.id,
-                    name=person.name,
-                    login=person.login or None,
-                    aliases=sorted(person.aliases),
-                    bot=person.bot,
-                    commits=len(person.commit_times),
-                    last_active=person.last_active,
-                    activity=person.activity,
-                )
-            )
+            names = (person.id, person.name, person.login or None, sorted(person.aliases))
+            work = (len(person.commit_times), person.last_active, person.activity)
+            part.add_node(PersonRow(*names, person.bot, *work))
         return part
 
     def _add_commit(self, part: Part, commit: Commit) -> None:

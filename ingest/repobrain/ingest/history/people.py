@@ -36,13 +36,14 @@ _BOT_EMAIL = re.compile(
 _SHARED_EMAIL = re.compile(
     r"^[^@]*$|^(?:root|none|nobody|unknown|you|your\w*|user|no-?reply|devnull|git)@|@\(none\)$"
 )
+_BREAKS_A_CONTACT = re.compile(r"[<>\r\n]")
 _SHARED_NAMES = {"unknown", "ubuntu", "admin", "administrator", "your name", "anonymous", "vagrant"}
 
 # Of a merged branch: its account, the identity that merged it, and those that wrote it.
 Sighting = tuple[str, tuple[str, str], tuple[tuple[str, str], ...]]
 
 
-@dataclass
+@dataclass(slots=True)
 class Person:
     id: str
     name: str
@@ -54,13 +55,13 @@ class Person:
 
     @property
     def last_active(self) -> int:
-        return max((*self.commit_times, *self.review_times), default=0)
+        return max(self.commit_times + self.review_times or [0])
 
     @property
     def activity(self) -> float:
-        latest, half_life = self.last_active, ACTIVITY_HALF_LIFE_DAYS * 86400
-        times = sorted((*self.commit_times, *self.review_times))
-        return round(sum((0.5 ** ((latest - time) / half_life) for time in times), 0.0), 3)
+        times = sorted(self.commit_times + self.review_times)
+        latest, half_life = times[-1] if times else 0, ACTIVITY_HALF_LIFE_DAYS * 86400
+        return round(sum([0.5 ** ((latest - time) / half_life) for time in times], 0.0), 3)
 
 
 class People:
@@ -136,8 +137,9 @@ class People:
             first_with: dict[str, Identity] = {}
             for raw in group_of:
                 for clue in clues(raw):
-                    ours, theirs = group_of[raw], group_of[first_with.setdefault(clue, raw)]
-                    if ours is theirs:
+                    if (first := first_with.setdefault(clue, raw)) is raw:
+                        continue
+                    if (ours := group_of[raw]) is (theirs := group_of[first]):
                         continue
                     logins = [self._logins(group) for group in (ours, theirs)]
                     if not clue.startswith("name") or not all(logins) or logins[0] & logins[1]:
@@ -158,7 +160,8 @@ class People:
         # An account keeps its number when it is renamed.
         numbered = _NUMBERED.fullmatch(email.lower())
         clues += [f"account {numbered[1]} on {numbered[2]}"] if numbered else []
-        return clues + [f"login {login}" for login in self._logins([raw])]
+        account = self._accounts[raw]
+        return [*clues, f"login {account.login.lower()}"] if account else clues
 
     def _name_clues(self, raw: Identity) -> list[str]:
         name, email = self._mapped[raw]
@@ -174,15 +177,17 @@ class People:
         return [] if mailbox == plain else [f"name {plain} at {mailbox}"]
 
     def _person(self, group: list[Identity], used: Mapping[Identity, list[int]]) -> Person:
-        times: defaultdict[str, list[int]] = defaultdict(list)
+        times: dict[str, list[int]] = {}
+        accounts, spellings, commit_times = [], set[str](), []
         for raw in group:
-            times[self._mapped[raw].name] += used[raw]
-        # The name that they use now, unless that is a slip among many commits under another.
-        most = max(map(len, times.values()))
-        usual = [name for name, uses in times.items() if 10 * len(uses) >= most]
-        name = max(usual, key=lambda name: (" " in name, max(times[name]), name))
-        accounts = [account for account in map(self._accounts.get, group) if account]
+            mapped = self._mapped[raw]
+            times[mapped.name] = times.get(mapped.name, []) + used[raw]
+            commit_times += used[raw]
+            spellings.update(map(str.lower, raw + mapped))
+            if account := self._accounts[raw]:
+                accounts.append(account)
         first = self._mapped[group[0]]
+        name = _usual_name(times) if len(times) > 1 else first.name
         key = first.email.lower()
         if _SHARED_EMAIL.search(key):
             key = f"{first.name} <{first.email}>"
@@ -191,15 +196,20 @@ class People:
         person.bot = any(account.bot for account in accounts) or bool(
             _BOT_NAME.search(name) or _BOT_EMAIL.search(first.email)
         )
-        spellings = (text for raw in group for text in (*raw, *self._mapped[raw]))
-        person.aliases = {text.lower() for text in spellings if text}
-        person.commit_times = [time for uses in times.values() for time in uses]
+        person.aliases, person.commit_times = spellings - {""}, commit_times
         self.all[person.id] = person
         return person
 
 
+def _usual_name(times: Mapping[str, list[int]]) -> str:
+    """The one that they use now, unless that is a slip among many commits under another."""
+    most = max(map(len, times.values()))
+    usual = [name for name, uses in times.items() if 10 * len(uses) >= most]
+    return max(usual, key=lambda name: (" " in name, max(times[name]), name))
+
+
 def _account_in(identity: Identity) -> Account | None:
-    match = _NOREPLY.fullmatch(identity.email)
+    match = _NOREPLY.fullmatch(identity.email) if "noreply" in identity.email else None
     return Account(match[1], bot=match[1].endswith("[bot]")) if match else None
 
 
@@ -218,12 +228,13 @@ def _plain(name: str) -> str:
 
 def _apply_mailmap(root: Path, identities: list[Identity]) -> dict[Identity, Identity]:
     mapped = {identity: identity for identity in identities}
-    askable = [i for i in identities if not re.search(r"[<>\r\n]", "".join(i))]
+    askable = [i for i in identities if not _BREAKS_A_CONTACT.search(i.name + i.email)]
     if not askable:
         return mapped
     contacts = "".join(f"{name} <{email}>\n" for name, email in askable)
     answers = git.run(root, "check-mailmap", "--stdin", stdin=contacts.encode())
     for identity, line in zip(askable, answers.decode(errors="replace").split("\n"), strict=False):
         name, _, email = line.rpartition("<")
-        mapped[identity] = Identity(name.strip(), email.removesuffix(">"))
+        if (found := (name.strip(), email.removesuffix(">"))) != identity:
+            mapped[identity] = Identity(*found)
     return mapped

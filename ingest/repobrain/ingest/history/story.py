@@ -174,7 +174,9 @@ class Story:
 
     def people(self, root: Path, project: str) -> People:
         uses = sorted(self._uses.items(), key=lambda item: min(item[1][1]))
-        people = People(root, {Identity(*raw): use[0] for raw, use in uses}, self.hosted.logins)
+        people = People(
+            root, {Identity._make(raw): use[0] for raw, use in uses}, self.hosted.logins
+        )
         owner = project.lower().partition("/")[0]
         branches = (each for each in self._branches().values() if each[0].lower() != owner)
         people.learn_logins(Counter(branches))
