@@ -239,3 +239,14 @@ def test_a_caller_that_was_mended_first_is_not_left_behind(brain, repo, ingest):
     mended = "\n" + CART.replace("order.sum", "order.note, order.sum")
     repo.write({"billing.py": BILLING.replace(old, new), "cart.py": mended})
     assert edit(brain, repo, old, new, "PostToolUse") == ""
+
+
+def test_a_move_within_a_go_package_leaves_nobody_behind(brain, repo, ingest):
+    helper, head = "func total() int { return 1 }\n", "package shop\n\n"
+    repo.commit({"a.go": head + helper, "b.go": head + "func Pay() int { return total() }\n"})
+    ingest(repo)
+    repo.write({"a.go": head})
+    payload = {"tool_name": "Write", "tool_input": {"file_path": "a.go"}}
+    assert "b.go:3" in said(brain, repo, "PostToolUse", **payload)
+    repo.write({"c.go": head + helper})
+    assert said(brain, repo, "PostToolUse", **payload) == ""

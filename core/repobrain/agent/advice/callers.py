@@ -8,9 +8,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import islice
+from pathlib import Path
 
 from repobrain.agent.advice.remarks import Adviser
 from repobrain.agent.advice.versions import Edited
+from repobrain.analysis.languages import language_of
+from repobrain.analysis.outlined.language import OutlinedLanguage
 from repobrain.ingest.differences import DefinitionChange, Side, Sides
 from repobrain.ingest.sources import blob_ids
 from repobrain.model.ids import SymbolId, file_id, path_of, symbol_id
@@ -24,6 +28,7 @@ from repobrain.text.wording import listed
 
 _MOST_CHANGED = 8
 _MOST_FILES = 12
+_MOST_BESIDE = 200
 _MOST_NAMED = 5
 _DRIFT = 200  # lines by which edits since the ingest may have moved a call
 _PARAMETERS = r"[^(\n]*\((?:[^()]|\([^()]*\))*"
@@ -104,10 +109,28 @@ def _lost(calls: _CallsToday, file: Edited, files: Sequence[Edited]) -> Iterator
             continue
         if old.key in arrived or is_member or re.search(lives_on, file.after, re.MULTILINE):
             continue
-        for step in (*calls.into([node_id])[node_id], *calls.users([node_id])[node_id]):
-            if step.source not in ids:
-                # A method may be inherited now.
-                yield Break(step, old.key, "still names it, and it is gone", "." not in old.key)
+        steps = [*calls.into([node_id])[node_id], *calls.users([node_id])[node_id]]
+        steps = [step for step in steps if step.source not in ids]
+        if not steps or _is_declared_beside(calls.reader, file.path, name):
+            continue
+        # A method may be inherited now, and an edited file may import the name from elsewhere.
+        unsure = _edited_since(
+            calls.reader, {s.source for s in steps if path_of(s.source) != file.path}
+        )
+        for step in steps:
+            is_sure = "." not in old.key and step.source not in unsure
+            yield Break(step, old.key, "still names it, and it is gone", is_sure)
+
+
+def _is_declared_beside(reader: Reader, path: str, name: str) -> bool:
+    """Whether it moved within its package, which callers in Go or Java do not notice."""
+    if not isinstance(language_of(path), OutlinedLanguage):
+        return False
+    root = reader.checkout.root
+    declaration = re.compile(rf"\b(?:func(?: \(.*\))?|fun|type|class|interface|var|const) {name}\b")
+    beside = islice((root / path).parent.glob(f"*{Path(path).suffix}"), _MOST_BESIDE)
+    paths = (file.relative_to(root).as_posix() for file in beside)
+    return any(declaration.search(text_in(reader, other)) for other in paths if other != path)
 
 
 def _is_implicit(reader: Reader, node_id: str) -> bool:
