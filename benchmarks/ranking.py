@@ -3,8 +3,9 @@
 python -m benchmarks.ranking --work FOLDER CLONE…
 
 Each clone is ingested as it was 400 mainline commits ago. A task is a later commit's message, and
-its answer the definitions that it edited. Each project is scored with weights fitted on the others;
-the weights fitted on all are printed last. FOLDER keeps the graphs and vectors for the next run.
+its answer the definitions that it edited. With the tests that it added as an example, it also stands
+for a bug report. Each project is scored with weights fitted on the others, and those fitted on all are
+printed last. FOLDER keeps the graphs and vectors for the next run.
 """
 
 import argparse
@@ -32,7 +33,7 @@ from repobrain.system.settings import Settings
 from repobrain.text.prose import is_cosmetic
 from tests.support.brain import Brain
 
-BACK, MOST_TASKS, SHRINKAGE = 400, 200, 0.002
+BACK, MOST_TASKS, EXAMPLE_LINES, SHRINKAGE = 400, 260, 20, 0.003
 ROUTINE = re.compile(r"\b(release|bump|version|revert|deps|chore|update dependency)\b", re.I)
 
 
@@ -42,7 +43,6 @@ class Played(NamedTuple):
     signals: dict
     ids: list
     edited: set
-    words: int
 
 
 def git(clone, *arguments):
@@ -64,7 +64,18 @@ def tasks_of(clone, cutoff, index):
         if is_telling and not is_cosmetic(subject) and 1 <= len(paths) <= 3:
             edited = {i for path in paths for i in edited_in(clone, sha, path, code)}
             if len(edited) <= 6:
-                yield re.sub(r"(?im)^[\w-]+-by: .*$", "", message), edited
+                message = re.sub(r"(?im)^[\w-]+-by: .*$", "", message).strip()
+                yield message, edited
+                if example := example_in(clone, sha, files.split("\n")):
+                    yield f"{message}\n\n{example}", edited
+
+
+def example_in(clone, sha, paths):
+    """The body of the tests that a commit added, which reads like a report's example."""
+    tests = [path for path in paths if language_of(path) and language_of(path).is_test_file(path)]
+    diff = git(clone, "show", "--format=", "-U0", sha, "--", *tests) if tests else b""
+    added = re.findall(r"(?m)^\+(?!\+)(.*\w.*)", diff.decode(errors="replace"))
+    return "\n".join([line for line in added if not re.search("(?i)test", line)][:EXAMPLE_LINES])
 
 
 def edited_in(clone, sha, path, code):
@@ -101,7 +112,7 @@ def play(clone, work):
                 ranker = Ranker(reader, message)
                 found = ranker.rank(index.in_program & ~index.is_test, weights.TASK)
                 ids = [index.ids[row] for row in found.rows]
-                yield Played(found.signals, ids, edited, len(ranker.query.words))
+                yield Played(found.signals, ids, edited)
     finally:
         brain.stop()
 
@@ -114,16 +125,15 @@ def fit(tasks):
     fixed = np.concatenate([weighed(task.signals, weights.FIXED) for task in tasks])
     of_task = np.repeat(np.arange(len(tasks)), [len(task.ids) for task in tasks])
     edited = np.array([i in task.edited for task in tasks for i in task.ids])
-    in_file = np.array([path_of(i) in map(path_of, t.edited) for t in tasks for i in t.ids])
-    # Reports are longer than most messages, so the longer messages count for more.
-    worth = np.sqrt([min(task.words, 60) for task in tasks])
-    worth = (worth / worth.sum())[of_task]
+    files = [set(map(path_of, task.edited)) for task in tasks]
+    in_file = np.array([path_of(i) in f for t, f in zip(tasks, files, strict=True) for i in t.ids])
+    worth = 1 / len(tasks)
 
     def shares(amounts):
         return amounts / np.bincount(of_task, amounts)[of_task]
 
     found = np.zeros(len(free))
-    for _ in range(25):
+    for _ in range(16):
         odds = np.exp(values @ found + fixed)
         likely = shares(odds)
         wanted = 0.7 * shares(edited * 1.0) + 0.3 * shares(odds * in_file)
@@ -131,7 +141,8 @@ def fit(tasks):
         means = np.column_stack([np.bincount(of_task, likely * column) for column in values.T])
         centred = values - means[of_task]
         curve = (centred.T * (worth * likely)) @ centred + SHRINKAGE * np.eye(len(free))
-        found += 0.5 * np.linalg.solve(curve, slope)
+        step = np.linalg.solve(curve, slope)
+        found += step / max(np.linalg.norm(step), 1)  # a whole step of Newton's can overshoot
     return {name: round(float(w), 2) for name, w in zip(free, found, strict=True) if abs(w) > 0.04}
 
 
@@ -163,7 +174,8 @@ def main():
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     work = options.work.resolve()
-    report({clone.name: list(play(clone.resolve(), work)) for clone in options.clones})
+    played = {clone.name: list(play(clone.resolve(), work)) for clone in options.clones}
+    report(played)
 
 
 if __name__ == "__main__":

@@ -8,8 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from repobrain.graph.schema import SWEEPING_FILES
-from repobrain.model.ids import file_id
-from repobrain.queries.ranking.corpus import GROUP
+from repobrain.model.ids import kind_of
 from repobrain.queries.ranking.index import Floats, Index, Ints, Mask, totals
 from repobrain.queries.reader import Reader, Step
 
@@ -57,9 +56,7 @@ class Spreading:
         found["changed_alike"] = self._spread("changed_alike", alike, commits, _CHANGED)
         in_file = np.where(index.of_kinds(["file"]), found["changed_alike"], 0)
         found["changed_alike"] -= in_file
-        of_files = {"changed_alike": in_file, "tested": found["tested"], "called": found["called"]}
-        for name, values in of_files.items():
-            found[f"file_{name}"] = totals(index.unit_of, values)[index.unit_of]
+        found["file_changed_alike"] = totals(index.unit_of, in_file)[index.unit_of]
         return {name: np.sqrt(values) for name, values in found.items()}
 
     def _spread(self, signal: str, values: Floats, among: Mask, pattern: str) -> Floats:
@@ -85,18 +82,12 @@ def _sharpened(values: Floats, among: Mask) -> Floats:
 
 
 def work_signals(reader: Reader, index: Index, rows: Ints) -> Mapping[str, Floats]:
-    """How much those passages, and their files, have been changed. A value for each of them."""
-    names = [index.units[unit] for unit in index.unit_of[rows]]
-    files = [file_id(name) for name in names if not name.startswith(GROUP)]
+    """How often those passages' definitions were changed, in all and lately."""
     ids = [index.ids[row] for row in rows]
     options = {"most": SWEEPING_FILES, "now": reader.meta.latest, "half": float(_HALF_LIFE_SECONDS)}
-    work = {row["id"]: row for row in reader.around([*ids, *files], _WORK, **options)}
-    own = [
-        node_id if node_id != file_id(name) else ""
-        for node_id, name in zip(ids, names, strict=True)
-    ]
+    definitions = (node_id for node_id in ids if kind_of(node_id) != "file")
+    work = {row["id"]: row for row in reader.around(definitions, _WORK, **options)}
     return {
-        f"{start}{key}": np.log1p([work[i][key] if i in work else 0.0 for i in group])
-        for start, group in (("", own), ("file_", list(map(file_id, names))))
+        key: np.log1p([work[node_id][key] if node_id in work else 0.0 for node_id in ids])
         for key in ("changes", "lately")
     }

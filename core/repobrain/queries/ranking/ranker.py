@@ -86,8 +86,10 @@ class Ranker:
             named = signals["named"] + signals["title_named"] + signals["frame"]
             first = scaled_by_top(first, among & index.in_program)
             signals |= self.spreading.signals(self.words.text, named, first)
-            signals["documented"] = documented(self._reader, index, self._best_prose(signals))
             matching |= signals["called"] + signals["tested"] + signals["changed_alike"] > 0
+        if "documented" in weights:
+            signals["documented"] = documented(self._reader, index, self._best_prose(signals))
+            matching |= signals["documented"] > 0
         matching &= among
         rows = top_of(np.exp(weighed(signals, weights)), matching, most or len(index))
         signals = {name: values[rows] for name, values in signals.items()}
@@ -117,6 +119,8 @@ class Ranker:
             signals[f"file_best_{name}"] = np.where(
                 index.in_file, best[index.unit_of], signals[name]
             )
+        for name in ("text", "title_name"):  # they tell the members of a named class apart
+            signals[f"owner_named_{name}"] = signals["owner_named"] * signals[name]
         return signals
 
 
