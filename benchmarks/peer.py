@@ -31,6 +31,11 @@ PEER_OFFLINE = {
 }
 DJANGO_EDIT = "django/db/models/query.py"
 DJANGO_NAMES = ["get_object_or_404", "bulk_create", "get_callable", "force_str"]
+DJANGO_TASKS = [
+    "session cookie is not renewed after login",
+    "QuerySet.bulk_create() crashes with update_conflicts when a unique field has a db_column, "
+    "because the SQL compiler writes the field's name and not its column into ON CONFLICT",
+]
 INGESTS = int(os.environ.get("INGESTS", 3))
 
 
@@ -73,6 +78,16 @@ def row(work, ours, theirs, unit="s"):
 def installed_peer(scratch):
     subprocess.run(["npm", "install", "--silent", "--prefix", scratch / "peer", PEER], check=True)
     return str(scratch / "peer/node_modules/.bin/codegraph")
+
+
+def time_context(brain, us, them):
+    """With the embedding model and all vectors, unless $REPOBRAIN_EMBEDDINGS is off."""
+    brain.environment["REPOBRAIN_EMBEDDINGS"] = chosen = os.environ.get("REPOBRAIN_EMBEDDINGS", "")
+    if chosen != "off":
+        print(f"| Making all vectors | {us('embed'):.0f} s | | |", flush=True)
+    for task in DJANGO_TASKS:
+        times = (median(lambda run=run, task=task: run("context", task), 5) for run in (us, them))
+        row(f"`context`, {len(task.split())} words", *times)
 
 
 def compare(scratch, source, edited=None, *names):
@@ -127,6 +142,8 @@ def compare(scratch, source, edited=None, *names):
                 median(lambda name=name: us("impact", name), 7),
                 their_query,
             )
+        if edited == DJANGO_EDIT:
+            time_context(brain, us, them)
         cold = median(lambda: brain.stop() or us("impact", names[0]), 3)
         row(f"`impact {names[0]}`, service stopped", cold, them("impact", names[0]))
     finally:

@@ -3,9 +3,9 @@
 python -m benchmarks.ranking --work FOLDER CLONE…
 
 Each clone is ingested as it was 400 mainline commits ago. A task is a later commit's message, and
-its answer the definitions that it edited. With the tests that it added as an example, it also stands
-for a bug report. Each project is scored with weights fitted on the others, and those fitted on all are
-printed last. FOLDER keeps the graphs and vectors for the next run.
+its answer the definitions that it edited. With the tests that it added as an example, it also
+stands for a bug report. Each project is scored with weights fitted on the others, and those fitted
+on all are printed last. FOLDER keeps the graphs and vectors for the next run.
 """
 
 import argparse

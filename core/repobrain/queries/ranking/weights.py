@@ -6,7 +6,7 @@ from __future__ import annotations
 FIXED = {
     "frame": 2.5,
     "file_traced": 1.0,
-    "line_named": 5.0,
+    "line_named": 8.0,
     "is_prose": -3.0,
     "is_change_log": -4.0,
     "is_configuration": -0.5,
@@ -72,7 +72,7 @@ SEARCH = {
     "worded": 0.5,
     "member_named": 2.0,
     "path_named": 2.0,
-    "line_named": 5.0,
+    "line_named": 8.0,
     "frame": 2.5,
     "length": 1.0,
     "is_test": -3.0,
