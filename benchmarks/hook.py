@@ -18,7 +18,7 @@ from tests.support.brain import Brain
 from tests.support.repos import Repo
 from tests.support.transcripts import lines
 
-ROUNDS = 60
+ROUNDS = 40
 COLD_ROUNDS = 3
 MEMORIES = 500
 PAUSE = 0.7  # a model thinks between two hooks, and the service has its own work to finish
