@@ -42,6 +42,8 @@ FILES = split_files('''
         assert parse("1-2-3") == [1, 2, 3]
     --- deploy/proxy.conf
     client_max_body_size 20m;
+    --- tests/data/max-body-size.conf
+    max body size
     --- docs/guide.md
     # Guide
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import lru_cache
@@ -29,6 +30,7 @@ _LARGEST_OTHER = 100_000  # a larger one is data
 _FILES_AT_ONCE = 200
 # Changes are grouped by time, so that a new commit alters one group of about seven weeks.
 _PERIOD = "toInteger(coalesce(n.time, 0) / 4194304)"
+_TEST_DATA = re.compile(r"(^|/)(tests?|__tests__|__snapshots__|testdata|fixtures?)/")
 _SPANS = (
     "MATCH (n)-[:DEFINES]->(s) RETURN n.path AS path, "
     "collect([s.id, s.local, s.name, s.first_line, s.end_line, s.test]) AS spans"
@@ -44,7 +46,10 @@ class Corpus:
     def __init__(self, reader: Reader) -> None:
         self._reader, self._root = reader, reader.checkout.root
         rows = reader.read("MATCH (n:File) RETURN collect([n.path, n.hash, n.test]) AS files")
-        self._files = {path: _File(blob, test) for path, blob, test in rows[0]["files"]}
+        self._files = {
+            path: _File(blob, test or (not blob and bool(_TEST_DATA.search(path))))
+            for path, blob, test in rows[0]["files"]
+        }
 
     def keys(self) -> list[SegmentKey]:
         """Those of the files first, by path."""

@@ -9,7 +9,7 @@ FIXED = {
     "line_named": 8.0,
     "is_prose": -3.0,
     "is_change_log": -4.0,
-    "is_configuration": -0.5,
+    "is_configuration": -1.2,
     "is_aside": -2.5,
     "is_test": -4.0,
 }
