@@ -1,6 +1,7 @@
 """What is gone is cleared, and what is not in use stays out of the database's start."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 from repobrain.graph import names
 from repobrain.graph.access import connected
@@ -55,3 +56,17 @@ def test_a_start_opens_only_the_graph_that_is_asked_for(own_brain, tmp_path):
 def test_cypher_can_search_the_full_text(brain, ingested_shop):
     query = "CALL db.idx.fulltext.queryNodes('Function', 'cents') YIELD node RETURN node.name AS n"
     assert {"n": "round_cents"} in brain.call("cypher", ingested_shop, query=query)["rows"]
+
+
+def test_copies_and_rewrites_at_once_do_not_hang_the_database(database):
+    original = database.graph("original")
+    original.write("UNWIND range(1, 50) AS i CREATE (:Item {id: i})")
+
+    def copied(number):
+        database.compact(wait=False)
+        copy = database.graph(f"copy{number}")
+        assert database.copy(original, copy)
+        return copy.count("Item")
+
+    with ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(copied, range(9))) == [50] * 9

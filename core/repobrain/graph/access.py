@@ -28,6 +28,7 @@ def open_embedded(home: Home, socket: str, restart: Callable[[], None] = lambda:
         restart=restart,
         catalog_copy=home.folder("backups", "catalog"),
         parking=Parking(home.root / "cache"),
+        fork_lock=home.folder("run") / "fork.lock",
     )
     migrate(database)
     return database

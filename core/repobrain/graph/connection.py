@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import falkordb
 import redis
+from filelock import FileLock
 
 from repobrain.graph.locks import Lock
 from repobrain.graph.parameters import with_parameters
@@ -26,6 +27,7 @@ SOCKET_SECONDS = 300.0
 _LOCK_SECONDS = 10.0
 _USUAL_ROW_CAP = 10_000  # of FalkorDB Cloud, and of the makers' Docker image
 _ROW_CAP_SECONDS = 10.0  # an administrator can change it at any time
+_FORKED = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "module_fork_in_progress")
 _UNREACHABLE = (
     redis.ConnectionError,
     redis.TimeoutError,
@@ -52,6 +54,7 @@ class Database:
         restart: Callable[[], None] = lambda: None,
         catalog_copy: Path | None = None,
         parking: Parking | None = None,
+        fork_lock: Path | None = None,
     ) -> None:
         self.place = place  # for messages: never holds a password
         self.owner = owner  # tells this user's checkouts and global memory from others'
@@ -60,6 +63,7 @@ class Database:
             catalog_copy  # a folder that keeps the catalog, should the files be lost
         )
         self.parking = parking
+        self._fork_lock = fork_lock
         self.restart = restart  # ends a query that ignores its time-out, where we can
         self._options = {"socket_timeout": SOCKET_SECONDS, "socket_connect_timeout": 5, **options}
         with self.errors():
@@ -128,11 +132,27 @@ class Database:
             # One that is under way started from older data, so it does not count.
             if wait:
                 self._await_rewrite()
-            with suppress(redis.ResponseError):
+            with self._forking(), suppress(redis.ResponseError):
                 self.redis.bgrewriteaof()
             if wait and self._await_rewrite() != "ok":
                 raise EngineError("The database could not rewrite its files.", _SEE_DOCTOR)
         return True
+
+    def copy(self, graph: Graph, to: Graph) -> bool:
+        """Into a graph that does not exist. False on a server, where it is not safe.
+
+        GRAPH.COPY forks, and hangs the whole database if another fork is at work.
+        """
+        if not self._fork_lock:
+            return False
+        with self.errors(), self._forking():
+            while any(map(self.redis.info("persistence").get, _FORKED)):
+                time.sleep(0.01)
+            self.redis.execute_command("GRAPH.COPY", graph.key, to.key)
+        return True
+
+    def _forking(self) -> AbstractContextManager[object]:
+        return FileLock(self._fork_lock, mode=0o600) if self._fork_lock else nullcontext()
 
     def _await_rewrite(self) -> str:
         while True:
@@ -279,11 +299,6 @@ class Graph:
         other._unpark()
         with self.database.errors():
             self.database.redis.rename(self.key, other.key)
-
-    def copy(self, other: Graph) -> None:
-        """Into a graph that does not exist. A cluster refuses, unless they share a slot."""
-        with self.database.errors():
-            self.database.redis.execute_command("GRAPH.COPY", self.key, other.key)
 
     def index(self, label: str, *properties: str) -> None:
         """All at once, since each later property would start the index's build again."""

@@ -84,13 +84,12 @@ class Siblings:
                         yield sibling, cache
 
     def _copy_graph(self, sibling: Checkout) -> Graph | None:
-        """None where the server refuses, or the graph holds more than an ingest put there."""
+        """None on a server, or where the graph holds more than an ingest put there."""
         theirs = self._database.graph(names.code_graph(sibling.id))
         copy = self._database.graph(names.staging_graph(self._checkout.id))
         with suppress(RepoBrainError):
             copy.delete()
-            if theirs.exists():
-                theirs.copy(copy)
+            if theirs.exists() and self._database.copy(theirs, copy):
                 if not copy.count("Mirror") and not copy.count("Task"):
                     return copy
                 copy.delete()
