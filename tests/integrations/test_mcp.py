@@ -36,7 +36,9 @@ def test_two_clients_share_one_project(brain, repo, tmp_path):
             tools = {tool.name: tool for tool in (await first.list_tools()).tools}
             assert tools["recall"].annotations.read_only_hint and "forget" not in tools
             assert not tools["remember"].annotations.read_only_hint
-            assert all(len(tool.description) < 2000 for tool in tools.values())
+            assert next(iter(tools)) == "context"
+            declared = [[t.name, t.description, t.input_schema] for t in tools.values()]
+            assert len(json.dumps(declared)) < 4 * 2500  # characters to a token, and tokens
 
             await text_of(first, "remember", text="The gateway uses Koa.", about=None)
             stored = await text_of(

@@ -37,7 +37,7 @@ INSTRUCTIONS = (
 )
 _REPO = {
     "type": "string",
-    "description": "Another project: its folder, or OWNER/NAME.",
+    "description": "Another folder or OWNER/NAME.",
 }
 _KNOWN_CLIENTS = {
     "claude-code": "claude-code",

@@ -25,7 +25,7 @@ class Input(BaseModel):
 
 InputT = TypeVar("InputT", bound=Input)
 ResultT_co = TypeVar("ResultT_co", bound=Result, covariant=True)
-Limit = Annotated[int, Field(ge=0, description="Most entries per list; 0 for all.")]
+Limit = Annotated[int, Field(ge=0, description="Per list; 0 for all.")]
 
 
 def _as_list(value: object) -> object:
