@@ -18,11 +18,12 @@ SOURCE_FOLDERS = ("core", "cli", "viewer", "ingest")
 REQUIRES = ["mypy==2.5.0", "setuptools>=70", "tree-sitter>=0.25,<0.28"]
 _PYTHON = "analysis/languages/python"
 # Each group becomes one library, which loads on first use. They are compiled side by side.
+# The public modules stay out, since interpreted code cannot subclass a compiled class.
 GROUPS = {
     "analysis._inference": [
         f"{_PYTHON}/inference/*",
         f"{_PYTHON}/{{values,resolver}}",
-        "analysis/{rounds,dependencies}",
+        "analysis/dependencies",
     ],
     "analysis._parsing": [
         f"{_PYTHON}/lowering/*",

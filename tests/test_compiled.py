@@ -15,3 +15,11 @@ def test_the_modules_are_compiled_only_where_their_folder_comes_first():
         for file in NATIVE["modules"](patterns):
             module = import_module(file.removesuffix(".py").replace("/", "."))
             assert module.__file__.endswith(".py") != is_wanted, file
+
+
+def test_the_public_classes_can_be_extended():
+    from repobrain.ingest.languages import ledger, rounds
+
+    for public in (rounds.Rounds, rounds.Budget, ledger.Ledger):
+        assert import_module(public.__module__).__file__.endswith(".py")
+        assert issubclass(type("Own", (public,), {}), public)
