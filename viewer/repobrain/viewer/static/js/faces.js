@@ -3,7 +3,8 @@
 import { FONT, FONT_SIZE, PART, wrap } from "./cards.js";
 import { kindOf } from "./kinds.js";
 
-const SHARPNESS = 2.5;
+// Encoding the faces is most of the time that a map takes to draw.
+const SHARPNESS = devicePixelRatio > 1 ? 2.5 : 1.5;
 const PADDING = 13;
 const SMALL = 12.5;
 const BOLD = 1.12; // how much wider it runs
