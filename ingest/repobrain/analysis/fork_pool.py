@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import marshal
 import mmap
 import os
@@ -92,6 +93,7 @@ def spread(
     """
 
     def serve(pipe: Connection) -> None:
+        gc.freeze()
         while True:
             places = pipe.recv()
             results, found = iter(work([items[place] for place in places])), []
@@ -103,6 +105,7 @@ def spread(
                 attempts[place] = 0
             signal.setitimer(signal.ITIMER_PROF, 0)
             pipe.send(found)
+            gc.collect(0)  # an ingest runs without the collector, and compiled closures are cycles
 
     tasks: deque[Sequence[int]] = deque(batches(range(len(items)), size))
     busy: dict[Connection, Sequence[int]] = {}
