@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from repobrain.analysis.languages import language_of
+from repobrain.ingest.sources import blob_ids
 from repobrain.ingest.worktree import BUILDER
 from repobrain.model.ids import file_id
 from repobrain.model.kinds import KINDS, SEARCHED_KINDS
@@ -80,7 +81,7 @@ class Corpus:
         if version == _hashed(f" {file.test}"):  # it is found by its name alone
             return key, passages_of(path, "", [], test=file.test)
         content = bytes_of(self._root, path)
-        now = _blob_id(content, len(file.blob)) if file.blob else _digest(content)
+        now = blob_ids(self._reader.meta.head, content)[-1] if file.blob else _digest(content)
         language = language_of(path)
         text = language.decode(content) if language else decode(content)
         # Generated and minified source is left out of the graph, and so has no definitions.
@@ -143,12 +144,6 @@ def _hash_at(root: Path, path: str, size: int, changed: int) -> str:
 
 def _digest(content: bytes) -> str:
     return hashlib.blake2b(content, digest_size=12).hexdigest()
-
-
-def _blob_id(content: bytes, digits: int) -> str:
-    content = content.replace(b"\r\n", b"\n")
-    algorithm = "sha256" if digits == 64 else "sha1"
-    return hashlib.new(algorithm, b"blob %d\0%b" % (len(content), content)).hexdigest()
 
 
 def _hashed(content: str) -> str:

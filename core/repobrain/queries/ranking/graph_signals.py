@@ -10,6 +10,7 @@ import numpy as np
 from repobrain.graph.schema import SWEEPING_FILES
 from repobrain.model.ids import kind_of
 from repobrain.queries.ranking.index import Floats, Index, Ints, Mask, totals
+from repobrain.queries.ranking.word_signals import scaled_by_top
 from repobrain.queries.reader import Reader, Step
 
 _SEEDS = 12
@@ -78,7 +79,7 @@ class Spreading:
 
 
 def _sharpened(values: Floats, among: Mask) -> Floats:
-    return (values / (values.max(initial=0, where=among) or 1)) ** 3
+    return scaled_by_top(values, among) ** 3
 
 
 def work_signals(reader: Reader, index: Index, rows: Ints) -> Mapping[str, Floats]:
