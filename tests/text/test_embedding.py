@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
 from repobrain.llm.embedding import WIDTH, embedder
@@ -26,3 +30,23 @@ def test_a_folder_without_the_model_is_named(tmp_path, monkeypatch):
     assert embedder() is None
     with pytest.raises(RepoBrainError, match=f"lacks {WEIGHTS}"):
         fetch_model()
+
+
+def test_loading_the_model_stores_no_device_id(model_folder, tmp_path):
+    # onnxruntime keeps quiet where it takes itself to be in CI.
+    environment = {"HOME": str(tmp_path), "REPOBRAIN_EMBEDDINGS": str(model_folder)}
+    environment["PYTHONPATH"] = os.environ.get("PYTHONPATH", "")
+    script = """
+import os, sys
+from repobrain.llm.embedding import embedder
+
+def before_import(event, arguments):
+    if event == "import" and arguments[0] == "onnxruntime":
+        assert os.environ["ORT_DISABLE_TELEMETRY"] == os.environ["HF_HUB_DISABLE_TELEMETRY"] == "1"
+
+assert "onnxruntime" not in sys.modules
+sys.addaudithook(before_import)
+assert embedder().embed(["a text"]).any()
+"""
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
+    assert list(tmp_path.iterdir()) == []

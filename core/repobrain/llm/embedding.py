@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from repobrain.llm.model_files import TOKENIZER, WEIGHTS, model_folder
+from repobrain.llm.telemetry import switch_off_telemetry
 from repobrain.model.errors import RepoBrainError
 
 if TYPE_CHECKING:
@@ -21,7 +22,10 @@ WIDTH = 384
 _MOST_TOKENS = 128  # the length that the model was trained on
 _MOST_CHARACTERS = 8 * _MOST_TOKENS
 
-_loaded: dict[Path, Embedder] = {}
+# A folder, with the times at which its files were written, so that a repair is noticed.
+_Files = tuple[Path, tuple[int, ...]]
+
+_loaded: dict[_Files, Embedder | RepoBrainError] = {}
 _loading = threading.Lock()
 
 
@@ -29,6 +33,7 @@ class Embedder:
     """The loaded model. Threads may share it."""
 
     def __init__(self, folder: Path) -> None:
+        switch_off_telemetry()
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
@@ -67,24 +72,40 @@ class Embedder:
 
 
 def embedder(*, wait: bool = True) -> Embedder | None:
-    """The model, if it is on disk and not switched off. This never fetches it.
+    """The model, if it is on disk, sound and not switched off. This never fetches it.
 
     Without `wait`, None also while it loads, which the first such call starts.
     """
+    loaded = _model(wait=wait)
+    return loaded if isinstance(loaded, Embedder) else None
+
+
+def model_damage() -> RepoBrainError | None:
+    """Why `embedder` gave none, though the model's files are there."""
+    loaded = _model(wait=False)
+    return loaded if isinstance(loaded, RepoBrainError) else None
+
+
+def _model(*, wait: bool) -> Embedder | RepoBrainError | None:
     folder = model_folder()
     if folder is None:
         return None
-    if folder not in _loaded:
-        _load(folder) if wait else _load_in_background(folder)
-    return _loaded.get(folder)
+    files = folder, tuple((folder / name).stat().st_mtime_ns for name in (TOKENIZER, WEIGHTS))
+    if files not in _loaded:
+        load = _load if wait else _load_in_background
+        load(files)
+    return _loaded.get(files)
 
 
-def _load(folder: Path) -> None:
+def _load(files: _Files) -> None:
     with _loading:
-        if folder not in _loaded:
-            _loaded[folder] = Embedder(folder)
+        if files not in _loaded:
+            try:
+                _loaded[files] = Embedder(files[0])
+            except RepoBrainError as error:
+                _loaded[files] = error
 
 
 @cache
-def _load_in_background(folder: Path) -> None:
-    threading.Thread(target=_load, args=(folder,), daemon=True).start()
+def _load_in_background(files: _Files) -> None:
+    threading.Thread(target=_load, args=(files,), daemon=True).start()

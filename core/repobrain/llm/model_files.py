@@ -5,7 +5,9 @@ from __future__ import annotations
 import hashlib
 import shutil
 from pathlib import Path
+from string import Template
 
+from repobrain.llm.telemetry import switch_off_telemetry
 from repobrain.model.errors import RepoBrainError
 from repobrain.system.environment import current
 
@@ -50,6 +52,7 @@ def fetch_model() -> Path:
 
 
 def _download(name: str, digest: str) -> None:
+    switch_off_telemetry()
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     path = _snapshot() / name
@@ -99,4 +102,5 @@ def _hub_cache() -> Path:
     variables = current()
     cache = variables.get("XDG_CACHE_HOME") or Path(variables.get("HOME", "~"), ".cache")
     home = variables.get("HF_HOME") or Path(cache, "huggingface")
-    return Path(variables.get("HF_HUB_CACHE") or Path(home, "hub")).expanduser()
+    hub = variables.get("HF_HUB_CACHE") or variables.get("HUGGINGFACE_HUB_CACHE")
+    return Path(Template(str(hub or Path(home, "hub"))).safe_substitute(variables)).expanduser()

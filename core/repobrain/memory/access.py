@@ -8,7 +8,7 @@ from functools import cached_property
 
 from repobrain.graph import names
 from repobrain.graph.context import Context
-from repobrain.llm.embedding import Vectors, embedder
+from repobrain.llm.embedding import Vectors, embedder, model_damage
 from repobrain.memory import subjects
 from repobrain.memory.records import Memory, Source, Subject, cleaned
 from repobrain.memory.remember import Outcome, Statement, remember
@@ -98,11 +98,9 @@ class Memories:
 
     def vector(self, text: str, *, wait: bool = True) -> Vectors | None:
         """None without the embedding model or, unless told to `wait`, while that loads."""
-        try:
-            model = embedder(wait=wait)
-        except RepoBrainError as error:
-            self.context.notify(f"Memory went by words alone. {error.cause}")
-            return None
+        model = embedder(wait=wait)
+        if damage := model_damage():
+            self.context.notify(f"Memory went by words alone. {damage.cause}")
         return model.embed([text])[0] if model else None
 
     def is_stale(self, memory: Memory) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from repobrain.graph.context import Context
 from repobrain.graph.schema import read_meta
 from repobrain.llm import model_files
-from repobrain.llm.embedding import embedder
+from repobrain.llm.embedding import embedder, model_damage
 from repobrain.memory.operations import embed_memories, embedded_memories
 from repobrain.model.project import Checkout
 from repobrain.model.results.context import Embedded
@@ -32,6 +32,8 @@ def index_later(context: Context, checkout: Checkout) -> None:
 
 def keep_up(context: Context, reader: Reader, ranker: Ranker) -> list[str]:
     """Have the vectors made that a ranking lacked. Returns its blind spot, if they are many."""
+    if damage := model_damage():
+        return [f"Words alone were matched. {damage.cause} {damage.next_step}"]
     if ranker.share_without_vectors:
         index_later(context, reader.checkout)
     if ranker.share_without_vectors < _NOTICEABLE_SHARE:
@@ -67,6 +69,8 @@ def embed(context: Context, *, wait: bool, remove: bool) -> Embedded:
         "memory_vectors": 0,
         "memories": 0,
     }
+    if wait and not embedder() and (damage := model_damage()):
+        raise damage
     if wait or remove:
         workers.end(_worker(checkout))
     if remove:
