@@ -1,10 +1,12 @@
 """Which folders are one project."""
 
+import os
 import shutil
 
 import pytest
 
 from repobrain.graph.catalog import Catalog
+from repobrain.model.errors import GitError
 from tests.support.repos import Repo
 
 
@@ -45,3 +47,46 @@ def test_a_new_repository_in_an_old_ones_folder_is_another_project(repo, project
     shutil.rmtree(repo.root)
     Repo(repo.root).commit(message="new")
     assert project(repo.root) != first
+
+
+@pytest.mark.parametrize("is_folder_taken_first", [False, True])
+def test_a_template_without_a_description_mixes_no_projects(
+    brain, project, tmp_path, monkeypatch, is_folder_taken_first
+):
+    (tmp_path / "template").mkdir()
+    monkeypatch.setenv("GIT_TEMPLATE_DIR", str(tmp_path / "template"))
+    shop = Repo(tmp_path / "shop")
+    first = project(shop.root)
+    shop.commit(message="shop")
+    brain.call("remember", shop, text="Prices are kept in cents.")
+    assert project(shop.root) == first
+    store = shop.root.rename(tmp_path / "store")
+    if not is_folder_taken_first:
+        assert project(store) == first
+    Repo(shop.root).commit(message="blog")
+    blog = project(shop.root)
+    assert blog != first
+    assert project(store) == first
+    shutil.rmtree(shop.root)
+    assert project(Repo(shop.root).root) != blog
+
+
+@pytest.mark.parametrize("comes_back_as", ["disk", "another disk"])
+def test_a_repository_that_was_away_answers_for_itself(brain, ingest, tmp_path, comes_back_as):
+    for folder, caller in (("disk/shop", "checkout"), ("blog", "publish")):
+        Repo(tmp_path / folder).commit({"a.py": f"def charge(): pass\ndef {caller}(): charge()\n"})
+    ingest(Repo(tmp_path / "disk/shop", init=False))
+    away = (tmp_path / "disk").rename(tmp_path / "unplugged")
+    ingest(Repo(tmp_path / "blog", init=False))
+    brain.call("repos", tmp_path)  # which clears the graphs of folders that are gone
+    shop = away.rename(tmp_path / comes_back_as) / "shop"
+    answer = brain.client(shop, fallback=True).call("impact", {"target": "charge"})
+    assert [caller["name"] for caller in answer["callers"]] == ["checkout"]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="Only root can give a folder away.")
+def test_a_repository_that_git_distrusts_is_not_said_to_have_no_memory(brain, repo):
+    repo.git("remote", "add", "origin", "https://git.example/acme/distrusted.git")
+    os.chown(repo.root, 12345, 12345)
+    with pytest.raises(GitError, match=r"safe\.directory"):
+        brain.call("recall", repo, question="orders")

@@ -13,9 +13,16 @@ from repobrain.graph.connection import Database, Row
 from repobrain.model.project import Checkout
 from repobrain.system import git
 from repobrain.system.home import write_private
-from repobrain.system.repository import Lineage, birth_of, lineage_of, shared_git_folder
+from repobrain.system.repository import (
+    Lineage,
+    birth_of,
+    check_trusted,
+    lineage_of,
+    shared_git_folder,
+)
 
 _CHECKOUTS = "MATCH (c:Checkout {owner: $owner}) RETURN properties(c) AS c"
+_FORMER = "MATCH (c:FormerCheckout {owner: $owner}) RETURN properties(c) AS c ORDER BY c.id"
 # Raised when the rule for telling projects apart changes, so that each record is judged again.
 _RULE = 2
 
@@ -32,11 +39,11 @@ class Catalog:
 
     def former(self) -> list[Checkout]:
         """The projects that this user's folders have left, each with memory of its own."""
-        query = "MATCH (c:FormerCheckout {owner: $owner}) RETURN properties(c) AS c ORDER BY c.id"
-        return [_checkout(row["c"]) for row in self._graph.read(query, owner=self._owner)]
+        return [_checkout(row["c"]) for row in self._graph.read(_FORMER, owner=self._owner)]
 
     def checkout_at(self, root: Path) -> Checkout:
         """The checkout in that folder, recorded on first sight."""
+        check_trusted(root)
         lineage, birth = lineage_of(root), birth_of(root)
         known = self._record(root)
         if known and _is_current(known, lineage, birth):
@@ -79,9 +86,13 @@ class Catalog:
             name=name,
         )
 
-    def remove(self, checkout: Checkout) -> None:
-        """Drop the code graph. The record stays, as it leads to the project's memory."""
-        self._graph.write("MATCH (c:Checkout {id: $id}) SET c.ingested_at = 0", id=checkout.id)
+    def remove(self, checkout: Checkout, *, is_wanted: bool = False) -> None:
+        """Drop the code graph. The record stays, as it leads to the project's memory.
+
+        If the graph `is_wanted`, the next question about the project builds it again.
+        """
+        query = "MATCH (c:Checkout {id: $id}) SET c.ingested_at = 0, c.wanted = $is_wanted"
+        self._graph.write(query, id=checkout.id, is_wanted=is_wanted)
         self._database.graph(names.code_graph(checkout.id)).delete()
         self._database.graph(names.staging_graph(checkout.id)).delete()
 
@@ -90,7 +101,7 @@ class Catalog:
         copies = self._database.catalog_copy
         for file in sorted(copies.glob("*.json"), key=os.path.getmtime) if copies else ():
             record = json.loads(file.read_bytes())
-            self._store(record | {"ingested_at": 0})
+            self._store(record | {"ingested_at": 0, "wanted": True})
 
     @property
     def _owner(self) -> str:
@@ -132,6 +143,7 @@ class Catalog:
             "birth": birth,
             "commit": git.commit_named(root, "HEAD") if birth else "",
             "ingested_at": known["ingested_at"] if known and not replaced else 0,
+            "wanted": bool(earlier and (earlier["ingested_at"] or earlier.get("wanted"))),
             "rule": _RULE,
             "assigned": bool(assigned),
         }
@@ -153,7 +165,10 @@ class Catalog:
 
     def _keep_reachable(self, record: Row) -> None:
         if self._has_memory(record["project"]):
-            kept = {name: record[name] for name in ("owner", "root", "project", "name")}
+            kept = {
+                name: record[name]
+                for name in ("owner", "root", "project", "name", "birth", "address")
+            }
             former = _digest(self._owner, "former", record["project"])
             self._save(kept | {"id": former, "ingested_at": 0, "former": True})
 
@@ -191,9 +206,10 @@ class Catalog:
         return str(rows[0]["project"]) if rows else ""
 
     def _moved_here(self, birth: str) -> Row | None:
-        records = self._records()
-        moved = (r for r in records if birth and r["birth"] == birth and not _root(r).exists())
-        return next(moved, None)
+        """The record of where it was, even if another repository has taken that folder."""
+        former = [dict(row["c"]) for row in self._graph.read(_FORMER, owner=self._owner)]
+        same = (r for r in (*self._records(), *former) if birth and r.get("birth") == birth)
+        return next((record for record in same if birth_of(_root(record)) != birth), None)
 
     def _has_memory(self, project: str) -> bool:
         memory = self._database.graph(names.memory_graph(project))
@@ -237,6 +253,7 @@ def _checkout(record: Row) -> Checkout:
         tuple(record.get("inherits", ())),
         record.get("notice", ""),
         record.get("commit", ""),
+        bool(record["ingested_at"] or record.get("wanted")),
     )
 
 

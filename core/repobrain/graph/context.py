@@ -71,7 +71,7 @@ class Context:
     def certain_checkout(self) -> Checkout | None:
         """The one that was named, a repository, or a folder that is already used as a project."""
         chosen = self._chosen
-        if chosen is None or self.repo or chosen.ingested_at or root_of(chosen.root):
+        if chosen is None or self.repo or chosen.wants_graph or root_of(chosen.root):
             return chosen
         # Editors start in the home folder, and a hook there may have captured something.
         is_home = chosen.root == Path(environment.current().get("HOME", "/")).resolve()
@@ -103,7 +103,8 @@ class Context:
         if chosen and (chosen.ingested_at or self.repo or not self.fallback):
             return chosen
         # A new clone or worktree of an ingested project is worth ingesting, not falling back from.
-        if chosen and any(c.project == chosen.project for c in self._ingested):
+        known = self.catalog.checkouts()
+        if chosen and any(c.wants_graph and c.project == chosen.project for c in known):
             return chosen
         if last := self._last_ingested():
             return last
@@ -167,7 +168,7 @@ class Context:
         plain = [
             checkout.root
             for checkout in self.catalog.checkouts()
-            if (checkout.root == folder or checkout.ingested_at)
+            if (checkout.root == folder or checkout.wants_graph)
             and folder.is_relative_to(checkout.root)
             and (root is None or checkout.root.is_relative_to(root))
         ]

@@ -32,3 +32,4 @@ class Checkout:
     inherits: tuple[str, ...] = ()  # its earlier projects, whose memory is still to be copied
     notice: str = ""  # what its user has yet to be told
     commit: str = ""  # its HEAD, as last ingested
+    wants_graph: bool = False  # it was ingested, though its graph may have been cleared since

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -17,6 +18,11 @@ _SCP_LIKE = re.compile(r"(?:[^@/\s]+@)?(?P<host>[\w.-]{2,}):(?!//)(?P<path>\S+)"
 _PAGES = "tree|blob|pulls?|issues|commits?|actions|releases|wiki|compare|tags|branches|blame"
 _BROWSER_TAIL = re.compile(rf"^([^/]+/[^/]+)/(?:{_PAGES})(?:/.*)?$")
 _MOST_LOCAL_HOPS = 8
+# From statx(2).
+_AT_FDCWD = -100
+_STATX_BTIME = 0x800
+_STATX_BYTES = 256
+_STATX_BTIME_FIELD = slice(80, 92)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,10 +56,32 @@ def shared_git_folder(root: Path) -> Path | None:
 def birth_of(root: Path) -> str:
     """A mark that survives moving a repository, and differs for a new one in its place."""
     folder = shared_git_folder(root)
-    try:
-        return str((folder / "description").stat().st_mtime_ns) if folder else ""
-    except OSError:
+    if folder is None:
         return ""
+    try:
+        # Unlike the folder's own birth, this survives a move to another disk.
+        return str((folder / "description").stat().st_mtime_ns)
+    except OSError:  # git made it from a template that has none
+        return _creation_of(folder)
+
+
+def _creation_of(folder: Path) -> str:
+    """A folder's inode and time of birth. The inode alone is soon given to another."""
+    status = folder.stat()
+    if sys.platform != "linux":
+        return f"{status.st_ino} {status.st_birthtime}"
+    import ctypes
+
+    answer = ctypes.create_string_buffer(_STATX_BYTES)  # Python's `stat` has no birth on Linux
+    ctypes.CDLL(None).statx(_AT_FDCWD, os.fsencode(folder), 0, _STATX_BTIME, answer)
+    return f"{status.st_ino} {answer.raw[_STATX_BTIME_FIELD].hex()}"
+
+
+def check_trusted(root: Path) -> None:
+    """Raises if git refuses the repository, where it would otherwise seem to have no remote."""
+    places = [place for place in (root, root / ".git") if os.path.lexists(place)]
+    if _is_work_tree(root) and any(place.lstat().st_uid != os.geteuid() for place in places):
+        git.run(root, "rev-parse", "--git-dir")
 
 
 def github_server() -> str:

@@ -68,7 +68,7 @@ def disk_used(home: Home, checkout: Checkout) -> tuple[int, int]:
 def remove_checkout(home: Home, database: Database, checkout: Checkout) -> None:
     """Its graph, its cache and our clone of it; with a project's last, all that was shared."""
     catalog = Catalog(database)
-    _clear(home, catalog, checkout)
+    _clear(home, catalog, checkout, is_wanted=False)
     for clone in _own_clone(home, checkout):
         shutil.rmtree(clone, ignore_errors=True)
     if not any(c.ingested_at and c.project == checkout.project for c in catalog.checkouts()):
@@ -85,7 +85,7 @@ def clear_gone(home: Home, database: Database) -> None:
             with if_free(ingest_lock(home, checkout.id)) as is_free:
                 if is_free:
                     shared_folder(home, checkout.project).touch()
-                    _clear(home, catalog, checkout)
+                    _clear(home, catalog, checkout, is_wanted=checkout.wants_graph)
     used = {checkout.project for checkout in checkouts if checkout not in gone}
     for folder in home.root.glob(f"cache/{_SHARED}*"):
         with suppress(FileNotFoundError):
@@ -94,8 +94,8 @@ def clear_gone(home: Home, database: Database) -> None:
                 _delete(_shared_paths(home, project))
 
 
-def _clear(home: Home, catalog: Catalog, checkout: Checkout) -> None:
-    catalog.remove(checkout)
+def _clear(home: Home, catalog: Catalog, checkout: Checkout, *, is_wanted: bool) -> None:
+    catalog.remove(checkout, is_wanted=is_wanted)
     _delete([home.root / "cache" / checkout.id])
 
 
