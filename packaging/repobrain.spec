@@ -2,6 +2,7 @@
 import hashlib
 import runpy
 import sys
+import time
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 from repobrain.analysis.languages import LANGUAGES
 from repobrain.graph.engine import binaries
 from repobrain.model.version import VERSION
+from repobrain.system.build import BUILD_FILE
 from repobrain.system.programs import LAUNCHER
 
 HERE = Path(SPECPATH)
@@ -77,12 +79,13 @@ data.append((licences.name, str(licences), "DATA"))
 
 modules = PYZ(found.pure)
 launcher = EXE(modules, found.scripts, name="repobrain", exclude_binaries=True)
+contents = [Path(launcher.name), *(Path(source) for _, source, _ in data)]
+digest = hashlib.sha256(b"".join(p.read_bytes() for p in contents if p.is_file())).hexdigest()
+build_id = Path(workpath, BUILD_FILE)
+build_id.write_text(f"{VERSION}-{digest[:12]}-{int(time.time())}")
+data.append((build_id.name, str(build_id), "DATA"))
 if "--onefile" in sys.argv:
-    contents = [Path(launcher.name), *(Path(source) for _, source, _ in data)]
-    digest = hashlib.sha256(b"".join(p.read_bytes() for p in contents if p.is_file())).hexdigest()
-    build_id = Path(workpath, "build-id")
-    build_id.write_text(f"{VERSION}-{digest[:12]}")
-    extra = [(LAUNCHER, launcher.name, "DATA"), (build_id.name, str(build_id), "DATA")]
+    extra = [(LAUNCHER, launcher.name, "DATA")]
     EXE(modules, found.scripts, libraries, data, extra, name="repobrain")
 else:
     COLLECT(launcher, libraries, data, name="repobrain")

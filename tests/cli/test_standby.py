@@ -1,6 +1,8 @@
 """Commands that a waiting process runs do what they would have done in their own."""
 
+import subprocess
 import sys
+from subprocess import PIPE
 
 import psutil
 import pytest
@@ -24,6 +26,12 @@ def test_a_standby_runs_commands_and_ends_with_them_and_with_the_service(own_bra
     repo.write({"pkg/bé.py": "from a import f\ndef g(): f()\n"})
     assert "pkg/bé.py" in own_brain.run("impact", "f", cwd=repo.root / "pkg").stdout
     assert "nowhere" in own_brain.run("impact", "nowhere", cwd=repo, code=1).stderr
+    with open("/dev/full", "w") as full:
+        search = [*own_brain.command, "search", "f", "--json"]
+        failed = subprocess.run(
+            search, cwd=repo.root, env=own_brain.env(), stdout=full, stderr=PIPE
+        )
+    assert failed.returncode == 1 and b"disk is full" in failed.stderr
     elsewhere = {"REPOBRAIN_DB_URL": "falkor://127.0.0.1:1"}
     assert "127.0.0.1:1" in own_brain.run("ingest", cwd=repo, env=elsewhere, code=None).stderr
 

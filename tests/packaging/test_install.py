@@ -24,7 +24,7 @@ PYTHONS = [f"python3.{minor}" for minor in range(11, 15)]
     ("way", "python"), [("wheel", sys.executable), *(("git", python) for python in PYTHONS)]
 )
 def test_an_install_does_the_main_job(tmp_path, way, python):
-    environment = ENVIRONMENT | {"REPOBRAIN_COMPILE": "1" if way == "wheel" else "0"}
+    environment = ENVIRONMENT | {"REPOBRAIN_COMPILE": "1" if way == "wheel" else ""}
 
     def pip(*arguments):
         subprocess.run([tmp_path / "env/bin/pip", "-q", *arguments], env=environment, check=True)
@@ -38,7 +38,7 @@ def test_an_install_does_the_main_job(tmp_path, way, python):
     assert list(
         tmp_path.glob("env/lib/*/site-packages/repobrain/viewer/static/vendor/cytoscape.min.js")
     )
-    compiled = tmp_path.glob("env/lib/*/site-packages/repobrain/analysis/rounds.*.so")
+    compiled = tmp_path.glob("env/lib/*/site-packages/repobrain/analysis/syntax.*.so")
     assert bool(list(compiled)) == (way == "wheel")
     brain = Brain(tmp_path / "home", [str(tmp_path / "env/bin/repobrain")])
     try:

@@ -7,8 +7,9 @@ import io
 import os
 import sys
 
-from repobrain.model.errors import RepoBrainError
+from repobrain.model.errors import RepoBrainError, fault_of_the_system
 
+PARSER_ARGUMENTS = ["engine", "parser"]  # run before typer loads, as a hook may wait for it
 _INTERRUPTED = 130
 _QUESTIONS = (
     "ask",
@@ -38,6 +39,10 @@ def run(*, may_hand_over: bool = False) -> None:
         from repobrain.cli.hook import run_hook
 
         run_hook("".join(sys.argv[2:3]))
+    if sys.argv[1:] == PARSER_ARGUMENTS:
+        from repobrain.analysis.parser_pool import serve_parses
+
+        return serve_parses()
     try:
         command = "".join(sys.argv[1:2])
         gc.disable()  # what loads below is no garbage, and need not be walked at exit either
@@ -55,21 +60,37 @@ def run(*, may_hand_over: bool = False) -> None:
         app = build_app(command)
         gc.freeze()
         gc.enable()
-        app(prog_name="repobrain")
+        try:
+            app(prog_name="repobrain")
+        finally:
+            _flush()
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     except BrokenPipeError:
-        # The reader, such as `head`, has enough. Python would complain when it flushes.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()  # the reader, such as `head`, has enough
     except RepoBrainError as error:
         _fail(error)
-    except OSError as error:
-        _fail(RepoBrainError(str(error), "Mend that, and run the command again."))
     except Exception as error:
+        if fault := fault_of_the_system(error):
+            _fail(fault)
         if os.environ.get("REPOBRAIN_DEBUG"):
             raise
         cause = f"RepoBrain hit a bug: {type(error).__name__}: {error}"
         _fail(RepoBrainError(cause, "Please report it. REPOBRAIN_DEBUG=1 shows where it is."))
+
+
+def _flush() -> None:
+    """Here a failed write can still be reported, which it cannot at the exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _drop_output()
+        raise
+
+
+def _drop_output() -> None:
+    """Or Python would try to write it again as it exits, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _needs_no_prompt(command: str) -> bool:

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from typing import Any
 
 from repobrain.model.errors import RepoBrainError
-from repobrain.model.version import VERSION
+from repobrain.system.build import own_build
 from repobrain.system.home import Home
 
 SOCKET_NAME = "standby.sock"
@@ -135,10 +135,9 @@ def _circumstances() -> tuple[Any, ...]:
     """What must be the same for both, or the command would not do there what it does here."""
     import resource
 
-    install = sys.executable if getattr(sys, "frozen", False) else __file__
     limits = (resource.RLIMIT_AS, resource.RLIMIT_CPU, resource.RLIMIT_FSIZE)
     return (
-        *(VERSION, sys.version, install, os.stat(install).st_mtime_ns),
+        *(*own_build(), sys.version),
         *(os.environ.get("PYTHONPATH", ""), sys.stdout.encoding, sys.getfilesystemencoding()),
         *(os.nice(0), os.sched_getaffinity(0), *map(resource.getrlimit, limits)),
         *(os.readlink(f"/proc/self/ns/{kind}") for kind in ("mnt", "net")),

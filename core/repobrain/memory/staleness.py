@@ -17,6 +17,7 @@ from repobrain.analysis.fingerprints import (
     LARGEST_FILE,
     Fingerprint,
     algorithm_of,
+    defeats_the_parser,
     prints_in,
     prints_without_grammar,
 )
@@ -148,6 +149,8 @@ class Code:
     def _look(self, subject: Subject) -> Sighting:
         kind, path = kind_of(subject.id), path_of(subject.id)
         here = self.prints(path, kind)
+        if not here and defeats_the_parser(path, self.read(path) or b""):
+            return Sighting("changed")  # it could be read when it was linked
         is_unchanged = any(found.hash == subject.hash for found in here)
         if not subject.algorithm and not is_unchanged and (now := self._without_grammar(subject)):
             # The grammar has no such definition, or no version holds what the link was about.

@@ -1,3 +1,3 @@
 """The program's version, which the build reads too."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

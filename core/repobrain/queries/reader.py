@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple, TypeVar, cast
 from urllib.parse import quote
 
 from repobrain.graph.connection import Graph, Row
 from repobrain.graph.schema import Meta, is_sweeping
 from repobrain.model.code import Conventions
+from repobrain.model.errors import LackingObjectError
 from repobrain.model.ids import LABELS, kind_of, label_of
 from repobrain.model.kinds import KINDS, SYMBOL_KINDS
 from repobrain.model.project import Checkout
@@ -18,6 +20,11 @@ from repobrain.system.home import Home
 from repobrain.text.wording import day
 
 Item = TypeVar("Item")
+
+_LACKING = (
+    "git lacks earlier versions of some files, so their lines were not followed. "
+    "In a partial clone: `git fetch --refetch`."
+)
 
 
 class Step(NamedTuple):
@@ -55,6 +62,7 @@ class Reader:
         self.meta = meta
         self.checkout = checkout
         self.truncated = False
+        self.blind_spots: list[str] = []  # met on the way, and added to the answer
         self.other_test_code: set[str] = set()  # ids, in another revision that is laid over it
         self._nodes: dict[str, Node] = {}
 
@@ -123,6 +131,14 @@ class Reader:
             }
             for ids, steps in walks
         ]
+
+    @contextmanager
+    def unless_git_lacks_it(self) -> Iterator[None]:
+        """For reading old versions: where one is missing, the answer goes on, and says so."""
+        try:
+            yield
+        except LackingObjectError:
+            self.blind_spots.append(_LACKING)
 
     def cut(self, items: Sequence[Item], limit: int) -> list[Item]:
         self.truncated |= 0 < limit < len(items)

@@ -80,7 +80,9 @@ def answer(
 def _complete(result: Answer, reader: Reader, blind_spots: Sequence[str]) -> None:
     result["project"] = reader.checkout.name
     result.setdefault("paths", [])
-    result["blind_spots"] = [*result.get("blind_spots", ()), *blind_spots]
+    result["blind_spots"] = list(
+        dict.fromkeys([*result.get("blind_spots", ()), *reader.blind_spots, *blind_spots])
+    )
     result["revision"] = reader.meta.head or None
     result["uncommitted"] = reader.meta.dirty
     result["truncated"] = reader.truncated or result.get("truncated", False)

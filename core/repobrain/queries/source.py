@@ -126,7 +126,9 @@ def occurrences(context: Context, word: str, limit: int, *, dated: bool = False)
         inside = (hit for hit in hits if hit["kind"] != "file")
         steps = (Step(file_id(hit["path"]), "DEFINES", hit["id"]) for hit in inside)
         paths = reader.paths((step.source, [step]) for step in steps)
-        first = _first_to_spell(reader, list(found), word) if dated else None
+        first = None
+        with reader.unless_git_lacks_it():
+            first = _first_to_spell(reader, list(found), word) if dated else None
         return {"hits": hits, "introduced": first, "totals": {"hits": len(nodes)}, "paths": paths}
 
     return answer(context, read)

@@ -12,7 +12,7 @@ from repobrain.analysis.languages import language_of
 from repobrain.graph.context import Context
 from repobrain.ingest.worktree import LARGEST_SOURCE
 from repobrain.memory.operations import memories_about
-from repobrain.model.errors import GitError, UsageError
+from repobrain.model.errors import UsageError
 from repobrain.model.ids import commit_id, file_id, kind_of
 from repobrain.model.kinds import SYMBOL_KINDS
 from repobrain.model.results.common import Chain
@@ -113,13 +113,11 @@ def trace(reader: Reader, path: str, lines: Sequence[str], words: Sequence[Word]
     uncommitted = sorted({word.line for word in words} - at_head.keys())
     if not today:
         return Traced([], uncommitted, [])
-    try:
-        found = blame(
-            root, head, committed_path, list(today), cosmetic_commits(reader), _MOST_STEPS
-        )
-    except GitError:
-        lacking = "git lacks earlier versions of this file, so its lines cannot be followed."
-        return Traced([], uncommitted, [f"{lacking} In a partial clone: `git fetch --refetch`."])
+    found, is_noise = None, cosmetic_commits(reader)
+    with reader.unless_git_lacks_it():
+        found = blame(root, head, committed_path, list(today), is_noise, _MOST_STEPS)
+    if found is None:
+        return Traced([], uncommitted, [])
     # Out of its line, a secret is no longer known for one.
     public = set(words_of(redact_source("\n".join(lines)).split("\n"), 1))
     today = {old: w if w in public else w._replace(text="…") for old, w in today.items()}
@@ -135,7 +133,9 @@ def last_changes(reader: Reader, path: str) -> list[str]:
     lines = _lines_of(path, bytes_of(root, path))
     committed_path, at_head = _committed_lines(reader, path, lines)
     place, wanted = Place(reader.meta.head, committed_path), dict.fromkeys(at_head.values())
-    touches = last_touches(root, place, wanted, "-M", "-C") if wanted else {}
+    touches = {}
+    with reader.unless_git_lacks_it():
+        touches = last_touches(root, place, wanted, "-M", "-C") if wanted else {}
     found = (touches.get(at_head.get(line, 0)) for line in range(1, len(lines) + 1))
     return [touch.sha if touch else "" for touch in found]
 

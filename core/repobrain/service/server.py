@@ -14,7 +14,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from repobrain.model.errors import RepoBrainError
+from repobrain.model.errors import RepoBrainError, fault_of_the_system
 from repobrain.model.ports import Json
 from repobrain.model.results.events import Event
 from repobrain.model.results.housekeeping import ServiceState
@@ -25,6 +25,7 @@ from repobrain.queries.workers import start_standby
 from repobrain.service.runtime import Runtime
 from repobrain.service.tidying import UNUSED_SECONDS
 from repobrain.system import environment, wire
+from repobrain.system.build import Build, gives_way_to, own_build
 from repobrain.system.client import control
 from repobrain.system.home import Home
 from repobrain.system.processes import record_process
@@ -44,6 +45,7 @@ _log = logging.getLogger("repobrain")
 def serve(runtime: Runtime, chores: Sequence[Chore] = ()) -> None:
     """Returns at once if another service holds the home."""
     os.umask(0o077)
+    own_build()
     runtime.secrets.learn(os.environ)
     environment.drop_network_settings()
     run = runtime.home.folder("run")
@@ -142,8 +144,8 @@ class _Service:
             if request["op"] in ("announce", "wake", "standby"):
                 return
             is_control = request["op"] in ("status", "stop")
-            newer = wire.version_order(request["version"]) > wire.version_order(VERSION)
-            if newer and not is_control:
+            caller = Build(*request.get("build", [request["version"]]))
+            if not is_control and gives_way_to(caller):
                 self._leaving.set()
             # Closing without a word tells the client to start another service and ask again.
             if self._leaving.is_set() and not is_control:
@@ -174,11 +176,9 @@ class _Service:
             failure = error
         except (BrokenPipeError, ConnectionResetError):
             raise
-        except OSError as error:
-            failure = RepoBrainError(f"{error}", "Mend that, and run the command again.")
         except Exception as error:
             _log.exception("%s failed", request.get("tool"))
-            failure = RepoBrainError(
+            failure = fault_of_the_system(error) or RepoBrainError(
                 f"RepoBrain hit a bug: {type(error).__name__}: {error}",
                 f"Please report it, with {self._runtime.home.root / 'logs' / 'service.log'}.",
             )

@@ -17,6 +17,7 @@ from repobrain.model.results.common import ResultT, ToolName
 from repobrain.model.results.housekeeping import ServiceState
 from repobrain.model.version import VERSION
 from repobrain.system import wire
+from repobrain.system.build import own_build
 from repobrain.system.home import Home
 from repobrain.system.settings import Settings
 
@@ -121,7 +122,9 @@ def ask_for_standby(home: Home) -> None:
 def _exchange(home: Home, request: Json, emit: Emit | None) -> Iterator[Json]:
     for _ in range(_ATTEMPTS):
         with _connect(home) or _start(home) as connection:
-            result = _converse(connection, {**request, "version": VERSION}, emit)
+            result = _converse(
+                connection, {**request, "version": VERSION, "build": own_build()}, emit
+            )
             if result is not None:
                 yield result
                 return

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 
-from repobrain.model.errors import GitError
+from repobrain.model.errors import GitError, LackingObjectError
 from repobrain.system.environment import current
 
 _SETTINGS = (
@@ -27,6 +28,10 @@ _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "G
 
 # Keeps a partial clone from fetching each object that it lacks. Older gits know only the second.
 NO_FETCH = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+_LACKING = re.compile(
+    rb"unable to read|cannot read blob|promisor remote|missing blob|bad (?:blob |tree )?object",
+    re.IGNORECASE,
+)
 _AHEAD = 64  # requests, which must all fit in a pipe
 _PIPE_BYTES = 1 << 20
 
@@ -60,6 +65,11 @@ def run(
         raise GitError(
             f"git refuses to read {folder}, because another user owns it.",
             f"If you trust it: git config --global --add safe.directory {shlex.quote(str(folder))}",
+        )
+    if process.returncode and _LACKING.search(errors):
+        raise LackingObjectError(
+            f"git lacks a version of a file in {folder}: {errors.decode(errors='replace').strip()}",
+            "In a partial clone, run `git fetch --refetch`. Otherwise run `git fsck`.",
         )
     if process.returncode:
         raise GitError(f"git failed in {folder}: {errors.decode(errors='replace').strip()}")

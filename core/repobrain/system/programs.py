@@ -8,6 +8,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
+from repobrain.system.build import BUILD_FILE
 from repobrain.system.home import Home
 
 # A one-file build carries the folder build's launcher under this name.
@@ -39,7 +40,7 @@ def _unpacked(home: Home, contents: Path) -> Path:
     from filelock import FileLock
 
     copies = home.folder("runtime")
-    copy = copies / (contents / "build-id").read_text().strip()
+    copy = copies / (contents / BUILD_FILE).read_text().strip()
     with FileLock(home.folder("run") / "runtime.lock", mode=0o600):
         if not copy.exists():
             # The one before stays, as its service may still be running.

@@ -20,7 +20,3 @@ def receive(connection: socket.socket) -> Iterator[Json]:
         for line in lines:
             if line.endswith(b"\n"):
                 yield json.loads(line)
-
-
-def version_order(version: str) -> tuple[int, ...]:
-    return tuple(int(part) for part in version.split(".") if part.isdigit())

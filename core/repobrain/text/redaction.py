@@ -13,7 +13,7 @@ from repobrain.text import secret_shapes as shapes
 
 REDACTED = "[redacted]"
 # Raise it when more is redacted, and every graph's history is read again.
-RULES_VERSION = 2
+RULES_VERSION = 3
 
 _Span = tuple[int, int]
 
@@ -108,6 +108,10 @@ _PLAIN_WORD = re.compile(
 )
 _LONG_RUN = re.compile(r"(?<![\w+/-])[A-Za-z0-9+/_-]{32,}={0,2}")
 _ADDRESS = re.compile(r"://[^\s\"'<>]+")
+# A letter beside a digit or a sign, letters in ever-changing case, or a key's or password's place.
+_SUSPECT = re.compile(
+    r"[A-Za-z][\d!@#$%^&*+]|[\d!@#$%^&*+][A-Za-z]|(?:[A-Z][a-z]{0,2}){4}[a-z][A-Z]|\w{32}|-\d\d"
+)
 _REACH = 120
 _LONGEST_WORD = 600
 
@@ -125,6 +129,11 @@ def redact_source(text: str) -> str:
     placed = (span for span in _placed(text) if _is_strong(text[slice(*span)]))
     near = (span for span in _near_cues(text) if _is_literal(text, span))
     return _without(text, [*_certain(text), *placed, *near, *_named_strings(text)])
+
+
+def may_hold_secret(text: str) -> bool:
+    """A quick test, which spares most code the slower `redact_source`."""
+    return bool(_SUSPECT.search(text) or _KNOWN_FORMS.search(text))
 
 
 def _without(text: str, spans: list[_Span]) -> str:

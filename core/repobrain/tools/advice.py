@@ -6,6 +6,7 @@ from pydantic import Field
 
 from repobrain.agent.advice import activity, digest, edit, prompt
 from repobrain.agent.advice.remarks import Adviser
+from repobrain.analysis import parser_pool
 from repobrain.graph.context import Context
 from repobrain.model.results import advice as results
 from repobrain.model.results.activity import ACTIVITY, Activity
@@ -19,6 +20,7 @@ class Told(Input):
 @tool(results.DIGEST)
 def memory_digest(context: Context, arguments: Told) -> results.Advice:
     """What a conversation should know from its start, as `text`; "" for nothing."""
+    parser_pool.warm_up()  # for the conversation's first edit
     return digest.digest(Adviser(context, arguments.said))
 
 

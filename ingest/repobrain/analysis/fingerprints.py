@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from repobrain.analysis.embedded import NOTEBOOK, code_in
 from repobrain.analysis.languages import language_of
+from repobrain.model.errors import ParseError
 from repobrain.model.ids import SymbolId, file_id, symbol_id
 
 LARGEST_FILE = 2 << 20
@@ -93,8 +94,24 @@ def prints_without_grammar(path: str, source: bytes | None, kind: str) -> Sequen
     return _by_indentation(path, source) if _is_code(path, source) else ()
 
 
-@lru_cache(maxsize=64)
 def definitions(path: str, source: bytes) -> tuple[Fingerprint, ...]:
+    """None at all of a file that `defeats_the_parser`."""
+    try:
+        return _parsed(path, source)
+    except ParseError:
+        return ()
+
+
+def defeats_the_parser(path: str, source: bytes) -> bool:
+    try:
+        _parsed(path, source)
+    except ParseError:
+        return True
+    return False
+
+
+@lru_cache(maxsize=64)
+def _parsed(path: str, source: bytes) -> tuple[Fingerprint, ...]:
     language = language_of(path)
     if language is None or not _is_code(path, source):
         return ()

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from repobrain.analysis import embedded
+from repobrain.analysis.parser_pool import limited
 from repobrain.analysis.signatures import Argument, first_call
 from repobrain.model.code import Conventions, Link, ParsedFile, SourceUpdate, SymbolChange
 from repobrain.text.decoding import decode
@@ -47,13 +48,15 @@ class TreeLanguage(ABC):
             return embedded.unread_reason(decode(source))
         return self.not_written_by_hand(path, source)
 
+    def __reduce__(self) -> tuple[Callable[..., TreeLanguage], tuple[type[TreeLanguage]]]:
+        """Each process has one instance of a language, under which it caches its grammar."""
+        return _instance_of, (type(self),)
+
     def parse(self, path: str, source: bytes) -> ParsedFile:
-        with _collector_paused():
-            return self.read(path, self.utf8(path, source))
+        return limited(self._parse, path, source)
 
     def changes(self, path: str, before: bytes, after: bytes) -> list[SymbolChange]:
-        with _collector_paused():
-            return self.compare(path, self.utf8(path, before), self.utf8(path, after))
+        return limited(self._changes, path, before, after)
 
     def resolve(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
         with _collector_paused():
@@ -63,6 +66,19 @@ class TreeLanguage(ABC):
         self, path: str, source: bytes, line: int, names: Collection[str]
     ) -> list[Argument] | None:
         """Those of the call of one of these names that starts on that line, if they can be told."""
+        return limited(self._arguments, path, source, line, tuple(names))
+
+    def _parse(self, path: str, source: bytes) -> ParsedFile:
+        with _collector_paused():
+            return self.read(path, self.utf8(path, source))
+
+    def _changes(self, path: str, before: bytes, after: bytes) -> list[SymbolChange]:
+        with _collector_paused():
+            return self.compare(path, self.utf8(path, before), self.utf8(path, after))
+
+    def _arguments(
+        self, path: str, source: bytes, line: int, names: Collection[str]
+    ) -> list[Argument] | None:
         from repobrain.analysis.syntax import matches
 
         tree = self.tree(path, source := self.utf8(path, source))
@@ -93,6 +109,13 @@ class TreeLanguage(ABC):
 
     @abstractmethod
     def link(self, update: SourceUpdate) -> Mapping[str, list[Link]]: ...
+
+
+_instances: dict[type[TreeLanguage], TreeLanguage] = {}
+
+
+def _instance_of(kind: type[TreeLanguage]) -> TreeLanguage:
+    return _instances.setdefault(kind, kind())
 
 
 @contextmanager

@@ -14,10 +14,11 @@ from typing import Any, NamedTuple
 from repobrain.analysis.fork_pool import spread
 from repobrain.analysis.languages import language_of, may_hold_code
 from repobrain.ingest.cache import Cache, Table, UnusableCacheError, Value
+from repobrain.ingest.outline_secrets import without_secrets
 from repobrain.ingest.shared import SharedCache
 from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree
 from repobrain.model.code import Definition, Language, ParsedFile
-from repobrain.model.errors import failure
+from repobrain.model.errors import PARSER_LOST, failure
 from repobrain.model.ports import Progress
 
 _FILES_PER_TASK = 24
@@ -160,7 +161,7 @@ def _read_files(tree: Worktree, known: Container[str], files: Sequence[_Unread])
 
 
 def _lost_file(file: _Unread) -> _Read:
-    return FileState(file[1], problem="RepoBrain's parser crashed or took too long"), None, b""
+    return FileState(file[1], problem=PARSER_LOST), None, b""
 
 
 def _read_file(
@@ -188,6 +189,7 @@ def _read_file(
     parsed = parse(language, path, source)
     if isinstance(parsed, str):
         return FileState(mark, blobs, problem=parsed), None, b""
+    parsed = without_secrets(parsed, language.decode(source))
     definitions = list(map(_FIELDS_OF, parsed.definitions))
     outline = (definitions, parsed.doc, holds_tests(path, parsed), parsed.problem)
     return state._replace(problem=parsed.problem), outline, parsed.facts

@@ -52,11 +52,14 @@ def run(board: Board) -> None:
         paths += [f["path"] for f in functions if f["path"] not in paths][:_MOST_FILES]
         files = [f for f in task["files"] if f["old_path"] in paths or f["path"] in paths]
         removed = removals(board.objects, task["base"], task["head"], files)
-        undone += _undone(board, task, existing, removed)
+        with board.reader.unless_git_lacks_it():
+            undone += _undone(board, task, existing, removed)
         background += _background(board, task, existing, removed)
         background.sort(key=lambda entry: entry["change"]["date"] or "", reverse=True)
     memories = _memories(board, task)
-    relanded = list(_relanded(board, task))[:1]
+    relanded = []
+    with board.reader.unless_git_lacks_it():
+        relanded = list(_relanded(board, task))[:1]
     decisions = _decisions(board, task)
     text = tallied(
         (len(relanded), "revert undone", "reverts undone"),

@@ -127,6 +127,8 @@ def index_of(reader: Reader) -> Index:
             known = index.segments if index else {}
             try:
                 index = Index(generation, _segments(reader, store, known), store)
+            except sqlite3.OperationalError:
+                raise  # it is busy, or the disk is full
             except sqlite3.DatabaseError:
                 store.remove()  # it holds nothing of its own
                 index = Index(generation, _segments(reader, store, known), store)

@@ -19,6 +19,7 @@ from repobrain.analysis.languages.rust import Rust
 from repobrain.analysis.languages.typescript import TypeScript
 from repobrain.analysis.signatures import Argument
 from repobrain.model.code import Conventions, Language
+from repobrain.model.errors import ParseError
 
 LANGUAGES: tuple[Language, ...] = (
     Python(),
@@ -74,8 +75,9 @@ def arguments_of(
 ) -> list[Argument] | None:
     """Those of the call of one of these names on that line. None if they cannot be told."""
     language = language_of(path, source)
-    return (
-        language.arguments(path, source, line, names)
-        if isinstance(language, TreeLanguage)
-        else None
-    )
+    if not isinstance(language, TreeLanguage):
+        return None
+    try:
+        return language.arguments(path, source, line, names)
+    except ParseError:
+        return None

@@ -98,7 +98,7 @@ class OutlinedLanguage(TreeLanguage):
         return Path(inspect.getfile(type(self))).with_name(name)
 
     def mended(self, source: bytes) -> bytes:
-        """The text to parse: of the same length, without what the grammar would trip over."""
+        """The text to parse: with the same offsets, without what the grammar would trip over."""
         return source
 
     def tree(self, path: str, source: bytes) -> Tree:

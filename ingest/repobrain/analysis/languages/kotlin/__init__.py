@@ -32,6 +32,10 @@ class Kotlin(OutlinedLanguage):
     test_files = r"(?:^|/)src/\w*[tT]est\w*/|^(?!.*src/\w*[mM]ain/)(?:.*/)?tests?/"
     set_up = rb"@(?:Before|After)"
 
+    def mended(self, source: bytes) -> bytes:
+        # The grammar's scanner never returns from an annotation that the text ends in.
+        return source + b"\n" if b"@" in source.rpartition(b"\n")[2] else source
+
     def is_private_to_file(self, path: str, entry: Entry) -> bool:
         return not entry.scope.parent and entry.header.startswith(b"private ")
 
