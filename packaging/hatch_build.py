@@ -49,18 +49,14 @@ class AddedFiles(BuildHookInterface):
             self._add_libraries(build_data)
 
     def _compiles(self) -> bool:
-        """$REPOBRAIN_COMPILE is 0 for never, and 1 to fail rather than go without."""
-        chosen = os.environ.get("REPOBRAIN_COMPILE")
-        is_wanted = chosen == "1" or (chosen != "0" and _NATIVE["has_compiler"]())
-        return self.target_name == "wheel" and is_wanted
+        """Only on request, as it takes minutes."""
+        return self.target_name == "wheel" and os.environ.get("REPOBRAIN_COMPILE") == "1"
 
     def _add_libraries(self, build_data: dict[str, Any]) -> None:
         self._compiled = tempfile.TemporaryDirectory()
-        folder, is_required = Path(self._compiled.name), os.environ.get("REPOBRAIN_COMPILE") == "1"
+        folder = Path(self._compiled.name)
         command = [sys.executable, str(Path(__file__).with_name("native.py")), str(folder)]
-        if subprocess.run(command, check=is_required).returncode:
-            self.app.display_warning("Compiling failed, so RepoBrain will run as plain Python.")
-            return
+        subprocess.run(command, check=True)
         for file in _NATIVE["libraries"](folder):
             build_data["force_include"][str(file)] = file.relative_to(folder).as_posix()
         build_data |= {"pure_python": False, "infer_tag": True}

@@ -6,7 +6,6 @@ python packaging/native.py FOLDER    makes FOLDER/repobrain, with the source and
 from __future__ import annotations
 
 import os
-import shlex
 import shutil
 import sys
 import sysconfig
@@ -52,13 +51,6 @@ follow_imports = silent
 def libraries(folder: Path) -> list[Path]:
     """What `build` added to the source."""
     return sorted(folder.glob(f"repobrain/**/*{sysconfig.get_config_var('EXT_SUFFIX')}"))
-
-
-def has_compiler() -> bool:
-    """And Python's headers."""
-    compiler = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "")
-    has_headers = Path(sysconfig.get_path("include"), "Python.h").exists()
-    return bool(has_headers and compiler and shutil.which(compiler[0]))
 
 
 def modules(patterns: list[str]) -> list[str]:

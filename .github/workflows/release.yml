@@ -49,6 +49,7 @@ jobs:
       - name: Build and try both forms
         run: |
           mkdir release
+          REPOBRAIN_COMPILE=1 python3 -m pip wheel --quiet --no-deps --wheel-dir release .
           packaging/build
           ./run-tests -m slow tests/packaging/test_binary.py
           tar -C dist -czf "release/repobrain-$PLATFORM.tar.gz" repobrain
