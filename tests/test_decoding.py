@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from repobrain.text.decoding import decode, decode_python
+from tests.support.lengths import run_length
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -31,7 +32,7 @@ def test_python_source_with_a_true_a_false_or_no_declaration(text, encoding):
     assert decode_python(text.encode(encoding)) == text
 
 
-@settings(max_examples=100, derandomize=True, deadline=None)
+@settings(max_examples=run_length(100), derandomize=True, deadline=None)
 @given(st.sampled_from([b"", b"\xff\xfe", b"# coding: unicode_escape\n\\ud800"]), st.binary())
 def test_any_bytes_give_text_without_lone_surrogates(opening, rest):
     text = decode(opening + rest) + decode_python(opening + rest)

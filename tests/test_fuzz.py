@@ -21,6 +21,7 @@ from repobrain.queries.patches import read_patch
 from repobrain.system.repository import parse_remote
 from repobrain.text import words as search_text
 from repobrain.text.prose import gist
+from tests.support.lengths import run_length
 
 # A hang or a flood, not a measure of speed: these take a hundredth of it.
 CPU_SECONDS, MORE_BYTES = 120, 1 << 30
@@ -96,7 +97,7 @@ def capped(brain, ingested_shop):
     resource.setrlimit(resource.RLIMIT_AS, limits)
 
 
-@settings(max_examples=300)
+@settings(max_examples=run_length(300))
 @given(ANY.map(lambda text: text.encode(errors="replace")) | st.binary())
 def test_git_output(output):
     commits = [commit for commit, _ in parse_log(output)]
@@ -105,7 +106,7 @@ def test_git_output(output):
     assert all(hunk.old_line >= 0 for hunk in read_patch(output.decode("latin-1")))
 
 
-@settings(max_examples=300)
+@settings(max_examples=run_length(300))
 @given(SHORT, ANY)
 def test_commit_messages(subject, body):
     commit = Commit("a", (), Identity("n", "e"), 0, 0, subject, body, ())
@@ -116,7 +117,7 @@ def test_commit_messages(subject, body):
     assert len(gist(body, 100)) <= 100
 
 
-@settings(max_examples=300)
+@settings(max_examples=run_length(300))
 @given(ANY)
 def test_questions_answers_addresses_and_code(text):
     assert all(read_question(text).names)
@@ -134,7 +135,7 @@ def test_questions_answers_addresses_and_code(text):
     assert all(each.text in decoded for each in arguments_of("a.ts", code, 1, ["f"]) or ())
 
 
-@settings(max_examples=150)
+@settings(max_examples=run_length(150))
 @given(ANY)
 def test_targets(brain, ingested_shop, text):
     try:
@@ -143,7 +144,7 @@ def test_targets(brain, ingested_shop, text):
         assert error.cause
 
 
-@settings(max_examples=60)
+@settings(max_examples=run_length(60))
 @given(SHORT)
 def test_ask(brain, ingested_shop, text):
     try:

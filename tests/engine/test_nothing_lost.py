@@ -14,6 +14,7 @@ import pytest
 from repobrain.model.errors import RepoBrainError
 from repobrain.system.client import control
 from tests.support.brain import Brain
+from tests.support.lengths import run_length
 from tests.support.system_parts import lacking
 
 
@@ -47,7 +48,7 @@ def test_kill_9_at_random_moments(own_brain, repo, victim):
             with suppress(RepoBrainError):
                 acknowledged.add(remember(own_brain, repo, number))
 
-    for version in (1, 2, 3):
+    for version in range(1, run_length(3) + 1):
         repo.commit(modules(version))
         service, database = control(own_brain.home, "status")["pids"]
         with ThreadPoolExecutor(1) as writer:
@@ -72,7 +73,7 @@ def test_siblings_that_are_killed_leave_their_shared_cache_sound(own_brain, repo
     started = time.monotonic()
     own_brain.run("ingest", ".", cwd=repo)
     seconds = time.monotonic() - started
-    for version in (1, 2, 3):
+    for version in range(1, run_length(3) + 1):
         repo.commit(modules(version))
         repo.git("worktree", "add", "-q", "--detach", worktree := tmp_path / f"worktree{version}")
         commands = [own_brain.start("ingest", ".", cwd=each) for each in (repo, worktree)]

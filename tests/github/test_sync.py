@@ -12,6 +12,7 @@ from repobrain.ingest.github import crawl
 from repobrain.model.history import Account
 from repobrain.model.project import Remote
 from tests.support.github_server import TOKEN, GitHub, drop, failure, reply, review, user
+from tests.support.lengths import run_length
 
 LIMITED = {"errors": [{"type": "RATE_LIMITED", "message": "API rate limit exceeded"}]}
 
@@ -188,7 +189,7 @@ def test_a_missing_permission_is_not_asked_for_again(hub, reader):
     assert len(hub.requests) == 2
 
 
-@settings(max_examples=15)
+@settings(max_examples=run_length(15))
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(1, 16)), max_size=4))
 def test_interrupted_runs_add_up_to_a_whole_one(reader, tmp_path_factory, monkeypatch, rounds):
     monkeypatch.setattr(crawl, "_PAGE_SIZES", {"pull": 3, "issue": 3})

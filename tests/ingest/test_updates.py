@@ -10,6 +10,7 @@ from repobrain.ingest import cache, publish
 from repobrain.ingest.history import update
 from repobrain.ingest.history.story import Story
 from tests.support.graphs import contents
+from tests.support.lengths import run_length
 from tests.support.repos import Repo
 from tests.support.shop import ADA, BOB
 
@@ -71,7 +72,7 @@ def disturb(repo, rng):
         repo.commit(message=message, author=rng.choice(AUTHORS))
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(run_length(8)))
 def test_updates_equal_a_clean_build(repo, ingest, database, monkeypatch, seed):
     rng = random.Random(seed)
     repo.commit({path: module(rng) for path in PATHS[:3]})
@@ -88,7 +89,7 @@ def test_updates_equal_a_clean_build(repo, ingest, database, monkeypatch, seed):
         assert updated == contents(database, repo)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(run_length(4)))
 def test_a_sibling_equals_a_clean_build(repo, ingest, database, monkeypatch, tmp_path, seed):
     rng = random.Random(seed)
     repo.commit({path: module(rng) for path in PATHS[:3]})

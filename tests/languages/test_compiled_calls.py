@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from repobrain.analysis.languages import language_of
 from tests.support.calls import check_calls, check_damage, check_updates, links_of
+from tests.support.lengths import run_length
 from tests.support.repos import split_files
 
 CASES = {
@@ -81,7 +82,7 @@ def test_an_update_equals_a_clean_build_as_files_go_and_come(extension):
 
 
 @each_language
-@settings(max_examples=30, deadline=None, derandomize=True)
+@settings(max_examples=run_length(30), deadline=None, derandomize=True)
 @given(st.data())
 def test_an_update_equals_a_clean_build_after_damage(extension, data):
     check_damage(language_of(f"a.{extension}"), PROJECTS[extension], "(){}[]<>.,:;*!|a \n", data)

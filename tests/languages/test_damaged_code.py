@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from repobrain.analysis.languages import language_of
 from tests.support.calls import links_of
+from tests.support.lengths import run_length
 from tests.support.repos import split_files
 
 SPLICES = [
@@ -38,7 +39,7 @@ def versions(draw, path):
 
 
 @pytest.mark.parametrize("path", ["a.py", "a.tsx", "a.js"])
-@settings(max_examples=100)
+@settings(max_examples=run_length(100))
 @given(data=st.data())
 def test_any_history_can_be_read_and_linked(path, data):
     language, before, keys_before = language_of(path), b"", set()

@@ -12,6 +12,7 @@ from repobrain.analysis.languages.java import library as java
 from repobrain.analysis.routes.linker import Routing
 from repobrain.model.ids import SymbolId
 from tests.support.calls import Resolver, check_calls, check_damage, check_updates, links_of
+from tests.support.lengths import run_length
 from tests.support.repos import split_files
 
 JAVA, CSHARP = language_of("a.java"), language_of("a.cs")
@@ -143,7 +144,7 @@ def test_each_file_may_go_and_come_back(language):
 
 
 @each_language
-@settings(max_examples=15, deadline=None, derandomize=True)
+@settings(max_examples=run_length(15), deadline=None, derandomize=True)
 @given(data=st.data())
 def test_an_update_equals_a_clean_build(language, data):
     check_damage(language, FILES[language], 'aD.,;:(){}<>[]"?= \n', data)

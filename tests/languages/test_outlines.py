@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from repobrain.analysis.languages import arguments_of, conventions_of, language_of
+from tests.support.lengths import run_length
 
 # Each with its definitions: kind, key and, after ^, parent.
 SAMPLES = {
@@ -222,7 +223,7 @@ def test_what_nobody_wrote_is_left_out(path, text, reason):
 
 
 @each_sample
-@settings(max_examples=30, derandomize=True, deadline=None)
+@settings(max_examples=run_length(30), derandomize=True, deadline=None)
 @given(data=st.data())
 def test_changes_agree_with_parse_whatever_the_damage(path, data):
     text = SAMPLES[path][0]

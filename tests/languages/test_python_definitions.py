@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from repobrain.analysis.languages import language_of
+from tests.support.lengths import run_length
 
 PYTHON = language_of("a.py")
 
@@ -206,7 +207,7 @@ CLASS = st.builds(
 MODULE = st.lists(BODY | CLASS, max_size=4).map(lambda parts: "\n".join(parts).encode())
 
 
-@settings(max_examples=300)
+@settings(max_examples=run_length(300))
 @given(MODULE, MODULE)
 def test_changes_agree_with_parse(before, after):
     old, new = definitions(before), definitions(after)
@@ -257,7 +258,7 @@ TOKENS = [
 ]
 
 
-@settings(max_examples=500)
+@settings(max_examples=run_length(500))
 @given(
     st.lists(st.sampled_from(TOKENS), max_size=40).map(lambda t: "".join(t).encode()) | st.binary()
 )

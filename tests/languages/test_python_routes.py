@@ -14,6 +14,7 @@ from repobrain.analysis.languages import language_of
 from repobrain.analysis.routes.linker import Routing
 from repobrain.model.ids import SymbolId
 from tests.support.calls import EXPECTATION, Resolver, check_damage, check_updates
+from tests.support.lengths import run_length
 from tests.support.repos import split_files
 
 PYTHON = language_of("a.py")
@@ -339,7 +340,7 @@ def test_updates_equal_a_clean_build():
     check_updates(PYTHON, files, edits)
 
 
-@settings(max_examples=40)
+@settings(max_examples=run_length(40))
 @given(st.data())
 def test_damaged_files_resolve_like_a_clean_build(data):
     project = data.draw(st.sampled_from([FASTAPI, FLASK, DJANGO, COMMANDS]))

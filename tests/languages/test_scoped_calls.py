@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from repobrain.analysis.languages import language_of
 from tests.support.calls import check_calls, check_damage, check_updates, links_of
+from tests.support.lengths import run_length
 from tests.support.repos import split_files
 
 C = """
@@ -197,7 +198,7 @@ def test_an_update_equals_a_clean_build_as_files_come_and_go(project):
 
 
 @each_project
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=run_length(40), derandomize=True, deadline=None)
 @given(data=st.data())
 def test_an_update_equals_a_clean_build_after_damage(project, data):
     files = split_files(project)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from repobrain.analysis.languages import language_of
 from tests.support.calls import Resolver, check_calls, check_damage, check_updates, links_of
+from tests.support.lengths import run_length
 from tests.support.repos import split_files
 
 TYPESCRIPT = language_of("a.ts")
@@ -107,13 +108,13 @@ FILE = st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map(";\n".join)
 EDITS = st.dictionaries(st.sampled_from(PATHS), st.none() | FILE, min_size=1, max_size=2)
 
 
-@settings(max_examples=150)
+@settings(max_examples=run_length(150))
 @given(st.fixed_dictionaries(dict.fromkeys(PATHS, FILE)), st.lists(EDITS, min_size=3, max_size=6))
 def test_updates_equal_a_clean_build(files, edits):
     check_updates(TYPESCRIPT, files, edits)
 
 
-@settings(max_examples=60)
+@settings(max_examples=run_length(60))
 @given(st.data())
 def test_damaged_files_resolve_like_a_clean_build(data):
     check_damage(TYPESCRIPT, EVERYTHING, "()[]{}<>:,.=*@`'\"\\\n /#x", data)

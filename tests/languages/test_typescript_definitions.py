@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from repobrain.analysis.languages import language_of
 from tests.languages.test_typescript_calls import EVERYTHING, PIECES
+from tests.support.lengths import run_length
 
 TYPESCRIPT = language_of("a.ts")
 
@@ -128,7 +129,7 @@ def test_a_syntax_error_is_reported_and_the_rest_is_read():
 MODULE = st.lists(st.sampled_from([*PIECES, *EVERYTHING.values()]), max_size=5).map(";\n".join)
 
 
-@settings(max_examples=100)
+@settings(max_examples=run_length(100))
 @given(MODULE, MODULE)
 def test_changes_agree_with_parse(before, after):
     old, new = ({k: d.hash for k, d in definitions(text).items()} for text in (before, after))

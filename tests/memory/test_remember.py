@@ -10,6 +10,7 @@ from repobrain.memory.inheritance import Projects
 from repobrain.memory.operations import store_memory
 from repobrain.model.errors import ModelError, RepoBrainError
 from repobrain.model.ports import Reply
+from tests.support.lengths import run_length
 from tests.support.repos import Repo
 
 
@@ -49,7 +50,7 @@ def test_explicit_and_topic_replacement_and_restore(notes):
     assert notes.active() == {second, third}
 
 
-@settings(max_examples=10)
+@settings(max_examples=run_length(10))
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), max_size=8))
 def test_no_order_of_replacements_makes_a_cycle(brain, notes_in, tmp_path_factory, pairs):
     notes = notes_in(brain, Repo(tmp_path_factory.mktemp("cycle")))

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from repobrain.model.errors import QueryError
+from tests.support.lengths import run_length
 from tests.support.shop import ADA, BOB
 
 
@@ -59,7 +60,7 @@ def test_search_stems_and_splits_names(brain, ingested_shop):
     ]
 
 
-@settings(max_examples=60)
+@settings(max_examples=run_length(60))
 @given(
     st.text()
     | st.sampled_from(["retry()", "fix: x", "@name", '"', "the of", "a|-b*", "支付", "%x%"])

@@ -6,6 +6,7 @@ from repobrain.model.errors import UsageError
 from repobrain.queries.structure.manifests import Manifest, read_manifest
 from repobrain.text.compact import compact
 from repobrain.text.introductions import introduction, listed_paths, summary
+from tests.support.lengths import run_length
 from tests.support.repos import Repo
 from tests.support.shop import ADA, BOB
 
@@ -151,7 +152,7 @@ def test_manifests_give_a_description_and_commands(name, text):
     assert read_manifest(name, text) == Manifest("A kit", {"k": "a.b:c"})
 
 
-@settings(max_examples=150)
+@settings(max_examples=run_length(150))
 @given(st.text(' \n#=-*`<>[]()|:!{}"ab.') | st.sampled_from(["[]", '{"bin": 1}', "project = 1"]))
 def test_any_text_can_be_read(text):
     said = [introduction(text), introduction(text, anywhere=True), summary(text)]
