@@ -35,7 +35,7 @@ GROUPS = {
         "analysis/reparsing",
     ],
     "ingest._writing": ["ingest/history/lineage", "analysis/moves", "graph/bulk"],
-    "queries._walking": ["queries/{spread,test_selection}"],
+    "queries._walking": ["queries/reach/{spread,test_selection}"],
 }
 # So that the result does not depend on which other libraries are installed.
 _MYPY_SETTINGS = """

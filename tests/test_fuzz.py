@@ -17,7 +17,7 @@ from repobrain.ingest.history.gitlog import parse_diff, parse_log
 from repobrain.ingest.history.messages import co_authors, pull_named_by, references
 from repobrain.model.errors import TargetError, UsageError
 from repobrain.model.history import Commit, Identity
-from repobrain.queries.patches import read_patch
+from repobrain.queries.past.patches import read_patch
 from repobrain.system.repository import parse_remote
 from repobrain.text import words as search_text
 from repobrain.text.prose import gist

@@ -5,10 +5,10 @@ import pytest
 from repobrain.graph.context import Context
 from repobrain.memory.inheritance import Projects
 from repobrain.model.errors import UsageError
+from repobrain.queries.past.removed import removal_of
+from repobrain.queries.past.why import origin_of_value
 from repobrain.queries.reading import current_reader
-from repobrain.queries.removed import removal_of
 from repobrain.queries.targets import resolve
-from repobrain.queries.why import origin_of_value
 from tests.support.repos import Repo
 from tests.support.shop import BOB
 

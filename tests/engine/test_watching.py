@@ -3,13 +3,15 @@
 import random
 import shutil
 import sys
+from functools import partial
 
 import pytest
 
 from repobrain.graph import names
 from repobrain.graph.schema import read_meta
-from repobrain.ingest.worktree import scan
-from repobrain.queries import stamps, watching
+from repobrain.ingest.worktree import folders_of, scan
+from repobrain.queries import stamps
+from repobrain.system import watching
 from repobrain.system.inotify import can_watch
 from tests.support.brain import eventually
 
@@ -39,7 +41,8 @@ def test_no_change_is_missed_and_no_scan_is_made_without_one(repo, brain, monkey
     home, root, scans = brain.home, repo.root.resolve(), []
     home.folder()
     monkeypatch.setattr(stamps, "scan", lambda *where: scans.append(1) or scan(*where))
-    watching.watch(home, root, lambda: stamps.stamp_of(home, root), lambda: True)
+    folders, scan_now = partial(folders_of, home, root), partial(stamps.stamp_of, home, root)
+    watching.watch(home, root, watching.Upkeep(folders, scan_now, lambda: True))
 
     def needs_no_scan():
         before = len(scans)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from repobrain.queries.calls import LARGE_WALK
+from repobrain.queries.reach.calls import LARGE_WALK
 from tests.support.repos import Repo
 
 PROJECT = """

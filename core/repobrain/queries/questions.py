@@ -20,20 +20,21 @@ from repobrain.model.results.questions import (
     Rows,
     Search,
 )
-from repobrain.queries import broken, indexing
-from repobrain.queries import critical as ranking
-from repobrain.queries import experts as expertise
-from repobrain.queries import history as past
-from repobrain.queries import impact as reach
-from repobrain.queries import search as text_search
-from repobrain.queries.blindness import loose_edits
-from repobrain.queries.calls import CallGraph
-from repobrain.queries.changes import tracked_by
-from repobrain.queries.code_owners import code_owners
-from repobrain.queries.connect import connection
+from repobrain.queries.change import broken
+from repobrain.queries.change.diffs import diff_since
 from repobrain.queries.cypher import run_cypher
-from repobrain.queries.decisions import decisions_binding
-from repobrain.queries.diffs import diff_since
+from repobrain.queries.decisions.lookup import decisions_binding
+from repobrain.queries.finding import indexing
+from repobrain.queries.finding import search as text_search
+from repobrain.queries.past import experts as expertise
+from repobrain.queries.past import history as past
+from repobrain.queries.past.changes import tracked_by
+from repobrain.queries.past.code_owners import code_owners
+from repobrain.queries.reach import critical as ranking
+from repobrain.queries.reach import impact as reach
+from repobrain.queries.reach.blindness import loose_edits
+from repobrain.queries.reach.calls import CallGraph
+from repobrain.queries.reach.connect import connection
 from repobrain.queries.reader import Reader
 from repobrain.queries.reading import answer, in_history, target_named
 from repobrain.queries.scope import code_in

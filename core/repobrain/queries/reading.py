@@ -15,14 +15,15 @@ from repobrain.graph import names
 from repobrain.graph.context import Context
 from repobrain.graph.schema import Meta, read_meta
 from repobrain.ingest.folders import if_free, ingest_lock
+from repobrain.ingest.worktree import folders_of
 from repobrain.model.errors import NotIngestedError, TargetError
 from repobrain.model.project import Checkout
 from repobrain.model.results.questions import Answer
-from repobrain.queries import workers
 from repobrain.queries.reader import Reader
 from repobrain.queries.stamps import stamp_of
 from repobrain.queries.targets import Target, resolve
-from repobrain.queries.watching import watch
+from repobrain.system import workers
+from repobrain.system.watching import Upkeep, watch
 
 _CATCH_UP_SECONDS = 10.0
 _FIRST_INGEST_SECONDS = 3600.0
@@ -109,8 +110,12 @@ def current_reader(context: Context, checkout: Checkout | None = None) -> Reader
     elif checkout.id not in context.checked:
         meta = _caught_up(context, checkout, meta)
     if checkout.id not in context.checked:
-        scan = partial(stamp_of, context.home, checkout.root)
-        watch(context.home, checkout.root, scan, partial(_catch_up_unasked, context, checkout))
+        upkeep = Upkeep(
+            folders=partial(folders_of, context.home, checkout.root),
+            scan=partial(stamp_of, context.home, checkout.root),
+            update=partial(_catch_up_unasked, context, checkout),
+        )
+        watch(context.home, checkout.root, upkeep)
     context.checked.add(checkout.id)
     return Reader(context.home, graph, meta, checkout, conventions_of)
 
@@ -177,7 +182,7 @@ def _update(context: Context, checkout: Checkout, seconds: float) -> str:
     """Ingest in a process of its own, which callers share. Returns what went wrong, or ""."""
     log = context.home.folder("cache", checkout.id) / "update.log"
     arguments = ("ingest", "--catching-up", "--no-github", "--json", os.fspath(checkout.root))
-    process = workers.start(context, f"update {checkout.id}", arguments, log)
+    process = workers.start(context.home, context.settings, f"update {checkout.id}", arguments, log)
     try:
         process.wait(seconds)
     except subprocess.TimeoutExpired:

@@ -15,7 +15,7 @@ from repobrain.model.ids import commit_id, file_id, path_of
 from repobrain.model.kinds import CODE_KINDS
 from repobrain.model.results.common import Node
 from repobrain.model.results.questions import Occurrence, Occurrences, Source
-from repobrain.queries.calls import CallGraph, is_resolved
+from repobrain.queries.reach.calls import CallGraph, is_resolved
 from repobrain.queries.reader import Reader, Step
 from repobrain.queries.reading import answer, target_named
 from repobrain.queries.routes import handlers_of

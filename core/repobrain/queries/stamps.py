@@ -9,8 +9,8 @@ from pathlib import Path
 
 from repobrain.ingest.worktree import scan
 from repobrain.model.errors import RepoBrainError
-from repobrain.queries.watching import unchanged_since
 from repobrain.system.home import Home
+from repobrain.system.watching import unchanged_since
 
 # For each checkout that was asked about: when its last scan began, and the stamp.
 _latest: dict[Path, tuple[float, Future[str]]] = {}

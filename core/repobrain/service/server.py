@@ -20,8 +20,6 @@ from repobrain.model.results.events import Event
 from repobrain.model.results.housekeeping import ServiceState
 from repobrain.model.version import VERSION
 from repobrain.queries.stamps import scan_ahead
-from repobrain.queries.watching import hold_updates
-from repobrain.queries.workers import start_standby
 from repobrain.service.runtime import Runtime
 from repobrain.service.tidying import UNUSED_SECONDS
 from repobrain.system import environment, wire
@@ -29,6 +27,8 @@ from repobrain.system.build import Build, gives_way_to, own_build
 from repobrain.system.client import control
 from repobrain.system.home import Home
 from repobrain.system.processes import record_process
+from repobrain.system.watching import hold_updates
+from repobrain.system.workers import start_standby
 
 # Work that the service does unasked, twice a second. It returns whether there was any.
 Chore = Callable[[Runtime], bool]

@@ -9,8 +9,8 @@ from pydantic import Field
 from repobrain.graph.context import Context
 from repobrain.model.results import context as results
 from repobrain.model.results.common import Result
-from repobrain.queries import indexing
-from repobrain.queries.task_context import task_context
+from repobrain.queries.finding import indexing
+from repobrain.queries.finding.task_context import task_context
 from repobrain.tools.tool import Input, Limit, Nothing, tool
 
 

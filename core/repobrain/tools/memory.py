@@ -9,7 +9,7 @@ from repobrain.memory import admin, operations
 from repobrain.memory.capture import conversation
 from repobrain.memory.filters import Filter
 from repobrain.model.results import memory as results
-from repobrain.queries import recorded
+from repobrain.queries.decisions import questions as recorded
 from repobrain.tools.tool import Input, Limit, Names, tool
 
 

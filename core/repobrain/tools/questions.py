@@ -13,9 +13,9 @@ from repobrain.model.results import questions as results
 from repobrain.model.results.lookups import Lookup
 from repobrain.model.results.overview import OVERVIEW, OVERVIEW_LIMIT, Overview
 from repobrain.model.results.questions import DEPTH, LIMITS
-from repobrain.queries import overview as layout
 from repobrain.queries import questions
 from repobrain.queries import source as source_text
+from repobrain.queries.structure import overview as layout
 from repobrain.tools.tool import Input, Limit, Tool, tool
 
 TargetText = Annotated[

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from repobrain.graph.context import Context
 from repobrain.model.results import why as results
-from repobrain.queries import recorded
-from repobrain.queries import why as lines
+from repobrain.queries.decisions import questions as recorded
+from repobrain.queries.past import why as lines
 from repobrain.tools.tool import Input, Limit, tool
 
 

@@ -10,9 +10,9 @@ from itertools import chain, zip_longest
 from repobrain.model.ids import file_id, has_members, kind_of, path_of
 from repobrain.model.kinds import KINDS
 from repobrain.model.results.pictures import Picture
-from repobrain.queries.changes import AUTHORS, FIXED, PULLS, changes_to, neighbours, tracked_by
-from repobrain.queries.decisions import decisions_binding
-from repobrain.queries.experts import areas_of, experts
+from repobrain.queries.decisions.lookup import decisions_binding
+from repobrain.queries.past.changes import AUTHORS, FIXED, PULLS, changes_to, neighbours, tracked_by
+from repobrain.queries.past.experts import areas_of, experts
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import target_of
 from repobrain.text.wording import counted

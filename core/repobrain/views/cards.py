@@ -11,7 +11,7 @@ from repobrain.model.results.common import Node
 from repobrain.model.results.decisions import ShownDecision
 from repobrain.model.results.overview import Part
 from repobrain.model.results.pictures import Card, DrawnKind, Line
-from repobrain.queries.decisions import decisions_by_id
+from repobrain.queries.decisions.lookup import decisions_by_id
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import target_of
 from repobrain.text.wording import counted, shortened

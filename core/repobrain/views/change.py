@@ -10,8 +10,8 @@ from repobrain.model.ids import kind_of
 from repobrain.model.results.common import Node
 from repobrain.model.results.pictures import Card, Change, Column, Item, Line, Section
 from repobrain.model.results.questions import Caller, Impact
-from repobrain.queries.changes import FIXED, PULLS, changes_to, neighbours
-from repobrain.queries.decisions import decisions_binding
+from repobrain.queries.decisions.lookup import decisions_binding
+from repobrain.queries.past.changes import FIXED, PULLS, changes_to, neighbours
 from repobrain.queries.reader import Reader
 from repobrain.text.prose import is_cosmetic, says_fix
 from repobrain.views.cards import card_of, cards, decision_card, edge

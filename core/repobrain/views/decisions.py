@@ -7,7 +7,7 @@ from repobrain.memory.operations import list_memories
 from repobrain.model.results.decisions import ShownDecision, Succession
 from repobrain.model.results.memory import ShownMemory
 from repobrain.model.results.pictures import Card, Detail, Item, Statement
-from repobrain.queries.decisions import all_decisions, decisions_by_id
+from repobrain.queries.decisions.lookup import all_decisions, decisions_by_id
 from repobrain.queries.reader import Reader
 from repobrain.text.wording import shortened
 from repobrain.views.cards import decision_card

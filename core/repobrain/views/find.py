@@ -8,8 +8,8 @@ import unicodedata
 from repobrain.graph.schema import SEARCHED_LABELS
 from repobrain.model.kinds import SYMBOL_LABELS
 from repobrain.model.results.pictures import Card
+from repobrain.queries.finding.search import search
 from repobrain.queries.reader import Reader
-from repobrain.queries.search import search
 from repobrain.queries.targets import candidates
 from repobrain.views.cards import cards
 

@@ -10,9 +10,9 @@ from itertools import islice, pairwise
 from repobrain.model.results.overview import Overview as Outline
 from repobrain.model.results.overview import Part
 from repobrain.model.results.pictures import Card, Column, Item, Line, Overview, Section
-from repobrain.queries.critical import ranked_functions
-from repobrain.queries.overview import outline
+from repobrain.queries.reach.critical import ranked_functions
 from repobrain.queries.reader import Reader
+from repobrain.queries.structure.overview import outline
 from repobrain.queries.structure.tree import ROOT
 from repobrain.views.cards import card_of, cards, edge, part_size
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Generic, TypeVar
 
 from repobrain.analysis.languages import conventions_of
 from repobrain.graph.context import Context
@@ -20,6 +20,7 @@ from repobrain.model.results.pictures import Detail, Found, News, Overview, Pict
 from repobrain.queries.questions import impact_of_diff
 from repobrain.queries.reader import Reader
 from repobrain.queries.reading import current_reader, target_named
+from repobrain.queries.snapshot import derived
 from repobrain.queries.stamps import stamp_of
 from repobrain.queries.structure.tree import ROOT
 from repobrain.system import git
@@ -44,17 +45,26 @@ from repobrain.views.overview import code_overview, engine
 from repobrain.views.source import listing, stretches
 from repobrain.views.upkeep import upkeep
 
-Kept = TypeVar("Kept")
-
 _NO_GRAPH = Meta("", "", "", False, False, "", 0, [])
 _MEMORIES_DRAWN = 4
 _DECISIONS_DRAWN = 4  # on the map
 _BEFORE_MEMORIES = 3  # search results
-_MOST_KEPT = 32
 
-# By a graph's generation, and what was asked for.
-_kept: dict[tuple[object, ...], Any] = {}
-_guards = {"map": threading.Lock(), "colouring": threading.Lock()}
+Drawn = TypeVar("Drawn")
+
+
+class ByFolder(Generic[Drawn]):
+    """One kind of picture, of each folder that was opened. A second asker waits for the first."""
+
+    def __init__(self, draw: Callable[[Reader, str, int], Drawn]) -> None:
+        self._draw, self._guard = draw, threading.Lock()
+        self._drawn: dict[tuple[str, int], Drawn] = {}
+
+    def of(self, reader: Reader, folder: str, limit: int) -> Drawn:
+        with self._guard:
+            if (folder, limit) not in self._drawn:
+                self._drawn[folder, limit] = self._draw(reader, folder, limit)
+            return self._drawn[folder, limit]
 
 
 def start(context: Context, target: str) -> Start:
@@ -115,12 +125,7 @@ def overview(context: Context, folder: str, limit: int) -> Overview:
 def colouring(context: Context, folder: str, limit: int) -> results.Colouring:
     reader = _reader(context)
     folder = path_of(_followed(reader, folder_id(folder))[0] or folder_id(folder))
-
-    def work_out() -> results.Colouring:
-        ids = (node["id"] for node in _map(reader, folder, limit)["nodes"])
-        return {"parts": {i: upkeep(reader, i) for i in ids}, "engine": engine(reader, folder)}
-
-    return _once(reader, ("colouring", folder, limit), work_out).copy()
+    return _colourings(reader).of(reader, folder, limit).copy()
 
 
 def timeline(context: Context) -> results.Timeline:
@@ -217,18 +222,22 @@ def _followed(reader: Reader, node_id: str) -> tuple[str, str]:
 
 
 def _map(reader: Reader, folder: str, limit: int) -> Overview:
-    return _once(reader, ("map", folder, limit), lambda: code_overview(reader, folder, limit))
+    return _maps(reader).of(reader, folder, limit)
 
 
-def _once(reader: Reader, asked: tuple[str, str, int], work_out: Callable[[], Kept]) -> Kept:
-    """Work something out once for each state of the graph. A second asker waits for the first."""
-    key = (reader.checkout.id, reader.meta.generation, *asked)
-    with _guards[asked[0]]:
-        if len(_kept) >= _MOST_KEPT:
-            _kept.clear()
-        found: Kept = _kept.get(key) or work_out()
-        _kept[key] = found
-        return found
+def _colouring(reader: Reader, folder: str, limit: int) -> results.Colouring:
+    ids = (node["id"] for node in _map(reader, folder, limit)["nodes"])
+    return {"parts": {i: upkeep(reader, i) for i in ids}, "engine": engine(reader, folder)}
+
+
+@derived
+def _maps(reader: Reader, earlier: object) -> ByFolder[Overview]:
+    return ByFolder(code_overview)
+
+
+@derived
+def _colourings(reader: Reader, earlier: object) -> ByFolder[results.Colouring]:
+    return ByFolder(_colouring)
 
 
 def _reader(context: Context) -> Reader:

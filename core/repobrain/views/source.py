@@ -11,11 +11,11 @@ from repobrain.model.errors import TargetError
 from repobrain.model.ids import commit_id
 from repobrain.model.results.common import Node
 from repobrain.model.results.pictures import Listing, Stretch
-from repobrain.queries.changes import AUTHORS, neighbours
+from repobrain.queries.past.changes import AUTHORS, neighbours
+from repobrain.queries.past.why import last_changes
 from repobrain.queries.reader import Reader
 from repobrain.queries.routes import handlers_of
 from repobrain.queries.source import shown_lines
-from repobrain.queries.why import last_changes
 from repobrain.views.cards import card_of
 
 _EXCERPT_LINES = 60

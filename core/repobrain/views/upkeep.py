@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from repobrain.model.results.pictures import Upkeep
-from repobrain.queries.overview import experts_of
 from repobrain.queries.reader import Reader
+from repobrain.queries.structure.overview import experts_of
 from repobrain.queries.targets import target_of
 from repobrain.text.wording import day
 

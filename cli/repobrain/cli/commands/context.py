@@ -119,7 +119,7 @@ def _index_in_background(root: str) -> None:
     from repobrain.graph.access import connected
     from repobrain.graph.catalog import Catalog
     from repobrain.graph.schema import read_meta
-    from repobrain.queries.indexing import index_now
+    from repobrain.queries.finding.indexing import index_now
     from repobrain.queries.reader import Reader
 
     caller = client()

@@ -54,7 +54,7 @@ def ingest(
     from repobrain.graph.access import connected
     from repobrain.ingest import pipeline
     from repobrain.ingest.checkouts import obtain
-    from repobrain.queries.critical import most_called
+    from repobrain.queries.reach.critical import most_called
     from repobrain.system.git_version import checked_git_version
 
     checked_git_version()

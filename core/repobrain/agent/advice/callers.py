@@ -19,9 +19,9 @@ from repobrain.ingest.differences import DefinitionChange, Side, Sides
 from repobrain.ingest.sources import blob_ids
 from repobrain.model.ids import SymbolId, file_id, path_of, symbol_id
 from repobrain.model.results.advice import Remark
-from repobrain.queries.broken import Break, misfits
-from repobrain.queries.calls import CallGraph, is_resolved
-from repobrain.queries.patches import is_comment
+from repobrain.queries.change.broken import Break, misfits
+from repobrain.queries.past.patches import is_comment
+from repobrain.queries.reach.calls import CallGraph, is_resolved
 from repobrain.queries.reader import Reader, Step
 from repobrain.queries.spelling import bytes_of, text_in
 from repobrain.text.wording import listed

@@ -13,7 +13,7 @@ from repobrain.memory.store import Store
 from repobrain.model.ids import file_id, path_of
 from repobrain.model.results.advice import Advice, Remark
 from repobrain.model.results.memory import ShownMemory
-from repobrain.queries.decisions import decisions_binding
+from repobrain.queries.decisions.lookup import decisions_binding
 from repobrain.system.branch import Work, work_in
 from repobrain.text.injection import framed
 from repobrain.text.wording import counted

@@ -15,8 +15,8 @@ from repobrain.memory.operations import memories_about
 from repobrain.model.ids import file_id
 from repobrain.model.results.advice import Advice, Remark, ToolEdit
 from repobrain.model.results.decisions import ShownDecision
-from repobrain.queries.decision_index import stems_of
-from repobrain.queries.decisions import decisions_binding
+from repobrain.queries.decisions.index import stems_of
+from repobrain.queries.decisions.lookup import decisions_binding
 from repobrain.text.words import indexed, stem
 
 _BYTES = 1800

@@ -11,7 +11,7 @@ from repobrain.memory.operations import memories_about, recall_unasked
 from repobrain.model.ids import file_id
 from repobrain.model.kinds import SYMBOL_LABELS
 from repobrain.model.results.advice import Advice
-from repobrain.queries.decisions import decisions_binding
+from repobrain.queries.decisions.lookup import decisions_binding
 
 # With the frame, 400 tokens at three bytes each, which ids and paths come close to.
 _BYTES = 1080

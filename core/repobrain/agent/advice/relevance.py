@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 from repobrain.llm.embedding import Vectors, embedder
 from repobrain.model.results.decisions import ShownDecision
-from repobrain.queries.decision_index import decision_index, holds, stems_of
+from repobrain.queries.decisions.index import decision_index, holds, stems_of
 from repobrain.queries.reader import Reader
+from repobrain.queries.snapshot import derived
 from repobrain.text.decisions import statement_of
 from repobrain.text.words import indexed, stem
 
@@ -43,35 +44,41 @@ class _Prepared(NamedTuple):
 
 
 _UNPREPARED = _Prepared("", 0, Counter(), None, {})
-_prepared: dict[str, _Prepared] = {}  # by checkout
 
 
-def prepare(reader: Reader) -> None:
-    """What `Relevance` needs and no hook can wait for."""
-    decisions = list(filter(holds, decision_index(reader).by_id.values()))[:_MOST_EMBEDDED]
-    texts = {text for decision in decisions for text in _texts(decision)}
-    known = _prepared.get(reader.checkout.id)
-    if (
-        known
-        and known.head == reader.meta.head
-        and (known.vectors.keys() == texts or not embedder())
-    ):
-        return
+@derived
+def _word_counts(reader: Reader, earlier: _Prepared | None) -> _Prepared:
+    if earlier and earlier.head == reader.meta.head:
+        return earlier
     newest = (
         "MATCH (c:Commit) WHERE NOT c.merge RETURN c.subject AS s ORDER BY c.time DESC LIMIT $n"
     )
     subjects = [row["s"] for row in reader.read(newest, n=_SUBJECTS_READ)]
     counts = Counter(term for each in subjects for term in set(map(stem, indexed(each).split())))
-    by_words = _Prepared(reader.meta.head, len(subjects), counts, None, {})
-    _prepared.setdefault(reader.checkout.id, by_words)
-    if not decisions or not embedder():
-        _prepared[reader.checkout.id] = by_words
-        return
+    return _Prepared(reader.meta.head, len(subjects), counts, None, {})
+
+
+@derived
+def _with_vectors(reader: Reader, earlier: _Prepared | None) -> _Prepared:
+    by_words = _word_counts(reader)
+    decisions = list(filter(holds, decision_index(reader).by_id.values()))[:_MOST_EMBEDDED]
+    texts = {text for decision in decisions for text in _texts(decision)}
+    if not decisions:
+        return by_words
+    if earlier and earlier.vectors.keys() == texts:
+        return by_words._replace(common=earlier.common, vectors=earlier.vectors)
     first, *others = (_vector(_texts(decision)[1]) for decision in decisions)
     common = sum(others, first.copy())
     common /= len(decisions) + _FEWEST_DECISIONS
     apart = {text: _without(_vector(text), common) for text in texts}
-    _prepared[reader.checkout.id] = by_words._replace(common=common, vectors=apart)
+    return by_words._replace(common=common, vectors=apart)
+
+
+def prepare(reader: Reader) -> None:
+    """What `Relevance` needs and no hook can wait for."""
+    _word_counts(reader)
+    if decision_index(reader).by_id and embedder():
+        _with_vectors(reader)
 
 
 class Relevance:
@@ -81,7 +88,7 @@ class Relevance:
         self._prompt = prompt
         self._index = decision_index(reader)
         self._decisions = list(filter(holds, self._index.by_id.values()))
-        self._known = _prepared.get(reader.checkout.id, _UNPREPARED)
+        self._known = _with_vectors.latest(reader) or _word_counts.latest(reader) or _UNPREPARED
         self._worth = {term: self._rarity(term) for term in stems_of(prompt)}
 
     def decisions(self) -> list[ShownDecision]:

@@ -16,7 +16,7 @@ from repobrain.model.errors import RepoBrainError
 from repobrain.model.results.advice import Advice, Remark, RemarkKind
 from repobrain.model.results.decisions import ShownDecision
 from repobrain.model.results.memory import ShownMemory
-from repobrain.queries.decisions import all_decisions
+from repobrain.queries.decisions.lookup import all_decisions
 from repobrain.queries.reader import Reader
 from repobrain.queries.reading import current_reader, stored_reader
 from repobrain.queries.spelling import bytes_of

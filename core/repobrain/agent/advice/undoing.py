@@ -22,8 +22,8 @@ from repobrain.ingest.decisions.documents import is_document
 from repobrain.model.errors import GitError
 from repobrain.model.ids import file_id, kind_of, path_of
 from repobrain.model.results.advice import Remark
-from repobrain.queries.causes import SMALL_FIX, past_change
-from repobrain.queries.patches import PATCH, has_likeness, is_comment, letters, read_patch
+from repobrain.queries.past.causes import SMALL_FIX, past_change
+from repobrain.queries.past.patches import PATCH, has_likeness, is_comment, letters, read_patch
 from repobrain.queries.reader import Reader
 from repobrain.system import git
 from repobrain.text.compact import quoted

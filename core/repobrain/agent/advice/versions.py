@@ -12,7 +12,7 @@ from repobrain.ingest.ignore import IgnoreRules
 from repobrain.ingest.worktree import LARGEST_SOURCE
 from repobrain.model.ids import symbol_id
 from repobrain.model.results.advice import ToolEdit
-from repobrain.queries.patches import letters
+from repobrain.queries.past.patches import letters
 from repobrain.queries.spelling import bytes_of
 from repobrain.system import git
 from repobrain.text.decoding import decode

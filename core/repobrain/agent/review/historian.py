@@ -22,10 +22,10 @@ from repobrain.model.results.review import (
     Task,
     Undone,
 )
-from repobrain.queries.causes import SMALL_FIX, past_change
-from repobrain.queries.changes import changes_to
-from repobrain.queries.decisions import decisions_binding
-from repobrain.queries.patches import telling_lines
+from repobrain.queries.decisions.lookup import decisions_binding
+from repobrain.queries.past.causes import SMALL_FIX, past_change
+from repobrain.queries.past.changes import changes_to
+from repobrain.queries.past.patches import telling_lines
 from repobrain.system import git
 from repobrain.text.prose import is_cosmetic, says_fix
 from repobrain.text.wording import tallied

@@ -13,15 +13,15 @@ from repobrain.ingest.revisions import overlay_at
 from repobrain.model.ids import file_id, kind_of
 from repobrain.model.results.questions import Caller
 from repobrain.model.results.review import ImpactNote, LeftBehind, Task
-from repobrain.queries.blindness import loose_edits
-from repobrain.queries.broken import Break
-from repobrain.queries.calls import CallGraph
-from repobrain.queries.diffs import CallsAt, damage_of, parts_of
-from repobrain.queries.impact import impact
-from repobrain.queries.loading import Loading
+from repobrain.queries.change.broken import Break
+from repobrain.queries.change.diffs import CallsAt, damage_of, parts_of
+from repobrain.queries.reach.blindness import loose_edits
+from repobrain.queries.reach.calls import CallGraph
+from repobrain.queries.reach.impact import impact
+from repobrain.queries.reach.loading import Loading
+from repobrain.queries.reach.spread import Spread
 from repobrain.queries.reader import Reader, brief
 from repobrain.queries.reading import filled_cache
-from repobrain.queries.spread import Spread
 from repobrain.system import git
 from repobrain.text.wording import tallied
 

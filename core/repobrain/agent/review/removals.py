@@ -8,8 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from repobrain.model.results.review import ChangedFile
-from repobrain.queries.blame import blame, words_of
-from repobrain.queries.patches import has_likeness, hunks_between, is_comment, is_telling, letters
+from repobrain.queries.past.blame import blame, words_of
+from repobrain.queries.past.patches import (
+    has_likeness,
+    hunks_between,
+    is_comment,
+    is_telling,
+    letters,
+)
 
 _BLAME_STEPS = 8
 

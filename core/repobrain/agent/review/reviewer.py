@@ -10,7 +10,7 @@ from repobrain.model.ids import file_id
 from repobrain.model.ports import ChatModel
 from repobrain.model.results.questions import Expert
 from repobrain.model.results.review import ImpactNote, Task, Verdict
-from repobrain.queries.experts import experts
+from repobrain.queries.past.experts import experts
 from repobrain.queries.reading import in_both
 from repobrain.text.wording import shortened
 

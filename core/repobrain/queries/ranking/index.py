@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sqlite3
-import threading
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -17,12 +16,12 @@ from repobrain.queries.ranking.segments import Column, Segment, segment_of
 from repobrain.queries.ranking.store import SegmentKey, Store, index_file
 from repobrain.queries.ranking.terms import code_of, counted_terms
 from repobrain.queries.reader import Reader
+from repobrain.queries.snapshot import derived
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
-_CHECKOUTS_KEPT = 4
 _LOW_BITS = 0xFFFF
 _ALL = slice(None)
 
@@ -65,8 +64,8 @@ class Field:
 class Index:
     """Rows are passages. A unit is a file, or a group of the graph's texts."""
 
-    def __init__(self, generation: str, segments: dict[SegmentKey, Segment], store: Store) -> None:
-        self.generation, self.segments, self.store = generation, segments, store
+    def __init__(self, segments: dict[SegmentKey, Segment], store: Store) -> None:
+        self.segments, self.store = segments, store
         parts = list(segments.values())
         self.units = [name for name, _ in segments]
         self.ids = [node_id for part in parts for node_id in part.ids]
@@ -112,35 +111,20 @@ def _path_terms(name: str) -> bytes:
 
 
 _is_program = lru_cache(maxsize=50_000)(is_program)
-_loaded: dict[str, Index] = {}
-_guard = threading.Lock()
 
 
-def index_of(reader: Reader) -> Index:
-    """The current one. It makes only the segments that no checkout of the project has made."""
-    # A document's edit alters the stamp, and not the graph.
-    generation = f"{reader.meta.generation} {reader.meta.stamp}"
-    with _guard:
-        index = _loaded.pop(reader.graph.name, None)
-        if index is None or index.generation != generation:
-            store = Store(index_file(reader.home, reader.checkout.project))
-            known = index.segments if index else {}
-            try:
-                index = Index(generation, _segments(reader, store, known), store)
-            except sqlite3.OperationalError:
-                raise  # it is busy, or the disk is full
-            except sqlite3.DatabaseError:
-                store.remove()  # it holds nothing of its own
-                index = Index(generation, _segments(reader, store, known), store)
-        _loaded[reader.graph.name] = index
-        for name in list(_loaded)[:-_CHECKOUTS_KEPT]:
-            del _loaded[name]
-        return index
-
-
-def unload() -> None:
-    with _guard:
-        _loaded.clear()
+@derived
+def index_of(reader: Reader, earlier: Index | None) -> Index:
+    """It makes only the segments that no checkout of the project has made."""
+    store = Store(index_file(reader.home, reader.checkout.project))
+    known = earlier.segments if earlier else {}
+    try:
+        return Index(_segments(reader, store, known), store)
+    except sqlite3.OperationalError:
+        raise  # it is busy, or the disk is full
+    except sqlite3.DatabaseError:
+        store.remove()  # it holds nothing of its own
+        return Index(_segments(reader, store, known), store)
 
 
 def _segments(

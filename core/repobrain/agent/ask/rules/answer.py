@@ -25,9 +25,9 @@ from repobrain.model.kinds import CHANGE_KINDS, CODE_KINDS, SYMBOL_KINDS
 from repobrain.model.results.common import Node
 from repobrain.model.results.questions import OCCURRENCES, SEARCH, Occurrence
 from repobrain.queries import questions
-from repobrain.queries.calls import CallGraph
-from repobrain.queries.connect import call_chain
-from repobrain.queries.decisions import decisions_binding, decisions_by_id
+from repobrain.queries.decisions.lookup import decisions_binding, decisions_by_id
+from repobrain.queries.reach.calls import CallGraph
+from repobrain.queries.reach.connect import call_chain
 from repobrain.queries.reader import Reader
 from repobrain.queries.source import occurrences
 from repobrain.queries.targets import Target, folder_target, near_names, target_of

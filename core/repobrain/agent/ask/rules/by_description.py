@@ -14,8 +14,8 @@ from repobrain.model.ids import file_id
 from repobrain.model.kinds import CALLABLE_KINDS
 from repobrain.model.results.questions import SEARCH
 from repobrain.queries import questions
-from repobrain.queries.calls import CallGraph
-from repobrain.queries.connect import call_chain
+from repobrain.queries.reach.calls import CallGraph
+from repobrain.queries.reach.connect import call_chain
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import Target, target_of
 

@@ -9,8 +9,8 @@ from repobrain.agent.ask.rules.draft import Draft
 from repobrain.model.kinds import CALLABLE_KINDS
 from repobrain.model.results.questions import SEARCH, SearchHit
 from repobrain.queries import questions
+from repobrain.queries.finding.search import SCORE_SPREAD
 from repobrain.queries.reader import Reader
-from repobrain.queries.search import SCORE_SPREAD
 from repobrain.text.wording import listed, shortened
 from repobrain.text.words import parts_of
 

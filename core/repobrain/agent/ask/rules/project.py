@@ -6,7 +6,7 @@ from repobrain.agent.ask.rules.draft import Draft
 from repobrain.model.ids import file_id
 from repobrain.model.results.common import BriefNode
 from repobrain.model.results.overview import OVERVIEW, Overview, Part
-from repobrain.queries.overview import overview
+from repobrain.queries.structure.overview import overview
 from repobrain.queries.targets import Target
 from repobrain.text.wording import counted, listed, shortened
 

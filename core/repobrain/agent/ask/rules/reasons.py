@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from repobrain.agent.ask.rules.draft import Draft
 from repobrain.model.results.why import WHY, Cause
-from repobrain.queries import why as blaming
-from repobrain.queries.causes import steps_to
+from repobrain.queries.finding.search import best_line
+from repobrain.queries.past import why as blaming
+from repobrain.queries.past.causes import steps_to
+from repobrain.queries.past.removed import removal_of
 from repobrain.queries.reader import Reader
-from repobrain.queries.removed import removal_of
-from repobrain.queries.search import best_line
 from repobrain.queries.targets import Target
 from repobrain.text.decisions import line_numbers, part_in
 from repobrain.text.wording import listed, shortened

@@ -21,7 +21,7 @@ from repobrain.model.results.common import BriefNode
 from repobrain.model.results.decisions import ShownDecision
 from repobrain.model.results.memory import LIST_MEMORIES, RECALL, ShownMemory
 from repobrain.model.results.why import DECISIONS, Decisions
-from repobrain.queries import recorded
+from repobrain.queries.decisions import questions as recorded
 from repobrain.text.decisions import statement_of
 from repobrain.text.doubts import doubts
 from repobrain.text.wording import day, shortened

@@ -11,7 +11,7 @@ from repobrain.agent.ask.evidence import Evidence
 from repobrain.agent.ask.rules.question import Intent, Question
 from repobrain.model.ids import has_members
 from repobrain.model.kinds import CALLABLE_KINDS, CHANGE_KINDS, SYMBOL_KINDS
-from repobrain.queries.calls import CallGraph
+from repobrain.queries.reach.calls import CallGraph
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import Target, candidates, outside_tests
 from repobrain.text.targets import parse

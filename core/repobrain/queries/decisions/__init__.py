@@ -1,0 +1,1 @@
+"""The decisions that a repository records."""

@@ -1,0 +1,99 @@
+"""The decisions that a repository records: all, those that bind code, and those on a matter."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+
+from repobrain.model.ids import SymbolId, file_id, kind_of, path_of
+from repobrain.model.kinds import SYMBOL_KINDS
+from repobrain.model.results.common import Chain
+from repobrain.model.results.decisions import ShownDecision
+from repobrain.queries.decisions.index import ORDER, decision_index, holds, stems_of
+from repobrain.queries.patterns import path_matcher
+from repobrain.queries.reader import Reader, Step
+from repobrain.text.wording import listed
+
+_LEAST_SCORE = 0.3
+
+
+def all_decisions(reader: Reader, *, superseded: bool = False) -> list[ShownDecision]:
+    """Records, then rules, each as they stand in the repository; then reverts, newest first."""
+    found = decision_index(reader).by_id.values()
+    return [d.copy() for d in found if superseded or holds(d)]
+
+
+def decisions_by_id(reader: Reader, ids: Iterable[str]) -> list[ShownDecision]:
+    known = decision_index(reader).by_id
+    return [known[each].copy() for each in ids if each in known]
+
+
+def decisions_binding(reader: Reader, code: Sequence[str]) -> list[ShownDecision]:
+    """The active decisions about those nodes, the closest first, each with `why`.
+
+    One that names a file or governs a folder binds the code in it. A revert binds only what it
+    changed, and a rule for the whole project binds nothing in particular.
+    """
+    known = decision_index(reader)
+    code = [node_id for node_id in code if kind_of(node_id) in ("file", *SYMBOL_KINDS)]
+    if not known.by_id or not code:
+        return []
+    paths = list(dict.fromkeys(map(path_of, code)))
+    # Nodes that are all in one file are one target, whose class's decisions bear on it too.
+    outer = list(reader.ancestors(code[0])) if len(paths) == 1 else []
+    asked, why = set(code), dict[str, str]()
+    for node_id in (*code, *outer, *map(file_id, paths)):
+        address = SymbolId.parse(node_id)
+        for decision in known.by_code.get(node_id, ()):
+            if decision["path"]:
+                why.setdefault(decision["id"], f"names {address.key or address.path}")
+            elif node_id in asked:
+                why.setdefault(decision["id"], f"changed {address.key or address.path}")
+    for decision in known.by_id.values():
+        for pattern in decision["scope"] if holds(decision) else ():
+            if any(map(path_matcher(pattern), paths)):
+                why.setdefault(decision["id"], f"governs {pattern.removeprefix('/')}")
+    return [{**known.by_id[each], "why": reason} for each, reason in why.items()]
+
+
+def decisions_matching(
+    reader: Reader, text: str, limit: int = 5, *, superseded: bool = False
+) -> list[ShownDecision]:
+    """The active decisions on a matter, best first, each with `score` and `why`.
+
+    Where a superseded one matches, the one that replaced it is given, unless `superseded`.
+    """
+    known = decision_index(reader)
+    worth = {term: known.worth(term) for term in stems_of(text)}
+    # A long text has many matters, and a decision need speak of only one.
+    whole = sum(sorted(worth.values(), reverse=True)[:6])
+    best: dict[str, ShownDecision] = {}
+    for decision, held in known.holding(worth):
+        share = sum(worth[term] * weight for term, weight in held.items()) / whole
+        score = min(share / (1 + math.log1p(len(worth) * len(decision["text"]) / 20_000)), 1)
+        current = decision if superseded else known.current(decision)
+        is_in_passing = len(held) == 1 < len(worth) and held.keys().isdisjoint(
+            stems_of(decision["title"])
+        )
+        if score < _LEAST_SCORE or is_in_passing or current is None:
+            continue
+        why = f"mentions {listed(sorted((stems_of(text)[t] for t in held), key=len)[::-1][:3])}"
+        if current is not decision:
+            score, why = score * 0.9, f"replaces “{decision['title']}”"
+        if current["id"] not in best or score > best[current["id"]]["score"]:
+            best[current["id"]] = {**current, "score": round(score, 3), "why": why}
+    ranked = sorted(best.values(), key=lambda d: (-d["score"], ORDER.index(d["origin"]), d["id"]))
+    return ranked[: limit or None]
+
+
+def decision_paths(reader: Reader, decisions: Iterable[ShownDecision]) -> list[Chain]:
+    """The `SUPERSEDES` edges of those decisions."""
+    steps = dict.fromkeys(
+        step
+        for d in decisions
+        for step in (
+            *(Step(d["id"], "SUPERSEDES", old["id"]) for old in d["supersedes"]),
+            *(Step(new["id"], "SUPERSEDES", d["id"]) for new in d["successors"]),
+        )
+    )
+    return reader.paths((step.source, [step]) for step in steps)

@@ -1,0 +1,1 @@
+"""Finding code by words: `search` and `context`."""

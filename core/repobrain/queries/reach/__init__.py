@@ -1,0 +1,1 @@
+"""What code reaches, and what reaches it: calls, uses, spellings and tests."""

@@ -1,0 +1,237 @@
+"""Calls and uses, read level by level. FalkorDB's variable-length patterns lose nodes."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from sys import intern
+
+from repobrain.graph.schema import read_meta
+from repobrain.model.code import GUESSED_USES
+from repobrain.model.ids import LABELS, kind_of
+from repobrain.model.kinds import CALLABLE_KINDS, CODE_KINDS, KINDS, SYMBOL_KINDS, SYMBOL_LABELS
+from repobrain.queries.reader import Reader, Step
+from repobrain.queries.snapshot import derived
+
+LARGE_WALK = 1000  # nodes; beyond that, reading every call at once is several times quicker
+_CALLS = "CALLS|MAY_CALL"
+_USES = "USES|INHERITS|IMPORTS"
+_TEST_LABELS = tuple(LABELS[kind] for kind in CALLABLE_KINDS if kind in SYMBOL_KINDS)
+# One string per node: decoding a row per edge would take most of a large walk's time.
+_EDGES = (
+    "MATCH {pattern} RETURN n.id AS id, string.join(collect("
+    "m.id + '\x1f' + type(e) + '\x1f' + e.how + '\x1f' + toString(e.line)), '\x1e') AS edges"
+)
+
+
+_ALL_IDS = (
+    "MATCH (n:{label}) RETURN toJSON(collect(ID(n))) AS numbers, "
+    "string.join(collect(n.id), '\x1e') AS ids"
+)
+_ALL_EDGES = (
+    "MATCH (m)-[e:{type}]->(n) RETURN e.how AS how, toJSON(collect(ID(m))) AS sources, "
+    "toJSON(collect(ID(n))) AS targets, toJSON(collect(e.line)) AS lines"
+)
+_IS_TEST = "n.test_id <> ''"
+_IS_HELPER = "n.test AND coalesce(n.test_id, '') = ''"
+_ROLES = (
+    f"RETURN n.id AS id, {_IS_TEST} AS is_test, {_IS_HELPER} AS is_helper, "
+    "'File' IN labels(n) AS is_file"
+)
+_LAST_UPDATE = (
+    "MATCH (m:Meta {generation: $generation}) "
+    "RETURN m.follows AS follows, m.sources AS sources, m.relinked AS targets, "
+    "m.rewritten AS rewritten"
+)
+
+
+@dataclass
+class _Incoming:
+    """The edges of some types that have been read, by their target."""
+
+    types: str
+    steps: dict[str, Sequence[Step]] = field(default_factory=dict)
+    is_whole: bool = False
+    is_sound: bool = False  # no update landed while all were being read
+
+
+@dataclass
+class _Edges:
+    """What has been read of one generation of one graph."""
+
+    generation: str
+    calls: _Incoming = field(default_factory=lambda: _Incoming(_CALLS))
+    uses: _Incoming = field(default_factory=lambda: _Incoming(_USES))
+    out_of: dict[str, Sequence[Step]] = field(default_factory=dict)
+    classes: dict[str, str] = field(default_factory=dict)
+    ids: dict[int, str] = field(default_factory=dict)  # by the database's own number
+    tests: frozenset[str] | None = None
+    test_helpers: frozenset[str] | None = None
+    files: frozenset[str] | None = None
+
+
+@derived
+def _edges_read(reader: Reader, earlier: _Edges | None) -> _Edges:
+    if earlier and earlier.generation == reader.meta.generation:
+        return earlier
+    known = _Edges(reader.meta.generation)
+    if earlier:
+        CallGraph(reader, known).carry_over(earlier)
+    return known
+
+
+class CallGraph:
+    """The edges between pieces of code. What it reads is kept in the snapshot."""
+
+    def __init__(self, reader: Reader, known: _Edges | None = None) -> None:
+        self.reader = reader
+        self._cache = known or _edges_read(reader)
+
+    def carry_over(self, before: _Edges) -> None:
+        """After a small update, read again only the edges and the nodes that it changed."""
+        known = self._cache
+        for row in self.reader.read(_LAST_UPDATE, generation=known.generation):
+            if row["follows"] != before.generation:
+                continue
+            for was, now in ((before.calls, known.calls), (before.uses, known.uses)):
+                if was.is_sound and row["sources"] is not None:
+                    now.steps = was.steps | self._relinked(was, row["sources"], row["targets"])
+                    now.is_whole = now.is_sound = True
+            if before.calls.is_sound and row["rewritten"] is not None:
+                self._carry_nodes(before, row["rewritten"])
+
+    def _relinked(
+        self, was: _Incoming, sources: list[str], targets: list[str]
+    ) -> dict[str, list[Step]]:
+        """The edges into the targets. They are read at their sources, as a target may be a hub."""
+        edited = set(sources)
+        found = {t: [s for s in was.steps.get(t, ()) if s.source not in edited] for t in targets}
+        for steps in self._edges(sources, {}, was.types, inward=False).values():
+            for step in steps:
+                if step.target in found:
+                    found[step.target].append(step)
+        return {target: sorted(steps) for target, steps in found.items()}
+
+    def _carry_nodes(self, before: _Edges, rewritten: list[str]) -> None:
+        known = self._cache
+        rows = self.reader.around(rewritten, _ROLES)
+
+        def renewed(ids: frozenset[str] | None, role: str) -> frozenset[str] | None:
+            now = {row["id"] for row in rows if row[role]}
+            if ids is None or ids.intersection(rewritten) == now:
+                return ids
+            return ids.difference(rewritten) | now
+
+        known.tests = renewed(before.tests, "is_test")
+        known.test_helpers = renewed(before.test_helpers, "is_helper")
+        known.files = renewed(before.files, "is_file")
+        known.classes = dict(before.classes)
+        for node_id in rewritten:
+            known.classes.pop(node_id, None)
+
+    def into(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
+        """The calls of each of these. A source is a function, or a file for module-level code."""
+        return self._incoming(list(ids), self._cache.calls)
+
+    def out_of(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
+        return self._edges(list(ids), self._cache.out_of, _CALLS, inward=False)
+
+    def users(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
+        """What reads, instantiates, names, extends or imports each of these."""
+        return self._incoming(list(ids), self._cache.uses)
+
+    def targets_of(self, ids: Iterable[str]) -> dict[str, list[str]]:
+        """All that each of these calls or uses."""
+        found = self._edges(list(ids), {}, f"{_CALLS}|{_USES}", inward=False)
+        return {node_id: [step.target for step in steps] for node_id, steps in found.items()}
+
+    def files(self) -> frozenset[str]:
+        """The id of every file."""
+        if self._cache.files is None:
+            self._cache.files = self._ids(["File"], "true")
+        return self._cache.files
+
+    def tests(self) -> frozenset[str]:
+        """The id of every test."""
+        if self._cache.tests is None:
+            self._cache.tests = self._ids(_TEST_LABELS, _IS_TEST)
+        return self._cache.tests
+
+    def test_helpers(self) -> frozenset[str]:
+        """The ids of the test code that is no test itself, files included."""
+        if self._cache.test_helpers is None:
+            self._cache.test_helpers = self._ids((*SYMBOL_LABELS, "File"), _IS_HELPER)
+        others = self.reader.other_test_code
+        return self._cache.test_helpers | others if others else self._cache.test_helpers
+
+    def classes_of(self, ids: Iterable[str]) -> dict[str, str]:
+        """The class of each of these that is a member of one."""
+        known, wanted = self._cache.classes, list(ids)
+        for node in self.reader.nodes(i for i in wanted if i not in known):
+            parent = node.get("parent", "")
+            known[node["id"]] = parent if parent and KINDS[kind_of(parent)].has_members else ""
+        return {node_id: known[node_id] for node_id in wanted if known.get(node_id)}
+
+    def _ids(self, labels: Iterable[str], condition: str) -> frozenset[str]:
+        queries = (
+            f"MATCH (n:{each}) WHERE {condition} RETURN collect(n.id) AS ids" for each in labels
+        )
+        return frozenset(
+            intern(i) for q in queries for row in self.reader.read(q) for i in row["ids"]
+        )
+
+    def _incoming(self, ids: list[str], known: _Incoming) -> Mapping[str, Sequence[Step]]:
+        if not known.is_whole and len(known.steps) + len(ids) > LARGE_WALK:
+            known.steps.update(self._all_edges(known.types))
+            known.is_whole = True
+            known.is_sound = read_meta(self.reader.graph) == self.reader.meta
+        if known.is_whole:
+            return {node_id: known.steps.get(node_id, ()) for node_id in ids}
+        return self._edges(ids, known.steps, known.types, inward=True)
+
+    def _all_edges(self, types: str) -> dict[str, list[Step]]:
+        queries = (_ALL_IDS.format(label=LABELS[kind]) for kind in CODE_KINDS)
+        ids = self._cache.ids = self._cache.ids or {
+            number: intern(node_id)
+            for query in queries
+            for row in self.reader.read(query)
+            for number, node_id in zip(
+                json.loads(row["numbers"]), row["ids"].split("\x1e"), strict=False
+            )
+        }
+        found: dict[str, list[Step]] = defaultdict(list)
+        for kind in types.split("|"):
+            for row in self.reader.read(_ALL_EDGES.format(type=kind)):
+                columns = (json.loads(row[name]) for name in ("sources", "targets", "lines"))
+                for source, target, line in zip(*columns, strict=True):
+                    found[ids[target]].append(
+                        Step(ids[source], kind, ids[target], row["how"], line)
+                    )
+        for steps in found.values():
+            steps.sort()
+        return found
+
+    def _edges(
+        self, ids: list[str], known: dict[str, Sequence[Step]], types: str, *, inward: bool
+    ) -> Mapping[str, Sequence[Step]]:
+        arrow = f"<-[e:{types}]-" if inward else f"-[e:{types}]->"
+        query = _EDGES.format(pattern=f"(n){arrow}(m)")
+        missing = [node_id for node_id in ids if node_id not in known]
+        if not missing:
+            return {node_id: known[node_id] for node_id in ids}
+        found: dict[str, Sequence[Step]] = dict.fromkeys(missing, ())
+        for row in self.reader.around(missing, query):
+            node_id, steps = intern(row["id"]), []
+            for edge in sorted(row["edges"].split("\x1e")):
+                other, kind, how, line = edge.rsplit("\x1f", 3)
+                source, target = (intern(other), node_id) if inward else (node_id, intern(other))
+                steps.append(Step(source, intern(kind), target, intern(how), int(line)))
+            found[node_id] = steps
+        known.update(found)
+        return {node_id: known[node_id] for node_id in ids}
+
+
+def is_resolved(step: Step) -> bool:
+    return step.type != "MAY_CALL" and step.how not in GUESSED_USES

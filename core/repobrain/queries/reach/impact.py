@@ -1,0 +1,269 @@
+"""What a change to some code reaches."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from repobrain.graph.schema import SWEEPING_FILES
+from repobrain.model.ids import file_id, kind_of, path_of
+from repobrain.model.kinds import CALLABLE_KINDS
+from repobrain.model.results.common import Node
+from repobrain.model.results.questions import (
+    Caller,
+    CoChange,
+    Dependent,
+    OpenIssue,
+    Reach,
+    TestNames,
+    TextMatch,
+    Use,
+)
+from repobrain.queries.reach.blindness import fall_back
+from repobrain.queries.reach.calls import CallGraph, is_resolved
+from repobrain.queries.reach.loading import Loading
+from repobrain.queries.reach.spread import MOST_DOUBT_TOLD, Spread, doubt_of
+from repobrain.queries.reach.test_selection import runner_ids, select_tests
+from repobrain.queries.reader import Reader, Step
+from repobrain.text.wording import counted
+
+_LEAST_SHARED_COMMITS = 3
+_LEAST_SHARE = 0.25
+_NO_REFERENCE = ("field", "hook", "module")
+
+Chains = dict[str, list[Step]]
+
+
+def impact(calls: CallGraph, parts: Sequence[Sequence[str]], depth: int, limit: int) -> Reach:
+    """Each part holds the ids of a target, or of one edit of a change."""
+    reader = calls.reader
+    known = {node["id"] for node in reader.nodes(i for part in parts for i in part)}
+    parts = [kept for part in parts if (kept := [i for i in part if i in known])]
+    code = list(dict.fromkeys(i for part in parts for i in part))
+    chains = _callers(calls, code, depth)
+    tests, test_helpers = calls.tests(), calls.test_helpers()
+    callers = [i for i in chains if i not in test_helpers and i not in tests]
+    helpers = [i for i in chains if i in test_helpers and i not in tests]
+    resolved = [i for i in callers if all(map(is_resolved, chains[i]))]
+    loading = Loading(calls)
+    spread = Spread(calls, code, loading).run()
+    routes = _routes(reader, spread)
+    blind_spots, matches = fall_back(calls, loading, spread, parts, resolved)
+    shares, commits = _shared_commits(reader, code)
+    changed_with = {path: count / (commits + 1) for path, count in shares.items()}
+    inferred, first, remote = select_tests(calls, code, spread, changed_with)
+    if remote:
+        others = counted(remote, "more test")
+        blind_spots.append(f"Not listed: {others} that only far more doubtful chains lead from.")
+    selected, chain_of, observed = _observed(reader, code, inferred, spread.chain)
+    shown = {
+        "callers": {i: chains[i] for i in reader.cut(callers, limit)},
+        "test_helpers": {i: chains[i] for i in reader.cut(helpers, limit)},
+        "routes": {i: spread.chain(i) for i in reader.cut(routes, limit)},
+        "tests": {i: chain_of(i) for i in reader.cut(selected, limit)},
+    }
+    issues = _open_issues(reader, [*code, *callers])
+    references = _references(calls, code)
+    dependents, uses = _dependents(reader, references), _uses(reader, references)
+    spelled: list[TextMatch] = [
+        {**reader.node(match.owner), "line": match.line, "word": match.word}
+        for match in reader.cut(matches, limit)
+    ]
+    least = max(_LEAST_SHARED_COMMITS, _LEAST_SHARE * commits)
+    changes_with: list[CoChange] = [
+        {"path": path, "commits": count, "of": commits}
+        for path, count in sorted(shares.items(), key=lambda item: (-item[1], item[0]))
+        if count >= least
+    ]
+    return {
+        "callers": _entries(calls, shown["callers"]),
+        "test_helpers": _entries(calls, shown["test_helpers"]),
+        "tests": _entries(calls, shown["tests"]),
+        "routes": _entries(calls, shown["routes"]),
+        "dependents": reader.cut(dependents, limit),
+        "uses": reader.cut(uses, limit),
+        "text_matches": spelled,
+        "issues": reader.cut(issues, limit),
+        "changes_with": reader.cut(changes_with, limit),
+        "totals": {
+            "callers": len(callers),
+            "test_helpers": len(helpers),
+            "tests": len(selected),
+            "first_tests": min(first, len(selected)),
+            "resolved_callers": len(resolved),
+            "dependents": len(dependents),
+            "uses": len(uses),
+            "routes": len(routes),
+            "text_matches": len(matches),
+            "issues": len(issues),
+            "suite": len(tests),
+        },
+        "depth": depth,
+        "observed": observed,
+        "blind_spots": blind_spots,
+        "paths": reader.paths((i, c) for group in shown.values() for i, c in group.items() if c),
+        "reached": [*code, *callers],
+    }
+
+
+def _callers(calls: CallGraph, code: Sequence[str], depth: int) -> Chains:
+    """Resolved ones first, then nearer ones. A variable's are those of the code that uses it."""
+    chains: Chains = {}
+    for only_resolved in (True, False):
+        reached: Chains = {node_id: [] for node_id in code}
+        level = list(reached)
+        for _ in range(depth):
+            used = calls.users(i for i in level if kind_of(i) in ("variable", "type"))
+            steps = [s for group in (*calls.into(level).values(), *used.values()) for s in group]
+            level = []
+            for step in sorted(steps, key=doubt_of):
+                if step.source in reached or step.how in ("import", *_NO_REFERENCE):
+                    continue
+                chain = [step, *reached[step.target]]
+                is_told = sum(map(doubt_of, chain)) <= MOST_DOUBT_TOLD
+                if is_resolved(step) if only_resolved else is_told:
+                    reached[step.source] = chain
+                    level.append(step.source)
+        found = {
+            i: chain
+            for i, chain in reached.items()
+            if chain and chain[0].type != "USES" and kind_of(i) != "route" and i not in chains
+        }
+        chains |= dict(sorted(found.items(), key=lambda item: (len(item[1]), item[0])))
+    return chains
+
+
+def _routes(reader: Reader, spread: Spread) -> list[str]:
+    """Those outside the tests that run the code, the surest first."""
+    near = (
+        node_id
+        for node_id, doubt in spread.doubts.items()
+        if kind_of(node_id) == "route" and doubt <= MOST_DOUBT_TOLD
+    )
+    running = (i for i in near if all(step.how != "module" for step in spread.chain(i)))
+    return [node["id"] for node in reader.nodes(running) if not node["test"]]
+
+
+def _observed(
+    reader: Reader, code: Sequence[str], inferred: list[str], chain_of: Callable[[str], list[Step]]
+) -> tuple[list[str], Callable[[str], list[Step]], bool]:
+    """The tests, their chains, and whether coverage data, which overrules inference, was used."""
+    functions = [node_id for node_id in code if kind_of(node_id) == "function"]
+    if not functions or not set(map(path_of, functions)) <= set(reader.meta.covered):
+        return inferred, chain_of, False
+    rows = reader.around(functions, "MATCH (n)<-[:EXECUTED]-(t) RETURN t.id AS test, n.id AS id")
+    seen = {row["test"]: [Step(row["test"], "EXECUTED", row["id"])] for row in rows}
+    ran = {r["id"] for r in reader.read("MATCH (t)-[:EXECUTED]->() RETURN DISTINCT t.id AS id")}
+    ranked = dict.fromkeys([*(test for test in inferred if test in seen), *sorted(seen)])
+    unmeasured = [test for test in inferred if test not in ran]
+    return [*ranked, *unmeasured], lambda test: seen.get(test) or chain_of(test), True
+
+
+def _entries(calls: CallGraph, chains: Chains) -> list[Caller]:
+    reader = calls.reader
+    reader.nodes(node_id for chain in chains.values() for step in chain for node_id in step[:3:2])
+    # One query for `runner_ids` below.
+    calls.users(calls.classes_of(calls.tests() & chains.keys()).values())
+    entries = []
+    for node in reader.nodes(chains):
+        chain = chains[node["id"]]
+        entry: Caller = {
+            **node,
+            **_test_names(calls, node),
+            "depth": len(chain),
+            "resolved": all(map(is_resolved, chain)),
+            "observed": any(step.type == "EXECUTED" for step in chain),
+            "through_outside": any(step.how == "outside" for step in chain),
+            "call_line": chain[0].line or None if chain else None,
+            "chain": [
+                {"to": reader.node(step.target)["label"], "type": step.type, "how": step.how}
+                for step in chain
+            ],
+        }
+        if node["kind"] == "file":
+            entry |= {"name": "<module>", "qname": f"{node['path']}::<module>"}
+            entry |= {"line": entry["call_line"] or 0, "label": "(module level)"}
+        if node.get("test_id"):
+            first = entry["node_id"]
+            # Some runners take only the file, which does not say which of its tests is meant.
+            entry["title"] = f"{first}::{node['local']}" if first == node["path"] else first
+        entries.append(entry)
+    return entries
+
+
+def _test_names(calls: CallGraph, node: Node) -> TestNames:
+    if not node.get("test_id"):
+        return {}
+    ids, runner = runner_ids(calls, node), calls.reader.conventions_of(node["path"]).test_runner
+    return {"node_ids": ids, "node_id": ids[0], "runner": runner}
+
+
+def _references(calls: CallGraph, code: Sequence[str]) -> list[Step]:
+    """The edges into the code from outside it that are no calls."""
+    inside = set(code)
+    steps = (step for group in calls.users(code).values() for step in group)
+    return [step for step in steps if step.source not in inside and step.how not in _NO_REFERENCE]
+
+
+def _uses(reader: Reader, references: Sequence[Step]) -> list[Use]:
+    """Those outside the tests first, and imports last."""
+    steps = [step for step in references if step.type == "USES"]
+    nodes = {node["id"]: node for node in reader.nodes(step.source for step in steps)}
+    found: list[Use] = [
+        {**nodes[s.source], "line": s.line, "how": s.how, "of": reader.node(s.target)["label"]}
+        for s in steps
+        if s.source in nodes
+    ]
+    return sorted(found, key=lambda u: (u["test"], u["how"] == "import", u["path"], u["line"]))
+
+
+def _dependents(reader: Reader, references: Sequence[Step]) -> list[Dependent]:
+    """What inherits, uses or imports its classes and files, and need not call anything."""
+    relations = {
+        step.source: step.type
+        for step in sorted(references, key=lambda step: step.type, reverse=True)
+        if kind_of(step.target) not in CALLABLE_KINDS
+        and (step.type, step.how) != ("USES", "import")
+    }
+    nodes = sorted(
+        reader.nodes(relations),
+        key=lambda n: (relations[n["id"]] != "INHERITS", n["test"], n["id"]),
+    )
+    return [{**node, "relation": relations[node["id"]]} for node in nodes]
+
+
+def _open_issues(reader: Reader, reached: Sequence[str]) -> list[OpenIssue]:
+    """The open issues that name the code, then those that name a caller, then its file."""
+    files = [file_id(path_of(node_id)) for node_id in reached]
+    nearness = {node_id: at for at, node_id in enumerate(dict.fromkeys([*reached, *files]))}
+    rows = reader.read(
+        "MATCH (i:Issue {state: 'open'})-[:MENTIONS]->(n) RETURN i.id AS issue, n.id AS id"
+    )
+    names_symbol = {row["issue"] for row in rows if kind_of(row["id"]) != "file"}
+    direct = set(reached)
+    about: dict[str, str] = {}
+    for row in sorted(rows, key=lambda row: (nearness.get(row["id"], 0), row["issue"])):
+        # An issue that names some other function of the file is about that one.
+        if row["id"] in direct or (row["id"] in nearness and row["issue"] not in names_symbol):
+            about.setdefault(row["issue"], row["id"])
+    reader.nodes(about.values())
+    return [
+        {**node, "mentions": reader.node(about[node["id"]])["label"]}
+        for node in reader.nodes(about)
+    ]
+
+
+def _shared_commits(reader: Reader, code: Sequence[str]) -> tuple[Counter[str], int]:
+    """How many of the code's commits each other file was part of, and how many there are."""
+    files = {node_id for node_id in code if kind_of(node_id) == "file"}
+    own = set(map(path_of, code))
+    rows = reader.around(
+        [node_id for node_id in code if node_id in files or file_id(path_of(node_id)) not in files],
+        "MATCH (n)<-[e:MODIFIED]-(c:Commit) WHERE c.files <= $most AND e.kind <> 'moved' "
+        "WITH DISTINCT c MATCH (c)-[:MODIFIED]->(f:File) "
+        "RETURN c.id AS id, collect(f.path) AS paths",
+        most=SWEEPING_FILES // 2,
+    )
+    commits = {row["id"]: row["paths"] for row in rows}
+    shared = Counter(path for paths in commits.values() for path in paths if path not in own)
+    return shared, len(commits)

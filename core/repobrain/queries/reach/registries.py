@@ -1,0 +1,63 @@
+"""Tables that map a key to a dotted name: whoever names the key uses that entry, and no other."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from repobrain.model.ids import SymbolId, file_id, kind_of, path_of
+from repobrain.queries.reach.calls import CallGraph
+from repobrain.queries.reader import Step
+from repobrain.queries.spelling import spelled_in, text_in
+
+_ENTRY = re.compile(r"""["'](\w{3,})["']\s*:\s*[\[(]?["'][\w.:]+["']""")
+
+
+class Registries:
+    """For one answer, in which each table's text is read once."""
+
+    def __init__(self, calls: CallGraph) -> None:
+        self._calls = calls
+        self._tables: dict[str, list[str]] = {}
+
+    def by_key(self, uses: Sequence[Step]) -> Sequence[Step]:
+        """The uses, with the readers of an entry in the place of its whole table."""
+        if not any(step.how == "string" for step in uses):
+            return uses
+        return [each for step in uses for each in self._readers(step) or [step]]
+
+    def _lines(self, table: str) -> list[str]:
+        """None at all of a variable that has no entry, as a list of names has not."""
+        if table not in self._tables:
+            reader = self._calls.reader
+            text, lines = text_in(reader, path_of(table)), []
+            if _ENTRY.search(text):
+                node = reader.node(table)
+                lines = text.split("\n")[node["line"] - 1 : node["end_line"]]
+            self._tables[table] = lines if any(map(_ENTRY.search, lines)) else []
+        return self._tables[table]
+
+    def _readers(self, step: Step) -> list[Step]:
+        is_table = step.how == "string" and kind_of(step.source) == "variable"
+        lines = self._lines(step.source) if is_table else []
+        return _readers(self._calls, step, lines) if lines else []
+
+
+def _readers(calls: CallGraph, step: Step, lines: Sequence[str]) -> list[Step]:
+    """Empty unless every key of the entry is named by the table's file or its importers."""
+    file = file_id(path := path_of(step.source))
+    name = SymbolId.parse(step.target).name or calls.reader.node(step.target)["name"]
+    entries = [_ENTRY.findall(line) for line in lines if re.search(rf"\b{re.escape(name)}\b", line)]
+    if not entries or not all(entries):
+        return []
+    keys = {key for entry in entries for key in entry}
+    paths = [path, *(path_of(importer.source) for importer in calls.users([file])[file])]
+    found = [
+        match
+        for match in spelled_in(calls.reader, paths, keys)
+        if match.owner != step.source
+        and re.search(rf"""(?:\.|[\[(]["']){match.word}\b""", match.text)
+    ]
+    if {match.word for match in found} != keys:
+        return []
+    return [Step(match.owner, "USES", step.target, "name", match.line) for match in found]

@@ -1,0 +1,234 @@
+"""How a change spreads: backwards along calls and uses, and to whatever loads a file.
+
+Each guessed edge adds doubt to a chain, and a chain ends where it has gathered too much.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Final
+
+from repobrain.model.code import Conventions
+from repobrain.model.ids import SymbolId, file_id, kind_of, path_of
+from repobrain.model.kinds import CALLABLE_KINDS
+from repobrain.queries.reach.calls import CallGraph
+from repobrain.queries.reach.loading import Loading
+from repobrain.queries.reach.registries import Registries
+from repobrain.queries.reader import Step
+
+# Longer runs of guesses seldom happen, and in a large project they lead from any test to any code.
+MOST_DOUBT: Final = 13
+MOST_DOUBT_TOLD: Final = 7  # of a chain that is itself given as an answer
+_USUAL_DOUBT: Final = 3
+# Whoever passes a function in has a surer edge to it than the shared code that calls it.
+_CALL_DOUBT: Final = {
+    **dict.fromkeys(("fixture", "callback", "request", "signal", "task"), 1),
+    "value": 2,
+    **dict.fromkeys(("name", "unseen", "text"), 5),
+    "argument": 7,
+}
+_USE_DOUBT: Final = {
+    "holds": 1,
+    "string": 1,
+    "name": 2,
+    "type": 3,
+    "field": 3,
+    "hook": 3,
+    "write": 3,
+}
+# Where one of these leads to a function, it is known who runs it, and vaguer edges are left out.
+_EXPLAINED: Final = frozenset({"handler", "injected", "signal", "task"})
+# So that a test which only imports the code comes after those that run it.
+_LOADING_DOUBT: Final = 6
+_MOST_LOADING_COST: Final = 6  # further from a file's own code, a call on import is seldom made
+
+_Place = tuple[int, int]  # a chain's doubt and its length
+
+
+def doubt_of(step: Step) -> int:
+    if step.type == "MAY_CALL":
+        return _CALL_DOUBT.get(step.how, _USUAL_DOUBT)
+    return _USE_DOUBT.get(step.how, 0) if step.type == "USES" else 0
+
+
+def _followed(calls: Sequence[Step], uses: Sequence[Step]) -> Sequence[Step]:
+    """Without an import, which runs nothing of it, and without what a surer edge explains."""
+    if not uses and not any(step.source.startswith("file:") for step in calls):
+        return calls
+    is_called = any(not step.source.startswith("file:") for step in calls)
+    steps = [*calls, *uses]
+    hows = {step.how for step in steps}
+    is_explained = not hows.isdisjoint(_EXPLAINED)
+    followed = []
+    for step in steps:
+        if step.type == "MAY_CALL" and step.source.startswith("file:"):
+            # To decorate or register a function is seldom to run it.
+            is_vague = is_called or (step.how == "value" and "holds" in hows)
+        else:
+            is_vague = step.how == "import" or (step.how == "hook" and is_explained)
+        if not is_vague:
+            followed.append(step)
+    return followed
+
+
+class Spread:
+    """All that a change to some code reaches, each by its surest chain."""
+
+    def __init__(self, calls: CallGraph, code: Iterable[str], loading: Loading) -> None:
+        self._calls, self._loading, self._registries = calls, loading, Registries(calls)
+        self._tests, self._test_helpers = calls.tests(), calls.test_helpers()
+        self._steps: dict[str, Step | None] = {}  # each node's first step; None at the start
+        self._origins: dict[str, str] = {}
+        self._loaded: set[str] = set()
+        self._waiting: defaultdict[_Place, dict[str, Step | None]] = defaultdict(dict)
+        self._waiting[0, 0] = dict.fromkeys(sorted(code))
+        self.costs: dict[str, int] = {}
+        self.doubts: dict[str, int] = {}
+        self.through_overrides: set[str] = set()
+        self.has_fallen_back = False  # on the tests that import a file
+
+    def run(self) -> Spread:
+        while self._waiting:
+            self._advance()
+        return self
+
+    def meets_a_test(self) -> bool:
+        """It goes no further than it must to tell."""
+        while self._waiting:
+            if not self._tests.isdisjoint(self._advance()):
+                return True
+        return False
+
+    def tests(self) -> list[str]:
+        return [node_id for node_id in self._steps if node_id in self._tests]
+
+    def chain(self, node_id: str) -> list[Step]:
+        chain = []
+        while step := self._steps[node_id]:
+            chain.append(step)
+            node_id = step.target
+        return chain
+
+    def origin(self, node_id: str) -> str:
+        """The changed code at which a node's chain ends."""
+        return self._origins[node_id]
+
+    def add(self, steps: Iterable[Step]) -> None:
+        """Go on along edges that the graph lacks, into nodes that have been reached."""
+        for step in steps:
+            self._offer(step, self._place(step.target), doubt_of(step))
+        self.run()
+
+    def add_importers(self, ids: Iterable[str]) -> None:
+        """Go on to whatever loads the files of these nodes, which have been reached."""
+        for node_id in ids:
+            self.has_fallen_back = True
+            file = file_id(path_of(node_id))
+            if file not in self._steps:
+                self._reach(file, Step(file, "DEFINES", node_id), self._place(node_id))
+            self._load([file], (MOST_DOUBT - _LOADING_DOUBT, 0))
+        self.run()
+
+    def _place(self, node_id: str) -> _Place:
+        return self.doubts[node_id], self.costs[node_id] - self.doubts[node_id]
+
+    def _reach(self, node_id: str, step: Step | None, place: _Place) -> None:
+        self._steps[node_id] = step
+        self.doubts[node_id], self.costs[node_id] = place[0], place[0] + place[1]
+        self._origins[node_id] = self._origins[step.target] if step else node_id
+        if step and (step.how == "override" or step.target in self.through_overrides):
+            self.through_overrides.add(node_id)
+
+    def _offer(self, step: Step, place: _Place, doubt: int) -> None:
+        if step.source not in self._steps and place[0] + doubt <= MOST_DOUBT:
+            self._waiting[place[0] + doubt, place[1] + 1].setdefault(step.source, step)
+
+    def _advance(self) -> list[str]:
+        """Take the surest level that waits, and return its nodes."""
+        place = min(self._waiting)
+        level = {n: s for n, s in self._waiting.pop(place).items() if n not in self._steps}
+        for node_id, step in level.items():
+            self._reach(node_id, step, place)
+        inner = [node_id for node_id in level if not node_id.startswith("file:")]
+        called, used = self._calls.into(inner), self._calls.users(inner)
+        unseen = self._unseen_calls([i for i in inner if not called[i] and i not in self._tests])
+        loading = [node_id for node_id, step in level.items() if not step and node_id not in called]
+        for node_id in inner:
+            steps, uses = called[node_id] or unseen.get(node_id, ()), used[node_id]
+            for step in _followed(steps, self._registries.by_key(uses) if uses else uses):
+                source = step.source
+                if not source.startswith("file:"):
+                    if source not in self._steps:
+                        self._offer(step, place, doubt_of(step))
+                elif source not in self._loaded and self._runs_on_import(step, place):
+                    if source not in self._steps:
+                        self._reach(source, step, (place[0] + doubt_of(step), place[1] + 1))
+                    loading.append(source)
+            if not node_id.startswith("function:"):
+                for step in self._implied(node_id, level[node_id]):
+                    self._offer(step, place, _USUAL_DOUBT)
+        self._load(loading, place)
+        return list(level)
+
+    def _runs_on_import(self, step: Step, place: _Place) -> bool:
+        """Whether a file's own code is near enough to the change for its loading to go wrong."""
+        doubt, length = place
+        if step.source in self._test_helpers and not self._loading.is_shared(step.source):
+            return doubt + doubt_of(step) <= MOST_DOUBT - _LOADING_DOUBT
+        if step.type == "CALLS":
+            return doubt + length < _MOST_LOADING_COST and doubt < _USUAL_DOUBT
+        return doubt == 0 and length < _USUAL_DOUBT
+
+    def _implied(self, node_id: str, step: Step | None) -> Iterator[Step]:
+        """The tests that a class holds, and all tests for a setting of theirs."""
+        kind = kind_of(node_id)
+        if kind == "class" and not (step and step.how in ("hook", "field")):
+            tests = self._loading.tests_in(node_id)
+        elif kind == "variable" and not step:
+            tests = self._loading.tests_set_up_by(path_of(node_id))
+        else:
+            return
+        yield from (Step(test, "MAY_CALL", node_id, "module") for test in tests)
+
+    def _load(self, files: Iterable[str], place: _Place) -> None:
+        """These files may fail to load, and with them all that load them."""
+        level = [file for file in dict.fromkeys(files) if file not in self._loaded]
+        failing = [f for f in level if not (step := self._steps[f]) or step.how == "module"]
+        for step in self._loading.definitions_in(failing if place == (0, 0) else ()):
+            self._offer(step, place, _USUAL_DOUBT)
+        doubt, length = min(place[0], MOST_DOUBT - _LOADING_DOUBT), place[1] + 1
+        while level:
+            self._loaded.update(level)
+            for file in level:
+                for test in self._loading.tests_in(file):
+                    if test not in self._steps:
+                        step = Step(test, "MAY_CALL", file, "module")
+                        self._offer(step, (doubt, length), _LOADING_DOUBT)
+            steps = {s.source: s for s in self._loading.loaders(level)[::-1]}
+            level, length = sorted(steps.keys() - self._loaded), length + 1
+            for file in level:
+                if file not in self._steps:
+                    self._reach(file, steps[file], (doubt, length))
+
+    def _unseen_calls(self, uncalled: Iterable[str]) -> Mapping[str, Sequence[Step]]:
+        """Calls of each special method from where its object is made, as it may end up anywhere."""
+        conventions_of = self._calls.reader.conventions_of
+        classes = self._calls.classes_of(i for i in uncalled if _is_special(i, conventions_of))
+        users = self._calls.users(classes.values())
+        return {
+            method: [
+                Step(step.source, "MAY_CALL", method, "unseen", step.line)
+                for step in users[cls]
+                if step.how == "class" and kind_of(step.source) in CALLABLE_KINDS
+            ]
+            for method, cls in classes.items()
+        }
+
+
+@lru_cache(maxsize=100_000)
+def _is_special(node_id: str, conventions_of: Callable[[str], Conventions]) -> bool:
+    symbol = SymbolId.parse(node_id)
+    conventions = conventions_of(symbol.path)
+    return conventions.is_special(symbol.name) and symbol.name not in conventions.constructors

@@ -1,0 +1,179 @@
+"""Which tests a change may fail, the likeliest first.
+
+A test ranks by the doubt and the length of its surest chain. It moves up if it makes the code's
+class, is named after the code, or was changed together with it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Set
+from functools import lru_cache
+from math import log2
+from typing import Final, NamedTuple
+
+from repobrain.model.ids import SymbolId, file_id, kind_of, path_of
+from repobrain.model.results.common import Node
+from repobrain.queries.reach.calls import CallGraph
+from repobrain.queries.reach.spread import Spread
+
+_MOST_NEAR: Final = 1000  # code that so many functions reach without an override is not one class's
+_DOUBT_MARGIN: Final = 6
+_SHORT_LIST: Final = 30  # tests, which cost too little to leave any out
+_DIRECT_BONUS: Final = 12
+_MAKER_BONUS: Final = 8
+_MAKER_STEPS: Final = 3  # a test, its fixture, and that one's helper
+_MOST_WORD_BONUS: Final = 6
+_CHANGED_WITH_BONUS: Final = 8
+_FIRST_MARGIN: Final = 6
+_MOST_FIRST: Final = 8
+_WORD: Final = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
+_EMPTY_WORDS: Final = frozenset({"test", "init", "get", "set", "defaul"})
+_MERE_MENTIONS: Final = ("import", "type")
+
+
+class Selection(NamedTuple):
+    tests: list[str]
+    first: int  # how many of them stand out
+    remote: int  # how many others were left out for the doubt in their chains
+
+
+def select_tests(
+    calls: CallGraph, code: Collection[str], spread: Spread, changed_with: Mapping[str, float]
+) -> Selection:
+    """`changed_with` holds, by path, the share of the code's commits that a file was in."""
+    foreign, remote = _foreign_to_overrides(calls, code, spread), _remote(spread)
+    excluded = foreign | remote
+    selected = [test for test in spread.tests() if test not in excluded]
+    origins = {test: spread.origin(test) for test in selected}
+    shared = {test: _words(test) & _words(origins[test]) for test in selected}
+    spelling = Counter(word for words in shared.values() for word in words)
+    suite = len(calls.tests())
+    # A word that most tests spell tells nothing.
+    weight = {word: min(log2(2 * suite / n), _MOST_WORD_BONUS) for word, n in spelling.items()}
+    makers = _makers(calls, set(calls.classes_of(set(origins.values())).values()))
+
+    def rank(test: str) -> float:
+        cost = spread.costs[test]
+        bonus = sum(weight[word] for word in shared[test])
+        bonus += _CHANGED_WITH_BONUS * changed_with.get(path_of(test), 0)
+        bonus += _MAKER_BONUS if test in makers else 0
+        return cost - bonus - (_DIRECT_BONUS if cost <= 1 else 0)
+
+    ranks = {test: rank(test) for test in selected}
+    selected.sort(key=ranks.__getitem__)
+    leading = (ranks[t] <= ranks[selected[0]] + _FIRST_MARGIN for t in selected[:_MOST_FIRST])
+    return Selection(selected, sum(leading), len(remote - foreign))
+
+
+def runner_ids(calls: CallGraph, test: Node) -> list[str]:
+    """The ids under which a test runs: a method also runs in each subclass that inherits it."""
+    test_id, name = test["test_id"], test["name"]
+    cls = calls.classes_of([test["id"]]).get(test["id"])
+    if not cls or not calls.reader.conventions_of(test["path"]).inherits_tests:
+        return [test_id]
+
+    def overrides(subclass: str) -> bool:
+        _, path, key = SymbolId.parse(subclass)
+        return str(SymbolId(test["kind"], path, f"{key}.{name}")) in calls.tests()
+
+    heirs, frontier = {cls}, [cls]
+    while frontier:
+        steps = (step for steps in calls.users(frontier).values() for step in steps)
+        subclasses = {step.source for step in steps if step.type == "INHERITS"} - heirs
+        frontier = [c for c in subclasses if not overrides(c)]
+        heirs.update(frontier)
+    inherited = [
+        f"{path}::{key}::{name}"
+        for _, path, key in map(SymbolId.parse, sorted(heirs - {cls}))
+        if key.isidentifier() and "test" in key.lower() and "mixin" not in key.lower()
+    ]
+    # Where the runner has no name for the method, only its subclasses run it.
+    return [test_id, *inherited] if "::" in test_id or not inherited else inherited
+
+
+def _remote(spread: Spread) -> set[str]:
+    """The tests whose chains are far more doubtful than the surest one to the same code."""
+    tests, surest = spread.tests(), dict[str, int]()
+    if spread.has_fallen_back or len(tests) <= _SHORT_LIST:
+        return set()
+    for test in tests:
+        origin, doubt = spread.origin(test), spread.doubts[test]
+        surest[origin] = min(doubt, surest.get(origin, doubt))
+    return {t for t in tests if spread.doubts[t] > surest[spread.origin(t)] + _DOUBT_MARGIN}
+
+
+def _makers(calls: CallGraph, classes: Set[str]) -> set[str]:
+    """The test code that makes one of these classes, by itself or through other test code."""
+    in_tests = calls.tests() | calls.test_helpers()
+    found: set[str] = set()
+    level = set(classes)
+    for _ in range(_MAKER_STEPS):
+        level = (_leading_to(calls, level) & in_tests) - found
+        found |= level
+    return found
+
+
+def _leading_to(calls: CallGraph, ids: Collection[str]) -> set[str]:
+    """What calls or uses these, and does not merely import them or name them as types."""
+    groups = (*calls.into(ids).values(), *calls.users(ids).values())
+    return {step.source for steps in groups for step in steps if step.how not in _MERE_MENTIONS}
+
+
+def _foreign_to_overrides(calls: CallGraph, code: Collection[str], spread: Spread) -> set[str]:
+    """The tests that reach the code only as an override in a class they never meet."""
+    tests = calls.tests()
+    if tests.isdisjoint(spread.through_overrides):
+        return set()
+    near, frontier = set(code), set(code)
+    while frontier and len(near) - len(near & tests) <= _MOST_NEAR:
+        read = calls.users(node_id for node_id in frontier if kind_of(node_id) == "variable")
+        steps = (
+            step for steps in (*calls.into(frontier).values(), *read.values()) for step in steps
+        )
+        frontier = {step.source for step in steps if step.how not in ("override", "import")} - near
+        near |= frontier
+    doubtful = (tests & spread.through_overrides) - near
+    if frontier or not doubtful:
+        return set()
+    overriding = {
+        method
+        for method, steps in calls.into(near).items()
+        if any(step.how == "override" and step.source not in near for step in steps)
+    }
+    classes = calls.classes_of(overriding)
+    meeting = _may_meet(calls, set(classes.values())) if overriding <= classes.keys() else None
+    if meeting is not None:
+        meeting |= {test for test in doubtful if file_id(path_of(test)) in meeting}
+    # If no test is seen to meet them, they are made in a way that the graph lacks.
+    if meeting is None or meeting.isdisjoint(spread.tests()):
+        return set()
+    return set(doubtful - meeting)
+
+
+def _may_meet(calls: CallGraph, classes: Set[str]) -> set[str] | None:
+    """All code that leads to a use of these classes. None if any code may hold an instance."""
+    if not classes or not all(_leading_to(calls, [cls]) for cls in classes):
+        return None
+    seen, frontier = set(classes), set(classes)
+    while frontier:
+        files = [node_id for node_id in frontier if kind_of(node_id) == "file"]
+        if any(calls.users(files).values()) or any(_needs_no_import(calls, f) for f in files):
+            return None
+        frontier = _leading_to(calls, frontier) - seen
+        seen |= frontier
+    return seen
+
+
+def _needs_no_import(calls: CallGraph, file: str) -> bool:
+    path = path_of(file)
+    return path.rpartition("/")[2] in calls.reader.conventions_of(path).loaded_for_tests
+
+
+@lru_cache(maxsize=50_000)
+def _words(node_id: str) -> frozenset[str]:
+    """The words of a file's name and a definition's, cut short so that endings do not matter."""
+    _, path, key = SymbolId.parse(node_id)
+    words = _WORD.findall(f"{path.rpartition('/')[2].rpartition('.')[0]} {key}")
+    return frozenset(word.lower().removesuffix("s")[:6] for word in words) - _EMPTY_WORDS
