@@ -7,20 +7,17 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
+from repobrain.text.markdown import sections_of, visible_text
 from repobrain.text.prose import sentences
 
 _READ = 12_000
 _ENOUGH = 120
-_UNSEEN = re.compile(
-    r"\A---\n.*?\n---\n|<!--.*?(?:-->|\Z)|^```.*?(?:^```|\Z)|^\.\. [^\n]*(?:\n+[ \t]+[^\n]*)*"
+# Directives, alerts, the addresses of links and admonitions.
+_ASIDE = re.compile(
+    r"^\.\. [^\n]*(?:\n+[ \t]+[^\n]*)*"
     r"|^> ?\[![A-Z]+\](?:\n>[^\n]*)*|^\[[^\]\n]+\]: [^\n]*"
     r"|^::: ?\w.*?^:::|^!!! [^\n]*(?:\n+ {4}[^\n]*)*",
     re.DOTALL | re.MULTILINE,
-)
-_HEADING = re.compile(
-    r"^[ \t]*(?:(?:#+|=+) +([^\n]+)|<h[1-6][^>]*>((?s:.){0,600}?)</h[1-6]>"
-    r"|(?:[=~*^#-]{3,}\n)?(\S[^\n]*)\n[=~*^#-]{3,}$)",
-    re.MULTILINE,
 )
 _INTRODUCES = re.compile(r"\W*(about|overview|intro|what|description|summary)", re.IGNORECASE)
 _MARKUP = (
@@ -103,11 +100,8 @@ def _first_words(sections: list[tuple[str, str]]) -> str:
 
 def _sections(document: str) -> Iterator[tuple[str, str]]:
     """Headings and their text. The first has no heading."""
-    text, heading, start = _UNSEEN.sub("", document[:_READ]), "", 0
-    for found in _HEADING.finditer(text):
-        yield heading, text[start : found.start()]
-        heading, start = _plain(next(filter(None, found.groups()), "")), found.end()
-    yield heading, text[start:]
+    for section in sections_of(_ASIDE.sub("", visible_text(document[:_READ]))):
+        yield _plain(section.heading), section.body
 
 
 def _paragraphs(body: str) -> Iterator[str]:

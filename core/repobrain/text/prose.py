@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
+from repobrain.text.fences import message_without_code
 from repobrain.text.wording import shortened
 
 _READ = 6000
-_NOT_PROSE = re.compile(r"<!--.*?(?:-->|\Z)|```.*?(?:```|\Z)|</?[a-z][^>\n]{0,200}>", re.DOTALL)
+_TAG = re.compile(r"</?[a-z][^>\n]{0,200}>")
 # Trailers, check lists, headings, tables, quotations, bare references and bare links.
 _NOT_A_SENTENCE = re.compile(
     r"\s*(?:[\w-]+-(?:by|id):|[-*] \[.\]|#+ |[|>]|---|===|--HG--|extra : |"
@@ -65,7 +66,8 @@ def split_sentences(paragraph: str) -> list[str]:
 
 
 def sentences(text: str) -> list[str]:
-    lines = _LINK.sub(r"\1", _NOT_PROSE.sub("", _REVERTS.sub("", text[:_READ]))).splitlines()
+    prose = message_without_code(_REVERTS.sub("", text[:_READ]))
+    lines = _LINK.sub(r"\1", _TAG.sub("", prose)).splitlines()
     kept = "\n".join("" if _NOT_A_SENTENCE.match(line) else line for line in lines)
     paragraphs = (" ".join(p.split()) for p in re.split(r"\n\s*\n|^\s*[-*] ", kept, flags=re.M))
     found = (sentence for paragraph in paragraphs for sentence in split_sentences(paragraph))

@@ -13,6 +13,7 @@ from itertools import islice
 from repobrain.memory.capture.rules import PASSING, SENTENCE_END, Found, pattern
 from repobrain.memory.language.claims import roles
 from repobrain.memory.language.tokens import tokenize
+from repobrain.text.markdown import sections_of, visible_text
 from repobrain.text.wording import shortened
 from repobrain.text.words import terms
 
@@ -80,7 +81,6 @@ _COURSE_OF_WORK = pattern(
     r"you (?:decide|choose)|up to you|done with|questions|summar(?:y|i[sz]e)|update (?:the|all))\b"
 )
 _CHORE = pattern(r"^(?:run|go|do|renam|appl|continu|updat|add|remov|delet)\w*\b|\bfiles\b")
-_HEADING = re.compile(r"^#{1,6} +(.+)$", re.M)
 _DECIDES = pattern(
     r"^(?:\w+ ){0,2}(?:decisions?|principles?|invariants?)(?: made| taken|:.*| \(.*)?$"
 )
@@ -121,17 +121,17 @@ def accepted(proposal: str, reply: str, *, is_question: bool = False) -> Found |
 
 def of_plan(plan: str) -> Iterator[Found]:
     """Its decisions, and the rules that it states. Its steps are not kept."""
-    parts = _HEADING.split(re.sub(r"```.*?(?:```|\Z)", "", plan, flags=re.S))
-    sections = list(zip(["overview", *parts[1::2]], parts[::2], strict=True))
-    title = re.sub(
-        r"(?i)^(?:implementation )?plan[: -]+|\W+(?:implementation )?plan$", "", "".join(parts[1:2])
-    )
+    sections = list(sections_of(visible_text(plan)))
+    heading = sections[1].heading if sections[1:] else ""
+    title = re.sub(r"(?i)^(?:implementation )?plan[: -]+|\W+(?:implementation )?plan$", "", heading)
     if _EDITS_A_DOCUMENT.match(title):
         return
     found = (
         statement
-        for number, (heading, body) in enumerate(sections)
-        for statement in _of_section("overview" if number == 1 else _plain(heading), body)
+        for number, section in enumerate(sections)
+        for statement in _of_section(
+            _plain(section.heading) if number > 1 else "overview", section.body
+        )
         if len(statement.split()) > 3 and len(statement) <= _LONGEST
         if not (_NO_DECISION.search(statement) or PASSING.search(statement))
     )

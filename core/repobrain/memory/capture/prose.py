@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from repobrain.text.fences import message_without_code
+
 LONGEST_MESSAGE = 200_000
 _LONGEST_TYPED = 2500
 _LONGEST_PARAGRAPH = 900
@@ -14,7 +16,7 @@ _WRAPPED = re.compile(
     r".*?(?:</\1>|\Z)",
     re.DOTALL,
 )
-_FENCED = re.compile(r"(```|~~~|\"\"\").*?(?:\1|\Z)|--- Content from .*", re.DOTALL)
+_QUOTED = re.compile(r'""".*?(?:"""|\Z)|--- Content from .*', re.DOTALL)
 _GENERATED = re.compile(
     r"\s*(?:<(?:command|local-command|bash|task|teammate)-|\[Request interrupted|Caveat: |# |/\w|"
     r"This session is being continued|Implement the following plan|Base directory for this skill|"
@@ -38,7 +40,9 @@ _ASKS_TO_KEEP = re.compile(r"\b(?:remember|decision|decided|rules?|conventions?)
 def without_additions(text: str) -> str:
     text = text[:LONGEST_MESSAGE].replace("\r\n", "\n")
     text = "\n\n".join(_QUERY.findall(text)) or text
-    return "" if _GENERATED.match(text) else _FENCED.sub("\n\n", _WRAPPED.sub("\n\n", text)).strip()
+    if _GENERATED.match(text):
+        return ""
+    return _QUOTED.sub("\n\n", message_without_code(_WRAPPED.sub("\n\n", text))).strip()
 
 
 def typed(text: str) -> str:

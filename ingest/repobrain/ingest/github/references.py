@@ -12,6 +12,7 @@ from typing import NamedTuple
 from repobrain.model import ids
 from repobrain.model.code import Definition
 from repobrain.model.history import Issue
+from repobrain.text.fences import message_without_code
 from repobrain.text.targets import is_within, parse
 
 _PYTHON_FRAME = re.compile(r'File "(?P<path>[^"\n]+)", line (?P<line>\d{1,9}), in (?P<name>\S+)')
@@ -20,7 +21,6 @@ _JAVASCRIPT_FRAME = re.compile(
     r"\bat (?:async |new )?(?P<name>[\w$.#<>]+) (?:\[as \w+\] )?"
     r"\((?P<path>[^()\n]+?):(?P<line>\d{1,9}):\d+\)"
 )
-_FENCE = re.compile(r"(```|~~~).*?(?:\1|\Z)", re.DOTALL)
 _SPAN = re.compile(r"`+([^`\n]+)`+")
 _URL = re.compile(r"https?://[^\s)>\]]+")
 _BLOB = re.compile(r"/(?:blob|blame)/[^/]+/([^#?]+)")
@@ -78,7 +78,7 @@ def code_named(text: str, code: CodeIndex) -> Iterator[tuple[str, str]]:
                 yield symbol.id if symbol else ids.file_id(path), "traceback"
         text = pattern.sub(" ", text)
     # A block holds the reporter's own program, or output: its names are not claims about ours.
-    text = _FENCE.sub(" ", text)
+    text = message_without_code(text)
     linked = [blob[1] for url in _URL.findall(text) if (blob := _BLOB.search(url))]
     # A link may lead into another project, which has a changelog and a docs/conf.py too.
     linked = [path for path in linked if "/" in path and path in code.source_files]

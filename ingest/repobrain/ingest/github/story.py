@@ -12,10 +12,11 @@ from repobrain.ingest.github import pull_commits as ties
 from repobrain.ingest.github.cache import reading
 from repobrain.model.history import Account, Commit, Identity, Issue, PullRequest, Review
 from repobrain.model.ports import Json
+from repobrain.text.fences import message_without_code
 
 _CLOSING = r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+"
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+_CODE_SPAN = re.compile(r"`[^`\n]*`")
 _VERDICTS = ("APPROVED", "CHANGES_REQUESTED")
 
 _Lookup = Callable[[Json | None], Account | None]
@@ -129,5 +130,6 @@ def _prose(body: str) -> str:
 def _closed_by(body: str, repository: str) -> list[int]:
     own = re.escape(repository)
     reference = rf"(?:(?:{own})?#|GH-|https?://[^/\s]+/{own}/issues/)(\d{{1,9}})\b"
-    found = re.findall(_CLOSING + reference, _CODE.sub(" ", _prose(body)), re.IGNORECASE)
+    prose = _CODE_SPAN.sub(" ", message_without_code(body))
+    found = re.findall(_CLOSING + reference, prose, re.IGNORECASE)
     return [int(number) for number in found]
