@@ -38,6 +38,28 @@ def test_code_owners_stand_beside_the_ranking(repo, query, target, owners):
     assert [r["owners"] for r in query("experts", repo, target=target)["code_owners"]] == owners
 
 
+GITLAB = "[Code] @dev\n*\n!/gen/\n/gen/keep.py\n[Docs]\n/v[12]/ @old\n[code]\n/api/ @api\n"
+
+
+@pytest.mark.parametrize(
+    ("place", "rules", "owners"),
+    [
+        ("CODEOWNERS", "/app/[id]/ @web\n", {"app/[id]/a.py": ["@web"], "app/i/a.py": []}),
+        (".github/CODEOWNERS", "* @all\n!/gen/\n", {"gen/a.py": ["@all"]}),
+        (
+            "CODEOWNERS",
+            GITLAB,
+            {"gen/keep.py": [], "api/a.py": ["@api"], "v1/a.py": ["@dev", "@old"]},
+        ),
+    ],
+)
+def test_code_owners_follow_their_host(repo, query, place, rules, owners):
+    repo.commit({place: rules} | dict.fromkeys(owners, "x = 1\n"))
+    for path, expected in owners.items():
+        found = query("experts", repo, target=path)["code_owners"]
+        assert [owner for rule in found for owner in rule["owners"]] == expected
+
+
 def test_a_ticket_stands_for_the_changes_that_name_it(repo, query, brain):
     repo.commit({"a.py": "def pay(): pass\n"}, "SHOP-214: take payments in UTF-8")
     repo.commit({"b.py": "def ship(): pass\n"}, "Ship\n\nRefs SHOP-2140")
