@@ -9,9 +9,18 @@ from hypothesis import strategies as st
 from repobrain.graph import names
 from repobrain.graph.catalog import Catalog
 from repobrain.ingest import publish
-from repobrain.ingest.decisions.records import read_record, replacements
+from repobrain.ingest.decisions.documents import is_rule_file
+from repobrain.ingest.decisions.records import read_records
 from repobrain.ingest.decisions.rules import Version, read_rules
+from repobrain.ingest.decisions.succession import replacements
 from tests.support.graphs import contents
+
+
+def read_record(path, content):
+    """The one record of a file, or None."""
+    records = read_records(path, content)
+    assert len(records) <= 1
+    return records[0] if records else None
 
 
 def nygard(title, status, decision="We will do it.", context="It is slow because of locks."):
@@ -106,7 +115,7 @@ def test_other_documents_are_no_records(path, text):
 )
 def test_which_record_replaces_which(old, new, partly):
     texts = {"adr/0001-a.md": nygard("1. A", *old), "adr/0002-b.md": nygard("2. B", *new)}
-    found = replacements({path: read_record(path, text.encode()) for path, text in texts.items()})
+    found = replacements([read_record(path, text.encode()) for path, text in texts.items()])
     pair = ("decision:adr/0002-b.md", "decision:adr/0001-a.md")
     assert [(r.new, r.old, r.partly) for r in found] == [(*pair, partly)][: partly is not None]
 
@@ -136,11 +145,32 @@ def test_a_rule_demands_something():
         ("web/CLAUDE.md", "", ("/web/",)),
         (".cursor/rules/a.mdc", "globs: src/**/*.{ts,tsx}", ("src/**/*.ts", "src/**/*.tsx")),
         ("web/.cursor/rules/a.mdc", 'globs: ["*.css"]', ("/web/**/*.css",)),
+        ("docs/CONTRIBUTING.md", "", ()),
+        ("docs/AGENTS.md", "", ("/docs/",)),
+        (".cursor/rules/a.mdc", "globs: *.ts\nalwaysApply: true", ()),
+        (".cursor/rules/a.mdc", "globs: *.ts, *.js\nalwaysApply: false", ("*.ts", "*.js")),
+        (".cursor/rules/a.mdc", "globs: {a,b}/*.{c,h}", ("a/*.c", "a/*.h", "b/*.c", "b/*.h")),
+        (".claude/rules/a.md", "paths:\n  - 'a/*.{c,{h,s}}' # C", ("a/*.c", "a/*.h", "a/*.s")),
+        (".kiro/steering/a.md", "inclusion: fileMatch\nfileMatchPattern: 'a/**'", ("a/**",)),
+        ("web/.clinerules/a.md", "", ("/web/",)),
     ],
 )
 def test_what_a_rule_governs(path, matter, scope):
     [rule] = rules_in(path, f"---\n{matter}\n---\n- Never use a float.\n")
     assert rule.scope == scope
+
+
+@pytest.mark.parametrize("matter", ["globs:\nalwaysApply: false", "trigger: manual"])
+def test_a_rule_that_is_loaded_on_request_governs_nothing(matter):
+    [rule] = rules_in("web/.cursor/rules/a.mdc", f"---\n{matter}\n---\n- Never use a float.\n")
+    assert (rule.scope, rule.state) == ((), "on request")
+
+
+def test_which_files_hold_rules():
+    rules = [".devin/rules/a.md", "a/AGENTS.override.md", ".clinerules", ".clinerules/a.md"]
+    rules += [".kiro/steering/a.md", ".rules", "Claude.md", "a/GEMINI.md", "a/contributing.rst"]
+    others = ["docs/providers/gemini.md", "docs/agent.md", "udev/60-disk.rules"]
+    assert list(filter(is_rule_file, rules + others)) == rules
 
 
 def test_a_secret_in_a_rule_is_redacted():
@@ -198,6 +228,7 @@ def disturb(repo, rng):
         [
             ("AGENTS.md", f"- Always call `{name}` first.\n- Never touch `{other}`.\n"),
             (f"adr/000{rng.randint(1, 2)}-x.md", nygard("X", status, f"Use `{name}`.")),
+            ("DECISIONS.md", f"## D1: Use `{name}`\n\nSo.\n\n## D2: Y\n\nStatus: {status}\n\nSo."),
             (f"lib/{rng.choice('ab')}.py", f"def {rng.choice(['load', 'save'])}_items(): pass\n"),
         ]
     )
@@ -245,7 +276,8 @@ MARKUP += [
 @given(st.lists(st.sampled_from(MARKUP) | st.text(max_size=3), max_size=40))
 def test_no_document_stops_the_readers(pieces):
     text = "".join(pieces)
-    record = read_record("adr/0002-x.md", text.encode())
+    records = read_records("adr/0002-x.md", text.encode())
+    records += read_records("DECISIONS.md", text.encode())
     lines = [rule.line for rule in rules_in("a/AGENTS.md", text)]
-    lines += [record.found.line] if record else []
+    lines += [record.found.line for record in records]
     assert all(1 <= line <= text.count("\n") + 1 for line in lines)

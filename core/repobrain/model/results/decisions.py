@@ -26,7 +26,9 @@ class ShownDecision(TypedDict):
     text: str
     reason: str
     status: Literal["active", "superseded"]
-    state: str  # of a record: accepted, proposed, rejected, deprecated, (partly) superseded or ""
+    # Of a record: accepted, proposed, rejected, deprecated, (partly) superseded, unclear, or "" if
+    # it gives no status. Of a rule: "on request" if its tool does not load it unasked, or else "".
+    state: str
     note: str  # what must be said with it, such as "partly superseded by …"; "" if it just holds
     superseded_by: str | None  # an id
     successors: list[Succession]  # also those that replace only a part of it

@@ -19,7 +19,13 @@ from repobrain.text.words import indexed, stem
 
 ORDER = ("record", "rule", "revert", "change")
 _IN_TEXT = 0.7  # what a word counts for outside the title
-_UNSETTLED = {"proposed": "only proposed", "rejected": "rejected", "deprecated": "deprecated"}
+_UNSETTLED = {
+    "proposed": "only proposed",
+    "rejected": "rejected",
+    "deprecated": "deprecated",
+    "unclear": "its status is unclear, so it may not hold",
+    "on request": "applies only on request",
+}
 
 
 def holds(decision: ShownDecision) -> bool:
@@ -178,4 +184,6 @@ def _note(decision: ShownDecision) -> str:
         verb = "reverted" if decision["origin"] == "change" else "superseded"
         return f"{verb} by {by}" if is_over else f"partly {verb} by {by}"
     state = decision["state"]
+    if not state and decision["origin"] == "record":
+        return "it gives no status"
     return state if "superseded" in state else _UNSETTLED.get(state, "")

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import hashlib
-import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from repobrain.ingest.decisions.documents import instructs_agents, parse, plain
+from repobrain.ingest.decisions.documents import instructs_agents
 from repobrain.ingest.decisions.found import Found, Replacement
+from repobrain.ingest.decisions.scopes import scope_of
 from repobrain.model.history import Commit
 from repobrain.model.ids import decision_id
 from repobrain.text.decoding import decode
+from repobrain.text.markdown import Block, Section, plain, read_document
 from repobrain.text.prose import gist, split_sentences
 from repobrain.text.redaction import redact
 from repobrain.text.wording import shortened
@@ -44,7 +45,6 @@ _NO_RULE = re.compile(
     r"|\byou should (?:now )?(?:see|be able|have|get)\b|\b(?:thank|welcome)",
     re.I,
 )
-_TOOL_FOLDER = re.compile(r"(?:^|/)(?:\.(?:cursor|windsurf|claude|github)|docs?)(?:/.*)?$")
 # What `repobrain setup` writes is no rule of the project's.
 _OURS = re.compile(r"\brepobrain\b", re.IGNORECASE)
 
@@ -91,22 +91,36 @@ def read_rules(path: str, versions: Iterable[Version]) -> Rules:
 
 
 def _rules_in(path: str, content: bytes) -> dict[str, Found]:
-    document = parse(decode(content))
-    scope = _scope(path, document.fields)
+    document = read_document(decode(content))
+    scope = scope_of(path, document.fields)
     for_agents = instructs_agents(path)
     rules: dict[str, Found] = {}
-    for block in document.blocks:
-        if rule := _rule(block.text, for_agents):
-            key, title, text = rule
-            section = redact(block.headings[-1]) if block.headings else ""
+    for section in document.sections:
+        for block, (key, title, text) in _demanding(section.body, for_agents):
             found = Found(
-                f"{decision_id(path)}#{key}", "rule", title, text, path, block.line, section
+                id=f"{decision_id(path)}#{key}",
+                origin="rule",
+                title=title,
+                text=text,
+                path=path,
+                line=section.line + block.line,
+                section=redact(plain(section.heading)),
+                state="on request" if scope.on_request else "",
+                scope=scope.patterns,
+                markup=block.text,
             )
-            rules.setdefault(found.id, found._replace(scope=scope, markup=block.text))
+            rules.setdefault(found.id, found)
     return rules
 
 
-@lru_cache(maxsize=4096)  # most of a file is the same in all its versions
+@lru_cache(maxsize=256)  # most sections are the same in all versions of a file
+def _demanding(body: str, for_agents: bool) -> list[tuple[Block, tuple[str, str, str]]]:
+    """The blocks of a section that are rules. Their lines count from 0."""
+    blocks = Section(heading="", level=0, line=0, body=body).blocks()
+    return [(block, rule) for block in blocks if (rule := _rule(block.text, for_agents))]
+
+
+@lru_cache(maxsize=4096)  # and so are most blocks of a section that changed
 def _rule(markup: str, for_agents: bool) -> tuple[str, str, str] | None:
     """A block's key, the sentence in it that demands something, and its text."""
     text = plain(markup).lstrip("> ")
@@ -118,22 +132,6 @@ def _rule(markup: str, for_agents: bool) -> tuple[str, str, str] | None:
             key = hashlib.sha256(" ".join(words(text)).encode()).hexdigest()[:8]
             return key, shortened(sentence, 200), shortened(text, _LONGEST_TEXT)
     return None
-
-
-def _scope(path: str, fields: dict[str, str]) -> tuple[str, ...]:
-    """The patterns that the file declares, or else its folder. None for the whole project."""
-    folder = _TOOL_FOLDER.sub("", posixpath.dirname(path))
-    declared = fields.get("globs") or fields.get("applyto") or fields.get("paths") or ""
-    patterns = []
-    for pattern in re.findall(r"(?:\{[^{}]*\}|[^\s,\"'\[\]{}])+", declared):
-        braces = re.search(r"\{([^{}]*)\}", pattern)
-        options = braces[1].split(",") if braces else [""]
-        patterns += [pattern.replace(braces[0], o.strip()) if braces else pattern for o in options]
-    patterns = [p.removeprefix("./") for p in patterns if p not in ("-", "*", "**", "**/*")]
-    if not folder:
-        return tuple(patterns)
-    inside = (f"/{folder}/{'' if '/' in p else '**/'}{p.lstrip('/')}" for p in patterns)
-    return tuple(inside) or (f"/{folder}/",)
 
 
 def _rewritten(added: list[Found], removed: list[Found]) -> Iterator[tuple[Found, Found]]:

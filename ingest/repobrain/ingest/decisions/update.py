@@ -7,18 +7,21 @@ from dataclasses import dataclass, field
 
 from repobrain.ingest.cache import Cache
 from repobrain.ingest.decisions.documents import is_rule_file, may_hold_decisions
-from repobrain.ingest.decisions.found import Found
 from repobrain.ingest.decisions.linking import Named, decisions_part, update_named
-from repobrain.ingest.decisions.records import Record, read_record, replacements
+from repobrain.ingest.decisions.records import Record, read_records
 from repobrain.ingest.decisions.reverts import Reverts, read_reverts
 from repobrain.ingest.decisions.rules import Rules, Version, read_rules
+from repobrain.ingest.decisions.succession import replacements
 from repobrain.ingest.history.gitlog import read_held_log, read_messages
 from repobrain.ingest.history.lineage import Past
 from repobrain.ingest.parts import Parts
 from repobrain.ingest.sources import Sources
 from repobrain.ingest.worktree import Worktree
+from repobrain.model.history import Commit
 from repobrain.model.ids import SymbolId, kind_of, path_of
 from repobrain.system import git
+from repobrain.text.decoding import decode
+from repobrain.text.markdown import plain
 
 _LARGEST_DOCUMENT = 1 << 18
 _MOST_VERSIONS = 300
@@ -29,7 +32,7 @@ PastOf = Callable[[SymbolId], Past]
 @dataclass(slots=True)
 class _State:
     marks: dict[str, str] = field(default_factory=dict)  # of every document, as it was read
-    records: dict[str, Record] = field(default_factory=dict)
+    records: dict[str, list[Record]] = field(default_factory=dict)
     rules: dict[str, Rules] = field(default_factory=dict)
     reverts: Reverts | None = None
     objects: tuple[object, ...] = ()  # what of the history git held
@@ -53,8 +56,9 @@ def update_decisions(
     reverts = state.reverts = (
         state.reverts if state.reverts and not is_new_head else read_reverts(tree, state.reverts)
     )
+    records = [record for each in state.records.values() for record in each]
     found = [
-        *(record.found for record in state.records.values()),
+        *(record.found for record in records),
         *(rule for rules in state.rules.values() for rule in rules.found),
         *reverts.found,
     ]
@@ -62,7 +66,7 @@ def update_decisions(
     is_changed = named != state.named or before != (state.records, state.rules, reverts[1:])
     if is_changed:
         rewrites = [each for rules in state.rules.values() for each in rules.replacements]
-        replaced = [*replacements(state.records), *rewrites, *reverts.replacements]
+        replaced = [*replacements(records), *rewrites, *reverts.replacements]
         parts.put("decisions", decisions_part(found, replaced, named, sources.files))
     if is_changed or stale or is_new_head:
         state.marks, state.named = marks, named
@@ -80,17 +84,36 @@ def _read_documents(tree: Worktree, state: _State, paths: set[str], past_of: Pas
         if is_rule_file(path):
             versions = _versions(tree, path, content, past_of(SymbolId("file", path)))
             state.rules[path] = read_rules(path, versions)
-        elif record := read_record(path, content):
-            state.records[path] = record
+        elif records := read_records(path, content):
             past = past_of(SymbolId("file", path))
-            added_in[path] = _shas(past, "added") or _shas(past)
+            if records[0].heading:
+                state.records[path] = _dated_entries(records, _versions(tree, path, content, past))
+            else:
+                state.records[path] = records
+                added_in[path] = _shas(past, "added") or _shas(past)
     wanted = sorted({sha for shas in added_in.values() for sha in shas})
     commits = {commit.sha: commit for commit in read_messages(tree.root, wanted)}
     for path, shas in added_in.items():
         held = (commits[sha] for sha in shas if sha in commits)
         first = min(held, key=lambda commit: (commit.time, commit.sha), default=None)
-        found: Found = state.records[path].found.written_in(first)
-        state.records[path] = state.records[path]._replace(found=found)
+        state.records[path] = [_written_in(record, first) for record in state.records[path]]
+
+
+def _dated_entries(entries: list[Record], versions: Iterator[Version]) -> list[Record]:
+    """A log's entries, each with the commit that first wrote its heading."""
+    unseen = {entry.heading for entry in entries}
+    commits: dict[str, Commit | None] = {}
+    for commit, before, after in versions:
+        old_lines = set(decode(before).splitlines())
+        added = [line for line in decode(after).splitlines() if line not in old_lines]
+        text = plain(" ".join(" ".join(added).split()))
+        commits |= {heading: commit for heading in unseen if heading in text}
+        unseen -= commits.keys()
+    return [_written_in(entry, commits.get(entry.heading)) for entry in entries]
+
+
+def _written_in(record: Record, commit: Commit | None) -> Record:
+    return record._replace(found=record.found.written_in(commit))
 
 
 def _shas(past: Past, kind: str = "") -> list[str]:
