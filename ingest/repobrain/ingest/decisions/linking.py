@@ -62,11 +62,8 @@ def decisions_part(
     retired = {each.old for each in replaced if not each.partly}
     for d in found:
         linked = [linked_path(d.path, address) for address in _LINKED.findall(d.markup)]
-        about = {file_id(path): "path" for path in linked if path in paths}
-        about |= dict(code_named(d.markup, code))
-        for node_id, how in about.items():
-            if not is_document(path_of(node_id)):  # pointing at a document binds no code
-                part.edges["GOVERNS", d.id, node_id] = (how,)
+        for node_id, how in _governed(d, linked, code, paths).items():
+            part.edges["GOVERNS", d.id, node_id] = (how,)
         spelt = {*linked, *(name.rstrip(".") for name in _FOLDER.findall(d.markup))}
         scope = {*d.scope, *(f"/{folder}/" for folder in spelt & folders)}
         if d.sha:
@@ -92,6 +89,15 @@ def decisions_part(
     for new, old, reason, partly in replaced:
         part.edges["SUPERSEDES", new, old] = (reason, partly)
     return part
+
+
+def _governed(
+    decision: Found, linked: list[str], code: CodeIndex, paths: Collection[str]
+) -> dict[str, str]:
+    """The code that a decision links to or names, and how. Pointing at a document binds none."""
+    about = {file_id(path): "path" for path in linked if path in paths}
+    about |= dict(code_named(decision.markup, code))
+    return {node_id: how for node_id, how in about.items() if not is_document(path_of(node_id))}
 
 
 def _folders(paths: Collection[str]) -> set[str]:

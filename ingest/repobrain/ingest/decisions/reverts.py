@@ -108,20 +108,15 @@ class _Search:
             if not commit.is_merge and _MAY_REVERT.search(commit.subject)
         }
         candidates = read_messages(self._tree.root, list(places))
-        for at, commit in enumerate(self._listed if candidates else ()):
-            again = _AGAIN.match(commit.subject)
-            for key in (commit.sha[:7], *_keys(commit.subject[again.end() if again else 0 :])):
-                self._places[key].append(at)
+        if candidates:
+            self._index()
         reverts = {c.sha: c for c in candidates if _is_revert(c)}
         undone = {sha: list(self._undone(c, places[sha])) for sha, c in reverts.items()}
         reverts = {sha: c for sha, c in reverts.items() if undone[sha] or _says_something(c)}
         redone = {sha: self._redone(undone[sha], places[sha]) for sha in reverts}
         others = {self._listed[at].sha for targets in undone.values() for at, _ in targets}
         others |= set(filter(None, redone.values()))
-        commits = {c.sha: c for c in read_messages(self._tree.root, sorted(others - set(reverts)))}
-        titles = {c.sha: redact(c.subject) for c in self._listed if c.is_merge and c.sha in commits}
-        commits |= {sha: commits[sha]._replace(subject=title) for sha, title in titles.items()}
-        commits |= reverts
+        commits = self._commits(others - set(reverts)) | reverts
         replacements = {}
         for sha, revert in reverts.items():
             if later := redone[sha]:
@@ -134,6 +129,21 @@ class _Search:
             [Replacement(decision_id(a), decision_id(b), *v) for (a, b), v in replacements.items()],
             frozenset(self._watched),
         )
+
+    def _index(self) -> None:
+        """Note the place of each commit under every key that a revert could name it by."""
+        for at, commit in enumerate(self._listed):
+            again = _AGAIN.match(commit.subject)
+            for key in (commit.sha[:7], *_keys(commit.subject[again.end() if again else 0 :])):
+                self._places[key].append(at)
+
+    def _commits(self, shas: set[str]) -> dict[str, Commit]:
+        """Those commits. A merge has the title of its pull request as its subject."""
+        commits = {commit.sha: commit for commit in read_messages(self._tree.root, sorted(shas))}
+        for listed in self._listed:
+            if listed.is_merge and listed.sha in commits:
+                commits[listed.sha] = commits[listed.sha]._replace(subject=redact(listed.subject))
+        return commits
 
     def _undone(self, revert: Commit, place: int) -> Iterator[tuple[int, bool]]:
         """The place of each commit that it undid, and whether it did so only in part."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from repobrain.ingest.cache import Cache
 from repobrain.ingest.decisions.documents import is_rule_file, may_hold_decisions
+from repobrain.ingest.decisions.found import Found, Replacement
 from repobrain.ingest.decisions.linking import Named, decisions_part, update_named
 from repobrain.ingest.decisions.records import Record, read_records
 from repobrain.ingest.decisions.reverts import Reverts, read_reverts
@@ -56,21 +57,28 @@ def update_decisions(
     reverts = state.reverts = (
         state.reverts if state.reverts and not is_new_head else read_reverts(tree, state.reverts)
     )
-    records = [record for each in state.records.values() for record in each]
-    found = [
-        *(record.found for record in records),
-        *(rule for rules in state.rules.values() for rule in rules.found),
-        *reverts.found,
-    ]
+    found = [*_found_in_documents(state), *reverts.found]
     named = update_named(state.named, found, sources)
     is_changed = named != state.named or before != (state.records, state.rules, reverts[1:])
     if is_changed:
-        rewrites = [each for rules in state.rules.values() for each in rules.replacements]
-        replaced = [*replacements(records), *rewrites, *reverts.replacements]
+        replaced = [*_replaced_in_documents(state), *reverts.replacements]
         parts.put("decisions", decisions_part(found, replaced, named, sources.files))
     if is_changed or stale or is_new_head:
         state.marks, state.named = marks, named
         cache.state.put("decisions", state)
+
+
+def _found_in_documents(state: _State) -> Iterator[Found]:
+    for records in state.records.values():
+        yield from (record.found for record in records)
+    for rules in state.rules.values():
+        yield from rules.found
+
+
+def _replaced_in_documents(state: _State) -> Iterator[Replacement]:
+    yield from replacements([record for records in state.records.values() for record in records])
+    for rules in state.rules.values():
+        yield from rules.replacements
 
 
 def _read_documents(tree: Worktree, state: _State, paths: set[str], past_of: PastOf) -> None:
