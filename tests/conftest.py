@@ -25,7 +25,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 PERSONAL = ("REPOBRAIN_", "GH_", "GITHUB_", "GIT_", "XDG_", "DBUS_", "CLAUDE", "CODEX_", "GEMINI_")
-PERSONAL += ("HF_HOME", "HF_HUB_CACHE", "HF_TOKEN")
+PERSONAL += ("COPILOT_", "DEVIN_", "HF_HOME", "HF_HUB_CACHE", "HF_TOKEN")
 
 
 @pytest.fixture(scope="session", autouse=True)

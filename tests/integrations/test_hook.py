@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from repobrain.integrations.hook_payload import Event
 from repobrain.integrations.queue import waiting
 from repobrain.system.withheld import without_password
 from tests.support.brain import eventually
@@ -89,6 +90,47 @@ def test_the_digest_is_short_marks_the_stale_and_is_never_captured(brain, repo, 
 def test_no_payload_disturbs_the_tool(brain, repo, payload):
     done = brain.run("hook", "--unknown", cwd=repo, stdin=payload)
     assert (done.stdout, done.stderr) == ("", "")
+
+
+TIME = "2026-01-01T00:00:00Z"
+
+
+@pytest.mark.parametrize(
+    ("payload", "tool"),
+    [
+        ({"timestamp": TIME}, "vscode"),
+        ({"timestamp": TIME, "transcript_path": "/state/1/events.jsonl"}, "vscode"),
+        ({"transcript_path": "/projects/sales-copilot/1.jsonl"}, "claude-code"),
+        ({"timestamp": TIME, "transcript_path": "/chats/session-1.jsonl"}, "gemini-cli"),
+        ({"timestamp": TIME, "transcript_path": ""}, "gemini-cli"),
+    ],
+)
+def test_the_payload_tells_the_tool(payload, tool):
+    assert Event.of({"hook_event_name": "SessionStart", **payload}).origin.tool == tool
+
+
+def test_devin_is_known_through_the_hooks_of_claude_code(brain, repo, tmp_path):
+    payload = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": DECISION})
+    brain.run("hook", cwd=tmp_path, stdin=payload, env={"DEVIN_PROJECT_DIR": str(repo.root)})
+    assert eventually(lambda: memories(brain, repo))[0]["tool"] == "devin"
+
+
+SLOW_IMPORT = """
+import sys, time
+def delay(event, arguments):
+    if event == "import" and arguments[0] == "repobrain.integrations.hook":
+        open(__file__ + ".waited", "w").close()
+        time.sleep(1.2)
+sys.addaudithook(delay)
+"""
+
+
+def test_slow_imports_do_not_count_as_a_missing_payload(brain, repo, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(SLOW_IMPORT)
+    payload = json.dumps({"hook_event_name": "beforeSubmitPrompt", "cursor_version": "2"})
+    done = brain.run("hook", cwd=repo, stdin=payload, env={"PYTHONPATH": str(tmp_path)})
+    assert json.loads(done.stdout) == {"continue": True}
+    assert (tmp_path / "sitecustomize.py.waited").exists()
 
 
 def test_an_unusable_home_does_not_disturb_the_tool(brain, repo):

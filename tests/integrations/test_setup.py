@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 import tomllib
@@ -79,18 +80,98 @@ def test_removal_keeps_what_was_added_since(brain, user, repo):
     assert now[".gemini/settings.json"] == MINE[".gemini/settings.json"].replace("dark", "light")
 
 
-def test_the_written_hook_runs_without_the_shells_settings(brain, user, repo):
+def hook_lines(text):
+    return {json.loads(line) for line in re.findall(r'"command": ("[^"]* hook\b[^"]*")', text)}
+
+
+def as_first_released(folder):
+    for name, text in contents(folder.root).items():
+        if hook_lines(text):
+            folder.write({name: re.sub(r'"(?:\{ )?([^"]*); exit 0(?:; \})?"', r'"\1"', text)})
+
+
+@pytest.mark.parametrize("file", [".cursor/hooks.json", ".claude/settings.json"])
+@pytest.mark.parametrize("is_appended", [False, True])
+def test_the_written_hook_runs_without_the_shells_settings(brain, user, repo, file, is_appended):
     brain.call("remember", repo, text="Invoices are rounded half to even.")
-    brain.run("setup", "cursor", cwd=repo)
-    (hook,) = json.loads(contents(user.root)[".cursor/hooks.json"])["hooks"]["sessionStart"]
-    payload = {"hook_event_name": "sessionStart", "workspace_roots": [str(repo.root)]}
-    output = subprocess.check_output(
-        hook["command"],
-        shell=True,
-        input=json.dumps(payload).encode(),
-        env={"PATH": "/usr/bin:/bin"},
-    )
-    assert b"half to even" in output
+    brain.run("setup", "cursor", "claude", cwd=repo)
+    (line,) = hook_lines(contents(user.root)[file])
+    payload = json.dumps({"hook_event_name": "sessionStart", "workspace_roots": [str(repo.root)]})
+    if is_appended:  # as Cursor does
+        line, payload = f"{line} <<'END'\n{payload}\nEND", ""
+    bare = {"PATH": "/usr/bin:/bin"}
+    output = subprocess.check_output(line, shell=True, input=payload, text=True, env=bare)
+    assert "half to even" in output
+
+
+def test_no_hook_fails_where_repobrain_is_missing(brain, user, repo):
+    repo.write({".windsurf/rules/mine.md": "Be brief."})
+    brain.run("setup", cwd=repo)
+    brain.run("setup", "--project", cwd=repo)
+    for folder in (user, repo):
+        files = list(filter(None, map(hook_lines, contents(folder.root).values())))
+        assert len(files) == 7
+        for line in set().union(*files):
+            uninstalled = line.replace("/repobrain hook", "/gone hook")
+            options = {"env": {"PATH": "/nowhere"}, "input": b"{}", "capture_output": True}
+            done = subprocess.run(
+                uninstalled.replace("env ", "/usr/bin/env "), shell=True, **options
+            )
+            assert (done.returncode, done.stdout) == (0, b"") and done.stderr, line
+
+
+@pytest.mark.parametrize("scope", [(), ("--project",)])
+def test_hooks_that_can_block_are_named_upgraded_and_removed(brain, user, repo, monkeypatch, scope):
+    monkeypatch.chdir(repo.root)
+    folder = repo if scope else user
+    before = contents(folder.root)
+    brain.run("setup", *scope, cwd=repo)
+    current = contents(folder.root)
+    as_first_released(folder)
+    _, ok, detail = wiring_checks()[-1]
+    assert ok == (not scope) and "can block" in detail.replace("could", "can")
+    assert all(name in detail for name, text in current.items() if hook_lines(text))
+    brain.run("setup", *scope, cwd=repo)
+    assert contents(folder.root) == current
+    assert not any("block" in detail for name, _, detail in wiring_checks() if "hooks" in name)
+    as_first_released(folder)
+    brain.run("setup", "--remove", *scope, cwd=repo)
+    assert contents(folder.root) == before
+
+
+def test_committed_hooks_are_mended_for_a_tool_that_is_not_installed(brain, repo, tmp_path):
+    hooks = {"PreToolUse": [{"command": "repobrain hook vscode"}]}
+    hooks["SubagentStop"] = [{"command": "repobrain hook vscode || true"}]
+    repo.write({".github/hooks/repobrain.json": json.dumps({"hooks": hooks})})
+    brain.run("setup", "--project", cwd=repo, env={"HOME": str(tmp_path / "empty")})
+    text = contents(repo.root)[".github/hooks/repobrain.json"]
+    assert hook_lines(text) == {"repobrain hook vscode; exit 0"}
+
+
+def test_a_server_that_two_tools_share_stays_for_the_other(brain, user, repo, monkeypatch):
+    monkeypatch.chdir(repo.root)
+    brain.run("setup", "--project", "claude", "copilot", cwd=repo)
+    brain.run("setup", "--project", "--remove", "claude", cwd=repo)
+    assert contents(repo.root).keys() == {".mcp.json", ".github/hooks/repobrain.json"}
+    states = {name: (ok, detail.partition(";")[0]) for name, ok, detail in wiring_checks()}
+    assert states["Claude Code"] == (True, "not set up")
+    assert "lacks" not in states["Copilot"][1]
+    brain.run("setup", "--project", "--remove", "vscode", cwd=repo)
+    assert contents(repo.root) == {}
+
+
+@pytest.mark.parametrize("name", ["devin", "windsurf"])
+def test_devin_is_set_up_by_either_name(brain, user, repo, name):
+    brain.call("remember", repo, text=RULE)
+    brain.run("setup", name, "--project", cwd=repo)
+    events = json.loads(contents(repo.root)[".devin/hooks.v1.json"])
+    assert list(events) == ["SessionStart", "UserPromptSubmit", "PostToolUse", "PostCompaction"]
+    brain.run("setup", name, cwd=repo)
+    assert "repobrain" in contents(user.root)[".config/devin/mcp_config.json"]
+    (line,) = hook_lines(contents(user.root)[".config/devin/config.json"])
+    options = {"env": {"PATH": "/usr/bin:/bin", "DEVIN_PROJECT_DIR": str(repo.root)}, "text": True}
+    payload = '{"hook_event_name": "SessionStart"}'
+    assert RULE in subprocess.check_output(line, shell=True, input=payload, **options)
 
 
 @pytest.mark.parametrize(
@@ -201,6 +282,26 @@ def test_the_plugin_opens_once_and_captures_only_what_the_user_chose(brain, user
 
     eventually(lambda: texts() >= chosen)
     assert texts() == {RULE, *chosen}
+
+
+PLUGIN_WITHOUT_REPOBRAIN = """
+const { RepoBrain } = await import(process.argv[1]);
+const hooks = await RepoBrain({ directory: process.cwd(), client: {} });
+const output = { output: "Edited.", metadata: { answers: [["TOML"]] } };
+await hooks["chat.message"]({ sessionID: "s" }, { parts: [] });
+for (const tool of ["edit", "question"]) {
+  await hooks["tool.execute.after"]({ tool, sessionID: "s", args: {} }, output);
+}
+console.log(output.output);
+"""
+
+
+def test_the_plugin_fails_no_call(brain, user, repo, tmp_path):
+    brain.run("setup", "opencode", "--project", cwd=repo)
+    plugin = tmp_path / "plugin.mjs"
+    plugin.write_text(contents(repo.root)[".opencode/plugins/repobrain.js"])
+    node = [program("node"), "--input-type=module", "-e", PLUGIN_WITHOUT_REPOBRAIN, plugin]
+    assert subprocess.check_output(node, env={"PATH": "/nowhere"}, text=True) == "Edited.\n"
 
 
 values = st.recursive(

@@ -1,4 +1,4 @@
-"""A stand-in model on loopback, for the real Codex, Gemini CLI and opencode.
+"""A stand-in model on loopback, for the real Codex, Gemini CLI, opencode and Copilot.
 
 It makes the one tool call that its server's `call` holds, and otherwise says that it is done.
 """

@@ -1,4 +1,4 @@
-"""Conversations in the real Codex, Gemini CLI and opencode, against a loopback model.
+"""Conversations in the real Codex, Gemini CLI, opencode and Copilot, against a loopback model.
 
 python -m tests.support.real_clients CLIENTS SCRATCH, in a network namespace of its own.
 It prints what the model was sent, as JSON.
@@ -7,6 +7,7 @@ It prints what the model was sent, as JSON.
 import fcntl
 import json
 import os
+import shutil
 import socket
 import struct
 import subprocess
@@ -24,6 +25,7 @@ from tests.support.repos import Repo
 EARLIER = "The gateway uses Koa."
 DECISION = "We switched the gateway from Koa to Fastify."
 PREFERENCE = "We never deploy on Fridays."
+CONVENTION = "Never commit generated files."
 TASK = "Call `refund` from the webhook"
 _SET_INTERFACE_FLAGS, _UP = 0x8914, 1
 CODEX_SETTINGS = """model = "gpt-5.5"
@@ -48,6 +50,12 @@ OFFLINE = {
     "GEMINI_API_KEY": "none",
     "GEMINI_CLI_TRUST_WORKSPACE": "true",
     "npm_config_offline": "true",
+    "ORT_DISABLE_TELEMETRY": "1",
+    "COPILOT_OFFLINE": "true",
+    "COPILOT_AUTO_UPDATE": "false",
+    "COPILOT_MODEL": "stand-in",
+    "COPILOT_ALLOW_ALL": "true",
+    "GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS": "true",
     **{
         f"OPENCODE_DISABLE_{part}": "true"
         for part in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "SHARE")
@@ -57,6 +65,7 @@ ARGUMENTS = {
     "codex": ["exec", "--dangerously-bypass-hook-trust", "--sandbox", "workspace-write"],
     "gemini": ["-m", "gemini-2.5-flash", "--allowed-tools", "mcp_repobrain_recall,replace", "-p"],
     "opencode": ["run"],
+    "copilot": ["--allow-all-tools", "-p"],
 }
 
 
@@ -80,6 +89,7 @@ def edits(path):
         "codex": ("apply_patch", patch),
         "gemini": ("replace", replace),
         "opencode": ("edit", {"filePath": str(path), "oldString": old, "newString": new}),
+        "copilot": ("edit", {"path": str(path), "old_str": old, "new_str": new}),
     }
 
 
@@ -100,6 +110,7 @@ def main(clients, scratch):
     repo, brain = build(Repo(scratch / "project")), Brain(scratch / "brain", HOME=str(user.root))
     environment = {"PATH": os.environ["PATH"], "HOME": str(user.root), **OFFLINE}
     environment["GOOGLE_GEMINI_BASE_URL"] = url
+    environment["COPILOT_PROVIDER_BASE_URL"] = f"{url}/v1"
 
     def converse(client, prompt, call=None):
         """The requests that the model got."""
@@ -125,9 +136,22 @@ def main(clients, scratch):
         seen["recalled"] = converse("gemini", "What does the gateway use?", recall)
         seen["preferred"] = converse("opencode", PREFERENCE, ("repobrain_recall", recall[1]))
         await_capture(PREFERENCE)
+        seen["agreed"] = converse("copilot", CONVENTION, ("repobrain-recall", recall[1]))
+        await_capture(CONVENTION)
         for client, call in edits(repo.root / "billing.py").items():
             seen[client] = converse(client, TASK, call)
             assert repo.git("diff", "--name-only") == "billing.py", f"{client} made no edit"
+            repo.git("checkout", "billing.py")
+        # With the project's hooks alone: first a user of RepoBrain, then a teammate without it.
+        brain.run("setup", "--remove", "copilot", cwd=repo)
+        brain.run("setup", "--project", "claude", "copilot", cwd=repo)
+        folders = environment["PATH"].split(os.pathsep)
+        without = [folder for folder in folders if not shutil.which("repobrain", path=folder)]
+        environment["REPOBRAIN_HOME"] = str(brain.home.root)
+        for name, path in (("user", [str(Path(sys.executable).parent)]), ("teammate", [])):
+            environment["PATH"] = os.pathsep.join([*path, *without])
+            seen[name] = converse("copilot", TASK, edits(repo.root / "billing.py")["copilot"])
+            assert repo.git("diff", "--name-only") == "billing.py", f"the {name} was blocked"
             repo.git("checkout", "billing.py")
         time.sleep(3)  # for the last conversation to be captured
         seen["memories"] = brain.call("list_memories", repo, all=True)["memories"]

@@ -18,7 +18,11 @@ from repobrain.model.ports import Json
 from repobrain.text import jsonc
 
 NAME = "repobrain"
-_OUR_HOOK = re.compile(r"""\brepobrain(?:\.cli|\.exe|-[\w.-]+)?['"]? hook(?: [a-z-]+)?$""")
+_OUR_HOOK = re.compile(
+    r"""\brepobrain(?:\.cli|\.exe|-[\w.-]+)?['"]? hook(?: [a-z-]+)?"""
+    r"(?: \|\| true|(?P<guard>; exit 0(?:; \})?))?$"
+)
+_BEFORE_PROGRAM = re.compile(r"\{|env|\w+=.*", re.DOTALL)
 _PLUGIN_HOOK = re.compile(r"^const HOOK = (\[.*\]);", re.MULTILINE)
 _NUDGE = re.compile(r"(?:\r?\n)?<!-- repobrain -->.*?<!-- /repobrain -->(?:\r?\n)?", re.DOTALL)
 
@@ -55,9 +59,7 @@ def _pruned(text: str, *route: str) -> str:
 
 
 def _program(words: Sequence[object]) -> str:
-    return next(
-        (str(word) for word in words if word != "env" and not re.match(r"\w+=", str(word))), ""
-    )
+    return next((word for word in map(str, words) if not _BEFORE_PROGRAM.fullmatch(word)), "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,52 +92,68 @@ class JsonServer:
 
 @dataclass(frozen=True, slots=True)
 class JsonHooks:
-    hooks: Mapping[str, Json]  # by event
+    hooks: Mapping[str, Json]  # by event; all have one command
     matchers: Mapping[str, str] = field(default_factory=dict)  # by event: the tools that it is for
     grouped: bool = True  # some tools wrap hooks in groups
     versioned: bool = False
+    under: tuple[str, ...] = ("hooks",)  # the route to the events
 
     def add(self, text: str) -> str:
         text = _or_empty(text)
-        ours = {route[1]: (route, hook) for route, hook in self._ours(text)}
+        (command,) = {hook["command"] for hook in self.hooks.values()}
+        for route, hook in list(self._ours(text)):
+            if hook["command"] != command:
+                text = jsonc.put(text, (*self.under, *route, "command"), command)
         if self.versioned and "version" not in jsonc.loads(text):
             text = jsonc.put(text, ("version",), 1)
-        for event, hook in self.hooks.items():
-            if event not in ours:
-                count = len(_member(_member(jsonc.loads(text), "hooks", dict), event, list))
-                matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
-                entry = {**matcher, "hooks": [hook]} if self.grouped else hook | matcher
-                text = jsonc.put(text, ("hooks", event, count), entry)
-            elif ours[event][1]["command"] != hook["command"]:
-                text = jsonc.put(text, (*ours[event][0], "command"), hook["command"])
+        for event in self.lacking(text):
+            hook = self.hooks[event]
+            count = len(_member(self._events(text), event, list))
+            matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
+            entry = {**matcher, "hooks": [hook]} if self.grouped else hook | matcher
+            text = jsonc.put(text, (*self.under, event, count), entry)
         return text
 
     def lacking(self, text: str) -> list[str]:
         """The events for which the file has no hook of ours."""
-        wired = {route[1] for route, _ in self._ours(text)}
+        wired = {route[0] for route, _ in self._ours(text)}
         return [event for event in self.hooks if event not in wired]
+
+    def can_block(self, text: str) -> bool:
+        """Whether a hook of ours fails where RepoBrain is missing, as the first release's do."""
+        lines = (_OUR_HOOK.search(hook["command"]) for _, hook in self._ours(text))
+        return any(line and not line["guard"] for line in lines)
 
     def remove(self, text: str) -> str:
         while found := next(self._ours(text), None):
-            route, event = found[0], str(found[0][1])
-            is_alone = (
-                self.grouped and len(jsonc.loads(text)["hooks"][event][route[2]]["hooks"]) == 1
-            )
-            text = jsonc.remove(text, route[:3] if is_alone else route)
-            text = _pruned(_pruned(text, "hooks", event), "hooks")
+            route, event = found[0], str(found[0][0])
+            if self.grouped and len(self._events(text)[event][route[1]]["hooks"]) == 1:
+                route = route[:2]
+            text = jsonc.remove(text, (*self.under, *route))
+            text = _pruned(text, *self.under, event)
+            if self.under:
+                text = _pruned(text, *self.under)
         return text
 
     def programs(self, text: str) -> list[str]:
         return [_program(shlex.split(hook["command"])) for _, hook in self._ours(text)]
 
+    def _events(self, text: str) -> Any:
+        events = jsonc.loads(_or_empty(text))
+        if not isinstance(events, dict):
+            raise ValueError("it does not hold an object")
+        for key in self.under:
+            events = _member(events, key, dict)
+        return events
+
     def _ours(self, text: str) -> Iterator[tuple[jsonc.Route, Json]]:
-        for event, entries in _member(jsonc.loads(_or_empty(text)), "hooks", dict).items():
+        """Each with its route, which starts at its event."""
+        for event, entries in self._events(text).items():
             for at, entry in enumerate(entries if isinstance(entries, list) else ()):
-                route = ("hooks", event, at)
-                places: list[tuple[jsonc.Route, Any]] = [(route, entry)]
+                places: list[tuple[jsonc.Route, Any]] = [((event, at), entry)]
                 if self.grouped:
                     inner = _member(entry, "hooks", list)
-                    places = [((*route, "hooks", n), hook) for n, hook in enumerate(inner)]
+                    places = [((event, at, "hooks", n), hook) for n, hook in enumerate(inner)]
                 for place, hook in places:
                     if isinstance(hook, dict) and _OUR_HOOK.search(str(hook.get("command"))):
                         yield place, hook

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from repobrain.model.ports import Json, Origin
 from repobrain.model.results.advice import ToolEdit
 
-TOOLS = ("claude-code", "codex", "gemini-cli", "cursor", "vscode", "opencode", "windsurf")
+TOOLS = ("claude-code", "codex", "gemini-cli", "cursor", "vscode", "opencode", "devin", "windsurf")
 
 Moment = Literal["start", "prompt", "before edit", "after edit", "compaction", "end", ""]
 _MOMENTS: dict[str, Moment] = {
@@ -22,11 +22,12 @@ _MOMENTS: dict[str, Moment] = {
     ),
     "pretooluse": "before edit",
     **dict.fromkeys(("posttooluse", "aftertool"), "after edit"),
-    **dict.fromkeys(("precompact", "precompress"), "compaction"),
+    **dict.fromkeys(("precompact", "precompress", "postcompaction"), "compaction"),
     **dict.fromkeys(("stop", "afteragent", "afteragentresponse", "sessionend"), "end"),
     "post_cascade_response_with_transcript": "end",
 }
 _GEMINI_EVENTS = ("beforeagent", "afteragent", "precompress", "aftertool")
+_DEVIN_FOLDER = "DEVIN_PROJECT_DIR"  # its payloads name no folder
 _EDITING_TOOL = re.compile(r"edit|write|replace|patch|create_?file|delete$", re.IGNORECASE)
 _PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+?)\r?\n", re.MULTILINE)
 
@@ -48,15 +49,33 @@ class Event(NamedTuple):
         )
 
     @property
-    def folder(self) -> Path:
+    def folders(self) -> list[Path]:
+        """Where the conversation works. Only a workspace of Cursor's has several."""
         # Cursor runs a user's hooks in ~/.cursor, so its roots come before any folder.
-        roots = self.payload.get("workspace_roots")
-        named = [*(roots if isinstance(roots, list) else ()), self.payload.get("cwd")]
-        chosen = next((place for place in named if isinstance(place, str) and place), ".")
-        folder = Path(chosen).resolve()
-        if not folder.is_dir():
-            raise NotADirectoryError(chosen)
-        return folder
+        named = [root for root in _items(self.payload, "workspace_roots") if isinstance(root, str)]
+        usual = os.environ.get(_DEVIN_FOLDER, "") if self.origin.tool == "devin" else ""
+        named = list(filter(None, named)) or [_text(self.payload, "cwd") or usual or "."]
+        folders = [Path(place).resolve() for place in named if os.path.isdir(place)]
+        if not folders:
+            raise NotADirectoryError(named[0])
+        return folders
+
+    @property
+    def folder(self) -> Path | None:
+        """The one of `folders` that the event is about. None if nothing tells."""
+        folders = self.folders
+        if len(folders) == 1:
+            return folders[0]
+        attached = (each for each in _items(self.payload, "attachments") if isinstance(each, dict))
+        paths = [edit.path for edit in self.edits()]
+        paths += [_text(each, "file_path") for each in attached if each.get("type") == "file"]
+        cwd = _text(self.payload, "cwd")
+        for path in filter(None, [*paths, cwd]):
+            places = (((cwd or folder) / Path(path)).resolve() for folder in folders)
+            place = next(filter(Path.exists, places), Path(path))
+            if around := [folder for folder in folders if place.is_relative_to(folder)]:
+                return max(around, key=lambda folder: len(folder.parts))
+        return None
 
     @property
     def transcript(self) -> str:
@@ -85,7 +104,8 @@ class Event(NamedTuple):
     @property
     def empties_context(self) -> bool:
         if self.moment == "start":
-            return _text(self.payload, "source") != "resume"
+            # A new one has nothing to forget, but what another copy of the hook has just said.
+            return _text(self.payload, "source") not in ("resume", "new")
         # Gemini CLI calls its hook before it finds out whether there is enough to compress.
         is_routine = self.origin.tool == "gemini-cli" and _text(self.payload, "trigger") == "auto"
         return self.moment == "compaction" and not is_routine
@@ -93,20 +113,20 @@ class Event(NamedTuple):
     @property
     def takes_context(self) -> bool:
         """Whether the tool reads a reply to this event. Another could be taken for a refusal."""
-        if (
-            self.origin.tool in ("cursor", "gemini-cli", "opencode")
-            and self.moment == "before edit"
-        ):
-            return False
+        if self.moment == "before edit":
+            return self.origin.tool in ("claude-code", "codex", "vscode")
         return self.origin.tool != "windsurf"
 
     def edits(self) -> list[ToolEdit]:
         """None for a tool that edits no file, or that failed to."""
         response = _part(self.payload, "tool_response")
-        if not _EDITING_TOOL.search(_text(self.payload, "tool_name")) or response.get("error"):
+        outcome = _part(self.payload, "tool_result").get("result_type", "success")
+        has_failed = response.get("error") or outcome != "success"
+        if has_failed or not _EDITING_TOOL.search(_text(self.payload, "tool_name")):
             return []
         arguments = _part(self.payload, "tool_input")
-        if patch := _text(arguments, "command", "patchText", "input", "patch"):
+        patch = _text(arguments, "command", "patchText", "input", "patch")
+        if patch := patch or _text(self.payload, "tool_input"):
             return list(_patched(patch))
         edits: dict[str, ToolEdit] = {}
         listed = arguments.get("edits") or arguments.get("replacements")
@@ -114,14 +134,14 @@ class Event(NamedTuple):
             fields = arguments | (each if isinstance(each, dict) else {})
             if path := _text(fields, "file_path", "filePath", "path"):
                 before = _text(response, "originalFile") or None
-                after = _text(fields, "content", "contents") or None
+                after = _text(fields, "content", "contents", "file_text") or None
                 edit = ToolEdit(path=path, replacements=[], before=before, after=after)
                 edit = edits.setdefault(path, edit)
-                if old := _text(fields, "old_string", "oldString"):
+                if old := _text(fields, "old_string", "oldString", "old_str"):
                     everywhere = any(
                         map(fields.get, ("replace_all", "replaceAll", "allow_multiple"))
                     )
-                    new = _text(fields, "new_string", "newString")
+                    new = _text(fields, "new_string", "newString", "new_str")
                     edit.replacements.append((old, new, everywhere))
         return list(edits.values())
 
@@ -132,21 +152,27 @@ class Event(NamedTuple):
             fields["additional_context"] = text
         elif text:
             fields["hookSpecificOutput"] = {"hookEventName": self.name, "additionalContext": text}
+        # Copilot reads the nested one only before a tool runs. Codex refuses an unknown field.
+        if text and self.origin.tool == "vscode":
+            fields["additionalContext"] = text
         return json.dumps(fields) if fields else ""
 
 
 def tool_of(payload: Json) -> str:
-    """By the payload, as Cursor and VS Code run Claude Code's hooks too."""
+    """By the payload, as Cursor, Copilot and Devin run Claude Code's hooks too."""
     transcript = os.path.basename(_text(payload, "transcript_path"))
     if payload.keys() & {"cursor_version", "conversation_id", "workspace_roots"}:
         return "cursor"
     if "agent_action_name" in payload:
         return "windsurf"
-    if "hookEventName" in payload or "copilot" in _text(payload, "transcript_path").lower():
-        return "vscode"
+    if _DEVIN_FOLDER in os.environ and "cwd" not in payload:
+        return "devin"
     event = _text(payload, "hook_event_name").lower()
     if event in _GEMINI_EVENTS or transcript.startswith("session-"):
         return "gemini-cli"
+    if payload.keys() & {"hookEventName", "timestamp"}:
+        # Gemini CLI has times too, and an empty path until it has a transcript.
+        return "gemini-cli" if payload.get("transcript_path") == "" else "vscode"
     is_codex = "turn_id" in payload or transcript.startswith("rollout-")
     return "codex" if is_codex or payload.get("transcript_path", "") is None else "claude-code"
 
@@ -158,6 +184,11 @@ def _text(fields: Json, *names: str) -> str:
 def _part(payload: Json, name: str) -> Json:
     value = payload.get(name)
     return value if isinstance(value, dict) else {}
+
+
+def _items(payload: Json, name: str) -> list[object]:
+    value = payload.get(name)
+    return value if isinstance(value, list) else []
 
 
 def _patched(patch: str) -> Iterator[ToolEdit]:

@@ -29,12 +29,13 @@ TITLES = {
     "cursor": "Cursor",
     "gemini": "Gemini CLI",
     "codex": "Codex",
-    "vscode": "VS Code",
+    "vscode": "Copilot",
     "opencode": "opencode",
-    "windsurf": "Windsurf",
+    "windsurf": "Devin Desktop",
     "zed": "Zed",
     "claude-desktop": "Claude Desktop",
 }
+ALIASES = {"copilot": "vscode", "devin": "windsurf"}
 WORKSPACE = "REPOBRAIN_WORKSPACE"
 _HOOK_SECONDS = 10
 _START_SECONDS = 30
@@ -77,12 +78,16 @@ class Launch:
         settings = [f"{name}={value}" for name, value in self.environment.items()]
         return [*(["env", *settings] if settings else []), *self.command, "hook", *arguments]
 
-    def hooks(
-        self, timeouts: Mapping[str, int], *arguments: str, typed: bool = True
-    ) -> dict[str, Json]:
-        line = shlex.join(self.hook(*arguments))
-        kind = {"type": "command"} if typed else {}
-        return {event: {**kind, "command": line, "timeout": n} for event, n in timeouts.items()}
+    def line(self, *arguments: str) -> str:
+        """The hook for a shell. It succeeds without RepoBrain, as a failure may deny a tool call.
+
+        A teammate's Windows PowerShell would refuse `|| true`.
+        """
+        return f"{shlex.join(self.hook(*arguments))}; exit 0"
+
+    def line_for_cursor(self) -> str:
+        """As one command, since Cursor appends its payload as a here-document."""
+        return f"{{ {self.line()}; }}"
 
 
 # A project's files are shared, so they hold no path of this machine.
@@ -94,6 +99,7 @@ class Host:
     name: str
     files: Mapping[Path, tuple[Edit, ...]]
     steps: tuple[str, ...]  # what the tool leaves to its user
+    older: tuple[Path, ...] = ()  # those of `files` that only its older versions need
 
 
 def settings_folder(name: str) -> Path:
@@ -107,6 +113,8 @@ def settings_folder(name: str) -> Path:
         "gemini": Path(moved("GEMINI_CLI_HOME") or home) / ".gemini",
         "codex": moved("CODEX_HOME") or home / ".codex",
         "vscode": desktop / "Code" / "User",
+        "copilot": moved("COPILOT_HOME") or home / ".copilot",
+        "devin": config / "devin",
         "opencode": config / "opencode",
         "windsurf": home / ".codeium" / "windsurf",
         "zed": (home / ".config" if is_mac else config) / "zed",
@@ -116,10 +124,12 @@ def settings_folder(name: str) -> Path:
 
 
 def installed() -> list[str]:
-    def is_on_path(name: str) -> bool:
-        return bool(shutil.which({"vscode": "code"}.get(name, name)))
+    def is_there(name: str) -> bool:
+        program = {"vscode": "code"}.get(name, name)
+        return settings_folder(name).is_dir() or bool(shutil.which(program))
 
-    return [name for name in TITLES if settings_folder(name).is_dir() or is_on_path(name)]
+    found = {ALIASES.get(name, name) for name in (*TITLES, *ALIASES) if is_there(name)}
+    return [name for name in TITLES if name in found]
 
 
 def host(name: str, project: Path | None) -> Host:
@@ -130,6 +140,15 @@ def host(name: str, project: Path | None) -> Host:
     return dict(zip(TITLES, describers, strict=True))[name](launch, folder, project)
 
 
+def every_host(project: Path | None) -> list[Host]:
+    return [host(name, project) for name in TITLES]
+
+
+def _hooks(line: str, timeouts: Mapping[str, int], *, typed: bool = True) -> dict[str, Json]:
+    kind = {"type": "command"} if typed else {}
+    return {event: {**kind, "command": line, "timeout": n} for event, n in timeouts.items()}
+
+
 def _every(*events: str, timeout: int = _HOOK_SECONDS) -> dict[str, int]:
     return dict.fromkeys(events, timeout)
 
@@ -137,7 +156,8 @@ def _every(*events: str, timeout: int = _HOOK_SECONDS) -> dict[str, int]:
 def _claude(launch: Launch, folder: Path, project: Path | None) -> Host:
     state = (folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
     events = _every("SessionStart", "UserPromptSubmit", *_EDITS, "Stop", "PreCompact", "SessionEnd")
-    hooks = JsonHooks(launch.hooks(events), dict.fromkeys(_EDITS, "Edit|Write|MultiEdit"))
+    line = launch.line_for_cursor()  # which runs these hooks too
+    hooks = JsonHooks(_hooks(line, events), dict.fromkeys(_EDITS, "Edit|Write|MultiEdit"))
     files: dict[Path, tuple[Edit, ...]] = {
         project / ".mcp.json" if project else state: (JsonServer(launch.server(type="stdio")),),
         folder / "settings.json": (hooks,),
@@ -150,9 +170,8 @@ def _cursor(launch: Launch, folder: Path, project: Path | None) -> Host:
     events = _every(
         "sessionStart", "beforeSubmitPrompt", "postToolUse", "stop", "preCompact", "sessionEnd"
     )
-    hooks = JsonHooks(
-        launch.hooks(events, typed=False), {"postToolUse": "Write"}, grouped=False, versioned=True
-    )
+    entries = _hooks(launch.line_for_cursor(), events, typed=False)
+    hooks = JsonHooks(entries, {"postToolUse": "Write"}, grouped=False, versioned=True)
     # It starts a server in the home folder, and fills this placeholder in.
     server = replace(launch, environment={**launch.environment, WORKSPACE: "${workspaceFolder}"})
     files: dict[Path, tuple[Edit, ...]] = {
@@ -167,7 +186,7 @@ def _cursor(launch: Launch, folder: Path, project: Path | None) -> Host:
 def _gemini(launch: Launch, folder: Path, project: Path | None) -> Host:
     names = ("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "PreCompress", "SessionEnd")
     events = _every(*names, timeout=_HOOK_SECONDS * 1000)
-    hooks = JsonHooks(launch.hooks(events), {"AfterTool": "write_file|replace"})
+    hooks = JsonHooks(_hooks(launch.line(), events), {"AfterTool": "write_file|replace"})
     # Its limit covers the server's start and each call, which may be a first ingest.
     edits = (JsonServer(launch.server(timeout=600_000)), hooks)
     step = "Trust the project's folder: it starts no MCP server in an untrusted one."
@@ -183,9 +202,10 @@ def _codex(launch: Launch, folder: Path, project: Path | None) -> Host:
     )
     events = _every("SessionStart", "UserPromptSubmit", *_EDITS, "Stop", "PreCompact")
     matchers = dict.fromkeys(_EDITS, "apply_patch|Edit|Write")
+    hooks = JsonHooks(_hooks(launch.line(), events | {"SessionEnd": 3}), matchers)
     files: dict[Path, tuple[Edit, ...]] = {
         folder / "config.toml": (TomlServer(server),),
-        folder / "hooks.json": (JsonHooks(launch.hooks(events | {"SessionEnd": 3}), matchers),),
+        folder / "hooks.json": (hooks,),
         (project or folder) / "AGENTS.md": (Nudge(),),
     }
     trust = ("Trust the project, or it ignores .codex/.",) if project else ()
@@ -195,12 +215,17 @@ def _codex(launch: Launch, folder: Path, project: Path | None) -> Host:
 def _vscode(launch: Launch, folder: Path, project: Path | None) -> Host:
     # It ignores matchers, so the hook hears of every tool, and returns at once for most.
     events = _every("SessionStart", "UserPromptSubmit", *_EDITS, "Stop", "PreCompact")
-    hooks = (project / ".github" if project else Path.home() / ".copilot") / "hooks"
+    hooks = JsonHooks(_hooks(launch.line("vscode"), events), grouped=False)
+    server = JsonServer(launch.server(type="stdio"))
+    own = project / ".github" if project else settings_folder("copilot")
     files: dict[Path, tuple[Edit, ...]] = {
-        folder / "mcp.json": (JsonServer(launch.server(type="stdio"), "servers"),),
-        hooks / f"{NAME}.json": (JsonHooks(launch.hooks(events, "vscode"), grouped=False),),
+        project / ".mcp.json" if project else own / "mcp-config.json": (server,),
+        own / "hooks" / f"{NAME}.json": (hooks,),
     }
-    return Host("vscode", files, ("Trust the repobrain server when Copilot's chat asks.",))
+    # VS Code's "Local" sessions have a place of their own, which is deprecated.
+    local = {folder / "mcp.json": (replace(server, key="servers"),)} if folder.is_dir() else {}
+    step = "Trust the repobrain server when Copilot asks."
+    return Host("vscode", {**files, **local}, (step,), older=tuple(local))
 
 
 def _opencode(launch: Launch, folder: Path, project: Path | None) -> Host:
@@ -219,17 +244,32 @@ def _opencode(launch: Launch, folder: Path, project: Path | None) -> Host:
 
 
 def _windsurf(launch: Launch, folder: Path, project: Path | None) -> Host:
+    events = _every("SessionStart", "UserPromptSubmit", "PostToolUse", "PostCompaction")
+    matchers = {"PostToolUse": "^(edit|write|apply_patch)$"}
+    hooks = JsonHooks(_hooks(launch.line("devin"), events), matchers)
+    own = project / ".devin" if project else settings_folder("devin")
+    files: dict[Path, tuple[Edit, ...]] = {own / "mcp_config.json": (JsonServer(launch.server()),)}
+    if project:
+        files[own / "hooks.v1.json"] = (replace(hooks, under=()),)
+        files[own / "rules" / f"{NAME}.md"] = (Nudge(_WINDSURF_RULE),)
+    else:
+        files[own / "config.json"] = (hooks,)
+    cascade = _cascade(launch, folder, project) if folder.is_dir() else {}
+    return Host("windsurf", files | cascade, ("Restart it.",), older=tuple(cascade))
+
+
+def _cascade(launch: Launch, folder: Path, project: Path | None) -> dict[Path, tuple[Edit, ...]]:
+    """The files of Windsurf's agent, which Devin Desktop had until 3.9.19."""
     # Its hooks can add nothing to a conversation, so ours only captures, and a rule asks to recall.
-    hook = {"command": shlex.join(launch.hook("windsurf")), "show_output": False}
+    hook = {"command": launch.line("windsurf"), "show_output": False}
     hooks = JsonHooks({"post_cascade_response_with_transcript": hook}, grouped=False)
     files: dict[Path, tuple[Edit, ...]] = {folder / "hooks.json": (hooks,)}
     if project:
         files[folder / "rules" / f"{NAME}.md"] = (Nudge(_WINDSURF_RULE),)
-        step = "Run `repobrain setup windsurf` too: it reads no MCP server from a project."
-        return Host("windsurf", files, (step,))
-    files[folder / "mcp_config.json"] = (JsonServer(launch.server()),)
-    files[folder / "memories" / "global_rules.md"] = (Nudge(),)
-    return Host("windsurf", files, ("Refresh its MCP servers, or restart it.",))
+    else:
+        files[folder / "mcp_config.json"] = (JsonServer(launch.server()),)
+        files[folder / "memories" / "global_rules.md"] = (Nudge(),)
+    return files
 
 
 def _zed(launch: Launch, folder: Path, project: Path | None) -> Host:

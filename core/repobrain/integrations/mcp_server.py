@@ -45,7 +45,9 @@ _KNOWN_CLIENTS = {
     "gemini": "gemini-cli",
     "codex": "codex",
     "visual studio code": "vscode",
+    "copilot": "vscode",
     "opencode": "opencode",
+    "devin": "devin",
     "windsurf": "windsurf",
     "claude-ai": "claude-desktop",
 }

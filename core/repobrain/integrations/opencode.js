@@ -11,12 +11,18 @@ function run(payload) {
     const options = { stdio: ["pipe", "pipe", "ignore"], timeout: MOST_MILLISECONDS };
     const child = spawn(HOOK[0], HOOK.slice(1), options);
     let output = "";
+    child.on("error", () => resolve("")).on("close", () => resolve(output));
     child.stdout.on("data", (chunk) => (output += chunk));
     child.stdin.on("error", () => {}).end(JSON.stringify(payload));
-    child.on("error", () => resolve("")).on("close", () => resolve(output));
   })
     .then((output) => JSON.parse(output).hookSpecificOutput.additionalContext)
     .catch(() => "");
+}
+
+/** Handlers that never throw, which would fail opencode's message or tool call. */
+function harmless(handlers) {
+  const quiet = (handler) => (input, output) => handler(input, output).catch(() => {});
+  return Object.fromEntries(Object.entries(handlers).map(([name, each]) => [name, quiet(each)]));
 }
 
 export const RepoBrain = async ({ client, directory }) => {
@@ -27,7 +33,7 @@ export const RepoBrain = async ({ client, directory }) => {
   const isSubagent = (id) =>
     client.session.get({ path: { id } }).then(({ data }) => Boolean(data?.parentID), () => true);
 
-  return {
+  return harmless({
     event: async ({ event }) => {
       if (event.type !== "session.compacted") return;
       state(event.properties.sessionID).opened = false;
@@ -78,5 +84,5 @@ export const RepoBrain = async ({ client, directory }) => {
         if (text) output.output += `\n\n${text}`;
       }
     },
-  };
+  });
 };

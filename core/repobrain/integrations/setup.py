@@ -9,7 +9,7 @@ import json
 import os
 import stat
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,9 +39,18 @@ class Change:
         )
 
 
-def set_up(home: Home, hosts: Sequence[Host], *, remove: bool, dry_run: bool) -> Setup:
-    """Wire RepoBrain into those tools, or take it out. All is planned before any is changed."""
-    plans = [(host, plan(home, host, remove=remove)) for host in hosts]
+def set_up(
+    home: Home, hosts: Sequence[Host], *, remove: bool, dry_run: bool, kept: Collection[Path] = ()
+) -> Setup:
+    """Wire RepoBrain into those tools, or take it out. All is planned before any is changed.
+
+    The files in `kept` are left alone. One that several tools read is changed for the first.
+    """
+    plans, settled = [], set(kept)
+    for host in hosts:
+        files = {path: edits for path, edits in host.files.items() if path not in settled}
+        plans.append((host, plan(home, files, remove=remove)))
+        settled.update(files)
 
     def made(change: Change) -> FileEdit:
         backup = None if dry_run else apply(home, change)
@@ -62,10 +71,10 @@ def set_up(home: Home, hosts: Sequence[Host], *, remove: bool, dry_run: bool) ->
     return {"tools": tools, "dry_run": dry_run, "removed": remove, "snippet": snippet}
 
 
-def plan(home: Home, host: Host, *, remove: bool) -> list[Change]:
+def plan(home: Home, files: Mapping[Path, Sequence[Edit]], *, remove: bool) -> list[Change]:
     """Raises RepoBrainError, before anything is written, if a file cannot be parsed."""
     changes = []
-    for path, edits in host.files.items():
+    for path, edits in files.items():
         before = read(path)
         after = _undone(home, path, before, edits) if remove else edited(path, before, edits, "add")
         if after != before:
@@ -136,8 +145,9 @@ def _undone(home: Home, path: Path, content: bytes | None, edits: Sequence[Edit]
         return content
     # If nobody has touched the file since, it goes back to the very bytes that it had.
     backups = sorted((home.root / "setup" / _folder_name(path)).glob("[0-9]*"), reverse=True)
+    upgraded = edited(path, content, edits, "add")
     for earlier in (*(backup.read_bytes() for backup in backups), None):
-        is_untouched = edited(path, earlier, edits, "add") == content
+        is_untouched = edited(path, earlier, edits, "add") == upgraded
         if is_untouched and edited(path, earlier, edits, "remove") == (earlier or b""):
             return earlier
     return without or None

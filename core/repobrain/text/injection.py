@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable
 
 from repobrain.text.controls import printable
+
+
+def literal(text: str) -> str:
+    """A repository's text, such as a name or a path, in quotes and on one line."""
+    return json.dumps(printable(text), ensure_ascii=False)
 
 
 def framed(opening: str, lines: Iterable[str]) -> str:

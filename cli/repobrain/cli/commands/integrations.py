@@ -22,8 +22,10 @@ class HostName(StrEnum):
     gemini = "gemini"
     codex = "codex"
     vscode = "vscode"
+    copilot = "copilot"
     opencode = "opencode"
     windsurf = "windsurf"
+    devin = "devin"
     zed = "zed"
     claude_desktop = "claude-desktop"
 
@@ -47,7 +49,7 @@ def setup(
 ) -> None:
     """Add RepoBrain's MCP server and hooks to your AI coding tools."""
     from repobrain.cli.meaning import ensure_model
-    from repobrain.integrations import hosts
+    from repobrain.integrations import health, hosts
     from repobrain.integrations.setup import set_up
     from repobrain.system.repository import root_of
 
@@ -56,14 +58,18 @@ def setup(
         raise RepoBrainError(
             "This folder is in no repository.", "Run it in one, or drop --project."
         )
-    names = [str(tool) for tool in tools or ()] or (
-        list(hosts.TITLES) if remove else hosts.installed()
-    )
+    if tools:
+        names = [hosts.ALIASES.get(tool, str(tool)) for tool in tools]
+    elif remove:
+        names = list(hosts.TITLES)
+    else:
+        names = [*hosts.installed(), *health.blocking_hooks(root)]
     chosen = [hosts.host(name, root) for name in dict.fromkeys(names)]
     if tools and not remove and (idle := next((h for h in chosen if not h.files), None)):
         raise UsageError(f"{hosts.TITLES[idle.name]} cannot be set up for a project.", *idle.steps)
     chosen = [host for host in chosen if host.files]
-    result = set_up(Home.from_environment(), chosen, remove=remove, dry_run=dry_run)
+    kept = health.needed_by_others(names, root) if remove else set()
+    result = set_up(Home.from_environment(), chosen, remove=remove, dry_run=dry_run, kept=kept)
     if not remove and not dry_run and (notice := ensure_model(Home.from_environment())):
         result["notices"] = [*result.get("notices", ()), notice]
     report(result, as_json, _render_setup)

@@ -24,6 +24,7 @@ from repobrain.queries.past.patches import is_comment
 from repobrain.queries.reach.calls import CallGraph, is_resolved
 from repobrain.queries.reader import Reader, Step
 from repobrain.queries.spelling import bytes_of, text_in
+from repobrain.text.injection import literal
 from repobrain.text.wording import listed
 
 _MOST_CHANGED = 8
@@ -47,10 +48,10 @@ def left_behind(adviser: Adviser, reader: Reader, files: Sequence[Edited]) -> li
             places = list(dict.fromkeys(places))
             first, is_cut = breaks[0], target in calls.cut
             lead = "Left behind" if first.certain else "Possibly left behind"
-            named = listed(places[:_MOST_NAMED], len(places)) + (
-                ", and maybe more" if is_cut else ""
-            )
-            text = f"{lead} by the change to {first.needs}: {named}. {places[0]} {first.problem}."
+            named = listed([literal(place) for place in places[:_MOST_NAMED]], len(places))
+            more = ", and maybe more" if is_cut else ""
+            example = literal(f"{places[0]} {first.problem}")
+            text = f"{lead} by the change to {literal(first.needs)}: {named}{more}. {example}."
             topic = f"{target} {first.problem}"
             remarks.append(adviser.remark("caller", target, text, topic))
     return remarks

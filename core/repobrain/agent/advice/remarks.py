@@ -20,9 +20,8 @@ from repobrain.queries.decisions.lookup import all_decisions
 from repobrain.queries.reader import Reader
 from repobrain.queries.reading import current_reader, stored_reader
 from repobrain.queries.spelling import bytes_of
-from repobrain.text.compact import quoted
-from repobrain.text.controls import printable
 from repobrain.text.decisions import decision_line
+from repobrain.text.injection import literal
 from repobrain.text.wording import day, shortened
 
 _AGENTS, _CLAUDE = r"agents?\.md", r"claude\.md|\.claude/rules/.*"
@@ -34,10 +33,14 @@ _LOADED = {
     "cursor": rf"{_AGENTS}|claude\.md|\.cursorrules|\.cursor/rules/.*",
     "vscode": rf"{_AGENTS}|{_CLAUDE}|copilot-instructions\.md|\.github/instructions/.*",
     "opencode": rf"{_AGENTS}|claude\.md",
+    "devin": rf"{_AGENTS}|claude\.md|\.(?:devin|windsurf)/rules/.*",
 }
+# In a project with none of these, Claude Code loads AGENTS.md.
+_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _ROOT_FILES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md", ".claude/CLAUDE.md")
 _IMPORT = re.compile(rb"(?<!\S)@(?:\.\.?/)*([\w./-]+\.md)")
 _LONGEST_QUOTE = 300
+_PLAIN = re.compile(r"[0-9a-f-]*|m[0-9a-f]+")  # a date, a sha or a memory's id
 
 
 class Adviser:
@@ -62,7 +65,7 @@ class Adviser:
     def on_decisions(self, decisions: Iterable[ShownDecision]) -> list[Remark]:
         """Without the rules that the tool has loaded by itself."""
         return [
-            self.remark("decision", d["id"], decision_line(d, _LONGEST_QUOTE), _topic(d))
+            self.remark("decision", d["id"], _decision_line(d), _topic(d))
             for d in decisions
             if d["origin"] != "rule" or _topic(d) not in self._loaded_rules
         ]
@@ -100,8 +103,11 @@ class Adviser:
     @cached_property
     def _loaded_rules(self) -> set[str]:
         """Their topics, so that the copy of a rule in another tool's file is left out too."""
-        own = re.compile(rf"(?:.*/)?(?:{_LOADED.get(self.context.origin.tool, '$')})", re.I)
-        root, imported = self.checkout.root, set[str]()
+        tool, root, imported = self.context.origin.tool, self.checkout.root, set[str]()
+        loaded = _LOADED.get(tool, "$")
+        if tool == "claude-code" and not any((root / name).exists() for name in _CLAUDE_FILES):
+            loaded += r"|agents\.md"
+        own = re.compile(rf"(?:.*/)?(?:{loaded})", re.I)
         for name in filter(own.fullmatch, _ROOT_FILES):
             if (file := (root / name).resolve()).is_relative_to(root):  # it may be a link
                 path = file.relative_to(root).as_posix()
@@ -119,15 +125,33 @@ def _topic(decision: ShownDecision) -> str:
     return decision["id"] if decision["path"] else f"commit:{decision['sha']}"
 
 
+def _field(text: str) -> str:
+    """In quotes, unless it cannot hold words."""
+    return text if _PLAIN.fullmatch(text) else literal(shortened(text, _LONGEST_QUOTE))
+
+
+def _decision_line(decision: ShownDecision) -> str:
+    """Its path, its authors and the titles in its note are as much the repository's as its text."""
+    quoted: ShownDecision = {
+        **decision,
+        "label": _field(decision["label"]),
+        "date": _field(decision["date"] or ""),
+        "author": _field(decision["author"] or ""),
+        "why": _field(decision.get("why", "")),
+        "note": _field(decision["note"]),
+    }
+    return decision_line(quoted, _LONGEST_QUOTE)
+
+
 def _memory_line(memory: ShownMemory) -> str:
-    marks = [memory["id"], day(memory["said_at"])]
+    marks = [_field(memory["id"]), day(memory["said_at"])]
     if memory["scope"] == "global":
         marks.append("the user's, for all projects")
     if memory["derived"]:
         marks.append("derived")
     if memory["stale"]:
         marks.append("STALE: its code changed, re-check")
-    marks += [f"may be replaced by {other}" for other in memory["maybe_replaced_by"][:2]]
-    marks += [f"may conflict with {other}" for other in memory["conflicts_with"][:3]]
-    text = quoted(shortened(printable(memory["text"]), _LONGEST_QUOTE))
+    marks += [f"may be replaced by {_field(other)}" for other in memory["maybe_replaced_by"][:2]]
+    marks += [f"may conflict with {_field(other)}" for other in memory["conflicts_with"][:3]]
+    text = literal(shortened(memory["text"], _LONGEST_QUOTE))
     return f"{text} [{', '.join(marks)}]"

@@ -26,8 +26,8 @@ from repobrain.queries.past.causes import SMALL_FIX, past_change
 from repobrain.queries.past.patches import PATCH, has_likeness, is_comment, letters, read_patch
 from repobrain.queries.reader import Reader
 from repobrain.system import git
-from repobrain.text.compact import quoted
 from repobrain.text.decisions import change_line
+from repobrain.text.injection import literal
 from repobrain.text.prose import is_cosmetic, says_fix
 from repobrain.text.redaction import redact_source
 from repobrain.text.wording import shortened
@@ -92,7 +92,9 @@ def undone_by(adviser: Adviser, reader: Reader, files: Sequence[Edited]) -> list
         change = past_change(reader, reader.node(commit["id"]))
         if not says_fix(change["title"]):  # a pull request's, in which the fix was one step
             change["title"] = commit["subject"]
-        example = quoted(shortened(redact_source(line), 80))
+        if author := change["author"]:
+            change["author"] = {**author, "label": literal(shortened(author["label"], 80))}
+        example = literal(shortened(redact_source(line), 80))
         is_revert = bool(_REVERT.search(commit["subject"]))
         lead = "Reverted before" if is_revert else "May undo a fix" if _is_fix(commit) else "Undoes"
         text = f"{lead}: this {verb.format(example)} {change_line(change)}"
