@@ -106,6 +106,7 @@ def test_ignored_revisions_are_left_out(repo, changes, encoding):
             "Pull request #12: Cap it\n\nMerge in SHOP/api from a to main",
             "pull-requests",
         ),
+        ("bitbucket.example", "Merged in a (pull request #12)\n\nCap it", "pull-requests"),
         ("azure.example", "Merged PR 12: Cap it", "pullrequest"),
     ],
 )
@@ -120,6 +121,31 @@ def test_the_merges_of_other_hosts(repo, query, host, message, page):
     assert (pull["number"], pull["title"], pull["author"]) == (12, "Cap it", "Bob Stone")
     assert pull["url"].endswith(f"/{page}/12")
     assert query("history", repo, target="!12")["target"]["id"] == "pr:12"
+    assert query("cypher", repo, query="MATCH (i:Issue) RETURN i.id")["rows"] == []
+
+    repo.commit({"a.py": function("load", 3)}, "Round it\n\nCloses #12")
+    assert [issue["id"] for issue in query("history", repo, target="load")["issues"]] == [
+        "issue:12"
+    ]
+    for target, node in {"!12": "pr:12", "PR #12": "pr:12", "#12": "issue:12"}.items():
+        assert query("history", repo, target=target)["target"]["id"] == node
+
+
+def test_a_number_that_ends_a_subject_is_an_issue_where_merges_are_gitlabs(repo, query, brain):
+    def numbered():
+        found = query("history", repo, target="load")
+        return sorted(node["id"] for node in (*found["prs"], *found["issues"]))
+
+    start = repo.commit({"a.py": function("load")}, "Round it (#12)\n\nCloses #12")
+    assert numbered() == ["pr:12"]
+    repo.commit({"a.py": function("load", 2)}, "Cap it\n\nSee merge request shop/api!12")
+    assert numbered() == ["issue:12", "pr:12"]
+    assert len(query("history", repo, target="!12")["commits"]) == 1
+    for text, node in {"PR #12 was slow.": "pr:12", "Users hit #12 daily.": "issue:12"}.items():
+        memory = brain.call("remember", repo, text=text)["memory"]
+        assert [subject["id"] for subject in memory["about"]] == [node]
+    repo.git("reset", "-q", "--hard", start)
+    assert numbered() == ["pr:12"]
 
 
 def test_ai_agents_and_ci_accounts_are_not_experts(repo, query):
@@ -206,6 +232,42 @@ def test_an_account_joins_its_earlier_name_its_mailbox_and_its_handle(repo, quer
         repo.commit({"notes.txt": author}, "Note", author)
     people = query("experts", repo, target="notes.txt")["experts"]
     assert sorted((p["name"], p["commits"]) for p in people) == [("Kay", 3), ("zed", 2)]
+
+
+def test_a_login_that_is_used_as_a_name_joins_its_account(repo, query):
+    for author in (
+        "Mira Holt <77+mholt9@users.noreply.github.com>",
+        "mholt9 <m@example.org>",
+        "Mholt9 <mira@example.net>",
+        "David Lane <5+david@users.noreply.github.com>",
+        "david <other@example.org>",
+        "Daniel Roe <6+daniel@users.noreply.github.com>",
+        "Daniel <another@example.org>",
+        "countess <c@example.org>",
+    ):
+        repo.commit({"notes.txt": author}, "Note", author)
+    repo.git("checkout", "-qb", "topic")
+    repo.commit({"notes.txt": ""}, "edit", ADA)
+    repo.git("checkout", "-q", "main")
+    message = "Merge pull request #12 from countess/topic"
+    repo.git("merge", "-q", "--no-ff", "topic", "-m", message, author=BOB)
+    people = query("experts", repo, target="notes.txt", limit=0)["experts"]
+    commits = {person["name"]: person["commits"] for person in people}
+    alone = dict.fromkeys(("David Lane", "david", "Daniel Roe", "Daniel"), 1)
+    assert commits == {"Mira Holt": 3, "Ada Lovelace": 2, **alone}
+
+
+def test_a_memory_follows_a_person_who_is_joined_to_another(repo, query, brain):
+    repo.commit({"a.txt": "1"}, "Note", "Mira Holt <mira@example.org>")
+    repo.commit({"a.txt": "2"}, "Note", "mholt9 <m@example.net>")
+    assert len(query("experts", repo, target="a.txt")["experts"]) == 2
+    brain.call("remember", repo, text="Ask before a release.", about=["person:m@example.net"])
+    repo.commit({"a.txt": "3"}, "Note", "Mira Holt <77+mholt9@users.noreply.github.com>")
+    found = query("history", repo, target="person:m@example.net")
+    assert found["target"]["id"] == "person:mira@example.org"
+    assert [memory["text"] for memory in found["memories"]] == ["Ask before a release."]
+    linked = query("cypher", repo, query="MATCH (:Memory)-[:ABOUT]->(p:Person) RETURN p.id AS id")
+    assert linked["rows"] == [{"id": "person:mira@example.org"}]
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,9 @@ def disturb(repo, rng):
         repo.git("checkout", "-q", rng.choice(["main", "side"]))
     elif action == "merge":
         repo.commit()
-        message = rng.choice(["Merge", f"Merge pull request #{rng.randint(1, 5)} from bob/side"])
+        number = rng.randint(1, 5)
+        on_gitlab = f"Merge\n\nSee merge request !{number}"
+        message = rng.choice(["Merge", f"Merge pull request #{number} from bob/side", on_gitlab])
         other = "side" if repo.git("branch", "--show-current") == "main" else "main"
         options = ("-q", "--no-ff", "--allow-unrelated-histories", "-s", "ours")
         repo.git("merge", *options, "-m", message, other)

@@ -188,6 +188,9 @@ def memories_about(
             wanted.update(name for row in rows for name in row["ids"] or ())
             paths = {PurePosixPath(SymbolId.parse(name).path) for name in of_kind}
             wanted.update(f"folder:{folder}" for path in paths for folder in path.parents)
+    if people := sorted(name for name in ids if kind_of(name) == "person"):
+        query = "UNWIND $ids AS id MATCH (n:Person {id: id}) UNWIND n.former AS was RETURN was"
+        wanted.update(row["was"] for row in memories.code.graph.read(query, ids=people))
     # Without a graph, nothing told whether #7 was a PR or an issue.
     wanted.update(name.replace("issue", "pr") for name in ids if kind_of(name) == "issue")
     earlier = {id_without_grammar(name) for name in wanted if kind_of(name) in SYMBOL_KINDS}

@@ -22,8 +22,9 @@ from repobrain.text.wording import listed
 _MOST_NAMED = 12
 _MENTION = re.compile(
     r"""`(?P<quoted>[^`\s]{1,200})`
-    |(?<![\w/@#.:-])(?P<bare>[\w.][\w./:-]*\w/?)(?P<called>\(|\ (?:function|method|class)\b)?
-    |(?P<issue>(?i:issue\ ))?(?<![\w/&])(?P<mark>\#\d{1,9}\b|@[A-Za-z0-9][\w-]*)""",
+    |(?i:\b(?P<issue>issue\ )|\b(?P<pr>pr\ |(?:pull|merge)\ request\ ))?
+     (?<![\w/&])(?P<mark>\#\d{1,9}\b|@[A-Za-z0-9][\w-]*)
+    |(?<![\w/@#.:-])(?P<bare>[\w.][\w./:-]*\w/?)(?P<called>\(|\ (?:function|method|class)\b)?""",
     re.VERBOSE,
 )
 _LOOKS_LIKE_CODE = re.compile(r"[_/.]|::|[a-z][A-Z]|^(?=.*\d)[0-9a-f]{7,40}$")
@@ -55,7 +56,7 @@ def given(code: Code, target: str, folder: Path) -> Subject:
 def named_in(code: Code, text: str, folder: Path) -> list[Subject]:
     """Only what a word plainly and uniquely names."""
     mentions = list(dict.fromkeys(_mentions(text)))[:_MOST_NAMED]
-    choices = [_resolve(code, mention, folder, is_issue=is_issue) for mention, is_issue in mentions]
+    choices = [_resolve(code, mention, folder, kind=kind) for mention, kind in mentions]
     files = {s.id for choice in choices if len(choice) == 1 for s in choice}
     # In "`f` in a.py" the file says which `f`, and its other edits do not matter.
     narrowed = ([s for s in c if file_id(path_of(s.id)) in files] or c for c in choices)
@@ -77,22 +78,23 @@ def refreshed(code: Code, subject: Subject) -> Iterator[Subject]:
             yield part
 
 
-def _mentions(text: str) -> Iterator[tuple[str, bool]]:
+def _mentions(text: str) -> Iterator[tuple[str, str]]:
+    """Each word, and whether it is said to be an "issue" or a "pr"."""
     for match in _MENTION.finditer(text):
         word = match["quoted"] or match["mark"] or match["bare"]
         if "://" not in word and (
             not match["bare"] or match["called"] or _LOOKS_LIKE_CODE.search(word)
         ):
-            yield word.partition("(")[0], bool(match["issue"])
-    yield from ((word, False) for word in _BEHAVES.findall(text))
+            yield word.partition("(")[0], "issue" if match["issue"] else "pr" if match["pr"] else ""
+    yield from ((word, "") for word in _BEHAVES.findall(text))
 
 
 def _resolve(
-    code: Code, target: str, folder: Path, *, thorough: bool = False, is_issue: bool = False
+    code: Code, target: str, folder: Path, *, thorough: bool = False, kind: str = ""
 ) -> list[Subject]:
     typed = parse(target)
     if target.startswith("#") and typed.number:
-        return [_numbered(code, typed.number, is_issue)]
+        return [_numbered(code, typed.number, kind)]
     if target.startswith("@") and len(target) > 1:
         unknown = [Subject(id=person_id(target[1:].lower()), name=target)] if thorough else []
         return _people(code, [target[1:]]) or unknown
@@ -103,14 +105,14 @@ def _resolve(
     if is_sha and (sha := git.commit_named(code.root, typed.sha)):
         return [Subject(id=commit_id(sha), name=sha[:8])]
     if thorough and typed.number and not target.isdigit():
-        return [_numbered(code, typed.number, is_issue)]
+        return [_numbered(code, typed.number, typed.number_kind)]
     return _people(code, [target]) if thorough else []
 
 
-def _numbered(code: Code, number: int, is_issue: bool) -> Subject:
+def _numbered(code: Code, number: int, kind: str) -> Subject:
     """A pull request, unless the text or the graph says that it is an issue."""
     query = "MATCH (n:Issue {id: $id}) RETURN n.id"
-    is_issue = is_issue or bool(code.graph.read(query, id=issue_id(number)))
+    is_issue = kind == "issue" if kind else bool(code.graph.read(query, id=issue_id(number)))
     return Subject(id=issue_id(number) if is_issue else pr_id(number), name=f"#{number}")
 
 

@@ -102,6 +102,7 @@ class PersonRow(NamedTuple):
     commits: int
     last_active: int
     activity: float
+    former: list[str]
 
 
 class DecisionRow(NamedTuple):

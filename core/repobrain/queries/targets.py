@@ -64,7 +64,7 @@ class Target:
             return f"{node['path']}::{self.label}"
         if self.kind == "person":
             return f"@{node['login']}" if node["login"] else node["id"]
-        return f"#{node['number']}" if "number" in node else node.get("sha", self.label)
+        return node["id"] if "number" in node else node.get("sha", self.label)
 
 
 def resolve(reader: Reader, text: str, folder: Path) -> tuple[Target, str]:
@@ -105,6 +105,8 @@ def folder_target(reader: Reader, path: str) -> Target:
 def outside_tests(found: list[Target]) -> list[Target]:
     """The likely meanings. A variable or a type yields to any namesake, and so does test code."""
     found = [target for target in found if target.kind not in LESSER_KINDS] or found
+    # Where a pull request has an issue's number, `#12` is how the issue is written.
+    found = [target for target in found if target.kind == "issue"] or found
     return [target for target in found if not target.node.get("test")] or found
 
 
@@ -192,8 +194,12 @@ class _Finder:
         return self._targets([text]) if ":" in text and kind_of(text) in LABELS else []
 
     def by_number(self, text: str) -> list[Target]:
+        """Outside GitHub, a pull request and an issue may have the same."""
         number = self._typed.number
-        return self._targets([pr_id(number), issue_id(number)])[:1] if number else []
+        found = self._targets([pr_id(number), issue_id(number)]) if number else []
+        meant = [target for target in found if target.kind == self._typed.number_kind]
+        # People take one for the other on GitHub, which has no `!12`.
+        return meant if meant or text.startswith("!") else found
 
     def by_place(self, text: str) -> list[Target]:
         """PATH::NAME, which covers test ids, or PATH:LINE."""
@@ -327,7 +333,7 @@ class _Finder:
     def by_person(self, text: str) -> list[Target]:
         query = "MATCH (n:Person) WHERE toLower(n.login) = $name RETURN n.id AS id"
         alias = "MATCH (n:Person) WHERE $name IN n.aliases RETURN n.id AS id"
-        name = text.lower().removeprefix("@")
+        name = text.lower().removeprefix("person:").removeprefix("@")
         return self._targets(self._ids(query, name=name) or self._ids(alias, name=name))
 
     def by_part_of_name(self, text: str) -> list[Target]:

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
 _NUMBER = re.compile(
-    r"(?:(?:pr|pull request|issue|gh)[ :-]? ?#?|[#!]|https?://\S+/(?:pull|issues|merge_requests)/|(?=[0-9]+$))"
-    r"([0-9]{1,9})(?:/\S*)?",
+    r"(?:(?P<pr>(?:pr|(?:pull|merge) request)[ :-]? ?[#!]?|!|https?://\S+/(?:pull|merge_requests)/)"
+    r"|(?P<issue>issue[ :-]? ?#?|https?://\S+/issues/)|gh[ :-]? ?#?|#|(?=[0-9]+$))"
+    r"(?P<number>[0-9]{1,9})(?:/\S*)?",
     re.IGNORECASE,
 )
 _SHA = re.compile(r"(?:https?://\S+/commit/)?([0-9a-f]{6,64})", re.IGNORECASE)
@@ -29,6 +30,7 @@ class Spelling(NamedTuple):
     name: str | None
     line: int | None
     number: int | None  # of a pull request or an issue
+    number_kind: str  # "pr" or "issue", if the text says which
     sha: str
 
 
@@ -61,7 +63,8 @@ def parse(text: str) -> Spelling:
         path=place[1] if place else path if separator else text,
         name=_dotted(name) if separator else None,
         line=int(place[2]) if place else None,
-        number=int(number[1]) if number else None,
+        number=int(number["number"]) if number else None,
+        number_kind=next((kind for kind in ("pr", "issue") if number and number[kind]), ""),
         sha=sha[1].lower() if sha else "",
     )
 

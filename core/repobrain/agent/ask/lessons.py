@@ -72,5 +72,5 @@ class Lessons:
 
 def _target(citation: Citation) -> str:
     if "number" in citation:
-        return f"#{citation['number']}"
+        return citation["id"]
     return citation.get("sha") or SymbolId.parse(citation["id"]).address

@@ -54,7 +54,7 @@ class StoryParts:
                 self._add_pull(part, pull)
         for number in sorted(self._issues):
             part = self._part_of(issue_id(number), f"issues {number_shard(number)}")
-            if self._is_issue(number) and (story.issue(number) or self._namers.get(number)):
+            if story.may_be_issue(number) and (story.issue(number) or self._namers.get(number)):
                 self._add_issue(part, story.issue(number) or Issue(number))
         if is_fresh:
             parts.replace_all(_PREFIX, self._parts)
@@ -81,7 +81,7 @@ class StoryParts:
         for person in self._people.all.values():
             names = (person.id, person.name, person.login or None, sorted(person.aliases))
             work = (len(person.commit_times), person.last_active, person.activity)
-            part.add_node(PersonRow(*names, person.bot, *work))
+            part.add_node(PersonRow(*names, person.bot, *work, sorted(person.former)))
         return part
 
     def _add_commit(self, part: Part, commit: Commit) -> None:
@@ -144,11 +144,8 @@ class StoryParts:
             namers = self._namers.get(number) or set()
             namers.add(node)
             self._namers.put(number, namers)
-            if self._is_issue(number):
+            if self._story.may_be_issue(number):
                 part.edges[kind, node, issue_id(number)] = ()
-
-    def _is_issue(self, number: int) -> bool:
-        return number in self._story.hosted.issues or not self._story.is_pull(number)
 
 
 def _size(commits: Iterable[Commit]) -> tuple[int, int]:

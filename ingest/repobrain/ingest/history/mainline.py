@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from repobrain.ingest.cache import Shards, Table
-from repobrain.ingest.history.messages import pull_named_by
+from repobrain.ingest.history.messages import Numbering, pull_named_by
 from repobrain.model.history import Commit
 
 
@@ -30,6 +30,7 @@ class Mainline:
         self.tip: str
         self._count: int
         self.tip, self._count = table.get("tip") or ("", 0)
+        self.numbering: Numbering = table.get("numbering") or "shared"  # that it is linked by
 
     def __contains__(self, sha: str) -> bool:
         return self._places.get(sha) is not None
@@ -71,7 +72,7 @@ class Mainline:
             elif (each := next(top[0], None)) is None:
                 stack.pop()
             elif commit := unlinked.pop(each, None):
-                number = pull_named_by(commit, inside_pull=bool(top[1]))
+                number = pull_named_by(commit, inside_pull=bool(top[1]), numbering=self.numbering)
                 stack.append(Member(each, number or top[1], bool(number)))
                 stack += [(line_to(parent), number) for parent in commit.parents[1:]]
         for place, member in enumerate(members, self._count):
@@ -87,3 +88,4 @@ class Mainline:
     def save(self) -> None:
         self._places.save()
         self._table.put("tip", (self.tip, self._count))
+        self._table.put("numbering", self.numbering)

@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from repobrain.model.history import Commit, Identity, PullRequest
 
 _NUMBER = r"(?P<number>[1-9]\d{0,7})"
-_MERGE_SUBJECTS = tuple(
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"Merge (?:pull request|PR) #{_NUMBER}(?: from (?P<login>[\w-]+)[/:]\S*)?.*",
-        rf"(?:Auto merge|Rollup merge) of #{_NUMBER}\b.*",
-        rf"Merge (?:[\w.-]+/[\w.-]+)?#{_NUMBER}(?:: *(?P<title>.*))?",
-        rf"Merged in \S+ \(pull request #{_NUMBER}\)",
-        rf"Merged PR {_NUMBER}: *(?P<title>.*)",  # Azure DevOps
-        rf"Pull request #{_NUMBER}: *(?P<title>.*)",  # Bitbucket Server
-    )
+_GITHUB_SUBJECTS = (
+    rf"Merge (?:pull request|PR) #{_NUMBER}(?: from (?P<login>[\w-]+)[/:]\S*)?.*",
+    rf"(?:Auto merge|Rollup merge) of #{_NUMBER}\b.*",
+    rf"Merge (?:[\w.-]+/[\w.-]+)?#{_NUMBER}(?:: *(?P<title>.*))?",
 )
+# These hosts, like GitLab, number their pull requests apart from their issues.
+_OTHER_SUBJECTS = (
+    rf"Merged in \S+ \(pull request #{_NUMBER}\)",  # Bitbucket
+    rf"Merged PR {_NUMBER}: *(?P<title>.*)",  # Azure DevOps
+    rf"Pull request #{_NUMBER}: *(?P<title>.*)",  # Bitbucket Server
+)
+_MERGE_SUBJECTS = [re.compile(each, re.IGNORECASE) for each in _GITHUB_SUBJECTS + _OTHER_SUBJECTS]
 _MERGE_REQUEST = re.compile(rf"^See merge request [\w./-]*!{_NUMBER}\s*\Z", re.MULTILINE)  # GitLab
 _SQUASH_SUBJECT = re.compile(rf"(?P<title>.*?\S) ?\(#{_NUMBER}\)\.?")
 _REFERENCE = re.compile(
@@ -32,10 +33,15 @@ _CLOSING = re.compile(
     re.IGNORECASE,
 )
 _POINTING = re.compile(r"\b(?:refs?|see|re|related(?: to)?|part of|for|in):? *$", re.IGNORECASE)
+_PULL_WORD = re.compile(r"\b(?:pull request|PR) $", re.IGNORECASE)
 _LIST_JOINER = re.compile(r"(?:,|and|&|\s)+")
 _CO_AUTHOR = re.compile(
     r"^co-authored-by:[ \t]*([^<>\n]*?)[ \t]*<([^<>\n]+)>", re.IGNORECASE | re.MULTILINE
 )
+
+
+# Whether pull requests and issues share one set of numbers, as on GitHub, or have one each.
+Numbering = Literal["shared", "apart"]
 
 
 class Branch(NamedTuple):
@@ -63,6 +69,8 @@ def references(subject: str, body: str, project: str) -> References:
         previous_end = match.end()
         if (match["url"] or match["repo"] or project).lower() != project.lower():
             continue
+        if _PULL_WORD.search(lead):
+            continue
         if closing:
             found.closed.append(int(match["number"]))
         elif match.start() < len(subject) or match[0][0] != "#" or _POINTING.search(lead):
@@ -70,10 +78,24 @@ def references(subject: str, body: str, project: str) -> References:
     return found
 
 
-def pull_named_by(commit: Commit, *, inside_pull: bool) -> int:
-    """The number of the pull request that a commit merged, or 0."""
+def pull_named_by(commit: Commit, *, inside_pull: bool, numbering: Numbering = "shared") -> int:
+    """The number of the pull request that a commit merged, or 0. `numbering` is the project's."""
     match = _merge_message(commit, inside_pull=inside_pull)
-    return int(match["number"]) if match else 0
+    if not match:
+        return 0
+    # Only GitHub ends a subject with a pull request's "(#12)". The project may have moved since.
+    is_issue = numbering == "apart" and match.re is _SQUASH_SUBJECT and not commit.by_forge
+    return 0 if is_issue else int(match["number"])
+
+
+def numbering_of(commit: Commit) -> Numbering | None:
+    """That of the host whose merge message a commit has, if it has one."""
+    match = _merge_message(commit, inside_pull=False)
+    if not match:
+        return None
+    return (
+        "apart" if match.re is _MERGE_REQUEST or match.re.pattern in _OTHER_SUBJECTS else "shared"
+    )
 
 
 def branch_merged_by(head: Commit) -> Branch | None:

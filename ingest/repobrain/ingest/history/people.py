@@ -50,6 +50,7 @@ class Person:
     login: str = ""
     bot: bool = False
     aliases: set[str] = field(default_factory=set)  # every name and address, in lower case
+    former: set[str] = field(default_factory=set)  # the ids that its other addresses would have
     commit_times: list[int] = field(default_factory=list)
     review_times: list[int] = field(default_factory=list)
 
@@ -69,6 +70,7 @@ class People:
         self, root: Path, used: Mapping[Identity, list[int]], logins: Mapping[Identity, Account]
     ) -> None:
         """`used` has the times of each identity's commits, the one that was used first first."""
+        self._used = used
         self._mapped = _apply_mailmap(root, list(used))
         self._accounts = {raw: logins.get(raw) or _account_in(raw) for raw in used}
         self._handles = self._logins(list(used))
@@ -76,8 +78,7 @@ class People:
         self._by_login: dict[str, Person] = {}
         self.all: dict[str, Person] = {}
         for group in self._groups(used):
-            person = self._person(group, used)
-            self._by_identity.update(dict.fromkeys(group, person))
+            person = self._person(group)
             for account in filter(None, map(self._accounts.get, group)):
                 self._by_login.setdefault(account.login.lower(), person)
 
@@ -129,11 +130,26 @@ class People:
             if unclaimed and personal and count >= 0.8 * by_login[login]:
                 person.login = login
                 self._by_login[login.lower()] = person
+        self._join_those_named_by_logins()
+
+    def _join_those_named_by_logins(self) -> None:
+        """As `_login_clues` does, for the logins that only branches tell."""
+        for raw, mapped in self._mapped.items():
+            login, named = mapped.name.lower(), self.behind(raw)
+            owner = self._by_login.get(login)
+            if not owner or named.login or not _is_distinctive(mapped.name):
+                continue
+            ids = (owner.id, named.id)
+            group = [each for each in self._used if self.behind(each).id in ids]
+            del self.all[owner.id], self.all[named.id]
+            joined = self._person(group)
+            joined.login = owner.login
+            self._by_login |= {key: joined for key, p in self._by_login.items() if p is owner}
 
     def _groups(self, identities: Iterable[Identity]) -> list[list[Identity]]:
         """Joined by address and account, then by name unless the accounts differ."""
         group_of = {raw: [raw] for raw in identities}
-        for clues in (self._sure_clues, self._name_clues):
+        for clues in (self._sure_clues, self._name_clues, self._login_clues):
             first_with: dict[str, Identity] = {}
             for raw in group_of:
                 for clue in clues(raw):
@@ -176,7 +192,16 @@ class People:
         mailbox = noreply[1] if noreply else email.lower().partition("@")[0]
         return [] if mailbox == plain else [f"name {plain} at {mailbox}"]
 
-    def _person(self, group: list[Identity], used: Mapping[Identity, list[int]]) -> Person:
+    def _login_clues(self, raw: Identity) -> list[str]:
+        """A login that is also used as a name."""
+        name, account = self._mapped[raw].name, self._accounts[raw]
+        if account:
+            return [f"name of login {account.login.lower()}"]
+        is_login = name.lower() in self._handles and _is_distinctive(name)
+        return [f"name of login {name.lower()}"] if is_login else []
+
+    def _person(self, group: list[Identity]) -> Person:
+        used = self._used
         times: dict[str, list[int]] = {}
         accounts, spellings, commit_times = [], set[str](), []
         for raw in group:
@@ -188,17 +213,29 @@ class People:
                 accounts.append(account)
         first = self._mapped[group[0]]
         name = _usual_name(times) if len(times) > 1 else first.name
-        key = first.email.lower()
-        if _SHARED_EMAIL.search(key):
-            key = f"{first.name} <{first.email}>"
-        person = Person(person_id(key), name or first.email or "unknown")
+        person = Person(_id_of(first), name or first.email or "unknown")
+        person.former = {_id_of(self._mapped[raw]) for raw in group} - {person.id}
         person.login = accounts[-1].login if accounts else ""
         person.bot = any(account.bot for account in accounts) or bool(
             _BOT_NAME.search(name) or _BOT_EMAIL.search(first.email)
         )
         person.aliases, person.commit_times = spellings - {""}, commit_times
         self.all[person.id] = person
+        self._by_identity.update(dict.fromkeys(group, person))
         return person
+
+
+def _id_of(identity: Identity) -> str:
+    email = identity.email.lower()
+    is_shared = _SHARED_EMAIL.search(email)
+    return person_id(f"{identity.name} <{identity.email}>" if is_shared else email)
+
+
+def _is_distinctive(login: str) -> bool:
+    """Whether it can hardly be somebody else's first name."""
+    if login.lower() in _SHARED_NAMES:
+        return False
+    return not login.isalpha() or (len(login) > 5 and not login.istitle())
 
 
 def _usual_name(times: Mapping[str, list[int]]) -> str:

@@ -15,7 +15,13 @@ from repobrain.ingest import github
 from repobrain.ingest.cache import Key, Shards, Table, Value
 from repobrain.ingest.history.commits import Commits
 from repobrain.ingest.history.mainline import Mainline, Member
-from repobrain.ingest.history.messages import branch_merged_by, co_authors, named_pull
+from repobrain.ingest.history.messages import (
+    Numbering,
+    branch_merged_by,
+    co_authors,
+    named_pull,
+    numbering_of,
+)
 from repobrain.ingest.history.people import People, Sighting
 from repobrain.model.history import Account, Commit, Identity, Issue, PullRequest
 
@@ -26,6 +32,11 @@ _Raw = tuple[str, str]  # an `Identity`, as it is stored
 
 def number_shard(number: int) -> str:
     return str(number // NUMBERS_PER_SHARD)
+
+
+def prevailing(merges: Counter[Numbering | None]) -> Numbering:
+    """A project's numbering, by its merge messages. The name of its host seldom tells."""
+    return "apart" if merges["apart"] >= max(merges["shared"], 1) else "shared"
 
 
 @dataclass(slots=True)
@@ -65,6 +76,7 @@ class Story:
         self._holders: Shards[str, list[int]] = Shards(table, "holders", lambda sha: sha[:2])
         self.hosted: Hosted = objects.get("hosted") or Hosted()
         self.stale = Stale()
+        self.merges: Counter[Numbering | None] = Counter(table.get("merges") or {})
         self.must_join = False  # whether a commit that bears on GitHub's data came or went
         # For each identity: when its commits were written, and committed, and how many it authored.
         self._uses: dict[_Raw, tuple[list[int], list[int], int]] = {}
@@ -74,6 +86,7 @@ class Story:
 
     def add(self, member: Member) -> None:
         commit = self._note(member)
+        self.merges[numbering_of(commit)] += 1
         for identity in dict.fromkeys((commit.author, *co_authors(commit))):
             times, committed, authored = self._uses.get(identity) or ([], [], 0)
             times.append(min(commit.time, commit.committed))
@@ -88,6 +101,7 @@ class Story:
     def remove(self, member: Member) -> None:
         """The one that was added last."""
         commit = self._note(member)
+        self.merges[numbering_of(commit)] -= 1
         for identity in dict.fromkeys((commit.author, *co_authors(commit))):
             times, committed, authored = self._uses[identity]
             is_author = identity == commit.author
@@ -123,6 +137,13 @@ class Story:
             return True
         # "(#12)" at the end of a subject is sometimes an issue.
         return number not in self.hosted.issues and self._members.get(number) is not None
+
+    def may_be_issue(self, number: int) -> bool:
+        """On GitHub, a pull request's number is no issue's. Elsewhere it may well be."""
+        if number in self.hosted.issues or not self.is_pull(number):
+            return True
+        head = None if number in self.hosted.pulls else self._head(number)
+        return head is not None and numbering_of(head) == "apart"
 
     def pull(self, number: int) -> PullRequest | None:
         if number in self.hosted.pulls:
@@ -192,6 +213,7 @@ class Story:
 
     def save(self) -> None:
         self._table.put("uses", self._uses)
+        self._table.put("merges", dict(self.merges))
         for shards in (self._members, self._pulls, self._issues, self._holders):
             shards.save()
 

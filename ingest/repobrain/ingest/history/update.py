@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,8 @@ from repobrain.ingest.history.gitlog import list_commits
 from repobrain.ingest.history.history_parts import StoryParts
 from repobrain.ingest.history.lineage import Lineage, Past
 from repobrain.ingest.history.mainline import Mainline, Member
-from repobrain.ingest.history.story import Story
+from repobrain.ingest.history.messages import numbering_of
+from repobrain.ingest.history.story import Story, prevailing
 from repobrain.ingest.history.uncommitted import changes_since, origins
 from repobrain.ingest.parts import Parts
 from repobrain.ingest.shared import SharedCache
@@ -135,6 +137,8 @@ class History:
         unlinked = commits.read(shas, sources, progress)
         cut_short = not is_whole or len(unlinked) < len(shas)
         progress.step("Linking history", 0, 0)
+        if not mainline.tip:
+            mainline.numbering = prevailing(Counter(map(numbering_of, unlinked.values())))
 
         def find(sha: str) -> Commit | None:
             return commits[sha] if sha in mainline else unlinked.get(sha)
@@ -147,7 +151,7 @@ class History:
         for left, sha in zip(range(len(line), 0, -1), line, strict=True):
             self._add_step(sha, unlinked, prefixes, is_undoable=left <= UNDOABLE_STEPS)
         self.gaps = commits.gaps(mainline.__contains__, cut_short=cut_short)
-        return True
+        return mainline.numbering == prevailing(self._story.merges)
 
     def _add_step(
         self, sha: str, unlinked: dict[str, Commit], ignored: tuple[str, ...], *, is_undoable: bool

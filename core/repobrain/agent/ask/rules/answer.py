@@ -146,7 +146,8 @@ class _Answer:
                 opening = f"No code here spells `{word}` today. The history says this of it:"
                 related_changes.tell(draft, self._reader, changes, opening)
                 return
-        near = near_names(self._reader, name) if name[0] not in "#@" else []
+        is_name = not name.startswith(("#", "@", "PR #", "issue #"))
+        near = near_names(self._reader, name) if is_name else []
         hint = f" Did you mean {' or '.join(f'`{each}`' for each in near[:3])}?" if near else ""
         draft.say(
             f"Nothing in {self._reader.checkout.name} is named `{shortened(name, 80)}`.{hint}"

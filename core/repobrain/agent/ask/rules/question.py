@@ -151,7 +151,8 @@ _QUOTED = re.compile(
     r"`([^`\n]{1,300})`|(?<!\w)\"([^\"\n]{1,300})\"|(?<!\w)'([^'\s]{1,300})'(?!\w)"
 )
 _REQUEST = re.compile(r"\b((?:GET|POST|PUT|PATCH|DELETE) /[^\s,;?`\"]*)")
-_NUMBERED = re.compile(r"\b(?:pr|pull request|issue)s? ?#?(\d+)\b", re.IGNORECASE)
+_PULL = re.compile(r"\b(?:pr|(?:pull|merge) request)s? ?[#!]?(\d+)\b", re.IGNORECASE)
+_ISSUE = re.compile(r"\bissues? ?#?(\d+)\b", re.IGNORECASE)
 _TOKEN = re.compile(r"(?<!\S)!\d+|[^\s,;?!`\"]+")
 _LOOKS_LIKE_CODE = re.compile(
     r"^[#@]\w|^!\d|^[A-Z]{2,}-\d+$|\w(?:_|::|:\d|\(\))|^_+\w|[\w.][/\\]|\w\w\.[a-zA-Z_]|^\.\w|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|"
@@ -189,7 +190,8 @@ def read_question(text: str) -> Question:
     text = " ".join(text[:_LONGEST].translate(str.maketrans("‘’“”", "''\"\"")).split())
     names: dict[int, str] = {}
     masked = text
-    for pattern, spelling in ((_QUOTED, "{}"), (_REQUEST, "{}"), (_NUMBERED, "#{}")):
+    spellings = {_QUOTED: "{}", _REQUEST: "{}", _PULL: "PR #{}", _ISSUE: "issue #{}"}
+    for pattern, spelling in spellings.items():
         for match in pattern.finditer(masked):
             names[match.start()] = spelling.format(next(filter(None, match.groups())))
             masked = _blanked(masked, *match.span())
