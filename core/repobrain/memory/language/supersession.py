@@ -10,6 +10,7 @@ from typing import NamedTuple
 from repobrain.memory.language import lexicon
 from repobrain.memory.language.claims import Claim, Tokens, claims_of, keys, roles
 from repobrain.memory.language.technologies import Kind
+from repobrain.memory.language.tokens import Token
 from repobrain.memory.language.variants import changed_value
 from repobrain.text.words import words
 
@@ -151,30 +152,46 @@ def _scope_match(
     verbs = {new.verb, old.verb}
     only_mine, only_theirs = mine - theirs - job - verbs, theirs - mine - job - verbs
     is_versatile = any(kind.versatile for token in held for kind in token.kinds)
+    numbers = [token for token in held if token.shape == "number"]
     if _settings_differ(only_mine, theirs):
         return None if only_theirs & lexicon.SETTINGS else Strength.FAINT
-    if not mine - job - verbs:
+    if mine <= job | verbs:
         if old.link == "to" and old.verb not in job | lexicon.LIGHT_VERBS:
             return Strength.SUSPECT
-        if held and all(token.shape == "number" for token in held) and not mine & theirs:
+        if numbers and len(numbers) == len(held) and not mine & theirs:
             return Strength.SUSPECT
-        if only_theirs & lexicon.SETTINGS or (
-            is_versatile and only_theirs and mine - theirs - verbs
-        ):
-            return Strength.CLEAR if new.everywhere else Strength.SUSPECT
-        is_total = new.everywhere or (not new.value and not mine)
-        return Strength.CLEAR if is_total or not only_theirs else Strength.IF_ALONE
+        is_other_job = is_versatile and bool(mine - theirs - verbs)
+        return _without_scope(new, mine, only_theirs, is_other_job)
     if (mine & theirs) - verbs:
-        my_subject, their_subject = keys(new.subject) & only_mine, keys(old.subject) & only_theirs
-        if my_subject and their_subject:
-            return Strength.FAINT
-        if only_mine and (only_theirs or my_subject - lexicon.ATTRIBUTES):
-            return Strength.SUSPECT
-        return Strength.IF_ALONE if only_theirs or only_mine else Strength.CLEAR
+        return _in_shared_scope(new, old, only_mine, only_theirs)
     if not only_theirs:
         return Strength.SUSPECT
-    is_common = is_versatile or any(token.shape == "number" for token in held)
+    is_common = is_versatile or bool(numbers)
     return None if is_common and new.subject and old.subject else Strength.FAINT
+
+
+def _without_scope(
+    new: Claim, mine: frozenset[str], only_theirs: frozenset[str], is_other_job: bool
+) -> Strength:
+    """The replacement says at most for which job it is: "we switched from A to B"."""
+    if new.everywhere or not only_theirs:
+        return Strength.CLEAR
+    if only_theirs & lexicon.SETTINGS or is_other_job:
+        return Strength.SUSPECT
+    is_total = not new.value and not mine
+    return Strength.CLEAR if is_total else Strength.IF_ALONE
+
+
+def _in_shared_scope(
+    new: Claim, old: Claim, only_mine: frozenset[str], only_theirs: frozenset[str]
+) -> Strength:
+    """The two scopes share a word, so the words that they do not share decide."""
+    my_subject, their_subject = keys(new.subject) & only_mine, keys(old.subject) & only_theirs
+    if my_subject and their_subject:
+        return Strength.FAINT
+    if only_mine and (only_theirs or my_subject - lexicon.ATTRIBUTES):
+        return Strength.SUSPECT
+    return Strength.IF_ALONE if only_theirs or only_mine else Strength.CLEAR
 
 
 def _reversed(new: Claim, old: Claim) -> Finding | None:
@@ -241,6 +258,7 @@ def _revalued(new: Claim, old: Claim) -> Finding | None:
 
 
 def _renumbered(new: Claim, old: Claim, came: Tokens, went: Tokens) -> Strength | None:
+    """One number stands in place of another."""
     if came[0].measure != went[0].measure and came[0].measure and went[0].measure:
         return None
     mine, theirs = _specific(new.topic), _specific(old.topic)
@@ -255,18 +273,36 @@ def _renumbered(new: Claim, old: Claim, came: Tokens, went: Tokens) -> Strength 
     idle = verbs if len(verbs & (mine ^ theirs)) < 2 else set()
     only_mine, only_theirs = mine - theirs - idle, theirs - mine - idle
     if (only_mine | only_theirs) & lexicon.SETTINGS:
-        return Strength.SUSPECT if new.marked and not only_mine & lexicon.SETTINGS else None
-    is_amount = new.counts or came[0].measure or shared & lexicon.ATTRIBUTES - {"port"}
-    if new.verb in lexicon.MANY_VALUED - {"requir"} and not is_amount:
-        return Strength.SUSPECT if new.marked else None
+        return None if only_mine & lexicon.SETTINGS else _suspect_if_marked(new)
+    if _may_hold_several_numbers(new, came[0], shared):
+        return _suspect_if_marked(new)
     if len(went) > len(came) or (len(new.value) > 1 and not new.marked):
         return Strength.SUSPECT
+    return _by_topics(new, old, only_mine, only_theirs)
+
+
+def _suspect_if_marked(new: Claim) -> Strength | None:
+    return Strength.SUSPECT if new.marked else None
+
+
+def _may_hold_several_numbers(new: Claim, number: Token, shared: frozenset[str]) -> bool:
+    """A server may listen on several ports, whereas it has one limit."""
+    is_amount = new.counts or number.measure or shared & lexicon.ATTRIBUTES - {"port"}
+    return new.verb in lexicon.MANY_VALUED - {"requir"} and not is_amount
+
+
+def _by_topics(
+    new: Claim, old: Claim, only_mine: frozenset[str], only_theirs: frozenset[str]
+) -> Strength | None:
+    """How surely two numbers are of one attribute, given the words that their topics differ in."""
     if not only_mine and not only_theirs:
-        is_loose = mine != theirs or (new.verb != old.verb and new.verb and old.verb)
+        verbs_differ = new.verb and old.verb and new.verb != old.verb
+        is_loose = verbs_differ or _specific(new.topic) != _specific(old.topic)
         return Strength.CLEAR if new.marked or not is_loose else Strength.SUSPECT
     if not new.marked:
         return None if only_mine and only_theirs else Strength.SUSPECT
-    if not only_mine - lexicon.ATTRIBUTES and not (only_mine and only_theirs & lexicon.ATTRIBUTES):
+    is_other_attribute = only_mine and only_theirs & lexicon.ATTRIBUTES
+    if only_mine <= lexicon.ATTRIBUTES and not is_other_attribute:
         return Strength.IF_ALONE
     return Strength.SUSPECT
 
@@ -282,35 +318,59 @@ def _different_nouns(new: Claim, old: Claim) -> bool:
 
 
 def _renamed(new: Claim, old: Claim, came: Tokens, went: Tokens) -> Strength | None:
-    new_kinds, old_kinds = ({k for t in tokens for k in t.kinds} for tokens in (came, went))
-    kinds = new_kinds & old_kinds
-    if new_kinds and old_kinds and not kinds and not (_stores(new_kinds) and _stores(old_kinds)):
+    """One name or word stands in place of another."""
+    if _do_different_jobs(_kinds(came), _kinds(went)):
         return None
+    kinds = _kinds(came) & _kinds(went)
     job = roles((*came, *went)) if kinds else frozenset()
     mine, theirs = _specific(new.topic), _specific(old.topic)
     only_mine, only_theirs = mine - old.words - job, theirs - new.words - job
-    light = lexicon.LIGHT_VERBS if new.link else frozenset()
-    gathers = {new.verb, old.verb} & lexicon.MANY_VALUED - job - light
-    if gathers and not new.switched and not (new.marked and new.link in ("over", "via", "through")):
-        return Strength.SUSPECT if new.marked and mine == theirs else None
+    if _may_hold_several_names(new, old, job):
+        return _suspect_if_marked(new) if mine == theirs else None
     if (only_mine | only_theirs) & lexicon.SETTINGS and not new.marked:
         return None
     if kinds and len(_names(went)) > 1:
-        return Strength.SUSPECT if new.marked and not only_mine else None
+        return None if only_mine else _suspect_if_marked(new)
     if kinds:
         exclusive = any(kind.exclusive for kind in kinds)
         return _between_rivals(new, old, only_mine, only_theirs, exclusive)
     if not mine and new.switched and not new.dropped:
-        is_alike = went[0].shape == came[0].shape != "word" or not (new_kinds or old_kinds)
-        return Strength.FAINT if is_alike and old.verb in lexicon.LIGHT_VERBS else None
-    same_thing = mine == theirs and (new.topic & old.topic or _same_head(new, old))
-    if not (mine & theirs or same_thing) or only_mine:
-        return None
-    if _different_nouns(new, old):
+        return _bare_switch(old, came, went)
+    if only_mine or not _share_subject(new, old):
         return None
     if only_theirs - {old.verb} or (only_theirs and not new.switched):
-        return Strength.SUSPECT if new.marked else None
+        return _suspect_if_marked(new)
     return _between_unknowns(new, old, came, went)
+
+
+def _kinds(tokens: Tokens) -> set[Kind]:
+    return {kind for token in tokens for kind in token.kinds}
+
+
+def _do_different_jobs(new_kinds: set[Kind], old_kinds: set[Kind]) -> bool:
+    if not new_kinds or not old_kinds or new_kinds & old_kinds:
+        return False
+    return not (_stores(new_kinds) and _stores(old_kinds))
+
+
+def _may_hold_several_names(new: Claim, old: Claim, job: frozenset[str]) -> bool:
+    """Whether a verb such as "supports" lets the new value stand beside the old."""
+    if new.switched or (new.marked and new.link in ("over", "via", "through")):
+        return False
+    light = lexicon.LIGHT_VERBS if new.link else frozenset()
+    return bool({new.verb, old.verb} & lexicon.MANY_VALUED - job - light)
+
+
+def _bare_switch(old: Claim, came: Tokens, went: Tokens) -> Strength | None:
+    """For "we switched to B", which names neither a subject nor what went."""
+    is_alike = went[0].shape == came[0].shape != "word" or not _kinds(came + went)
+    return Strength.FAINT if is_alike and old.verb in lexicon.LIGHT_VERBS else None
+
+
+def _share_subject(new: Claim, old: Claim) -> bool:
+    mine, theirs = _specific(new.topic), _specific(old.topic)
+    same_thing = mine == theirs and (new.topic & old.topic or _same_head(new, old))
+    return bool(mine & theirs or same_thing) and not _different_nouns(new, old)
 
 
 def _same_head(new: Claim, old: Claim) -> bool:
@@ -324,37 +384,66 @@ def _stores(kinds: set[Kind]) -> bool:
 
 def _between_unknowns(new: Claim, old: Claim, came: Tokens, went: Tokens) -> Strength | None:
     """The subject is the same, and only the wording can tell whether the values are rivals."""
-    known = [bool(roles(tokens)) for tokens in (came, went)]
-    named = [bool(_names(tokens)) for tokens in (came, went)]
-    single = _is_single_valued(new) and _is_single_valued(old)
-    same_frame = (new.verb, new.link) == (old.verb, old.link)
     if not new.marked:
-        if single and same_frame:
-            # A thing is stored "in cents" and "in a table" at once, but has one owner or name.
-            is_alike = (all(named) and not any(known)) or _same_head(new, old) or new.link == "as"
-            return Strength.CLEAR if is_alike or new.verb in _IDENTIFYING else Strength.SUSPECT
-        is_close = (all(named) and not all(known)) or new.link
-        return Strength.SUSPECT if same_frame and is_close else None
-    if single:
+        return _unannounced(new, old, came, went)
+    if _is_single_valued(new) and _is_single_valued(old):
         return Strength.CLEAR
-    if all(known):
+    if roles(came) and roles(went):
         return Strength.SUSPECT if new.switched or new.link else None
-    plain = keys(token for token in (*came, *went) if token.shape == "word")
-    only_names = all(named) and plain <= lexicon.ATTRIBUTES
-    is_code = any(token.shape == "code" for token in (*came, *went))
-    manners = all(token.word.endswith("ly") for token in (*came, *went))
-    alike = _same_head(new, old) or manners or (only_names and (not is_code or new.verb != "use"))
-    if new.switched:
-        is_sure = (
-            alike or new.swapped or _is_single_valued(old) or (not any(named) and old.verb != "use")
-        )
-        return Strength.IF_ALONE if is_sure else Strength.SUSPECT
-    if new.verb and not new.link and new.verb not in lexicon.LIGHT_VERBS and not manners:
-        return Strength.SUSPECT  # what "now opens" one kind of file may open the other too
+    is_sure = _is_sure_switch if new.switched else _is_sure_restatement
+    return Strength.IF_ALONE if is_sure(new, old, came, went) else Strength.SUSPECT
+
+
+def _unannounced(new: Claim, old: Claim, came: Tokens, went: Tokens) -> Strength | None:
+    """Another value is given, with no word of a change."""
+    if not _same_frame(new, old):
+        return None
+    known = [bool(roles(tokens)) for tokens in (came, went)]
+    are_names = bool(_names(came) and _names(went))
+    if _is_single_valued(new) and _is_single_valued(old):
+        # A thing is stored "in cents" and "in a table" at once, but has one owner or name.
+        is_alike = (are_names and not any(known)) or _same_head(new, old) or new.link == "as"
+        return Strength.CLEAR if is_alike or new.verb in _IDENTIFYING else Strength.SUSPECT
+    is_close = (are_names and not all(known)) or new.link
+    return Strength.SUSPECT if is_close else None
+
+
+def _is_sure_switch(new: Claim, old: Claim, came: Tokens, went: Tokens) -> bool:
+    """For "X moved to B"."""
+    if _are_of_one_sort(new, old, came, went) or new.swapped or _is_single_valued(old):
+        return True
+    return not _names(came + went) and old.verb != "use"
+
+
+def _is_sure_restatement(new: Claim, old: Claim, came: Tokens, went: Tokens) -> bool:
+    """For "X now uses B"."""
+    has_own_verb = bool(new.verb) and new.verb not in lexicon.LIGHT_VERBS
+    if has_own_verb and not new.link and not _are_manners(came + went):
+        return False  # what "now opens" one kind of file may open the other too
+    if _are_of_one_sort(new, old, came, went):
+        return _same_frame(new, old) or not new.verb
     # "Is now versioned through a header": a verb with its preposition names one attribute.
-    names_attribute = bool(new.link) and (new.verb not in lexicon.LIGHT_VERBS or not any(named))
-    is_sure = (same_frame or not new.verb) and (alike or (same_frame and names_attribute))
-    return Strength.IF_ALONE if is_sure else Strength.SUSPECT
+    is_telling = new.verb not in lexicon.LIGHT_VERBS or not _names(came + went)
+    return _same_frame(new, old) and bool(new.link) and is_telling
+
+
+def _same_frame(new: Claim, old: Claim) -> bool:
+    return (new.verb, new.link) == (old.verb, old.link)
+
+
+def _are_manners(tokens: Tokens) -> bool:
+    return all(token.word.endswith("ly") for token in tokens)
+
+
+def _are_of_one_sort(new: Claim, old: Claim, came: Tokens, went: Tokens) -> bool:
+    """Whether the values share their head, are both manners, or are both bare names."""
+    values = came + went
+    if _same_head(new, old) or _are_manners(values):
+        return True
+    plain = keys(token for token in values if token.shape == "word")
+    only_names = bool(_names(came) and _names(went)) and plain <= lexicon.ATTRIBUTES
+    uses_code = new.verb == "use" and any(token.shape == "code" for token in values)
+    return only_names and not uses_code
 
 
 def _between_rivals(

@@ -167,27 +167,37 @@ class Overloads(Types):
         value, goal = given[0], wanted[0]
         name, goal_name = self.name_of(value), self.name_of(goal)
         if (goal.path, goal.owner) in free:
-            if self.is_struct(goal) and value.kind != "foreign" and not self.is_struct(value):
-                return _NEVER
-            limits = self.supertypes(goal) if depth < 2 else ()
-            worst = max((self.cost(given, (each,), free, 2) for each in limits), default=_LOOSE)
-            if value.kind in _FUNCTIONS:
-                return _LOOSE if value.kind == "function" else _NEVER
-            return 1 if self.is_csharp and worst < _NEVER else worst
+            return self._cost_of_binding(given, goal, free, depth)
         if value is goal and not free:
             return 0
         if name == "null":
             return _NEVER if self.is_struct(goal) else 0
-        if (name == "Nullable") != (goal_name == "Nullable") and goal_name != self.root_type:
+        if goal_name == self.root_type:
+            return _LOOSE
+        if (name == "Nullable") != (goal_name == "Nullable"):
             if depth or name == "Nullable":
                 return _NEVER
             return 1 + self.cost(given, self.type_arguments(goal)[0], free)
-        if goal_name == self.root_type:
-            return _LOOSE
         if value.kind == goal.kind == "record":
             return 0
         if value.kind in _FUNCTIONS:
             return self._cost_of_function(given, goal, free)
+        return self._cost_of_conversion(value, goal, free, depth)
+
+    def _cost_of_binding(self, given: Values, variable: Value, free: Variables, depth: int) -> int:
+        """Of taking the value's type for a type parameter, within that one's bounds."""
+        value = given[0]
+        if self.is_struct(variable) and value.kind != "foreign" and not self.is_struct(value):
+            return _NEVER
+        limits = self.supertypes(variable) if depth < 2 else ()
+        worst = max((self.cost(given, (each,), free, 2) for each in limits), default=_LOOSE)
+        if value.kind in _FUNCTIONS:
+            return _LOOSE if value.kind == "function" else _NEVER
+        return 1 if self.is_csharp and worst < _NEVER else worst
+
+    def _cost_of_conversion(self, value: Value, goal: Value, free: Variables, depth: int) -> int:
+        """Of widening a primitive, or of passing a value as one of its base types."""
+        name, goal_name = self.name_of(value), self.name_of(goal)
         if goal_name in self.conversions.get(name, ()):
             return 2 + 2 * self.conversions[name].index(goal_name)
         line = self.ancestors(value)

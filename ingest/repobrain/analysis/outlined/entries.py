@@ -128,7 +128,7 @@ def dotted(*parts: str) -> str:
 def _variant(source: bytes, entry: Entry) -> str:
     """Without dots, which would read as scopes."""
     if "variant" in entry.captures:
-        text = "".join(source_of(source, node) for node in entry.captures["variant"])
+        text = _text_of(source, entry.captures["variant"])
     elif entry.scope.owner or "parameters" not in entry.captures:
         text = entry.scope.variant
     else:
@@ -169,55 +169,82 @@ class _Walk:
         before: list[Node],
         depth: int,
     ) -> Scope:
-        """Returns the scope of what follows the node."""
+        """Takes in what the query found at a node. Returns the scope of what follows the node."""
         if "code" in found[0][1]:
             self.spans += self.literals([node])
             return scope
         attributes = [n for n in before if n.type in self.language.attributes]
         comments = [n for n in before if n not in attributes]
         first = attributes[0] if attributes else node
-        start = first.start_byte
+        for written, captures in self.by_name(found).items():
+            if "package" in captures:
+                return self.package(node, written, captures, scope, depth)
+            body = _body(node, captures)
+            header = self.source[first.start_byte : body.start_byte if body else node.end_byte]
+            in_tests = scope.in_tests or bool(self.test_code.search(header))
+            kind = _kind_in(captures)
+            owner, name = self.owner_and_name(written, kind, captures, scope)
+            local = dotted(owner or scope.local, name)
+            if kind is None:
+                variant = _text_of(self.source, captures.get("variant", ()))
+                inner = Scope(scope.package, local, None, owner, variant, in_tests)
+                self.children(node, inner, [], depth)
+                break
+            if name in ("", "_"):
+                continue
+            entry = Entry(
+                kind=kind,
+                name=name,
+                local=local,
+                node=node,
+                captures=captures,
+                scope=scope,
+                owner=owner or scope.owner,
+                first=first,
+                comments=comments,
+                header=header,
+                in_tests=in_tests,
+            )
+            self.add(entry, attributes, depth)
+            if kind != "variable":
+                break
+        return scope
+
+    def by_name(self, found: list[tuple[int, Captures]]) -> dict[str, Captures]:
+        """The captures of the first pattern to give each name."""
         named: dict[str, Captures] = {}
         for pattern, captures in sorted(found, key=lambda match: match[0]):
             given = self.tools.query.pattern_settings(pattern).get("name") or ""
             title = " ".join(source_of(self.source, n) for n in captures.get("title", ()))
             title = " ".join(_NOT_IN_A_KEY.sub(" ", title).split())[:_LONGEST_TITLE]
             named.setdefault((given + self.name(captures, "name") + title).strip(), captures)
-        for name, captures in named.items():
-            body = _body(node, captures)
-            header = self.source[start : body.start_byte if body else node.end_byte]
-            in_tests = scope.in_tests or bool(self.test_code.search(header))
-            owner = self.name(captures, "owner")
-            kind = next((kind for kind in _KINDS if kind in captures), None)
-            if kind and "." in name:
-                owner, _, name = name.rpartition(".")
-            owner = dotted(scope.local, owner) if owner else ""
-            if kind == "function":
-                name = self.language.function_name(name, (owner or scope.local).rpartition(".")[2])
-            local = dotted(owner or scope.local, name)
-            if "package" in captures:
-                inner = scope._replace(package=dotted(scope.package, name))
-                self.children(node, inner, [], depth)
-                return scope if "body" in captures else scope._replace(package=name)
-            if kind is None:
-                variant = "".join(source_of(self.source, n) for n in captures.get("variant", ()))
-                inner = Scope(scope.package, local, None, owner, variant, in_tests)
-                self.children(node, inner, [], depth)
-                return scope
-            if not name or name == "_":
-                continue
-            owner = owner or scope.owner
-            entry = Entry(
-                kind, name, local, node, captures, scope, owner, first, comments, header, in_tests
-            )
-            self.entries.append(entry)
-            self.fingerprint(entry, attributes, depth)
-            while self.spans and self.spans[-1][0] >= start:
-                self.spans.pop()
-            self.spans.append((start, node.end_byte, entry.hash.encode()))
-            if kind != "variable":
-                break
-        return scope
+        return named
+
+    def package(self, node: Node, name: str, captures: Captures, scope: Scope, depth: int) -> Scope:
+        """Walks a package's declaration. One without a body holds what follows it."""
+        self.children(node, scope._replace(package=dotted(scope.package, name)), [], depth)
+        return scope if "body" in captures else scope._replace(package=name)
+
+    def owner_and_name(
+        self, name: str, kind: Kind | None, captures: Captures, scope: Scope
+    ) -> tuple[str, str]:
+        """The owner is captured, or is written before the name, as in `Stack::push`."""
+        owner = self.name(captures, "owner")
+        if kind and "." in name:
+            owner, _, name = name.rpartition(".")
+        owner = dotted(scope.local, owner) if owner else ""
+        if kind == "function":
+            name = self.language.function_name(name, (owner or scope.local).rpartition(".")[2])
+        return owner, name
+
+    def add(self, entry: Entry, attributes: list[Node], depth: int) -> None:
+        """Keeps a definition. Its fingerprint stands for it in those of the ones around it."""
+        self.entries.append(entry)
+        self.fingerprint(entry, attributes, depth)
+        start = entry.first.start_byte
+        while self.spans and self.spans[-1][0] >= start:
+            self.spans.pop()
+        self.spans.append((start, entry.node.end_byte, entry.hash.encode()))
 
     def name(self, captures: Captures, capture: str) -> str:
         text = ".".join(source_of(self.source, node) for node in captures.get(capture, ()))
@@ -272,6 +299,14 @@ class _Walk:
         if self.language.either_quote and _PLAIN_STRING.fullmatch(text):
             text = text[1:-1]
         return start, end, b'"%b"' % text.hex().encode()
+
+
+def _kind_in(captures: Captures) -> Kind | None:
+    return next((kind for kind in _KINDS if kind in captures), None)
+
+
+def _text_of(source: bytes, nodes: Iterable[Node]) -> str:
+    return "".join(source_of(source, node) for node in nodes)
 
 
 def _body(node: Node, captures: Captures) -> Node | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from repobrain.agent.ask.episodes import Conversation
@@ -23,7 +23,7 @@ from repobrain.agent.ask.rules.remembered import decided_on, recalled, tell_deci
 from repobrain.agent.ask.rules.subjects import named_subjects
 from repobrain.model.kinds import CHANGE_KINDS, CODE_KINDS, SYMBOL_KINDS
 from repobrain.model.results.common import Node
-from repobrain.model.results.questions import OCCURRENCES, SEARCH, Occurrence
+from repobrain.model.results.questions import OCCURRENCES, SEARCH, History, Occurrence
 from repobrain.queries import questions
 from repobrain.queries.decisions.lookup import decisions_binding, decisions_by_id
 from repobrain.queries.reach.calls import CallGraph
@@ -211,45 +211,51 @@ class _Answer:
         return target_of(self._reader, node["id"])
 
     def _about(self, target: Target, topic: Sequence[str]) -> None:
-        draft, asked, node = self._draft, self._asked, target.node
-        history = cache(lambda: past.history_of(draft, target))
-        impact = cache(lambda: structure.impact_of(draft, target))
-        if node["kind"] == "person":
-            past.changes(draft, history())
+        draft, kind = self._draft, target.node["kind"]
+        if kind == "person":
+            past.changes(draft, past.history_of(draft, target))
             past.areas(draft, target)
-            return
-        if node["kind"] == "decision":
+        elif kind == "decision":
             tell_decisions(draft, decisions_by_id(self._reader, target.ids))
-            return
-        if node["kind"] == "ticket":
-            past.changes(draft, history())
-            return
-        if node["kind"] == "folder" and not asked - ABOUT_THE_WHOLE:
+        elif kind == "ticket":
+            past.changes(draft, past.history_of(draft, target))
+        elif kind == "folder" and self._asked <= ABOUT_THE_WHOLE:
             self._about_whole(target)
-            return
-        asked = asked - ABOUT_THE_WHOLE
+        else:
+            self._about_code_or_change(target, topic)
+
+    def _about_code_or_change(self, target: Target, topic: Sequence[str]) -> None:
+        draft, asked = self._draft, self._asked - ABOUT_THE_WHOLE
+        history = cache(lambda: past.history_of(draft, target))
         if asked & {Intent.WHY, Intent.ADDED} and self._traced(target, topic):
             asked -= {Intent.WHY, Intent.ADDED}
             if not asked:
                 return
         if Intent.REMOVED in asked and target.is_code:
-            draft.say(f"{draft.located(node)} is still there.")
+            draft.say(f"{draft.located(target.node)} is still there.")
             asked -= {Intent.REMOVED}
-        if node["kind"] in CHANGE_KINDS:
+        if target.node["kind"] in CHANGE_KINDS:
             if Intent.REVIEWERS in asked:
                 past.reviewers(draft, history())
             if asked != {Intent.REVIEWERS}:
                 past.change_itself(draft, history())
-            asked = asked - ABOUT_THE_PAST - {Intent.CALLEES, Intent.ISSUES}
+            asked -= ABOUT_THE_PAST | {Intent.CALLEES, Intent.ISSUES}
         elif target.kind != "folder" and (not asked or self._asks_where()):
             only_where = Intent.WHERE in self._question.intents
             structure.explain(draft, target, with_calls=not only_where)
             if not asked and not only_where:
                 past.last_changed(draft, history())
-        wants_changes = Intent.CHANGES in asked and not asked & {
-            Intent.EXPERTS,
-            Intent.LAST_CHANGED,
-        }
+        self._tell_past(asked, history, topic)
+        self._tell_reach(asked, target)
+        if Intent.EXPERTS in asked:
+            past.experts(draft, target)
+
+    def _tell_past(
+        self, asked: set[Intent], history: Callable[[], History], topic: Sequence[str]
+    ) -> None:
+        draft = self._draft
+        wants_a_person = bool(asked & {Intent.EXPERTS, Intent.LAST_CHANGED})
+        wants_changes = Intent.CHANGES in asked and not wants_a_person
         if Intent.WHY in asked or (topic and (wants_changes or Intent.ADDED in asked)):
             past.why(draft, history(), topic)
         else:
@@ -261,6 +267,11 @@ class _Answer:
             past.last_changed(draft, history())
         if Intent.REVIEWERS in asked:
             past.reviewers(draft, history())
+
+    def _tell_reach(self, asked: set[Intent], target: Target) -> None:
+        """What it calls, and the callers, tests and issues that a change to it would reach."""
+        draft, node = self._draft, target.node
+        impact = cache(lambda: structure.impact_of(draft, target))
         if Intent.CALLEES in asked:
             structure.callees(draft, target)
         elif node["kind"] == "class" and re.search(r"subclass|inherit|extend", self._question.text):
@@ -271,8 +282,6 @@ class _Answer:
             structure.tests(draft, node, impact(), 8 if Intent.TESTS in asked else 3)
         if asked & {Intent.ISSUES, Intent.BREAKS}:
             structure.issues(draft, node, impact(), asked=Intent.ISSUES in asked)
-        if Intent.EXPERTS in asked:
-            past.experts(draft, target)
 
     def _asks_where(self) -> bool:
         return "where" in self._question.text.lower() and not self._asked & NEEDS_CALLS

@@ -188,47 +188,77 @@ class Question:
 
 def read_question(text: str) -> Question:
     text = " ".join(text[:_LONGEST].translate(str.maketrans("‘’“”", "''\"\"")).split())
+    names, masked = _take_names(text)
+    # Lower case of the same length, so that positions hold in both.
+    lowered = "".join(c.lower() if c.isascii() else c for c in masked).replace("\0", "x")
+    intents, rest = _take_intents(masked, lowered)
+    topic = _topic_words(rest)
+    return Question(
+        text=text,
+        intents=tuple(dict.fromkeys(intents)),
+        names=tuple(dict.fromkeys(names[at] for at in sorted(names))),
+        topic=tuple(dict.fromkeys(topic.values())),
+        refers_back=_refers_back(lowered, names, topic),
+        description=_description(text, masked, rest),
+    )
+
+
+def _take_names(text: str) -> tuple[dict[int, str], str]:
+    """The names by their positions, and the text with those blanked."""
     names: dict[int, str] = {}
-    masked = text
     spellings = {_QUOTED: "{}", _REQUEST: "{}", _PULL: "PR #{}", _ISSUE: "issue #{}"}
     for pattern, spelling in spellings.items():
-        for match in pattern.finditer(masked):
+        for match in pattern.finditer(text):
             names[match.start()] = spelling.format(next(filter(None, match.groups())))
-            masked = _blanked(masked, *match.span())
-    for match in _TOKEN.finditer(masked):
+            text = _blanked(text, *match.span())
+    for match in _TOKEN.finditer(text):
         word = _bare(match[0])
         if "\0" not in word and word.lower() != "and/or" and _LOOKS_LIKE_CODE.search(word):
             names[match.start()] = word
-            masked = _blanked(masked, *match.span())
-    # Lower case of the same length, so that positions hold in both.
-    lowered = "".join(c.lower() if c.isascii() else c for c in masked).replace("\0", "x")
-    intents, rest = [], masked
+            text = _blanked(text, *match.span())
+    return names, text
+
+
+def _take_intents(text: str, lowered: str) -> tuple[list[Intent], str]:
+    """What is asked, and the text with the words that ask it blanked."""
+    intents = []
     for intent, pattern in _PATTERNS.items():
         for match in pattern.finditer(lowered):
             intents.append(intent)
-            # A route's verbs are everyday words, which may well be the topic.
-            for group in range(1, pattern.groups + 1) if intent is not Intent.ROUTE else ():
-                rest = _blanked(rest, *match.span(group)) if match[group] else rest
+            if intent is Intent.ROUTE:
+                continue  # its verbs are everyday words, which may well be the topic
+            for group in range(1, pattern.groups + 1):
+                if match[group]:
+                    text = _blanked(text, *match.span(group))
     if Intent.EXPERTS in intents and _SEEKS_ADVICE.search(lowered) and " and " not in lowered:
         # "Who should review a change to x" is not about who changed it.
         intents = [i for i in intents if i not in (Intent.ADDED, Intent.LAST_CHANGED)]
-    words = [(m.start(), _bare(m[0])) for m in _TOKEN.finditer(rest.replace("\0", " "))]
-    topic = [(at, w) for at, w in words if re.search(r"\w", w) and w.lower() not in _EMPTY]
+    return intents, text
+
+
+def _topic_words(text: str) -> dict[int, str]:
+    """The telling words that are not blanked, by their positions."""
+    words = {m.start(): _bare(m[0]) for m in _TOKEN.finditer(text.replace("\0", " "))}
+    return {at: w for at, w in words.items() if re.search(r"\w", w) and w.lower() not in _EMPTY}
+
+
+def _refers_back(lowered: str, names: dict[int, str], topic: dict[int, str]) -> bool:
+    """Whether a pronoun comes before every subject."""
     pronoun = _REFERS_BACK.search(lowered)
-    # In "this parser", the word that follows is the subject.
-    subjects = (
-        [at - len("these ") for at, _ in topic] if pronoun and pronoun[0] in _POINTING else []
+    if pronoun is None:
+        return False
+    subjects = [*names, *topic]
+    if pronoun[0] in _POINTING:  # in "this parser", the word that follows is the subject
+        subjects += [at - len("these ") for at in topic]
+    return all(at > pronoun.start() for at in subjects)
+
+
+def _description(text: str, masked: str, rest: str) -> str:
+    """The text without the words that only ask: those blanked in `rest` but not in `masked`."""
+    said = "".join(
+        " " if rest[at] == "\0" and masked[at] != "\0" else letter for at, letter in enumerate(text)
     )
-    subjects += [*names, *(at for at, _ in topic)]
-    said = (c if rest[at] != "\0" or masked[at] == "\0" else " " for at, c in enumerate(text))
-    return Question(
-        text,
-        tuple(dict.fromkeys(intents)),
-        tuple(dict.fromkeys(names[at] for at in sorted(names))),
-        tuple(dict.fromkeys(word for _, word in topic)),
-        pronoun is not None and all(at > pronoun.start() for at in subjects),
-        " ".join(w for w in "".join(said).split() if _bare(w.strip("?,!")).lower() not in _CHATTER),
-    )
+    return " ".join(w for w in said.split() if _bare(w.strip("?,!")).lower() not in _CHATTER)
 
 
 def _blanked(text: str, start: int, end: int) -> str:

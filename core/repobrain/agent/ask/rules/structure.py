@@ -58,6 +58,25 @@ def callees(draft: Draft, target: Target) -> None:
 def callers(draft: Draft, node: Node, impact: Impact, *, indirect: bool) -> None:
     direct = [caller for caller in impact["callers"] if caller["depth"] == 1]
     sure = [caller for caller in direct if caller["resolved"]]
+    guessed = [caller for caller in direct if not caller["resolved"]]
+    _sure_callers(draft, node, impact, sure)
+    if guessed:
+        draft.say(f"It may be called by {draft.several(guessed, _LISTED)}; that is not certain.")
+    tells_uses = bool(impact["uses"]) and not has_members(node["id"])
+    if tells_uses:
+        _uses(draft, node, impact)
+    _routes(draft, node, impact)
+    _spellings(draft, node, impact)
+    if not tells_uses:
+        _dependents(draft, node, impact)
+    # A lone caller is often a wrapper, such as a generated client.
+    if indirect or len(sure) == 1:
+        _further_callers(draft, impact, told=len(sure))
+    if not indirect:
+        _callers_in_tests(draft, impact)
+
+
+def _sure_callers(draft: Draft, node: Node, impact: Impact, sure: list[Caller]) -> None:
     if sure:
         points = [draft.located(caller, caller["call_line"]) for caller in sure[:_LISTED]]
         if (more := len(sure) - _LISTED) > 0:
@@ -69,34 +88,46 @@ def callers(draft: Draft, node: Node, impact: Impact, *, indirect: bool) -> None
             f"No resolved call outside the tests leads to {draft.located(node)}. Code outside "
             "this repository may still use it."
         )
-    if guessed := [caller for caller in direct if not caller["resolved"]]:
-        draft.say(f"It may be called by {draft.several(guessed, _LISTED)}; that is not certain.")
-    totals = impact["totals"]
-    if uses := [] if has_members(node["id"]) else impact["uses"]:
-        points = [f"{draft.located(use)}: {HOW[use['how']]}" for use in uses[:_LISTED]]
-        rest = [f"{totals['uses'] - len(points)} more"] if totals["uses"] > len(points) else []
-        draft.say(f"{draft.located(node)} is used by:", points + rest)
-    if routes := [] if node["kind"] == "route" else impact["routes"]:
-        names = draft.several(routes, _LISTED, totals["routes"])
+
+
+def _uses(draft: Draft, node: Node, impact: Impact) -> None:
+    points = [f"{draft.located(use)}: {HOW[use['how']]}" for use in impact["uses"][:_LISTED]]
+    if (more := impact["totals"]["uses"] - len(points)) > 0:
+        points.append(f"{more} more")
+    draft.say(f"{draft.located(node)} is used by:", points)
+
+
+def _routes(draft: Draft, node: Node, impact: Impact) -> None:
+    if impact["routes"] and node["kind"] != "route":
+        names = draft.several(impact["routes"], _LISTED, impact["totals"]["routes"])
         draft.say(f"{draft.cite(node)} is reached from {names}.")
+
+
+def _spellings(draft: Draft, node: Node, impact: Impact) -> None:
     if matches := impact["text_matches"]:
-        first = list({match["path"]: match for match in reversed(matches)}.values())[::-1]
-        places = listed([draft.located(m) for m in first[: 2 * _LISTED]], totals["text_matches"])
+        first_by_file = {match["path"]: match for match in reversed(matches)}
+        told = list(reversed(first_by_file.values()))[: 2 * _LISTED]
+        places = listed([draft.located(match) for match in told], impact["totals"]["text_matches"])
         draft.say(f"The name of {draft.cite(node)} is spelled in {places}; those may be uses.")
-    if impact["dependents"] and not uses:
+
+
+def _dependents(draft: Draft, node: Node, impact: Impact) -> None:
+    if impact["dependents"]:
         verb = "inherited or named by" if node["kind"] == "class" else "imported or used by"
         total = impact["totals"]["dependents"]
         draft.say(f"It is {verb} {draft.several(impact['dependents'], _LISTED, total)}.")
-    further = [c for c in impact["callers"] if c["depth"] > 1 and c["resolved"]]
-    # A lone caller is often a wrapper, such as a generated client.
-    if further and (indirect or len(sure) == 1):
-        total = impact["totals"]["resolved_callers"] - len(sure)
+
+
+def _further_callers(draft: Draft, impact: Impact, told: int) -> None:
+    if further := [c for c in impact["callers"] if c["depth"] > 1 and c["resolved"]]:
+        total = impact["totals"]["resolved_callers"] - told
         draft.say(f"Through those, it is reached from {draft.several(further, _LISTED, total)}.")
-    in_tests = [
-        t for t in (*impact["tests"], *impact["test_helpers"]) if t["depth"] == 1 and t["resolved"]
-    ]
-    if in_tests and not indirect:
-        draft.say(f"In the tests it is called by {draft.several(in_tests, 3)}.")
+
+
+def _callers_in_tests(draft: Draft, impact: Impact) -> None:
+    reached = (*impact["tests"], *impact["test_helpers"])
+    if direct := [test for test in reached if test["depth"] == 1 and test["resolved"]]:
+        draft.say(f"In the tests it is called by {draft.several(direct, 3)}.")
 
 
 def subclasses(draft: Draft, node: Node, impact: Impact) -> None:

@@ -40,54 +40,98 @@ class Subjects:
 
 
 def named_subjects(evidence: Evidence, reader: Reader, question: Question) -> Subjects:
-    def meanings(text: str) -> list[Target]:
-        return outside_tests(candidates(reader, text, evidence.context.folder))
+    return _SubjectFinder(evidence, reader, question).find()
 
-    found: list[tuple[str, list[Target]]] = []
-    subjects = Subjects(topic=[w for w in question.topic if not _is_project(reader, w, question)])
-    own = [word for word in question.topic if word not in subjects.topic]
-    subjects.description = " ".join(w for w in question.description.split() if w not in own)
-    for name in question.names:
-        place = re.sub(r"(?<=\d)-L?\d+$", "", name) if ":" in name else name
-        targets = meanings(place)
-        # "Which function loads .env?" asks for code, not for that file.
-        is_data = bool(targets) and all(
-            t.kind == "file" and not t.node["language"] for t in targets
+
+class _SubjectFinder:
+    """Looks up a question's names. Each step takes the words that it explains from the topic."""
+
+    def __init__(self, evidence: Evidence, reader: Reader, question: Question) -> None:
+        self._folder, self._reader, self._question = evidence.context.folder, reader, question
+        self._found: list[tuple[str, list[Target]]] = []  # each name, with its meanings
+        own = {word for word in question.topic if _is_project(reader, word, question)}
+        self._subjects = Subjects(
+            topic=[word for word in question.topic if word not in own],
+            description=" ".join(w for w in question.description.split() if w not in own),
         )
-        describes = question.only_locates and len(subjects.topic) > (0 if is_data else 2)
-        describes &= is_data or not targets
-        if targets and not describes:
-            found.append((name, targets))
+
+    def find(self) -> Subjects:
+        question, subjects = self._question, self._subjects
+        for name in question.names:
+            self._take_name(name)
+        for first, second in pairwise(list(subjects.topic)):
+            self._take_person(first, second)
+        for phrase in _plain_names(question, subjects, len(self._found)):
+            self._take_phrase(phrase)
+        self._found.sort(key=lambda pair: question.text.find(pair[0].lstrip("#")))
+        subjects.named = _narrowed(self._reader, [targets for _, targets in self._found], question)
+        return subjects
+
+    def _meanings(self, text: str) -> list[Target]:
+        return outside_tests(candidates(self._reader, text, self._folder))
+
+    def _take_name(self, name: str) -> None:
+        """One that is quoted, or spelled like code."""
+        place = re.sub(r"(?<=\d)-L?\d+$", "", name) if ":" in name else name
+        targets = self._meanings(place)
+        if self._only_describes(targets):
+            self._subjects.topic += name.split()
+        elif targets:
+            self._found.append((name, targets))
             if parse(place).line:
-                subjects.lines[targets[0].node["id"]] = name
-        elif describes or " " in name or _is_word(name):
-            subjects.topic += name.split()
+                self._subjects.lines[targets[0].node["id"]] = name
+        elif " " in name or _is_word(name):
+            self._subjects.topic += name.split()
         else:
-            subjects.unknown.append(name)
-    for first, second in pairwise(list(subjects.topic)):
+            self._subjects.unknown.append(name)
+
+    def _only_describes(self, targets: list[Target]) -> bool:
+        """Whether a name with these meanings is part of a description of the code to locate."""
+        if not self._question.only_locates:
+            return False
+        if not targets:
+            return len(self._subjects.topic) > 2
+        # "Which function loads .env?" asks for code, not for that file.
+        is_data = all(target.kind == "file" and not target.node["language"] for target in targets)
+        return is_data and bool(self._subjects.topic)
+
+    def _take_person(self, first: str, second: str) -> None:
         name = f"{first} {second}"
-        if name in question.text and (people := [t for t in meanings(name) if t.kind == "person"]):
-            found.append((name, people))
-            subjects.topic = [word for word in subjects.topic if word not in (first, second)]
-    for phrase in _plain_names(question, subjects, len(found)):
-        spellings = dict.fromkeys(joiner.join(phrase) for joiner in ("", "_", "-"))
-        targets = [t for word in spellings for t in meanings(word) if _is_spelled(t, word)]
-        if Intent.EXPERTS in question.intents and "function" not in question.text:
-            targets = _module_named(reader, spellings) or targets
-        if _FOLDER.search(question.text) or Intent.OVERVIEW in question.intents:
-            folders = [t for word in spellings for t in meanings(f"{word}/") if t.kind == "folder"]
-            targets = folders or ([] if Intent.OVERVIEW in question.intents else targets)
-        if len(targets) > 1 and question.asked == {Intent.ADDED}:
-            continue  # a feature's name, which several files have
-        if found and phrase[0].isdigit():
-            continue  # a value in the code that was named, and no pull request
+        if name not in self._question.text:
+            return
+        if people := [target for target in self._meanings(name) if target.kind == "person"]:
+            self._found.append((name, people))
+            self._drop_from_topic(first, second)
+
+    def _take_phrase(self, phrase: tuple[str, ...]) -> None:
+        """Ordinary words that stand where a name would."""
+        targets = self._phrase_meanings(phrase)
+        if len(targets) > 1 and self._question.asked == {Intent.ADDED}:
+            return  # a feature's name, which several files have
+        if self._found and phrase[0].isdigit():
+            return  # a value in the code that was named, and no pull request
         in_tests = all(target.node.get("test") for target in targets)
-        if not in_tests and set(phrase) <= set(subjects.topic):
-            found.append((phrase[0], targets))
-            subjects.topic = [w for w in subjects.topic if w not in phrase and w not in _UNITS]
-    found.sort(key=lambda pair: question.text.find(pair[0].lstrip("#")))
-    subjects.named = _narrowed(reader, [targets for _, targets in found], question)
-    return subjects
+        if not in_tests and set(phrase) <= set(self._subjects.topic):
+            self._found.append((phrase[0], targets))
+            self._drop_from_topic(*phrase, *_UNITS)
+
+    def _phrase_meanings(self, phrase: tuple[str, ...]) -> list[Target]:
+        text, intents = self._question.text, self._question.intents
+        spellings = dict.fromkeys(joiner.join(phrase) for joiner in ("", "_", "-"))
+        targets = [t for word in spellings for t in self._meanings(word) if _is_spelled(t, word)]
+        if Intent.EXPERTS in intents and "function" not in text:
+            targets = _module_named(self._reader, spellings) or targets
+        if Intent.OVERVIEW in intents:
+            return self._folders_named(spellings)
+        if _FOLDER.search(text):
+            return self._folders_named(spellings) or targets
+        return targets
+
+    def _folders_named(self, spellings: Iterable[str]) -> list[Target]:
+        return [t for word in spellings for t in self._meanings(f"{word}/") if t.kind == "folder"]
+
+    def _drop_from_topic(self, *words: str) -> None:
+        self._subjects.topic = [word for word in self._subjects.topic if word not in words]
 
 
 def _is_project(reader: Reader, word: str, question: Question) -> bool:

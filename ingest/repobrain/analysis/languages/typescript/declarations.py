@@ -44,15 +44,10 @@ DECLARERS: Final = (
 
 
 def declarations_at(source: bytes, node: Node, kind: str, is_outer: bool) -> list[Named]:
-    """`kind` is the node's type, one of DECLARERS. `is_outer` says that no function is around."""
+    """What a node declares. `kind` is its type, and `is_outer` says that no function is around."""
     field = node.child_by_field_name
     if kind.endswith("_parameter"):
-        is_field = node.children[0].type in PARAMETER_MODIFIERS or (
-            node.children[0].type == "decorator"
-            and any(child.type in PARAMETER_MODIFIERS for child in node.children)
-        )
-        label = field("pattern") if is_field else None
-        return [Named(source_of(source, label), "field", node, label)] if label else []
+        return _parameter_property(source, node)
     if kind == "pair":
         return _pair(source, node, is_outer)
     label = field("name") or field("property")
@@ -64,25 +59,38 @@ def declarations_at(source: bytes, node: Node, kind: str, is_outer: bool) -> lis
     if not is_outer:
         return []
     if kind == "export_statement":
-        return _holding(source, "default", node, field("value"), None) if field("value") else []
+        return _holding(source, "default", node, field("value"), None)
     if kind == "assignment_expression":
-        name, value = exported_name(source, field("left")), unwrapped(field("right"))
-        if name is None or value is None or (not name and value.type == "object"):
-            return []
-        return _holding(source, name or "default", node, value, field("left"))
-    if label is None or _is_import(source, field("value")) or _is_of_loop(node):
+        return _assigned_export(source, node)
+    return _variables(source, node, label) if label else []
+
+
+def _parameter_property(source: bytes, node: Node) -> list[Named]:
+    """The field in `constructor(private name: string)`."""
+    children = node.children
+    modifiers = children if children[0].type == "decorator" else children[:1]
+    is_field = any(child.type in PARAMETER_MODIFIERS for child in modifiers)
+    label = node.child_by_field_name("pattern") if is_field else None
+    return [Named(source_of(source, label), "field", node, label)] if label else []
+
+
+def _assigned_export(source: bytes, node: Node) -> list[Named]:
+    """For `exports.name = …` and `module.exports = …`."""
+    target, value = node.child_by_field_name("left"), unwrapped(node.child_by_field_name("right"))
+    name = exported_name(source, target)
+    if name is None or value is None or (not name and value.type == "object"):
         return []
-    if label.type == "identifier":
-        wrapped = _wrapped(source, field("value"))
-        return [
-            Named(
-                source_of(source, label),
-                "function" if wrapped else "variable",
-                wrapped or node,
-                label,
-            )
-        ]
-    return [Named(source_of(source, each), "variable", node, each) for each in bound_names(label)]
+    return _holding(source, name or "default", node, value, target)
+
+
+def _variables(source: bytes, declarator: Node, label: Node) -> list[Named]:
+    value = declarator.child_by_field_name("value")
+    if _is_import(source, value) or _is_of_loop(declarator):
+        return []
+    if label.type == "identifier" and (function := _wrapped(source, value)):
+        return [Named(source_of(source, label), "function", function, label)]
+    names = [label] if label.type == "identifier" else list(bound_names(label))
+    return [Named(source_of(source, name), "variable", declarator, name) for name in names]
 
 
 def handlers_in(source: bytes, call: Node) -> Iterator[Named]:

@@ -229,14 +229,49 @@ class _Walk:
     def visit(
         self, node: Node, kind: str, depth: int, decorators: Sequence[Node] = (), chain: str = ""
     ) -> None:
-        """`chain` is the logical operator that the node is an operand of."""
-        source, tokens = self.source, self.tokens
+        """Adds a node's tokens and definitions. `chain` is the logical operator above it."""
         if depth > MAX_DEPTH:
-            tokens.append(b"".join(source[node.start_byte : node.end_byte].split()))
+            self.tokens.append(b"".join(self.source[node.start_byte : node.end_byte].split()))
             return
         named, declared = self._names(node, kind) if kind in _NAMING else (None, ())
-        if named or declared:
-            start, folded, outer, self.found = len(tokens), self.folded, self.found, []
+        if not named and not declared:
+            self._add_tokens(node, kind, depth, decorators, chain)
+            return
+        start, folded, outer = len(self.tokens), self.folded, self.found
+        self.found = []
+        self._add_tokens(node, kind, depth, decorators, chain)
+        first = decorators[0] if decorators else node
+        outer += self._definitions(first, node, named, declared, start, self.folded - folded)
+        self.found = outer
+        role = named.role if named else declared[0].role
+        if role in ("test", "suite"):
+            del self.tokens[start:]
+        elif role in ("function", "class", "setter"):
+            self.spans.append((start, len(self.tokens)))
+
+    def _definitions(
+        self,
+        first: Node,
+        node: Node,
+        named: Named | None,
+        declared: Sequence[Named],
+        start: int,
+        folded: int,
+    ) -> list[Found]:
+        """Those of a node whose tokens begin at `start`. The first holds what was found inside."""
+        if named:
+            self.found = [self._defined(Place(first, node, named), self.tokens[start:], folded)]
+        definitions: list[Found] = []
+        for each in declared:
+            own = self.tokens[start:] if each.role == "function" else self._without_functions(start)
+            definitions.append(self._defined(Place(first, node, each), own, folded, True))
+            self.found = []
+        return definitions + self.found
+
+    def _add_tokens(
+        self, node: Node, kind: str, depth: int, decorators: Sequence[Node], chain: str
+    ) -> None:
+        source, tokens = self.source, self.tokens
         for decorator in decorators:
             self.visit(decorator, "decorator", depth + 1)
         children = node.children
@@ -253,44 +288,32 @@ class _Walk:
             chain = ""
         if nests:
             tokens.append(_OPEN)
-        for child in children:
-            child_kind = child.type
-            if child_kind in _IGNORED:
-                continue
-            if child_kind in _REWRITTEN:
-                is_key = kind in _KEYED and child != children[-1]
-                tokens += self._rewritten(child, child_kind, kind, is_key)
-            elif not child.child_count:
-                tokens.append(source[child.start_byte : child.end_byte])
-                if kind == "enum_body" and child.is_named:
-                    member = Named(property_name(source, child), "field", child, child)
-                    self.found.append(
-                        self._defined(Place(child, child, member), tokens[-1:], 0, True)
-                    )
-            elif child_kind in _BLOCKS:
-                tokens.append(_OPEN)
-                self.block(child, child_kind, depth + 1)
-                tokens.append(_CLOSE)
-            else:
-                self.visit(child, child_kind, depth + 1, (), chain)
+        self._add_children(children, kind, depth, chain)
         if nests:
             tokens.append(_CLOSE)
         self.in_markup = was_in_markup
-        if named or declared:
-            first, folded = decorators[0] if decorators else node, self.folded - folded
-            if named:
-                self.found = [self._defined(Place(first, node, named), tokens[start:], folded)]
-            for each in declared:
-                own = tokens[start:] if each.role == "function" else self._without_functions(start)
-                outer.append(self._defined(Place(first, node, each), own, folded, True))
-                self.found = []
-            outer += self.found
-            self.found = outer
-            role = named.role if named else declared[0].role
-            if role in ("test", "suite"):
-                del tokens[start:]
-            elif role in ("function", "class", "setter"):
-                self.spans.append((start, len(tokens)))
+
+    def _add_children(self, children: list[Node], parent: str, depth: int, chain: str) -> None:
+        source, tokens = self.source, self.tokens
+        for child in children:
+            kind = child.type
+            if kind in _IGNORED:
+                continue
+            if kind in _REWRITTEN:
+                is_key = parent in _KEYED and child != children[-1]
+                tokens += self._rewritten(child, kind, parent, is_key)
+            elif not child.child_count:
+                tokens.append(source[child.start_byte : child.end_byte])
+                if parent == "enum_body" and child.is_named:
+                    member = Named(property_name(source, child), "field", child, child)
+                    place = Place(child, child, member)
+                    self.found.append(self._defined(place, tokens[-1:], 0, True))
+            elif kind in _BLOCKS:
+                tokens.append(_OPEN)
+                self.block(child, kind, depth + 1)
+                tokens.append(_CLOSE)
+            else:
+                self.visit(child, kind, depth + 1, (), chain)
 
     def _names(self, node: Node, kind: str) -> tuple[Named | None, Sequence[Named]]:
         if node.id in self.claimed:

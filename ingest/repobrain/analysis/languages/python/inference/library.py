@@ -58,6 +58,18 @@ def from_container(owners: Values, method: str, arguments: Arguments) -> Values:
     return (v.items(owners) - keys).union(v.entries(owners), *arguments.positional[1:])
 
 
+def _properties(arguments: Arguments) -> Values:
+    """The result of `property(…)`."""
+    roles = {"fget": ir.GETTER, "fset": ir.SETTER, "fdel": ir.DELETER}
+    accessors = [*zip(roles, arguments.positional, strict=False), *arguments.named]
+    return frozenset(
+        (v.PROPERTY, function[1], roles[role])
+        for role, functions in accessors
+        for function in functions
+        if function[0] == v.FUNCTION and role in roles
+    )
+
+
 class Library(Calls):
     def added_by(self, method: str, arguments: Arguments) -> Values:
         """What one of the MUTATORS puts into its container."""
@@ -129,58 +141,63 @@ class Library(Calls):
         first, given = arguments.first(), arguments.positional
         if name in _UNCHANGED:
             return first
-        if name == "type" and len(given) == 3:  # a new class, for which its bases stand in
-            bases = frozenset(base for base in v.items(given[1]) if base[0] == v.CLASS)
-            for _, base in bases:
-                self.derive(base)
-            return bases
         if name == "type":
-            return v.classes_of(first)
+            return self._new_class(given[1]) if len(given) == 3 else v.classes_of(first)
         if name == "object.__new__":
             return frozenset(
                 (c[0] - v.TO_CLASS, c[1]) for c in first if v.CLASS <= c[0] <= v.OWN_CLASS
             )
         if name in ("copy.copy", "copy.deepcopy", "pickle.dumps", "pickle.dump", "pickle.loads"):
-            self.special(first, (f"__{name[5:]}__", "__reduce_ex__", "__reduce__"), doubtful=True)
-            for method in ("__getstate__", "__setstate__"):
-                self.special(first, (method,), doubtful=True)
-            return first
+            return self._copied(name, first)
         if name in ("functools.partial", "functools.partialmethod"):
-            later = v.doubted(first, "value")
-            self.call(
-                frozenset(f for f in later if f[0] == v.FUNCTION),
-                Arguments(given[1:], arguments.named),
-                "value",
-            )
-            return later
+            return self._partial(arguments)
         if name == "property":
-            roles = {"fget": ir.GETTER, "fset": ir.SETTER, "fdel": ir.DELETER}
-            accessors = [*zip(roles, given, strict=False), *arguments.named]
-            return frozenset(
-                (v.PROPERTY, function[1], roles[role])
-                for role, functions in accessors
-                for function in functions
-                if function[0] == v.FUNCTION and role in roles
-            )
+            return _properties(arguments)
         if name in ("dataclasses.field", "attr.ib", "attrs.field", "pydantic.Field"):
-            options = dict(arguments.named)
-            factory = options.get("default_factory") or options.get("factory", NOTHING)
-            return self._apply(factory, NOTHING) | options.get("default", NOTHING)
+            return self._field_default(arguments)
         if name == "contextlib.closing":
             self.special(first, ("close",))
             return v.wrap(v.ITEM, first)
-        if name == "pytest.param":
-            placed = [v.wrap(v.POSITION + place, one) for place, one in enumerate(given)]
-            return first if len(given) == 1 else NOTHING.union(*placed)
-        if name == "pytest.raises":
-            return self._expect_error(arguments, "value")
         if name in ("types.SimpleNamespace", "argparse.Namespace"):
             return OPAQUE.union(*(v.wrap_keyword(key, values) for key, values in arguments.named))
         if name.endswith((".TypeVar", ".ParamSpec")):
             return NOTHING
         if name == "functools.wraps":
             return OPAQUE
+        if name in ("pytest.param", "pytest.raises"):
+            return self._of_pytest(name, arguments)
         return self._of_framework(name, arguments)
+
+    def _new_class(self, listed_bases: Values) -> Values:
+        """For `type(name, bases, members)`. Its bases stand in for it."""
+        bases = frozenset(base for base in v.items(listed_bases) if base[0] == v.CLASS)
+        for _, base in bases:
+            self.derive(base)
+        return bases
+
+    def _copied(self, name: str, originals: Values) -> Values:
+        self.special(originals, (f"__{name[5:]}__", "__reduce_ex__", "__reduce__"), doubtful=True)
+        for method in ("__getstate__", "__setstate__"):
+            self.special(originals, (method,), doubtful=True)
+        return originals
+
+    def _partial(self, arguments: Arguments) -> Values:
+        later = v.doubted(arguments.first(), "value")
+        functions = frozenset(each for each in later if each[0] == v.FUNCTION)
+        self.call(functions, Arguments(arguments.positional[1:], arguments.named), "value")
+        return later
+
+    def _field_default(self, arguments: Arguments) -> Values:
+        options = dict(arguments.named)
+        factory = options.get("default_factory") or options.get("factory", NOTHING)
+        return self._apply(factory, NOTHING) | options.get("default", NOTHING)
+
+    def _of_pytest(self, name: str, arguments: Arguments) -> Values:
+        given = arguments.positional
+        if name == "pytest.raises":
+            return self._expect_error(arguments, "value")
+        placed = [v.wrap(v.POSITION + place, one) for place, one in enumerate(given)]
+        return arguments.first() if len(given) == 1 else NOTHING.union(*placed)
 
     def _of_framework(self, name: str, arguments: Arguments) -> Values | None:
         first = arguments.first()

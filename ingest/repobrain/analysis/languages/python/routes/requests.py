@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python import values as v
@@ -18,6 +19,7 @@ from repobrain.analysis.languages.python.routes.values import (
     Made,
     Outside,
     Text,
+    Value,
 )
 from repobrain.analysis.routes.patterns import GAP, joined
 from repobrain.analysis.routes.table import NAMED
@@ -27,6 +29,16 @@ _MAX_HELPERS = 2  # one inside another
 _URL = re.compile(rf"(?:{GAP}|\w+://[^/]*)*[/{NAMED}]\S*")
 _SENDS = re.compile(r"request|get|post|put|patch|delete|call|send|fetch|invoke|run")
 _CLIENT_NAME = re.compile(r"client|^(?:self|app|api|http|ac|c)$", re.IGNORECASE)
+
+
+class _Sender(NamedTuple):
+    """What is known of the object that may send a request."""
+
+    made: list[Made]  # the calls that may have made it
+    routers: list[str]  # of the applications that it was given
+    is_local: bool  # it is a test client, which reaches no other host
+    is_library: bool  # it comes from a library for HTTP
+    is_client: bool  # it is either of those, or is named like one
 
 
 class Requests:
@@ -97,51 +109,50 @@ class Requests:
                 yield Request("", "command", "", (words,), call.line, router)
 
     def _http(self, call: Lazy, name: str) -> Iterator[Request]:
-        code, owner, place = self._code, call.receiver, frameworks.SENDERS[name]
-        owner_name = owner.name
-        if re.search(frameworks.NOT_CLIENTS, owner_name, re.IGNORECASE):
+        if re.search(frameworks.NOT_CLIENTS, call.receiver.name, re.IGNORECASE):
             return
-        urls = [one.text for one in code.texts(call.argument(place, "url", "path"))]
-        if not (urls := [url for url in urls if url.strip(GAP)]):
+        given = call.argument(frameworks.SENDERS[name], "url", "path")
+        urls = [one.text for one in self._code.texts(given) if one.text.strip(GAP)]
+        sender = self._sender(call.receiver) if urls else None
+        if sender is None:
             return
-        owners = code.values(owner)
-        made = [x for x in owners if isinstance(x, Made)]
-        origins = [
-            f"{x.name}." if isinstance(x, Outside) else x.origin
-            for x in owners
-            if isinstance(x, Made | Outside)
-        ]
-        if any(map(router_name, made)) or any("Factory" in x.name for x in made):
+        if not sender.is_client and (name == "open" or not self._in_tests):
             return
+        method = self._method(call, name)
+        base = self._code.text(sender.made[0].argument(None, "base_url")) if sender.made else ""
+        is_tests_own = self._in_tests and sender.is_client and not sender.is_library
+        is_guess = not (sender.is_local or is_tests_own)
+        for target in _targets(urls, base, sender.is_local):
+            for router in sender.routers or [""]:
+                yield Request("", "http", method, (target,), call.line, router, is_guess)
+
+    def _sender(self, receiver: Lazy) -> _Sender | None:
+        """What `get` or `post` is called on. None for a router, or a factory of requests."""
+        values = self._code.values(receiver)
+        made = [one for one in values if isinstance(one, Made)]
+        if any(router_name(one) or "Factory" in one.name for one in made):
+            return None
         routers = [router for client in made for router in self._served_by(client)]
-        is_local = bool(routers) or any(x.name in frameworks.TEST_CLIENTS for x in made)
-        is_library = any(origin.startswith(frameworks.CLIENT_MODULES) for origin in origins)
-        is_client = is_local or is_library or bool(_CLIENT_NAME.search(owner_name))
-        if not is_client and (name == "open" or not self._in_tests):
-            return
-        method = name.upper().removesuffix("_CONNECT")
-        if place or name == "open":
-            given = call.argument(0 if place else None, "method")
-            methods = (
-                {one.text.upper() for one in code.texts(given)} if given.expression else {"GET"}
-            )
-            method = methods.pop() if len(methods) == 1 else GAP
-        base = next((code.text(x.argument(None, "base_url")) for x in made), "")
-        is_guess = not (is_local or (self._in_tests and is_client and not is_library))
-        for url in urls:
-            url = url if "://" in url or NAMED in url else joined(base, url)
-            if _URL.match(url) or (is_local and "/" in url):
-                url = re.sub(r"^\w+://[^/]*", "", url) if is_local else url
-                for router in routers or [""]:
-                    yield Request(
-                        "",
-                        "http",
-                        "" if GAP in method else method,
-                        (url.partition("?")[0],),
-                        call.line,
-                        router,
-                        is_guess,
-                    )
+        is_local = bool(routers) or any(one.name in frameworks.TEST_CLIENTS for one in made)
+        is_library = any(map(_is_from_client_library, values))
+        return _Sender(
+            made=made,
+            routers=routers,
+            is_local=is_local,
+            is_library=is_library,
+            is_client=is_local or is_library or bool(_CLIENT_NAME.search(receiver.name)),
+        )
+
+    def _method(self, call: Lazy, name: str) -> str:
+        """The request's HTTP method, or "" if that is not known."""
+        comes_first = bool(frameworks.SENDERS[name])  # as in `request("GET", url)`
+        if not comes_first and name != "open":
+            return name.upper().removesuffix("_CONNECT")
+        given = call.argument(0 if comes_first else None, "method")
+        if not given.expression:
+            return "GET"
+        method, *others = {one.text.upper() for one in self._code.texts(given)}
+        return "" if others or GAP in method else method
 
     def _served_by(self, client: Made, depth: int = 0) -> Iterator[str]:
         """The application in `TestClient(app)`, `app.test_client()` or a transport."""
@@ -163,6 +174,21 @@ class Requests:
         for test in index.methods(cls).values() if index.bases(cls)[0] else ():
             if index.parent(test) != cls and index.scope(test).flags & ir.TEST:
                 yield from ((test, one) for one in self.added_by(Frame(test, receiver=cls)))
+
+
+def _is_from_client_library(value: Value) -> bool:
+    if isinstance(value, Outside):
+        return f"{value.name}.".startswith(frameworks.CLIENT_MODULES)
+    return isinstance(value, Made) and value.origin.startswith(frameworks.CLIENT_MODULES)
+
+
+def _targets(urls: list[str], base: str, is_local: bool) -> Iterator[str]:
+    """Those that look like URLs, without their queries. A test client ignores the host."""
+    for given in urls:
+        url = given if "://" in given or NAMED in given else joined(base, given)
+        if _URL.match(url) or (is_local and "/" in url):
+            url = re.sub(r"^\w+://[^/]*", "", url) if is_local else url
+            yield url.partition("?")[0]
 
 
 def _is_open(call: sketch.Expression) -> bool:

@@ -168,23 +168,17 @@ class Expressions(Decorators, ABC):
         return ("item", base, int(digits) if digits.isdecimal() and len(digits) < 4 else None)
 
     def _call(self, node: Node, expected: Expression, owner: str) -> Expression:
-        field = node.child_by_field_name
-        target = field("function") or field("constructor")
+        target = node.child_by_field_name("function") or node.child_by_field_name("constructor")
         if target is None:
             return UNKNOWN
-        listed = field("arguments")
-        is_tagged = listed is not None and listed.type == "template_string"
-        nodes = [listed] if listed and is_tagged else parts_of(listed)
+        nodes = _argument_nodes(node)
         # The grammar reads `await f<T>()` as `(await f)<T>()`.
         is_awaited = target.type == "await_expression"
         callee = self.value(first_part(target) if is_awaited else target)
-        if nodes and nodes[0].type == "string":
-            specifier = self.text(nodes[0])[1:-1]
-            if target.type == "import":
-                return ("promise", self.imported(node, "import", specifier))
-            if callee == ("global", "require") or self.text(target) == "require":
-                return self.imported(node, "require", specifier)
-        if nodes and callee_name(self.source, node) in SELECTOR_WRAPPERS:
+        if module := self._module_loaded(node, target, callee, nodes):
+            return module
+        name = callee_name(self.source, node) if nodes else ""
+        if name in SELECTOR_WRAPPERS:
             return self.given(nodes[0], expected)
         action = "new" if node.type == "new_expression" or target.type == "super" else "call"
         if target.type == "super" and self.frame.home:
@@ -192,19 +186,37 @@ class Expressions(Decorators, ABC):
         self.site(action, target.child_by_field_name("property") or target, callee)
         arguments = self._arguments(callee, nodes)
         found = self.served(node, (action, callee, arguments, self.type_arguments(node)), nodes)
-        wrapped = next(
-            (a for a, n in zip(arguments, nodes, strict=True) if n.id in self.entries), None
-        )
-        if arguments and callee_name(self.source, node) in TRANSPARENT_WRAPPERS:
+        if name in TRANSPARENT_WRAPPERS:
             return arguments[0]
-        if wrapped is None and arguments and nodes[0].type == "call_expression":
-            inner = arguments[0][-1]
-            wrapped = (
-                inner[1] if arguments[0][0] == "either" and inner and inner[0] == "weak" else None
-            )
+        wrapped = self._wrapped_definition(arguments, nodes)
         if wrapped and (owner or self._is_wrapper(nodes)):
             return either(found, ("weak", wrapped))
         return ("await", found) if is_awaited else found
+
+    def _module_loaded(
+        self, call: Node, target: Node, callee: Expression, nodes: list[Node]
+    ) -> Expression | None:
+        """For `import("…")` and `require("…")`."""
+        if not nodes or nodes[0].type != "string":
+            return None
+        specifier = self.text(nodes[0])[1:-1]
+        if target.type == "import":
+            return ("promise", self.imported(call, "import", specifier))
+        if callee == ("global", "require") or self.text(target) == "require":
+            return self.imported(call, "require", specifier)
+        return None
+
+    def _wrapped_definition(
+        self, arguments: tuple[Expression, ...], nodes: list[Node]
+    ) -> Expression | None:
+        """The argument that is a definition, or what a call in first place wraps in its turn."""
+        for argument, node in zip(arguments, nodes, strict=True):
+            if node.id in self.entries:
+                return argument
+        if not nodes or nodes[0].type != "call_expression" or arguments[0][0] != "either":
+            return None
+        last = arguments[0][-1]
+        return last[1] if last[0] == "weak" else None
 
     def _is_wrapper(self, nodes: list[Node]) -> bool:
         """Whether the call gives the value of a definition that is named after what holds it."""
@@ -387,3 +399,9 @@ class Expressions(Decorators, ABC):
         "assignment_expression": _assignment,
         "augmented_assignment_expression": _assignment,
     }
+
+
+def _argument_nodes(call: Node) -> list[Node]:
+    """A tagged template is its tag's one argument."""
+    listed = call.child_by_field_name("arguments")
+    return [listed] if listed and listed.type == "template_string" else parts_of(listed)

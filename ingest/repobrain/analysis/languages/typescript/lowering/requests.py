@@ -111,52 +111,51 @@ class Requests(Annotations):
     def _routes(
         self, call: Node, name: str, found: Expression, nodes: list[Node]
     ) -> Iterator[Expression]:
+        """What a call such as `x.get(…)` may do: register a route, or send a request."""
         _, callee, arguments, _ = found
-        receiver = callee[1] if callee[0] == "member" else callee
-        verb = name.lower() if name.lower() in frameworks.VERBS else ""
-        verb = verb if callee[0] == "member" else ""
-        is_registering = callee[0] == "member" and (
-            name in frameworks.REGISTERING or name in frameworks.MOUNTING
-        )
-        if is_registering and not self.in_tests:
-            is_named = frameworks.ROUTER_NAMES.search(
-                self.text(call.children[0])[-60:].removesuffix(f".{name}")
-            )
-            paths = parts_of(nodes[0]) if nodes[0].type == "array" else nodes[:1]
-            for path in paths:
-                text = self.spelled(path)
-                yield (
-                    "register",
-                    receiver,
-                    name,
-                    text,
-                    self._chained_path(call),
-                    arguments,
-                    bool(is_named),
-                )
+        is_method = callee[0] == "member"
+        receiver = callee[1] if is_method else callee
+        may_register = is_method and (name in frameworks.REGISTERING or name in frameworks.MOUNTING)
+        if may_register and not self.in_tests:
+            yield from self._registrations(call, receiver, name, arguments, nodes[0])
+        has_handler = may_register and arguments[-1][0] in ("function", "either")
+        if not has_handler and name != "create":
+            verb = name.lower() if is_method and name.lower() in frameworks.VERBS else ""
+            yield from self._requests(receiver, name, verb, nodes)
+
+    def _registrations(
+        self, call: Node, router: Expression, name: str, given: tuple[Expression, ...], first: Node
+    ) -> Iterator[Expression]:
+        written = self.text(call.children[0])[-60:].removesuffix(f".{name}")
+        is_named = bool(frameworks.ROUTER_NAMES.search(written))
+        paths = parts_of(first) if first.type == "array" else [first]
+        for path in paths:
+            text = self.spelled(path)
+            yield ("register", router, name, text, self._chained_path(call), given, is_named)
+
+    def _requests(
+        self, receiver: Expression, name: str, verb: str, nodes: list[Node]
+    ) -> Iterator[Expression]:
         is_client = self.export_named(receiver) in frameworks.CLIENTS
-        if not (verb or is_client or frameworks.CLIENT_NAMES.fullmatch(name)) or name == "create":
+        if not (verb or is_client or frameworks.CLIENT_NAMES.fullmatch(name)):
             return
         options = {key: value for node in nodes[:3] for key, value in self.options(node).items()}
-        is_described = nodes[0].type == "object" or (
-            not verb and "method" in options and "url" in options
-        )
-        url = options.get("url") or options.get("path") if is_described else nodes[0]
-        has_handler = is_registering and arguments[-1][0] in ("function", "either")
-        if url and not has_handler and (text := self.spelled(url)) != (UNKNOWN,):
-            method: Text = (verb or "get",)
-            if not verb and "method" in options:
-                method = self.spelled(options["method"])
-            elif not verb and not is_described and any(n.type != "object" for n in nodes[1:2]):
-                method = (UNKNOWN,)
-            yield (
-                "request",
-                receiver,
-                name,
-                method,
-                text,
-                is_client or (is_described and bool(verb or "method" in options)),
-            )
+        has_both = "method" in options and "url" in options
+        is_described = nodes[0].type == "object" or (has_both and not verb)
+        url = (options.get("url") or options.get("path")) if is_described else nodes[0]
+        text = self.spelled(url)
+        if text == (UNKNOWN,):
+            return
+        method = (verb,) if verb else self._http_method(options, is_described, nodes)
+        is_sure = is_client or (is_described and bool(verb or "method" in options))
+        yield ("request", receiver, name, method, text, is_sure)
+
+    def _http_method(self, options: dict[str, Node], is_described: bool, nodes: list[Node]) -> Text:
+        """The HTTP method of a call whose name gives none, such as `fetch`."""
+        if "method" in options:
+            return self.spelled(options["method"])
+        has_unseen_options = not is_described and len(nodes) > 1 and nodes[1].type != "object"
+        return (UNKNOWN,) if has_unseen_options else ("get",)
 
     def _chained_path(self, call: Node | None) -> Text:
         """For `.post(…)` in `router.route('/users').get(…).post(…)`."""
