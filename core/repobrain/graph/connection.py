@@ -13,6 +13,7 @@ import falkordb
 import redis
 from filelock import FileLock
 
+from repobrain.graph import names
 from repobrain.graph.locks import Lock
 from repobrain.graph.parameters import with_parameters
 from repobrain.graph.parking import Parking
@@ -68,7 +69,9 @@ class Database:
         self._options = {"socket_timeout": SOCKET_SECONDS, "socket_connect_timeout": 5, **options}
         with self.errors():
             self.redis: Any = _connect(self._options, may_be_cluster=not embedded)
-        self._placement = Placement(self) if isinstance(self.redis, redis.RedisCluster) else None
+        self._placement: Placement | None = None
+        if isinstance(self.redis, redis.RedisCluster):
+            self._placement = Placement(self.graph(names.CATALOG), self.redis.exists)
         self._row_caps: dict[str, tuple[int, float]] = {}  # by graph, with when it was read
 
     def graph(self, name: str, log: list[str] | None = None) -> Graph:
@@ -260,7 +263,7 @@ class Graph:
     def count(self, label: str) -> int:
         """How many nodes have that label."""
         parking = self.database.parking
-        if parking and (counted := parking.count(self, label)) is not None:
+        if parking and (counted := parking.count(self.name, label)) is not None:
             return counted
         rows = self.read(f"MATCH (n:{label}) RETURN count(n) AS n")
         return int(rows[0]["n"]) if rows else 0
@@ -321,12 +324,21 @@ class Graph:
                 raise EngineError("The search index is still being built.", "Try again shortly.")
             time.sleep(0.02)
 
+    def park(self) -> None:
+        """Move a code graph to a file until it is read. Nothing may write to it meanwhile."""
+        if parking := self.database.parking:
+            counts = {label: self.count(label) for label in ("Function", "Commit")}
+            with self.database.errors():
+                parking.park(self.database.redis, self.name, counts)
+
     def _restore(self) -> bool:
-        return bool(self.database.parking and self.database.parking.restore(self))
+        parking = self.database.parking
+        with self.database.errors():
+            return bool(parking and parking.restore(self.database.redis, self.name))
 
     def _unpark(self) -> None:
         if self.database.parking:
-            self.database.parking.discard(self)
+            self.database.parking.discard(self.name)
 
     def _create_index(self, cypher: str) -> None:
         try:
@@ -341,8 +353,8 @@ class Graph:
 
 
 def _rows(result: Any) -> list[Row]:
-    names = [column[1] for column in result.header or ()]
-    return [dict(zip(names, row, strict=True)) for row in result.result_set or ()]
+    columns = [column[1] for column in result.header or ()]
+    return [dict(zip(columns, row, strict=True)) for row in result.result_set or ()]
 
 
 def _for_display(cypher: str, parameters: Mapping[str, object]) -> str:

@@ -6,21 +6,27 @@ memory by carrying that graph's whole name in braces, and durable graphs keep th
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import Any, Protocol
 
 from repobrain.graph import names
 
-if TYPE_CHECKING:
-    from repobrain.graph.connection import Database
-
 _CODE, _STAGING = names.code_graph(""), names.staging_graph("")
+
+
+class Queryable(Protocol):
+    """A graph, as far as its queries go."""
+
+    def read(self, cypher: str, /, **parameters: object) -> list[dict[str, Any]]: ...
+
+    def write(self, cypher: str, /, **parameters: object) -> list[dict[str, Any]]: ...
 
 
 class Placement:
     """A code graph's key is recorded in the catalog and never changes, so none is left behind."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, catalog: Queryable, has_key: Callable[[str], object]) -> None:
+        self._catalog, self._has_key = catalog, has_key
         self._keys: dict[str, str] = {}
 
     def key(self, name: str) -> str:
@@ -33,7 +39,7 @@ class Placement:
         return self._keys.get(name, name)
 
     def _place(self, name: str) -> None:
-        catalog = self._database.graph(names.CATALOG)
+        catalog = self._catalog
         rows = catalog.read("MATCH (p:Placement {name: $name}) RETURN p.key AS key", name=name)
         if not rows:
             owner = "MATCH (c:Checkout {id: $id}) RETURN c.project AS project"
@@ -41,7 +47,7 @@ class Placement:
             if not checkouts:
                 return
             # One that came from a single server stays where it is.
-            came_over = self._database.redis.exists(name)
+            came_over = self._has_key(name)
             key = name if came_over else _beside(name, names.memory_graph(checkouts[0]["project"]))
             rows = catalog.write(
                 "MERGE (p:Placement {name: $name}) ON CREATE SET p.key = $key RETURN p.key AS key",

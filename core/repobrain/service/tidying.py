@@ -17,7 +17,7 @@ def drop_stale_dumps(database: Database) -> None:
     """Those that a crash left beside their graph. `forget` would not reach them."""
     if parking := database.parking:
         for name in _loaded(database):
-            parking.discard(database.graph(name))
+            parking.discard(name)
 
 
 def tidy(home: Home, database: Database, unused_seconds: float) -> None:
@@ -34,7 +34,7 @@ def tidy(home: Home, database: Database, unused_seconds: float) -> None:
         if is_unused and time.monotonic() < deadline:
             with if_free(ingest_lock(home, names.checkout_of(name))) as is_free:
                 if is_free:
-                    parking.park(database.graph(name))
+                    database.graph(name).park()
     if before - _loaded(database):
         database.compact(wait=True)
 

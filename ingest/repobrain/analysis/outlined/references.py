@@ -22,8 +22,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Query, QueryCursor
 
+from repobrain.analysis.outlined.description import Description
 from repobrain.analysis.outlined.entries import Captures, Entry, dotted
-from repobrain.analysis.outlined.language import OutlinedLanguage
 from repobrain.analysis.outlined.parameters import parameters_of
 from repobrain.analysis.syntax import line_of, parts_of, source_of
 from repobrain.model.code import Kind
@@ -90,7 +90,7 @@ def uses_in(facts: bytes) -> Uses:
 
 
 def facts_of(
-    language: OutlinedLanguage, path: str, source: bytes, root: Node, entries: Sequence[Entry]
+    language: Description, path: str, source: bytes, root: Node, entries: Sequence[Entry]
 ) -> bytes:
     reader = _Reader(language, path, source, entries)
     matches = [captures for _, captures in QueryCursor(_query(language)).matches(root)]
@@ -118,7 +118,7 @@ def facts_of(
 
 
 @cache
-def _query(language: OutlinedLanguage) -> Query:
+def _query(language: Description) -> Query:
     files = map(language.query_file, ("calls.scm", "references.scm"))
     text = "\n".join(file.read_text("utf-8") for file in files if file.exists())
     return Query(language.load_grammar(), text)
@@ -126,7 +126,7 @@ def _query(language: OutlinedLanguage) -> Query:
 
 class _Reader:
     def __init__(
-        self, language: OutlinedLanguage, path: str, source: bytes, entries: Sequence[Entry]
+        self, language: Description, path: str, source: bytes, entries: Sequence[Entry]
     ) -> None:
         self.source, self.entries = source, entries
         self.declared = [_declared(language, path, source, entry) for entry in entries]
@@ -199,7 +199,7 @@ class _Reader:
         return text if _PLAIN.fullmatch(text) else UNKNOWN
 
 
-def _declared(language: OutlinedLanguage, path: str, source: bytes, entry: Entry) -> Declared:
+def _declared(language: Description, path: str, source: bytes, entry: Entry) -> Declared:
     fewest, most, role = 0, _ANY_NUMBER, ""
     if entry.kind == "function":
         if "parameters" in entry.captures:

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 
 from repobrain.analysis.ledger import Ledger, Row, best_links, record
-from repobrain.analysis.outlined.language import OutlinedLanguage
+from repobrain.analysis.outlined.description import Description
 from repobrain.analysis.outlined.references import Site, Uses, declarations_in, uses_in
 from repobrain.analysis.outlined.scopes import TYPES, Index, Placed, Scopes, stem_of
 from repobrain.model.code import Link, SourceUpdate
@@ -22,7 +22,7 @@ _SUPER = ("super", "parent", "base")
 _Edge = tuple[str, str, str]  # a link's type, target and how
 
 
-def resolve(language: OutlinedLanguage, update: SourceUpdate) -> dict[str, list[Link]]:
+def resolve(language: Description, update: SourceUpdate) -> dict[str, list[Link]]:
     ledger = Ledger(update.store, f"scoped_{type(language).__name__}_")
     before, removed, paths = ledger.compared(update)
     old = {path: declarations_in(ledger.source(path) or b"") for path in before}
@@ -53,7 +53,7 @@ def _numbered(names: Iterable[str]) -> set[int]:
 class _Linker:
     """One file's links."""
 
-    def __init__(self, language: OutlinedLanguage, scopes: Scopes, uses: Uses) -> None:
+    def __init__(self, language: Description, scopes: Scopes, uses: Uses) -> None:
         self.language, self.scopes, self.uses, self.path = language, scopes, uses, scopes.path
         self.file = scopes.index.files[self.path]
         self.is_test = language.is_test_file(self.path)

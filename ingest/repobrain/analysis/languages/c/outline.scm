@@ -1,4 +1,4 @@
-; Definitions, for analysis/outlined/entries.py. A prototype is none.
+; Definitions, for analysis/outlined/walk.py. A prototype is none.
 (namespace_definition name: (_) @name body: (_) @body) @package
 
 ; TEST(Suite, Name) { … }, and other macros that define a function.

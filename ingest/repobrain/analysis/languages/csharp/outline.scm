@@ -1,4 +1,4 @@
-; Definitions, for analysis/outlined/entries.py.
+; Definitions, for analysis/outlined/walk.py.
 (namespace_declaration name: (_) @name body: (_) @body) @package
 (file_scoped_namespace_declaration name: (_) @name) @package
 

@@ -1,4 +1,4 @@
-; Definitions, for analysis/outlined/entries.py.
+; Definitions, for analysis/outlined/walk.py.
 (package_clause (package_identifier) @name) @package
 
 (function_declaration name: (_) @name parameters: (_) @parameters) @function

@@ -1,4 +1,4 @@
-; Definitions, for analysis/outlined/entries.py.
+; Definitions, for analysis/outlined/walk.py.
 (package_declaration [(identifier) (scoped_identifier)] @name) @package
 
 (method_declaration name: (_) @name parameters: (_) @parameters) @function

@@ -1,4 +1,4 @@
-; Definitions, for analysis/outlined/entries.py. A companion's members count as its class's.
+; Definitions, for analysis/outlined/walk.py. A companion's members count as its class's.
 (package_header (qualified_identifier) @name) @package
 
 (function_declaration

@@ -1,4 +1,4 @@
-; Definitions, for analysis/outlined/entries.py.
+; Definitions, for analysis/outlined/walk.py.
 (namespace_definition name: (_) @name body: (_)? @body) @package
 
 (function_definition name: (_) @name parameters: (_) @parameters) @function

@@ -1,4 +1,4 @@
-; Definitions, for analysis/outlined/entries.py.
+; Definitions, for analysis/outlined/walk.py.
 (method name: (_) @name parameters: (_)? @parameters) @function
 (singleton_method object: (_) @variant name: (_) @name parameters: (_)? @parameters) @function
 (class name: (_) @name) @class

@@ -1,4 +1,4 @@
-; Definitions, for analysis/outlined/entries.py.
+; Definitions, for analysis/outlined/walk.py.
 (mod_item name: (_) @name body: (_)) @scope
 (impl_item
   trait: (_)? @variant
