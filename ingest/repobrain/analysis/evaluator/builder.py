@@ -1,6 +1,6 @@
 """Scopes, slots and sites: what a lowering writes to, for a language with an `outline.scm`.
 
-A subclass has a method `_TYPE(node)` for each type of node that means something, which returns the
+A subclass's `handlers` has a method for each type of node that means something, which returns the
 node's expression or None. Other nodes are only searched. A definition's owner is its key.
 """
 
@@ -22,6 +22,8 @@ from repobrain.model.ids import file_id, symbol_id
 
 _DEEPEST = 80
 
+Handlers = dict[str, Callable[[Node], Expression | None]]
+
 
 class Builder:
     def __init__(self, path: str, source: bytes, entries: Sequence[Entry]) -> None:
@@ -35,9 +37,13 @@ class Builder:
         self.around: Entry | None = None  # the definition that is being lowered
         self._sites: dict[tuple[str, str, Expression], int] = {}
         self._counts: Counter[str] = Counter()
-        self._methods: dict[str, Callable[[Node], Expression | None]] = {}
+        self._handlers = self.handlers()
         self._depth = 0
         self._postponed: list[tuple[Node, Entry | None, list[dict[str, Expression]]]] = []
+
+    def handlers(self) -> Handlers:
+        """The method for each type of node. Each subclass adds its own."""
+        return {}
 
     def facts(self, root: Node) -> bytes:
         self.lower(root)
@@ -53,11 +59,8 @@ class Builder:
         if self._depth >= _DEEPEST:  # such as the start of a long chain
             self._postponed.append((node, self.around, self.scopes[:]))
             return UNKNOWN
-        kind = node.type
-        if kind not in self._methods:
-            self._methods[kind] = getattr(self, f"_{kind}", self.search)
         self._depth += 1
-        found = self._methods[kind](node)
+        found = self._handlers.get(node.type, self.search)(node)
         self._depth -= 1
         return found or UNKNOWN
 

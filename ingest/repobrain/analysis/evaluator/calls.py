@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
-from repobrain.analysis.evaluator import ir
-from repobrain.analysis.evaluator.evaluation import Evaluator
+from repobrain.analysis.evaluator import forms, ir
+from repobrain.analysis.evaluator.evaluation import Evaluator, Handlers
 from repobrain.analysis.evaluator.ir import Expression, Signature
 from repobrain.analysis.evaluator.names import Names
 from repobrain.analysis.evaluator.project import Offer, View
@@ -58,12 +58,22 @@ class Calls(Evaluator):
         """What such a method passes to the function that it is given."""
         return ()
 
-    def _call(self, e: Expression, path: str, bindings: Bindings) -> Values:
-        if e[2] is None:
-            return self.result(self.evaluate(e[1], path, bindings))
-        call = Call(e[2], e[3], path, bindings)
-        if e[1][0] == "member" and e[1][1][0] == "global":
-            return self.built_in_call(f"{e[1][1][1]}.{e[1][2]}", call)
+    def handlers(self) -> Handlers:
+        return super().handlers() | {
+            "call": self._call,
+            "provided": self._provided,
+            "new": self._new,
+            "expected": self._expected,
+            "parameter": self._parameter,
+        }
+
+    def _call(self, e: forms.Call, path: str, bindings: Bindings) -> Values:
+        _, called, arguments, types = e
+        if arguments is None:
+            return self.result(self.evaluate(called, path, bindings))
+        call = Call(arguments, types, path, bindings)
+        if called[0] == "member" and called[1][0] == "global":
+            return self.built_in_call(f"{called[1][1]}.{called[2]}", call)
 
         def returned(callee: Value) -> Values:
             if callee.kind == "outside":
@@ -76,7 +86,7 @@ class Calls(Evaluator):
             )
             return self.pool.weakened(found) if self._is_overloaded(callee, callees) else found
 
-        callees = self._callees(self.evaluate(e[1], path, bindings))
+        callees = self._callees(self.evaluate(called, path, bindings))
         return self.across(callees, returned)
 
     def registered(self, token: Expression, path: str, aspect: str) -> Values:
@@ -87,7 +97,7 @@ class Calls(Evaluator):
             for provider in self.view.offered(("provides", name, ""))
         )
 
-    def _provided(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _provided(self, e: forms.Provided, path: str, bindings: Bindings) -> Values:
         return self.registered(e[1], path, ir.PROVIDED)
 
     def _is_overloaded(self, callee: Value, callees: Values) -> bool:
@@ -110,10 +120,11 @@ class Calls(Evaluator):
             return ()
         return self.evaluate(call.arguments[position], call.path, call.bindings)
 
-    def _new(self, e: Expression, path: str, bindings: Bindings) -> Values:
-        call = Call(e[2], e[3], path, bindings)
-        if e[1][0] == "global":
-            return self.built_in_call(f"new {e[1][1]}", call)
+    def _new(self, e: forms.New, path: str, bindings: Bindings) -> Values:
+        _, called, arguments, types = e
+        call = Call(arguments, types, path, bindings)
+        if called[0] == "global":
+            return self.built_in_call(f"new {called[1]}", call)
 
         def made(cls: Value) -> Values:
             if cls.kind not in ("class", "function"):
@@ -122,7 +133,7 @@ class Calls(Evaluator):
             found = self._bindings(cls, constructor, call)
             return self.pool.make("exact", cls.path, cls.owner, found)
 
-        return self.across(self.evaluate(e[1], path, bindings), made)
+        return self.across(self.evaluate(called, path, bindings), made)
 
     def constructors(self, cls: Value) -> Values:
         if cls.kind != "class":
@@ -193,8 +204,9 @@ class Calls(Evaluator):
                 for each, share in zip(declared[2], inner, strict=False):
                     yield from self._matched(each, path, share, depth + 1)
 
-    def _expected(self, e: Expression, path: str, bindings: Bindings) -> Values:
-        call = Call(e[3], (), path, bindings)
+    def _expected(self, e: forms.Expected, path: str, bindings: Bindings) -> Values:
+        _, called, position, arguments = e
+        call = Call(arguments, (), path, bindings)
 
         def wanted(callee: Value) -> Values:
             if callee.kind == "outside":
@@ -202,11 +214,11 @@ class Calls(Evaluator):
             if callee.kind == "method":
                 return self.pool.holding("callback", *self.callback_parameters(callee))
             return joined(
-                self._parameter_type(each, e[2], self._bindings(each, each, call))
+                self._parameter_type(each, position, self._bindings(each, each, call))
                 for each in self._overloads(callee, call)
             )
 
-        return self.across(self._callees(self.evaluate(e[1], path, bindings)), wanted)
+        return self.across(self._callees(self.evaluate(called, path, bindings)), wanted)
 
     def _parameter_type(self, function: Value, position: int, bindings: Bindings) -> Values:
         parameters, _, has_rest = self._signature(function)
@@ -219,8 +231,8 @@ class Calls(Evaluator):
             self.evaluate(parameters[position], function.path, bindings) if position <= last else ()
         )
 
-    def _parameter(self, e: Expression, path: str, bindings: Bindings) -> Values:
-        position: int = e[2]
+    def _parameter(self, e: forms.Parameter, path: str, bindings: Bindings) -> Values:
+        _, function_type, position = e
 
         def passed(value: Value) -> Values:
             if value.kind == "outside":
@@ -232,7 +244,7 @@ class Calls(Evaluator):
                 for each in self.functions(value)
             )
 
-        return self.across(self.evaluate(e[1], path, bindings), passed)
+        return self.across(self.evaluate(function_type, path, bindings), passed)
 
 
 def _mentions(declared: Expression) -> bool:

@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from repobrain.analysis.evaluator import ir
+from repobrain.analysis.evaluator import forms, ir
 from repobrain.analysis.evaluator.ir import Expression
 from repobrain.analysis.evaluator.project import View
 from repobrain.analysis.evaluator.values import (
@@ -33,6 +33,8 @@ STEPS_PER_SITE = 4000
 STEPS_PAST_BUDGET = 30  # still enough for a call of an imported name
 _DECLARED = frozenset({"function", "class", "object", "type", "getter", "setter"})
 
+Handlers = dict[str, Callable[[Expression, str, Bindings], Values]]
+
 
 class Evaluator:
     """Names, members and types. `Calls` adds the rest."""
@@ -43,6 +45,7 @@ class Evaluator:
         self.budget = math.inf  # the steps that are left for the file
         self._depth = 0
         self._known: dict[tuple[Any, ...], Values] = {}
+        self._handlers = self.handlers()
 
     def built_in_member(self, value: Value, name: str) -> Values:
         """For a language to override: what it gives such a value under that name."""
@@ -67,6 +70,7 @@ class Evaluator:
         return found
 
     def evaluate(self, e: Expression, path: str, bindings: Bindings = ()) -> Values:
+        """The values of an expression in that file. Only a form with a handler costs a step."""
         tag = e[0]
         if tag == "ref":
             return self.slot(path, e[1], ir.VALUE, bindings if ir.LOCAL in e[1] else (), True)
@@ -76,7 +80,7 @@ class Evaluator:
             return (e[1],)
         if tag in ("outside", "global"):
             return self.pool.outside
-        return self.once((e, path, bindings), getattr(self, f"_{tag}"), e, path, bindings)
+        return self.once((e, path, bindings), self._handlers[tag], e, path, bindings)
 
     def each_of(self, many: Sequence[Expression], path: str, bindings: Bindings) -> list[Values]:
         return [self.evaluate(e, path, bindings) for e in many]
@@ -180,68 +184,95 @@ class Evaluator:
                 each for each in self.declared((value,), ir.CALLED) if each.kind == "function"
             )
 
-    def _either(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def handlers(self) -> Handlers:
+        """The method for each tag. A subclass adds those of its own forms."""
+        return {
+            "either": self._either,
+            "tagged": self._tagged,
+            "weak": self._weak,
+            "import": self._import,
+            "require": self._require,
+            "member": self._member,
+            "item": self._item,
+            "each": self._each,
+            "await": self._await,
+            "promise": self._container,
+            "array": self._container,
+            "tuple": self._container,
+            "map": self._container,
+            "shape": self._shape,
+            "instance": self._instance,
+            "variable": self._variable,
+            "this": self._this,
+            "super": self._super,
+        }
+
+    def _either(self, e: forms.Either, path: str, bindings: Bindings) -> Values:
         return joined(self.each_of(e[1:], path, bindings))
 
-    def _tagged(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _tagged(self, e: forms.Tagged, path: str, bindings: Bindings) -> Values:
         return self.evaluate(e[1], path, bindings)
 
-    def _weak(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _weak(self, e: forms.Weak, path: str, bindings: Bindings) -> Values:
         return self.pool.weakened(self.evaluate(e[1], path, bindings))
 
-    def _import(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _import(self, e: forms.Import | forms.Require, path: str, bindings: Bindings) -> Values:
         target = self.view.module(path, e[1])
         return self.pool.make("object", target, ir.MODULE) if target else self.pool.outside
 
-    def _require(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _require(self, e: forms.Require, path: str, bindings: Bindings) -> Values:
         module = self._import(e, path, bindings)
         if module == self.pool.outside:
             return module
         return self.slot(module[0].path, ir.MODULE, ir.VALUE) + module
 
-    def _member(self, e: Expression, path: str, bindings: Bindings) -> Values:
-        return self.member(self.evaluate(e[1], path, bindings), e[2])
+    def _member(self, e: forms.Member, path: str, bindings: Bindings) -> Values:
+        _, holder, name = e
+        return self.member(self.evaluate(holder, path, bindings), name)
 
-    def _item(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _item(self, e: forms.Item, path: str, bindings: Bindings) -> Values:
+        _, container, position = e
+
         def item(value: Value) -> Values:
-            if value.kind == "tuple" and e[2] is not None and e[2] < len(value.items):
-                return value.items[int(e[2])]
+            if value.kind == "tuple" and position is not None and position < len(value.items):
+                return value.items[position]
             if value.kind in ("array", "tuple"):
                 return joined(value.items)
             return self.member((value,), ir.ANY_NAME)
 
-        return self.across(self.evaluate(e[1], path, bindings), item)
+        return self.across(self.evaluate(container, path, bindings), item)
 
-    def _each(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _each(self, e: forms.Each, path: str, bindings: Bindings) -> Values:
         values = self.evaluate(e[1], path, bindings)
         return self.across(values, lambda value: elements(self.pool, value))
 
-    def _await(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _await(self, e: forms.Await, path: str, bindings: Bindings) -> Values:
         values = self.evaluate(e[1], path, bindings)
         return self.across(values, lambda value: awaited((value,)))
 
-    def _container(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _container(self, e: forms.Container, path: str, bindings: Bindings) -> Values:
         return self.pool.holding(e[0], *self.each_of(e[1:], path, bindings))
 
-    _promise = _array = _tuple = _container
-
-    def _shape(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _shape(self, e: forms.Shape, path: str, bindings: Bindings) -> Values:
         return self.pool.make("instance", path, e[1], bindings)
 
-    def _instance(self, e: Expression, path: str, bindings: Bindings) -> Values:
-        arguments = self.each_of(e[2], path, bindings)
-        if e[1][0] == "global":
-            return self.built_in_type(e[1][1], arguments)
-        named = self.evaluate(e[1], path, bindings)
+    def _instance(self, e: forms.Instance, path: str, bindings: Bindings) -> Values:
+        _, of_type, types = e
+        arguments = self.each_of(types, path, bindings)
+        if of_type[0] == "global":
+            return self.built_in_type(of_type[1], arguments)
+        named = self.evaluate(of_type, path, bindings)
         # A type and a value may share a name.
         named = tuple(each for each in named if each.kind in ("class", "type")) or named
         return self.across(named, lambda each: self.instances(each, arguments))
 
-    def _variable(self, e: Expression, path: str, bindings: Bindings) -> Values:
-        return bound(bindings, (path, e[1])) or self.slot(path, e[1], ir.BOUND, bindings)
+    def _variable(self, e: forms.Variable, path: str, bindings: Bindings) -> Values:
+        _, owner = e
+        return bound(bindings, (path, owner)) or self.slot(path, owner, ir.BOUND, bindings)
 
-    def _this(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _this(self, e: forms.This, path: str, bindings: Bindings) -> Values:
         return bound(bindings, THIS) or self.evaluate(e[1], path, bindings)
 
-    def _super(self, e: Expression, path: str, bindings: Bindings) -> Values:
-        return self.slot(path, e[1], ir.BASES + e[2], bindings)
+    def _super(self, e: forms.Super, path: str, bindings: Bindings) -> Values:
+        _, owner, side = e
+        return self.slot(path, owner, ir.BASES + side, bindings)

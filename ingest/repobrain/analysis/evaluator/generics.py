@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from repobrain.analysis.evaluator import ir
+from repobrain.analysis.evaluator import forms, ir
 from repobrain.analysis.evaluator.calls import Call
 from repobrain.analysis.evaluator.ir import Expression
 from repobrain.analysis.evaluator.namespaces import Namespaces
@@ -25,9 +25,10 @@ class Generics(Namespaces):
         """Those of the parameters that a call's arguments are for."""
         return self._signature(function).parameters
 
-    def _call(self, e: Expression, path: str, bindings: Bindings) -> Values:
-        call = Call(e[2], e[3], path, bindings)
-        return self.across(self.evaluate(e[1], path, bindings), lambda f: self.returned(f, call))
+    def _call(self, e: forms.Call, path: str, bindings: Bindings) -> Values:
+        _, called, arguments, types = e
+        call = Call(arguments or (), types, path, bindings)
+        return self.across(self.evaluate(called, path, bindings), lambda f: self.returned(f, call))
 
     def _bindings(self, generic: Value, function: Value, call: Call) -> Bindings:
         path, found = generic.path, dict[str, Values]()
@@ -56,9 +57,6 @@ class Generics(Namespaces):
                     yield from self._matched(each, path, share, depth + 1)
         elif declared[0] != "instance" or declared[2]:
             yield from super()._matched(declared, path, values, depth)
-
-    def _map(self, e: Expression, path: str, bindings: Bindings) -> Values:
-        return self._container(e, path, bindings)
 
 
 def _is_generic(declared: Expression) -> bool:

@@ -1,24 +1,6 @@
 """What a language keeps of a file for the evaluator. All of it is plain data, for `marshal`.
 
-An *expression* is a tuple that starts with a tag. Types are expressions too: one stands for the
-values that have the type. Names are already looked up, so scopes are gone.
-
-    ("ref", owner)                    a variable         ("global", name)
-    ("import", specifier)             an ES module       ("require", specifier)
-    ("member", e, name)               e.name             ("item", e, position or None)
-    ("call", e, arguments, types)     e<types>(…)        ("new", e, arguments, types)
-    ("either", e, …)                  any of them        ("weak", e): perhaps e
-    ("await", e)  ("promise", e)  ("array", e)  ("tuple", e, …)  ("each", e): what `for…of` gives
-    ("function" | "class" | "object" | "type" | "getter", owner)    something declared here
-    ("shape", owner)                  a value of an object type
-    ("instance", e, types)            a value of the class or the type that e names
-    ("variable", owner)               a type parameter   ("this", e): e, unless known better
-    ("expected", e, position, arguments)    the type that e declares for that argument
-    ("parameter", e, position)        a parameter of the function type e
-    ("super", owner, INSTANCE or STATIC)
-    ("provided", token)               what is registered under a name, or under ("outside", string)
-    ("tagged", e, …)                  e, with notes for the language's reader of routes
-    ("known", value)                  a value that is already worked out; never stored
+An *expression* is a tuple that starts with a tag, in one of the forms of `forms.py`.
 
 An *owner* is a variable or anything with members. Its *slots* hold lists of expressions. They hold
 no line numbers, so that an edit changes only those slots whose meaning it changes.

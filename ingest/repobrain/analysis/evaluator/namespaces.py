@@ -1,9 +1,5 @@
 """The evaluator for languages whose names and members are spread over files.
 
-    ("namespace", name)       its members are what any file has published under that name
-    ("declared", e, name)     e.name itself: a variable rather than its value
-    ("first", e, …)           the first of them that names anything
-
 An owner with a PART_OF slot adds its members and bases to the type that this names: it is a Go
 file's methods of one type, an `impl` block, or a part of a partial class. Its type parameters stand
 for the type's own, by position.
@@ -13,8 +9,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from repobrain.analysis.evaluator import ir
+from repobrain.analysis.evaluator import forms, ir
 from repobrain.analysis.evaluator.calls import Calls
+from repobrain.analysis.evaluator.evaluation import Handlers
 from repobrain.analysis.evaluator.ir import Expression
 from repobrain.analysis.evaluator.project import Offer
 from repobrain.analysis.evaluator.values import (
@@ -108,11 +105,19 @@ class Namespaces(Calls):
             found = found or inherited
         return self.built_in_member(value, name) or found
 
-    def _namespace(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def handlers(self) -> Handlers:
+        return super().handlers() | {
+            "namespace": self._namespace,
+            "declared": self._declared,
+            "first": self._first,
+        }
+
+    def _namespace(self, e: forms.Namespace, path: str, bindings: Bindings) -> Values:
         return self.pool.make("namespace", owner=e[1])
 
-    def _declared(self, e: Expression, path: str, bindings: Bindings) -> Values:
-        return self.declared(self.evaluate(e[1], path, bindings), e[2])
+    def _declared(self, e: forms.Declared, path: str, bindings: Bindings) -> Values:
+        _, holder, name = e
+        return self.declared(self.evaluate(holder, path, bindings), name)
 
-    def _first(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _first(self, e: forms.First, path: str, bindings: Bindings) -> Values:
         return self.across(self.declarations(e, path, bindings), self._read)

@@ -1,18 +1,4 @@
-"""What Java and C# add to the evaluator's expressions and slots.
-
-    ("name", scope, spellings)      the nearest declaration that is spelled in one of these ways
-    ("dot", e, spellings)           likewise, among the members of e
-    ("named", owner)                a type declared here     ("whole", name): a partial one
-    ("library", spelling)           a type of the language's own
-    ("invoke", owner)               the result of the `Call` in that owner's CALL slot
-    ("constructors", e)             those of the type e
-    ("expected", owner, position)   the type that the call wants of that argument
-    ("lambda", owner)               with a SIGNATURE and RETURNS, like a function
-    ("record", names, e, …)         a tuple or an anonymous object
-    ("nullable", e)                 `e?`, which is a type of its own if e is a struct
-    ("sum", e, e)                   the result of arithmetic
-    ("common", e, …)                the type that all of them have
-    ("result", e)                   what a function of the type e returns
+"""What Java and C# add to the evaluator's slots. Their expressions are in `forms.py`.
 
 A type stands for its instances, and has static members among the others. A *scope* is the owner of
 a file, a namespace's block or a type. Methods, types and variables may share a name, so each has a

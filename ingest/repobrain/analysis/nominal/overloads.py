@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from repobrain.analysis.evaluator import ir
-from repobrain.analysis.evaluator.ir import Expression
+from repobrain.analysis.evaluator import forms, ir
+from repobrain.analysis.evaluator.evaluation import Handlers
 from repobrain.analysis.evaluator.project import View
 from repobrain.analysis.evaluator.values import Bindings, Value, Values, rebound
+from repobrain.analysis.nominal import forms as nominal_forms
 from repobrain.analysis.nominal import ir as nominal
 from repobrain.analysis.nominal.ir import LIBRARY, Call
 from repobrain.analysis.nominal.types import Types
@@ -293,7 +294,15 @@ class Overloads(Types):
 
     # Expressions.
 
-    def _invoke(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def handlers(self) -> Handlers:
+        return super().handlers() | {
+            "invoke": self._invoke,
+            "constructors": self._constructors,
+            "expected": self._wanted,
+            "result": self._result,
+        }
+
+    def _invoke(self, e: nominal_forms.Invoke, path: str, bindings: Bindings) -> Values:
         callee = self.call_at(path, e[1]).callee
         if callee[0] == "constructors":
             return self.evaluate(callee[1], path)
@@ -307,19 +316,20 @@ class Overloads(Types):
         }
         return results.pop() if len(results) == 1 else ()
 
-    def _constructors(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _constructors(self, e: nominal_forms.Constructors, path: str, bindings: Bindings) -> Values:
         classes = self.evaluate(e[1], path)[:1]
         return tuple(f for each in classes for f in self.own(each, nominal.CONSTRUCTOR))
 
-    def _expected(self, e: Expression, path: str, bindings: Bindings) -> Values:
-        for match in self._viable(path, e[1])[:1]:
-            position = e[2] + match.is_extension
+    def _wanted(self, e: nominal_forms.Expected, path: str, bindings: Bindings) -> Values:
+        _, call, place = e
+        for match in self._viable(path, call)[:1]:
+            position = place + match.is_extension
             known = self._inferred(match, position)
             function = self.pool.make("function", match.function.path, match.function.owner, known)
-            labels = self.call_at(path, e[1]).labels
+            labels = self.call_at(path, call).labels
             labels = ("", *labels) if labels and match.is_extension else labels
             if again := self.match(function[0], [given for given, _ in match.pairs], labels):
-                return again.pairs[int(position)][1]
+                return again.pairs[position][1]
         return ()
 
     def passed(self, function_type: Values) -> list[Values]:
@@ -327,10 +337,11 @@ class Overloads(Types):
         called = self.among(function_type, [ir.CALLED])
         return self.parameter_types(called[0]) if called else []
 
-    def _parameter(self, e: Expression, path: str, bindings: Bindings) -> Values:
-        return next(iter(self.passed(self.evaluate(e[1], path))[e[2] :]), ())
+    def _parameter(self, e: forms.Parameter, path: str, bindings: Bindings) -> Values:
+        _, function_type, position = e
+        return next(iter(self.passed(self.evaluate(function_type, path))[position:]), ())
 
-    def _result(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _result(self, e: nominal_forms.Result, path: str, bindings: Bindings) -> Values:
         return self.returned(self.among(self.evaluate(e[1], path), [ir.CALLED]))
 
 

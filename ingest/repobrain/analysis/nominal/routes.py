@@ -10,7 +10,7 @@ A *text* is a tuple of strings, and of expressions whose TEXT slots may spell th
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from repobrain.analysis.evaluator import ir
@@ -22,7 +22,6 @@ from repobrain.analysis.nominal.ir import Text
 from repobrain.analysis.nominal.linking import NominalLinker
 from repobrain.model.routes import UNKNOWN, Endpoint, Request, RouteFact, Template
 
-_ACTIONS = ("mapping", "mapped", "request")
 _HOLE = "\0"  # in spelled text: what could not be worked out
 _DEEPEST = 12
 _PARAMETER = re.compile(r"\{(\**)(\w+)((?:[^{}]|\{+[^{}]*\}+)*)\}")
@@ -37,10 +36,15 @@ class Mapping(NamedTuple):
 
 def routes_of(evaluator: Calls, facts: Facts) -> list[RouteFact]:
     reader, found = _Reader(NominalLinker(evaluator)), list[RouteFact]()
+    handlers: dict[str, Callable[..., Iterator[RouteFact]]] = {
+        "mapping": reader.mapping,
+        "mapped": reader.mapped,
+        "request": reader.request,
+    }
     for action, source, line, e in facts.sites:
-        if action in _ACTIONS:
+        if action in handlers:
             evaluator.steps, reader.constants = 0, []
-            found += getattr(reader, action)(source, line, *e)
+            found += handlers[action](source, line, *e)
     return found
 
 

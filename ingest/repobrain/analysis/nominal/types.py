@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from posixpath import commonpath
 from typing import Any
 
-from repobrain.analysis.evaluator import ir
+from repobrain.analysis.evaluator import forms, ir
+from repobrain.analysis.evaluator.evaluation import Handlers
 from repobrain.analysis.evaluator.ir import Expression
 from repobrain.analysis.evaluator.namespaces import Namespaces, qualified
 from repobrain.analysis.evaluator.values import Bindings, Value, Values, bound
+from repobrain.analysis.nominal import forms as nominal_forms
 from repobrain.analysis.nominal import ir as nominal
 from repobrain.analysis.nominal.ir import LIBRARY, bare
 from repobrain.analysis.outlined.entries import dotted
@@ -227,28 +229,45 @@ class Types(Namespaces):
 
     # Expressions.
 
-    def _name(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def handlers(self) -> Handlers:
+        return super().handlers() | {
+            "name": self._name,
+            "dot": self._name,
+            "named": self._named,
+            "whole": self._whole,
+            "library": self._library,
+            "super": self._base_type,
+            "nullable": self._nullable,
+            "record": self._record,
+            "lambda": self._lambda,
+            "sum": self._sum,
+            "common": self._common,
+        }
+
+    def _name(
+        self, e: nominal_forms.Name | nominal_forms.Dot, path: str, bindings: Bindings
+    ) -> Values:
         found = self.declarations(e, path, bindings)
         return self._read(found[0]) if found and found[0].kind == "getter" else found
 
-    _dot = _name
-
-    def _named(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _named(self, e: nominal_forms.Named, path: str, bindings: Bindings) -> Values:
         return self.pool.make("instance", path, e[1])
 
-    def _whole(self, e: Expression, path: str, bindings: Bindings) -> Values:
-        paths = self.neighbours(path, e[1])
-        return self.slot(paths[0], ir.MODULE, e[1])[:1] if paths else ()
+    def _whole(self, e: nominal_forms.Whole, path: str, bindings: Bindings) -> Values:
+        _, name = e
+        paths = self.neighbours(path, name)
+        return self.slot(paths[0], ir.MODULE, name)[:1] if paths else ()
 
-    def _library(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _library(self, e: nominal_forms.Library, path: str, bindings: Bindings) -> Values:
         return self.library(e[1])
 
-    def _instance(self, e: Expression, path: str, bindings: Bindings) -> Values:
-        named = self.evaluate(e[1], path)
+    def _instance(self, e: forms.Instance, path: str, bindings: Bindings) -> Values:
+        _, of_type, types = e
+        named = self.evaluate(of_type, path)
         if not named:
             return self.pool.outside
         value, outside = named[0], self.pool.outside
-        given = tuple(each[:1] or outside for each in self.each_of(e[2], path, bindings))
+        given = tuple(each[:1] or outside for each in self.each_of(types, path, bindings))
         if value.kind in ("namespace", "foreign"):
             name = value.owner.rpartition(".")[2]
             return self.pool.make("foreign", owner=self.aliases.get(name, name), items=given)
@@ -258,13 +277,13 @@ class Types(Namespaces):
         pairs = tuple(zip(variables, given, strict=False))
         return self.pool.make("instance", value.path, value.owner, pairs)
 
-    def _variable(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _variable(self, e: forms.Variable, path: str, bindings: Bindings) -> Values:
         given = bound(bindings, (path, e[1]))
         if given == self.pool.outside:
             return self.slot(path, e[1], ir.BOUND)[:1] or given
         return given or self.pool.make("variable", path, e[1])
 
-    def _super(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _base_type(self, e: nominal_forms.Super, path: str, bindings: Bindings) -> Values:
         this = self.slot(path, e[1], nominal.SELF)
         bases = [base for each in this for base in self.supertypes(each)]
         return tuple(sorted(bases, key=self.is_interface)[:1])
@@ -277,7 +296,7 @@ class Types(Namespaces):
             return value.owner.islower() and value.owner in self.conversions
         return bool(value.path and self.first(value, nominal.IS_STRUCT))
 
-    def _nullable(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _nullable(self, e: nominal_forms.Nullable, path: str, bindings: Bindings) -> Values:
         inner, declared = self.evaluate(e[1], path, bindings), self.evaluate(e[1], path)
         if not inner or not declared or not self.is_struct(declared[0]):
             return inner
@@ -286,14 +305,14 @@ class Types(Namespaces):
             "instance", LIBRARY, wrapper.owner, ((self.variables(wrapper)[0], inner),)
         )
 
-    def _record(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _record(self, e: nominal_forms.Record, path: str, bindings: Bindings) -> Values:
         items = tuple(self.each_of(e[2:], path, bindings))
         return self.pool.make("record", owner=",".join(e[1]), items=items)
 
-    def _lambda(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _lambda(self, e: nominal_forms.Lambda, path: str, bindings: Bindings) -> Values:
         return self.pool.make("lambda", path, e[1])
 
-    def _sum(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _sum(self, e: nominal_forms.Sum, path: str, bindings: Bindings) -> Values:
         operands = self.each_of(e[1:], path, bindings)
         names: Set[str] = {self.name_of(each[0]) if each else "" for each in operands}
         if self.text_type in names:
@@ -304,7 +323,7 @@ class Types(Namespaces):
             return self.library(widest + "`0") if widest else operands[0]
         return operands[0] if operands[0] == operands[1] else ()
 
-    def _common(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _common(self, e: nominal_forms.Common, path: str, bindings: Bindings) -> Values:
         """The type that the branches of a condition share."""
         options = [each[0] for each in self.each_of(e[1:], path, bindings) if each]
         options = [v for v in options if v.kind != "outside" and self.name_of(v) != "null"]

@@ -8,6 +8,7 @@ from collections.abc import Set
 from tree_sitter import Node
 
 from repobrain.analysis.evaluator import ir
+from repobrain.analysis.evaluator.builder import Handlers
 from repobrain.analysis.evaluator.ir import UNKNOWN, Expression
 from repobrain.analysis.nominal import ir as nominal
 from repobrain.analysis.nominal.definitions import Annotation, Parameter, child, children, last
@@ -23,6 +24,40 @@ class Declarations(Lowering):
     is_csharp = True
     set_up = re.compile(r"(?:OneTime)?(?:SetUp|TearDown)|(?:Test|Class)(?:Initialize|Cleanup)")
     hooks = re.compile("override")
+
+    def handlers(self) -> Handlers:
+        return super().handlers() | {
+            "alias_qualified_name": self.type,
+            "array_type": self.type,
+            "nullable_type": self.type,
+            "predefined_type": self.type,
+            "qualified_name": self.type,
+            "tuple_type": self.type,
+            "type_pattern": self.type,
+            "compilation_unit": self._compilation_unit,
+            "namespace_declaration": self._namespace_declaration,
+            "file_scoped_namespace_declaration": self._file_scoped_namespace_declaration,
+            "using_directive": self._using_directive,
+            "class_declaration": self._class_declaration,
+            "enum_declaration": self._class_declaration,
+            "interface_declaration": self._class_declaration,
+            "record_declaration": self._class_declaration,
+            "struct_declaration": self._class_declaration,
+            "delegate_declaration": self._delegate_declaration,
+            "extension_declaration": self._extension_declaration,
+            "method_declaration": self._method_declaration,
+            "constructor_declaration": self._constructor_declaration,
+            "indexer_declaration": self._indexer_declaration,
+            "operator_declaration": self._operator_declaration,
+            "destructor_declaration": self._destructor_declaration,
+            "conversion_operator_declaration": self._destructor_declaration,
+            "local_function_statement": self._destructor_declaration,
+            "property_declaration": self._property_declaration,
+            "event_declaration": self._property_declaration,
+            "field_declaration": self._field_declaration,
+            "event_field_declaration": self._field_declaration,
+            "enum_member_declaration": self._enum_member_declaration,
+        }
 
     def simple_name(self, node: Node | None) -> tuple[str, list[Node]]:
         """With its type arguments."""
@@ -61,9 +96,6 @@ class Declarations(Lowering):
         if kind == "nullable_type":
             return "nullable", inner
         return self.array(inner) if kind == "array_type" else inner
-
-    _predefined_type = _qualified_name = _alias_qualified_name = _nullable_type = type
-    _array_type = _tuple_type = _type_pattern = type
 
     def modifiers(self, node: Node) -> Set[str]:
         found = set(map(self.text, children(node, "modifier")))
@@ -177,9 +209,6 @@ class Declarations(Lowering):
                     self.call(each, ("constructors", ("super", owner)), each)
             self.field(node, "body")
 
-    _struct_declaration = _record_declaration = _class_declaration
-    _interface_declaration = _enum_declaration = _class_declaration
-
     def primary_constructor(self, cls: Node, listed: Node) -> None:
         parameters = self.parameters(listed)
         self.implied_constructor(parameters)
@@ -242,20 +271,14 @@ class Declarations(Lowering):
     def _destructor_declaration(self, node: Node) -> None:
         self.function(node, "")
 
-    _conversion_operator_declaration = _destructor_declaration
-
     def _property_declaration(self, node: Node) -> None:
         self.function(node, self.name_of(node), "getter")
-
-    _event_declaration = _property_declaration
 
     def hoist(self, block: Node) -> None:
         """A local function may be called above its declaration."""
         for each in children(block, "local_function_statement"):
             owner = self.owners[each.id] = self.owner_of(each, self.entry_of(each))
             self.scopes[-1][f"{self.name_of(each)}()"] = ("function", owner)
-
-    _local_function_statement = _destructor_declaration
 
     def _field_declaration(self, node: Node) -> None:
         declaration = child(node, "variable_declaration") or node
@@ -265,8 +288,6 @@ class Declarations(Lowering):
                 self.define(owner, ir.RETURNS, declared)
                 self.against(value_of(each), declared)
                 self.note_text(owner, value_of(each))
-
-    _event_field_declaration = _field_declaration
 
     def _enum_member_declaration(self, node: Node) -> None:
         with self.declared_variable(node, self.name_of(node)) as owner:

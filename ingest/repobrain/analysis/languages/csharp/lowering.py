@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
+from repobrain.analysis.evaluator.builder import Handlers
 from repobrain.analysis.evaluator.ir import RETURNS, UNKNOWN, Expression
 from repobrain.analysis.languages.csharp.declarations import Declarations, value_of
 from repobrain.analysis.nominal import ir as nominal
 from repobrain.analysis.nominal.definitions import child, children, last
-from repobrain.analysis.nominal.expressions import Lowering
 from repobrain.analysis.syntax import parts_of
 
 _STRINGS = ("string_literal", "verbatim_string_literal", "raw_string_literal")
@@ -29,23 +29,78 @@ class CSharpLowering(Declarations):
         "null_literal": "null",
     }
 
-    _string_literal = _verbatim_string_literal = _raw_string_literal = Lowering.literal
-    _interpolated_string_expression = _character_literal = _boolean_literal = Lowering.literal
-    _integer_literal = _real_literal = _null_literal = Lowering.literal
-    _for_statement = _using_statement = _catch_clause = _query_expression = Lowering.block
-    _goto_statement = _preproc_if = _preproc_pragma = _preproc_define = Lowering.ignored
-    _identifier = _generic_name = _member_access_expression = Lowering.read
-    _member_binding_expression = Lowering.read
-    _this = _base = Lowering.keyword
-    _parenthesized_expression = _checked_expression = _ref_expression = Lowering.inner
-    _argument = _collection_element = _expression_element = Lowering.inner
-    _prefix_unary_expression = _postfix_unary_expression = Lowering.unary
-    _binary_expression = Lowering.binary
-    _conditional_expression = Lowering.conditional
-    _cast_expression = _default_expression = Lowering.cast
-    _typeof_expression = Lowering.type_literal
-    _return_statement = _arrow_expression_clause = Lowering.result
-    _catch_declaration = Lowering.typed_name
+    def handlers(self) -> Handlers:
+        return super().handlers() | {
+            "binary_expression": self.binary,
+            "catch_clause": self.block,
+            "for_statement": self.block,
+            "query_expression": self.block,
+            "using_statement": self.block,
+            "cast_expression": self.cast,
+            "default_expression": self.cast,
+            "conditional_expression": self.conditional,
+            "goto_statement": self.ignored,
+            "preproc_define": self.ignored,
+            "preproc_if": self.ignored,
+            "preproc_pragma": self.ignored,
+            "argument": self.inner,
+            "checked_expression": self.inner,
+            "collection_element": self.inner,
+            "expression_element": self.inner,
+            "parenthesized_expression": self.inner,
+            "ref_expression": self.inner,
+            "base": self.keyword,
+            "this": self.keyword,
+            "boolean_literal": self.literal,
+            "character_literal": self.literal,
+            "integer_literal": self.literal,
+            "interpolated_string_expression": self.literal,
+            "null_literal": self.literal,
+            "raw_string_literal": self.literal,
+            "real_literal": self.literal,
+            "string_literal": self.literal,
+            "verbatim_string_literal": self.literal,
+            "generic_name": self.read,
+            "identifier": self.read,
+            "member_access_expression": self.read,
+            "member_binding_expression": self.read,
+            "arrow_expression_clause": self.result,
+            "return_statement": self.result,
+            "typeof_expression": self.type_literal,
+            "catch_declaration": self.typed_name,
+            "postfix_unary_expression": self.unary,
+            "prefix_unary_expression": self.unary,
+            "block": self._block,
+            "variable_declaration": self._variable_declaration,
+            "foreach_statement": self._foreach_statement,
+            "from_clause": self._from_clause,
+            "let_clause": self._let_clause,
+            "assignment_expression": self._assignment_expression,
+            "is_pattern_expression": self._is_pattern_expression,
+            "declaration_pattern": self._declaration_pattern,
+            "recursive_pattern": self._declaration_pattern,
+            "constant_pattern": self._constant_pattern,
+            "switch_expression": self._switch_expression,
+            "as_expression": self._as_expression,
+            "is_expression": self._as_expression,
+            "invocation_expression": self._invocation_expression,
+            "declaration_expression": self._declaration_expression,
+            "conditional_access_expression": self._conditional_access_expression,
+            "element_access_expression": self._element_access_expression,
+            "element_binding_expression": self._element_binding_expression,
+            "await_expression": self._await_expression,
+            "lambda_expression": self._lambda_expression,
+            "anonymous_method_expression": self._lambda_expression,
+            "object_creation_expression": self._object_creation_expression,
+            "implicit_object_creation_expression": self._object_creation_expression,
+            "initializer_expression": self._initializer_expression,
+            "with_expression": self._with_expression,
+            "array_creation_expression": self._array_creation_expression,
+            "implicit_array_creation_expression": self._implicit_array_creation_expression,
+            "collection_expression": self._collection_expression,
+            "tuple_expression": self._tuple_expression,
+            "anonymous_object_creation_expression": self._anonymous_object_creation_expression,
+        }
 
     def _block(self, node: Node) -> None:
         with self.scope():
@@ -115,8 +170,6 @@ class CSharpLowering(Declarations):
         self.lower(child(node, "positional_pattern_clause"))
         self.local(self.name_of(node), subject)
 
-    _recursive_pattern = _declaration_pattern
-
     def _constant_pattern(self, node: Node) -> None:
         if (value := self.lower(last(node)))[0] in ("name", "dot"):
             self.site("type", node, value)  # the grammar cannot tell a type from a constant
@@ -135,8 +188,6 @@ class CSharpLowering(Declarations):
         self.field(node, "left")
         named = self.type(node.child_by_field_name("right"))
         return named if node.type == "as_expression" else self.library("bool")
-
-    _is_expression = _as_expression
 
     # Names and calls.
 
@@ -207,8 +258,6 @@ class CSharpLowering(Declarations):
             self.define(made[1], RETURNS, UNKNOWN if is_void else self.library("Task", returns))
         return made
 
-    _anonymous_method_expression = _lambda_expression
-
     # What makes objects.
 
     def _object_creation_expression(self, node: Node) -> Expression:
@@ -217,8 +266,6 @@ class CSharpLowering(Declarations):
         self.construct(node, cls, child(node, "argument_list"))
         self.against(child(node, "initializer_expression"), cls)
         return cls if written else UNKNOWN
-
-    _implicit_object_creation_expression = _object_creation_expression
 
     def _initializer_expression(self, node: Node) -> None:
         filled = self.wanted(node)

@@ -1,13 +1,12 @@
-"""Go's values. A pointer is what it points to, and a channel is a map from and to its items.
-
-("package", import path)      ("imported", name): a package that is not named after its folder
-("ranged", e, position)       what `range e` gives to that variable
-"""
+"""Go's values. A pointer is what it points to, and a channel is a map from and to its items."""
 
 from __future__ import annotations
 
-from repobrain.analysis.evaluator import ir
+from typing import Literal
+
+from repobrain.analysis.evaluator import forms, ir
 from repobrain.analysis.evaluator.calls import Call
+from repobrain.analysis.evaluator.evaluation import Handlers
 from repobrain.analysis.evaluator.generics import Generics
 from repobrain.analysis.evaluator.ir import Expression
 from repobrain.analysis.evaluator.values import Bindings, Value, Values, joined
@@ -16,6 +15,10 @@ from repobrain.analysis.languages.go import Go
 IMPORTS = "imports"  # of the module: the paths that have no name of their own
 METHODS = "methods"  # not expressions, but each method's name and the spelling of its types
 INTERFACE = "interface"  # marks one
+
+Package = tuple[Literal["package"], str]  # by its import path
+Imported = tuple[Literal["imported"], forms.Name]  # a package that is not named after its folder
+Ranged = tuple[Literal["ranged"], Expression, forms.Position]  # what `range` gives that variable
 
 
 class GoEvaluator(Generics):
@@ -56,11 +59,18 @@ class GoEvaluator(Generics):
             seen.update((each.path, each.owner) for each in level)
         return fallback
 
-    def _package(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def handlers(self) -> Handlers:
+        return super().handlers() | {
+            "package": self._package,
+            "imported": self._imported,
+            "ranged": self._ranged,
+        }
+
+    def _package(self, e: Package, path: str, bindings: Bindings) -> Values:
         folder = self.view.module(path, e[1])
         return self.pool.make("namespace", owner=folder) if folder else self.pool.outside
 
-    def _imported(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _imported(self, e: Imported, path: str, bindings: Bindings) -> Values:
         packages = joined(self.each_of(self.view.slot(path, ir.MODULE, IMPORTS), path, ()))
         return tuple(
             each
@@ -68,22 +78,32 @@ class GoEvaluator(Generics):
             if each.kind == "namespace" and self.published(each.owner, f"package {e[1]}")
         )
 
-    def _item(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _item(self, e: forms.Item, path: str, bindings: Bindings) -> Values:
+        _, container, position = e
+
         def item(value: Value) -> Values:
             if value.kind == "tuple":
-                return joined(value.items[e[2] or 0 :][:1])
+                return joined(value.items[position or 0 :][:1])
             # Square brackets also give a function its type arguments.
             return value.items[-1] if value.items else (value,)
 
-        return self.across(self.across(self.evaluate(e[1], path, bindings), self.underlying), item)
+        return self.across(
+            self.across(self.evaluate(container, path, bindings), self.underlying), item
+        )
 
-    def _ranged(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _ranged(self, e: Ranged, path: str, bindings: Bindings) -> Values:
+        _, container, position = e
+
         def given(value: Value) -> Values:
             if value.kind == "array":
-                return value.items[0] if e[2] else self.pool.outside
+                return value.items[0] if position else self.pool.outside
             if value.kind == "function":  # an iterator
                 yields = self._parameter_type(value, 0, value.bindings)
-                return joined(self._parameter_type(y, e[2], y.bindings) for y in yields if y.path)
-            return value.items[e[2]] if value.kind == "map" else self.pool.outside
+                return joined(
+                    self._parameter_type(y, position, y.bindings) for y in yields if y.path
+                )
+            return value.items[position] if value.kind == "map" else self.pool.outside
 
-        return self.across(self.across(self.evaluate(e[1], path, bindings), self.underlying), given)
+        return self.across(
+            self.across(self.evaluate(container, path, bindings), self.underlying), given
+        )

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from repobrain.analysis.evaluator import ir
-from repobrain.analysis.evaluator.builder import Builder
+from repobrain.analysis.evaluator.builder import Builder, Handlers
 from repobrain.analysis.evaluator.ir import OUTSIDE, UNKNOWN, Expression
 from repobrain.analysis.evaluator.namespaces import PART_OF
 from repobrain.analysis.evaluator.routes import TEXT
@@ -35,6 +35,66 @@ class Lowering(Builder):
         self.own = {e.name for e in entries if e.local == e.name}
         self.imports: dict[str, tuple[Expression, Node]] = {}
         self.opened: list[Expression] = []  # by `import . "…"`
+
+    def handlers(self) -> Handlers:
+        return super().handlers() | {
+            "identifier": self._identifier,
+            "selector_expression": self._selector_expression,
+            "package_clause": self._package_clause,
+            "import_spec": self._import_spec,
+            "type_identifier": self._type_identifier,
+            "qualified_type": self._type_identifier,
+            "generic_type": self._generic_type,
+            "pointer_type": self._pointer_type,
+            "literal_element": self._pointer_type,
+            "negated_type": self._pointer_type,
+            "parenthesized_expression": self._pointer_type,
+            "parenthesized_type": self._pointer_type,
+            "type_constraint": self._pointer_type,
+            "type_elem": self._pointer_type,
+            "variadic_argument": self._pointer_type,
+            "slice_type": self._slice_type,
+            "array_type": self._slice_type,
+            "implicit_length_array_type": self._slice_type,
+            "map_type": self._map_type,
+            "channel_type": self._map_type,
+            "struct_type": self._struct_type,
+            "interface_type": self._interface_type,
+            "type_spec": self._type_spec,
+            "type_alias": self._type_spec,
+            "func_literal": self._func_literal,
+            "function_type": self._func_literal,
+            "function_declaration": self._function_declaration,
+            "method_declaration": self._method_declaration,
+            "block": self._block,
+            "communication_case": self._block,
+            "default_case": self._block,
+            "expression_case": self._block,
+            "expression_switch_statement": self._block,
+            "for_statement": self._block,
+            "if_statement": self._block,
+            "var_spec": self._var_spec,
+            "const_spec": self._var_spec,
+            "short_var_declaration": self._short_var_declaration,
+            "assignment_statement": self._short_var_declaration,
+            "range_clause": self._short_var_declaration,
+            "receive_statement": self._short_var_declaration,
+            "inc_statement": self._inc_statement,
+            "dec_statement": self._inc_statement,
+            "type_switch_statement": self._type_switch_statement,
+            "call_expression": self._call_expression,
+            "type_conversion_expression": self._type_conversion_expression,
+            "type_assertion_expression": self._type_conversion_expression,
+            "composite_literal": self._composite_literal,
+            "index_expression": self._index_expression,
+            "unary_expression": self._unary_expression,
+            "slice_expression": self._slice_expression,
+            "binary_expression": self._binary_expression,
+            "int_literal": self._int_literal,
+            "float_literal": self._int_literal,
+            "interpreted_string_literal": self._int_literal,
+            "raw_string_literal": self._int_literal,
+        }
 
     def all(self, node: Node | None) -> list[Expression]:
         return [self.lower(child) for child in parts_of(node)]
@@ -103,8 +163,6 @@ class Lowering(Builder):
             return "map", arguments[0], arguments[-1]
         return "instance", self.use("type", node, named), arguments
 
-    _qualified_type = _type_identifier
-
     def _generic_type(self, node: Node) -> Expression:
         arguments = tuple(self.all(node.child_by_field_name("type_arguments")))
         return self._type_identifier(node.named_children[0], arguments)
@@ -112,20 +170,13 @@ class Lowering(Builder):
     def _pointer_type(self, node: Node) -> Expression:
         return ir.either(*self.all(node))
 
-    _parenthesized_type = _type_elem = _type_constraint = _negated_type = _pointer_type
-    _parenthesized_expression = _variadic_argument = _literal_element = _pointer_type
-
     def _slice_type(self, node: Node) -> Expression:
         self.field(node, "length")
         return "array", self.field(node, "element")
 
-    _array_type = _implicit_length_array_type = _slice_type
-
     def _map_type(self, node: Node) -> Expression:
         value = self.field(node, "value")
         return "map", self.field(node, "key") if node.type == "map_type" else value, value
-
-    _channel_type = _map_type
 
     def _struct_type(self, node: Node, owner: str = "") -> Expression:
         owner = owner or self.fresh()
@@ -182,8 +233,6 @@ class Lowering(Builder):
                 if entry:
                     self.site("satisfy", node, ("shape", owner))
 
-    _type_alias = _type_spec
-
     def generics(self, node: Node, owner: str) -> None:
         declared = [
             (self.type_parameter(owner, self.text(name)), each)
@@ -212,8 +261,6 @@ class Lowering(Builder):
                     self.parameter(position, name, declared)
                 self.search(body)
         return value
-
-    _function_type = _func_literal
 
     def parameter(self, position: int, name: str, declared: Expression) -> None:
         self.local(name, declared)
@@ -277,9 +324,6 @@ class Lowering(Builder):
         with self.scope():
             self.search(node)
 
-    _if_statement = _for_statement = _expression_switch_statement = _block
-    _expression_case = _default_case = _communication_case = _block
-
     def values(self, node: Node | None, count: int) -> list[Expression]:
         """One for each of so many names."""
         values = self.all(node) if node and node.type == "expression_list" else [self.lower(node)]
@@ -309,7 +353,6 @@ class Lowering(Builder):
                 self.local(name, value)
         self._constant = values[0] if values else UNKNOWN
 
-    _const_spec = _var_spec
     _constant: Expression = UNKNOWN
 
     def repeated(self, node: Node) -> Expression | None:
@@ -330,8 +373,6 @@ class Lowering(Builder):
             elif (name := self.text(target)) not in self.scopes[-1]:
                 self.local(name, value)
 
-    _range_clause = _receive_statement = _assignment_statement = _short_var_declaration
-
     def assigned(self, node: Node, target: Expression, value: Expression) -> None:
         """An assignment changes no type, so only routes have a use for it."""
 
@@ -342,8 +383,6 @@ class Lowering(Builder):
 
     def _inc_statement(self, node: Node) -> None:
         self.written(node.named_children[0])
-
-    _dec_statement = _inc_statement
 
     def _type_switch_statement(self, node: Node) -> None:
         with self.scope():
@@ -390,8 +429,6 @@ class Lowering(Builder):
         callee = self.use("call", node, self.named(declared.named_children[0]))
         return "call", callee, (operand,), tuple(self.all(declared.named_children[-1]))
 
-    _type_assertion_expression = _type_conversion_expression
-
     def _composite_literal(self, node: Node) -> Expression:
         declared = self.field(node, "type")
         if declared[0] == "instance":
@@ -434,5 +471,3 @@ class Lowering(Builder):
 
     def _int_literal(self, node: Node) -> Expression:
         return OUTSIDE
-
-    _interpreted_string_literal = _raw_string_literal = _float_literal = _int_literal

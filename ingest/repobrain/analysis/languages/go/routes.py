@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
+from repobrain.analysis.evaluator.builder import Handlers
 from repobrain.analysis.evaluator.ir import UNKNOWN, Expression
 from repobrain.analysis.evaluator.routes import Pieces, RouterName, router_of
 from repobrain.analysis.languages.go.lowering import Lowering
@@ -29,6 +30,11 @@ class RouteLowering(Lowering):
     def __init__(self, path: str, source: bytes, entries: Sequence[Entry]) -> None:
         super().__init__(path, source, entries)
         self.routers: dict[Expression, str] = {}  # the local variables that hold one
+
+    def handlers(self) -> Handlers:
+        return super().handlers() | {
+            "return_statement": self._return_statement,
+        }
 
     def local(self, name: str, value: Expression) -> str:
         owner = super().local(name, value)

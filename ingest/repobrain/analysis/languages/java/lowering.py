@@ -8,6 +8,7 @@ from collections.abc import Set
 from tree_sitter import Node
 
 from repobrain.analysis.evaluator import ir
+from repobrain.analysis.evaluator.builder import Handlers
 from repobrain.analysis.evaluator.ir import OUTSIDE, UNKNOWN, Expression
 from repobrain.analysis.nominal import ir as nominal
 from repobrain.analysis.nominal.definitions import Annotation, Parameter, child, children, last
@@ -38,22 +39,78 @@ class JavaLowering(Lowering):
         "null_literal": "null",
     }
 
-    _decimal_integer_literal = _hex_integer_literal = _octal_integer_literal = Lowering.literal
-    _binary_integer_literal = _decimal_floating_point_literal = _null_literal = Lowering.literal
-    _string_literal = _character_literal = _true = _false = Lowering.literal
-    _block = _for_statement = _catch_clause = _try_with_resources_statement = Lowering.block
-    _switch_block = _switch_rule = Lowering.block
-    _break_statement = _continue_statement = _module_declaration = Lowering.ignored
-    _identifier = _field_access = Lowering.read
-    _this = _super = Lowering.keyword
-    _parenthesized_expression = _labeled_statement = Lowering.inner
-    _unary_expression = _update_expression = Lowering.unary
-    _assignment_expression = Lowering.assignment
-    _binary_expression = Lowering.binary
-    _ternary_expression = Lowering.conditional
-    _cast_expression = Lowering.cast
-    _class_literal = Lowering.type_literal
-    _return_statement = Lowering.result
+    def handlers(self) -> Handlers:
+        return super().handlers() | {
+            "assignment_expression": self.assignment,
+            "binary_expression": self.binary,
+            "block": self.block,
+            "catch_clause": self.block,
+            "for_statement": self.block,
+            "switch_block": self.block,
+            "switch_rule": self.block,
+            "try_with_resources_statement": self.block,
+            "cast_expression": self.cast,
+            "ternary_expression": self.conditional,
+            "break_statement": self.ignored,
+            "compact_constructor_declaration": self.ignored,
+            "continue_statement": self.ignored,
+            "module_declaration": self.ignored,
+            "package_declaration": self.ignored,
+            "labeled_statement": self.inner,
+            "parenthesized_expression": self.inner,
+            "super": self.keyword,
+            "this": self.keyword,
+            "binary_integer_literal": self.literal,
+            "character_literal": self.literal,
+            "decimal_floating_point_literal": self.literal,
+            "decimal_integer_literal": self.literal,
+            "false": self.literal,
+            "hex_integer_literal": self.literal,
+            "null_literal": self.literal,
+            "octal_integer_literal": self.literal,
+            "string_literal": self.literal,
+            "true": self.literal,
+            "field_access": self.read,
+            "identifier": self.read,
+            "return_statement": self.result,
+            "class_literal": self.type_literal,
+            "unary_expression": self.unary,
+            "update_expression": self.unary,
+            "array_type": self.type,
+            "generic_type": self.type,
+            "scoped_type_identifier": self.type,
+            "type_identifier": self.type,
+            "program": self._program,
+            "import_declaration": self._import_declaration,
+            "class_declaration": self._class_declaration,
+            "annotation_type_declaration": self._class_declaration,
+            "enum_declaration": self._class_declaration,
+            "interface_declaration": self._class_declaration,
+            "record_declaration": self._class_declaration,
+            "method_declaration": self._method_declaration,
+            "annotation_type_element_declaration": self._method_declaration,
+            "constructor_declaration": self._constructor_declaration,
+            "static_initializer": self._static_initializer,
+            "field_declaration": self._field_declaration,
+            "constant_declaration": self._field_declaration,
+            "enum_constant": self._enum_constant,
+            "local_variable_declaration": self._local_variable_declaration,
+            "resource": self._resource,
+            "catch_formal_parameter": self._catch_formal_parameter,
+            "enhanced_for_statement": self._enhanced_for_statement,
+            "instanceof_expression": self._instanceof_expression,
+            "type_pattern": self._type_pattern,
+            "record_pattern_component": self._type_pattern,
+            "switch_expression": self._switch_expression,
+            "switch_label": self._switch_label,
+            "method_invocation": self._method_invocation,
+            "explicit_constructor_invocation": self._explicit_constructor_invocation,
+            "object_creation_expression": self._object_creation_expression,
+            "array_creation_expression": self._array_creation_expression,
+            "array_access": self._array_access,
+            "lambda_expression": self._lambda_expression,
+            "method_reference": self._method_reference,
+        }
 
     def type(self, node: Node | None) -> Expression:
         if node is None:
@@ -75,8 +132,6 @@ class JavaLowering(Lowering):
         if not node.type.endswith("identifier") or (name := self.text(node)) == "var":
             return UNKNOWN
         return self.named_type(node, None, name, arguments)
-
-    _type_identifier = _scoped_type_identifier = _generic_type = _array_type = type
 
     def with_dimensions(self, node: Node, element: Expression) -> Expression:
         written = node.children_by_field_name("dimensions")
@@ -132,8 +187,6 @@ class JavaLowering(Lowering):
         self.define(nominal.FILE, nominal.NAMESPACES, self.text(package))
         self.search(node)
 
-    _package_declaration = Lowering.ignored
-
     def _import_declaration(self, node: Node) -> None:
         *path, name = self.text(child(node, "scoped_identifier", "identifier")).split(".")
         is_open = child(node, "asterisk") is not None
@@ -164,9 +217,6 @@ class JavaLowering(Lowering):
                 self.scopes[-1]["@lombok"] = ("class", owner)
             self.field(node, "body")
 
-    _interface_declaration = _enum_declaration = _record_declaration = _class_declaration
-    _annotation_type_declaration = _class_declaration
-
     def components(self, record: Node) -> None:
         listed, body = record.child_by_field_name("parameters"), record.child_by_field_name("body")
         parameters = self.parameters(listed)
@@ -190,8 +240,6 @@ class JavaLowering(Lowering):
         elif len(parameters) not in counts:
             self.implied_constructor(parameters)
 
-    _compact_constructor_declaration = Lowering.ignored
-
     def _method_declaration(self, node: Node) -> None:
         name, returns = self.name_of(node), node.child_by_field_name("type")
         with self.declared_function(node, f"{name}()", returns) as owner:
@@ -200,8 +248,6 @@ class JavaLowering(Lowering):
                 self.member(ir.CALLED, ("function", owner))
             for part in (child(node, "throws"), node.child_by_field_name("body")):
                 self.lower(part)
-
-    _annotation_type_element_declaration = _method_declaration
 
     def _constructor_declaration(self, node: Node) -> None:
         with self.declared_function(node, nominal.CONSTRUCTOR, None):
@@ -226,8 +272,6 @@ class JavaLowering(Lowering):
                 self.note_text(owner, each.child_by_field_name("value"))
                 if has_accessors:
                     self.lombok(node, name[:1].upper() + name[1:], owner, declared)
-
-    _constant_declaration = _field_declaration
 
     def lombok(self, field: Node, name: str, owner: str, declared: Expression) -> None:
         written = set(map(self.name_of, children(field.parent, "method_declaration")))
@@ -283,8 +327,6 @@ class JavaLowering(Lowering):
     def _type_pattern(self, node: Node) -> None:
         if len(parts := parts_of(node)) > 1:
             self.local(self.text(parts[-1]), self.type(parts[-2]))
-
-    _record_pattern_component = _type_pattern
 
     def _switch_expression(self, node: Node) -> None:
         subject = self.field(node, "condition")

@@ -1,19 +1,15 @@
 """Rust's modules, types and traits. A module is an "object", and a reference is what it refers to.
 
-    ("module", paths)         the first of these files that exists
-    ("above", e, is_root)     `super` or `crate`, from the module e
-    ("head", e, name)         how a path starts: with what e has under that name, or with a crate
-    ("foreign", name)         what the project does not define; its owner is the path's end
-    ("macro", name)           ("payload", pattern's path, e, field): what a pattern binds
-
 A field's name starts with FIELD, since a method may have the same.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
-from repobrain.analysis.evaluator import ir
+from repobrain.analysis.evaluator import forms, ir
+from repobrain.analysis.evaluator.evaluation import Handlers
 from repobrain.analysis.evaluator.generics import Generics
 from repobrain.analysis.evaluator.ir import Expression
 from repobrain.analysis.evaluator.namespaces import PART_OF
@@ -26,6 +22,15 @@ PRIVATE = "private "  # followed by a name; marks it
 REPEATED, ALONE = "repeated ", " alone"
 PARENT = "parent"  # of an inline module
 TRAIT = "trait"  # marks one
+
+Module = tuple[Literal["module"], tuple[str, ...]]  # the first of these files that exists
+Above = tuple[Literal["above"], Expression, bool]  # from that module: `crate` if true, else `super`
+Head = tuple[Literal["head"], Expression, forms.Name]  # a path's start: that, or else a crate
+Foreign = tuple[Literal["foreign"], forms.Name]  # what the project does not define: a path's end
+Macro = tuple[Literal["macro"], forms.Name]
+# What a pattern binds: with the pattern's path, what is matched, and the field.
+Payload = tuple[Literal["payload"], Expression, Expression, forms.Name]
+
 _STANDARD_MACROS = (
     "write",
     "writeln",
@@ -89,13 +94,24 @@ class Paths(Generics):
                     if opened.kind != "foreign" and (opened, sees_all and is_above) not in reached:
                         reached.append((opened, sees_all and is_above))
 
-    def _module(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def handlers(self) -> Handlers:
+        return super().handlers() | {
+            "module": self._module,
+            "above": self._above,
+            "head": self._head,
+            "foreign": self._foreign,
+            "macro": self._macro,
+            "payload": self._payload,
+        }
+
+    def _module(self, e: Module, path: str, bindings: Bindings) -> Values:
         found = next(filter(None, (self.view.module(path, each) for each in e[1])), None)
         return self.pool.make("object", found, ir.MODULE) if found else self.pool.outside
 
-    def _above(self, e: Expression, path: str, bindings: Bindings) -> Values:
-        module = self.evaluate(e[1], path)
-        if not e[2]:
+    def _above(self, e: Above, path: str, bindings: Bindings) -> Values:
+        _, start, is_root = e
+        module = self.evaluate(start, path)
+        if not is_root:
             return self.across(module, self.parent)
         for _ in range(_MOST_MODULES):
             if not (above := self.across(module, self.parent)):
@@ -114,20 +130,22 @@ class Paths(Generics):
                 return self.pool.make("object", path, owner)
         return ()
 
-    def _head(self, e: Expression, path: str, bindings: Bindings) -> Values:
-        found = self.declarations(e[1], path)
+    def _head(self, e: Head, path: str, bindings: Bindings) -> Values:
+        _, visible, name = e
+        found = self.declarations(visible, path)
         if found := tuple(each for each in found if each.kind not in ("function", "getter")):
             return found
-        crate = self.view.module(path, e[2])
-        return self.pool.make("object", crate) if crate else self._foreign(e[1:], path, ())
+        crate = self.view.module(path, name)
+        return self.pool.make("object", crate) if crate else self.pool.make("foreign", owner=name)
 
-    def _foreign(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _foreign(self, e: Foreign, path: str, bindings: Bindings) -> Values:
         return self.pool.make("foreign", owner=e[1])
 
-    def _macro(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _macro(self, e: Macro, path: str, bindings: Bindings) -> Values:
         """Macros are in scope by their order in the text, so the nearest one is taken."""
-        found = self.published("macro", e[1])
-        if e[1] in _STANDARD_MACROS:  # a file may shadow one for itself
+        _, name = e
+        found = self.published("macro", name)
+        if name in _STANDARD_MACROS:  # a file may shadow one for itself
             return tuple(each for each in found if each.path == path)
         root = self._root(path) if found else ()
         return (
@@ -139,11 +157,12 @@ class Paths(Generics):
     def _root(self, path: str) -> Values:
         return self.evaluate(("above", ("object", ir.MODULE), True), path)
 
-    def _payload(self, e: Expression, path: str, bindings: Bindings) -> Values:
-        matched = self.evaluate(e[2], path, bindings)
+    def _payload(self, e: Payload, path: str, bindings: Bindings) -> Values:
+        _, pattern, value, field = e
+        matched = self.evaluate(value, path, bindings)
         given = matched[0].bindings if matched else ()
         return joined(
-            self.across(self.slot(each.path, each.owner, ir.INSTANCE + e[3], given), self._read)
-            for each in self.declarations(e[1], path, bindings)
+            self.across(self.slot(each.path, each.owner, ir.INSTANCE + field, given), self._read)
+            for each in self.declarations(pattern, path, bindings)
             if each.path
         )

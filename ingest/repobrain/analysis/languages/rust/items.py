@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from repobrain.analysis.evaluator import ir
-from repobrain.analysis.evaluator.builder import Builder
+from repobrain.analysis.evaluator.builder import Builder, Handlers
 from repobrain.analysis.evaluator.ir import OUTSIDE, UNKNOWN, Expression
 from repobrain.analysis.evaluator.namespaces import PART_OF
 from repobrain.analysis.evaluator.routes import TEXT
@@ -40,6 +40,47 @@ class Items(Builder):
         self.scopes[0] = {_MODULE: ("object", ir.MODULE), _HOLDER: ("object", ir.MODULE)}
         self._types = {e.local: e for e in entries if e.kind in ("class", "type")}
         self._values: dict[Node, Expression] = {}
+
+    def handlers(self) -> Handlers:
+        return super().handlers() | {
+            "use_declaration": self._use_declaration,
+            "extern_crate_declaration": self._extern_crate_declaration,
+            "mod_item": self._mod_item,
+            "attribute_item": self._attribute_item,
+            "inner_attribute_item": self._attribute_item,
+            "label": self._attribute_item,
+            "lifetime": self._attribute_item,
+            "visibility_modifier": self._attribute_item,
+            "macro_definition": self._macro_definition,
+            "type_identifier": self._type_identifier,
+            "scoped_type_identifier": self._type_identifier,
+            "generic_type": self._generic_type,
+            "generic_type_with_turbofish": self._generic_type,
+            "reference_type": self._reference_type,
+            "higher_ranked_trait_bound": self._reference_type,
+            "pointer_type": self._reference_type,
+            "type_binding": self._reference_type,
+            "trait_bounds": self._trait_bounds,
+            "abstract_type": self._trait_bounds,
+            "bounded_type": self._trait_bounds,
+            "bracketed_type": self._trait_bounds,
+            "dynamic_type": self._trait_bounds,
+            "qualified_type": self._trait_bounds,
+            "array_type": self._array_type,
+            "tuple_type": self._tuple_type,
+            "primitive_type": self._primitive_type,
+            "function_type": self._function_type,
+            "struct_item": self._struct_item,
+            "enum_item": self._struct_item,
+            "union_item": self._struct_item,
+            "enum_variant": self._enum_variant,
+            "type_item": self._type_item,
+            "associated_type": self._type_item,
+            "const_item": self._const_item,
+            "static_item": self._const_item,
+            "trait_item": self._trait_item,
+            "impl_item": self._impl_item,
+        }
 
     def all(self, node: Node | None) -> list[Expression]:
         skipped = ("lifetime", "attribute_item", "mutable_specifier")
@@ -199,8 +240,6 @@ class Items(Builder):
     def _attribute_item(self, node: Node) -> None:
         """Holds no code."""
 
-    _inner_attribute_item = _lifetime = _label = _visibility_modifier = _attribute_item
-
     def _macro_definition(self, node: Node) -> None:
         for entry in self.entries.get(node.id, ()):
             self.publish("macro", entry.name, self.definition(entry))
@@ -223,24 +262,15 @@ class Items(Builder):
             return named
         return "instance", self.use("type", node, named), arguments
 
-    _scoped_type_identifier = _type_identifier
-
     def _generic_type(self, node: Node) -> Expression:
         arguments = tuple(self.all(node.child_by_field_name("type_arguments")))
         return self._type_identifier(node.named_children[0], arguments)
 
-    _generic_type_with_turbofish = _generic_type
-
     def _reference_type(self, node: Node) -> Expression:
         return self.field(node, "type")
 
-    _pointer_type = _type_binding = _higher_ranked_trait_bound = _reference_type
-
     def _trait_bounds(self, node: Node) -> Expression:
         return ir.either(*self.all(node))
-
-    _bounded_type = _abstract_type = _dynamic_type = _bracketed_type = _trait_bounds
-    _qualified_type = _trait_bounds
 
     def _array_type(self, node: Node) -> Expression:
         self.field(node, "length")
@@ -289,8 +319,6 @@ class Items(Builder):
             else:
                 self.fields(node, value[1])
 
-    _enum_item = _union_item = _struct_item
-
     def _enum_variant(self, node: Node) -> None:
         value, entry = self.item(node, "getter")
         self.define(value[1], ir.RETURNS, self.find("Self") or UNKNOWN)
@@ -318,8 +346,6 @@ class Items(Builder):
         if self.name_of(node) == "Target" and (holder := self.find(_HOLDER)):  # of `Deref`
             self.define(holder[1], _BASES, meant)
 
-    _associated_type = _type_item
-
     def _const_item(self, node: Node) -> None:
         value, entry = self.item(node, "getter")
         with self.scope(entry):
@@ -327,8 +353,6 @@ class Items(Builder):
             self.field(node, "value")
         if entry and (text := self.text(node.child_by_field_name("value"))).startswith('"/'):
             self.define(entry.key, TEXT, text[1:-1])
-
-    _static_item = _const_item
 
     def _trait_item(self, node: Node) -> None:
         value, entry = self.item(node, "type")

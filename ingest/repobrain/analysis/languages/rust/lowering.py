@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from tree_sitter import Language, Node, Parser
 
 from repobrain.analysis.evaluator import ir
+from repobrain.analysis.evaluator.builder import Handlers
 from repobrain.analysis.evaluator.ir import OUTSIDE, UNKNOWN, Expression
 from repobrain.analysis.languages.rust.evaluation import FIELD
 from repobrain.analysis.languages.rust.items import Items
@@ -24,6 +25,47 @@ class Lowering(Items):
         super().__init__(path, source, entries)
         self._parser = Parser(grammar)
         self._callback: Expression = UNKNOWN  # the type that the next closure is expected to have
+
+    def handlers(self) -> Handlers:
+        return super().handlers() | {
+            "function_item": self._function_item,
+            "function_signature_item": self._function_item,
+            "closure_expression": self._closure_expression,
+            "let_declaration": self._let_declaration,
+            "let_condition": self._let_declaration,
+            "block": self._block,
+            "expression_statement": self._expression_statement,
+            "if_expression": self._if_expression,
+            "while_expression": self._if_expression,
+            "match_expression": self._match_expression,
+            "for_expression": self._for_expression,
+            "identifier": self._identifier,
+            "scoped_identifier": self._identifier,
+            "self": self._identifier,
+            "parenthesized_expression": self._parenthesized_expression,
+            "ERROR": self._parenthesized_expression,
+            "async_block": self._parenthesized_expression,
+            "await_expression": self._parenthesized_expression,
+            "else_clause": self._parenthesized_expression,
+            "reference_expression": self._parenthesized_expression,
+            "type_cast_expression": self._parenthesized_expression,
+            "unary_expression": self._parenthesized_expression,
+            "unsafe_block": self._parenthesized_expression,
+            "try_expression": self._try_expression,
+            "tuple_expression": self._tuple_expression,
+            "array_expression": self._array_expression,
+            "index_expression": self._index_expression,
+            "string_literal": self._string_literal,
+            "boolean_literal": self._string_literal,
+            "integer_literal": self._string_literal,
+            "raw_string_literal": self._string_literal,
+            "field_expression": self._field_expression,
+            "assignment_expression": self._assignment_expression,
+            "compound_assignment_expr": self._assignment_expression,
+            "struct_expression": self._struct_expression,
+            "call_expression": self._call_expression,
+            "macro_invocation": self._macro_invocation,
+        }
 
     def _function_item(self, node: Node) -> None:
         value, entry = self.item(node, "function")
@@ -44,8 +86,6 @@ class Lowering(Items):
 
     def returns(self, node: Node, value: Expression) -> None:
         """A function declares its type, so only routes have a use for its value."""
-
-    _function_signature_item = _function_item
 
     def _closure_expression(self, node: Node) -> Expression:
         owner, expected, self._callback = self.fresh(), self._callback, UNKNOWN
@@ -104,8 +144,6 @@ class Lowering(Items):
             value = ir.either(declared, value) if is_partial else declared
         self.bind(node.child_by_field_name("pattern"), value)
 
-    _let_condition = _let_declaration
-
     # Control flow.
 
     def _block(self, node: Node) -> Expression:
@@ -122,8 +160,6 @@ class Lowering(Items):
             self.field(node, "condition")
             value = ir.either(self.field(node, "consequence"), self.field(node, "body"))
         return ir.either(value, self.field(node, "alternative"))
-
-    _while_expression = _if_expression
 
     def _match_expression(self, node: Node) -> Expression:
         matched, values = self.field(node, "value"), []
@@ -143,13 +179,8 @@ class Lowering(Items):
     def _identifier(self, node: Node) -> Expression:
         return self.use("read", node, self.named(node))
 
-    _scoped_identifier = _self = _identifier
-
     def _parenthesized_expression(self, node: Node) -> Expression:
         return (self.all(node) or [UNKNOWN])[-1]
-
-    _reference_expression = _unary_expression = _await_expression = _parenthesized_expression
-    _else_clause = _unsafe_block = _async_block = _type_cast_expression = _parenthesized_expression
 
     def _try_expression(self, node: Node) -> Expression:
         return "each", self._parenthesized_expression(node)
@@ -167,8 +198,6 @@ class Lowering(Items):
     def _string_literal(self, node: Node) -> Expression:
         return OUTSIDE
 
-    _raw_string_literal = _integer_literal = _boolean_literal = _string_literal
-
     def _field_expression(self, node: Node, action: str = "read") -> Expression:
         name = node.named_children[-1]
         return self.use(
@@ -182,8 +211,6 @@ class Lowering(Items):
         elif left and left.type != "identifier":  # which may be a macro's named argument
             self.lower(left)
         self.field(node, "right")
-
-    _compound_assignment_expr = _assignment_expression
 
     def _struct_expression(self, node: Node) -> Expression:
         name = node.named_children[0]
@@ -233,5 +260,3 @@ class Lowering(Items):
             return UNKNOWN
         self._parser.included_ranges = [node.range]
         return (self.all(self._parser.parse(self.source).root_node) or [UNKNOWN])[0]
-
-    _ERROR = _parenthesized_expression

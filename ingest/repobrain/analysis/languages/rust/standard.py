@@ -6,8 +6,8 @@ A smart pointer is what it holds. An `Option`, a `Result`, an iterator and a col
 
 from __future__ import annotations
 
+from repobrain.analysis.evaluator import forms
 from repobrain.analysis.evaluator.calls import Call
-from repobrain.analysis.evaluator.ir import Expression
 from repobrain.analysis.evaluator.values import Bindings, Value, Values, elements, joined
 from repobrain.analysis.languages.rust import Rust
 from repobrain.analysis.languages.rust.evaluation import FIELD, Paths
@@ -133,7 +133,7 @@ class RustEvaluator(Paths):
             return pool.holding("array", pool.holding("tuple", items, others))
         return pool.outside
 
-    def _each(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _each(self, e: forms.Each, path: str, bindings: Bindings) -> Values:
         return self.across(self.evaluate(e[1], path, bindings), self._items)
 
     def _items(self, value: Value) -> Values:
@@ -146,7 +146,7 @@ class RustEvaluator(Paths):
     def _held(self, value: Value) -> Values:
         return value.items[0] if value.kind == "lock" else elements(self.pool, value)
 
-    def _item(self, e: Expression, path: str, bindings: Bindings) -> Values:
+    def _item(self, e: forms.Item, path: str, bindings: Bindings) -> Values:
         def item(value: Value) -> Values:
             if value.kind == "instance":
                 return self.result(self.declared((value,), "index"))

@@ -45,6 +45,18 @@ class Evaluator:
     def __init__(self, index: ClassIndex, load: Callable[[str], dict[str, sketch.Scope]]) -> None:
         self.index, self._load = index, load
         self._depth = self._steps = 0
+        self._handlers: dict[int, Callable[[Expression, Frame], Iterable[Value]]] = {
+            sketch.TEXT: self._text,
+            sketch.ATTRIBUTE: self._attribute,
+            sketch.CALL: self._call,
+            sketch.LIST: self._list,
+            sketch.EITHER: self._either,
+            sketch.ADD: self._sum,
+            sketch.FORMAT: self._format,
+            sketch.EACH: self._each,
+            sketch.ITEM: self._item,
+            sketch.IMPORT: self._import,
+        }
 
     def scopes(self, path: str) -> dict[str, sketch.Scope]:
         self.index.used.add(dependency(path, SKETCH))
@@ -55,65 +67,70 @@ class Evaluator:
         return self.scopes(path).get(key, _NO_SCOPE)
 
     def values(self, lazy: Lazy) -> list[Value]:
-        """Empty if nothing is known."""
+        """What an expression may be. Empty if nothing is known."""
         self._steps = self._steps + 1 if self._depth else 0
         if not lazy.expression or self._depth > _MAX_DEPTH or self._steps > _MAX_STEPS:
             return []
         self._depth += 1
+        expression, frame = lazy
         try:
-            return list(self._evaluate(*lazy))
+            if isinstance(expression, str):
+                return list(self._name(expression, frame))
+            return list(self._handlers[expression[0]](expression, frame))
         finally:
             self._depth -= 1
 
     def texts(self, lazy: Lazy) -> list[Text]:
-        """At least one, which may be all unknown."""
+        """The strings that an expression may be: at least one, if only a gap."""
         found = [value for value in self.values(lazy) if isinstance(value, Text)]
         return list(dict.fromkeys(found))[:MAX_ALTERNATIVES] or [Text(GAP)]
 
     def text(self, lazy: Lazy, default: str = "") -> str:
-        """The best known one; the default if the argument was not given."""
+        """The best known of those strings; the default if the argument was not given."""
         texts = [one.text for one in self.texts(lazy)] if lazy.expression else [default]
         return min(texts, key=lambda text: GAP in text)
 
     def items(self, lazy: Lazy) -> list[Lazy]:
         return [i for value in self.values(lazy) if isinstance(value, Items) for i in value.items]
 
-    def _evaluate(self, expression: Expression, frame: Frame) -> Iterable[Value]:
-        if type(expression) is str:
-            return self._name(expression, frame)
-        operation, first = expression[:2]
-        match operation:
-            case sketch.TEXT:
-                return _joined(
-                    [Text(p)] if type(p) is str else self.texts(Lazy(p[0], frame)) for p in first
-                )
-            case sketch.ATTRIBUTE:
-                return self._attribute(Lazy(first, frame), expression[2])
-            case sketch.CALL:
-                return self._call(Lazy(expression, frame))
-            case sketch.LIST:
-                return [Items(tuple(Lazy(item, frame) for item in first))]
-            case sketch.ADD:
-                return self._sum(Lazy(first, frame), Lazy(expression[2], frame))
-            case sketch.FORMAT:
-                given = Lazy(expression[2], frame)
-                return self._filled(
-                    Lazy(first, frame), _PERCENT_HOLE, self.items(given) or [given], {}
-                )
-            case sketch.IMPORT:
-                return self.meant(self.index.imported(v.path_of(frame.symbol), first))
-            case sketch.EITHER:
-                return self._all(Lazy(one, frame) for one in first)
-            case sketch.EACH:
-                return self._all(self.items(Lazy(first, frame)))
-            case _:
-                rows = (x.items for x in self.values(Lazy(first, frame)) if isinstance(x, Items))
-                return self._all(row[expression[2]] for row in rows if len(row) > expression[2])
+    def _text(self, expression: sketch.TextForm, frame: Frame) -> Iterable[Value]:
+        _, pieces = expression
+        return _joined(
+            [Text(piece)] if isinstance(piece, str) else self.texts(Lazy(piece[0], frame))
+            for piece in pieces
+        )
+
+    def _list(self, expression: sketch.ListForm, frame: Frame) -> Iterable[Value]:
+        _, items = expression
+        return [Items(tuple(Lazy(item, frame) for item in items))]
+
+    def _format(self, expression: sketch.BinaryForm, frame: Frame) -> Iterable[Value]:
+        _, form, operand = expression
+        given = Lazy(operand, frame)
+        return self._filled(Lazy(form, frame), _PERCENT_HOLE, self.items(given) or [given], {})
+
+    def _import(self, expression: sketch.ImportForm, frame: Frame) -> Iterable[Value]:
+        _, binding = expression
+        return self.resolved_values(self.index.imported(v.path_of(frame.symbol), binding))
+
+    def _either(self, expression: sketch.ListForm, frame: Frame) -> Iterable[Value]:
+        _, alternatives = expression
+        return self._all(Lazy(one, frame) for one in alternatives)
+
+    def _each(self, expression: sketch.EachForm, frame: Frame) -> Iterable[Value]:
+        _, operand = expression
+        return self._all(self.items(Lazy(operand, frame)))
+
+    def _item(self, expression: sketch.ItemForm, frame: Frame) -> Iterable[Value]:
+        _, operand, position = expression
+        rows = (x.items for x in self.values(Lazy(operand, frame)) if isinstance(x, Items))
+        return self._all(row[position] for row in rows if len(row) > position)
 
     def _all(self, lazies: Iterable[Lazy]) -> list[Value]:
         return [value for lazy in lazies for value in self.values(lazy)]
 
-    def _sum(self, *sides: Lazy) -> Iterable[Value]:
+    def _sum(self, expression: sketch.BinaryForm, frame: Frame) -> Iterable[Value]:
+        sides = [Lazy(side, frame) for side in expression[1:]]
         found = [self.values(side) for side in sides]
         texts = [[x for x in values if isinstance(x, Text)] for values in found]
         if any(texts):
@@ -131,15 +148,16 @@ class Evaluator:
             unused, pieces = iter(given), [[Text("", constants)]]
             numbered = {str(place): one for place, one in enumerate(given)} | dict(named)
             for place, piece in enumerate(hole.split(text)):
-                value = numbered.get(piece) if piece else next(unused, None) if place % 2 else None
-                pieces.append(
-                    (self.texts(value) if value else [Text(GAP)]) if place % 2 else [Text(piece)]
-                )
+                if place % 2 == 0:  # text and the names of holes take turns
+                    pieces.append([Text(piece)])
+                    continue
+                value = numbered.get(piece) if piece else next(unused, None)
+                pieces.append(self.texts(value) if value else [Text(GAP)])
             yield from _joined(pieces)
 
     def _name(self, name: str, frame: Frame) -> list[Value]:
         assigned, is_settled = self._reaching(frame, name)
-        found = self._held(frame.symbol, name, assigned)
+        found = self._assigned_values(frame.symbol, name, assigned)
         scope = self.index.scope(frame.symbol)
         if is_settled:
             return found
@@ -152,8 +170,8 @@ class Evaluator:
                 return self._name(name, Frame(outer, calls=frame.calls))
         own = self.index.name_in(frame.symbol, name) if scope.name else None
         if own and own.values:
-            return self.meant(own)
-        return self.meant(self.index.visible(frame.symbol, name), besides=frame.symbol)
+            return self.resolved_values(own)
+        return self.resolved_values(self.index.visible(frame.symbol, name), besides=frame.symbol)
 
     def _reaching(self, frame: Frame, name: str) -> tuple[list[Lazy], bool]:
         """The assignments that may hold at this place, and whether one of them surely ran."""
@@ -167,7 +185,8 @@ class Evaluator:
                     return found, True
         return found, False
 
-    def _held(self, symbol: str, name: str, assigned: list[Lazy]) -> list[Value]:
+    def _assigned_values(self, symbol: str, name: str, assigned: list[Lazy]) -> list[Value]:
+        """What is assigned to a variable, each value marked with the variable's id."""
         found = self._all(assigned[: 2 * MAX_ALTERNATIVES])
         ids = self.index.variables_in(((symbol, f".{name}"),)) if found else ()
         for place, value in enumerate(found if ids else ()):
@@ -178,9 +197,11 @@ class Evaluator:
         return found
 
     def variable(self, symbol: str, name: str) -> list[Value]:
-        return self._held(symbol, name, self._reaching(Frame(symbol), name)[0])
+        return self._assigned_values(symbol, name, self._reaching(Frame(symbol), name)[0])
 
-    def meant(self, meaning: Meaning, receiver: str = "", besides: str = "") -> list[Value]:
+    def resolved_values(
+        self, meaning: Meaning, receiver: str = "", besides: str = ""
+    ) -> list[Value]:
         found: list[Value] = [
             Outside(value[1]) if value[0] == v.OUTSIDE else Defined(value[0], value[1], receiver)
             for value in sorted(meaning.values, key=lambda value: value[:2])
@@ -213,7 +234,8 @@ class Evaluator:
                 found = self._returned(Frame(fixture, calls=frame.calls + 1))
         return found or self.values(Lazy(sketched.defaults.get(name), Frame(around)))
 
-    def _attribute(self, owner: Lazy, name: str) -> list[Value]:
+    def _attribute(self, expression: sketch.AttributeForm, frame: Frame) -> list[Value]:
+        owner, name = Lazy(expression[1], frame), expression[2]
         if owner.expression in ("self", "cls"):
             assigned, is_settled = self._reaching(owner.frame, f".{name}")
             if is_settled:
@@ -227,7 +249,7 @@ class Evaluator:
             elif isinstance(value, Made) and value.cls:
                 found += self.member(value.cls, name)
             elif isinstance(value, Defined) and value.tag == v.MODULE:
-                found += self.meant(self.index.name_in(f"{value.symbol}::", name))
+                found += self.resolved_values(self.index.name_in(f"{value.symbol}::", name))
             elif isinstance(value, Defined) and value.tag != v.FUNCTION:
                 found += self.member(value.symbol, name)
             elif isinstance(value, Text) and name == "value":  # of an enum's member
@@ -253,7 +275,7 @@ class Evaluator:
             for _, method in index.functions_in(one) if (ir.FIELD,) in bindings else ():
                 if not index.scope(method).flags & ir.TEST:
                     found += self._all(self._reaching(Frame(method, receiver=cls), f".{name}")[0])
-            for value in found or self.meant(index.name_in(one, name), cls):
+            for value in found or self.resolved_values(index.name_in(one, name), cls):
                 if isinstance(value, Defined) and index.scope(value.symbol).flags & ir.GETTER:
                     return self._returned(Frame(value.symbol, receiver=cls))
                 found = found if value in found else [*found, value]
@@ -284,7 +306,8 @@ class Evaluator:
         declared = self.scope(frame.symbol).defaults.get(sketch.RETURNED)
         return found + self.values(Lazy(declared, Frame(self.index.parent(frame.symbol))))
 
-    def _call(self, call: Lazy) -> Iterator[Value]:
+    def _call(self, expression: sketch.CallForm, frame: Frame) -> Iterator[Value]:
+        call = Lazy(expression, frame)
         name, owner = call.name, call.receiver
         if name in frameworks.REVERSERS:
             names = self.texts(call.argument(0, "viewname", "endpoint", "name"))

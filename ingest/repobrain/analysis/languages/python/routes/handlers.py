@@ -162,5 +162,5 @@ class Handlers(Evaluator):
         """What a string such as "shop.middleware.Audit" or "shop.cli:main" names."""
         module_name, _, member = name.replace(":", ".").rpartition(".")
         module = self.index.module(importer, 0, module_name) if module_name else None
-        found = self.meant(self.index.name_in(f"{module}::", member)) if module else []
+        found = self.resolved_values(self.index.name_in(f"{module}::", member)) if module else []
         return [value for value in found if isinstance(value, Defined)]

@@ -22,17 +22,30 @@ from repobrain.analysis.languages.python.routes import frameworks
 from repobrain.analysis.syntax import line_of, parts_of
 from repobrain.model.code import Definition
 
+# Not a union of the forms, since compiled code would copy a tuple whose length it knew.
 Expression = Any
-TEXT: Final = 0  # written text, or a tuple that holds an expression
-ATTRIBUTE: Final = 1  # owner, name
-CALL: Final = 2  # callee, positional arguments, keyword arguments, line, column
-LIST: Final = 3  # items; a dictionary's are (key, value) lists
-ADD: Final = 4  # left, right
-FORMAT: Final = 5  # the two sides of `%`
-EITHER: Final = 6  # alternatives
-EACH: Final = 7  # operand: any of its items
-ITEM: Final = 8  # operand, position
-IMPORT: Final = 9  # a binding, as `ir` has it; only in a function, whose bindings the index drops
+
+# The operations, each with the form of its tuple.
+TEXT: Final = 0
+TextForm = tuple[int, list[str | tuple[Expression]]]  # written text, and what is filled in
+ATTRIBUTE: Final = 1
+AttributeForm = tuple[int, Expression, str]  # owner, name
+CALL: Final = 2
+# Callee, positional arguments, keyword arguments, line, column.
+CallForm = tuple[int, Expression, list[Expression], dict[str, Expression], int, int]
+LIST: Final = 3  # a dictionary's items are (key, value) lists
+EITHER: Final = 6
+ListForm = tuple[int, list[Expression]]  # items, or alternatives
+ADD: Final = 4
+FORMAT: Final = 5
+BinaryForm = tuple[int, Expression, Expression]  # the two sides of `+` or `%`
+EACH: Final = 7
+EachForm = tuple[int, Expression]  # any of the operand's items
+ITEM: Final = 8
+ItemForm = tuple[int, Expression, int]  # operand, position
+IMPORT: Final = 9  # only in a function, whose bindings the index drops
+ImportForm = tuple[int, ir.Binding]
+
 RETURNED: Final = "return"  # as an assigned name. One that starts with "." is set on `self`.
 
 _MAX_DEPTH: Final = 40
