@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from repobrain.graph.access import connected
 from repobrain.ingest import pipeline
-from repobrain.ingest.checkouts import Source
+from repobrain.ingest.checkouts import CheckoutSource
 from repobrain.llm.model_files import fetch_model
 from repobrain.model.ports import Silent
 from repobrain.system.settings import Settings
@@ -93,7 +93,9 @@ def ingest(brain, database):
 
     def run(repo, **options):
         options = pipeline.Options(github=False, **options)
-        return pipeline.ingest(brain.home, database, Source(repo.root.resolve()), options, Silent())
+        return pipeline.ingest(
+            brain.home, database, CheckoutSource(repo.root.resolve()), options, Silent()
+        )
 
     return run
 

@@ -3,7 +3,7 @@
 import pytest
 
 from repobrain.ingest import pipeline
-from repobrain.ingest.checkouts import Source
+from repobrain.ingest.checkouts import CheckoutSource
 from repobrain.model.ports import Silent
 from tests.support.github_server import TOKEN, commit, reply, review, stamp, user
 from tests.support.graphs import contents
@@ -63,7 +63,7 @@ def test_code_and_git_are_usable_whatever_github_does(hub, project, brain):
 
 def test_updates_and_siblings_equal_a_clean_build(hub, project, brain, ingest, database, tmp_path):
     def sync():
-        source = Source(project.root.resolve(), "acme/widgets")
+        source = CheckoutSource(project.root.resolve(), "acme/widgets")
         pipeline.ingest(brain.home, database, source, pipeline.Options(), Silent())
 
     def check(repo):

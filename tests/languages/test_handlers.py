@@ -44,9 +44,9 @@ def test_each_tag_leads_to_a_method_that_takes_its_form(address):
     ("language", "address", "more"),
     [
         (CSharp(), "csharp.aspnet.AspNetLowering", [set()]),
-        (Go(), "go.routes.RouteLowering", []),
+        (Go(), "go.routes.GoRouteLowering", []),
         (Java(), "java.spring.SpringLowering", [set()]),
-        (Rust(), "rust.routes.RouteLowering", [Rust().load_grammar()]),
+        (Rust(), "rust.routes.RustRouteLowering", [Rust().load_grammar()]),
     ],
 )
 def test_a_lowering_handles_only_types_of_node_that_its_grammar_has(language, address, more):

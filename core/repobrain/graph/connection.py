@@ -37,7 +37,7 @@ _UNREACHABLE = (
 )
 
 
-class Statement(NamedTuple):
+class CypherStatement(NamedTuple):
     cypher: str
     parameters: Mapping[str, object] = {}
 
@@ -273,7 +273,7 @@ class Graph:
         with self.database.errors():
             return _rows(self._handle().query(with_parameters(cypher, parameters)))
 
-    def transact(self, statements: Iterable[Statement]) -> None:
+    def transact(self, statements: Iterable[CypherStatement]) -> None:
         """Several queries that no reader sees half of, and that no crash cuts in two.
 
         A query that the database refuses is not rolled back with the others: check input first.

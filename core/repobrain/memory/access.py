@@ -10,10 +10,10 @@ from repobrain.graph import names
 from repobrain.graph.context import Context
 from repobrain.llm.embedding import Vectors, embedder, model_damage
 from repobrain.memory import subjects
-from repobrain.memory.records import Memory, Source, Subject, cleaned
-from repobrain.memory.remember import Outcome, Statement, remember
+from repobrain.memory.records import Memory, MemorySource, Subject, cleaned
+from repobrain.memory.remember import NewStatement, RememberOutcome, remember
 from repobrain.memory.staleness import Code
-from repobrain.memory.store import GLOBAL, Store
+from repobrain.memory.store import GLOBAL, MemoryStore
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.project import Checkout
 from repobrain.model.results.memory import ShownMemory, ShownSubject
@@ -32,15 +32,15 @@ class Memories:
         return self._checkout or self.context.checkout
 
     @cached_property
-    def project(self) -> Store:
+    def project(self) -> MemoryStore:
         return self.store(self.checkout.project)
 
     @cached_property
-    def personal(self) -> Store:
+    def personal(self) -> MemoryStore:
         return self.store(GLOBAL)
 
     @cached_property
-    def filled(self) -> list[Store]:
+    def filled(self) -> list[MemoryStore]:
         """The stores that were ever written to, the project's first."""
         has_project = self._checkout or self.context.may_guess or self.context.certain_checkout
         stores = (self.project, self.personal) if has_project else (self.personal,)
@@ -51,13 +51,13 @@ class Memories:
         graph = self.context.database.graph(names.code_graph(self.checkout.id))
         return Code(self.checkout.root, graph)
 
-    def store(self, project: str) -> Store:
-        return Store(self.context.home, self.context.database, project, self.context.queries)
+    def store(self, project: str) -> MemoryStore:
+        return MemoryStore(self.context.home, self.context.database, project, self.context.queries)
 
-    def chosen(self, personal: bool) -> Store:
+    def chosen(self, personal: bool) -> MemoryStore:
         return self.personal if personal else self.project
 
-    def find(self, memory_id: str) -> tuple[Store, Memory]:
+    def find(self, memory_id: str) -> tuple[MemoryStore, Memory]:
         """By its id, or by the start of that."""
         wanted = memory_id.strip()
         found = [(store, m) for store in self.filled for m in store.get([wanted]).values()]
@@ -75,10 +75,10 @@ class Memories:
             )
         return found[0]
 
-    def source(self, at: float = 0, quote: str = "") -> Source:
+    def source(self, at: float = 0, quote: str = "") -> MemorySource:
         origin = self.context.origin
         tool, session = (cleaned(name)[:120] for name in (origin.tool, origin.session))
-        return Source(
+        return MemorySource(
             tool=tool or "unknown",
             session=session,
             author=self._author,
@@ -92,7 +92,7 @@ class Memories:
         named = subjects.named_in(self.code, text, folder)
         return tuple({subject.id: subject for subject in (*named, *given)}.values())
 
-    def remember(self, store: Store, statement: Statement) -> Outcome:
+    def remember(self, store: MemoryStore, statement: NewStatement) -> RememberOutcome:
         vector = self.vector(statement.text)
         return remember(store, statement, self.context.model, self.context.notify, vector)
 
@@ -106,9 +106,9 @@ class Memories:
     def is_stale(self, memory: Memory) -> bool:
         return any(self.code.look(subject).state != "fresh" for subject in memory.about)
 
-    def describe(self, memory: Memory, store: Store) -> ShownMemory:
+    def describe(self, memory: Memory, store: MemoryStore) -> ShownMemory:
         about = [self._describe_subject(subject) for subject in memory.about]
-        first = memory.sources[0] if memory.sources else Source()
+        first = memory.sources[0] if memory.sources else MemorySource()
         return {
             "id": memory.id,
             "text": memory.text,
@@ -130,7 +130,7 @@ class Memories:
             "rule": memory.replaced.rule if memory.replaced else "",
         }
 
-    def describe_all(self, memories: Iterable[Memory], store: Store) -> list[ShownMemory]:
+    def describe_all(self, memories: Iterable[Memory], store: MemoryStore) -> list[ShownMemory]:
         return [self.describe(memory, store) for memory in memories]
 
     @cached_property

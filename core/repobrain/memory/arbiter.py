@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from repobrain.memory.language.supersession import Verdict
+from repobrain.memory.language.supersession import Ruling
 from repobrain.memory.records import Memory, cleaned
 from repobrain.model.errors import ModelError
 from repobrain.model.ports import ChatModel, Json
@@ -31,18 +31,18 @@ def json_reply(model: ChatModel, instructions: str, material: str, key: str) -> 
         raise ModelError("The model did not reply with the JSON that was asked for.") from None
 
 
-def arbitrate(model: ChatModel, text: str, earlier: Sequence[Memory]) -> dict[str, Verdict | None]:
+def arbitrate(model: ChatModel, text: str, earlier: Sequence[Memory]) -> dict[str, Ruling | None]:
     """A verdict by id; None where both hold. Those that it is unsure of are left out."""
     notes = "\n".join(f"{n}. {shortened(m.text, 600)}" for n, m in enumerate(earlier, 1))
     material = f"Earlier notes:\n{notes}\n\nNew note:\n{shortened(text, 1500)}"
-    verdicts: dict[str, Verdict | None] = {}
+    verdicts: dict[str, Ruling | None] = {}
     for item in json_reply(model, _INSTRUCTIONS, material, "verdicts"):
         number, reasoning = item.get("note"), item.get("reasoning")
         if type(number) is not int or not 1 <= number <= len(earlier):
             continue
         if item.get("verdict") == "replaced" and isinstance(reasoning, str) and reasoning.strip():
             reason = shortened(cleaned(reasoning), 300)
-            verdicts[earlier[number - 1].id] = Verdict(True, "model", reason)
+            verdicts[earlier[number - 1].id] = Ruling(True, "model", reason)
         elif item.get("verdict") == "both hold":
             verdicts[earlier[number - 1].id] = None
     return verdicts

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from repobrain.graph import names
-from repobrain.graph.connection import Database, Graph, Statement
+from repobrain.graph.connection import CypherStatement, Database, Graph
 from repobrain.graph.query_logs import clear_query_logs
 from repobrain.memory import layout, mirror
 from repobrain.memory.records import Memory
-from repobrain.memory.store import Store
+from repobrain.memory.store import MemoryStore
 from repobrain.system.home import Home
 
 
-def erase_traces(home: Home, database: Database, store: Store, erased: Sequence[Memory]) -> None:
+def erase_traces(
+    home: Home, database: Database, store: MemoryStore, erased: Sequence[Memory]
+) -> None:
     rows = database.graph(names.CATALOG).read(
         "MATCH (c) WHERE (c:Checkout OR c:FormerCheckout) "
         "AND (c.project = $project OR ($personal AND c.owner = $owner)) "
@@ -26,18 +28,20 @@ def erase_traces(home: Home, database: Database, store: Store, erased: Sequence[
         clear_copies(database.graph(names.code_graph(row["id"])), store)
     # An answer that quoted a global memory is kept with the project that it was about.
     for project in {row["project"] for row in rows} - {store.project}:
-        if (other := Store(home, database, project)).caught_up():
+        if (other := MemoryStore(home, database, project)).caught_up():
             with other.writing():
                 other.change(layout.episode_erasure(erased))
     graphs = {store.graph.name, *(names.memory_graph(row["project"]) for row in rows)}
     clear_query_logs(database, [*graphs, *(names.code_graph(row["id"]) for row in rows)])
 
 
-def clear_copies(code: Graph, store: Store) -> None:
+def clear_copies(code: Graph, store: MemoryStore) -> None:
     """Drop what a code graph holds of memory. The next query or review writes it again."""
     mirror.clear(code, store)
     if code.read("MATCH (t:Task) RETURN t.id LIMIT 1"):
-        code.transact([Statement(f"MATCH (n:{kind}) DETACH DELETE n") for kind in ("Note", "Task")])
+        code.transact(
+            [CypherStatement(f"MATCH (n:{kind}) DETACH DELETE n") for kind in ("Note", "Task")]
+        )
 
 
 def scrub_files(home: Home, database: Database) -> bool:

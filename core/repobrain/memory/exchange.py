@@ -11,8 +11,8 @@ from pydantic import ValidationError
 
 from repobrain.graph.parameters import storable
 from repobrain.memory.backups import without
-from repobrain.memory.records import FORMAT, Memory, Source, checked_text, cleaned, digest_of
-from repobrain.memory.store import Store
+from repobrain.memory.records import FORMAT, Memory, MemorySource, checked_text, cleaned, digest_of
+from repobrain.memory.store import MemoryStore
 from repobrain.model.errors import FormatError, RepoBrainError
 
 # One import is one transaction, during which the database answers nobody else.
@@ -20,7 +20,7 @@ MOST_IMPORTED = 100_000
 _FREE_TEXT = ("quote", "reason", "topic")
 
 
-def exported(store: Store) -> list[dict[str, object]]:
+def exported(store: MemoryStore) -> list[dict[str, object]]:
     """Oldest first. `status` is there for readers; `replaced` decides it."""
     return [{**m.model_dump(mode="json"), "status": m.status} for m in reversed(store.newest())]
 
@@ -41,7 +41,7 @@ def read_lines(content: str) -> dict[int, Memory]:
     return dict(found.values())
 
 
-def import_memories(store: Store, lines: Mapping[int, Memory]) -> list[Memory]:
+def import_memories(store: MemoryStore, lines: Mapping[int, Memory]) -> list[Memory]:
     """All or nothing. Returns the memories that are new or changed."""
     with store.writing(bulk=True):
         stored = {memory.id: memory for memory in store.newest()}
@@ -55,7 +55,7 @@ def import_memories(store: Store, lines: Mapping[int, Memory]) -> list[Memory]:
         return store.put(_with_standing_links(merged), stamp=False)
 
 
-def restore(store: Store, saved: Sequence[Memory]) -> list[Memory]:
+def restore(store: MemoryStore, saved: Sequence[Memory]) -> list[Memory]:
     """As `import_memories`, for a backup in which some lines may have been lost."""
     present = {memory.id for memory in saved}
     lost = {m.replaced.by for m in saved if m.replaced and m.replaced.by not in present}
@@ -104,7 +104,7 @@ def _storable(value: Any, name: str = "") -> Any:
 def _dated(memory: Memory) -> Memory:
     """A line that someone typed may hold nothing but its text."""
     at = memory.said_at or time.time()
-    return memory.but(said_at=at, sources=memory.sources or (Source(tool="import", at=at),))
+    return memory.but(said_at=at, sources=memory.sources or (MemorySource(tool="import", at=at),))
 
 
 def _merged(known: Memory, incoming: Memory) -> Memory:

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from repobrain.memory import subjects
 from repobrain.memory.access import Memories
 from repobrain.memory.records import Memory, Subject
-from repobrain.memory.store import Store
+from repobrain.memory.store import MemoryStore
 from repobrain.model.errors import TargetError
 from repobrain.model.ids import kind_of
 from repobrain.model.kinds import CODE_KINDS
@@ -27,7 +27,7 @@ class Filter:
     about: str = ""  # a target; a folder, file or class includes what it holds
 
 
-def select(memories: Memories, store: Store, only: Filter, superseded: bool) -> list[Memory]:
+def select(memories: Memories, store: MemoryStore, only: Filter, superseded: bool) -> list[Memory]:
     """Newest first."""
     found = store.newest(superseded=superseded)
     if only.conflict:

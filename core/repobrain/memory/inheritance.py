@@ -9,7 +9,7 @@ from repobrain.graph.catalog import Catalog
 from repobrain.graph.connection import Database
 from repobrain.memory import erasure, exchange
 from repobrain.memory.capture.forgotten import Forgotten, off_switch
-from repobrain.memory.store import Store
+from repobrain.memory.store import MemoryStore
 from repobrain.model.project import Checkout
 from repobrain.system.home import Home, write_private
 from repobrain.text.wording import counted
@@ -18,14 +18,14 @@ from repobrain.text.wording import counted
 def inherit(home: Home, database: Database, checkout: Checkout) -> Checkout:
     """Copy what the checkout's earlier projects hold. Safe to repeat after a crash."""
     catalog = Catalog(database)
-    target = Store(home, database, checkout.project)
+    target = MemoryStore(home, database, checkout.project)
     notices = [checkout.notice]
     for project in checkout.inherits:
         # What the user kept out of memory stays out.
         Forgotten(home, checkout.project).adopt(Forgotten(home, project))
         if off_switch(home, project).exists():
             write_private(off_switch(home, checkout.project), b"")
-        count = _copy(catalog, Store(home, database, project), target)
+        count = _copy(catalog, MemoryStore(home, database, project), target)
         if count and (old := next((c for c in catalog.former() if c.project == project), None)):
             notices.append(
                 f"{checkout.root} has left the project {old.name}, and took a copy of "
@@ -38,7 +38,7 @@ def inherit(home: Home, database: Database, checkout: Checkout) -> Checkout:
     return replace(checkout, inherits=(), notice=notice)
 
 
-def _copy(catalog: Catalog, source: Store, target: Store) -> int:
+def _copy(catalog: Catalog, source: MemoryStore, target: MemoryStore) -> int:
     """Returns how many memories are new to the target."""
     if not source.caught_up():
         return 0
@@ -63,7 +63,7 @@ class Projects:
     database: Database
 
     def is_used(self, checkout: Checkout) -> bool:
-        return bool(Store(self.home, self.database, checkout.project).count())
+        return bool(MemoryStore(self.home, self.database, checkout.project).count())
 
     def inherit(self, checkout: Checkout) -> Checkout:
         return inherit(self.home, self.database, checkout)

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from repobrain.graph.connection import Graph, Row, Statement
-from repobrain.memory.records import Memory, Source, digest_of
+from repobrain.graph.connection import CypherStatement, Graph, Row
+from repobrain.memory.records import Memory, MemorySource, digest_of
 from repobrain.memory.terms import entities_of, terms_of
 from repobrain.text.stemming import language_of
 from repobrain.text.wording import day
@@ -17,7 +17,7 @@ from repobrain.text.wording import day
 VERSION = 2
 _BATCH = 2000
 # Tells every process that holds a copy of the vectors to read them again.
-NEW_EPOCH = Statement("MATCH (v:MemoryMeta) SET v.epoch = randomUUID()")
+NEW_EPOCH = CypherStatement("MATCH (v:MemoryMeta) SET v.epoch = randomUUID()")
 _MEMORY = "MATCH (m:Memory {id: r.memory})"
 _ENTITIES = "MATCH (a:Entity {id: r.a}) WITH r, a MATCH (b:Entity {id: r.b})"
 
@@ -67,7 +67,7 @@ def create_indexes(graph: Graph) -> None:
     graph.await_indexes()
 
 
-def statements(before: Mapping[str, Memory], after: Sequence[Memory]) -> Iterator[Statement]:
+def statements(before: Mapping[str, Memory], after: Sequence[Memory]) -> Iterator[CypherStatement]:
     """`before` holds the stored state of those in `after` that exist."""
     # Together, so that each text is read once.
     readings = [(_node(memory), entities_of(memory.text)) for memory in after]
@@ -77,7 +77,7 @@ def statements(before: Mapping[str, Memory], after: Sequence[Memory]) -> Iterato
         [node for node, _ in readings],
     )
     if languages := sorted({language_of(memory.text) for memory in after} - {""}):
-        yield Statement(
+        yield CypherStatement(
             "MERGE (v:MemoryMeta) SET v.languages = "
             "[name IN coalesce(v.languages, []) WHERE NOT name IN $names] + $names",
             {"names": languages},
@@ -96,7 +96,7 @@ def statements(before: Mapping[str, Memory], after: Sequence[Memory]) -> Iterato
     yield from _entities(before, zip(after, (found for _, found in readings), strict=True))
 
 
-def erasure(memories: Sequence[Memory]) -> Iterator[Statement]:
+def erasure(memories: Sequence[Memory]) -> Iterator[CypherStatement]:
     """Removes the memories, and whatever only they brought into the graph."""
     weights: Counter[tuple[str, str]] = Counter()
     for memory in memories:
@@ -111,13 +111,13 @@ def erasure(memories: Sequence[Memory]) -> Iterator[Statement]:
     yield from episode_erasure(memories)
     yield from _each(f"{_MEMORY} DETACH DELETE m", named)
     yield NEW_EPOCH
-    yield Statement("MATCH (n:Entity) WHERE indegree(n, 'MENTIONS') = 0 DETACH DELETE n")
-    yield Statement("MATCH (n:Subject) WHERE indegree(n) = 0 DELETE n")
-    yield Statement("MATCH (n:Session) WHERE outdegree(n) = 0 DETACH DELETE n")
-    yield Statement("MATCH (n:Tool) WHERE outdegree(n) = 0 DELETE n")
+    yield CypherStatement("MATCH (n:Entity) WHERE indegree(n, 'MENTIONS') = 0 DETACH DELETE n")
+    yield CypherStatement("MATCH (n:Subject) WHERE indegree(n) = 0 DELETE n")
+    yield CypherStatement("MATCH (n:Session) WHERE outdegree(n) = 0 DETACH DELETE n")
+    yield CypherStatement("MATCH (n:Tool) WHERE outdegree(n) = 0 DELETE n")
 
 
-def episode_erasure(memories: Sequence[Memory]) -> Iterator[Statement]:
+def episode_erasure(memories: Sequence[Memory]) -> Iterator[CypherStatement]:
     """Removes the questions and answers that quote or cite the memories."""
     yield from _each(
         "MATCH (e:Episode) WHERE any(k IN keys(e) WHERE toStringOrNull(e[k]) CONTAINS r.text "
@@ -130,14 +130,14 @@ def topic_key(topic: str) -> str:
     return digest_of(topic.replace("-", " ").replace("_", " "))
 
 
-def session_id(source: Source) -> str:
+def session_id(source: MemorySource) -> str:
     """What a person says outside any conversation counts as one session a day."""
     return f"{source.tool}:{source.session or day(source.at)}:{source.author}".strip()[:400]
 
 
-def _each(cypher: str, rows: Sequence[Row]) -> Iterator[Statement]:
+def _each(cypher: str, rows: Sequence[Row]) -> Iterator[CypherStatement]:
     for start in range(0, len(rows), _BATCH):
-        yield Statement(f"UNWIND $rows AS r {cypher}", {"rows": rows[start : start + _BATCH]})
+        yield CypherStatement(f"UNWIND $rows AS r {cypher}", {"rows": rows[start : start + _BATCH]})
 
 
 def _node(memory: Memory) -> Row:
@@ -166,7 +166,7 @@ def _edge_rows(memory: Memory, field: str) -> list[Row]:
     return [{"other": other} for other in getattr(memory, field)]
 
 
-def _sessions(sources: Sequence[Source]) -> Iterator[Statement]:
+def _sessions(sources: Sequence[MemorySource]) -> Iterator[CypherStatement]:
     rows = {
         session_id(s): {"id": session_id(s), "tool": s.tool, "name": s.session, "author": s.author}
         for s in sources
@@ -190,7 +190,7 @@ def _occasions(memory: Memory | None) -> int:
 
 def _entities(
     before: Mapping[str, Memory], after: Iterable[tuple[Memory, dict[str, str]]]
-) -> Iterator[Statement]:
+) -> Iterator[CypherStatement]:
     names: dict[str, str] = {}
     mentions = []
     weights: defaultdict[tuple[str, str], int] = defaultdict(int)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from repobrain.graph.connection import Graph, Row, Statement
+from repobrain.graph.connection import CypherStatement, Graph, Row
 from repobrain.memory.earlier_links import id_without_grammar, is_earlier
 from repobrain.memory.records import Memory
-from repobrain.memory.store import Store, parsed
+from repobrain.memory.store import MemoryStore, parsed
 from repobrain.model.ids import LABELS, file_id, kind_of, path_of
 from repobrain.model.kinds import CODE_KINDS
 
@@ -18,7 +18,7 @@ _BATCH = 2000
 _Place = tuple[str, str, str]
 
 
-def refresh(code: Graph, stores: Sequence[Store], is_stale: Callable[[Memory], bool]) -> None:
+def refresh(code: Graph, stores: Sequence[MemoryStore], is_stale: Callable[[Memory], bool]) -> None:
     meta = code.read("MATCH (m:Meta) RETURN m.generation AS generation")
     if not meta:
         return
@@ -29,7 +29,7 @@ def refresh(code: Graph, stores: Sequence[Store], is_stale: Callable[[Memory], b
         return " ".join([meta[0]["generation"], *versions, *stale])
 
     while (wanted := stamp()) != _state(code).get("stamp"):
-        copy = _Copy(code, is_stale)
+        copy = _MirrorCopy(code, is_stale)
         for store in stores:
             copy.add(store)
         with stores[0].lock(code.name):
@@ -42,13 +42,13 @@ def refresh(code: Graph, stores: Sequence[Store], is_stale: Callable[[Memory], b
                 return
 
 
-def clear(code: Graph, store: Store) -> None:
+def clear(code: Graph, store: MemoryStore) -> None:
     with store.lock(code.name):
         if _state(code):
             code.transact(_removal(code))
 
 
-def _about_unparsed_files(code: Graph, store: Store) -> list[Memory]:
+def _about_unparsed_files(code: Graph, store: MemoryStore) -> list[Memory]:
     """An edit of such a file, one without a grammar for instance, makes no new generation."""
     graph = store.graph.database.graph(store.graph.name)
     subjects = [row["id"] for row in graph.read("MATCH (s:Subject) RETURN s.id AS id")]
@@ -69,24 +69,24 @@ def _state(code: Graph) -> Row:
     return rows[0] if rows else {}
 
 
-def _removal(code: Graph) -> list[Statement]:
+def _removal(code: Graph) -> list[CypherStatement]:
     return [
         *(
-            Statement(f"MATCH (n:{label}) WHERE n.mirror_key IS NOT NULL DETACH DELETE n")
+            CypherStatement(f"MATCH (n:{label}) WHERE n.mirror_key IS NOT NULL DETACH DELETE n")
             for label in _state(code).get("labels", ())
         ),
-        Statement("MATCH (m:Mirror) DELETE m"),
+        CypherStatement("MATCH (m:Mirror) DELETE m"),
     ]
 
 
-class _Copy:
+class _MirrorCopy:
     def __init__(self, code: Graph, is_stale: Callable[[Memory], bool]) -> None:
         self._code = code
         self._is_stale = is_stale
         self.nodes: defaultdict[str, list[Row]] = defaultdict(list)
         self._edges: defaultdict[tuple[str, ...], list[Row]] = defaultdict(list)
 
-    def add(self, store: Store) -> None:
+    def add(self, store: MemoryStore) -> None:
         graph = store.graph.database.graph(store.graph.name)
         rows = graph.read(
             "MATCH (n) WHERE NOT n:MemoryMeta "
@@ -116,17 +116,17 @@ class _Copy:
                 shape = (row["type"], *a[:2], *b[:2])
                 self._edges[shape].append({"a": a[2], "b": b[2], "fields": dict(row["p"])})
 
-    def statements(self, stamp: str) -> Iterator[Statement]:
+    def statements(self, stamp: str) -> Iterator[CypherStatement]:
         queries = [(f"CREATE (n:{label}) SET n = r", rows) for label, rows in self.nodes.items()]
         for (kind, a, a_key, b, b_key), rows in self._edges.items():
             ends = f"MATCH (a:{a} {{{a_key}: r.a}}) WITH r, a MATCH (b:{b} {{{b_key}: r.b}})"
             queries.append((f"{ends} CREATE (a)-[e:{kind}]->(b) SET e = r.fields", rows))
         for query, rows in queries:
             for start in range(0, len(rows), _BATCH):
-                yield Statement(
+                yield CypherStatement(
                     f"UNWIND $rows AS r {query}", {"rows": rows[start : start + _BATCH]}
                 )
-        yield Statement(
+        yield CypherStatement(
             "CREATE (:Mirror {stamp: $stamp, labels: $labels})",
             {"stamp": stamp, "labels": sorted(self.nodes)},
         )

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from repobrain.memory.language import lexicon
 from repobrain.memory.language.claims import Claim, claims_of, keys
 from repobrain.memory.records import Memory
-from repobrain.memory.search import Search
-from repobrain.memory.store import Store
+from repobrain.memory.search import TermSearch
+from repobrain.memory.store import MemoryStore
 from repobrain.memory.terms import weighted_terms
 from repobrain.memory.vectors import Similarity
 
@@ -35,7 +35,7 @@ class Neighbour(NamedTuple):
 
 
 def neighbours(
-    store: Store, text: str, search: Search, similarity: Similarity | None
+    store: MemoryStore, text: str, search: TermSearch, similarity: Similarity | None
 ) -> list[Neighbour]:
     """Current memories, nearest first. A replaced one stands for its successor."""
     found = {match.memory.id: match.memory for match in search.matches[: 2 * _COMPARED]}
@@ -103,7 +103,7 @@ def _are_siblings(new: Claim, old: Claim, follows: bool) -> bool:
     return bool(mine & lexicon.SETTINGS and theirs & lexicon.SETTINGS) or (follows and is_parallel)
 
 
-def _word_vector(text: str, search: Search) -> Mapping[str, float]:
+def _word_vector(text: str, search: TermSearch) -> Mapping[str, float]:
     weights = {term: weight * search.rarity(term) for term, weight in weighted_terms(text).items()}
     length = math.hypot(*weights.values())
     return {term: weight / length for term, weight in weights.items()}

@@ -12,9 +12,9 @@ from repobrain.memory import mirror, vectors
 from repobrain.memory.access import Memories
 from repobrain.memory.earlier_links import id_without_grammar, is_earlier
 from repobrain.memory.filters import Filter, select
-from repobrain.memory.recall import Hit, overrides, recall
+from repobrain.memory.recall import RecallHit, overrides, recall
 from repobrain.memory.records import LONGEST_TEXT, Time, checked_text, cleaned
-from repobrain.memory.remember import Statement
+from repobrain.memory.remember import NewStatement
 from repobrain.model.errors import RepoBrainError, UsageError
 from repobrain.model.ids import SymbolId, kind_of
 from repobrain.model.kinds import CODE_KINDS, KINDS, SYMBOL_KINDS
@@ -55,7 +55,7 @@ def store_memory(
                 "memory of the same kind can replace it.",
                 "A project's own memory wins over a global one without replacing it.",
             )
-    statement = Statement(
+    statement = NewStatement(
         checked,
         memories.source(said_at),
         about=() if store.is_global else memories.subjects(checked, about),
@@ -110,11 +110,11 @@ def recall_unasked(context: Context, text: str, limit: int = 3) -> list[ShownMem
     return [_found(memories, hit) for hit in hits[:limit]]
 
 
-def _found(memories: Memories, hit: Hit) -> ShownMemory:
+def _found(memories: Memories, hit: RecallHit) -> ShownMemory:
     return {**memories.describe(hit.memory, hit.store), "found": {"by": hit.how, "why": hit.why}}
 
 
-def _path(hit: Hit) -> Chain:
+def _path(hit: RecallHit) -> Chain:
     nodes = [BriefNode(id=hit.memory.id, kind="memory", label=shortened(hit.memory.text, 60))]
     types: list[str] = []
     if hit.how == "related":

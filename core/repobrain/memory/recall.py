@@ -13,7 +13,7 @@ from repobrain.memory.language.tokens import key_of, tokenize
 from repobrain.memory.layout import topic_key
 from repobrain.memory.records import Memory
 from repobrain.memory.search import search
-from repobrain.memory.store import Store, parsed
+from repobrain.memory.store import MemoryStore, parsed
 from repobrain.memory.terms import author_terms, question_terms, weighted_terms
 from repobrain.memory.vectors import Similarity
 from repobrain.text.words import words
@@ -40,9 +40,9 @@ _UNASKED_WORDS = 0.5
 _UNASKED_SHARE = 0.4  # by words alone: of the memory's own terms
 
 
-class Hit(NamedTuple):
+class RecallHit(NamedTuple):
     memory: Memory
-    store: Store
+    store: MemoryStore
     score: float
     how: str  # "text", "meaning", "successor", "related", "newer" or "conflict"
     why: str
@@ -58,15 +58,15 @@ class _Candidate(NamedTuple):
 
 
 def recall(
-    stores: Sequence[Store],
+    stores: Sequence[MemoryStore],
     question: str,
     most: int,
     vector: Vectors | None = None,
     *,
     unasked: bool = False,
-) -> list[Hit]:
+) -> list[RecallHit]:
     """`vector` is the question's. `unasked` keeps what plainly bears on it, and never waits."""
-    hits: dict[str, Hit] = {}
+    hits: dict[str, RecallHit] = {}
     for store in stores:
         similarity = vectors.similarity(store, vector, wait=not unasked)
         candidates = _candidates(store, question, most, similarity)
@@ -98,7 +98,7 @@ def overrides(own: Memory, personal: Memory) -> bool:
 
 
 def _candidates(
-    store: Store, question: str, most: int, similarity: Similarity | None
+    store: MemoryStore, question: str, most: int, similarity: Similarity | None
 ) -> list[_Candidate]:
     terms, authors = question_terms(question, store.languages()), author_terms(question)
     spelling = {key_of(word): word for word in words(question)}
@@ -139,18 +139,20 @@ def _is_plain(candidate: _Candidate) -> bool:
     return cosine >= _UNASKED_COSINE and (bool(shared) or memory.text[:20].isascii())
 
 
-def _hit(store: Store, candidate: _Candidate, by_meaning: bool) -> Hit:
+def _hit(store: MemoryStore, candidate: _Candidate, by_meaning: bool) -> RecallHit:
     memory, shares, _, cosine, why = candidate
     score = _PER_WORD * shares
     if by_meaning:
         score += _USUAL_COSINE if cosine is None else max(cosine, 0)
     if not memory.replaced:
-        return Hit(memory, store, score, "text" if shares else "meaning", why)
+        return RecallHit(memory, store, score, "text" if shares else "meaning", why)
     why = f"replaced {memory.id}, which {why}"
-    return Hit(store.current(memory), store, score * 0.99, "successor", why, (memory.id,))
+    return RecallHit(store.current(memory), store, score * 0.99, "successor", why, (memory.id,))
 
 
-def _by_relation(store: Store, question: str, similarity: Similarity | None) -> Iterator[Hit]:
+def _by_relation(
+    store: MemoryStore, question: str, similarity: Similarity | None
+) -> Iterator[RecallHit]:
     named = [token.key for token in tokenize(question) if token.is_content][:12]
     rows = store.graph.read(
         "UNWIND $ids AS id MATCH (a:Entity {id: id}) "
@@ -170,12 +172,12 @@ def _by_relation(store: Store, question: str, similarity: Similarity | None) -> 
         score = 0.1 * _PER_WORD * row["weight"] / (row["weight"] + 1)
         if similarity:
             score += min(max(similarity.cosine(memory.id) or 0, 0), _LEAST_COSINE - score)
-        yield Hit(memory, store, score, "related", why, (row["asked"], row["related"]))
+        yield RecallHit(memory, store, score, "related", why, (row["asked"], row["related"]))
 
 
-def _project_first(ranked: list[Hit], project: Store | None) -> list[Hit]:
+def _project_first(ranked: list[RecallHit], project: MemoryStore | None) -> list[RecallHit]:
     """A global memory gives its place to the project's own word on the matter."""
-    result: dict[str, Hit] = {}
+    result: dict[str, RecallHit] = {}
     for hit in ranked:
         if hit.store.is_global and project:
             nearby = (m.memory for m in search(project, question_terms(hit.memory.text)).matches)
@@ -184,21 +186,21 @@ def _project_first(ranked: list[Hit], project: Store | None) -> list[Hit]:
             if winner := next(own, None):
                 why = f"overrides the global memory {hit.memory.id}"
                 same = next((h for h in ranked if h.memory.id == winner.id), None)
-                hit = same or Hit(winner, project, hit.score, "successor", why)
+                hit = same or RecallHit(winner, project, hit.score, "successor", why)
         result.setdefault(hit.memory.id, hit)
     return list(result.values())
 
 
-def _with_rivals(ranked: list[Hit]) -> list[Hit]:
+def _with_rivals(ranked: list[RecallHit]) -> list[RecallHit]:
     """Both sides of a suspected conflict stand together, an announced change first."""
     by_id = {hit.memory.id: hit for hit in ranked}
-    result: dict[str, Hit] = {}
+    result: dict[str, RecallHit] = {}
     for hit in ranked:
         if hit.memory.id in result:
             continue
         why = f"may conflict with {hit.memory.id}"
         rivals = [
-            by_id.get(rival.id) or Hit(rival, hit.store, 0, "conflict", why)
+            by_id.get(rival.id) or RecallHit(rival, hit.store, 0, "conflict", why)
             for rival in hit.store.get(hit.memory.conflicts[-3:]).values()
         ]
         ahead = [rival for rival in rivals if _is_news(rival, hit)]
@@ -207,7 +209,7 @@ def _with_rivals(ranked: list[Hit]) -> list[Hit]:
     return list(result.values())
 
 
-def _with_newer(hits: dict[str, Hit]) -> None:
+def _with_newer(hits: dict[str, RecallHit]) -> None:
     """A match on a memory that may be replaced counts for the newer one, and less for itself."""
     for hit in sorted(hits.values(), key=lambda hit: hit.memory.last_said):
         hit, level = hits[hit.memory.id], [hit.memory]
@@ -218,11 +220,11 @@ def _with_newer(hits: dict[str, Hit]) -> None:
             level = list(hit.store.get(ids).values())
             for newer in level:
                 why = f"may replace {hit.memory.id}"
-                known = hits.get(newer.id) or Hit(newer, hit.store, 0, "newer", why)
+                known = hits.get(newer.id) or RecallHit(newer, hit.store, 0, "newer", why)
                 hits[newer.id] = known._replace(score=max(known.score, hit.score))
 
 
-def _is_news(rival: Hit, hit: Hit) -> bool:
+def _is_news(rival: RecallHit, hit: RecallHit) -> bool:
     if rival.memory.said_at < hit.memory.said_at:
         return False
     if rival.memory.id in hit.memory.maybe_replaced_by:

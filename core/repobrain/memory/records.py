@@ -19,14 +19,14 @@ Time = Annotated[float, Field(ge=0, lt=2**37)]
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 
 
-class Record(BaseModel):
+class StoredRecord(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
 
 
-class Source(Record):
+class MemorySource(StoredRecord):
     """One occasion on which it was said."""
 
     tool: str = "cli"
@@ -40,7 +40,7 @@ class Source(Record):
     def key(self) -> tuple[str, str, str]:
         return self.tool, self.session, self.author
 
-    def repeats(self, known: Source) -> bool:
+    def repeats(self, known: MemorySource) -> bool:
         """Whether both are the same words of one transcript, read twice."""
         overlap = (
             self.quote and known.quote and (self.quote in known.quote or known.quote in self.quote)
@@ -49,7 +49,7 @@ class Source(Record):
         return bool(overlap) and self.key == known.key and is_same_turn
 
 
-class Subject(Record):
+class Subject(StoredRecord):
     """Something in the repository, as it was when the memory was last known to hold."""
 
     id: Annotated[str, Field(pattern=r"^[a-z]+:\S", max_length=2000)]
@@ -63,14 +63,14 @@ class Subject(Record):
     given: bool = False  # named outright, not found in the text
 
 
-class Replacement(Record):
+class Replacement(StoredRecord):
     by: Id
     rule: str = "explicit"
     reason: str = ""
     at: Time = 0
 
 
-class Memory(Record):
+class Memory(StoredRecord):
     format: int = FORMAT
     id: Id
     text: str
@@ -78,7 +78,7 @@ class Memory(Record):
     updated_at: Time = 0
     topic: str = ""
     derived: bool = False  # worked out by a program, not said by a person
-    sources: tuple[Source, ...] = ()
+    sources: tuple[MemorySource, ...] = ()
     about: tuple[Subject, ...] = ()
     replaced: Replacement | None = None  # one successor at most, so chains cannot fork
     conflicts: tuple[Id, ...] = ()
@@ -94,7 +94,7 @@ class Memory(Record):
     def last_said(self) -> float:
         return max((self.said_at, *(source.at for source in self.sources)))
 
-    def with_sources(self, sources: tuple[Source, ...]) -> Memory:
+    def with_sources(self, sources: tuple[MemorySource, ...]) -> Memory:
         """One source per session, with the latest time."""
         merged = {s.key: s for s in sorted((*self.sources, *sources), key=lambda s: s.at)}
         return self.but(sources=tuple(merged.values()))

@@ -12,12 +12,12 @@ from repobrain.memory import vectors
 from repobrain.memory.arbiter import MOST_CANDIDATES, arbitrate
 from repobrain.memory.language import lexicon
 from repobrain.memory.language.claims import claims_of, is_tentative, keys, roles
-from repobrain.memory.language.supersession import Verdict, judge
+from repobrain.memory.language.supersession import Ruling, judge
 from repobrain.memory.neighbours import Neighbour, neighbours, same_matter
-from repobrain.memory.records import Memory, Source, Subject
+from repobrain.memory.records import Memory, MemorySource, Subject
 from repobrain.memory.revisions import Revision
-from repobrain.memory.search import Search, search
-from repobrain.memory.store import Store
+from repobrain.memory.search import TermSearch, search
+from repobrain.memory.store import MemoryStore
 from repobrain.memory.terms import question_terms
 from repobrain.model.errors import ModelError, RepoBrainError
 from repobrain.model.ports import ChatModel
@@ -28,15 +28,15 @@ _NEAREST = 3
 # The rules that go by a few shared words, which many memories on one topic have.
 _LOOSE_RULES = ("opposite", "similar")
 _LEAST_ALIKE = 0.3
-Opinions = dict[str, Verdict | None]
+Opinions = dict[str, Ruling | None]
 
 
 @dataclass(frozen=True, slots=True)
-class Statement:
+class NewStatement:
     """All text in it is already cleaned."""
 
     text: str
-    source: Source
+    source: MemorySource
     about: tuple[Subject, ...] = ()
     supersedes: tuple[str, ...] = ()
     reason: str = ""
@@ -45,7 +45,7 @@ class Statement:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class RememberOutcome:
     memory: Memory
     superseded: tuple[Memory, ...] = ()
     candidates: tuple[Memory, ...] = ()  # suspected conflicts, for the caller to settle
@@ -54,12 +54,12 @@ class Outcome:
 
 
 def remember(
-    store: Store,
-    statement: Statement,
+    store: MemoryStore,
+    statement: NewStatement,
     model: ChatModel | None = None,
     notify: Callable[[str], None] = lambda notice: None,
     vector: Vectors | None = None,
-) -> Outcome:
+) -> RememberOutcome:
     opinions: Opinions = {}
     try:
         # Before the lock: a model may take longer than other writers will wait.
@@ -90,7 +90,7 @@ def remember(
         if vector is not None and not known:
             vectors.save(store, {memory.id: vector})
         current = (revision[n.memory.id] for n in near if n.memory.id not in retired)
-        return Outcome(
+        return RememberOutcome(
             memory,
             tuple(revision[name] for name in retired),
             tuple(revision[name] for name in memory.conflicts),
@@ -99,7 +99,7 @@ def remember(
         )
 
 
-def _new(statement: Statement) -> Memory:
+def _new(statement: NewStatement) -> Memory:
     return Memory(
         id=f"m{os.urandom(5).hex()}",
         text=statement.text,
@@ -112,7 +112,7 @@ def _new(statement: Statement) -> Memory:
     )
 
 
-def _repeated(same: Sequence[Memory], statement: Statement) -> Memory | None:
+def _repeated(same: Sequence[Memory], statement: NewStatement) -> Memory | None:
     """Words that were replaced since are news again, unless they are from before that."""
     source = statement.source
     for memory in sorted(same, key=lambda memory: memory.status):
@@ -121,7 +121,7 @@ def _repeated(same: Sequence[Memory], statement: Statement) -> Memory | None:
     return None
 
 
-def _restated(known: Memory, statement: Statement) -> Memory:
+def _restated(known: Memory, statement: NewStatement) -> Memory:
     about = {subject.id: subject for subject in (*statement.about, *known.about)}
     return known.with_sources((statement.source,)).but(
         said_at=min(known.said_at, statement.source.at),
@@ -133,7 +133,7 @@ def _restated(known: Memory, statement: Statement) -> Memory:
 
 
 def _by_request(
-    store: Store, revision: Revision, memory: Memory, statement: Statement
+    store: MemoryStore, revision: Revision, memory: Memory, statement: NewStatement
 ) -> list[str]:
     retired = []
     for old in dict.fromkeys(statement.supersedes):
@@ -144,7 +144,7 @@ def _by_request(
             reason = statement.reason or "named as replaced"
             revision.supersede(old, memory.id, "explicit", reason, statement.source.at)
         retired.append(old)
-    verdict = Verdict(True, "topic", f"it is the later word on {statement.topic}")
+    verdict = Ruling(True, "topic", f"it is the later word on {statement.topic}")
     for other in store.on_topic(statement.topic) if statement.topic else ():
         if other.id != memory.id:
             retired += _apply(revision, memory.id, other.id, verdict, statement.reason)
@@ -154,9 +154,9 @@ def _by_request(
 def _by_rules(
     revision: Revision,
     memory: Memory,
-    statement: Statement,
+    statement: NewStatement,
     opinions: Opinions,
-    found: Search,
+    found: TermSearch,
     near: Sequence[Neighbour],
 ) -> list[str]:
     nearby = _comparable([match.memory for match in found.matches], statement)
@@ -185,7 +185,7 @@ def _by_rules(
     return retired
 
 
-def _suspects(verdicts: Mapping[str, Verdict], near: Sequence[Neighbour]) -> list[str]:
+def _suspects(verdicts: Mapping[str, Ruling], near: Sequence[Neighbour]) -> list[str]:
     """Of those that only a loose rule suspects, just the nearest, unless it means another thing."""
     doubts = {name: verdict.rule for name, verdict in verdicts.items() if not verdict.retires}
     firm = [name for name, rule in doubts.items() if rule not in _LOOSE_RULES]
@@ -195,9 +195,9 @@ def _suspects(verdicts: Mapping[str, Verdict], near: Sequence[Neighbour]) -> lis
 
 
 def _by_likeness(
-    store: Store,
+    store: MemoryStore,
     revision: Revision,
-    statement: Statement,
+    statement: NewStatement,
     memory: Memory,
     near: Sequence[Neighbour],
     opinions: Opinions,
@@ -212,7 +212,7 @@ def _by_likeness(
         revision.link(old.id, new.id)
 
 
-def _apply(revision: Revision, mine: str, theirs: str, verdict: Verdict, reason: str) -> list[str]:
+def _apply(revision: Revision, mine: str, theirs: str, verdict: Ruling, reason: str) -> list[str]:
     """Acts on a verdict in the order that the two were said. Returns `theirs` if it retired."""
     old, new = sorted((revision[theirs], revision[mine]), key=lambda memory: memory.last_said)
     if old.replaced or revision.current(new.id).id == old.id:
@@ -224,14 +224,14 @@ def _apply(revision: Revision, mine: str, theirs: str, verdict: Verdict, reason:
     return [theirs] if old.id == theirs else []
 
 
-def _search(store: Store, statement: Statement) -> Search:
+def _search(store: MemoryStore, statement: NewStatement) -> TermSearch:
     claims = claims_of(statement.text)
     implied = roles(token for claim in claims for token in (*claim.value, *claim.dropped))
     terms = question_terms(statement.text, [language_of(statement.text)])
     return search(store, dict.fromkeys(sorted(implied), 0.4) | terms)
 
 
-def _comparable(found: Sequence[Memory], statement: Statement) -> list[Memory]:
+def _comparable(found: Sequence[Memory], statement: NewStatement) -> list[Memory]:
     """Those that it could be at odds with."""
     given = {subject.id for subject in statement.about if subject.given}
 
@@ -248,7 +248,7 @@ def _subjects(text: str) -> frozenset[str]:
     return keys(tokens) - lexicon.GENERIC
 
 
-def _ask(model: ChatModel, store: Store, statement: Statement) -> Opinions:
+def _ask(model: ChatModel, store: MemoryStore, statement: NewStatement) -> Opinions:
     is_settled = statement.supersedes or statement.topic or statement.derived
     if is_settled or is_tentative(statement.text) or not store.caught_up():
         return {}

@@ -5,14 +5,14 @@ from __future__ import annotations
 import time
 
 from repobrain.memory.records import Memory, Replacement
-from repobrain.memory.store import Store
+from repobrain.memory.store import MemoryStore
 from repobrain.model.errors import RepoBrainError
 
 
 class Revision:
     """Use it while the store is held for writing."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: MemoryStore) -> None:
         self._store = store
         self._states: dict[str, Memory] = {}
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from repobrain.memory.records import Memory
-from repobrain.memory.store import Store, parsed
+from repobrain.memory.store import MemoryStore, parsed
 from repobrain.memory.terms import terms_of
 from repobrain.text.ranking import Ranker, brevity
 
@@ -20,14 +20,14 @@ _MOST_COMBINED = 6
 _SEARCH = "CALL db.idx.fulltext.queryNodes('Memory', {}) YIELD node, score"
 
 
-class Match(NamedTuple):
+class TermMatch(NamedTuple):
     memory: Memory
     score: float
     terms: tuple[str, ...]
 
 
-class Search(NamedTuple):
-    matches: list[Match]  # of either status, best first
+class TermSearch(NamedTuple):
+    matches: list[TermMatch]  # of either status, best first
     counts: Mapping[str, float]  # about how many memories hold each term that any does
     size: int
 
@@ -41,11 +41,11 @@ class Search(NamedTuple):
         return math.log(1 + self.size / 2)
 
 
-def search(store: Store, terms: Mapping[str, float], most: int = _FETCHED) -> Search:
+def search(store: MemoryStore, terms: Mapping[str, float], most: int = _FETCHED) -> TermSearch:
     """For the memories that have any of the weighted terms."""
     terms = {term: weight for term, weight in terms.items() if term.isalnum()}
     if not terms:
-        return Search([], {}, _LEAST_SIZE)
+        return TermSearch([], {}, _LEAST_SIZE)
     store.graph.await_indexes()
     counts = _counts(store, list(terms))
     size = max(store.count(), _LEAST_SIZE)
@@ -62,10 +62,10 @@ def search(store: Store, terms: Mapping[str, float], most: int = _FETCHED) -> Se
         common.pop()
     scored = [_scored(memory, ranker) for memory in (found | (together if common else {})).values()]
     scored.sort(key=lambda match: (-match.score, -match.memory.said_at, match.memory.id))
-    return Search([match for match in scored if match.terms], estimates, size)
+    return TermSearch([match for match in scored if match.terms], estimates, size)
 
 
-def _counts(store: Store, terms: Sequence[str]) -> dict[str, int]:
+def _counts(store: MemoryStore, terms: Sequence[str]) -> dict[str, int]:
     """In how many memories each term is, counted no further than it takes to call it common."""
     rows = store.graph.database.graph(store.graph.name).read(
         f"UNWIND $terms AS term CALL {{ WITH term {_SEARCH.format('term')} "
@@ -75,7 +75,7 @@ def _counts(store: Store, terms: Sequence[str]) -> dict[str, int]:
     return {row["term"]: row["n"] for row in rows if row["n"]}
 
 
-def _fetch(store: Store, query: str, most: int) -> dict[str, Memory]:
+def _fetch(store: MemoryStore, query: str, most: int) -> dict[str, Memory]:
     rows = store.graph.read(
         f"{_SEARCH.format('$query')} WITH node, score LIMIT {max(_MOST_SCANNED, most):d} "
         "RETURN node.record AS record "
@@ -85,8 +85,8 @@ def _fetch(store: Store, query: str, most: int) -> dict[str, Memory]:
     return {memory.id: memory for memory in parsed(rows)}
 
 
-def _scored(memory: Memory, ranker: Ranker) -> Match:
+def _scored(memory: Memory, ranker: Ranker) -> TermMatch:
     own, in_text = terms_of(memory), brevity(len(memory.text))
     held = {term: own[term] * in_text for term in ranker.worth if term in own}
     # Not as a share of the query, since the scores of two stores are compared.
-    return Match(memory, ranker.score(held) * ranker.whole, tuple(held))
+    return TermMatch(memory, ranker.score(held) * ranker.whole, tuple(held))

@@ -21,7 +21,7 @@ from repobrain.analysis.fingerprints import (
     prints_in,
     prints_without_grammar,
 )
-from repobrain.analysis.moves import Placed, match_move
+from repobrain.analysis.moves import PlacedDefinition, match_move
 from repobrain.graph.connection import Graph
 from repobrain.memory import earlier_links
 from repobrain.memory.records import Subject
@@ -224,9 +224,9 @@ def _successor(
     return added[moved] if moved else None
 
 
-def _placed(version: Fingerprint | Subject) -> Placed:
+def _placed(version: Fingerprint | Subject) -> PlacedDefinition:
     _, path, key = SymbolId.parse(version.id)  # `match_move` does not look at the kind
-    return Placed(path, Symbol("function", key, version.hash, version.body_hash))
+    return PlacedDefinition(path, Symbol("function", key, version.hash, version.body_hash))
 
 
 @lru_cache(maxsize=4096)

@@ -11,18 +11,18 @@ from pathlib import Path
 from filelock import FileLock
 
 from repobrain.graph import names
-from repobrain.graph.connection import Database, Row, Statement
+from repobrain.graph.connection import CypherStatement, Database, Row
 from repobrain.memory import layout
 from repobrain.memory.backups import Backups, without
-from repobrain.memory.records import Memory, Source, digest_of
+from repobrain.memory.records import Memory, MemorySource, digest_of
 from repobrain.system.home import Home
 
 GLOBAL = "global"
 _LOCK_SECONDS = 10.0
 _BULK_LOCK_SECONDS = 120.0
 _PAGE = 5000
-_BUMP = Statement("MERGE (v:MemoryMeta) SET v.version = coalesce(v.version, 0) + 1")
-_COUNT_OTHER = Statement("MERGE (v:MemoryMeta) SET v.others = coalesce(v.others, 0) + 1")
+_BUMP = CypherStatement("MERGE (v:MemoryMeta) SET v.version = coalesce(v.version, 0) + 1")
+_COUNT_OTHER = CypherStatement("MERGE (v:MemoryMeta) SET v.others = coalesce(v.others, 0) + 1")
 
 
 def backups_folder(home: Home, database: Database) -> Path:
@@ -31,7 +31,7 @@ def backups_folder(home: Home, database: Database) -> Path:
     return home.root / "backups" / ("embedded" if database.embedded else server)
 
 
-class Store:
+class MemoryStore:
     """Change it only inside `writing`."""
 
     def __init__(
@@ -103,7 +103,7 @@ class Store:
     def saying(self, text: str) -> list[Memory]:
         return self._where("WHERE m.digest = $digest", digest=digest_of(text))
 
-    def captured_from(self, source: Source) -> list[Memory]:
+    def captured_from(self, source: MemorySource) -> list[Memory]:
         """What those very words were captured as before, however a model worded it."""
         rows = self._unlogged.read(
             "MATCH (s:Session {id: $id}) WITH s MATCH (s)-[:CAPTURED]->(m:Memory) "
@@ -189,7 +189,9 @@ class Store:
         if stamp:
             changed = [memory.but(updated_at=time.time()) for memory in changed]
         new = [memory.id for memory in changed if memory.id not in before]
-        noted = [Statement("MERGE (v:MemoryMeta) SET v.latest = $id", {"id": n}) for n in new[-1:]]
+        noted = [
+            CypherStatement("MERGE (v:MemoryMeta) SET v.latest = $id", {"id": n}) for n in new[-1:]
+        ]
         if changed:
             self._commit([*layout.statements(before, changed), *noted], changed)
         return changed
@@ -217,10 +219,10 @@ class Store:
 
     def erase_all(self) -> None:
         self.backups.erase(None)
-        everything = Statement("MATCH (n) WHERE NOT n:MemoryMeta DETACH DELETE n")
+        everything = CypherStatement("MATCH (n) WHERE NOT n:MemoryMeta DETACH DELETE n")
         self._commit([everything, layout.NEW_EPOCH], [])
 
-    def change(self, statements: Iterable[Statement]) -> None:
+    def change(self, statements: Iterable[CypherStatement]) -> None:
         """For other records that are kept beside the memories. They are not backed up."""
         self._commit([*statements, _COUNT_OTHER], [])
 
@@ -236,14 +238,14 @@ class Store:
         """Starts a graph, or migrates one. The records stay as they are."""
         layout.create_indexes(self._unlogged)
         stored = {memory.id: memory for memory in self._where("")}
-        done = Statement("MERGE (v:MemoryMeta) SET v.layout = $n", {"n": layout.VERSION})
+        done = CypherStatement("MERGE (v:MemoryMeta) SET v.layout = $n", {"n": layout.VERSION})
         self._unlogged.transact([*layout.statements(stored, [*stored.values()]), done])
 
     def _where(self, condition: str, **parameters: object) -> list[Memory]:
         query = f"MATCH (m:Memory) {condition} RETURN m.record AS record ORDER BY m.said_at, m.id"
         return parsed(self._unlogged.read(query, **parameters))
 
-    def _commit(self, statements: Iterable[Statement], changed: Sequence[Memory]) -> None:
+    def _commit(self, statements: Iterable[CypherStatement], changed: Sequence[Memory]) -> None:
         version = self.version()
         self._unlogged.transact([*statements, _BUMP])
         # On a server, others' writes reach this home's backup with its next daily rotation.
@@ -262,7 +264,9 @@ class Store:
         self._unlogged.transact(
             [
                 *layout.statements(stored, [m for m in saved if m != stored.get(m.id)]),
-                Statement("MERGE (v:MemoryMeta) SET v.version = $v", {"v": self.backups.version()}),
+                CypherStatement(
+                    "MERGE (v:MemoryMeta) SET v.version = $v", {"v": self.backups.version()}
+                ),
             ]
         )
 

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 from repobrain.graph.connection import Graph
 from repobrain.llm.embedding import WIDTH, Embedder, Vectors, embedder
 from repobrain.llm.model_files import model_folder
-from repobrain.memory.store import Store
+from repobrain.memory.store import MemoryStore
 from repobrain.model.errors import RepoBrainError
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ _BATCH = 64
 _SHORTLIST = 600
 _MOST_LOADED_IN_A_HURRY = 2000
 
-_copies: dict[tuple[str, str], _Copy] = {}
+_copies: dict[tuple[str, str], _VectorCopy] = {}
 _running: set[tuple[str, str]] = set()
 _guard = threading.Lock()
 _filling = threading.Lock()
@@ -61,7 +61,7 @@ class Similarity:
         return dict(zip(ids, cosines.tolist(), strict=True))
 
 
-class _Copy:
+class _VectorCopy:
     """One graph's vectors in this process."""
 
     def __init__(self) -> None:
@@ -104,7 +104,9 @@ class _Copy:
         return [self._ids[at] for at in np.argpartition(differing, _SHORTLIST)[:_SHORTLIST]]
 
 
-def similarity(store: Store, vector: Vectors | None, *, wait: bool = True) -> Similarity | None:
+def similarity(
+    store: MemoryStore, vector: Vectors | None, *, wait: bool = True
+) -> Similarity | None:
     """None without a vector and, unless told to `wait`, while a large store's are being read."""
     if vector is None:
         return None
@@ -120,7 +122,7 @@ def similarity(store: Store, vector: Vectors | None, *, wait: bool = True) -> Si
     return found
 
 
-def save(store: Store, vectors: Mapping[str, Vectors]) -> None:
+def save(store: MemoryStore, vectors: Mapping[str, Vectors]) -> None:
     """By the memories' ids. A vector is worked out, so it is neither backed up nor exported."""
     rows = [{"id": name, "vector": _packed(vector)} for name, vector in vectors.items()]
     _graph(store).write(
@@ -132,13 +134,13 @@ def save(store: Store, vectors: Mapping[str, Vectors]) -> None:
     )
 
 
-def missing(store: Store) -> int:
+def missing(store: MemoryStore) -> int:
     """How many memories have no vector."""
     rows = _graph(store).read("MATCH (m:Memory) WHERE m.embedded < 0 RETURN count(m) AS n")
     return int(rows[0]["n"]) if rows else 0
 
 
-def fill(store: Store, model: Embedder, *, gently: bool = False) -> None:
+def fill(store: MemoryStore, model: Embedder, *, gently: bool = False) -> None:
     """Gives each memory that lacks one its vector."""
     query = "MATCH (m:Memory) WHERE m.embedded < 0 RETURN m.id AS id, m.text AS text"
     while True:
@@ -153,7 +155,7 @@ def fill(store: Store, model: Embedder, *, gently: bool = False) -> None:
             time.sleep(time.monotonic() - start)
 
 
-def fill_later(store: Store) -> None:
+def fill_later(store: MemoryStore) -> None:
     """As `fill`, in the background, if the model is there."""
     with _guard:
         if model_folder() and _key(store) not in _running:
@@ -162,12 +164,12 @@ def fill_later(store: Store) -> None:
             threading.Thread(target=run, args=(_catch_up, store), daemon=True).start()
 
 
-def drop_copy(store: Store) -> None:
+def drop_copy(store: MemoryStore) -> None:
     """After an erasure, so that this process does not keep what the graph has lost."""
     _copies.pop(_key(store), None)
 
 
-def _catch_up(store: Store) -> None:
+def _catch_up(store: MemoryStore) -> None:
     with suppress(RepoBrainError), ExitStack() as stack:  # the next search starts it again
         stack.callback(_running.discard, _key(store))
         if model := embedder():
@@ -176,15 +178,15 @@ def _catch_up(store: Store) -> None:
                 copy.refresh(_graph(store))
 
 
-def _copy(store: Store) -> _Copy:
-    return _copies.get(_key(store)) or _copies.setdefault(_key(store), _Copy())
+def _copy(store: MemoryStore) -> _VectorCopy:
+    return _copies.get(_key(store)) or _copies.setdefault(_key(store), _VectorCopy())
 
 
-def _key(store: Store) -> tuple[str, str]:
+def _key(store: MemoryStore) -> tuple[str, str]:
     return store.graph.database.place, store.graph.name
 
 
-def _graph(store: Store) -> Graph:
+def _graph(store: MemoryStore) -> Graph:
     """Without the log of queries, which is for people to read."""
     return store.graph.database.graph(store.graph.name)
 

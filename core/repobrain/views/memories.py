@@ -11,8 +11,8 @@ from repobrain.memory.access import Memories
 from repobrain.memory.layout import session_id
 from repobrain.memory.operations import memories_about
 from repobrain.memory.recall import recall
-from repobrain.memory.records import Memory, Source
-from repobrain.memory.store import Store
+from repobrain.memory.records import Memory, MemorySource
+from repobrain.memory.store import MemoryStore
 from repobrain.model.ids import kind_of
 from repobrain.model.results.memory import ShownMemory
 from repobrain.model.results.pictures import Card, Detail, Item, Picture, Section
@@ -135,7 +135,7 @@ class MemoryLayer:
             return None
         return {"node": card, "title": card["label"], "facts": [], "sections": sections}
 
-    def _memory_detail(self, store: Store, memory: Memory) -> Detail:
+    def _memory_detail(self, store: MemoryStore, memory: Memory) -> Detail:
         described = self._memories.describe(memory, store)
         card = memory_card(described)
         chain = _chain(store, memory)
@@ -170,7 +170,7 @@ class MemoryLayer:
         ids = [row["id"] for s in self._memories.filled for row in s.graph.read(query, id=name)]
         return [memory for _, memory in self._get(ids).values()]
 
-    def _get(self, ids: Iterable[str]) -> dict[str, tuple[Store, Memory]]:
+    def _get(self, ids: Iterable[str]) -> dict[str, tuple[MemoryStore, Memory]]:
         """The memories with these ids, each with its store, in the order given."""
         wanted = list(ids)
         stores = self._memories.filled if wanted else []
@@ -183,7 +183,7 @@ def section(title: str, nodes: Sequence[Card]) -> Section:
     return {"title": title, "total": len(nodes), "items": items}
 
 
-def _chain(store: Store, memory: Memory) -> list[Memory]:
+def _chain(store: MemoryStore, memory: Memory) -> list[Memory]:
     """A memory with its successors and predecessors, the latest first."""
     return [*store.successors(memory)[::-1], memory, *store.predecessors(memory)[:_LISTED]]
 
@@ -206,7 +206,7 @@ def memory_card(memory: ShownMemory) -> Card:
     }
 
 
-def _origin(source: Source) -> tuple[Card, Card]:
+def _origin(source: MemorySource) -> tuple[Card, Card]:
     """The cards of its tool and its session."""
     label = ", ".join(filter(None, [source.author or "Session", day(source.at)]))
     return (
@@ -215,6 +215,6 @@ def _origin(source: Source) -> tuple[Card, Card]:
     )
 
 
-def _captured(source: Source) -> str:
+def _captured(source: MemorySource) -> str:
     session = f"session {shortened(source.session, 40)} " if source.session else ""
     return f"{session}captured" + (f" “{shortened(source.quote, 200)}”" if source.quote else "")

@@ -11,7 +11,7 @@ from repobrain.model.history import FileChange
 from repobrain.model.ids import symbol_id
 
 
-class Placed(NamedTuple):
+class PlacedDefinition(NamedTuple):
     """One version of a definition, in its file."""
 
     path: str
@@ -31,13 +31,13 @@ class Placed(NamedTuple):
 
 
 class Matching(NamedTuple):
-    moved: list[tuple[Placed, Placed]]
-    removed: list[Placed]
-    added: list[Placed]
+    moved: list[tuple[PlacedDefinition, PlacedDefinition]]
+    removed: list[PlacedDefinition]
+    added: list[PlacedDefinition]
 
 
 # What must be equal, and unique on both sides. None takes a definition out of the round.
-Likeness = Callable[[Placed], Hashable]
+Likeness = Callable[[PlacedDefinition], Hashable]
 _CONTENTS: Final[tuple[Likeness, ...]] = (
     lambda p: (p.symbol.key, p.symbol.hash) if p.symbol.hash else None,
     lambda p: p.symbol.hash if p.symbol.body_hash else None,
@@ -55,9 +55,9 @@ def match_moves(files: Iterable[FileChange]) -> Matching:
     for file in files:
         for before, after in file.symbols:
             if before and not after:
-                matching.removed.append(Placed(file.old_path, before))
+                matching.removed.append(PlacedDefinition(file.old_path, before))
             elif after and not before:
-                matching.added.append(Placed(file.path, after))
+                matching.added.append(PlacedDefinition(file.path, after))
     for likeness in (*_CONTENTS, *_NAMES):
         _pair(matching, likeness, likeness)
     # Where a class's members went together, the class and its other members went too.
@@ -75,7 +75,7 @@ def match_moves(files: Iterable[FileChange]) -> Matching:
     return matching
 
 
-def match_move(old: Placed, added: Iterable[Placed]) -> Placed | None:
+def match_move(old: PlacedDefinition, added: Iterable[PlacedDefinition]) -> PlacedDefinition | None:
     """Where one definition went. Without the rest of its change, names prove nothing."""
     matching = Matching([], [old], list(added))
     for likeness in (*_CONTENTS, lambda p: p.symbol.hash):
@@ -105,7 +105,9 @@ def _pair(matching: Matching, of_removed: Likeness, of_added: Likeness) -> None:
     matching.added[:] = [placed for placed in matching.added if placed not in arrived]
 
 
-def _unique(definitions: list[Placed], likeness: Likeness) -> dict[Hashable, Placed]:
+def _unique(
+    definitions: list[PlacedDefinition], likeness: Likeness
+) -> dict[Hashable, PlacedDefinition]:
     likes = [likeness(placed) for placed in definitions]
     counts = Counter(likes)
     pairs = zip(likes, definitions, strict=True)

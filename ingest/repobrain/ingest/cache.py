@@ -114,7 +114,7 @@ class Shards(Generic[Key, Value]):
                 self._table.delete(self._prefix + name)
 
 
-class Store:
+class TableFile:
     """An SQLite file of tables, which is emptied if another `builder` wrote it."""
 
     def __init__(self, path: Path, builder: object, *, fresh: bool) -> None:
@@ -148,7 +148,7 @@ class Store:
         self.connection.close()
 
 
-class Cache(Store):
+class Cache(TableFile):
     """A checkout's own. It is one transaction: nothing is kept unless `commit` is called."""
 
     def __init__(self, path: Path, *, fresh: bool) -> None:

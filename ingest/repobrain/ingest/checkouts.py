@@ -28,12 +28,12 @@ _TRANSPORTS = {"GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh", "GIT_TERMINAL_PR
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class CheckoutSource:
     root: Path
     name: str = ""  # set where the address gives a better one than the folder
 
 
-def obtain(home: Home, typed: str, progress: Progress) -> Source:
+def obtain(home: Home, typed: str, progress: Progress) -> CheckoutSource:
     typed = typed.strip()
     if not typed or typed.startswith("-"):
         raise UsageError(
@@ -44,7 +44,9 @@ def obtain(home: Home, typed: str, progress: Progress) -> Source:
     if os.path.isdir(path):
         path = path.resolve()
         is_bare = (path / "HEAD").is_file() and (path / "objects").is_dir() and not root_of(path)
-        return _mirror(home, path.as_uri(), "", progress) if is_bare else Source(_top_of(path))
+        return (
+            _mirror(home, path.as_uri(), "", progress) if is_bare else CheckoutSource(_top_of(path))
+        )
     if os.path.lexists(path):
         raise RepoBrainError(f"{typed} is not a folder.", "Give the folder that holds the project.")
     if _OWNER_REPO.fullmatch(typed.rstrip("/")):
@@ -77,7 +79,7 @@ def _top_of(folder: Path) -> Path:
     return root if git.ask(folder, *listing) else folder
 
 
-def _mirror(home: Home, url: str, name: str, progress: Progress) -> Source:
+def _mirror(home: Home, url: str, name: str, progress: Progress) -> CheckoutSource:
     remote = parse_remote(url)
     address = f"{remote.host}/{remote.path}".lower() if remote else url.rstrip("/")
     last = re.sub(r"[^\w.-]", "_", address.rpartition("/")[2].removesuffix(".git")).strip(".")
@@ -92,7 +94,7 @@ def _mirror(home: Home, url: str, name: str, progress: Progress) -> Source:
             shutil.rmtree(partial, ignore_errors=True)
             transfer(parent, url, progress, "clone", "--progress", "--", url, str(partial))
             partial.rename(clone)
-    return Source(clone, name)
+    return CheckoutSource(clone, name)
 
 
 def _refresh(clone: Path, url: str, progress: Progress) -> None:

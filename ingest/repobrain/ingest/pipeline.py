@@ -20,7 +20,7 @@ from repobrain.graph.engine import disk_full
 from repobrain.graph.schema import Meta, read_meta
 from repobrain.ingest import coverage, folders, gaps, github, publish
 from repobrain.ingest.cache import CACHE_FILE, Cache, UnusableCacheError
-from repobrain.ingest.checkouts import Source
+from repobrain.ingest.checkouts import CheckoutSource
 from repobrain.ingest.code_parts import file_part, links_part
 from repobrain.ingest.decisions.update import update_decisions
 from repobrain.ingest.history.update import History
@@ -69,7 +69,7 @@ class _Trust(IntEnum):
 
 
 def ingest(
-    home: Home, database: Database, source: Source, options: Options, progress: Progress
+    home: Home, database: Database, source: CheckoutSource, options: Options, progress: Progress
 ) -> Ingested:
     checkout = Catalog(database).checkout_at(source.root)
     run = _Run(home, database, checkout, source, options, progress)
@@ -97,7 +97,7 @@ class _Run:
         home: Home,
         database: Database,
         checkout: Checkout,
-        source: Source,
+        source: CheckoutSource,
         options: Options,
         progress: Progress,
     ) -> None:

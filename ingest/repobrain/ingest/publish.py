@@ -9,7 +9,7 @@ from typing import get_args
 
 from repobrain.graph import bulk, names
 from repobrain.graph.bulk import Values
-from repobrain.graph.connection import Database, Graph, Statement
+from repobrain.graph.connection import CypherStatement, Database, Graph
 from repobrain.graph.schema import (
     EDGE_PROPERTIES,
     Meta,
@@ -48,11 +48,11 @@ def load_whole(database: Database, checkout_id: str, parts: Parts, meta: Meta) -
     staging.replace(database.graph(names.code_graph(checkout_id)))
 
 
-def _set_meta(meta: Meta) -> Statement:
-    return Statement("MERGE (m:Meta) SET m += $meta", {"meta": asdict(meta)})
+def _set_meta(meta: Meta) -> CypherStatement:
+    return CypherStatement("MERGE (m:Meta) SET m += $meta", {"meta": asdict(meta)})
 
 
-def _note_relinked(delta: Delta, previous: str) -> Statement:
+def _note_relinked(delta: Delta, previous: str) -> CypherStatement:
     """Lets the service keep what it has read, but for some nodes and the links between others."""
     edges = (*delta.removed_edges, *(key for key, _ in delta.added_edges))
     kinds = get_args(LinkType)
@@ -61,27 +61,29 @@ def _note_relinked(delta: Delta, previous: str) -> Statement:
     nodes = (str(node[0]) for node in (*delta.added_nodes, *delta.changed_nodes))
     rewritten = [i for i in (*delta.removed_nodes, *nodes) if kind_of(i) in _OUTLINED]
     note = {"follows": previous, "sources": sources, "relinked": targets, "rewritten": rewritten}
-    return Statement("MATCH (m:Meta) SET m += $note", {"note": note})
+    return CypherStatement("MATCH (m:Meta) SET m += $note", {"note": note})
 
 
-def _statements(delta: Delta) -> Iterator[Statement]:
+def _statements(delta: Delta) -> Iterator[CypherStatement]:
     for ends, kind, rows in _by_shape((key, ()) for key in delta.removed_edges):
-        yield Statement(f"{ends} WITH a, b MATCH (a)-[e:{kind}]->(b) DELETE e", {"rows": rows})
+        yield CypherStatement(
+            f"{ends} WITH a, b MATCH (a)-[e:{kind}]->(b) DELETE e", {"rows": rows}
+        )
     for label, rows in _by_label((node_id,) for node_id in delta.removed_nodes):
-        yield Statement(f"{_find(label)} DETACH DELETE n", {"rows": rows})
+        yield CypherStatement(f"{_find(label)} DETACH DELETE n", {"rows": rows})
     for label, rows in _by_label(delta.added_nodes, labels_for):
         create = f"UNWIND $rows AS r CREATE (:{label} {_map(properties_for(label), 0)})"
-        yield Statement(create, {"rows": rows})
+        yield CypherStatement(create, {"rows": rows})
     for labels, rows in _by_label(delta.changed_nodes, labels_for):
         label, _, second = labels.partition(":")
         relabel = f"SET n:{second}" if second else ""
         if not second and label == "Function":
             relabel = "REMOVE n:NonTest"
         update = f"{_find(label)} SET n += {_map(properties_for(label), 0)} {relabel}"
-        yield Statement(update, {"rows": rows})
+        yield CypherStatement(update, {"rows": rows})
     for ends, kind, rows in _by_shape(delta.added_edges):
         create = f"{ends} CREATE (a)-[:{kind} {_map(EDGE_PROPERTIES[kind], 2)}]->(b)"
-        yield Statement(create, {"rows": rows})
+        yield CypherStatement(create, {"rows": rows})
 
 
 def _find(label: str) -> str:

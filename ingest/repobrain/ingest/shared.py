@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from repobrain.graph.schema import CODE_FORMAT
-from repobrain.ingest.cache import Store, Table, UnusableCacheError
+from repobrain.ingest.cache import Table, TableFile, UnusableCacheError
 from repobrain.model.code import Definition
 from repobrain.text.redaction import RULES_VERSION
 
@@ -25,7 +25,7 @@ _BUILDER = (
 )
 
 
-class SharedCache(Store):
+class SharedCache(TableFile):
     def __init__(self, path: Path, *, reread: bool = False) -> None:
         """With `reread`, nothing that it holds is to be taken for known."""
         self.reread = reread

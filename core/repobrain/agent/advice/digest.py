@@ -9,7 +9,7 @@ from repobrain.memory.language.claims import is_tentative
 from repobrain.memory.operations import memories_about, recall_unasked
 from repobrain.memory.recall import overrides
 from repobrain.memory.records import Memory
-from repobrain.memory.store import Store
+from repobrain.memory.store import MemoryStore
 from repobrain.model.ids import file_id, path_of
 from repobrain.model.results.advice import Advice, Remark
 from repobrain.model.results.memory import ShownMemory
@@ -61,7 +61,7 @@ def digest(adviser: Adviser) -> Advice:
     return adviser.advice(shown, framed(_OPENING, lines) if shown else "")
 
 
-def _newest(memories: Memories, store: Store, most: int) -> list[Memory]:
+def _newest(memories: Memories, store: MemoryStore, most: int) -> list[Memory]:
     newest = store.newest(most, superseded=False) if store in memories.filled else []
     return [memory for memory in newest if not is_tentative(memory.text)]
 

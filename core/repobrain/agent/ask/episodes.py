@@ -7,10 +7,10 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from repobrain.graph.connection import Statement
+from repobrain.graph.connection import CypherStatement
 from repobrain.graph.context import Context
 from repobrain.memory.access import Memories
-from repobrain.memory.store import Store
+from repobrain.memory.store import MemoryStore
 from repobrain.model.ids import kind_of
 from repobrain.model.results.common import BriefNode
 from repobrain.model.results.memory import ShownMemory
@@ -24,15 +24,15 @@ _LONGEST_TEXT = 6000
 
 
 @dataclass(frozen=True, slots=True)
-class Conversation:
+class EarlierTurns:
     turns: tuple[tuple[str, str], ...] = ()  # question and answer, oldest first
     used: tuple[Target, ...] = ()  # the latest turn's first; within a turn, its targets first
     memories: tuple[ShownMemory, ...] = ()  # those that the latest turn cited
 
 
-def earlier_in(context: Context, reader: Reader, session: str) -> Conversation:
+def earlier_in(context: Context, reader: Reader, session: str) -> EarlierTurns:
     if not session:
-        return Conversation()
+        return EarlierTurns()
     rows = _store(context, reader).graph.read(
         "MATCH (e:Episode {session: $session, owner: $owner}) WITH e ORDER BY e.time DESC "
         f"LIMIT {_TURNS_KEPT} OPTIONAL MATCH (e)-[u:USED]->(s) "
@@ -49,7 +49,7 @@ def earlier_in(context: Context, reader: Reader, session: str) -> Conversation:
             used.append(target_of(reader, node_id))
     memories = Memories(context, reader.checkout)
     cited = (memories.find(i) for row in rows[:1] for i, label in row["used"] if label == "Memory")
-    return Conversation(
+    return EarlierTurns(
         tuple((row["question"], row["answer"]) for row in reversed(rows)),
         tuple(used),
         tuple(memories.describe(memory, store) for store, memory in cited),
@@ -70,19 +70,19 @@ def record(
             memories.append({"id": node["id"], "rank": rank})
         else:
             subjects.append({"id": node["id"], "rank": rank, "name": node["label"]})
-    statements = [Statement("CREATE (e:Episode) SET e = $fields", {"fields": fields})]
+    statements = [CypherStatement("CREATE (e:Episode) SET e = $fields", {"fields": fields})]
     for find, rows in (
         ("MERGE (s:Subject {id: r.id}) ON CREATE SET s.name = r.name", subjects),
         ("MATCH (s:Memory {id: r.id})", memories),
     ):
         start, link = "MATCH (e:Episode {id: $id})", "CREATE (e)-[:USED {rank: r.rank}]->(s)"
         query = f"{start} UNWIND $rows AS r {find} {link}"
-        statements.append(Statement(query, {"id": episode_id, "rows": rows}))
+        statements.append(CypherStatement(query, {"id": episode_id, "rows": rows}))
     store = _store(context, reader)
     with store.writing():
         store.change(statements)
     return episode_id
 
 
-def _store(context: Context, reader: Reader) -> Store:
+def _store(context: Context, reader: Reader) -> MemoryStore:
     return Memories(context, reader.checkout).project

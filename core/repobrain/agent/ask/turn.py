@@ -75,7 +75,7 @@ class _Turn:
     evidence: Evidence
     reader: Reader
     question: str
-    earlier: episodes.Conversation
+    earlier: episodes.EarlierTurns
     lessons: Lessons
     tokens: int = 0  # stays 0 unless a model wrote the answer
     grounded: bool = False  # a model wrote the answer from what tools returned

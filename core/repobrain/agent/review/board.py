@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from repobrain.graph.connection import Statement
+from repobrain.graph.connection import CypherStatement
 from repobrain.graph.context import Context
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.results.review import HistoryNote, ImpactNote, Note, Task, Verdict
@@ -53,11 +53,11 @@ class Board:
         outdated = "OPTIONAL MATCH (n:Note)-[:FOR]->(t) DETACH DELETE n, t"
         self.reader.graph.transact(
             [
-                Statement(f"MATCH (t:Task {{id: $id}}) {outdated}", {"id": self.task_id}),
-                Statement(
+                CypherStatement(f"MATCH (t:Task {{id: $id}}) {outdated}", {"id": self.task_id}),
+                CypherStatement(
                     f"MATCH (t:Task) WITH t ORDER BY t.time DESC SKIP {_TASKS_KEPT} {outdated}"
                 ),
-                Statement(
+                CypherStatement(
                     "CREATE (t:Task) SET t = $fields WITH t UNWIND $ids AS id "
                     "MATCH (f:Function {id: id}) CREATE (t)-[:TARGETS]->(f)",
                     {"fields": fields | {"findings": json.dumps(task)}, "ids": list(targets)},

@@ -19,7 +19,7 @@ from repobrain.memory.capture import extraction, proposals, prose, rules, transc
 from repobrain.memory.capture.forgotten import Forgotten, off_switch
 from repobrain.memory.capture.transcripts import Message, Position
 from repobrain.memory.records import cleaned
-from repobrain.memory.remember import Statement
+from repobrain.memory.remember import NewStatement
 from repobrain.model.errors import ModelError, RepoBrainError
 from repobrain.model.ports import Origin
 from repobrain.model.results.memory import Captured, CaptureSwitched
@@ -118,13 +118,13 @@ def _store(memories: Memories, messages: Sequence[Message], at: float, again: bo
         if not (again and (forgotten.covers(source) or memories.project.captured_from(source))):
             text = cleaned(found.text)
             found_now.append(
-                Statement(text, source, memories.subjects(text), derived=found.derived)
+                NewStatement(text, source, memories.subjects(text), derived=found.derived)
             )
     outcomes = [memories.remember(memories.project, statement) for statement in found_now]
     return [outcome.memory.id for outcome in outcomes if not outcome.repeat]
 
 
-def _statements(context: Context, said: list[Message]) -> list[tuple[Message, rules.Found]]:
+def _statements(context: Context, said: list[Message]) -> list[tuple[Message, rules.CapturedRule]]:
     """In the order that they were said. A plan is too long to send, so the rules read it."""
     found = [(m, one) for m in said if m.kind == "plan" for one in proposals.of_plan(m.text)]
     answered = {id(message): last for last, message in pairwise(said) if last.role == "assistant"}
@@ -143,7 +143,7 @@ def _statements(context: Context, said: list[Message]) -> list[tuple[Message, ru
     return sorted(found, key=lambda pair: pair[0].at)
 
 
-def _by_rules(message: Message, last: Message | None) -> list[rules.Found]:
+def _by_rules(message: Message, last: Message | None) -> list[rules.CapturedRule]:
     """`last` is the assistant's message just before it."""
     is_question = last is not None and last.kind == "question"
     # A label that was clicked is the assistant's wording, however firm it sounds.

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from repobrain.memory.arbiter import json_reply
-from repobrain.memory.capture.rules import Found
+from repobrain.memory.capture.rules import CapturedRule
 from repobrain.memory.capture.transcripts import Message
 from repobrain.memory.language import lexicon
 from repobrain.memory.language.tokens import tokenize
@@ -46,7 +46,7 @@ def batches(messages: Sequence[Message]) -> Iterator[list[Message]]:
         yield batch
 
 
-def extract(model: ChatModel, batch: Sequence[Message]) -> list[tuple[Message, Found]]:
+def extract(model: ChatModel, batch: Sequence[Message]) -> list[tuple[Message, CapturedRule]]:
     material = "\n\n".join(f"[{message.role}]\n{message.text}" for message in batch)
     found = []
     for item in json_reply(model, _INSTRUCTIONS, material, "memories"):
@@ -55,7 +55,7 @@ def extract(model: ChatModel, batch: Sequence[Message]) -> list[tuple[Message, F
             continue
         source = _source_of(quote, batch)
         if source and len(text) <= _LONGEST_MEMORY and _is_supported(text, quote, material):
-            found.append((source, Found(text.strip(), quote.strip(), source.role != "user")))
+            found.append((source, CapturedRule(text.strip(), quote.strip(), source.role != "user")))
     return sorted(found, key=lambda pair: batch.index(pair[0]))
 
 

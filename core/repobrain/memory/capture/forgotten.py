@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from repobrain.memory.records import Memory, Source, digest_of
+from repobrain.memory.records import Memory, MemorySource, digest_of
 from repobrain.system.home import Home, write_private
 
 
@@ -37,7 +37,7 @@ class Forgotten:
             self._times = other._times | self._times
             write_private(self._path, json.dumps(self._times).encode())
 
-    def covers(self, source: Source) -> bool:
+    def covers(self, source: MemorySource) -> bool:
         """The same words, said again later, are captured."""
         when = self._times.get(digest_of(source.quote))
         return when is not None and (source.at <= when or not source.timed)

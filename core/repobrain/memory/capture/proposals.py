@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from repobrain.memory.capture.rules import PASSING, SENTENCE_END, Found, pattern
+from repobrain.memory.capture.rules import PASSING, SENTENCE_END, CapturedRule, pattern
 from repobrain.memory.language.claims import roles
 from repobrain.memory.language.tokens import tokenize
 from repobrain.text.markdown import sections_of, visible_text
@@ -101,7 +101,7 @@ _LABELLED = pattern(r"^(?:design |key )?(?:decision|rule|convention)s?: ")
 _POINTS_BACK = pattern(r"\b(?:it|them|they|this|these|those)\b")
 
 
-def accepted(proposal: str, reply: str, *, is_question: bool = False) -> Found | None:
+def accepted(proposal: str, reply: str, *, is_question: bool = False) -> CapturedRule | None:
     """What the user's reply to the assistant's last words settles, if that lasts."""
     reply = reply.removesuffix(" (Recommended)").strip()
     if len(reply) > _LONGEST_REPLY or (not is_question and _RESERVED.search(reply)):
@@ -119,7 +119,7 @@ def accepted(proposal: str, reply: str, *, is_question: bool = False) -> Found |
     return _suggestion(proposal) if _ASSENT.fullmatch(reply) else None
 
 
-def of_plan(plan: str) -> Iterator[Found]:
+def of_plan(plan: str) -> Iterator[CapturedRule]:
     """Its decisions, and the rules that it states. Its steps are not kept."""
     sections = list(sections_of(visible_text(plan)))
     heading = sections[1].heading if sections[1:] else ""
@@ -136,7 +136,7 @@ def of_plan(plan: str) -> Iterator[Found]:
         if not (_NO_DECISION.search(statement) or PASSING.search(statement))
     )
     for statement in islice(found, _MOST_OF_A_PLAN):
-        yield Found(f"{_plain(title)}: {statement}" if title else statement, statement, True)
+        yield CapturedRule(f"{_plain(title)}: {statement}" if title else statement, statement, True)
 
 
 def _of_section(heading: str, body: str) -> Iterator[str]:
@@ -185,7 +185,7 @@ def _picked(reply: str, options: Sequence[str], closing: str) -> int | None:
     return fitting[0] if len(fitting) == 1 else None
 
 
-def _choice(lead: str, option: str) -> Found | None:
+def _choice(lead: str, option: str) -> CapturedRule | None:
     topic = _COUNTS_OPTIONS.sub("", lead).strip(" :?.")
     head, _, description = option.partition(" - ")
     said = f"{topic}. {head}"
@@ -198,10 +198,10 @@ def _choice(lead: str, option: str) -> Found | None:
         return None
     text = " - ".join(filter(None, [head, SENTENCE_END.split(description)[0]]))
     text = shortened(f"{topic[0].upper()}{topic[1:]}: {text}", _LONGEST)
-    return Found(text, option[:_LONGEST], True)
+    return CapturedRule(text, option[:_LONGEST], True)
 
 
-def _suggestion(proposal: str) -> Found | None:
+def _suggestion(proposal: str) -> CapturedRule | None:
     sentences = [_plain(s) for s in SENTENCE_END.split(proposal[-_END_OF_REPLY:].strip())]
     for at in reversed(range(max(len(sentences) - 3, 0), len(sentences))):
         if not (opener := _PROPOSES.search(sentences[at])):
@@ -221,7 +221,7 @@ def _suggestion(proposal: str) -> Found | None:
         text = f"Agreed: {idea}."
         if at and _POINTS_BACK.search(idea):
             text += f" (Before that: {sentences[at - 1].rstrip('.')})"
-        return Found(text, sentences[at], True) if len(text) <= _LONGEST else None
+        return CapturedRule(text, sentences[at], True) if len(text) <= _LONGEST else None
     return None
 
 

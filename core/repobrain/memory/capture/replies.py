@@ -24,13 +24,13 @@ _APPROVAL = "User has approved"
 _PLAN_OPENING = "Implement the following plan:"
 
 
-class Turn(NamedTuple):
+class TranscriptTurn(NamedTuple):
     role: str
     text: str
     kind: Kind = ""
 
 
-def of_claude(record: Json, content: object) -> list[Turn]:
+def of_claude(record: Json, content: object) -> list[TranscriptTurn]:
     """What a user's record holds besides typed text."""
     details, plan = record.get("toolUseResult"), record.get("planContent")
     if isinstance(content, str) and content.startswith(_PLAN_OPENING):
@@ -41,16 +41,18 @@ def of_claude(record: Json, content: object) -> list[Turn]:
     if isinstance(details, dict) and isinstance(said, str) and said.startswith(_APPROVAL):
         plan = details.get("plan")
     if isinstance(plan, str):
-        return [Turn("assistant", plan.strip(), "plan")]
+        return [TranscriptTurn("assistant", plan.strip(), "plan")]
     if isinstance(details, dict) and isinstance(answers := details.get("answers"), dict):
         asked = _objects(details.get("questions"))
         return [turn for q in asked for turn in _answered(q, answers.get(str(q.get("question"))))]
     if result.get("is_error") and isinstance(said, str) and (refusal := _REFUSAL.match(said)):
-        return [Turn("user", said[refusal.end() :].partition("\n\nNote: The user's next")[0])]
+        return [
+            TranscriptTurn("user", said[refusal.end() :].partition("\n\nNote: The user's next")[0])
+        ]
     return []
 
 
-def of_codex(call: Json, output: object) -> list[Turn]:
+def of_codex(call: Json, output: object) -> list[TranscriptTurn]:
     """`call` is the call of its question tool that `output` answers."""
     answers = _parsed(output).get("answers")
     chosen = answers if isinstance(answers, dict) else {}
@@ -62,7 +64,7 @@ def of_codex(call: Json, output: object) -> list[Turn]:
     ]
 
 
-def of_gemini(entry: Json) -> Iterator[Turn]:
+def of_gemini(entry: Json) -> Iterator[TranscriptTurn]:
     for call in _objects(entry.get("toolCalls")):
         if call.get("name") != "ask_user":
             continue
@@ -74,7 +76,7 @@ def of_gemini(entry: Json) -> Iterator[Turn]:
                 yield from _answered(question, answers.get(str(number)))
 
 
-def _answered(question: Json, answer: object) -> list[Turn]:
+def _answered(question: Json, answer: object) -> list[TranscriptTurn]:
     """The question, with a line for each option, and then the answer."""
     text = question.get("question")
     if isinstance(answer, list):
@@ -86,7 +88,10 @@ def _answered(question: Json, answer: object) -> list[Turn]:
         for o in _objects(question.get("options"))
     )
     lines = [" ".join(text.split()), *(f"{n}. {option}" for n, option in enumerate(options, 1))]
-    return [Turn("assistant", "\n".join(lines), "question"), Turn("user", answer)]
+    return [
+        TranscriptTurn("assistant", "\n".join(lines), "question"),
+        TranscriptTurn("user", answer),
+    ]
 
 
 def _objects(value: Any) -> list[Json]:

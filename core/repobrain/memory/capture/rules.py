@@ -14,7 +14,7 @@ from repobrain.memory.language.claims import Claim, claims_of, roles
 from repobrain.memory.language.tokens import tokenize
 
 
-class Found(NamedTuple):
+class CapturedRule(NamedTuple):
     text: str
     quote: str
     derived: bool = False
@@ -146,7 +146,7 @@ _PLURAL = pattern(r"^(?!always)(?:\w+ )?\w+[^su]s ")
 _REASON = pattern(r"\b(?:because|since|as|so)\b|[,;:(]| [-—–] ")
 
 
-def extract(typed: str) -> Iterator[Found]:
+def extract(typed: str) -> Iterator[CapturedRule]:
     corrects = len(typed) <= _LONGEST_SENTENCE and bool(_CORRECTS.match(typed))
     for sentence in SENTENCE_END.split(typed):
         sentence = sentence.strip()
@@ -164,7 +164,7 @@ def extract(typed: str) -> Iterator[Found]:
             if asked or is_firm or _lasts(part) or (corrects and _is_general(part))
         )
         if kept := next(filter(_stands_alone, lasting), None):
-            yield Found(_capitalised(kept), sentence)
+            yield CapturedRule(_capitalised(kept), sentence)
 
 
 def _readings(text: str) -> Iterator[tuple[str, str]]:

@@ -59,7 +59,9 @@ class _Reading:
             self.messages[key] = Message(str(role), text, _time_of(when), kind)
             self.position.reply = self.start if role == "assistant" and not kind else -1
 
-    def add_turns(self, name: object, turns: Iterable[replies.Turn], when: object) -> None:
+    def add_turns(
+        self, name: object, turns: Iterable[replies.TranscriptTurn], when: object
+    ) -> None:
         for number, (role, text, kind) in enumerate(turns):
             self.add(f"{name}:{number}" if name else None, role, text, when, kind)
 

@@ -169,7 +169,7 @@ ADDITIVE = re.compile(
 EVERYWHERE = re.compile(r"\b(?:everywhere|everything|entirely|completely|altogether|anywhere|all) ")
 
 
-class Change(NamedTuple):
+class ReportedChange(NamedTuple):
     old: list[Token]
     new: list[Token]
     rest: list[Token]  # the clause without the words that told of the change
@@ -184,7 +184,7 @@ def is_in_doubt(clause: list[Token]) -> bool:
     return bool(_UNDER_WAY.search(text) or _TALKED_ABOUT.search(text) or _NOT_FINITE.search(text))
 
 
-def find_change(clause: list[Token]) -> Change | None:
+def find_change(clause: list[Token]) -> ReportedChange | None:
     text = spelled(clause)
     if _HABIT.search(text) and " now " not in text and " renamed " not in text:
         return None
@@ -205,4 +205,4 @@ def find_change(clause: list[Token]) -> Change | None:
     # "Dropped A for B" gives a successor where B is a rival's name, and otherwise a purpose.
     if old and not new and len(after) == 2 and after[0].word == "for" and after[1].kinds:
         new, after = after[1:], []
-    return Change(old, new, [*before, *part("keep"), *part("middle"), *after])
+    return ReportedChange(old, new, [*before, *part("keep"), *part("middle"), *after])

@@ -183,7 +183,7 @@ def _claim(clause: list[Token]) -> Claim:
     )
 
 
-def _mood(clause: list[Token], change: changes.Change | None) -> Mood:
+def _mood(clause: list[Token], change: changes.ReportedChange | None) -> Mood:
     text = spelled(clause)
     if changes.is_refused(clause):
         return "unsure"
@@ -202,7 +202,7 @@ def _mood(clause: list[Token], change: changes.Change | None) -> Mood:
     return "event" if is_past_tense and not is_choice else "holds"
 
 
-def _changed(change: changes.Change) -> Claim:
+def _changed(change: changes.ReportedChange) -> Claim:
     start = _verb_at(change.rest)
     if change.new or start is None or change.rest[start].word in ("do", "does", "must", "should"):
         head = list(takewhile(lambda token: token.word not in lexicon.PREPOSITIONS, change.rest))

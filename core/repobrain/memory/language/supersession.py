@@ -26,26 +26,26 @@ class Strength(IntEnum):
     CLEAR = 4
 
 
-class Finding(NamedTuple):
+class RuleMatch(NamedTuple):
     strength: Strength
     rule: str
     reason: str
 
 
-class Verdict(NamedTuple):
+class Ruling(NamedTuple):
     retires: bool  # otherwise, a suspected conflict
     rule: str
     reason: str
 
 
-def judge(later: str, earlier: Mapping[str, str]) -> dict[str, Verdict]:
+def judge(later: str, earlier: Mapping[str, str]) -> dict[str, Ruling]:
     """The verdict on each earlier text, by its id, that the later one touches."""
     found = {name: f for name, text in earlier.items() if (f := compare(later, text))}
     strengths = [finding.strength for finding in found.values()]
     has_clear = Strength.CLEAR in strengths
     alone = not has_clear and strengths.count(Strength.IF_ALONE) == 1
     return {
-        name: Verdict(
+        name: Ruling(
             strength == Strength.CLEAR or (strength == Strength.IF_ALONE and alone), rule, reason
         )
         for name, (strength, rule, reason) in found.items()
@@ -53,9 +53,9 @@ def judge(later: str, earlier: Mapping[str, str]) -> dict[str, Verdict]:
     }
 
 
-def compare(later: str, earlier: str) -> Finding | None:
+def compare(later: str, earlier: str) -> RuleMatch | None:
     if values := changed_value(later, earlier):
-        return Finding(Strength.CLEAR, "value", "it gives {} in place of {}".format(*values))
+        return RuleMatch(Strength.CLEAR, "value", "it gives {} in place of {}".format(*values))
     news = [claim for claim in claims_of(later) if claim.mood in ("holds", "under way", "event")]
     olds = [claim for claim in claims_of(earlier) if claim.mood in ("holds", "under way")]
     findings = [
@@ -80,7 +80,7 @@ def compare(later: str, earlier: str) -> Finding | None:
         and (old.value or not old.dropped)
     )
     if best.strength > Strength.SUSPECT and any(untouched):
-        return Finding(Strength.SUSPECT, best.rule, f"{best.reason}, but the rest may still hold")
+        return RuleMatch(Strength.SUSPECT, best.rule, f"{best.reason}, but the rest may still hold")
     return best
 
 
@@ -89,7 +89,7 @@ def _repeats(new: Claim, old: Claim) -> bool:
     return same and bool(new.value) and keys(new.value) == keys(old.value)
 
 
-def _between(new: Claim, old: Claim) -> Finding | None:
+def _between(new: Claim, old: Claim) -> RuleMatch | None:
     finding = _named(new, old) or _reversed(new, old) or _revalued(new, old) or _alike(new, old)
     if finding and (new.mood != "holds" or (old.listed and not new.listed)):
         most = Strength.FAINT if new.mood == "event" else Strength.SUSPECT
@@ -113,7 +113,7 @@ def _settings_differ(mine: frozenset[str], theirs: frozenset[str]) -> bool:
     return bool((mine - theirs) & lexicon.SETTINGS)
 
 
-def _named(new: Claim, old: Claim) -> Finding | None:
+def _named(new: Claim, old: Claim) -> RuleMatch | None:
     """The later one names what it replaces, and the earlier one holds just that."""
     named = tuple(token for token in new.dropped if token.key not in keys(new.value))
     named = _names(named) or named
@@ -137,7 +137,7 @@ def _named(new: Claim, old: Claim) -> Finding | None:
     is_whole = not theirs - mine - job - {old.verb}
     if not (is_value or is_whole) or (others and gone & keys(old.value)):
         strength = min(strength, Strength.SUSPECT)
-    return Finding(strength, "named", f"it replaces {_said(named)}")
+    return RuleMatch(strength, "named", f"it replaces {_said(named)}")
 
 
 def _scope_match(
@@ -194,12 +194,12 @@ def _in_shared_scope(
     return Strength.IF_ALONE if only_theirs or only_mine else Strength.CLEAR
 
 
-def _reversed(new: Claim, old: Claim) -> Finding | None:
+def _reversed(new: Claim, old: Claim) -> RuleMatch | None:
     """One says what the other denies."""
     reason = "it says the opposite"
     if old.dropped and not old.value and not new.negated and keys(old.dropped) <= keys(new.value):
         differ = _specific(old.topic ^ new.topic) - roles(new.value)
-        return Finding(Strength.FAINT if differ else Strength.CLEAR, "opposite", reason)
+        return RuleMatch(Strength.FAINT if differ else Strength.CLEAR, "opposite", reason)
     if new.negated == old.negated or new.dropped:
         return None
     permission = {"allow"}
@@ -210,16 +210,16 @@ def _reversed(new: Claim, old: Claim) -> Finding | None:
         same_nouns = not (keys(new.subject) - old.words and keys(old.subject) - new.words)
         same_link = new.link == old.link or not (new.link and old.link)
         is_clear = same_nouns and same_link and (new.verb == old.verb or new.marked or not light)
-        return Finding(Strength.CLEAR if is_clear else Strength.SUSPECT, "opposite", reason)
+        return RuleMatch(Strength.CLEAR if is_clear else Strength.SUSPECT, "opposite", reason)
     narrows = differ & (lexicon.SETTINGS | keys(old.subject) | keys(_names(old.tokens)))
     if len(shared) > 1 and mine < theirs and new.marked and not narrows:
-        return Finding(Strength.IF_ALONE, "opposite", reason)
+        return RuleMatch(Strength.IF_ALONE, "opposite", reason)
     if len(shared) > 1 and (mine <= theirs | permission or theirs <= mine | permission):
-        return Finding(Strength.SUSPECT, "opposite", "it may say the opposite")
+        return RuleMatch(Strength.SUSPECT, "opposite", "it may say the opposite")
     return None
 
 
-def _revalued(new: Claim, old: Claim) -> Finding | None:
+def _revalued(new: Claim, old: Claim) -> RuleMatch | None:
     """The same subject and attribute get another value."""
     if new.negated or old.negated or new.additive:
         return None
@@ -254,7 +254,7 @@ def _revalued(new: Claim, old: Claim) -> Finding | None:
         return None
     if new.dropped and not keys(new.dropped) & old.words:
         strength = min(strength, Strength.SUSPECT)
-    return Finding(strength, "value", f"it gives {_said(came)} in place of {_said(went)}")
+    return RuleMatch(strength, "value", f"it gives {_said(came)} in place of {_said(went)}")
 
 
 def _renumbered(new: Claim, old: Claim, came: Tokens, went: Tokens) -> Strength | None:
@@ -488,14 +488,14 @@ def _is_single_valued(claim: Claim) -> bool:
     return "default" in subject or bool(_names(claim.value)) or (len(subject) > 1 and is_noun)
 
 
-def _alike(new: Claim, old: Claim) -> Finding | None:
+def _alike(new: Claim, old: Claim) -> RuleMatch | None:
     """A change is announced for the same subject, in words that no rule could line up."""
     if not new.marked or new.additive:
         return None
     if _different_nouns(new, old):
         same_role = (new.verb, keys(new.value + new.rest)) == (old.verb, keys(old.value + old.rest))
         is_person = len(new.subject) == 1 and new.subject[0].raw.istitle() and not roles(new.value)
-        return Finding(Strength.FAINT, "similar", _SIMILAR) if same_role and is_person else None
+        return RuleMatch(Strength.FAINT, "similar", _SIMILAR) if same_role and is_person else None
     mine, theirs = _specific(new.words | keys(new.dropped)), _specific(old.words)
     shared = (mine & theirs) - keys(t for t in new.value if t.shape != "word")
     is_restated = theirs <= mine - keys(new.dropped) and new.negated == old.negated
@@ -511,5 +511,5 @@ def _alike(new: Claim, old: Claim) -> Finding | None:
         or (new.verb == old.verb and new.verb in shared)
         or (is_subject and shared & keys(new.subject or (*new.tokens, *new.dropped)))
     ):
-        return Finding(Strength.FAINT, "similar", _SIMILAR)
+        return RuleMatch(Strength.FAINT, "similar", _SIMILAR)
     return None

@@ -17,7 +17,7 @@ from tree_sitter import Node
 from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.ir import UNKNOWN, Expression
 from repobrain.analysis.evaluator.namespaces import ID, qualified
-from repobrain.analysis.outlined.entries import Entry
+from repobrain.analysis.outlined.entries import OutlineEntry
 from repobrain.model.ids import file_id, symbol_id
 
 _DEEPEST = 80
@@ -26,20 +26,22 @@ Handlers = dict[str, Callable[[Node], Expression | None]]
 
 
 class Builder:
-    def __init__(self, path: str, source: bytes, entries: Sequence[Entry]) -> None:
+    def __init__(self, path: str, source: bytes, entries: Sequence[OutlineEntry]) -> None:
         self.path, self.source = path, source
-        self.entries: dict[int, list[Entry]] = defaultdict(list)  # by the id of their syntax node
+        self.entries: dict[int, list[OutlineEntry]] = defaultdict(
+            list
+        )  # by the id of their syntax node
         for entry in entries:
             self.entries[entry.node.id].append(entry)
         self.slots: ir.Slots = defaultdict(list)
         self.names: list[tuple[str, str]] = []
         self.scopes: list[dict[str, Expression]] = [{}]
-        self.around: Entry | None = None  # the definition that is being lowered
+        self.around: OutlineEntry | None = None  # the definition that is being lowered
         self._sites: dict[tuple[str, str, Expression], int] = {}
         self._counts: Counter[str] = Counter()
         self._handlers = self.handlers()
         self._depth = 0
-        self._postponed: list[tuple[Node, Entry | None, list[dict[str, Expression]]]] = []
+        self._postponed: list[tuple[Node, OutlineEntry | None, list[dict[str, Expression]]]] = []
 
     def handlers(self) -> Handlers:
         """The method for each type of node. Each subclass adds its own."""
@@ -51,7 +53,7 @@ class Builder:
             node, self.around, self.scopes = self._postponed.pop()
             self.lower(node)
         sites = [(action, source, line, e) for (action, source, e), line in self._sites.items()]
-        return marshal.dumps(tuple(ir.Facts(dict(self.slots), sites, self.names)))
+        return marshal.dumps(tuple(ir.FileFacts(dict(self.slots), sites, self.names)))
 
     def lower(self, node: Node | None) -> Expression:
         if node is None:
@@ -74,7 +76,7 @@ class Builder:
     def text(self, node: Node | None) -> str:
         return self.source[node.start_byte : node.end_byte].decode() if node else ""
 
-    def id_of(self, entry: Entry | None) -> str:
+    def id_of(self, entry: OutlineEntry | None) -> str:
         return symbol_id(entry.kind, self.path, entry.key) if entry else file_id(self.path)
 
     def fresh(self) -> str:
@@ -84,7 +86,7 @@ class Builder:
         return f"{key}{ir.LOCAL}{self._counts[key]}"
 
     @contextmanager
-    def scope(self, entry: Entry | None = None) -> Iterator[None]:
+    def scope(self, entry: OutlineEntry | None = None) -> Iterator[None]:
         """A block, or the inside of a definition."""
         outer, self.around = self.around, entry or self.around
         self.scopes.append({})
@@ -116,7 +118,7 @@ class Builder:
         if value != UNKNOWN and value not in self.slots[owner, aspect]:
             self.slots[owner, aspect].append(value)
 
-    def definition(self, entry: Entry) -> Expression:
+    def definition(self, entry: OutlineEntry) -> Expression:
         """What stands for it. A variable is a getter, whose type goes into RETURNS."""
         self.define(entry.key, ir.KEY, entry.key)
         self.define(entry.key, ID, self.id_of(entry))

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from repobrain.analysis.evaluator import forms, ir
 from repobrain.analysis.evaluator.evaluation import Evaluator, Handlers
-from repobrain.analysis.evaluator.ir import Expression, Signature
+from repobrain.analysis.evaluator.ir import Expression, FunctionType
 from repobrain.analysis.evaluator.names import Names
-from repobrain.analysis.evaluator.project import Offer, View
+from repobrain.analysis.evaluator.project import FileView, Offer
 from repobrain.analysis.evaluator.values import (
     Bindings,
     Value,
@@ -22,21 +22,21 @@ from repobrain.analysis.evaluator.values import (
 _MOST_OVERLOADS = 3  # of those that take the right number of arguments
 
 
-class Call(NamedTuple):
+class BoundCall(NamedTuple):
     arguments: Sequence[Expression]
     types: Sequence[Expression]
     path: str
     bindings: Bindings
 
 
-class Calls(Evaluator):
+class CallEvaluator(Evaluator):
     """The whole evaluator. A language's subclass describes its standard library."""
 
     constructor: str  # the name of the method
     common_methods: Set[str] = frozenset()  # too common in libraries to be guessed by name
     is_test_file: Callable[[str], bool]
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: FileView) -> None:
         super().__init__(view)
         self.names = Names(self)
 
@@ -44,13 +44,13 @@ class Calls(Evaluator):
         """For a language to override: what else the file with these slots tells the project."""
         return ()
 
-    def built_in_call(self, name: str, call: Call) -> Values:
+    def built_in_call(self, name: str, call: BoundCall) -> Values:
         """The result of `GLOBAL.member(…)` or of `new GLOBAL(…)`, as `name` spells it."""
         if not name.startswith("new "):
             return self.pool.outside
         return self.built_in_type(name[4:], self.each_of(call.types, call.path, call.bindings))
 
-    def method_result(self, method: Value, call: Call) -> Values:
+    def method_result(self, method: Value, call: BoundCall) -> Values:
         """The result of a "method" that `built_in_member` gave."""
         return ()
 
@@ -71,7 +71,7 @@ class Calls(Evaluator):
         _, called, arguments, types = e
         if arguments is None:
             return self.result(self.evaluate(called, path, bindings))
-        call = Call(arguments, types, path, bindings)
+        call = BoundCall(arguments, types, path, bindings)
         if called[0] == "member" and called[1][0] == "global":
             return self.built_in_call(f"{called[1][1]}.{called[2]}", call)
 
@@ -115,14 +115,14 @@ class Calls(Evaluator):
         """A declared type says more about a call than a guess at the function behind it."""
         return tuple(each for each in values if each.kind != "weak") or values
 
-    def argument(self, call: Call, position: int) -> Values:
+    def argument(self, call: BoundCall, position: int) -> Values:
         if position >= len(call.arguments):
             return ()
         return self.evaluate(call.arguments[position], call.path, call.bindings)
 
     def _new(self, e: forms.New, path: str, bindings: Bindings) -> Values:
         _, called, arguments, types = e
-        call = Call(arguments, types, path, bindings)
+        call = BoundCall(arguments, types, path, bindings)
         if called[0] == "global":
             return self.built_in_call(f"new {called[1]}", call)
 
@@ -141,11 +141,11 @@ class Calls(Evaluator):
         found = self.declared(self.pool.make("instance", cls.path, cls.owner), self.constructor)
         return tuple(each for each in found if each.kind == "function")
 
-    def _signature(self, function: Value) -> Signature:
+    def _signature(self, function: Value) -> FunctionType:
         found = self.view.slot(function.path, function.owner, ir.SIGNATURE)
-        return Signature(*found[0]) if found else Signature((), 0, False)
+        return FunctionType(*found[0]) if found else FunctionType((), 0, False)
 
-    def _overloads(self, callee: Value, call: Call) -> Sequence[Value]:
+    def _overloads(self, callee: Value, call: BoundCall) -> Sequence[Value]:
         options = self.constructors(callee) if callee.kind == "class" else [*self.functions(callee)]
         if len(options) < 2:
             return options
@@ -159,7 +159,7 @@ class Calls(Evaluator):
         ]
         return (fitting or options)[:_MOST_OVERLOADS]
 
-    def _bindings(self, generic: Value, function: Value, call: Call) -> Bindings:
+    def _bindings(self, generic: Value, function: Value, call: BoundCall) -> Bindings:
         """The type parameters of `generic`, as given or as the arguments of `function` show."""
         path = generic.path
         variables = self.view.slot(path, generic.owner, ir.TYPE_PARAMETERS)
@@ -206,7 +206,7 @@ class Calls(Evaluator):
 
     def _expected(self, e: forms.Expected, path: str, bindings: Bindings) -> Values:
         _, called, position, arguments = e
-        call = Call(arguments, (), path, bindings)
+        call = BoundCall(arguments, (), path, bindings)
 
         def wanted(callee: Value) -> Values:
             if callee.kind == "outside":

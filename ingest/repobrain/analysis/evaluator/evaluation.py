@@ -12,7 +12,7 @@ from typing import Any
 
 from repobrain.analysis.evaluator import forms, ir
 from repobrain.analysis.evaluator.ir import Expression
-from repobrain.analysis.evaluator.project import View
+from repobrain.analysis.evaluator.project import FileView
 from repobrain.analysis.evaluator.values import (
     INSTANCES,
     STATICS,
@@ -37,9 +37,9 @@ Handlers = dict[str, Callable[[Expression, str, Bindings], Values]]
 
 
 class Evaluator:
-    """Names, members and types. `Calls` adds the rest."""
+    """Names, members and types. `CallEvaluator` adds the rest."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: FileView) -> None:
         self.view, self.pool = view, Pool()
         self.steps = 0  # for the current site
         self.budget = math.inf  # the steps that are left for the file

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from repobrain.analysis.evaluator import forms, ir
-from repobrain.analysis.evaluator.calls import Call
+from repobrain.analysis.evaluator.calls import BoundCall
 from repobrain.analysis.evaluator.ir import Expression
 from repobrain.analysis.evaluator.namespaces import Namespaces
 from repobrain.analysis.evaluator.values import Bindings, Value, Values, joined, rebound
 
 
 class Generics(Namespaces):
-    def returned(self, callee: Value, call: Call) -> Values:
+    def returned(self, callee: Value, call: BoundCall) -> Values:
         """The result of calling one value."""
         if callee.kind == "outside":
             return (callee,)
@@ -27,10 +27,10 @@ class Generics(Namespaces):
 
     def _call(self, e: forms.Call, path: str, bindings: Bindings) -> Values:
         _, called, arguments, types = e
-        call = Call(arguments or (), types, path, bindings)
+        call = BoundCall(arguments or (), types, path, bindings)
         return self.across(self.evaluate(called, path, bindings), lambda f: self.returned(f, call))
 
-    def _bindings(self, generic: Value, function: Value, call: Call) -> Bindings:
+    def _bindings(self, generic: Value, function: Value, call: BoundCall) -> Bindings:
         path, found = generic.path, dict[str, Values]()
         if call.types:
             variables = self.view.slot(path, generic.owner, ir.TYPE_PARAMETERS)

@@ -35,7 +35,7 @@ ALIAS = "alias"
 BOUND = "bound"  # of a type parameter
 TYPE_PARAMETERS = "<>"  # their owners
 RETURNS = "returns"
-SIGNATURE = "signature"  # not an expression, but a Signature
+SIGNATURE = "signature"  # not an expression, but a FunctionType
 KEY = "key"  # not an expression, but the definition's key
 NODE = "@"  # followed by an aspect: the id of the variable or type that declares that slot
 TEXT = "$"  # followed by an aspect: its string, as a Text
@@ -44,13 +44,13 @@ MAKER = "maker"  # its class or factory
 PROVIDED = "provided"  # what that gives
 
 
-class Signature(NamedTuple):
+class FunctionType(NamedTuple):
     parameters: tuple[Expression, ...]
     required: int
     has_rest: bool
 
 
-class Site(NamedTuple):
+class LinkSite(NamedTuple):
     """A place that may make a link. Its action is one of these.
 
     call, decorate, new, render, pass, inherit, import, fixture
@@ -71,7 +71,7 @@ class Site(NamedTuple):
     expression: Expression
 
 
-class Facts(NamedTuple):
+class FileFacts(NamedTuple):
     slots: Slots
     sites: list[tuple[str, str, int, Expression]]
     names: list[tuple[str, str]]  # ".method", "get property", "field x" or a global, and its key

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from repobrain.analysis.evaluator import ir
-from repobrain.analysis.evaluator.calls import Calls
-from repobrain.analysis.evaluator.ir import Expression, Facts
+from repobrain.analysis.evaluator.calls import CallEvaluator
+from repobrain.analysis.evaluator.ir import Expression, FileFacts
 from repobrain.analysis.evaluator.project import Offer
 from repobrain.analysis.evaluator.values import INSTANCES, Value, Values
 from repobrain.analysis.ledger import Row, best_links
@@ -28,12 +28,12 @@ _USES = ("class", "hook", "field", "write", "holds", "read", "type", "name", "im
 Target = tuple[LinkType, str, str]  # with the target's id and `how`
 
 
-def names_of(path: str, facts: Facts) -> list[Offer]:
+def names_of(path: str, facts: FileFacts) -> list[Offer]:
     """The offers that need no evaluation, and on which the others may therefore depend."""
     return [(("name", name, ""), (path, key)) for name, key in facts.names]
 
 
-def offers_of(evaluator: Calls, facts: Facts) -> list[Offer]:
+def offers_of(evaluator: CallEvaluator, facts: FileFacts) -> list[Offer]:
     path, evaluator.budget = evaluator.view.path, _budget(facts)
     offers = [*names_of(path, facts), *evaluator.offers(facts.slots)]
     for owner, aspect in facts.slots:
@@ -52,7 +52,7 @@ def offers_of(evaluator: Calls, facts: Facts) -> list[Offer]:
     return sorted(set(offers))
 
 
-def links_of(linker: Linker, facts: Facts) -> tuple[list[Row], str]:
+def links_of(linker: Linker, facts: FileFacts) -> tuple[list[Row], str]:
     """The file's links, and why some may be missing if it used up its steps."""
     evaluator = linker.values
     evaluator.budget = _budget(facts)
@@ -74,12 +74,12 @@ def links_of(linker: Linker, facts: Facts) -> tuple[list[Row], str]:
     return best_links(links), problem
 
 
-def _budget(facts: Facts) -> int:
+def _budget(facts: FileFacts) -> int:
     return STEPS_PER_FILE + STEPS_PER_FACT * (len(facts.sites) + len(facts.slots))
 
 
 class Linker:
-    def __init__(self, evaluator: Calls) -> None:
+    def __init__(self, evaluator: CallEvaluator) -> None:
         self.view, self.path, self.values = evaluator.view, evaluator.view.path, evaluator
         self.names = evaluator.names
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from repobrain.analysis.evaluator import forms, ir
-from repobrain.analysis.evaluator.calls import Calls
+from repobrain.analysis.evaluator.calls import CallEvaluator
 from repobrain.analysis.evaluator.evaluation import Handlers
 from repobrain.analysis.evaluator.ir import Expression
 from repobrain.analysis.evaluator.project import Offer
@@ -34,7 +34,7 @@ def qualified(namespace: str, name: str) -> str:
     return f"{namespace} {name}"
 
 
-class Namespaces(Calls):
+class Namespaces(CallEvaluator):
     constructor = "constructor"
 
     def offers(self, slots: ir.Slots) -> Iterator[Offer]:

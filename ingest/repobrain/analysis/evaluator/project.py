@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
 from repobrain.analysis.dependencies import dependency
-from repobrain.analysis.evaluator.ir import LIBRARY, Facts, Slots
+from repobrain.analysis.evaluator.ir import LIBRARY, FileFacts, Slots
 
 # What files tell the whole project: ("heirs", path, owner) -> (path, owner) of each subtype, and
 # ("name", name, "") -> (path, key) of each function that has it, and ("provides", token, "") ->
@@ -15,11 +15,11 @@ from repobrain.analysis.evaluator.ir import LIBRARY, Facts, Slots
 Topic = tuple[str, str, str]
 Offer = tuple[Topic, tuple[str, str]]
 
-_NO_FACTS = Facts({}, [], [])
+_NO_FACTS = FileFacts({}, [], [])
 
 
-def facts_in(encoded: bytes | None) -> Facts:
-    return Facts(*marshal.loads(encoded)) if encoded else _NO_FACTS
+def facts_in(encoded: bytes | None) -> FileFacts:
+    return FileFacts(*marshal.loads(encoded)) if encoded else _NO_FACTS
 
 
 def numbered(topics: Iterable[Topic]) -> set[int]:
@@ -30,7 +30,7 @@ def file_topic(stem: str) -> Topic:
     return "file", stem, ""
 
 
-class Modules(Protocol):
+class ModuleFinder(Protocol):
     """Which file an import means."""
 
     settings: str  # a digest of all that it takes from the configuration
@@ -47,7 +47,7 @@ class Modules(Protocol):
 
 
 class Project:
-    def __init__(self, modules: Modules, source: Callable[[str], bytes | None]) -> None:
+    def __init__(self, modules: ModuleFinder, source: Callable[[str], bytes | None]) -> None:
         self.modules, self._source = modules, source
         self.offers: Mapping[Topic, Sequence[tuple[str, str]]] = {}
         self._slots: dict[str, Slots] = {}
@@ -55,7 +55,7 @@ class Project:
     def load(self, paths: Iterable[str]) -> None:
         self._source = {path: self._source(path) for path in paths}.get
 
-    def facts(self, path: str) -> Facts:
+    def facts(self, path: str) -> FileFacts:
         return facts_in((self.modules.library if path.startswith(LIBRARY) else self._source)(path))
 
     def slots(self, path: str) -> Slots:
@@ -64,7 +64,7 @@ class Project:
         return self._slots[path]
 
 
-class View:
+class FileView:
     def __init__(self, project: Project, path: str) -> None:
         self.project, self.path = project, path
         self.dependencies: set[tuple[str, str, str]] = set()

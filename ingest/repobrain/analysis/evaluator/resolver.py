@@ -10,15 +10,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from repobrain.analysis.evaluator.calls import Calls
-from repobrain.analysis.evaluator.ir import Facts
+from repobrain.analysis.evaluator.calls import CallEvaluator
+from repobrain.analysis.evaluator.ir import FileFacts
 from repobrain.analysis.evaluator.linking import Linker, links_of, names_of, offers_of
 from repobrain.analysis.evaluator.project import (
-    Modules,
+    FileView,
+    ModuleFinder,
     Offer,
     Project,
     Topic,
-    View,
     facts_in,
     file_topic,
     numbered,
@@ -39,9 +39,11 @@ class Dialect(NamedTuple):
     """What the evaluator needs of a language."""
 
     prefix: str  # of its tables
-    modules: Callable[[Iterable[str], Mapping[str, bytes]], Modules]  # from paths and configuration
-    evaluator: type[Calls]
-    routes: Callable[[Calls, Facts], list[RouteFact]] = lambda evaluator, facts: []
+    modules: Callable[
+        [Iterable[str], Mapping[str, bytes]], ModuleFinder
+    ]  # from paths and configuration
+    evaluator: type[CallEvaluator]
+    routes: Callable[[CallEvaluator, FileFacts], list[RouteFact]] = lambda evaluator, facts: []
     linker: type[Linker] = Linker
 
 
@@ -71,7 +73,7 @@ def resolve(dialect: Dialect, update: SourceUpdate) -> dict[str, list[Link]]:
 
     project = Project(modules, lambda path: update.changed.get(path) or ledger.source(path))
     altered = {offer for path in removed for offer in offers.pop(path)}
-    views: dict[str, View] = {}
+    views: dict[str, FileView] = {}
     names = {path: [o for o in found if o[0][0] == "name"] for path, found in offers.items()}
     for path in update.changed:
         old, names[path] = (
@@ -85,7 +87,7 @@ def resolve(dialect: Dialect, update: SourceUpdate) -> dict[str, list[Link]]:
 
     def renew_offers(renewed: Iterable[str]) -> None:
         for path in renewed:
-            views[path] = View(project, path)
+            views[path] = FileView(project, path)
             try:
                 found = offers_of(dialect.evaluator(views[path]), project.facts(path))
             except Exception as error:
@@ -113,7 +115,7 @@ def resolve(dialect: Dialect, update: SourceUpdate) -> dict[str, list[Link]]:
 
 
 def _changed_dependencies(
-    ledger: Ledger, modules: Modules, update: SourceUpdate, came_or_went: set[str]
+    ledger: Ledger, modules: ModuleFinder, update: SourceUpdate, came_or_went: set[str]
 ) -> Iterator[Topic]:
     yield from (file_topic(modules.stem_of(path)) for path in came_or_went)
     for path in update.changed.keys() - came_or_went:
@@ -132,13 +134,13 @@ def _by_topic(offers: dict[str, list[Offer]]) -> dict[Topic, list[tuple[str, str
 def _linked(
     dialect: Dialect,
     project: Project,
-    views: dict[str, View],
+    views: dict[str, FileView],
     paths: set[str],
     update: SourceUpdate,
 ) -> Iterator[tuple[str, _Linked]]:
     def work(share: Sequence[str]) -> Iterator[_Linked]:
         for path in share:
-            view = View(project, path)
+            view = FileView(project, path)
             try:
                 evaluator, facts = dialect.evaluator(view), project.facts(path)
                 links, problem = links_of(dialect.linker(evaluator), facts)

@@ -11,8 +11,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from repobrain.analysis.evaluator.calls import Calls
-from repobrain.analysis.evaluator.ir import Expression, Facts
+from repobrain.analysis.evaluator.calls import CallEvaluator
+from repobrain.analysis.evaluator.ir import Expression, FileFacts
 from repobrain.analysis.evaluator.linking import Target
 from repobrain.analysis.evaluator.symbols import SymbolLinker
 from repobrain.model.ids import kind_of
@@ -40,13 +40,13 @@ def router_of(node: str, role: str) -> str:
 
 class RouteLinker(SymbolLinker):
     @classmethod
-    def routes_of(cls, evaluator: Calls, facts: Facts) -> list[RouteFact]:
+    def routes_of(cls, evaluator: CallEvaluator, facts: FileFacts) -> list[RouteFact]:
         return cls(evaluator)._routes(facts)
 
     def targets(self, action: str, e: Expression) -> Iterator[Target]:
         return iter(()) if action == "route" else super().targets(action, e)
 
-    def _routes(self, facts: Facts) -> list[RouteFact]:
+    def _routes(self, facts: FileFacts) -> list[RouteFact]:
         self._constants: list[RouteFact] = []
         found: list[RouteFact] = []
         for action, source, line, e in facts.sites:

@@ -14,12 +14,12 @@ from repobrain.analysis.evaluator.builder import Builder
 from repobrain.analysis.evaluator.ir import OUTSIDE, UNKNOWN, Expression
 from repobrain.analysis.evaluator.namespaces import ID, PART_OF
 from repobrain.analysis.nominal import ir as nominal
-from repobrain.analysis.outlined.entries import Entry, dotted
+from repobrain.analysis.outlined.entries import OutlineEntry, dotted
 from repobrain.analysis.syntax import parts_of
 from repobrain.model.ids import file_id
 
 
-class Parameter(NamedTuple):
+class DeclaredParameter(NamedTuple):
     name: str
     type: Expression
     is_optional: bool = False
@@ -35,7 +35,7 @@ class Annotation(NamedTuple):
     node: Node
 
 
-class Definitions(Builder):
+class NominalDefinitions(Builder):
     """`scopes` also holds what surrounds the code, under `<this>`, `<return>` and the like."""
 
     is_csharp: bool  # where `Task` and `Task<T>` differ, and arguments and operators have names
@@ -45,7 +45,11 @@ class Definitions(Builder):
     hooks: re.Pattern[str]  # those of other methods that a framework calls
 
     def __init__(
-        self, path: str, source: bytes, entries: Sequence[Entry], tests: Set[str] = frozenset()
+        self,
+        path: str,
+        source: bytes,
+        entries: Sequence[OutlineEntry],
+        tests: Set[str] = frozenset(),
     ) -> None:
         super().__init__(path, source, entries)
         self.tests = tests  # their keys
@@ -63,7 +67,7 @@ class Definitions(Builder):
     def annotations(self, node: Node) -> list[Annotation]:
         raise NotImplementedError
 
-    def parameters(self, node: Node | None) -> list[Parameter]:
+    def parameters(self, node: Node | None) -> list[DeclaredParameter]:
         raise NotImplementedError
 
     def type_parameters(self, node: Node) -> list[tuple[str, list[Node]]]:
@@ -73,7 +77,7 @@ class Definitions(Builder):
     def is_virtual(self, modifiers: Set[str]) -> bool:
         raise NotImplementedError
 
-    def routes(self, node: Node, entry: Entry, annotations: list[Annotation]) -> None:
+    def routes(self, node: Node, entry: OutlineEntry, annotations: list[Annotation]) -> None:
         """Notes what a class's or a method's annotations say about routes."""
 
     # Names.
@@ -121,11 +125,11 @@ class Definitions(Builder):
 
     # Definitions.
 
-    def entry_of(self, node: Node, name: str = "") -> Entry | None:
+    def entry_of(self, node: Node, name: str = "") -> OutlineEntry | None:
         entries = self.entries.get(node.id, ())
         return next((each for each in entries if not name or each.name == name), None)
 
-    def owner_of(self, node: Node, entry: Entry | None) -> str:
+    def owner_of(self, node: Node, entry: OutlineEntry | None) -> str:
         if entry:
             return str(self.definition(entry)[1])
         return self.owners.pop(node.id, "") or self.fresh()
@@ -153,7 +157,7 @@ class Definitions(Builder):
                     self.define(variable, ir.BOUND, self.type(bound))
         return tuple(("variable", each) for each in variables)
 
-    def annotate(self, node: Node, entry: Entry | None) -> list[Annotation]:
+    def annotate(self, node: Node, entry: OutlineEntry | None) -> list[Annotation]:
         annotations = self.annotations(node)
         for name, arguments, written in annotations:
             self.site("type", written, self.lookup(*map(self.spelled, (name + "Attribute", name))))
@@ -204,14 +208,14 @@ class Definitions(Builder):
             "<return>": (),
         }
 
-    def signature(self, owner: str, parameters: Sequence[Parameter]) -> None:
+    def signature(self, owner: str, parameters: Sequence[DeclaredParameter]) -> None:
         required = sum(not (each.is_optional or each.is_rest) for each in parameters)
         types = tuple(each.type for each in parameters)
         self.define(owner, ir.SIGNATURE, (types, required, any(p.is_rest for p in parameters)))
         if self.is_csharp:
             self.define(owner, nominal.PARAMETER_NAMES, tuple(each.name for each in parameters))
 
-    def bind(self, parameters: Iterable[Parameter]) -> None:
+    def bind(self, parameters: Iterable[DeclaredParameter]) -> None:
         for each in parameters:
             self.local(each.name, each.type)
 
@@ -226,7 +230,7 @@ class Definitions(Builder):
             self.generic(owner, self.type_parameters(node))
             parameters = self.parameters(node.child_by_field_name("parameters"))
             if extended := self.find("<extension>"):
-                parameters.insert(0, Parameter("", extended, is_receiver=True))
+                parameters.insert(0, DeclaredParameter("", extended, is_receiver=True))
             self.signature(owner, parameters)
             self.bind(parameters)
             result = self.type(returns) if returns else self.find("<this>") or UNKNOWN
@@ -247,7 +251,7 @@ class Definitions(Builder):
             yield owner
 
     def called_from_outside(
-        self, node: Node, spelling: str, function: Expression, cls: Entry, marks: list[str]
+        self, node: Node, spelling: str, function: Expression, cls: OutlineEntry, marks: list[str]
     ) -> None:
         this = self.find("<this>") or UNKNOWN
         if function[1] in self.tests:
@@ -267,7 +271,9 @@ class Definitions(Builder):
             self.annotate(node, entry)
             yield owner
 
-    def accessor(self, name: str, variable: str, parameters: Sequence[Parameter] = ()) -> None:
+    def accessor(
+        self, name: str, variable: str, parameters: Sequence[DeclaredParameter] = ()
+    ) -> None:
         """A method that the compiler writes for a field, and that counts as a use of it."""
         owner = self.fresh()
         self.signature(owner, parameters)
@@ -275,7 +281,7 @@ class Definitions(Builder):
             self.slots[owner, aspect] = self.slots.get((variable, aspect), [])[:]
         self.member(f"{name}()", ("function", owner))
 
-    def implied_constructor(self, parameters: Sequence[Parameter]) -> None:
+    def implied_constructor(self, parameters: Sequence[DeclaredParameter]) -> None:
         """One without a body, as of a record."""
         owner = self.fresh()
         self.signature(owner, parameters)

@@ -10,8 +10,8 @@ from tree_sitter import Node
 from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.ir import UNKNOWN, Expression, either
 from repobrain.analysis.nominal import ir as nominal
-from repobrain.analysis.nominal.definitions import Definitions, Parameter, last
-from repobrain.analysis.outlined.entries import Entry
+from repobrain.analysis.nominal.definitions import DeclaredParameter, NominalDefinitions, last
+from repobrain.analysis.outlined.entries import OutlineEntry
 from repobrain.analysis.syntax import parts_of
 
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "!"})
@@ -20,7 +20,7 @@ _LONGEST_SUM, _LONGEST_PATH = 10, 200
 _SUFFIXES = {"l": "long", "f": "float", "d": "double", "m": "decimal", "u": "uint"}
 
 
-class Lowering(Definitions):
+class NominalLowering(NominalDefinitions):
     literals: dict[str, str]  # by the type of node: the name of its value's type
     boolean: str
     _wanted: tuple[int, Expression] = (0, UNKNOWN)
@@ -36,7 +36,9 @@ class Lowering(Definitions):
     def called(self, at: Node, owner: str, callee: Expression, first: Node) -> None:
         """Notes what a call of a name, with this first argument, says about routes."""
 
-    def note_mappings(self, node: Node, entry: Entry, mappings: Sequence[Expression]) -> None:
+    def note_mappings(
+        self, node: Node, entry: OutlineEntry, mappings: Sequence[Expression]
+    ) -> None:
         """Each has its verbs, and its text or None."""
         if entry.kind != "function":
             for _, text in mappings:
@@ -124,7 +126,7 @@ class Lowering(Definitions):
                 self.lower(node)
 
     def anonymous_function(
-        self, node: Node, parameters: Sequence[Parameter], body: Node | None
+        self, node: Node, parameters: Sequence[DeclaredParameter], body: Node | None
     ) -> Expression:
         owner, wanted = self.fresh(), self.wanted(node)
         self.signature(owner, parameters)

@@ -17,7 +17,7 @@ Whole = tuple[Literal["whole"], str]  # a partial type, by its full name
 Library = tuple[Literal["library"], str]  # a type of the language's own, by its spelling
 Super = tuple[Literal["super"], Owner]
 
-# Calls. The owner's CALL slot holds the `Call`.
+# Calls. The owner's CALL slot holds the `Invocation`.
 Invoke = tuple[Literal["invoke"], Owner]
 Expected = tuple[Literal["expected"], Owner, Position]  # the type that it wants of that argument
 Constructors = tuple[Literal["constructors"], Expression]  # those of a type

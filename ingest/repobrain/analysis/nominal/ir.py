@@ -49,7 +49,7 @@ ELEMENT = "element_"  # what a loop gets
 Text = tuple[str | Expression, ...]  # the pieces of a string
 
 
-class Call(NamedTuple):
+class Invocation(NamedTuple):
     callee: Expression
     arguments: tuple[Expression, ...]
     labels: tuple[str, ...]  # of named arguments, with "" for the others; or none at all

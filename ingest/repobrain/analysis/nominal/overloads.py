@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from repobrain.analysis.evaluator import forms, ir
 from repobrain.analysis.evaluator.evaluation import Handlers
-from repobrain.analysis.evaluator.project import View
+from repobrain.analysis.evaluator.project import FileView
 from repobrain.analysis.evaluator.values import Bindings, Value, Values, rebound
 from repobrain.analysis.nominal import forms as nominal_forms
 from repobrain.analysis.nominal import ir as nominal
-from repobrain.analysis.nominal.ir import LIBRARY, Call
+from repobrain.analysis.nominal.ir import LIBRARY, Invocation
 from repobrain.analysis.nominal.types import Types
 
 # What it costs to pass an argument. A base type costs twice its distance.
@@ -23,7 +23,7 @@ _FUNCTIONS = ("lambda", "function")
 Variables = Sequence[tuple[str, str]]
 
 
-class Match(NamedTuple):
+class OverloadMatch(NamedTuple):
     """A function with a call's arguments, each beside its parameter's type."""
 
     function: Value
@@ -33,12 +33,12 @@ class Match(NamedTuple):
 
 
 class Overloads(Types):
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: FileView) -> None:
         super().__init__(view)
-        self._matches: dict[tuple[str, str], list[Match]] = {}
+        self._matches: dict[tuple[str, str], list[OverloadMatch]] = {}
 
-    def call_at(self, path: str, owner: str) -> Call:
-        return Call(*self.view.slot(path, owner, nominal.CALL)[0])
+    def call_at(self, path: str, owner: str) -> Invocation:
+        return Invocation(*self.view.slot(path, owner, nominal.CALL)[0])
 
     def chosen(self, path: str, owner: str) -> Values:
         """The functions that the call may mean: one, unless too little is known."""
@@ -52,14 +52,14 @@ class Overloads(Types):
             )
         return tuple(match.function for match in self._most_specific(matches))
 
-    def _viable(self, path: str, owner: str) -> list[Match]:
+    def _viable(self, path: str, owner: str) -> list[OverloadMatch]:
         known = self._matches
         if (path, owner) not in known:
             known[path, owner] = []
             known[path, owner] = self._applicable(path, self.call_at(path, owner))
         return known[path, owner]
 
-    def _applicable(self, path: str, call: Call) -> list[Match]:
+    def _applicable(self, path: str, call: Invocation) -> list[OverloadMatch]:
         callee, given = call.callee, self.each_of(call.arguments, path, ())
         types = self.each_of(call.types, path, ())
         functions = self.evaluate(callee, path)
@@ -88,7 +88,7 @@ class Overloads(Types):
         given: Sequence[Values],
         labels: Sequence[str] = (),
         types: Sequence[Values] = (),
-    ) -> Match | None:
+    ) -> OverloadMatch | None:
         """None if the arguments are not as many as it takes, or not so named."""
         declared, required, has_rest = self.signature(function)
         if len(given) < required or (len(given) > len(declared) and not has_rest):
@@ -116,9 +116,9 @@ class Overloads(Types):
         elif has_rest:
             extra = 1
         pairs = [(argument, wanted[n]) for argument, n in zip(given, positions, strict=True)]
-        return Match(function, pairs, extra, False)
+        return OverloadMatch(function, pairs, extra, False)
 
-    def best(self, matches: Sequence[Match]) -> list[Match]:
+    def best(self, matches: Sequence[OverloadMatch]) -> list[OverloadMatch]:
         """The cheapest, and those that an argument of unknown type might still make so."""
         costs = []
         for function, pairs, extra, _ in matches:
@@ -128,21 +128,23 @@ class Overloads(Types):
         if not best or len(best) == len(matches):
             return best
 
-        def at_unknowns(match: Match) -> list[Values]:
+        def at_unknowns(match: OverloadMatch) -> list[Values]:
             return [wanted for given, wanted in match.pairs if _is_unknown(given)]
 
         taken = [at_unknowns(each) for each in best]
         rivals = zip(matches, costs, strict=True)
         return best + [m for m, cost in rivals if cost < _NEVER and at_unknowns(m) not in taken]
 
-    def _cheapest(self, matches: Sequence[Match], costs: Sequence[int]) -> list[Match]:
+    def _cheapest(
+        self, matches: Sequence[OverloadMatch], costs: Sequence[int]
+    ) -> list[OverloadMatch]:
         least = min([*costs, _NEVER - 1])
         return [match for match, cost in zip(matches, costs, strict=True) if cost == least]
 
-    def _most_specific(self, matches: list[Match]) -> list[Match]:
+    def _most_specific(self, matches: list[OverloadMatch]) -> list[OverloadMatch]:
         """Arguments of unknown type give no reason to prefer the narrower parameter."""
 
-        def is_narrower(one: Match, other: Match) -> bool:
+        def is_narrower(one: OverloadMatch, other: OverloadMatch) -> bool:
             free = self.variables(other.function)
             for (given, mine), (_, theirs) in zip(one.pairs, other.pairs, strict=True):
                 is_known = not _is_unknown(given) and (
@@ -235,7 +237,7 @@ class Overloads(Types):
                 costs.append(0 if len(taken) + 1 == len(passed) else _LOOSE)  # with its receiver
         return min(costs)
 
-    def _cost_of_results(self, match: Match) -> int:
+    def _cost_of_results(self, match: OverloadMatch) -> int:
         total = 0
         for given, wanted in match.pairs:
             if given and given[0].kind in _FUNCTIONS:
@@ -262,7 +264,7 @@ class Overloads(Types):
         bindings = rebound(function.bindings, types.items())
         return self.pool.make("function", function.path, function.owner, bindings)[0]
 
-    def _inferred(self, match: Match, lambdas_before: int) -> Bindings:
+    def _inferred(self, match: OverloadMatch, lambdas_before: int) -> Bindings:
         """The function's bindings, with what the arguments show of those that are missing."""
         function = match.function
         given = dict(function.bindings)

@@ -11,8 +11,8 @@ from repobrain.analysis.outline import digest
 from repobrain.analysis.outlined.language import OutlinedLanguage
 
 
-class Projects:
-    """The evaluator's `Modules`. Imports name no files, so `find` gives the project's folder."""
+class BuildProjects:
+    """A `ModuleFinder`. Imports name no files, so `find` gives the project's folder."""
 
     def __init__(
         self,

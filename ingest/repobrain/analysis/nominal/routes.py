@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from repobrain.analysis.evaluator import ir
-from repobrain.analysis.evaluator.calls import Calls
-from repobrain.analysis.evaluator.ir import Expression, Facts
+from repobrain.analysis.evaluator.calls import CallEvaluator
+from repobrain.analysis.evaluator.ir import Expression, FileFacts
 from repobrain.analysis.evaluator.values import Value
 from repobrain.analysis.nominal import ir as nominal
 from repobrain.analysis.nominal.ir import Text
@@ -34,8 +34,8 @@ class Mapping(NamedTuple):
     text: Text | None  # None if no path is given
 
 
-def routes_of(evaluator: Calls, facts: Facts) -> list[RouteFact]:
-    reader, found = _Reader(NominalLinker(evaluator)), list[RouteFact]()
+def routes_of(evaluator: CallEvaluator, facts: FileFacts) -> list[RouteFact]:
+    reader, found = _NominalRouteReader(NominalLinker(evaluator)), list[RouteFact]()
     handlers: dict[str, Callable[..., Iterator[RouteFact]]] = {
         "mapping": reader.mapping,
         "mapped": reader.mapped,
@@ -48,7 +48,7 @@ def routes_of(evaluator: Calls, facts: Facts) -> list[RouteFact]:
     return found
 
 
-class _Reader:
+class _NominalRouteReader:
     def __init__(self, linker: NominalLinker) -> None:
         self.linker, self.values, self.path = linker, linker.values, linker.path
         self.constants: list[str] = []  # the ids of those that the current site has named

@@ -50,7 +50,7 @@ class Types(Namespaces):
             return value.items
         return [bound(value.bindings, each) for each in self.variables(value)]
 
-    def signature(self, function: Value) -> ir.Signature:
+    def signature(self, function: Value) -> ir.FunctionType:
         return self._signature(function)
 
     def parameter_types(self, function: Value) -> list[Values]:

@@ -13,7 +13,7 @@ from repobrain.analysis.language import TreeLanguage
 if TYPE_CHECKING:
     from tree_sitter import Language
 
-    from repobrain.analysis.outlined.entries import Entry
+    from repobrain.analysis.outlined.entries import OutlineEntry
 
 _VENDORED = re.compile(r"(?:^|/)(?:vendor|vendored|third[-_]?party|3rd[-_]?party)/", re.IGNORECASE)
 _GENERATED = re.compile(
@@ -48,7 +48,7 @@ class Description(TreeLanguage):
     def is_test_file(self, path: str) -> bool:
         return bool(re.search(self.test_files, path))
 
-    def test_id(self, path: str, entry: Entry) -> str:
+    def test_id(self, path: str, entry: OutlineEntry) -> str:
         """How the test runner names this function; "" if it is no test."""
         return ""
 
@@ -56,7 +56,7 @@ class Description(TreeLanguage):
         """What stands before the declared package in a full name, with dots."""
         return ""
 
-    def is_private_to_file(self, path: str, entry: Entry) -> bool:
+    def is_private_to_file(self, path: str, entry: OutlineEntry) -> bool:
         return False
 
     def function_name(self, written: str, cls: str) -> str:

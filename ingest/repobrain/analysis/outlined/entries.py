@@ -14,17 +14,17 @@ if TYPE_CHECKING:
 Captures = dict[str, list["Node"]]
 
 
-class Scope(NamedTuple):
+class OutlineScope(NamedTuple):
     package: str = ""
     local: str = ""
-    parent: Entry | None = None
+    parent: OutlineEntry | None = None
     owner: str = ""
     variant: str = ""
     in_tests: bool = False
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
+class OutlineEntry:
     """A definition in its tree. Variables that are declared together share their node."""
 
     kind: Kind
@@ -32,7 +32,7 @@ class Entry:
     local: str
     node: Node
     captures: Captures
-    scope: Scope  # what is around it
+    scope: OutlineScope  # what is around it
     owner: str  # the `local` of the type that it belongs to without being inside it, or ""
     first: Node  # its first attribute, or else `node`
     comments: Sequence[Node]  # those before it

@@ -16,11 +16,11 @@ from repobrain.model.code import Link, ParsedFile, SourceUpdate, SymbolChange
 if TYPE_CHECKING:
     from tree_sitter import Node, Tree
 
-    from repobrain.analysis.outlined.entries import Entry
+    from repobrain.analysis.outlined.entries import OutlineEntry
 
 
 class OutlinedLanguage(Description):
-    def facts(self, path: str, source: bytes, root: Node, entries: Sequence[Entry]) -> bytes:
+    def facts(self, path: str, source: bytes, root: Node, entries: Sequence[OutlineEntry]) -> bytes:
         """What `link` needs of one file."""
         from repobrain.analysis.outlined.references import facts_of
 

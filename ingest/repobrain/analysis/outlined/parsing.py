@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from repobrain.analysis.outline import differences, words_of
 from repobrain.analysis.outlined.description import Description
-from repobrain.analysis.outlined.entries import Entry, dotted
+from repobrain.analysis.outlined.entries import OutlineEntry, dotted
 from repobrain.analysis.outlined.parameters import parameters_of
 from repobrain.analysis.outlined.walk import Memo, entries_of, tools_of
 from repobrain.analysis.reparsing import Reparser
@@ -25,7 +25,7 @@ def parse(
     language: Description,
     path: str,
     source: bytes,
-    facts_of: Callable[[str, bytes, Node, Sequence[Entry]], bytes],
+    facts_of: Callable[[str, bytes, Node, Sequence[OutlineEntry]], bytes],
 ) -> ParsedFile:
     root = language.tree(path, source).root_node
     entries = entries_of(language, source, root, {})
@@ -46,7 +46,7 @@ def _definition(
     language: Description,
     path: str,
     source: bytes,
-    entry: Entry,
+    entry: OutlineEntry,
     module: str,
     types: dict[str, str],
 ) -> Definition:

@@ -23,7 +23,7 @@ from typing import NamedTuple
 from tree_sitter import Node, Query, QueryCursor
 
 from repobrain.analysis.outlined.description import Description
-from repobrain.analysis.outlined.entries import Captures, Entry, dotted
+from repobrain.analysis.outlined.entries import Captures, OutlineEntry, dotted
 from repobrain.analysis.outlined.parameters import parameters_of
 from repobrain.analysis.syntax import line_of, parts_of, source_of
 from repobrain.model.code import Kind
@@ -56,7 +56,7 @@ class Declared(NamedTuple):
         return dotted(self.scope, self.name)
 
 
-class Declarations(NamedTuple):
+class FileDeclarations(NamedTuple):
     """All that other files can depend on. It holds no line numbers."""
 
     package: str
@@ -65,7 +65,7 @@ class Declarations(NamedTuple):
     declared: list[Declared]
 
 
-class Site(NamedTuple):
+class ReferenceSite(NamedTuple):
     action: str  # the name of its capture
     holder: int  # the place in `declared` of the definition around it; -1 for the file
     line: int
@@ -75,24 +75,24 @@ class Site(NamedTuple):
 
 
 class Uses(NamedTuple):
-    sites: list[Site]
+    sites: list[ReferenceSite]
     locals: dict[tuple[int, str], str]  # by holder and name: the type, or ""
 
 
-def declarations_in(facts: bytes) -> Declarations:
+def declarations_in(facts: bytes) -> FileDeclarations:
     package, imports, opened, declared = marshal.loads(facts)[0]
-    return Declarations(package, imports, opened, list(map(Declared._make, declared)))
+    return FileDeclarations(package, imports, opened, list(map(Declared._make, declared)))
 
 
 def uses_in(facts: bytes) -> Uses:
     sites, local = marshal.loads(marshal.loads(facts)[1])
-    return Uses(list(map(Site._make, sites)), local)
+    return Uses(list(map(ReferenceSite._make, sites)), local)
 
 
 def facts_of(
-    language: Description, path: str, source: bytes, root: Node, entries: Sequence[Entry]
+    language: Description, path: str, source: bytes, root: Node, entries: Sequence[OutlineEntry]
 ) -> bytes:
-    reader = _Reader(language, path, source, entries)
+    reader = _ReferenceReader(language, path, source, entries)
     matches = [captures for _, captures in QueryCursor(_query(language)).matches(root)]
     taken = {n.start_byte for e in entries for n in e.captures.get("name", ())}
     matches = [m for m in matches if "callee" not in m or m["callee"][0].start_byte not in taken]
@@ -124,9 +124,9 @@ def _query(language: Description) -> Query:
     return Query(language.load_grammar(), text)
 
 
-class _Reader:
+class _ReferenceReader:
     def __init__(
-        self, language: Description, path: str, source: bytes, entries: Sequence[Entry]
+        self, language: Description, path: str, source: bytes, entries: Sequence[OutlineEntry]
     ) -> None:
         self.source, self.entries = source, entries
         self.declared = [_declared(language, path, source, entry) for entry in entries]
@@ -199,7 +199,7 @@ class _Reader:
         return text if _PLAIN.fullmatch(text) else UNKNOWN
 
 
-def _declared(language: Description, path: str, source: bytes, entry: Entry) -> Declared:
+def _declared(language: Description, path: str, source: bytes, entry: OutlineEntry) -> Declared:
     fewest, most, role = 0, _ANY_NUMBER, ""
     if entry.kind == "function":
         if "parameters" in entry.captures:

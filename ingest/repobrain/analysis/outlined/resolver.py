@@ -9,8 +9,14 @@ from collections.abc import Iterable, Iterator
 
 from repobrain.analysis.ledger import Ledger, Row, best_links, record
 from repobrain.analysis.outlined.description import Description
-from repobrain.analysis.outlined.references import Site, Uses, declarations_in, uses_in
-from repobrain.analysis.outlined.scopes import TYPES, Index, Placed, Scopes, stem_of
+from repobrain.analysis.outlined.references import ReferenceSite, Uses, declarations_in, uses_in
+from repobrain.analysis.outlined.scopes import (
+    TYPES,
+    DeclarationIndex,
+    PlacedDeclaration,
+    Scopes,
+    stem_of,
+)
 from repobrain.model.code import Link, SourceUpdate
 from repobrain.model.ids import file_id
 
@@ -35,7 +41,7 @@ def resolve(language: Description, update: SourceUpdate) -> dict[str, list[Link]
             }
     stale = (ledger.resting_on(_numbered(altered)) - removed) | new.keys()
     ledger.replace_sources(update.changed, removed)
-    index = Index({path: new.get(path) or old[path] for path in paths})
+    index = DeclarationIndex({path: new.get(path) or old[path] for path in paths})
     links = {}
     for path in sorted(stale):
         scopes = Scopes(index, path)
@@ -63,7 +69,9 @@ class _Linker:
     def links(self) -> Iterator[Row]:
         for site in self.uses.sites:
             holder = (
-                Placed(self.path, self.file.declared[site.holder]) if site.holder >= 0 else None
+                PlacedDeclaration(self.path, self.file.declared[site.holder])
+                if site.holder >= 0
+                else None
             )
             for kind, target, how in self.edges(site, holder):
                 source = holder.id if holder else file_id(self.path)
@@ -73,7 +81,7 @@ class _Linker:
                 if target != source or kind == "CALLS":
                     yield kind, source, target, site.line, how
 
-    def edges(self, site: Site, holder: Placed | None) -> Iterator[_Edge]:
+    def edges(self, site: ReferenceSite, holder: PlacedDeclaration | None) -> Iterator[_Edge]:
         scopes, scope = self.scopes, self.file.package
         if holder:
             scope = holder.it.full_name if holder.it.kind in TYPES else holder.it.scope
@@ -102,16 +110,20 @@ class _Linker:
             yield from self.scopes.ancestry(scope)
             scope = scope.rpartition(".")[0]
 
-    def set_ups(self, scope: str) -> Iterator[Placed]:
+    def set_ups(self, scope: str) -> Iterator[PlacedDeclaration]:
         """Those of a class, wherever it is, or of a group of tests in this file."""
         paths = {self.path, *(p.path for p in self.scopes.at(scope))}
         for path in sorted(paths):
             declared = self.scopes.index.files[path].declared
             yield from (
-                Placed(path, d) for d in declared if d.role == "set-up" and d.scope == scope
+                PlacedDeclaration(path, d)
+                for d in declared
+                if d.role == "set-up" and d.scope == scope
             )
 
-    def referred(self, site: Site, scope: str, holder: Placed | None) -> Iterator[_Edge]:
+    def referred(
+        self, site: ReferenceSite, scope: str, holder: PlacedDeclaration | None
+    ) -> Iterator[_Edge]:
         scopes, name = self.scopes, site.name
         is_call = site.action == "callee" or self.language.calls_without_brackets
         if name in _SUPER and holder and not site.of:
@@ -145,7 +157,7 @@ class _Linker:
             of == "std" or of.lstrip(".")[:1].isupper() or of.partition(".")[0] in self.file.imports
         )
 
-    def type_of(self, site: Site, scope: str) -> tuple[str | None, bool]:
+    def type_of(self, site: ReferenceSite, scope: str) -> tuple[str | None, bool]:
         """The object's class if it is known, and whether it may be a subclass."""
         scopes, (head, *fields) = self.scopes, site.of.split(".")
         cls: str | None
@@ -165,8 +177,8 @@ class _Linker:
 
     def settled(
         self,
-        site: Site,
-        found: list[Placed],
+        site: ReferenceSite,
+        found: list[PlacedDeclaration],
         is_call: bool,
         *,
         is_virtual: bool = False,
@@ -192,12 +204,14 @@ class _Linker:
                     overrides = [p for p in namesakes if p.it.kind == "function"]
                     yield from (("MAY_CALL", p.id, "override") for p in _fitting(site, overrides))
 
-    def calls(self, site: Site, functions: list[Placed], how: str) -> Iterator[_Edge]:
+    def calls(
+        self, site: ReferenceSite, functions: list[PlacedDeclaration], how: str
+    ) -> Iterator[_Edge]:
         found = self.nearest(_fitting(site, functions) or functions)
         kind, how = ("CALLS", how) if len(found) == 1 else ("MAY_CALL", "inferred")
         yield from ((kind, placed.id, how) for placed in found)
 
-    def nearest(self, found: list[Placed]) -> list[Placed]:
+    def nearest(self, found: list[PlacedDeclaration]) -> list[PlacedDeclaration]:
         """Of definitions with one full name, those in this file, or else in this folder."""
         folder = posixpath.dirname(self.path)
         found = [p for p in found if self.is_test or not p.it.in_tests or p.path == self.path]
@@ -207,7 +221,7 @@ class _Linker:
         return [p for p in beside if p.path == self.path] or beside or found
 
     def guessed(
-        self, site: Site, holder: Placed | None, members: tuple[bool, ...]
+        self, site: ReferenceSite, holder: PlacedDeclaration | None, members: tuple[bool, ...]
     ) -> Iterator[_Edge]:
         in_tests = self.is_test or bool(holder and holder.it.in_tests)
         found = [
@@ -226,7 +240,7 @@ class _Linker:
         yield from (("MAY_CALL", placed.id, "name") for placed in found)
 
 
-def _fitting(site: Site, functions: list[Placed]) -> list[Placed]:
+def _fitting(site: ReferenceSite, functions: list[PlacedDeclaration]) -> list[PlacedDeclaration]:
     """Namesakes in one scope are told apart by the number of arguments."""
     if len(functions) < 2 or site.given < 0:
         return functions

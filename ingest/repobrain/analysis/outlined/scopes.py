@@ -9,13 +9,13 @@ from functools import cache
 from typing import NamedTuple
 
 from repobrain.analysis.outlined.entries import dotted
-from repobrain.analysis.outlined.references import Declarations, Declared
+from repobrain.analysis.outlined.references import Declared, FileDeclarations
 from repobrain.model.ids import symbol_id
 
 TYPES = ("class", "type")
 
 
-class Placed(NamedTuple):
+class PlacedDeclaration(NamedTuple):
     path: str
     it: Declared
 
@@ -24,17 +24,19 @@ class Placed(NamedTuple):
         return symbol_id(self.it.kind, self.path, self.it.key)
 
 
-class Index:
+class DeclarationIndex:
     """All of a language's files."""
 
-    def __init__(self, files: Mapping[str, Declarations]) -> None:
+    def __init__(self, files: Mapping[str, FileDeclarations]) -> None:
         self.files = files
-        self.by_name: dict[str, dict[str, list[Placed]]] = defaultdict(dict)  # then by scope
+        self.by_name: dict[str, dict[str, list[PlacedDeclaration]]] = defaultdict(
+            dict
+        )  # then by scope
         self.by_stem: dict[str, list[str]] = defaultdict(list)
         for path in sorted(files):
             self.by_stem[stem_of(path)].append(path)
             for it in files[path].declared:
-                self.by_name[it.name].setdefault(it.scope, []).append(Placed(path, it))
+                self.by_name[it.name].setdefault(it.scope, []).append(PlacedDeclaration(path, it))
 
 
 def stem_of(path: str) -> str:
@@ -44,17 +46,17 @@ def stem_of(path: str) -> str:
 class Scopes:
     """The index as one file sees it. `asked` gathers the names that the answers rest on."""
 
-    def __init__(self, index: Index, path: str) -> None:
+    def __init__(self, index: DeclarationIndex, path: str) -> None:
         self.index, self.path = index, path
         self.asked: set[str] = set()
         self.ancestry = cache(self._ancestry)
         self.find = cache(self._find)
 
-    def named(self, name: str) -> Mapping[str, list[Placed]]:
+    def named(self, name: str) -> Mapping[str, list[PlacedDeclaration]]:
         self.asked.add(name)
         return self.index.by_name.get(name, {})
 
-    def at(self, full_name: str) -> list[Placed]:
+    def at(self, full_name: str) -> list[PlacedDeclaration]:
         scope, _, name = full_name.rpartition(".")
         found = self.named(name).get(scope, [])
         return [p for p in found if not p.it.is_private or p.path == self.path]
@@ -62,7 +64,7 @@ class Scopes:
     def is_type(self, full_name: str) -> bool:
         return any(p.it.kind in TYPES for p in self.at(full_name))
 
-    def member(self, cls: str, name: str, *, above: bool = False) -> list[Placed]:
+    def member(self, cls: str, name: str, *, above: bool = False) -> list[PlacedDeclaration]:
         """Its own, or else the nearest base's."""
         scopes = self.ancestry(cls)[above:] if self.named(name) else ()
         return next((found for scope in scopes if (found := self.at(dotted(scope, name)))), [])
@@ -89,7 +91,7 @@ class Scopes:
                 return found
         return []
 
-    def _find(self, name: str, scope: str, path: str) -> list[Placed]:
+    def _find(self, name: str, scope: str, path: str) -> list[PlacedDeclaration]:
         if not self.named(name.rpartition(".")[2]) and name not in self.index.files[path].imports:
             return []
         return next(filter(None, map(self.at, self._meanings(name, scope, path, True))), [])

@@ -27,7 +27,7 @@ from tree_sitter import Node, Parser, Query, QueryCursor
 
 from repobrain.analysis.outline import digest, unique_key
 from repobrain.analysis.outlined.description import Description
-from repobrain.analysis.outlined.entries import Captures, Entry, Scope, dotted
+from repobrain.analysis.outlined.entries import Captures, OutlineEntry, OutlineScope, dotted
 from repobrain.analysis.outlined.parameters import types_of
 from repobrain.analysis.syntax import source_of
 from repobrain.model.code import Kind
@@ -64,10 +64,10 @@ def tools_of(language: Description) -> Tools:
     return Tools(Parser(grammar), query, outline, QueryCursor(Query(grammar, f"[{types}] @it")))
 
 
-def entries_of(language: Description, source: bytes, root: Node, memo: Memo) -> list[Entry]:
+def entries_of(language: Description, source: bytes, root: Node, memo: Memo) -> list[OutlineEntry]:
     """Outer ones before inner ones."""
-    walk = _Walk(language, source, memo)
-    walk.children(root, Scope(), [], 0)
+    walk = _OutlineWalk(language, source, memo)
+    walk.children(root, OutlineScope(), [], 0)
     entries, counts = walk.entries, dict[str, int]()
     namesakes = Counter(e.local for e in entries if e.kind != "variable")
     for entry in entries:
@@ -80,7 +80,7 @@ def entries_of(language: Description, source: bytes, root: Node, memo: Memo) -> 
     return entries
 
 
-def _variant(source: bytes, entry: Entry) -> str:
+def _variant(source: bytes, entry: OutlineEntry) -> str:
     """Without dots, which would read as scopes."""
     if "variant" in entry.captures:
         text = _text_of(source, entry.captures["variant"])
@@ -91,15 +91,15 @@ def _variant(source: bytes, entry: Entry) -> str:
     return _QUALIFIER.sub("", text).replace("...", "[]").replace(".", "").replace(":", "")
 
 
-class _Walk:
+class _OutlineWalk:
     def __init__(self, language: Description, source: bytes, memo: Memo) -> None:
         self.language, self.source, self.memo = language, source, memo
         self.tools = tools_of(language)
         self.layout, self.test_code = re.compile(language.layout), re.compile(language.test_code)
-        self.entries: list[Entry] = []
+        self.entries: list[OutlineEntry] = []
         self.spans: list[Span] = []  # of all that has been passed
 
-    def children(self, parent: Node, scope: Scope, before: list[Node], depth: int) -> None:
+    def children(self, parent: Node, scope: OutlineScope, before: list[Node], depth: int) -> None:
         """`before` holds the comments and attributes that the next node would have."""
         language = self.language
         for node in parent.named_children if depth < _DEEPEST else ():
@@ -120,10 +120,10 @@ class _Walk:
         self,
         node: Node,
         found: list[tuple[int, Captures]],
-        scope: Scope,
+        scope: OutlineScope,
         before: list[Node],
         depth: int,
-    ) -> Scope:
+    ) -> OutlineScope:
         """Takes in what the query found at a node. Returns the scope of what follows the node."""
         if "code" in found[0][1]:
             self.spans += self.literals([node])
@@ -142,12 +142,12 @@ class _Walk:
             local = dotted(owner or scope.local, name)
             if kind is None:
                 variant = _text_of(self.source, captures.get("variant", ()))
-                inner = Scope(scope.package, local, None, owner, variant, in_tests)
+                inner = OutlineScope(scope.package, local, None, owner, variant, in_tests)
                 self.children(node, inner, [], depth)
                 break
             if name in ("", "_"):
                 continue
-            entry = Entry(
+            entry = OutlineEntry(
                 kind=kind,
                 name=name,
                 local=local,
@@ -175,13 +175,15 @@ class _Walk:
             named.setdefault((given + self.name(captures, "name") + title).strip(), captures)
         return named
 
-    def package(self, node: Node, name: str, captures: Captures, scope: Scope, depth: int) -> Scope:
+    def package(
+        self, node: Node, name: str, captures: Captures, scope: OutlineScope, depth: int
+    ) -> OutlineScope:
         """Walks a package's declaration. One without a body holds what follows it."""
         self.children(node, scope._replace(package=dotted(scope.package, name)), [], depth)
         return scope if "body" in captures else scope._replace(package=name)
 
     def owner_and_name(
-        self, name: str, kind: Kind | None, captures: Captures, scope: Scope
+        self, name: str, kind: Kind | None, captures: Captures, scope: OutlineScope
     ) -> tuple[str, str]:
         """The owner is captured, or is written before the name, as in `Stack::push`."""
         owner = self.name(captures, "owner")
@@ -192,7 +194,7 @@ class _Walk:
             name = self.language.function_name(name, (owner or scope.local).rpartition(".")[2])
         return owner, name
 
-    def add(self, entry: Entry, attributes: list[Node], depth: int) -> None:
+    def add(self, entry: OutlineEntry, attributes: list[Node], depth: int) -> None:
         """Keeps a definition. Its fingerprint stands for it in those of the ones around it."""
         self.entries.append(entry)
         self.fingerprint(entry, attributes, depth)
@@ -209,13 +211,13 @@ class _Walk:
             text = _TYPE_ARGUMENTS.sub("", text)
         return " ".join(_SEPARATOR.sub(".", text).strip(".`$:").split())
 
-    def fingerprint(self, entry: Entry, attributes: list[Node], depth: int) -> None:
+    def fingerprint(self, entry: OutlineEntry, attributes: list[Node], depth: int) -> None:
         node, start = entry.node, entry.first.start_byte
         name = entry.captures.get("name", [node])[0]
         cut = (name.start_byte, name.end_byte if name != node else name.start_byte, b" ")
         if entry.kind in ("class", "type"):
             mark = len(self.spans)
-            inner = Scope(entry.scope.package, entry.local, entry, in_tests=entry.in_tests)
+            inner = OutlineScope(entry.scope.package, entry.local, entry, in_tests=entry.in_tests)
             self.children(node, inner, [], depth)
             spans = [*self.literals(attributes), *self.spans[mark:], cut]
             hashes = self.hashes(entry, spans)
@@ -226,7 +228,7 @@ class _Walk:
             hashes = self.memo[key] = self.hashes(entry, spans)
         entry.hash, entry.body_hash = hashes
 
-    def hashes(self, entry: Entry, spans: list[Span]) -> tuple[str, str]:
+    def hashes(self, entry: OutlineEntry, spans: list[Span]) -> tuple[str, str]:
         pieces, at = list[bytes](), entry.first.start_byte
         for start, end, stand_in in sorted(spans, key=lambda span: (span[0], -span[1])):
             if start >= at:

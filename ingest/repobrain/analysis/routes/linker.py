@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from repobrain.analysis.ledger import Row, best_links
-from repobrain.analysis.routes.matching import Match, Matcher
+from repobrain.analysis.routes.matching import Matcher, RouteMatch
 from repobrain.analysis.routes.table import NAMED, Facts, Route, RouteTable
 from repobrain.model.code import Link
 from repobrain.model.ids import kind_of, path_of
@@ -64,7 +64,7 @@ class Routing:
                 kind = "CALLS" if is_sure else "MAY_CALL"
                 yield kind, request.source, route.id, request.line, "request"
 
-    def _reached(self, request: Request, text: str) -> list[Match]:
+    def _reached(self, request: Request, text: str) -> list[RouteMatch]:
         """A view's class also runs for a method that it refuses."""
         if found := self._matcher.best(request, text):
             return found
@@ -103,7 +103,7 @@ class Routing:
         return list(found.values())
 
     @staticmethod
-    def _is_worse(now: list[Match], before: Match) -> bool:
+    def _is_worse(now: list[RouteMatch], before: RouteMatch) -> bool:
         if not now:
             return True
         # `/users/me` may become `/users/{id}` and keep its handler.

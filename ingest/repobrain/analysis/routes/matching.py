@@ -28,7 +28,7 @@ _ONLY_A_NAME = re.compile(rf"(?:{GAP}|\w+://[^/]*)?{NAMED}([^{NAMED}]*){NAMED}{G
 _A_NAME = re.compile(f"{NAMED}([^{NAMED}]*){NAMED}")
 
 
-class Match(NamedTuple):
+class RouteMatch(NamedTuple):
     route: Route
     rank: tuple[int, ...]  # a better match has a higher one
     is_sure: bool
@@ -40,7 +40,7 @@ class Matcher:
         self._by_alias: dict[str, list[Route]] = defaultdict(list)
         self._by_segment: dict[str, list[Route]] = defaultdict(list)  # "" if it spells out none
         self._others = [route for route in table.routes if route.kind != "http"]
-        self._known: dict[str, list[Match]] = {}
+        self._known: dict[str, list[RouteMatch]] = {}
         for route in table.routes:
             if route.kind == "http":
                 self._by_alias[route.alias].append(route)
@@ -49,7 +49,7 @@ class Matcher:
         self._by_alias.pop("", None)
         self._serving = {router for route in table.routes for router in route.routers if router}
 
-    def best(self, request: Request, text: str) -> list[Match]:
+    def best(self, request: Request, text: str) -> list[RouteMatch]:
         """`text` is one that the request's target may spell."""
         router = request.router if request.router in self._serving else ""
         found = [
@@ -72,7 +72,7 @@ class Matcher:
         is_sure = len(rivals) == 1 and not request.is_guess
         return [match._replace(is_sure=match.is_sure and is_sure) for match in found]
 
-    def _candidates(self, request: Request, router: str, text: str) -> Iterable[Match]:
+    def _candidates(self, request: Request, router: str, text: str) -> Iterable[RouteMatch]:
         places = self._table.places(router)
         if request.kind == "task":
             return self._tasks(text)
@@ -85,16 +85,16 @@ class Matcher:
         urls = {joined(place.outer_prefix, text) if text[:1] == "/" else text for place in places}
         return [match for url in sorted(urls) for match in self._at(url)]
 
-    def _named(self, name: str) -> list[Match]:
+    def _named(self, name: str) -> list[RouteMatch]:
         if name in self._by_alias:
-            return [Match(route, (2,), True) for route in self._by_alias[name]]
+            return [RouteMatch(route, (2,), True) for route in self._by_alias[name]]
         # A namespace may be missing on either side, and a part of the name may be unknown.
         own = re.split(r"[:.]", name)[-1]
         if not own.strip(GAP):
             return []
         whole, end = (".+".join(map(re.escape, n.split(GAP)[:4])) for n in (name, own))
         return [
-            Match(route, (bool(re.fullmatch(whole, alias)),), False)
+            RouteMatch(route, (bool(re.fullmatch(whole, alias)),), False)
             for alias in filter(re.compile(rf"(?:.*[:.])?{end}").fullmatch, self._by_alias)
             for route in self._by_alias[alias]
         ]
@@ -102,14 +102,14 @@ class Matcher:
     def _path_named(self, name: re.Match[str]) -> str:
         return next((with_gaps(m.route.pattern) for m in self._named(name[1]) if m.is_sure), GAP)
 
-    def _at(self, text: str) -> list[Match]:
+    def _at(self, text: str) -> list[RouteMatch]:
         if text not in self._known:
             url, lowered = parse_url(text), parse_url(text.lower())
             keys = ("", *(segment.strip(GAP).lower() for segment in url.segments))
             routes = dict.fromkeys(r for key in keys for r in self._by_segment.get(key, ()))
             is_here = not (url.has_unknown_base or url.is_elsewhere)
             self._known[text] = [
-                Match(route, found, is_here and found.is_whole and found.is_certain)
+                RouteMatch(route, found, is_here and found.is_whole and found.is_certain)
                 for route in routes
                 if (found := _fit(route, url, lowered))
                 and (
@@ -120,21 +120,23 @@ class Matcher:
             ]
         return self._known[text]
 
-    def _tasks(self, name: str) -> Iterator[Match]:
+    def _tasks(self, name: str) -> Iterator[RouteMatch]:
         for route in self._others:
             # A default name starts where the worker's import path does.
             if route.kind == "task" and f".{route.pattern}".endswith(f".{name}"):
-                yield Match(route, (route.pattern == name,), route.pattern == name or "." in name)
+                yield RouteMatch(
+                    route, (route.pattern == name,), route.pattern == name or "." in name
+                )
 
-    def _commands(self, words: Sequence[str], router: str) -> list[Match]:
+    def _commands(self, words: Sequence[str], router: str) -> list[RouteMatch]:
         routes = [r for r in self._others if r.kind == "command" and router in ("", *r.routers)]
         found = []
         for route in routes:
             wanted, given = route.pattern.split(), iter(words)
             if wanted[:1] == words[:1] and all(word in given for word in wanted):
-                found.append(Match(route, (len(wanted),), True))
+                found.append(RouteMatch(route, (len(wanted),), True))
         if router and not found and len(routes) == 1:  # an only command needs no name
-            return [Match(routes[0], (0,), True)]
+            return [RouteMatch(routes[0], (0,), True)]
         return found
 
 

@@ -50,7 +50,7 @@ class Route(NamedTuple):
         return str(SymbolId("route", self.path, self.name))
 
 
-class Place(NamedTuple):
+class MountPoint(NamedTuple):
     """Where a router is served."""
 
     routers: tuple[str, ...] = ()
@@ -66,7 +66,7 @@ class RouteTable:
         self._routers: dict[str, Router] = {}
         self._mounts: dict[str, list[Mount]] = defaultdict(list)
         self._middleware: dict[str, list[Middleware]] = defaultdict(list)
-        self._places: dict[str, list[Place]] = {}
+        self._places: dict[str, list[MountPoint]] = {}
         endpoints = []
         for path in sorted(facts):
             for fact in facts[path]:
@@ -101,7 +101,7 @@ class RouteTable:
         known = [text for text in texts if GAP not in text] or texts
         return [from_regex(text) if is_regex else normalized(text) for text in known]
 
-    def places(self, router: str) -> list[Place]:
+    def places(self, router: str) -> list[MountPoint]:
         if router not in self._places:
             found = list(islice(self._placed(router, ()), MAX_PLACES))
             # An optional, unknown prefix would only double each route.
@@ -113,17 +113,17 @@ class RouteTable:
             ]
         return self._places[router]
 
-    def _placed(self, name: str, inner: tuple[str, ...]) -> Iterator[Place]:
+    def _placed(self, name: str, inner: tuple[str, ...]) -> Iterator[MountPoint]:
         router = self._routers.get(name) or Router(name)
         mounts = [m for m in self._mounts.get(name, ()) if m.parent not in (name, *inner)]
         if not mounts or len(inner) > _MAX_DEPTH:
-            yield from self._mounted(router, Mount("", name), Place())
+            yield from self._mounted(router, Mount("", name), MountPoint())
             return
         for mount in mounts:
             for around in self._placed(mount.parent, (name, *inner)):
                 yield from self._mounted(router, mount, around)
 
-    def _mounted(self, router: Router, mount: Mount, around: Place) -> Iterator[Place]:
+    def _mounted(self, router: Router, mount: Mount, around: MountPoint) -> Iterator[MountPoint]:
         own = () if mount.replaces_prefix else router.prefix
         used = (router.name, *mount.middleware, *_constants_in(mount.prefix, own))
         for outer, inner in product(
@@ -136,7 +136,7 @@ class RouteTable:
                 for each in self._middleware.get(router.name, ())
                 for under in self._patterns(each.prefix)
             )
-            yield Place(
+            yield MountPoint(
                 (*around.routers, router.name),
                 outer_prefix,
                 prefix,

@@ -7,11 +7,11 @@ from pathlib import Path
 from repobrain.github.site import git_environment, site_of
 from repobrain.ingest.github.cache import revision
 from repobrain.ingest.github.references import mentions
-from repobrain.ingest.github.story import Story, clues_in, load
+from repobrain.ingest.github.story import GitHubStory, clues_in, load
 from repobrain.model.ports import Progress
 from repobrain.model.project import Remote
 
-__all__ = ["Story", "clues_in", "git_environment", "load", "mentions", "revision", "sync"]
+__all__ = ["GitHubStory", "clues_in", "git_environment", "load", "mentions", "revision", "sync"]
 
 
 def sync(remote: Remote, cache: Path, progress: Progress) -> None:

@@ -25,7 +25,7 @@ _TABLES = f"""
 """
 
 
-class Cache:
+class GitHubCache:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
 
@@ -81,7 +81,7 @@ def _redacted(fields: Json) -> Json:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[Cache]:
+def writing(path: Path) -> Iterator[GitHubCache]:
     path.parent.mkdir(parents=True, exist_ok=True)
     with reading(path) as usable:
         if usable is None:
@@ -89,11 +89,11 @@ def writing(path: Path) -> Iterator[Cache]:
     path.touch(mode=0o600)
     with closing(sqlite3.connect(path, timeout=30)) as connection:
         connection.executescript(_TABLES)
-        yield Cache(connection)
+        yield GitHubCache(connection)
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[Cache | None]:
+def reading(path: Path) -> Iterator[GitHubCache | None]:
     """None if the file is missing, damaged or in another format: it can be fetched again."""
     if not path.is_file():
         yield None
@@ -104,7 +104,7 @@ def reading(path: Path) -> Iterator[Cache | None]:
             connection.execute("SELECT 1 FROM items, state LIMIT 1").fetchall()
         except sqlite3.DatabaseError:
             usable = False
-        yield Cache(connection) if usable else None
+        yield GitHubCache(connection) if usable else None
 
 
 def revision(cache: Path) -> str:

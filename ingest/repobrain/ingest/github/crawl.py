@@ -13,7 +13,7 @@ from typing import Any
 from repobrain.github import queries
 from repobrain.github.api import Answer, Api, GitHubError, TooHeavyError, needs_saml
 from repobrain.ingest.github import shapes
-from repobrain.ingest.github.cache import Cache, Kind
+from repobrain.ingest.github.cache import GitHubCache, Kind
 from repobrain.model.ports import Json, Progress
 
 _PAGE_SIZES: dict[Kind, int] = {"pull": 50, "issue": 100}
@@ -48,7 +48,7 @@ class _Size:
 
 
 class Crawl:
-    def __init__(self, api: Api, repository: str, cache: Cache, progress: Progress) -> None:
+    def __init__(self, api: Api, repository: str, cache: GitHubCache, progress: Progress) -> None:
         self._api, self._cache, self._progress = api, cache, progress
         self._repository = repository
         self._variables = dict(zip(("owner", "name"), repository.split("/"), strict=True))

@@ -7,7 +7,7 @@ from pathlib import Path
 from repobrain.github.api import Api, GitHubError, UnauthorisedTokenError
 from repobrain.github.site import Site
 from repobrain.ingest.github import shapes
-from repobrain.ingest.github.cache import Cache, writing
+from repobrain.ingest.github.cache import GitHubCache, writing
 from repobrain.ingest.github.crawl import Crawl
 from repobrain.model.ports import Progress
 from repobrain.system.credentials import Secret
@@ -35,7 +35,7 @@ def fetch(site: Site, repository: str, path: Path, progress: Progress) -> None:
             progress.notice(_explain(malformed, repository, api.token, cache))
 
 
-def _read(api: Api, repository: str, cache: Cache, progress: Progress) -> None:
+def _read(api: Api, repository: str, cache: GitHubCache, progress: Progress) -> None:
     if api.token.value:
         try:
             Crawl(api, repository, cache, progress).run()
@@ -52,7 +52,7 @@ def _read(api: Api, repository: str, cache: Cache, progress: Progress) -> None:
     _read_newest(api, repository, cache, progress)
 
 
-def _read_newest(api: Api, repository: str, cache: Cache, progress: Progress) -> None:
+def _read_newest(api: Api, repository: str, cache: GitHubCache, progress: Progress) -> None:
     for kind, state, most in _ANONYMOUS_LISTS:
         name = f"newest of {state} {kind}"
         newest = known = cache.recall(name, "")
@@ -75,7 +75,7 @@ def _read_newest(api: Api, repository: str, cache: Cache, progress: Progress) ->
         cache.commit()
 
 
-def _explain(error: GitHubError, repository: str, token: Secret, cache: Cache) -> str:
+def _explain(error: GitHubError, repository: str, token: Secret, cache: GitHubCache) -> str:
     if error.status == 404:
         reader = f"the token from {token.source}" if token.value else "anonymous readers"
         return (

@@ -23,7 +23,7 @@ _Lookup = Callable[[Json | None], Account | None]
 
 
 @dataclass(frozen=True, slots=True)
-class Story:
+class GitHubStory:
     pulls: Mapping[int, PullRequest]
     issues: Mapping[int, Issue]
     logins: Mapping[Identity, Account]  # git identities as recorded, before .mailmap
@@ -31,7 +31,7 @@ class Story:
     clues: set[object]  # a commit changes nothing of this unless it has one, or names a number
 
 
-def load(cache: Path, commits: Sequence[Commit], named: Mapping[int, PullRequest]) -> Story:
+def load(cache: Path, commits: Sequence[Commit], named: Mapping[int, PullRequest]) -> GitHubStory:
     """`commits` has children before parents; `named` is what their messages say."""
     with reading(cache) as opened:
         pulls, issues = (opened.all("pull"), opened.all("issue")) if opened else ([], [])
@@ -79,7 +79,9 @@ def load(cache: Path, commits: Sequence[Commit], named: Mapping[int, PullRequest
     # Only GitHub knows who opened a pull request: a message names the owner of its branch.
     known = (merged[number] for number in sorted(surely_pulls))
     joined = logins.join(commits, known, verified, accounts)
-    return Story(dict(sorted(merged.items())), found_issues, joined, surely_pulls, _clues(pulls))
+    return GitHubStory(
+        dict(sorted(merged.items())), found_issues, joined, surely_pulls, _clues(pulls)
+    )
 
 
 def clues_in(commit: Commit) -> tuple[object, ...]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Final, NamedTuple
 
-from repobrain.analysis.moves import Placed, match_moves
+from repobrain.analysis.moves import PlacedDefinition, match_moves
 from repobrain.ingest.cache import Shards, Table
 from repobrain.model.history import Commit
 from repobrain.model.ids import SymbolId, commit_id
@@ -116,7 +116,7 @@ class Lineage:
             trail.append(address)
         return trail
 
-    def _move(self, commit: Commit, moved: list[tuple[Placed, Placed]]) -> None:
+    def _move(self, commit: Commit, moved: list[tuple[PlacedDefinition, PlacedDefinition]]) -> None:
         """All leave before any arrives, as two may swap places."""
         pairs = [(_address(old), _address(new)) for old, new in moved]
         renamed = (file for file in commit.files if file.status == "R")
@@ -141,7 +141,10 @@ class Lineage:
         return self._now(old) != old and self._now(old) == self._now(new)
 
     def _move_in_two_steps(
-        self, change: str, lost: list[tuple[Address, Placed]], added: list[Placed]
+        self,
+        change: str,
+        lost: list[tuple[Address, PlacedDefinition]],
+        added: list[PlacedDefinition],
     ) -> None:
         """A definition that one commit copied and another deleted has moved too."""
         versions: dict[str, None] = {}
@@ -177,7 +180,7 @@ class Lineage:
             if trace := self._traces.get(each):
                 yield each, trace
 
-    def _note_copies(self, placed: Placed, more: Copies) -> str:
+    def _note_copies(self, placed: PlacedDefinition, more: Copies) -> str:
         version = f"{placed.symbol.hash} {placed.symbol.key}"
         was = self._copies.get(version)
         if was is None or len(was[0]) + len(was[1]) <= _MOST_COPIES:
@@ -221,7 +224,9 @@ class Lineage:
 
 
 def _touches(
-    commit: Commit, moved: list[tuple[Placed, Placed]], added: list[Placed]
+    commit: Commit,
+    moved: list[tuple[PlacedDefinition, PlacedDefinition]],
+    added: list[PlacedDefinition],
 ) -> list[tuple[Address, str, str]]:
     touches = [(_address(new), "added", new.symbol.hash) for new in added]
     for old, new in moved:
@@ -239,5 +244,5 @@ def _touches(
     return touches
 
 
-def _address(placed: Placed) -> Address:
+def _address(placed: PlacedDefinition) -> Address:
     return placed.symbol.kind, placed.path, placed.symbol.key

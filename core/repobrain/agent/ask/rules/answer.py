@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from repobrain.agent.ask.episodes import Conversation
+from repobrain.agent.ask.episodes import EarlierTurns
 from repobrain.agent.ask.evidence import Evidence
 from repobrain.agent.ask.rules import past, project, reasons, related_changes, structure
-from repobrain.agent.ask.rules.by_description import Described
+from repobrain.agent.ask.rules.by_description import AnswerByDescription
 from repobrain.agent.ask.rules.draft import Draft, title_of
 from repobrain.agent.ask.rules.locating import nothing_fits
 from repobrain.agent.ask.rules.question import (
@@ -38,14 +38,14 @@ _PLACES_READ, _PLACES_TOLD = 30, 8
 _WHO_SAID = re.compile(r"\b(?:who|when|why)\b.*\b(?:said|say|says|decided|decide|told|agreed)\b")
 
 
-def plain_answer(evidence: Evidence, reader: Reader, text: str, earlier: Conversation) -> Draft:
+def plain_answer(evidence: Evidence, reader: Reader, text: str, earlier: EarlierTurns) -> Draft:
     """An answer by rules."""
     return _Answer(evidence, reader, text, earlier).write()
 
 
 class _Answer:
     def __init__(
-        self, evidence: Evidence, reader: Reader, text: str, earlier: Conversation
+        self, evidence: Evidence, reader: Reader, text: str, earlier: EarlierTurns
     ) -> None:
         self._evidence, self._reader, self._earlier = evidence, reader, earlier
         self._question = read_question(text)
@@ -173,7 +173,7 @@ class _Answer:
         elif continues and self._earlier.used:
             self._about(self._antecedent(), topic)
         elif topic:
-            Described(draft, self._reader, question, self._subjects, self._about).write()
+            AnswerByDescription(draft, self._reader, question, self._subjects, self._about).write()
         elif self._asked & {Intent.EXPERTS, Intent.CHANGES} and not self._points_back():
             self._asked &= {Intent.EXPERTS, Intent.CHANGES}
             self._about(folder_target(self._reader, "."), ())

@@ -23,7 +23,7 @@ _FROM_TO = re.compile(r"\bhow\b(.*)\bfrom (.+?) (?:to|into) (.+)", re.IGNORECASE
 _ENDS_TRIED = 4
 
 
-class Described:
+class AnswerByDescription:
     """`about` answers the rest of the question for the code that was found."""
 
     def __init__(

@@ -9,7 +9,7 @@ from repobrain.analysis.outlined.language import OutlinedLanguage
 from repobrain.model.code import Conventions
 
 if TYPE_CHECKING:
-    from repobrain.analysis.outlined.entries import Entry
+    from repobrain.analysis.outlined.entries import OutlineEntry
 
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inl", ".ipp")
 _TEST = re.compile(rb"(?:TYPED_)?TEST(?:_[FP])?\s*\(")
@@ -43,11 +43,11 @@ class CFamily(OutlinedLanguage):
     def function_name(self, written: str, cls: str) -> str:
         return "destructor" if written[:1] == "~" else "constructor" if written == cls else written
 
-    def is_private_to_file(self, path: str, entry: Entry) -> bool:
+    def is_private_to_file(self, path: str, entry: OutlineEntry) -> bool:
         is_outer = not entry.scope.parent and not path.endswith(_HEADERS)
         return is_outer and bool(_PRIVATE.match(entry.header))
 
-    def test_id(self, path: str, entry: Entry) -> str:
+    def test_id(self, path: str, entry: OutlineEntry) -> str:
         if _TEST.match(entry.header):
             return entry.local
         is_named = entry.name.startswith("test_") or entry.header.startswith(b"TEST")

@@ -12,7 +12,7 @@ from repobrain.model.code import Conventions, Link, SourceUpdate
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from repobrain.analysis.outlined.entries import Entry
+    from repobrain.analysis.outlined.entries import OutlineEntry
 
 _TEST = re.compile(
     rb"[\[,]\s*(?:\w+\.)*(?:\w*Fact|\w*Theory|Test|TestCase(?:Source)?|(?:Data)?TestMethod)\s*[\](,]"
@@ -42,7 +42,7 @@ class CSharp(OutlinedLanguage):
     test_files = r"(?:^|[/.])(?:tests?|\w*Tests?|Specs)/"
     generated_files = r"(?i)\.(?:g|g\.i|designer|generated)\.cs$|(?:^|/)obj/"
 
-    def test_id(self, path: str, entry: Entry) -> str:
+    def test_id(self, path: str, entry: OutlineEntry) -> str:
         if not _TEST.search(entry.header):
             return ""
         cls = entry.scope.local.replace(".", "+")
@@ -51,7 +51,7 @@ class CSharp(OutlinedLanguage):
     def is_config(self, path: str) -> bool:
         return path.endswith(".csproj")
 
-    def facts(self, path: str, source: bytes, root: Node, entries: Sequence[Entry]) -> bytes:
+    def facts(self, path: str, source: bytes, root: Node, entries: Sequence[OutlineEntry]) -> bytes:
         from repobrain.analysis.languages.csharp.aspnet import AspNetLowering
 
         tests = {e.key for e in entries if e.kind == "function" and self.test_id(path, e)}

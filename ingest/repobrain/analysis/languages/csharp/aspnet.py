@@ -10,7 +10,7 @@ from repobrain.analysis.evaluator.ir import Expression
 from repobrain.analysis.languages.csharp.lowering import CSharpLowering
 from repobrain.analysis.nominal import ir as nominal
 from repobrain.analysis.nominal.definitions import Annotation
-from repobrain.analysis.outlined.entries import Entry
+from repobrain.analysis.outlined.entries import OutlineEntry
 
 _VERB = "(Get|Post|Put|Patch|Delete|Head|Options)"
 _ATTRIBUTE = re.compile(rf"Http{_VERB}|Route|RoutePrefix")
@@ -21,7 +21,7 @@ _CALLS = {
 
 
 class AspNetLowering(CSharpLowering):
-    def routes(self, node: Node, entry: Entry, annotations: list[Annotation]) -> None:
+    def routes(self, node: Node, entry: OutlineEntry, annotations: list[Annotation]) -> None:
         """A `Route` takes the verbs that have no path of their own."""
         found = []
         for name, arguments, _ in annotations:

@@ -11,8 +11,14 @@ from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.builder import Handlers
 from repobrain.analysis.evaluator.ir import UNKNOWN, Expression
 from repobrain.analysis.nominal import ir as nominal
-from repobrain.analysis.nominal.definitions import Annotation, Parameter, child, children, last
-from repobrain.analysis.nominal.expressions import Lowering
+from repobrain.analysis.nominal.definitions import (
+    Annotation,
+    DeclaredParameter,
+    child,
+    children,
+    last,
+)
+from repobrain.analysis.nominal.expressions import NominalLowering
 from repobrain.analysis.outlined.entries import dotted
 from repobrain.analysis.syntax import parts_of
 
@@ -20,7 +26,7 @@ _SHARED = frozenset({"public", "protected", "internal"})
 _BODIES = ("block", "arrow_expression_clause")
 
 
-class Declarations(Lowering):
+class CSharpDeclarations(NominalLowering):
     is_csharp = True
     set_up = re.compile(r"(?:OneTime)?(?:SetUp|TearDown)|(?:Test|Class)(?:Initialize|Cleanup)")
     hooks = re.compile("override")
@@ -126,9 +132,9 @@ class Declarations(Lowering):
                 found.append(Annotation(name.removesuffix("Attribute"), arguments, each))
         return found
 
-    def parameters(self, node: Node | None) -> list[Parameter]:
+    def parameters(self, node: Node | None) -> list[DeclaredParameter]:
         if node is None or node.type == "implicit_parameter":
-            return [Parameter(self.text(node), UNKNOWN)] if node else []
+            return [DeclaredParameter(self.text(node), UNKNOWN)] if node else []
         found = []
         for each in children(node, "parameter"):
             declared, is_optional = self.type(each.child_by_field_name("type")), child(each, "=")
@@ -137,10 +143,12 @@ class Declarations(Lowering):
             self.annotate(each, None)
             is_receiver = "this" in self.modifiers(each)
             found.append(
-                Parameter(self.name_of(each), declared, bool(is_optional), False, is_receiver)
+                DeclaredParameter(
+                    self.name_of(each), declared, bool(is_optional), False, is_receiver
+                )
             )
         if rest := node.child_by_field_name("type"):  # the grammar gives `params` no node
-            found.append(Parameter(self.name_of(node), self.type(rest), is_rest=True))
+            found.append(DeclaredParameter(self.name_of(node), self.type(rest), is_rest=True))
         return found
 
     def type_parameters(self, node: Node) -> list[tuple[str, list[Node]]]:

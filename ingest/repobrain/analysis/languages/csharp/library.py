@@ -13,7 +13,7 @@ from repobrain.analysis.evaluator.resolver import Dialect
 from repobrain.analysis.languages.csharp import CSharp
 from repobrain.analysis.nominal.linking import NominalLinker
 from repobrain.analysis.nominal.overloads import Overloads
-from repobrain.analysis.nominal.projects import Projects
+from repobrain.analysis.nominal.projects import BuildProjects
 from repobrain.analysis.nominal.routes import routes_of
 
 
@@ -142,7 +142,7 @@ class CSharpEvaluator(Overloads):
 
 DIALECT = Dialect(
     "csharp_",
-    partial(Projects, CSharp(), DECLARATIONS),
+    partial(BuildProjects, CSharp(), DECLARATIONS),
     CSharpEvaluator,
     linker=NominalLinker,
     routes=routes_of,

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from repobrain.analysis.evaluator.builder import Handlers
 from repobrain.analysis.evaluator.ir import RETURNS, UNKNOWN, Expression
-from repobrain.analysis.languages.csharp.declarations import Declarations, value_of
+from repobrain.analysis.languages.csharp.declarations import CSharpDeclarations, value_of
 from repobrain.analysis.nominal import ir as nominal
 from repobrain.analysis.nominal.definitions import child, children, last
 from repobrain.analysis.syntax import parts_of
@@ -18,7 +18,7 @@ _SUBJECT = "<is>"  # in `scopes`: what a pattern is matched with
 _RECEIVER = "?."  # likewise: what stands before `?.`, or what an initializer fills
 
 
-class CSharpLowering(Declarations):
+class CSharpLowering(CSharpDeclarations):
     boolean = "bool"
     literals = {  # noqa: RUF012
         **dict.fromkeys((*_STRINGS, "interpolated_string_expression"), "string"),

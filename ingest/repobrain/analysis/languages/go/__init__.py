@@ -12,7 +12,7 @@ from repobrain.model.code import Conventions, Link, SourceUpdate
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from repobrain.analysis.outlined.entries import Entry
+    from repobrain.analysis.outlined.entries import OutlineEntry
 
 _TEST = re.compile(r"(?:Test|Fuzz|Example)(?![a-z])")
 
@@ -41,23 +41,23 @@ class Go(OutlinedLanguage):
     def is_config(self, path: str) -> bool:
         return path.rpartition("/")[2] == "go.mod"
 
-    def facts(self, path: str, source: bytes, root: Node, entries: Sequence[Entry]) -> bytes:
-        from repobrain.analysis.languages.go.routes import RouteLowering
+    def facts(self, path: str, source: bytes, root: Node, entries: Sequence[OutlineEntry]) -> bytes:
+        from repobrain.analysis.languages.go.routes import GoRouteLowering
 
-        return RouteLowering(path, source, entries).facts(root)
+        return GoRouteLowering(path, source, entries).facts(root)
 
     def link(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
         from repobrain.analysis.evaluator.resolver import Dialect, resolve
         from repobrain.analysis.languages.go.evaluation import GoEvaluator
         from repobrain.analysis.languages.go.linking import GoLinker
-        from repobrain.analysis.languages.go.modules import Modules
+        from repobrain.analysis.languages.go.modules import GoModules
 
-        return resolve(Dialect("go_", Modules, GoEvaluator, GoLinker.routes_of, GoLinker), update)
+        return resolve(Dialect("go_", GoModules, GoEvaluator, GoLinker.routes_of, GoLinker), update)
 
     def module_of(self, path: str) -> str:
         return ".".join(path.split("/")[:-2])
 
-    def test_id(self, path: str, entry: Entry) -> str:
+    def test_id(self, path: str, entry: OutlineEntry) -> str:
         if not path.endswith("_test.go") or not _TEST.match(entry.name) or entry.name == "TestMain":
             return ""
         package = f"./{path}".rpartition("/")[0]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from repobrain.analysis.evaluator import forms, ir
-from repobrain.analysis.evaluator.calls import Call
+from repobrain.analysis.evaluator.calls import BoundCall
 from repobrain.analysis.evaluator.evaluation import Handlers
 from repobrain.analysis.evaluator.generics import Generics
 from repobrain.analysis.evaluator.ir import Expression
@@ -28,7 +28,7 @@ class GoEvaluator(Generics):
     def side(self, value: Value) -> str:
         return ir.INSTANCE  # `T.Method` is the method
 
-    def returned(self, callee: Value, call: Call) -> Values:
+    def returned(self, callee: Value, call: BoundCall) -> Values:
         if callee.kind in ("class", "type"):  # a conversion
             return self.instances(callee, self.each_of(call.types, call.path, call.bindings))
         return joined(super(GoEvaluator, self).returned(f, call) for f in self.underlying(callee))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from repobrain.analysis.evaluator import ir
-from repobrain.analysis.evaluator.calls import Calls
+from repobrain.analysis.evaluator.calls import CallEvaluator
 from repobrain.analysis.evaluator.ir import Expression
 from repobrain.analysis.evaluator.linking import Target
 from repobrain.analysis.evaluator.namespaces import PART_OF
@@ -16,7 +16,7 @@ from repobrain.model.ids import file_id
 
 
 class GoLinker(RouteLinker):
-    def __init__(self, evaluator: Calls) -> None:
+    def __init__(self, evaluator: CallEvaluator) -> None:
         super().__init__(evaluator)
         self._method_sets: dict[tuple[str, str], dict[str, str]] = {}
 

@@ -14,7 +14,7 @@ from repobrain.analysis.evaluator.namespaces import PART_OF
 from repobrain.analysis.evaluator.routes import TEXT
 from repobrain.analysis.languages.go.evaluation import IMPORTS, INTERFACE, METHODS
 from repobrain.analysis.languages.go.modules import folder_of
-from repobrain.analysis.outlined.entries import Entry
+from repobrain.analysis.outlined.entries import OutlineEntry
 from repobrain.analysis.syntax import parts_of
 from repobrain.model.ids import file_id
 
@@ -28,8 +28,8 @@ _PATH = re.compile(r'"([^"]*/[^"]*)"')
 _MEMBERS = ir.INSTANCE
 
 
-class Lowering(Builder):
-    def __init__(self, path: str, source: bytes, entries: Sequence[Entry]) -> None:
+class GoLowering(Builder):
+    def __init__(self, path: str, source: bytes, entries: Sequence[OutlineEntry]) -> None:
         super().__init__(path, source, entries)
         self.package = folder_of(path)
         self.own = {e.name for e in entries if e.local == e.name}

@@ -15,7 +15,7 @@ def folder_of(path: str) -> str:
     return posixpath.dirname(path) or "."
 
 
-class Modules:
+class GoModules:
     """Every module counts as part of the workspace, whether or not a `go.work` lists it."""
 
     def __init__(self, paths: Iterable[str], config: Mapping[str, bytes]) -> None:

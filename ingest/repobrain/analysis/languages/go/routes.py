@@ -10,8 +10,8 @@ from tree_sitter import Node
 from repobrain.analysis.evaluator.builder import Handlers
 from repobrain.analysis.evaluator.ir import UNKNOWN, Expression
 from repobrain.analysis.evaluator.routes import Pieces, RouterName, router_of
-from repobrain.analysis.languages.go.lowering import Lowering
-from repobrain.analysis.outlined.entries import Entry
+from repobrain.analysis.languages.go.lowering import GoLowering
+from repobrain.analysis.outlined.entries import OutlineEntry
 from repobrain.analysis.syntax import parts_of
 
 _HTTP, _GIN = ("package", "net/http"), ("package", "github.com/gin-gonic/gin")
@@ -26,8 +26,8 @@ _PATTERN = re.compile(r"(?:([A-Z]+)\s+)?[\w.]*(/.*)")  # "GET host/path"
 _MOST_PIECES = 12
 
 
-class RouteLowering(Lowering):
-    def __init__(self, path: str, source: bytes, entries: Sequence[Entry]) -> None:
+class GoRouteLowering(GoLowering):
+    def __init__(self, path: str, source: bytes, entries: Sequence[OutlineEntry]) -> None:
         super().__init__(path, source, entries)
         self.routers: dict[Expression, str] = {}  # the local variables that hold one
 

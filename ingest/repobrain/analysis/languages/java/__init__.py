@@ -12,7 +12,7 @@ from repobrain.model.code import Conventions, Link, SourceUpdate
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from repobrain.analysis.outlined.entries import Entry
+    from repobrain.analysis.outlined.entries import OutlineEntry
 
 _TEST = re.compile(rb"@(?:\w+\.)*(?:(?:Parameterized|Repeated)?Test|TestFactory|TestTemplate)\b")
 
@@ -34,14 +34,14 @@ class Java(OutlinedLanguage):
     test_files = r"(?:^|/)src/(?:\w*[tT]est\w*|it)/|^(?!.*src/main/)(?:.*/)?(?:java)?tests?/"
     generated_files = r"(?:^|/)generated-(?:test-)?sources/"
 
-    def test_id(self, path: str, entry: Entry) -> str:
+    def test_id(self, path: str, entry: OutlineEntry) -> str:
         is_by_name = entry.name.startswith("test") and b"public void" in entry.header  # JUnit 3
         if not _TEST.search(entry.header) and not (is_by_name and self.is_test_file(path)):
             return ""
         cls = entry.scope.local.replace(".", "$")
         return f"{entry.scope.package}.{cls}#{entry.name}".lstrip(".")
 
-    def facts(self, path: str, source: bytes, root: Node, entries: Sequence[Entry]) -> bytes:
+    def facts(self, path: str, source: bytes, root: Node, entries: Sequence[OutlineEntry]) -> bytes:
         from repobrain.analysis.languages.java.spring import SpringLowering
 
         tests = {e.key for e in entries if e.kind == "function" and self.test_id(path, e)}

@@ -13,7 +13,7 @@ from repobrain.analysis.evaluator.resolver import Dialect
 from repobrain.analysis.languages.java import Java
 from repobrain.analysis.nominal.linking import NominalLinker
 from repobrain.analysis.nominal.overloads import Overloads
-from repobrain.analysis.nominal.projects import Projects
+from repobrain.analysis.nominal.projects import BuildProjects
 from repobrain.analysis.nominal.routes import routes_of
 
 DECLARATIONS = """
@@ -156,7 +156,7 @@ class JavaEvaluator(Overloads):
 
 DIALECT = Dialect(
     "java_",
-    partial(Projects, Java(), DECLARATIONS),
+    partial(BuildProjects, Java(), DECLARATIONS),
     JavaEvaluator,
     linker=NominalLinker,
     routes=routes_of,

@@ -11,8 +11,14 @@ from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.builder import Handlers
 from repobrain.analysis.evaluator.ir import OUTSIDE, UNKNOWN, Expression
 from repobrain.analysis.nominal import ir as nominal
-from repobrain.analysis.nominal.definitions import Annotation, Parameter, child, children, last
-from repobrain.analysis.nominal.expressions import Lowering
+from repobrain.analysis.nominal.definitions import (
+    Annotation,
+    DeclaredParameter,
+    child,
+    children,
+    last,
+)
+from repobrain.analysis.nominal.expressions import NominalLowering
 from repobrain.analysis.syntax import parts_of
 
 _PRIMITIVES = ("integral_type", "floating_point_type", "boolean_type", "void_type")
@@ -20,7 +26,7 @@ _BASES = ("superclass", "super_interfaces", "extends_interfaces")
 _LOMBOK = frozenset({"Data", "Value", "Getter", "Setter"})
 
 
-class JavaLowering(Lowering):
+class JavaLowering(NominalLowering):
     is_csharp = False
     boolean = "boolean"
     set_up = re.compile(r"(?:Before|After)(?:Each|All|Class|Method)?|ModelAttribute|InitBinder")
@@ -158,19 +164,19 @@ class JavaLowering(Lowering):
             found.append(Annotation(name, [(k, value) for k, value in arguments if value], each))
         return found
 
-    def parameters(self, node: Node | None) -> list[Parameter]:
+    def parameters(self, node: Node | None) -> list[DeclaredParameter]:
         found = []
         for each in [node] if node and node.type == "identifier" else parts_of(node):
             if each.type == "identifier":
-                found.append(Parameter(self.text(each), UNKNOWN))
+                found.append(DeclaredParameter(self.text(each), UNKNOWN))
             elif each.type == "formal_parameter":
                 declared = self.with_dimensions(each, self.type(each.child_by_field_name("type")))
-                found.append(Parameter(self.name_of(each), declared))
+                found.append(DeclaredParameter(self.name_of(each), declared))
                 self.annotate(each, None)
             elif each.type == "spread_parameter":
                 *written, name = [p for p in parts_of(each) if not p.type.endswith("annotation")]
                 declared = self.array(self.type(written[-1] if written else None))
-                found.append(Parameter(self.name_of(name), declared, is_rest=True))
+                found.append(DeclaredParameter(self.name_of(name), declared, is_rest=True))
         return found
 
     def type_parameters(self, node: Node) -> list[tuple[str, list[Node]]]:
@@ -276,7 +282,7 @@ class JavaLowering(Lowering):
     def lombok(self, field: Node, name: str, owner: str, declared: Expression) -> None:
         written = set(map(self.name_of, children(field.parent, "method_declaration")))
         getter = "is" if declared == self.library("boolean") else "get"
-        for verb, parameters in ((getter, []), ("set", [Parameter("", declared)])):
+        for verb, parameters in ((getter, []), ("set", [DeclaredParameter("", declared)])):
             if verb + name not in written:
                 self.accessor(verb + name, owner, parameters)
 

@@ -10,7 +10,7 @@ from repobrain.analysis.evaluator.ir import Expression
 from repobrain.analysis.languages.java.lowering import JavaLowering
 from repobrain.analysis.nominal import ir as nominal
 from repobrain.analysis.nominal.definitions import Annotation
-from repobrain.analysis.outlined.entries import Entry
+from repobrain.analysis.outlined.entries import OutlineEntry
 from repobrain.analysis.syntax import parts_of
 
 _VERB = "(get|post|put|patch|delete|head|options)"
@@ -21,7 +21,7 @@ _CLIENT = re.compile(r"(?i)rest_?template|RequestBuilders|\b(?:given|when)\(\)")
 
 
 class SpringLowering(JavaLowering):
-    def routes(self, node: Node, entry: Entry, annotations: list[Annotation]) -> None:
+    def routes(self, node: Node, entry: OutlineEntry, annotations: list[Annotation]) -> None:
         cls, mappings = self.surrounding("<class>"), list[Expression]()
         for name, arguments, _ in annotations:
             if name == "FeignClient" or (name.endswith("Exchange") and _MAPPING.fullmatch(name)):

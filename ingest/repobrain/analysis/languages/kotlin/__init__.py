@@ -9,7 +9,7 @@ from repobrain.analysis.outlined.language import OutlinedLanguage
 from repobrain.model.code import Conventions
 
 if TYPE_CHECKING:
-    from repobrain.analysis.outlined.entries import Entry
+    from repobrain.analysis.outlined.entries import OutlineEntry
 
 _TEST = re.compile(rb"@(?:\w+\.)*(?:Parameterized|Repeated)?Test\b")
 
@@ -36,10 +36,10 @@ class Kotlin(OutlinedLanguage):
         # The grammar's scanner never returns from an annotation that the text ends in.
         return source + b"\n" if b"@" in source.rpartition(b"\n")[2] else source
 
-    def is_private_to_file(self, path: str, entry: Entry) -> bool:
+    def is_private_to_file(self, path: str, entry: OutlineEntry) -> bool:
         return not entry.scope.parent and entry.header.startswith(b"private ")
 
-    def test_id(self, path: str, entry: Entry) -> str:
+    def test_id(self, path: str, entry: OutlineEntry) -> str:
         if not _TEST.search(entry.header):
             return ""
         cls = entry.scope.local.replace(".", "$")

@@ -9,7 +9,7 @@ from repobrain.analysis.outlined.language import OutlinedLanguage
 from repobrain.model.code import Conventions
 
 if TYPE_CHECKING:
-    from repobrain.analysis.outlined.entries import Entry
+    from repobrain.analysis.outlined.entries import OutlineEntry
 
 _TEST = re.compile(rb"#\[(?:[\w\\]*\\)?Test\b|function\s+test")
 
@@ -33,7 +33,7 @@ class PHP(OutlinedLanguage):
     either_quote = True
     has_sigils = True
 
-    def test_id(self, path: str, entry: Entry) -> str:
+    def test_id(self, path: str, entry: OutlineEntry) -> str:
         is_marked = any(b"@test" in (comment.text or b"") for comment in entry.comments)
         is_test = (is_marked or _TEST.search(entry.header)) and self.is_test_file(path)
         return f"{entry.scope.local}::{entry.name}" if is_test and entry.scope.local else ""

@@ -73,7 +73,7 @@ IN_TESTS: Final = 8192  # a module of tests or of their helpers
 ACCESSOR: Final = GETTER | SETTER | DELETER
 
 
-class Scope(NamedTuple):
+class LoweredScope(NamedTuple):
     """What other code can know about a module, class or function without running inference.
 
     It holds no line numbers, so most edits leave it as it was.
@@ -113,8 +113,8 @@ class Body(NamedTuple):
 Mention = tuple[str, str, Dotted, int, str]
 
 
-class File(NamedTuple):
-    scopes: dict[str, Scope]  # by key; the module's is ""
+class LoweredFile(NamedTuple):
+    scopes: dict[str, LoweredScope]  # by key; the module's is ""
     imports: list[tuple[int, Binding]]  # each with its line
     lines: list[int]  # of each scope
     bodies: list[bytes]  # of each scope; marshalled, which takes a sixth of the memory
@@ -122,7 +122,7 @@ class File(NamedTuple):
 
 
 def pack(
-    scopes: list[Scope],
+    scopes: list[LoweredScope],
     bodies: list[Body],
     imports: list[tuple[int, Binding]],
     mentions: list[Mention],
@@ -134,6 +134,6 @@ def pack(
     return zlib.compress(marshal.dumps((by_key, imports, lines, code, marshal.dumps(mentions))), 1)
 
 
-def unpack(facts: bytes) -> File:
+def unpack(facts: bytes) -> LoweredFile:
     by_key, *rest = marshal.loads(zlib.decompress(facts))
-    return File({key: Scope._make(fields) for key, fields in by_key.items()}, *rest)
+    return LoweredFile({key: LoweredScope._make(fields) for key, fields in by_key.items()}, *rest)

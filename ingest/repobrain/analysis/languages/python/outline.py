@@ -28,7 +28,7 @@ _ROLE: Final = re.compile(r"@(?:\w+\.)*(overload)$|@[\w.]+\.(setter|deleter)$")
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
+class PythonEntry:
     kind: Kind
     local: str
     role: str  # "overload", "setter", "deleter" or ""
@@ -40,15 +40,15 @@ class Entry:
     doc: str = ""
     decorators: str = ""
     in_function: bool = False
-    parent: Entry | None = None
+    parent: PythonEntry | None = None
 
 
-def outline(text: str) -> list[Entry]:
+def outline(text: str) -> list[PythonEntry]:
     """Every definition, outer ones first. Each overload is still on its own."""
-    entries: list[Entry] = []
+    entries: list[PythonEntry] = []
     stream: list[str] = []  # statements, with ">" and "<" where the indentation changes
     indents = [0]
-    scopes: list[tuple[int, int, int, Entry]] = []  # indent; where it and its header start
+    scopes: list[tuple[int, int, int, PythonEntry]] = []  # indent; where it and its header start
     decorated_at = first_line = last_line = script_indent = -1
     lines = cache(lambda: text.split("\n"))
 
@@ -102,9 +102,9 @@ def outline(text: str) -> list[Entry]:
     return entries
 
 
-def _entry(header: re.Match[str], parent: Entry | None, decorators: list[str]) -> Entry:
+def _entry(header: re.Match[str], parent: PythonEntry | None, decorators: list[str]) -> PythonEntry:
     roles = decorators and [found[1] or found[2] for found in map(_ROLE.match, decorators) if found]
-    return Entry(
+    return PythonEntry(
         kind="function" if header[1] == "def" else "class",
         local=f"{parent.local}.{header[2]}" if parent else header[2],
         role=roles[0] if roles else "",
@@ -114,7 +114,7 @@ def _entry(header: re.Match[str], parent: Entry | None, decorators: list[str]) -
     )
 
 
-def _is_local(scope: Entry) -> bool:
+def _is_local(scope: PythonEntry) -> bool:
     return scope.in_function or scope.kind == "function"
 
 
@@ -122,28 +122,28 @@ def _variables(
     assigned: re.Match[str],
     alias: re.Match[str] | None,
     strings: str,
-    parent: Entry | None,
+    parent: PythonEntry | None,
     line: int,
     end: int,
-) -> Iterator[Entry]:
+) -> Iterator[PythonEntry]:
     value = assigned.string[assigned.end(1) :] + strings
     if value[0] == "[" and not alias:  # an item is set
         return
     for name in [alias[1]] if alias else assigned[1].split(","):
         if name not in _BOOKKEEPING:
             local = f"{parent.local}.{name}" if parent else name
-            entry = Entry("type" if alias else "variable", local, "", line, line, end)
+            entry = PythonEntry("type" if alias else "variable", local, "", line, line, end)
             entry.hash, entry.parent = digest(name + value), parent
             entry.body_hash = digest(value) if len(value) >= MIN_BODY else ""
             yield entry
 
 
-def keyed(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
+def keyed(entries: Iterable[PythonEntry]) -> dict[str, list[PythonEntry]]:
     """The entries by key. Several under one key are overloads, or assignments to one variable."""
-    groups: dict[str, list[Entry]] = {}
+    groups: dict[str, list[PythonEntry]] = {}
     counts: dict[str, int] = {}
-    latest: dict[str, list[Entry]] = {}
-    variables: dict[str, list[Entry]] = {}
+    latest: dict[str, list[PythonEntry]] = {}
+    variables: dict[str, list[PythonEntry]] = {}
     for entry in entries:
         key = entry.local
         if entry.kind in ("variable", "type"):
@@ -159,5 +159,5 @@ def keyed(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
     return groups | {key: group for key, group in variables.items() if key not in groups}
 
 
-def fingerprint(group: list[Entry]) -> str:
+def fingerprint(group: list[PythonEntry]) -> str:
     return group[0].hash if len(group) == 1 else digest("".join(entry.hash for entry in group))

@@ -11,7 +11,7 @@ from typing import Final
 from repobrain.analysis.languages.python import files
 from repobrain.analysis.languages.python.lowering.definitions import lower
 from repobrain.analysis.languages.python.lowering.syntax import problem_in, tree_of
-from repobrain.analysis.languages.python.outline import Entry, fingerprint, keyed, outline
+from repobrain.analysis.languages.python.outline import PythonEntry, fingerprint, keyed, outline
 from repobrain.analysis.languages.python.routes.sketch import sketch
 from repobrain.analysis.outline import words_of
 from repobrain.model.code import Definition, ParsedFile
@@ -71,7 +71,7 @@ def parse(path: str, text: str) -> ParsedFile:
     )
 
 
-def _test_id(path: str, entry: Entry, lines: list[str]) -> str:
+def _test_id(path: str, entry: PythonEntry, lines: list[str]) -> str:
     owner, _, name = entry.local.rpartition(".")
     if not name.startswith("test") or entry.in_function or "fixture" in _decorator_names(entry):
         return ""
@@ -87,7 +87,7 @@ def _test_id(path: str, entry: Entry, lines: list[str]) -> str:
     return path if "Test" in owner or "Mixin" in owner else ""
 
 
-def _decorator_names(entry: Entry) -> list[str]:
+def _decorator_names(entry: PythonEntry) -> list[str]:
     return [
         line.partition("(")[0].rpartition(".")[2].lstrip("@") for line in entry.decorators.split()
     ]

@@ -8,7 +8,7 @@ from typing import Any, Final
 from repobrain.analysis.fork_pool import Exchange, in_step
 from repobrain.analysis.languages.python.files import is_test_file
 from repobrain.analysis.languages.python.inference.dependencies import changed_dependencies
-from repobrain.analysis.languages.python.inference.modules import Modules
+from repobrain.analysis.languages.python.inference.modules import PythonModules
 from repobrain.analysis.languages.python.inference.program import (
     ROUNDS,
     PythonProgram,
@@ -26,11 +26,13 @@ SMALL_UPDATE: Final = 50  # files; a larger one starts afresh if it is also a la
 def resolve(update: SourceUpdate) -> dict[str, list[Link]]:
     ledger = Ledger(update.store, "python_")
     before, removed, paths = ledger.compared(update)
-    modules = Modules(paths)
+    modules = PythonModules(paths)
     limit = max(SMALL_UPDATE, len(paths) // 3)
     stale = set(update.changed)
     if before and len(stale) + len(removed) <= limit:
-        dependencies = Modules(before).changed_dependencies(modules) if before != paths else set()
+        dependencies = (
+            PythonModules(before).changed_dependencies(modules) if before != paths else set()
+        )
         for path in stale | removed:
             old, new = scopes_in(ledger.source(path)), scopes_in(update.changed.get(path))
             dependencies |= changed_dependencies(path, old, new)
@@ -58,7 +60,7 @@ def _units_in(facts: bytes | None) -> int:
 
 
 def _build(
-    ledger: Ledger, modules: Modules, paths: set[str], update: SourceUpdate, budget: Budget
+    ledger: Ledger, modules: PythonModules, paths: set[str], update: SourceUpdate, budget: Budget
 ) -> dict[str, list[Link]]:
     sources = {path: update.changed.get(path) or ledger.source(path) or b"" for path in paths}
     size = sum(map(len, sources.values()))
@@ -101,7 +103,7 @@ def _build(
 
 def _update(
     ledger: Ledger,
-    modules: Modules,
+    modules: PythonModules,
     stale: set[str],
     removed: set[str],
     update: SourceUpdate,

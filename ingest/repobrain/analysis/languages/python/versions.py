@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import Final
 
 from repobrain.analysis.languages.python.canonical import STRING_OR_COMMENT
-from repobrain.analysis.languages.python.outline import Entry, fingerprint, keyed, outline
+from repobrain.analysis.languages.python.outline import PythonEntry, fingerprint, keyed, outline
 from repobrain.analysis.outline import differences, digest
 from repobrain.model.code import Symbol, SymbolChange
 
@@ -28,15 +28,15 @@ _MODULE: Final[Place] = ("", "")
 
 
 @dataclass(slots=True)
-class _Piece:
+class _SourcePiece:
     text: str
     place: Place
-    entries: list[Entry]  # in a class, without the class
-    share: Entry | None  # in a class, the class as if this were all of it
-    following: _Piece | None = None  # the last time that it was seen
+    entries: list[PythonEntry]  # in a class, without the class
+    share: PythonEntry | None  # in a class, the class as if this were all of it
+    following: _SourcePiece | None = None  # the last time that it was seen
 
 
-_pieces: dict[tuple[Place, str], _Piece] = {}
+_pieces: dict[tuple[Place, str], _SourcePiece] = {}
 _cached_characters = 0
 
 
@@ -45,7 +45,9 @@ def changes(before: bytes, after: bytes) -> list[SymbolChange]:
     return differences(_symbols(old, unless=new), _symbols(new, unless=old))
 
 
-def _symbols(groups: dict[str, list[Entry]], unless: dict[str, list[Entry]]) -> dict[str, Symbol]:
+def _symbols(
+    groups: dict[str, list[PythonEntry]], unless: dict[str, list[PythonEntry]]
+) -> dict[str, Symbol]:
     return {
         key: Symbol(group[-1].kind, key, fingerprint(group), group[-1].body_hash)
         for key, group in groups.items()
@@ -54,13 +56,13 @@ def _symbols(groups: dict[str, list[Entry]], unless: dict[str, list[Entry]]) -> 
 
 
 @lru_cache(maxsize=8)
-def _definitions(source: bytes) -> dict[str, list[Entry]]:
-    entries: list[Entry] = []
-    classes: list[tuple[Entry, list[str]]] = []
+def _definitions(source: bytes) -> dict[str, list[PythonEntry]]:
+    entries: list[PythonEntry] = []
+    classes: list[tuple[PythonEntry, list[str]]] = []
     for piece in _cut(source.decode().replace("\0", " ")):
         if piece.share:
             if not piece.text[0].isspace():
-                entries.append(Entry("class", piece.place[0], ""))
+                entries.append(PythonEntry("class", piece.place[0], ""))
                 classes.append((entries[-1], []))
             classes[-1][1].append(piece.share.hash)
         entries += piece.entries
@@ -69,14 +71,14 @@ def _definitions(source: bytes) -> dict[str, list[Entry]]:
     return keyed(entries)
 
 
-def _cut(text: str) -> list[_Piece]:
+def _cut(text: str) -> list[_SourcePiece]:
     global _cached_characters
     if _cached_characters > CACHED_CHARACTERS:
         for old in _pieces.values():
             old.following = None
         _pieces.clear()
         _cached_characters = 0
-    pieces: list[_Piece] = []
+    pieces: list[_SourcePiece] = []
     position, size, place, last = 0, len(text), _MODULE, None
     while position < size:
         if not text[position].isspace():
@@ -111,17 +113,17 @@ def _end(text: str, position: int, pattern: re.Pattern[str]) -> int:
             return position
 
 
-def _read(text: str, place: Place, is_last: bool) -> _Piece:
+def _read(text: str, place: Place, is_last: bool) -> _SourcePiece:
     global _cached_characters
     if known := _pieces.get((place, text)):
         return known
     if place == _MODULE:
-        piece = _Piece(text, place, outline(text), None)
+        piece = _SourcePiece(text, place, outline(text), None)
     else:
         entries = outline(f"class {place[0]}:\n{text}" if text[0].isspace() else text)
         # A class named by a keyword, such as Python 2's `async`, is none to `outline`.
         is_class = bool(entries) and (entries[0].kind, entries[0].local) == ("class", place[0])
-        piece = _Piece(text, place, entries[is_class:], entries[0] if is_class else None)
+        piece = _SourcePiece(text, place, entries[is_class:], entries[0] if is_class else None)
     # The last piece of a file may end inside a string, so it is no guide to another version.
     if not is_last or not text.count('"""') % 2 + text.count("'''") % 2:
         _pieces[place, text] = piece

@@ -10,7 +10,7 @@ from repobrain.analysis.outlined.language import OutlinedLanguage
 from repobrain.model.code import Conventions
 
 if TYPE_CHECKING:
-    from repobrain.analysis.outlined.entries import Entry
+    from repobrain.analysis.outlined.entries import OutlineEntry
 
 _EXAMPLE = re.compile(rb"(?:it|specify|example|scenario|test)\b|def test_")
 
@@ -40,6 +40,6 @@ class Ruby(OutlinedLanguage):
         minitest = replace(self.conventions, test_runner="bundle exec minitest")
         return minitest if is_minitest else self.conventions
 
-    def test_id(self, path: str, entry: Entry) -> str:
+    def test_id(self, path: str, entry: OutlineEntry) -> str:
         is_test = _EXAMPLE.match(entry.header) and self.is_test_file(path)
         return f"{path}:{entry.node.start_point[0] + 1}" if is_test else ""

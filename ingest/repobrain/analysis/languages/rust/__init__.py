@@ -12,7 +12,7 @@ from repobrain.model.code import Conventions, Link, SourceUpdate
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from repobrain.analysis.outlined.entries import Entry
+    from repobrain.analysis.outlined.entries import OutlineEntry
 
 _TEST = re.compile(rb"#\[\s*(?:\w+::)*(?:test|rstest|test_case|quickcheck|\w+_test)\b")
 _CRATE_ROOTS = ("src", "tests", "benches", "examples")
@@ -38,26 +38,26 @@ class Rust(OutlinedLanguage):
     def is_config(self, path: str) -> bool:
         return path.rpartition("/")[2] == "Cargo.toml"
 
-    def facts(self, path: str, source: bytes, root: Node, entries: Sequence[Entry]) -> bytes:
-        from repobrain.analysis.languages.rust.routes import RouteLowering
+    def facts(self, path: str, source: bytes, root: Node, entries: Sequence[OutlineEntry]) -> bytes:
+        from repobrain.analysis.languages.rust.routes import RustRouteLowering
 
-        return RouteLowering(path, source, entries, self.load_grammar()).facts(root)
+        return RustRouteLowering(path, source, entries, self.load_grammar()).facts(root)
 
     def link(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
         from repobrain.analysis.evaluator.resolver import Dialect, resolve
         from repobrain.analysis.languages.rust.linking import RustLinker
-        from repobrain.analysis.languages.rust.modules import Modules
+        from repobrain.analysis.languages.rust.modules import RustModules
         from repobrain.analysis.languages.rust.standard import RustEvaluator
 
         return resolve(
-            Dialect("rust_", Modules, RustEvaluator, RustLinker.routes_of, RustLinker), update
+            Dialect("rust_", RustModules, RustEvaluator, RustLinker.routes_of, RustLinker), update
         )
 
     def module_of(self, path: str) -> str:
         crate, _, modules = _place(path)
         return ".".join(filter(None, (crate.replace("-", "_"), *modules)))
 
-    def test_id(self, path: str, entry: Entry) -> str:
+    def test_id(self, path: str, entry: OutlineEntry) -> str:
         if not _TEST.search(entry.header):
             return ""
         _, root, modules = _place(path)

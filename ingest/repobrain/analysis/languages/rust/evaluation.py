@@ -44,7 +44,7 @@ _STANDARD_MACROS = (
 _MOST_MODULES = 40  # above one
 
 
-class Paths(Generics):
+class PathEvaluator(Generics):
     def side(self, value: Value) -> str:
         return ir.INSTANCE
 

@@ -22,7 +22,7 @@ from repobrain.analysis.languages.rust.evaluation import (
     REPEATED,
     TRAIT,
 )
-from repobrain.analysis.outlined.entries import Entry
+from repobrain.analysis.outlined.entries import OutlineEntry
 from repobrain.analysis.syntax import parts_of
 from repobrain.model.ids import file_id
 
@@ -34,8 +34,8 @@ _NAMES = ("identifier", "type_identifier", "self", "super", "crate", "metavariab
 _LONGEST_PATH = 30
 
 
-class Items(Builder):
-    def __init__(self, path: str, source: bytes, entries: Sequence[Entry]) -> None:
+class RustItems(Builder):
+    def __init__(self, path: str, source: bytes, entries: Sequence[OutlineEntry]) -> None:
         super().__init__(path, source, entries)
         self.scopes[0] = {_MODULE: ("object", ir.MODULE), _HOLDER: ("object", ir.MODULE)}
         self._types = {e.local: e for e in entries if e.kind in ("class", "type")}
@@ -186,7 +186,7 @@ class Items(Builder):
         if holder[0] == "object" and node.children[0].type != "visibility_modifier":
             self.define(holder[1], PRIVATE + name, True)
 
-    def item(self, node: Node, kind: str) -> tuple[Expression, Entry | None]:
+    def item(self, node: Node, kind: str) -> tuple[Expression, OutlineEntry | None]:
         """Declares it, once. An item inside a function is no definition."""
         entry = next(iter(self.entries.get(node.id, ())), None)
         if node not in self._values:
@@ -364,7 +364,7 @@ class Items(Builder):
                 self.define(value[1], _BASES, self.site("inherit", node, base) if entry else base)
             self.field(node, "body")
 
-    def implementer(self, node: Node) -> Entry | None:
+    def implementer(self, node: Node) -> OutlineEntry | None:
         """The type of an `impl`, if this file defines it: a file's links start in that file."""
         name = self.text(node.child_by_field_name("type")).partition("<")[0]
         return self._types.get(self.module[1].replace("::", ".") + name)

@@ -10,17 +10,17 @@ from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.builder import Handlers
 from repobrain.analysis.evaluator.ir import OUTSIDE, UNKNOWN, Expression
 from repobrain.analysis.languages.rust.evaluation import FIELD
-from repobrain.analysis.languages.rust.items import Items
-from repobrain.analysis.outlined.entries import Entry
+from repobrain.analysis.languages.rust.items import RustItems
+from repobrain.analysis.outlined.entries import OutlineEntry
 from repobrain.analysis.syntax import parts_of
 
 _MOST_BRANCHES = 3  # all have one type, so a few are enough to find it
 _DEEPEST_PATTERN = 30
 
 
-class Lowering(Items):
+class RustLowering(RustItems):
     def __init__(
-        self, path: str, source: bytes, entries: Sequence[Entry], grammar: Language
+        self, path: str, source: bytes, entries: Sequence[OutlineEntry], grammar: Language
     ) -> None:
         super().__init__(path, source, entries)
         self._parser = Parser(grammar)

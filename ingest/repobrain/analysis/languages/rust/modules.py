@@ -11,7 +11,7 @@ from repobrain.text.decoding import decode
 _TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
 
 
-class Modules:
+class RustModules:
     """A specifier is the name of a crate, or the path of a file."""
 
     def __init__(self, paths: Iterable[str], config: Mapping[str, bytes]) -> None:

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.ir import UNKNOWN, Expression
 from repobrain.analysis.evaluator.routes import Pieces, RouterName, router_of
-from repobrain.analysis.languages.rust.lowering import Lowering
+from repobrain.analysis.languages.rust.lowering import RustLowering
 from repobrain.analysis.syntax import parts_of
 
 _VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "any")
@@ -16,7 +16,7 @@ _CHAINED = ("route", "nest", "merge", "with_state", "fallback", "fallback_servic
 _ROUTER = "router"  # of a local owner: the name of the router that it stands for
 
 
-class RouteLowering(Lowering):
+class RustRouteLowering(RustLowering):
     def router(self, e: Expression) -> RouterName:
         while e[0] == "ref" and (e[1], _ROUTER) not in self.slots:
             e = self.slots.get((e[1], ir.VALUE), [UNKNOWN])[0]

@@ -7,10 +7,10 @@ A smart pointer is what it holds. An `Option`, a `Result`, an iterator and a col
 from __future__ import annotations
 
 from repobrain.analysis.evaluator import forms
-from repobrain.analysis.evaluator.calls import Call
+from repobrain.analysis.evaluator.calls import BoundCall
 from repobrain.analysis.evaluator.values import Bindings, Value, Values, elements, joined
 from repobrain.analysis.languages.rust import Rust
-from repobrain.analysis.languages.rust.evaluation import FIELD, Paths
+from repobrain.analysis.languages.rust.evaluation import FIELD, PathEvaluator
 
 
 def _words(text: str) -> frozenset[str]:
@@ -46,7 +46,7 @@ _FLATTEN = _words("and_then filter_map flat_map find_map")
 _LOOK_UP = _words("get get_mut remove entry insert values values_mut into_values")
 
 
-class RustEvaluator(Paths):
+class RustEvaluator(PathEvaluator):
     is_test_file = staticmethod(Rust().is_test_file)
     common_methods = (_SAME | _UNWRAP | _FLATTEN | _LOOK_UP | _MAKE) | _words(
         "map len is_empty push contains to_string fmt eq cmp write read flush as_str as_bytes join"
@@ -80,7 +80,7 @@ class RustEvaluator(Paths):
             return self.pool.make("method", owner=name, items=((value,),))
         return ()
 
-    def returned(self, callee: Value, call: Call) -> Values:
+    def returned(self, callee: Value, call: BoundCall) -> Values:
         if callee.kind == "method":
             return self.method_result(callee, call)
         if callee.kind == "foreign":
@@ -101,7 +101,7 @@ class RustEvaluator(Paths):
         items = elements(self.pool, method.items[0][0])
         return ((), items) if method.owner.endswith("fold") else (items, items)
 
-    def method_result(self, method: Value, call: Call) -> Values:
+    def method_result(self, method: Value, call: BoundCall) -> Values:
         pool, name, receiver = self.pool, method.owner, method.items[0][0]
         if receiver.kind == "class":
             made = self.instances(receiver, ())

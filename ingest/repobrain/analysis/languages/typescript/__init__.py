@@ -51,8 +51,8 @@ class TypeScript(TreeLanguage):
 
     def link(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
         from repobrain.analysis.evaluator.resolver import Dialect, resolve
-        from repobrain.analysis.languages.typescript.modules import Modules
+        from repobrain.analysis.languages.typescript.modules import ScriptModules
         from repobrain.analysis.languages.typescript.routes import routes_of
         from repobrain.analysis.languages.typescript.standard import ScriptEvaluator
 
-        return resolve(Dialect("typescript_", Modules, ScriptEvaluator, routes_of), update)
+        return resolve(Dialect("typescript_", ScriptModules, ScriptEvaluator, routes_of), update)

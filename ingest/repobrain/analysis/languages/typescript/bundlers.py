@@ -17,18 +17,18 @@ _GROUP = re.compile(r"\(\.[*+]\??\)")
 _MOST_STEPS = 8
 
 
-class Settings(NamedTuple):
+class BundlerSettings(NamedTuple):
     """Targets are relative to the file, or to its package."""
 
     paths: dict[str, list[str]]  # as in a tsconfig.json
     roots: list[str]  # where bare imports are also looked for
 
 
-def settings_in(path: str, tool: str, text: str) -> Settings:
+def settings_in(path: str, tool: str, text: str) -> BundlerSettings:
     is_json = path.endswith(("json", "rc"))
     source = (f"({text}\n)" if is_json else text).encode("utf-8", "replace")
-    reader = _Reader(source, tree_of(grammar_of(path), source).root_node)
-    found = Settings({}, [])
+    reader = _SettingsReader(source, tree_of(grammar_of(path), source).root_node)
+    found = BundlerSettings({}, [])
     for name, value in reader.settings:
         if name in frameworks.ALIAS_TABLES:
             for alias, targets in reader.entries(value):
@@ -53,7 +53,7 @@ def _patterns(alias: str, targets: list[str], may_be_exact: bool) -> dict[str, l
     return {pattern: targets} | ({} if alias.endswith("$") else inside)
 
 
-class _Reader:
+class _SettingsReader:
     def __init__(self, source: bytes, root: Node) -> None:
         self._source = source
         self._constants: dict[str, Node] = {}

@@ -14,7 +14,7 @@ from tree_sitter import Node
 from repobrain.analysis.languages.typescript import frameworks
 from repobrain.analysis.languages.typescript.naming import (
     COMPUTING,
-    Named,
+    NamedNode,
     callee_name,
     exported_name,
     property_name,
@@ -43,7 +43,7 @@ DECLARERS: Final = (
 )
 
 
-def declarations_at(source: bytes, node: Node, kind: str, is_outer: bool) -> list[Named]:
+def declarations_at(source: bytes, node: Node, kind: str, is_outer: bool) -> list[NamedNode]:
     """What a node declares. `kind` is its type, and `is_outer` says that no function is around."""
     field = node.child_by_field_name
     if kind.endswith("_parameter"):
@@ -52,10 +52,10 @@ def declarations_at(source: bytes, node: Node, kind: str, is_outer: bool) -> lis
         return _pair(source, node, is_outer)
     label = field("name") or field("property")
     if label and kind in _TYPES:
-        return [Named(source_of(source, label), "type", node, label)]
+        return [NamedNode(source_of(source, label), "type", node, label)]
     if label and kind != "variable_declarator":
         is_member = kind not in _SIGNATURES or _is_of_named_type(node)
-        return [Named(property_name(source, label), "field", node, label)] if is_member else []
+        return [NamedNode(property_name(source, label), "field", node, label)] if is_member else []
     if not is_outer:
         return []
     if kind == "export_statement":
@@ -65,16 +65,16 @@ def declarations_at(source: bytes, node: Node, kind: str, is_outer: bool) -> lis
     return _variables(source, node, label) if label else []
 
 
-def _parameter_property(source: bytes, node: Node) -> list[Named]:
+def _parameter_property(source: bytes, node: Node) -> list[NamedNode]:
     """The field in `constructor(private name: string)`."""
     children = node.children
     modifiers = children if children[0].type == "decorator" else children[:1]
     is_field = any(child.type in PARAMETER_MODIFIERS for child in modifiers)
     label = node.child_by_field_name("pattern") if is_field else None
-    return [Named(source_of(source, label), "field", node, label)] if label else []
+    return [NamedNode(source_of(source, label), "field", node, label)] if label else []
 
 
-def _assigned_export(source: bytes, node: Node) -> list[Named]:
+def _assigned_export(source: bytes, node: Node) -> list[NamedNode]:
     """For `exports.name = …` and `module.exports = …`."""
     target, value = node.child_by_field_name("left"), unwrapped(node.child_by_field_name("right"))
     name = exported_name(source, target)
@@ -83,17 +83,17 @@ def _assigned_export(source: bytes, node: Node) -> list[Named]:
     return _holding(source, name or "default", node, value, target)
 
 
-def _variables(source: bytes, declarator: Node, label: Node) -> list[Named]:
+def _variables(source: bytes, declarator: Node, label: Node) -> list[NamedNode]:
     value = declarator.child_by_field_name("value")
     if _is_import(source, value) or _is_of_loop(declarator):
         return []
     if label.type == "identifier" and (function := _wrapped(source, value)):
-        return [Named(source_of(source, label), "function", function, label)]
+        return [NamedNode(source_of(source, label), "function", function, label)]
     names = [label] if label.type == "identifier" else list(bound_names(label))
-    return [Named(source_of(source, name), "variable", declarator, name) for name in names]
+    return [NamedNode(source_of(source, name), "variable", declarator, name) for name in names]
 
 
-def handlers_in(source: bytes, call: Node) -> Iterator[Named]:
+def handlers_in(source: bytes, call: Node) -> Iterator[NamedNode]:
     """The anonymous functions that a call such as `app.get('/users', …)` registers."""
     verb = callee_name(source, call)
     if verb not in frameworks.REGISTERING or call.children[0].type != "member_expression":
@@ -104,7 +104,7 @@ def handlers_in(source: bytes, call: Node) -> Iterator[Named]:
         function = argument if _is_anonymous(argument) else _wrapped(source, argument)
         parameters = parts_of(function and function.child_by_field_name("parameters"))
         if function and (path or (verb == "use" and len(parameters) > 1)):
-            yield Named(f"[{tidy(f'{verb.upper()} {path}')}]", "function", function, None)
+            yield NamedNode(f"[{tidy(f'{verb.upper()} {path}')}]", "function", function, None)
 
 
 def _path(source: bytes, arguments: list[Node]) -> str:
@@ -124,18 +124,18 @@ def _path_of_chain(source: bytes, call: Node | None) -> str:
     return ""
 
 
-def _pair(source: bytes, node: Node, is_outer: bool) -> list[Named]:
+def _pair(source: bytes, node: Node, is_outer: bool) -> list[NamedNode]:
     label, value = node.child_by_field_name("key"), unwrapped(node.child_by_field_name("value"))
     if label is None or value is None:
         return []
     if value.type == "call_expression":
         if callee_name(source, value) in frameworks.PROCEDURE_GROUPS:
-            return [Named(property_name(source, label), "object", value, label)]
+            return [NamedNode(property_name(source, label), "object", value, label)]
         is_procedure = callee_name(source, value) in frameworks.PROCEDURES
         last = parts_of(value.child_by_field_name("arguments"))[-1:]
         function = last[0] if is_procedure and last else is_outer and _wrapped(source, value)
         if function and _is_anonymous(function):
-            return [Named(property_name(source, label), "function", function, label)]
+            return [NamedNode(property_name(source, label), "function", function, label)]
     around = is_outer and node.parent and node.parent.parent
     if around and exported_name(source, around.child_by_field_name("left")) == "":
         return _holding(source, property_name(source, label), node, value, label)
@@ -144,7 +144,7 @@ def _pair(source: bytes, node: Node, is_outer: bool) -> list[Named]:
 
 def _holding(
     source: bytes, name: str, node: Node, value: Node | None, label: Node | None
-) -> list[Named]:
+) -> list[NamedNode]:
     """An export, unless it only passes on what is defined elsewhere."""
     value = unwrapped(value)
     if value is None or value.type == "identifier" or _is_import(source, value):
@@ -152,7 +152,7 @@ def _holding(
     if value.type == "assignment_expression":  # exports = module.exports = …
         return []
     wrapped = _wrapped(source, value)
-    return [Named(name, "function" if wrapped else "variable", wrapped or node, label)]
+    return [NamedNode(name, "function" if wrapped else "variable", wrapped or node, label)]
 
 
 def _wrapped(source: bytes, value: Node | None) -> Node | None:

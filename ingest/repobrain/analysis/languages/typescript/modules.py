@@ -30,7 +30,7 @@ class Aliases(NamedTuple):
     folder: str = ""  # of the file that sets `paths`
 
 
-class Modules:
+class ScriptModules:
     def __init__(self, paths: Iterable[str], config: Mapping[str, bytes]) -> None:
         self._files: dict[str, list[str]] = defaultdict(list)
         for path in paths:

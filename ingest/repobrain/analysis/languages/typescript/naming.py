@@ -64,14 +64,14 @@ COMPUTING: Final = frozenset(
 _LONGEST_NAME: Final = 200
 
 
-class Named(NamedTuple):
+class NamedNode(NamedTuple):
     name: str
     role: Role
     value: Node  # the function or class itself
     label: Node | None  # where the name is written
 
 
-def definition_at(source: bytes, node: Node, kind: str, at_top: bool) -> Named | None:
+def definition_at(source: bytes, node: Node, kind: str, at_top: bool) -> NamedNode | None:
     """`kind` is the node's type, one of HOLDERS. `at_top` says that no block is around it."""
     field = node.child_by_field_name
     if kind == "call_expression":
@@ -90,11 +90,11 @@ def definition_at(source: bytes, node: Node, kind: str, at_top: bool) -> Named |
         held = _held(source, field("value"), at_top and kind != "pair")
         if held is None or label.type.endswith("_pattern"):
             return None
-        return Named(property_name(source, label), *held, label)
+        return NamedNode(property_name(source, label), *held, label)
     role: Role = "class" if "class" in kind else "function"
     if kind == "method_definition" and has_word(node, "set"):
         role = "setter"
-    return Named(property_name(source, label), role, node, label)
+    return NamedNode(property_name(source, label), role, node, label)
 
 
 def property_name(source: bytes, node: Node) -> str:
@@ -142,15 +142,17 @@ def _held(source: bytes, value: Node | None, may_wrap: bool) -> tuple[Role, Node
     return None
 
 
-def _default(source: bytes, value: Node | None, at_top: bool) -> Named | None:
+def _default(source: bytes, value: Node | None, at_top: bool) -> NamedNode | None:
     held = _held(source, value, at_top)
     if held is None or held[0] == "object":
         return None
     label = held[1].child_by_field_name("name")
-    return Named(source_of(source, label) or "default", *held, label)
+    return NamedNode(source_of(source, label) or "default", *held, label)
 
 
-def _assigned(source: bytes, left: Node | None, right: Node | None, at_top: bool) -> Named | None:
+def _assigned(
+    source: bytes, left: Node | None, right: Node | None, at_top: bool
+) -> NamedNode | None:
     held = _held(source, right, False)
     if held is None or left is None:
         return None
@@ -163,10 +165,10 @@ def _assigned(source: bytes, left: Node | None, right: Node | None, at_top: bool
     role, value = held
     if name.startswith("this."):
         name, role = name.removeprefix("this."), "member" if role == "function" else role
-    return Named(name, role, value, left.child_by_field_name("property") or left)
+    return NamedNode(name, role, value, left.child_by_field_name("property") or left)
 
 
-def _test_block(source: bytes, call: Node) -> Named | None:
+def _test_block(source: bytes, call: Node) -> NamedNode | None:
     callee = call.child(0)
     found = callee and _TESTING.fullmatch(source, callee.start_byte, callee.end_byte)
     if not found:
@@ -176,11 +178,11 @@ def _test_block(source: bytes, call: Node) -> Named | None:
     if body is None:
         return None
     if found["hook"]:
-        return Named(found["hook"].decode(), "hook", body, None)
+        return NamedNode(found["hook"].decode(), "hook", body, None)
     if body == arguments[0]:
         return None
     role: Role = "suite" if found["suite"] or found["module"] else "test"
-    return Named(tidy(_title(source, arguments[0])) or "untitled", role, body, arguments[0])
+    return NamedNode(tidy(_title(source, arguments[0])) or "untitled", role, body, arguments[0])
 
 
 def _title(source: bytes, node: Node) -> str:

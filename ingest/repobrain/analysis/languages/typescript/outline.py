@@ -18,7 +18,7 @@ from repobrain.analysis.languages.typescript.declarations import (
 )
 from repobrain.analysis.languages.typescript.naming import (
     HOLDERS,
-    Named,
+    NamedNode,
     Role,
     definition_at,
     property_name,
@@ -51,28 +51,28 @@ _NAMING: Final = HOLDERS | DECLARERS | {"arrow_function"}
 _OPEN, _CLOSE = b"\1", b"\2"
 
 
-class Found(NamedTuple):
+class DefinitionTree(NamedTuple):
     name: str
     role: Role
     hash: str
     body_hash: str
-    inner: Sequence[Found]
-    place: Place | None
+    inner: Sequence[DefinitionTree]
+    place: DefinitionNodes | None
     is_declaration: bool = False  # from `declarations`
 
 
-class Place(NamedTuple):
+class DefinitionNodes(NamedTuple):
     first: Node  # a decorator, or the holder
     holder: Node
-    named: Named
+    named: NamedNode
 
 
-class Entry(NamedTuple):
+class ScriptEntry(NamedTuple):
     key: str
     local: str
     parent: str  # its key
-    found: Found
-    repeats: tuple[Found, ...] = ()  # further declarations of the same variable or type
+    found: DefinitionTree
+    repeats: tuple[DefinitionTree, ...] = ()  # further declarations of the same variable or type
 
     @property
     def kind(self) -> Kind:
@@ -94,21 +94,21 @@ class _Scope(NamedTuple):
 
 
 # A statement's text -> its digest, its number of tokens and its definitions.
-Memo = dict[tuple[str, bytes], tuple[bytes, int, list[Found]]]
+Memo = dict[tuple[str, bytes], tuple[bytes, int, list[DefinitionTree]]]
 
 
-def outline(source: bytes, root: Node, memo: Memo | None = None) -> list[Entry]:
+def outline(source: bytes, root: Node, memo: Memo | None = None) -> list[ScriptEntry]:
     """Outer definitions come first. With a memo, they have no `place`."""
-    walk = _Walk(source, memo)
+    walk = _TokenWalk(source, memo)
     walk.block(root, "program", 0)
-    drafts: list[tuple[str, int, Found]] = []
+    drafts: list[tuple[str, int, DefinitionTree]] = []
     _draft(walk.found, _Scope(), drafts, {})
     counts: dict[str, int] = {}
     keys = {-1: ""}
     for index, (local, _, found) in enumerate(drafts):
         if not found.is_declaration:
             keys[index] = unique_key(f"{local}~setter" if found.role == "setter" else local, counts)
-    entries: dict[str, Entry] = {}
+    entries: dict[str, ScriptEntry] = {}
     for index, (local, parent, found) in enumerate(drafts):
         if found.is_declaration and found.role == "function":
             keys[index] = unique_key(local, counts)
@@ -119,14 +119,14 @@ def outline(source: bytes, root: Node, memo: Memo | None = None) -> list[Entry]:
         if first := entries.get(keys[index]):
             entries[first.key] = first._replace(repeats=(*first.repeats, found))
         else:
-            entries[keys[index]] = Entry(keys[index], local, keys[parent], found)
+            entries[keys[index]] = ScriptEntry(keys[index], local, keys[parent], found)
     return list(entries.values())
 
 
 def _draft(
-    level: Sequence[Found],
+    level: Sequence[DefinitionTree],
     scope: _Scope,
-    drafts: list[tuple[str, int, Found]],
+    drafts: list[tuple[str, int, DefinitionTree]],
     latest: dict[str, int],
 ) -> None:
     """Lists each definition with its dotted name and its parent's index."""
@@ -179,14 +179,14 @@ def _digest(tokens: Sequence[bytes]) -> str:
     return digest(b"\0".join(tokens))
 
 
-class _Walk:
+class _TokenWalk:
     def __init__(self, source: bytes, memo: Memo | None) -> None:
         self.source, self.memo = source, memo
         self.tokens: list[bytes] = []
-        self.found: list[Found] = []
+        self.found: list[DefinitionTree] = []
         self.folded = 0  # how many tokens the digests so far stand for
         self.claimed: set[int] = set()  # functions and classes that a holder has named
-        self.handlers: dict[int, Named] = {}
+        self.handlers: dict[int, NamedNode] = {}
         self.spans: list[tuple[int, int]] = []  # of the statement's tokens that functions take up
         self.at_top = True
         self.is_outer = True  # at the top, or exported from a namespace
@@ -253,18 +253,20 @@ class _Walk:
         self,
         first: Node,
         node: Node,
-        named: Named | None,
-        declared: Sequence[Named],
+        named: NamedNode | None,
+        declared: Sequence[NamedNode],
         start: int,
         folded: int,
-    ) -> list[Found]:
+    ) -> list[DefinitionTree]:
         """Those of a node whose tokens begin at `start`. The first holds what was found inside."""
         if named:
-            self.found = [self._defined(Place(first, node, named), self.tokens[start:], folded)]
-        definitions: list[Found] = []
+            self.found = [
+                self._defined(DefinitionNodes(first, node, named), self.tokens[start:], folded)
+            ]
+        definitions: list[DefinitionTree] = []
         for each in declared:
             own = self.tokens[start:] if each.role == "function" else self._without_functions(start)
-            definitions.append(self._defined(Place(first, node, each), own, folded, True))
+            definitions.append(self._defined(DefinitionNodes(first, node, each), own, folded, True))
             self.found = []
         return definitions + self.found
 
@@ -305,8 +307,8 @@ class _Walk:
             elif not child.child_count:
                 tokens.append(source[child.start_byte : child.end_byte])
                 if parent == "enum_body" and child.is_named:
-                    member = Named(property_name(source, child), "field", child, child)
-                    place = Place(child, child, member)
+                    member = NamedNode(property_name(source, child), "field", child, child)
+                    place = DefinitionNodes(child, child, member)
                     self.found.append(self._defined(place, tokens[-1:], 0, True))
             elif kind in _BLOCKS:
                 tokens.append(_OPEN)
@@ -315,13 +317,13 @@ class _Walk:
             else:
                 self.visit(child, kind, depth + 1, (), chain)
 
-    def _names(self, node: Node, kind: str) -> tuple[Named | None, Sequence[Named]]:
+    def _names(self, node: Node, kind: str) -> tuple[NamedNode | None, Sequence[NamedNode]]:
         if node.id in self.claimed:
             return None, ()
         if self.handlers and (handler := self.handlers.pop(node.id, None)):
             return None, [handler]
         named = definition_at(self.source, node, kind, self.at_top) if kind in HOLDERS else None
-        declared: Sequence[Named] = ()
+        declared: Sequence[NamedNode] = ()
         if kind in DECLARERS and (named is None or named.role == "object"):
             declared = declarations_at(self.source, node, kind, self.is_outer)
         elif kind == "call_expression" and named is None:
@@ -342,8 +344,8 @@ class _Walk:
         return kept + self.tokens[start:]
 
     def _defined(
-        self, place: Place, tokens: list[bytes], folded: int, is_declaration: bool = False
-    ) -> Found:
+        self, place: DefinitionNodes, tokens: list[bytes], folded: int, is_declaration: bool = False
+    ) -> DefinitionTree:
         name, role, _, label = place.named
         whole, nameless = _digest(tokens), ""
         if role != "object" and len(tokens) + folded >= _SMALLEST_BODY + tokens.count(_OPEN) * 2:
@@ -356,7 +358,7 @@ class _Walk:
             nameless = _digest(tokens)
         inner = self.found if place.holder.child_count else ()
         kept = place if self.memo is None else None
-        return Found(name, role, whole, nameless, inner, kept, is_declaration)
+        return DefinitionTree(name, role, whole, nameless, inner, kept, is_declaration)
 
     def _rewritten(self, node: Node, kind: str, parent: str, is_key: bool) -> list[bytes]:
         text = self.source[node.start_byte : node.end_byte]

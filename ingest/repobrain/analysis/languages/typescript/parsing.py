@@ -10,7 +10,7 @@ from tree_sitter import Node
 from repobrain.analysis.languages.typescript.files import is_test_file
 from repobrain.analysis.languages.typescript.lowering.annotations import pattern_of
 from repobrain.analysis.languages.typescript.lowering.statements import lower
-from repobrain.analysis.languages.typescript.outline import Entry, outline
+from repobrain.analysis.languages.typescript.outline import ScriptEntry, outline
 from repobrain.analysis.outline import words_of
 from repobrain.analysis.syntax import (
     first_error,
@@ -45,7 +45,7 @@ def parse(path: str, source: bytes, root: Node, has_nodes: bool = True) -> Parse
     )
 
 
-def _definition(path: str, source: bytes, entry: Entry, in_tests: bool) -> Definition:
+def _definition(path: str, source: bytes, entry: ScriptEntry, in_tests: bool) -> Definition:
     found = entry.found
     assert found.place
     first, holder, named = found.place

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from repobrain.analysis.evaluator import ir
-from repobrain.analysis.evaluator.calls import Calls
-from repobrain.analysis.evaluator.ir import Expression, Facts, Text
+from repobrain.analysis.evaluator.calls import CallEvaluator
+from repobrain.analysis.evaluator.ir import Expression, FileFacts, Text
 from repobrain.analysis.evaluator.templates import Templates
 from repobrain.analysis.languages.typescript import frameworks
 from repobrain.analysis.languages.typescript.files import is_test_file
-from repobrain.analysis.languages.typescript.modules import Modules
+from repobrain.analysis.languages.typescript.modules import ScriptModules
 from repobrain.model.ids import kind_of, symbol_id
 from repobrain.model.routes import (
     UNKNOWN,
@@ -44,8 +44,8 @@ class _Origin(NamedTuple):
     prefix: Template = ()
 
 
-def routes_of(evaluator: Calls, facts: Facts) -> list[RouteFact]:
-    reader = _Reader(evaluator)
+def routes_of(evaluator: CallEvaluator, facts: FileFacts) -> list[RouteFact]:
+    reader = _ScriptRouteReader(evaluator)
     found: list[RouteFact] = [*reader.of_file()]
     for action, source, line, e in facts.sites:
         if action == "route":
@@ -54,8 +54,8 @@ def routes_of(evaluator: Calls, facts: Facts) -> list[RouteFact]:
     return list(dict.fromkeys([*found, *reader.templates.constants]))
 
 
-class _Reader:
-    def __init__(self, evaluator: Calls) -> None:
+class _ScriptRouteReader:
+    def __init__(self, evaluator: CallEvaluator) -> None:
         self.values, self.view, self.path = evaluator, evaluator.view, evaluator.view.path
         self.names, self.templates = evaluator.names, Templates(evaluator.names)
         self._origins: dict[tuple[Expression, str], list[_Origin]] = {}
@@ -256,7 +256,7 @@ class _Reader:
     def of_file(self) -> Iterator[RouteFact]:
         """In Next.js, a file's path is its route."""
         modules = self.view.project.modules
-        assert isinstance(modules, Modules)
+        assert isinstance(modules, ScriptModules)
         home = modules.next_application(self.path)
         if home is None or is_test_file(posixpath.basename(self.path)):
             return

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from repobrain.analysis.evaluator import ir
-from repobrain.analysis.evaluator.calls import Call, Calls
+from repobrain.analysis.evaluator.calls import BoundCall, CallEvaluator
 from repobrain.analysis.evaluator.values import STATICS, Value, Values, awaited, elements, joined
 from repobrain.analysis.languages.typescript.files import is_test_file
 
@@ -37,7 +37,7 @@ _COMMON_METHODS = (
 )
 
 
-class ScriptEvaluator(Calls):
+class ScriptEvaluator(CallEvaluator):
     constructor = "constructor"
     common_methods = _COMMON_METHODS
     is_test_file = staticmethod(is_test_file)
@@ -71,7 +71,7 @@ class ScriptEvaluator(Calls):
             return awaited(first)
         return first if name in _SAME_MEMBERS else pool.outside
 
-    def built_in_call(self, name: str, call: Call) -> Values:
+    def built_in_call(self, name: str, call: BoundCall) -> Values:
         if name == "Object.assign":
             return joined(self.each_of(call.arguments, call.path, call.bindings))
         if name in ("Object.freeze", "Object.create", "Array.from", "new Proxy"):
@@ -95,7 +95,7 @@ class ScriptEvaluator(Calls):
             return (), items
         return (items, items) if method.owner in ("sort", "toSorted") else (items,)
 
-    def method_result(self, method: Value, call: Call) -> Values:
+    def method_result(self, method: Value, call: BoundCall) -> Values:
         pool, name, receiver = self.pool, method.owner, method.items[0][0]
         if name == "bind" or name in _GIVE_SAME:
             return (receiver,)

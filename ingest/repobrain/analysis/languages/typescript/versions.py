@@ -22,7 +22,7 @@ def changes(path: str, before: bytes, after: bytes) -> list[SymbolChange]:
     return differences(reader.symbols(before), new)
 
 
-class _Reader:
+class _VersionReader:
     def __init__(self, grammar: str) -> None:
         self.grammar = grammar
         self.memo: Memo = {}
@@ -46,5 +46,5 @@ class _Reader:
 
 
 @lru_cache(maxsize=1)
-def _reader(path: str) -> _Reader:
-    return _Reader(grammar_of(path))
+def _reader(path: str) -> _VersionReader:
+    return _VersionReader(grammar_of(path))

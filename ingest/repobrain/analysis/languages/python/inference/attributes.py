@@ -19,7 +19,7 @@ from repobrain.analysis.languages.python.inference.frameworks import (
     SETTINGS,
     TASK_METHODS,
 )
-from repobrain.analysis.languages.python.inference.index import Meaning, Member
+from repobrain.analysis.languages.python.inference.index import ClassMember, Meaning
 from repobrain.analysis.languages.python.values import NOTHING, OPAQUE, Value, Values
 from repobrain.analysis.rounds import MAX_VALUES, Key, Write
 
@@ -238,7 +238,7 @@ class Attributes:
     ) -> None:
         """An attribute that the declared class lacks. If one subclass has it, that is the one."""
         tag = v.KIND_OF if owner[0] <= v.SELF else v.SUBCLASS
-        providers: dict[Member, str] = {}
+        providers: dict[ClassMember, str] = {}
         for subclass in sorted(self._subclasses(owner[1]), key=self.index.generality):
             if (member := self.index.member(subclass, name)).exists:
                 providers.setdefault(member, subclass)
@@ -272,7 +272,7 @@ class Attributes:
                 )
 
     def _take(
-        self, member: Member, owner: Value, doubt: str, found: set[Value], getters: set[Value]
+        self, member: ClassMember, owner: Value, doubt: str, found: set[Value], getters: set[Value]
     ) -> None:
         is_property = False
         for symbol, flags in member.functions:

@@ -17,7 +17,7 @@ from repobrain.analysis.languages.python.inference.dependencies import (
     possible_fixtures,
 )
 from repobrain.analysis.languages.python.inference.index import (
-    Index,
+    ProgramIndex,
     cached,
     cached_for_file,
 )
@@ -70,7 +70,7 @@ HELD: Final = 1
 PASSED: Final = 2
 
 
-class ClassIndex(Index):
+class ClassIndex(ProgramIndex):
     @cached
     def is_enumeration(self, cls: str) -> bool:
         return any(name.endswith(("Enum", "Flag")) for name in self.outside_bases(cls))

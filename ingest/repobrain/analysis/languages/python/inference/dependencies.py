@@ -17,15 +17,17 @@ PLACE: Final = "<place>"
 TOP_LEVEL: Final = "<top>"
 
 MAX_SMALL: Final = 8  # public definitions
-ABSENT: Final = ir.Scope(ir.FUNCTION, "", "", 0, {}, (), (), "", "", (), "", (), (), None, (), {})
+ABSENT: Final = ir.LoweredScope(
+    ir.FUNCTION, "", "", 0, {}, (), (), "", "", (), "", (), (), None, (), {}
+)
 
 
-def is_large(scope: ir.Scope) -> bool:
+def is_large(scope: ir.LoweredScope) -> bool:
     public = (bindings for name, bindings in scope.bindings.items() if name[:1] != "_")
     return sum(any(one[0] == ir.DEFINED for one in bindings) for bindings in public) > MAX_SMALL
 
 
-def possible_fixtures(scopes: dict[str, ir.Scope], key: str) -> list[tuple[str, ir.Binding]]:
+def possible_fixtures(scopes: dict[str, ir.LoweredScope], key: str) -> list[tuple[str, ir.Binding]]:
     """A scope's fixtures, and its imports, any of which may be one."""
     return [
         (name, binding)
@@ -35,12 +37,12 @@ def possible_fixtures(scopes: dict[str, ir.Scope], key: str) -> list[tuple[str, 
     ]
 
 
-def _header(scope: ir.Scope) -> ir.Scope:
+def _header(scope: ir.LoweredScope) -> ir.LoweredScope:
     return scope._replace(bindings={}, variables={})
 
 
 def changed_dependencies(
-    path: str, before: dict[str, ir.Scope], after: dict[str, ir.Scope]
+    path: str, before: dict[str, ir.LoweredScope], after: dict[str, ir.LoweredScope]
 ) -> set[int]:
     changed: set[int] = set()
     for key in before.keys() | after.keys():

@@ -24,7 +24,7 @@ from repobrain.analysis.languages.python.inference.dependencies import (
     PLACE,
     TOP_LEVEL,
 )
-from repobrain.analysis.languages.python.inference.modules import Modules, folder_of
+from repobrain.analysis.languages.python.inference.modules import PythonModules, folder_of
 from repobrain.analysis.languages.python.values import Value, Values
 from repobrain.analysis.rounds import Key
 from repobrain.model.ids import file_id, symbol_id
@@ -48,7 +48,7 @@ class Meaning(NamedTuple):
     slots: tuple[Key, ...]  # the facts that hold the rest
 
 
-class Member(NamedTuple):
+class ClassMember(NamedTuple):
     functions: tuple[tuple[str, int], ...]  # each with its flags
     values: Values  # inner classes and imports
     class_slots: tuple[Key, ...]
@@ -57,18 +57,18 @@ class Member(NamedTuple):
     variables: tuple[str, ...] = ()  # the ids of the nodes that declare it
 
 
-_NO_MEMBER: Final = Member((), v.NOTHING, (), (), exists=False)
+_NO_MEMBER: Final = ClassMember((), v.NOTHING, (), (), exists=False)
 
 
 def cached(query: _Query) -> _Query:
-    """Cache a query of an `Index`, with its dependencies.
+    """Cache a query of an `ProgramIndex`, with its dependencies.
 
     A caller notes only the answer's number, which `dependencies_of` expands later.
     """
     table = next(_table_numbers)
 
     @wraps(query)
-    def ask(index: Index, *arguments: Any) -> Any:
+    def ask(index: ProgramIndex, *arguments: Any) -> Any:
         answers = index.answers[table]
         known = answers.get(arguments)
         if known is None:
@@ -86,7 +86,7 @@ def cached_for_file(query: _Query) -> _Query:
     """Cache a query while one file runs. Sets of values are too many to keep for longer."""
 
     @wraps(query)
-    def ask(index: Index, *arguments: Any) -> Any:
+    def ask(index: ProgramIndex, *arguments: Any) -> Any:
         known = index.file_answers.get(question := (query, arguments))
         if known is None:
             known = index.file_answers[question] = query(index, *arguments)
@@ -95,8 +95,10 @@ def cached_for_file(query: _Query) -> _Query:
     return cast(_Query, ask)
 
 
-class Index:
-    def __init__(self, modules: Modules, load: Callable[[str], dict[str, ir.Scope]]) -> None:
+class ProgramIndex:
+    def __init__(
+        self, modules: PythonModules, load: Callable[[str], dict[str, ir.LoweredScope]]
+    ) -> None:
         self.modules, self.scopes = modules, load
         self.used: set[int] = set()
         self.answers: dict[int, dict[Any, tuple[Any, int]]] = defaultdict(dict)
@@ -127,7 +129,7 @@ class Index:
         self._in_tests.clear()
         self._members.clear()
 
-    def scope(self, symbol: str) -> ir.Scope:
+    def scope(self, symbol: str) -> ir.LoweredScope:
         """Its bindings are to be read through `bindings` or `every_binding`."""
         known = self._scopes.get(symbol)
         if known is None:
@@ -137,7 +139,7 @@ class Index:
                 dependency(symbol, HEADER),
             )
         self.used.add(known[1])
-        found: ir.Scope = known[0]
+        found: ir.LoweredScope = known[0]
         return found
 
     def bindings(self, symbol: str, name: str) -> tuple[ir.Binding, ...]:
@@ -333,7 +335,7 @@ class Index:
                 return min((value[1] for value in found if value[0] == v.CLASS), default=None)
         return None
 
-    def member(self, cls: str, name: str) -> Member:
+    def member(self, cls: str, name: str) -> ClassMember:
         """The commonest question by far, so it is `cached` by hand."""
         members = self._members.get(cls)
         if members is None:
@@ -345,15 +347,15 @@ class Index:
             self.dependencies.append(tuple(self.used))
             self.used = outer
         self.used.add(known[1])
-        found: Member = known[0]
+        found: ClassMember = known[0]
         return found
 
     @cached
-    def member_after(self, cls: str, name: str, after: str) -> Member:
+    def member_after(self, cls: str, name: str, after: str) -> ClassMember:
         """`after` is the class whose `super()` asks."""
         return self._find_member(cls, name, after)
 
-    def _find_member(self, cls: str, name: str, after: str) -> Member:
+    def _find_member(self, cls: str, name: str, after: str) -> ClassMember:
         bases = self.bases(cls)[0]
         if len(bases) == 1 and not after and not self.bindings(cls, name):
             order = self.ancestry(cls)
@@ -373,7 +375,7 @@ class Index:
             return _NO_MEMBER
         values, slots = meaning or (v.NOTHING, ())
         functions = sorted(value[1] for value in values if value[0] == v.FUNCTION)
-        return Member(
+        return ClassMember(
             tuple((symbol, self.scope(symbol).flags) for symbol in functions),
             frozenset(value for value in values if value[0] != v.FUNCTION) or v.NOTHING,
             slots,

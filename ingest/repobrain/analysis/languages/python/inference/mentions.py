@@ -15,7 +15,7 @@ from repobrain.analysis.ledger import Row
 from repobrain.model.ids import file_id
 
 
-def mentioned(index: ClassIndex, path: str, file: ir.File) -> Iterator[Row]:
+def mentioned(index: ClassIndex, path: str, file: ir.LoweredFile) -> Iterator[Row]:
     """The links of what a file imports or names."""
     for line, binding in file.imports:
         for target in _nodes(index, index.imported(path, binding)):

@@ -18,7 +18,7 @@ def folder_of(path: str) -> str:
     return path[: path.rstrip("/").rfind("/") + 1]
 
 
-class Modules:
+class PythonModules:
     """A module is a file's path, or a folder's if it is a package without `__init__.py`."""
 
     def __init__(self, paths: Iterable[str]) -> None:
@@ -43,7 +43,7 @@ class Modules:
             if folder not in packages or not folder:
                 self.tops[place[len(folder) :]].append(folder)
 
-    def changed_dependencies(self, other: Modules) -> set[int]:
+    def changed_dependencies(self, other: PythonModules) -> set[int]:
         """The look-ups that the two may answer differently."""
         places = {place for place, _ in self.at.items() ^ other.at.items()}
         names = {n for n in {*self.tops, *other.tops} if self.tops.get(n) != other.tops.get(n)}

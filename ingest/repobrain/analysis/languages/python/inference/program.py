@@ -18,7 +18,7 @@ from repobrain.analysis.languages.python.inference.class_index import ClassIndex
 from repobrain.analysis.languages.python.inference.index import node_id
 from repobrain.analysis.languages.python.inference.interpreter import Interpreter
 from repobrain.analysis.languages.python.inference.mentions import declared, mentioned
-from repobrain.analysis.languages.python.inference.modules import Modules
+from repobrain.analysis.languages.python.inference.modules import PythonModules
 from repobrain.analysis.languages.python.values import NOTHING, Values
 from repobrain.analysis.ledger import Row
 from repobrain.analysis.rounds import Key, Write
@@ -46,27 +46,27 @@ def _is_settings(path: str) -> bool:
     return "settings" in path
 
 
-def scopes_in(facts: bytes | None) -> dict[str, ir.Scope]:
+def scopes_in(facts: bytes | None) -> dict[str, ir.LoweredScope]:
     return ir.unpack(facts).scopes if facts else {}
 
 
 class PythonProgram:
     rounds = ROUNDS
 
-    def __init__(self, modules: Modules, source: Callable[[str], bytes | None]) -> None:
+    def __init__(self, modules: PythonModules, source: Callable[[str], bytes | None]) -> None:
         self._source = source
-        self._files: dict[str, ir.File] = {}
+        self._files: dict[str, ir.LoweredFile] = {}
         self._used: dict[str, set[int]] = defaultdict(set)
         self.index = ClassIndex(modules, self.scopes)
         self.is_last_round: Callable[[], bool] = lambda: False
 
-    def _file(self, path: str) -> ir.File:
+    def _file(self, path: str) -> ir.LoweredFile:
         if path not in self._files:
             facts = self._source(path)
-            self._files[path] = ir.unpack(facts) if facts else ir.File({}, [], [], [], b"")
+            self._files[path] = ir.unpack(facts) if facts else ir.LoweredFile({}, [], [], [], b"")
         return self._files[path]
 
-    def scopes(self, path: str) -> dict[str, ir.Scope]:
+    def scopes(self, path: str) -> dict[str, ir.LoweredScope]:
         return self._file(path).scopes
 
     def release(self) -> None:

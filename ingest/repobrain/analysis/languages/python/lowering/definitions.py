@@ -12,7 +12,7 @@ from tree_sitter import Node
 from repobrain.analysis.languages.python import ir, values
 from repobrain.analysis.languages.python.ir import Expression
 from repobrain.analysis.languages.python.lowering.annotations import annotation, either, wrapped
-from repobrain.analysis.languages.python.lowering.draft import Draft
+from repobrain.analysis.languages.python.lowering.draft import ScopeDraft
 from repobrain.analysis.languages.python.lowering.statements import Statements
 from repobrain.analysis.languages.python.lowering.syntax import dotted, quoted_words, text_of
 from repobrain.analysis.syntax import line_of, parts_of, signature_of, source_of
@@ -51,7 +51,7 @@ def lower(root: Node, source: bytes, definitions: Sequence[Definition], is_test:
     return ir.pack(scopes, bodies, reader.imports, mentions)
 
 
-def _may_be_defined(name: str, draft: Draft) -> bool:
+def _may_be_defined(name: str, draft: ScopeDraft) -> bool:
     """Whether the name is neither local nor built in."""
     while draft.parent and name not in draft.bindings:
         draft = draft.parent
@@ -60,7 +60,7 @@ def _may_be_defined(name: str, draft: Draft) -> bool:
 
 class _Definitions(Statements):
     def __init__(self, source: bytes, definitions: Sequence[Definition]) -> None:
-        super().__init__(Draft(ir.MODULE, "", "", None, 1))
+        super().__init__(ScopeDraft(ir.MODULE, "", "", None, 1))
         self.source = source
         self.drafts = {"": self.module}
         self.unread = {}
@@ -79,9 +79,9 @@ class _Definitions(Statements):
             if parent := self.drafts.get(found.parent_key):
                 self._draft(found, parent)
 
-    def _draft(self, found: Definition, parent: Draft) -> Draft:
+    def _draft(self, found: Definition, parent: ScopeDraft) -> ScopeDraft:
         kind = ir.CLASS if found.kind == "class" else ir.FUNCTION
-        draft = self.drafts[found.key] = Draft(kind, found.key, found.name, parent, found.line)
+        draft = self.drafts[found.key] = ScopeDraft(kind, found.key, found.name, parent, found.line)
         if kind == ir.FUNCTION and parent.kind == ir.CLASS:
             draft.flags = ir.METHOD | _IMPLICIT_FLAGS.get(found.name, 0)
         if kind == ir.CLASS:
@@ -124,7 +124,7 @@ class _Definitions(Statements):
         if applied or given or draft.kind == ir.CLASS or outer.kind == ir.FUNCTION:
             self.emit(node, (ir.DEFINE, draft.key, applied, given, bases, not outer.branches))
 
-    def _body(self, node: Node, draft: Draft) -> None:
+    def _body(self, node: Node, draft: ScopeDraft) -> None:
         outer, self.scope = self.scope, draft
         self.statement(node.child_by_field_name("body"))
         declared = node.child_by_field_name("return_type")
@@ -145,7 +145,7 @@ class _Definitions(Statements):
         outer.captured |= free - draft.bindings.keys() if draft.kind == ir.FUNCTION else free
 
     def _decorator(
-        self, node: Node, draft: Draft, given: list[tuple[str, Expression]]
+        self, node: Node, draft: ScopeDraft, given: list[tuple[str, Expression]]
     ) -> tuple[int, Expression] | None:
         called = node.type == "call"
         names = dotted(node.child(0) if called else node)
@@ -182,7 +182,7 @@ class _Definitions(Statements):
         return any(binding[0] == ir.DEFINED for binding in self.module.bindings.get(name, ()))
 
     def _fixture(
-        self, arguments: list[Node], draft: Draft, given: list[tuple[str, Expression]]
+        self, arguments: list[Node], draft: ScopeDraft, given: list[tuple[str, Expression]]
     ) -> None:
         options = {
             text_of(one.child(0)): one.child_by_field_name("value")
@@ -206,7 +206,7 @@ class _Definitions(Statements):
         else:
             given += [(name, (ir.INDEX, case, None, place)) for place, name in enumerate(names)]
 
-    def _base(self, node: Node, draft: Draft) -> Expression:
+    def _base(self, node: Node, draft: ScopeDraft) -> Expression:
         lowered = self.expression(node)
         candidates: list[Node | None] = [node.child(0) if node.type == "subscript" else node]
         if node.type == "keyword_argument":
@@ -227,7 +227,7 @@ class _Definitions(Statements):
         return lowered if node.type == "call" else None
 
     def _parameters(
-        self, node: Node, draft: Draft, given: list[tuple[str, Expression]]
+        self, node: Node, draft: ScopeDraft, given: list[tuple[str, Expression]]
     ) -> tuple[Parameter, ...]:
         names, required = draft.positional, []
         has_receiver = draft.flags & ir.METHOD and not draft.flags & ir.STATIC

@@ -13,11 +13,11 @@ MAX_BINDINGS: Final = 200  # of one name
 
 
 @dataclass(slots=True)
-class Draft:
+class ScopeDraft:
     kind: int
     key: str
     name: str
-    parent: Draft | None
+    parent: ScopeDraft | None
     line: int
     flags: int = 0
     bindings: dict[str, list[ir.Binding]] = field(default_factory=dict)
@@ -55,11 +55,11 @@ class Draft:
     def is_parameter(self, name: str) -> bool:
         return name in self.positional or name in self.keyword_only
 
-    def scope(self) -> ir.Scope:
+    def scope(self) -> ir.LoweredScope:
         bindings = self.bindings
         if self.kind == ir.FUNCTION:
             bindings = {name: bindings[name] for name in bindings if name in self.captured}
-        return ir.Scope(
+        return ir.LoweredScope(
             self.kind,
             self.name,
             self.parent.key if self.parent else "",

@@ -11,7 +11,7 @@ from tree_sitter import Node
 from repobrain.analysis.languages.python import ir, values
 from repobrain.analysis.languages.python.ir import PLAIN, Expression
 from repobrain.analysis.languages.python.lowering.annotations import annotation, either, wrapped
-from repobrain.analysis.languages.python.lowering.draft import Draft
+from repobrain.analysis.languages.python.lowering.draft import ScopeDraft
 from repobrain.analysis.languages.python.lowering.syntax import name_pattern, text_of
 from repobrain.analysis.syntax import line_of, parts_of
 
@@ -63,8 +63,8 @@ def special(methods: tuple[str, ...], operand: Expression) -> Expression:
     return PLAIN if operand is None or operand == PLAIN else (ir.SPECIAL, methods, operand)
 
 
-class Expressions:
-    def __init__(self, scope: Draft) -> None:
+class PythonExpressions:
+    def __init__(self, scope: ScopeDraft) -> None:
         self.scope = scope
         self.user = ""  # of the names that are being read; see `ir.Mention`
         self.depth = 0
@@ -88,7 +88,7 @@ class Expressions:
             self.postponed.append(node)
             return None
         self.depth += 1
-        lowered = _HANDLERS.get(kind, Expressions._effects)(self, node)
+        lowered = _HANDLERS.get(kind, PythonExpressions._effects)(self, node)
         self.depth -= 1
         return lowered
 
@@ -306,7 +306,7 @@ class Expressions:
                     is_async,
                 )
                 # Its variables belong to no scope that other code can see.
-                self.scope = Draft(ir.FUNCTION, "", "", None, 0)
+                self.scope = ScopeDraft(ir.FUNCTION, "", "", None, 0)
                 target = self.target(clause.child_by_field_name("left"))
                 names, self.scope = list(self.scope.bindings), scope
                 steps.append((names, (ir.ASSIGN, target, source, True)))
@@ -350,32 +350,32 @@ def _is_super(owner: Expression) -> bool:
     return type(owner) is tuple and owner[0] == ir.CALL and owner[1] == "super"
 
 
-_HANDLERS: Final[dict[str, Callable[[Expressions, Node], Expression]]] = {
-    "attribute": Expressions._attribute,
-    "call": Expressions._call,
-    "subscript": Expressions._subscript,
-    "string": Expressions._string,
-    "concatenated_string": Expressions._strings,
-    "binary_operator": Expressions._binary,
-    "comparison_operator": Expressions._comparison,
-    "unary_operator": Expressions._unary,
-    "not_operator": Expressions._not,
-    "boolean_operator": Expressions._boolean,
-    "conditional_expression": Expressions._conditional,
-    "list": Expressions._list,
-    "set": Expressions._list,
-    "tuple": Expressions._tuple,
-    "expression_list": Expressions._tuple,
-    "dictionary": Expressions._dictionary,
-    "pair": Expressions._pair,
-    "list_comprehension": Expressions._comprehension,
-    "set_comprehension": Expressions._comprehension,
-    "dictionary_comprehension": Expressions._comprehension,
-    "generator_expression": Expressions._comprehension,
-    "lambda": Expressions._lambda,
-    "named_expression": Expressions._walrus,
-    "yield": Expressions._yield,
-    "await": Expressions._inner,
-    "parenthesized_expression": Expressions._inner,
-    "dictionary_splat": Expressions._inner,
+_HANDLERS: Final[dict[str, Callable[[PythonExpressions, Node], Expression]]] = {
+    "attribute": PythonExpressions._attribute,
+    "call": PythonExpressions._call,
+    "subscript": PythonExpressions._subscript,
+    "string": PythonExpressions._string,
+    "concatenated_string": PythonExpressions._strings,
+    "binary_operator": PythonExpressions._binary,
+    "comparison_operator": PythonExpressions._comparison,
+    "unary_operator": PythonExpressions._unary,
+    "not_operator": PythonExpressions._not,
+    "boolean_operator": PythonExpressions._boolean,
+    "conditional_expression": PythonExpressions._conditional,
+    "list": PythonExpressions._list,
+    "set": PythonExpressions._list,
+    "tuple": PythonExpressions._tuple,
+    "expression_list": PythonExpressions._tuple,
+    "dictionary": PythonExpressions._dictionary,
+    "pair": PythonExpressions._pair,
+    "list_comprehension": PythonExpressions._comprehension,
+    "set_comprehension": PythonExpressions._comprehension,
+    "dictionary_comprehension": PythonExpressions._comprehension,
+    "generator_expression": PythonExpressions._comprehension,
+    "lambda": PythonExpressions._lambda,
+    "named_expression": PythonExpressions._walrus,
+    "yield": PythonExpressions._yield,
+    "await": PythonExpressions._inner,
+    "parenthesized_expression": PythonExpressions._inner,
+    "dictionary_splat": PythonExpressions._inner,
 }

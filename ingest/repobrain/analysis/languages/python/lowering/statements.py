@@ -18,8 +18,8 @@ from repobrain.analysis.languages.python.lowering.annotations import (
     annotation,
     either,
 )
-from repobrain.analysis.languages.python.lowering.draft import Draft
-from repobrain.analysis.languages.python.lowering.expressions import ARITHMETIC, Expressions
+from repobrain.analysis.languages.python.lowering.draft import ScopeDraft
+from repobrain.analysis.languages.python.lowering.expressions import ARITHMETIC, PythonExpressions
 from repobrain.analysis.languages.python.lowering.syntax import dotted, quoted_words, text_of
 from repobrain.analysis.syntax import line_of, parts_of
 
@@ -34,8 +34,8 @@ _BLOCKS: Final = frozenset(
 )
 
 
-class Statements(Expressions):
-    def __init__(self, module: Draft) -> None:
+class Statements(PythonExpressions):
+    def __init__(self, module: ScopeDraft) -> None:
         super().__init__(module)
         self.module = module
         self.imports: list[tuple[int, ir.Binding]] = []

@@ -10,15 +10,15 @@ from repobrain.analysis.languages.python import values as v
 from repobrain.analysis.languages.python.files import module_name
 from repobrain.analysis.languages.python.routes import frameworks, sketch
 from repobrain.analysis.languages.python.routes.frameworks import Registration
-from repobrain.analysis.languages.python.routes.handlers import Handlers, View, node_id
+from repobrain.analysis.languages.python.routes.handlers import Handlers, HandlerView, node_id
 from repobrain.analysis.languages.python.routes.sketch import last_name
 from repobrain.analysis.languages.python.routes.values import (
     Defined,
-    Frame,
-    Items,
     Lazy,
+    ListValue,
     Made,
     Outside,
+    SketchFrame,
     Text,
     Value,
     is_call,
@@ -46,7 +46,7 @@ def _is_entry(made: Made) -> bool:
     return made.name in frameworks.ENTRIES and made.origin.startswith(frameworks.ENTRY_MODULES)
 
 
-class Declarations:
+class RouteDeclarations:
     def __init__(self, code: Handlers, path: str) -> None:
         self._code, self._path = code, path
 
@@ -54,19 +54,21 @@ class Declarations:
         code, module = self._code, f"{self._path}::"
         assigned = code.scope(module).assigned
         if "urlpatterns" in assigned:
-            name = code.text(Lazy("app_name" if "app_name" in assigned else None, Frame(module)))
+            name = code.text(
+                Lazy("app_name" if "app_name" in assigned else None, SketchFrame(module))
+            )
             yield Router(module, namespace=f"{name}:" if name else "")
-            children = self._children(Lazy("urlpatterns", Frame(module)))
+            children = self._children(Lazy("urlpatterns", SketchFrame(module)))
             yield from (Mount(module, child) for child in children)
         if "ROOT_URLCONF" in assigned:
-            yield from self._settings(Frame(module))
+            yield from self._settings(SketchFrame(module))
         if command := _MANAGEMENT_COMMAND.search(self._path):
-            for cls in code.classes(Lazy("Command", Frame(module))):
+            for cls in code.classes(Lazy("Command", SketchFrame(module))):
                 handlers = code.running(cls, "handle", "add_arguments")
                 line = code.scope(cls).line if v.path_of(cls) == self._path else 1
                 yield Endpoint("", "command", (), (command[1],), handlers, line or 1)
 
-    def _settings(self, frame: Frame) -> Facts:
+    def _settings(self, frame: SketchFrame) -> Facts:
         code = self._code
         names = list(map(code.text, code.items(Lazy("MIDDLEWARE", frame))))
         for root in self._url_modules(code.text(Lazy("ROOT_URLCONF", frame))):
@@ -77,7 +79,7 @@ class Declarations:
         """An entry point of a package: `name = "module:function"`."""
         code, (dotted, _, member) = self._code, target.partition(":")
         module = code.index.module(self._path, 0, dotted)
-        for value in code.values(Lazy(member, Frame(f"{module}::"))) if module else ():
+        for value in code.values(Lazy(member, SketchFrame(f"{module}::"))) if module else ():
             router = router_name(value)
             if isinstance(value, Defined) and router and not self._is_command(value.symbol):
                 yield Endpoint("", "command", (), (name,), (router,), line)
@@ -110,11 +112,13 @@ class Declarations:
             owners, how = self._owners(call), frameworks.DECORATORS[name]
             # A router that comes from elsewhere shows in its pattern; `mock.patch` has none.
             if owners or self._is_on_unknown_router(call):
-                views = [View(None, (function,))]
+                views = [HandlerView(None, (function,))]
                 if scope.kind == ir.CLASS:
                     views = code.class_views(symbol)
                 elif scope.flags & ir.METHOD:  # of a controller, whose fields are injected
-                    views = [View(None, (function, node_id("class", code.index.parent(symbol))))]
+                    views = [
+                        HandlerView(None, (function, node_id("class", code.index.parent(symbol))))
+                    ]
                 yield from self._endpoints(owners or [""], call, how, views, scope.name)
         elif name in frameworks.MIDDLEWARE:
             yield from (Middleware(owner, function) for owner in self._owners(call))
@@ -149,7 +153,12 @@ class Declarations:
             yield from (Mount(group, function) for group in groups)
 
     def _endpoints(
-        self, routers: Iterable[str], call: Lazy, how: Registration, views: list[View], name: str
+        self,
+        routers: Iterable[str],
+        call: Lazy,
+        how: Registration,
+        views: list[HandlerView],
+        name: str,
     ) -> Facts:
         code, listed = self._code, call.argument(None, "methods")
         methods = how.methods or (code.words(listed) if listed.expression else None)
@@ -158,7 +167,7 @@ class Declarations:
         given = given if given.expression else call.argument(None, "rule", "route")
         depends = code.middleware(call.argument(None, "dependencies"))
         patterns = code.texts(given)
-        for view in views or [View(None, ())]:
+        for view in views or [HandlerView(None, ())]:
             if view.methods and methods and not set(view.methods) & set(methods):
                 continue
             own = (
@@ -237,7 +246,7 @@ class Declarations:
             yield from self._endpoints([made.site], made.call, how, code.views(target), target.name)
             return
         is_mount = made.name == "Mount" or target.name in ("include", "urls")
-        views = [] if is_mount else code.views(target) or [View((), ())]
+        views = [] if is_mount else code.views(target) or [HandlerView((), ())]
         if target.name == "include":
             pair = code.items(target.argument(0))  # `include((patterns, "app_name"))`
             name = code.text(pair[1]).replace(GAP, "") if len(pair) == 2 else ""
@@ -256,7 +265,7 @@ class Declarations:
     def _children(self, lazy: Lazy, depth: int = 0) -> Iterator[str]:
         """The routers in a list of routes, or in what `include` takes."""
         for value in self._code.values(lazy) if depth < _MAX_NESTING else ():
-            if isinstance(value, Items):
+            if isinstance(value, ListValue):
                 for item in value.items:
                     yield from self._children(item, depth + 1)
             elif isinstance(value, Text) and depth < 3:

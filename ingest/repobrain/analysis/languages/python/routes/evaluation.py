@@ -20,11 +20,11 @@ from repobrain.analysis.languages.python.routes.sketch import Expression, last_n
 from repobrain.analysis.languages.python.routes.values import (
     END,
     Defined,
-    Frame,
-    Items,
     Lazy,
+    ListValue,
     Made,
     Outside,
+    SketchFrame,
     Text,
     Value,
     is_call,
@@ -36,16 +36,18 @@ SKETCH = "<sketch>"  # the part of a file that these answers depend on
 _MAX_DEPTH = 120
 _MAX_STEPS = 3000  # for one question
 _MAX_CALLS = 4  # functions entered, one inside another
-_NO_SCOPE = sketch.Scope(0, 0, [], {}, {}, [])
+_NO_SCOPE = sketch.SketchScope(0, 0, [], {}, {}, [])
 _PERCENT_HOLE = re.compile(r"%(?:\((\w+)\))?\d*[sdri]")
 _BRACE_HOLE = re.compile(r"\{(\w*)[^{}]*\}")
 
 
-class Evaluator:
-    def __init__(self, index: ClassIndex, load: Callable[[str], dict[str, sketch.Scope]]) -> None:
+class SketchEvaluator:
+    def __init__(
+        self, index: ClassIndex, load: Callable[[str], dict[str, sketch.SketchScope]]
+    ) -> None:
         self.index, self._load = index, load
         self._depth = self._steps = 0
-        self._handlers: dict[int, Callable[[Expression, Frame], Iterable[Value]]] = {
+        self._handlers: dict[int, Callable[[Expression, SketchFrame], Iterable[Value]]] = {
             sketch.TEXT: self._text,
             sketch.ATTRIBUTE: self._attribute,
             sketch.CALL: self._call,
@@ -58,11 +60,11 @@ class Evaluator:
             sketch.IMPORT: self._import,
         }
 
-    def scopes(self, path: str) -> dict[str, sketch.Scope]:
+    def scopes(self, path: str) -> dict[str, sketch.SketchScope]:
         self.index.used.add(dependency(path, SKETCH))
         return self._load(path)
 
-    def scope(self, symbol: str) -> sketch.Scope:
+    def scope(self, symbol: str) -> sketch.SketchScope:
         path, _, key = symbol.rpartition("::")
         return self.scopes(path).get(key, _NO_SCOPE)
 
@@ -91,45 +93,47 @@ class Evaluator:
         return min(texts, key=lambda text: GAP in text)
 
     def items(self, lazy: Lazy) -> list[Lazy]:
-        return [i for value in self.values(lazy) if isinstance(value, Items) for i in value.items]
+        return [
+            i for value in self.values(lazy) if isinstance(value, ListValue) for i in value.items
+        ]
 
-    def _text(self, expression: sketch.TextForm, frame: Frame) -> Iterable[Value]:
+    def _text(self, expression: sketch.TextForm, frame: SketchFrame) -> Iterable[Value]:
         _, pieces = expression
         return _joined(
             [Text(piece)] if isinstance(piece, str) else self.texts(Lazy(piece[0], frame))
             for piece in pieces
         )
 
-    def _list(self, expression: sketch.ListForm, frame: Frame) -> Iterable[Value]:
+    def _list(self, expression: sketch.ListForm, frame: SketchFrame) -> Iterable[Value]:
         _, items = expression
-        return [Items(tuple(Lazy(item, frame) for item in items))]
+        return [ListValue(tuple(Lazy(item, frame) for item in items))]
 
-    def _format(self, expression: sketch.BinaryForm, frame: Frame) -> Iterable[Value]:
+    def _format(self, expression: sketch.BinaryForm, frame: SketchFrame) -> Iterable[Value]:
         _, form, operand = expression
         given = Lazy(operand, frame)
         return self._filled(Lazy(form, frame), _PERCENT_HOLE, self.items(given) or [given], {})
 
-    def _import(self, expression: sketch.ImportForm, frame: Frame) -> Iterable[Value]:
+    def _import(self, expression: sketch.ImportForm, frame: SketchFrame) -> Iterable[Value]:
         _, binding = expression
         return self.resolved_values(self.index.imported(v.path_of(frame.symbol), binding))
 
-    def _either(self, expression: sketch.ListForm, frame: Frame) -> Iterable[Value]:
+    def _either(self, expression: sketch.ListForm, frame: SketchFrame) -> Iterable[Value]:
         _, alternatives = expression
         return self._all(Lazy(one, frame) for one in alternatives)
 
-    def _each(self, expression: sketch.EachForm, frame: Frame) -> Iterable[Value]:
+    def _each(self, expression: sketch.EachForm, frame: SketchFrame) -> Iterable[Value]:
         _, operand = expression
         return self._all(self.items(Lazy(operand, frame)))
 
-    def _item(self, expression: sketch.ItemForm, frame: Frame) -> Iterable[Value]:
+    def _item(self, expression: sketch.ItemForm, frame: SketchFrame) -> Iterable[Value]:
         _, operand, position = expression
-        rows = (x.items for x in self.values(Lazy(operand, frame)) if isinstance(x, Items))
+        rows = (x.items for x in self.values(Lazy(operand, frame)) if isinstance(x, ListValue))
         return self._all(row[position] for row in rows if len(row) > position)
 
     def _all(self, lazies: Iterable[Lazy]) -> list[Value]:
         return [value for lazy in lazies for value in self.values(lazy)]
 
-    def _sum(self, expression: sketch.BinaryForm, frame: Frame) -> Iterable[Value]:
+    def _sum(self, expression: sketch.BinaryForm, frame: SketchFrame) -> Iterable[Value]:
         sides = [Lazy(side, frame) for side in expression[1:]]
         found = [self.values(side) for side in sides]
         texts = [[x for x in values if isinstance(x, Text)] for values in found]
@@ -137,9 +141,9 @@ class Evaluator:
             return _joined(each or [Text(GAP)] for each in texts)
         items: list[Lazy] = []
         for side, values in zip(sides, found, strict=True):
-            lists = [x.items for x in values if isinstance(x, Items)]
+            lists = [x.items for x in values if isinstance(x, ListValue)]
             items += [item for each in lists for item in each] if lists else [side]
-        return [Items(tuple(items))]
+        return [ListValue(tuple(items))]
 
     def _filled(
         self, form: Lazy, hole: re.Pattern[str], given: list[Lazy], named: Mapping[str, Lazy]
@@ -155,7 +159,7 @@ class Evaluator:
                 pieces.append(self.texts(value) if value else [Text(GAP)])
             yield from _joined(pieces)
 
-    def _name(self, name: str, frame: Frame) -> list[Value]:
+    def _name(self, name: str, frame: SketchFrame) -> list[Value]:
         assigned, is_settled = self._reaching(frame, name)
         found = self._assigned_values(frame.symbol, name, assigned)
         scope = self.index.scope(frame.symbol)
@@ -167,13 +171,13 @@ class Evaluator:
             return found
         for outer in self.index.enclosing_functions(frame.symbol):
             if name in self.scope(outer).assigned or name in self.index.scope(outer).positional:
-                return self._name(name, Frame(outer, calls=frame.calls))
+                return self._name(name, SketchFrame(outer, calls=frame.calls))
         own = self.index.name_in(frame.symbol, name) if scope.name else None
         if own and own.values:
             return self.resolved_values(own)
         return self.resolved_values(self.index.visible(frame.symbol, name), besides=frame.symbol)
 
-    def _reaching(self, frame: Frame, name: str) -> tuple[list[Lazy], bool]:
+    def _reaching(self, frame: SketchFrame, name: str) -> tuple[list[Lazy], bool]:
         """The assignments that may hold at this place, and whether one of them surely ran."""
         found = []
         for position, value, may_be_skipped in reversed(
@@ -197,7 +201,7 @@ class Evaluator:
         return found
 
     def variable(self, symbol: str, name: str) -> list[Value]:
-        return self._assigned_values(symbol, name, self._reaching(Frame(symbol), name)[0])
+        return self._assigned_values(symbol, name, self._reaching(SketchFrame(symbol), name)[0])
 
     def resolved_values(
         self, meaning: Meaning, receiver: str = "", besides: str = ""
@@ -211,7 +215,7 @@ class Evaluator:
                 found += self.variable(symbol, slot[1:])
         return found
 
-    def _parameter(self, name: str, frame: Frame) -> list[Value]:
+    def _parameter(self, name: str, frame: SketchFrame) -> list[Value]:
         index, scope = self.index, self.index.scope(frame.symbol)
         around = index.parent(frame.symbol)
         if scope.flags & ir.METHOD and not scope.flags & ir.STATIC and name == scope.positional[0]:
@@ -221,7 +225,7 @@ class Evaluator:
         sketched, found = self.scope(frame.symbol), []
         for decorator in sketched.decorators:
             if is_call(decorator) and last_name(decorator) == "parametrize":
-                call = Lazy(decorator, Frame(around))
+                call = Lazy(decorator, SketchFrame(around))
                 listed = self.items(call.argument(0)) or [call.argument(0)]
                 names = re.findall(r"\w+", " ".join(map(self.text, listed)))
                 if name in names:
@@ -231,10 +235,10 @@ class Evaluator:
         if scope.fixture or scope.flags & ir.TEST:
             offered = index.fixtures_for(frame.receiver or around).get(name, ())
             for fixture in [one for one in offered if one != frame.symbol][:1]:
-                found = self._returned(Frame(fixture, calls=frame.calls + 1))
-        return found or self.values(Lazy(sketched.defaults.get(name), Frame(around)))
+                found = self._returned(SketchFrame(fixture, calls=frame.calls + 1))
+        return found or self.values(Lazy(sketched.defaults.get(name), SketchFrame(around)))
 
-    def _attribute(self, expression: sketch.AttributeForm, frame: Frame) -> list[Value]:
+    def _attribute(self, expression: sketch.AttributeForm, frame: SketchFrame) -> list[Value]:
         owner, name = Lazy(expression[1], frame), expression[2]
         if owner.expression in ("self", "cls"):
             assigned, is_settled = self._reaching(owner.frame, f".{name}")
@@ -274,23 +278,25 @@ class Evaluator:
             bindings, found = index.bindings(one, name), []
             for _, method in index.functions_in(one) if (ir.FIELD,) in bindings else ():
                 if not index.scope(method).flags & ir.TEST:
-                    found += self._all(self._reaching(Frame(method, receiver=cls), f".{name}")[0])
+                    found += self._all(
+                        self._reaching(SketchFrame(method, receiver=cls), f".{name}")[0]
+                    )
             for value in found or self.resolved_values(index.name_in(one, name), cls):
                 if isinstance(value, Defined) and index.scope(value.symbol).flags & ir.GETTER:
-                    return self._returned(Frame(value.symbol, receiver=cls))
+                    return self._returned(SketchFrame(value.symbol, receiver=cls))
                 found = found if value in found else [*found, value]
             if found or bindings:
                 return found
         return []
 
-    def entered(self, function: Defined, call: Lazy) -> Frame:
+    def entered(self, function: Defined, call: Lazy) -> SketchFrame:
         """The frame in which the call runs the function."""
         scope = self.index.scope(function.symbol)
         names = scope.positional[bool(scope.flags & ir.METHOD and not scope.flags & ir.STATIC) :]
         arguments = dict(zip(names, call.positional, strict=False)) | call.named
-        return Frame(function.symbol, END, arguments, function.receiver, call.frame.calls + 1)
+        return SketchFrame(function.symbol, END, arguments, function.receiver, call.frame.calls + 1)
 
-    def _returned(self, frame: Frame) -> list[Value]:
+    def _returned(self, frame: SketchFrame) -> list[Value]:
         if frame.calls > _MAX_CALLS:
             return []
         if frame.arguments:
@@ -299,14 +305,14 @@ class Evaluator:
             (frame.symbol, frame.receiver, sketch.RETURNED), lambda: self._results(frame)
         )
 
-    def _results(self, frame: Frame) -> list[Value]:
+    def _results(self, frame: SketchFrame) -> list[Value]:
         found = self._all(self._reaching(frame, sketch.RETURNED)[0][:MAX_ALTERNATIVES])
         if any(not isinstance(x, Made) or not x.origin.startswith(".") for x in found):
             return found
         declared = self.scope(frame.symbol).defaults.get(sketch.RETURNED)
-        return found + self.values(Lazy(declared, Frame(self.index.parent(frame.symbol))))
+        return found + self.values(Lazy(declared, SketchFrame(self.index.parent(frame.symbol))))
 
-    def _call(self, expression: sketch.CallForm, frame: Frame) -> Iterator[Value]:
+    def _call(self, expression: sketch.CallForm, frame: SketchFrame) -> Iterator[Value]:
         call = Lazy(expression, frame)
         name, owner = call.name, call.receiver
         if name in frameworks.REVERSERS:

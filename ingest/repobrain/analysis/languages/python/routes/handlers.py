@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from repobrain.analysis.languages.python import values as v
 from repobrain.analysis.languages.python.routes import frameworks
-from repobrain.analysis.languages.python.routes.evaluation import Evaluator
+from repobrain.analysis.languages.python.routes.evaluation import SketchEvaluator
 from repobrain.analysis.languages.python.routes.sketch import last_name
 from repobrain.analysis.languages.python.routes.values import (
     Defined,
-    Frame,
-    Items,
     Lazy,
+    ListValue,
     Made,
+    SketchFrame,
     is_call,
 )
 from repobrain.analysis.routes.patterns import GAP
@@ -23,7 +23,7 @@ from repobrain.model.ids import symbol_id
 _MAX_WRAPPING = 6
 
 
-class View(NamedTuple):
+class HandlerView(NamedTuple):
     methods: tuple[str, ...] | None  # None where the registration decides; () for any
     handlers: tuple[str, ...]
 
@@ -31,7 +31,7 @@ class View(NamedTuple):
 class Action(NamedTuple):
     """A route of a view set."""
 
-    view: View
+    view: HandlerView
     is_detail: bool
     path: str
     name: str
@@ -42,7 +42,7 @@ def node_id(kind: str, symbol: str) -> str:
     return symbol_id(kind, path, key)
 
 
-class Handlers(Evaluator):
+class Handlers(SketchEvaluator):
     def words(self, lazy: Lazy) -> tuple[str, ...]:
         """A list of HTTP methods; () unless each is known."""
         found = tuple(self.text(item).upper() for item in self.items(lazy))
@@ -54,9 +54,9 @@ class Handlers(Evaluator):
 
     def decorator(self, function: str, name: str) -> Lazy | None:
         calls = (d for d in self.scope(function).decorators if is_call(d) and last_name(d) == name)
-        return next((Lazy(call, Frame(self.index.parent(function))) for call in calls), None)
+        return next((Lazy(call, SketchFrame(self.index.parent(function))) for call in calls), None)
 
-    def views(self, lazy: Lazy, depth: int = 0) -> list[View]:
+    def views(self, lazy: Lazy, depth: int = 0) -> list[HandlerView]:
         """Wrappers such as `login_required(view)` are seen through."""
         if depth > _MAX_WRAPPING:
             return []
@@ -66,18 +66,18 @@ class Handlers(Evaluator):
             wrapped = lazy.argument(0)
             if inner := self.views(wrapped, depth + 1):
                 return inner
-        found: list[View] = []
+        found: list[HandlerView] = []
         for value in self.values(lazy):
             if isinstance(value, Made) and value.call.expression is not lazy.expression:
                 found += self.views(value.call, depth + 1)
             elif isinstance(value, Made) and value.cls:
-                found.append(View((), self.running(value.cls, "__call__")))
+                found.append(HandlerView((), self.running(value.cls, "__call__")))
             elif isinstance(value, Defined) and value.tag == v.CLASS:
                 found += self.class_views(value.symbol)
             elif isinstance(value, Defined) and value.tag == v.FUNCTION:
                 listing = self.decorator(value.symbol, "api_view")
                 methods = listing and (self.words(listing.argument(0, "http_method_names")) or None)
-                found.append(View(methods, (node_id("function", value.symbol),)))
+                found.append(HandlerView(methods, (node_id("function", value.symbol),)))
         return found
 
     def running(self, cls: str, *names: str) -> tuple[str, ...]:
@@ -85,24 +85,26 @@ class Handlers(Evaluator):
         own = self.index.methods(cls)
         return (*(node_id("function", own[n]) for n in names if n in own), node_id("class", cls))
 
-    def _as_view(self, cls: str, call: Lazy) -> list[View]:
+    def _as_view(self, cls: str, call: Lazy) -> list[HandlerView]:
         pairs = [list(map(self.text, self.items(pair))) for pair in self.items(call.argument(0))]
-        mapped = [View((p[0].upper(),), self.running(cls, p[1])) for p in pairs if len(p) == 2]
+        mapped = [
+            HandlerView((p[0].upper(),), self.running(cls, p[1])) for p in pairs if len(p) == 2
+        ]
         return mapped or self.class_views(cls)
 
-    def class_views(self, cls: str) -> list[View]:
+    def class_views(self, cls: str) -> list[HandlerView]:
         own = self.index.methods(cls)
         names = {name.upper(): [name] for name in frameworks.METHODS if name in own}
         for action in self._inherited_actions(cls):
             names.setdefault(frameworks.ACTIONS[action][0], []).append(action)
-        found = [View((method,), self.running(cls, *each)) for method, each in names.items()]
+        found = [HandlerView((method,), self.running(cls, *each)) for method, each in names.items()]
         bases = (base.rpartition(".")[2] for base in self.index.outside_bases(cls))
         may_inherit = any(
             base not in frameworks.BARE_VIEWS and not base.endswith(("Mixin", "APIView"))
             for base in bases
         )
         if may_inherit or not found:
-            found.append(View((), self.running(cls, "dispatch", "dispatch_request")[::-1]))
+            found.append(HandlerView((), self.running(cls, "dispatch", "dispatch_request")[::-1]))
         return found
 
     def _inherited_actions(self, cls: str) -> list[str]:
@@ -118,7 +120,7 @@ class Handlers(Evaluator):
                 names = (
                     (name, "update") if name == "partial_update" and name not in own else (name,)
                 )
-                view = View((method,), self.running(cls, *names))
+                view = HandlerView((method,), self.running(cls, *names))
                 yield Action(view, is_detail, "", "detail" if is_detail else "list")
         for name, function in own.items():
             if call := self.decorator(function, "action"):
@@ -126,21 +128,24 @@ class Handlers(Evaluator):
                 path = self.text(call.argument(2, "url_path"), name)
                 alias = self.text(call.argument(3, "url_name"), name.replace("_", "-"))
                 methods = self.words(call.argument(0, "methods")) or ("GET",)
-                for view in (View(methods, self.running(cls, name)), *self._mapped(cls, name)):
+                for view in (
+                    HandlerView(methods, self.running(cls, name)),
+                    *self._mapped(cls, name),
+                ):
                     yield Action(view, is_detail, path, alias)
 
-    def _mapped(self, cls: str, action: str) -> Iterator[View]:
+    def _mapped(self, cls: str, action: str) -> Iterator[HandlerView]:
         """The methods under `@action_name.mapping.delete` and the like."""
         for name, function in self.index.methods(cls).items():
             for each in self.scope(function).decorators:
                 if last_name(each) in frameworks.METHODS and each[1][1:] == (action, "mapping"):
-                    yield View((last_name(each).upper(),), self.running(cls, name))
+                    yield HandlerView((last_name(each).upper(),), self.running(cls, name))
 
     def middleware(self, lazy: Lazy, depth: int = 0) -> list[str]:
         """For one or a list of functions, classes, `Depends(…)` and `Middleware(…)`."""
         found: list[str] = []
         for value in self.values(lazy) if depth < _MAX_WRAPPING else ():
-            if isinstance(value, Items):
+            if isinstance(value, ListValue):
                 found += [each for item in value.items for each in self.middleware(item, depth + 1)]
             elif isinstance(value, Made) and value.cls:
                 found += self.running(value.cls, *frameworks.MIDDLEWARE_METHODS)

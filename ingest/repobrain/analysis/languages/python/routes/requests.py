@@ -14,10 +14,10 @@ from repobrain.analysis.languages.python.routes.handlers import Handlers
 from repobrain.analysis.languages.python.routes.sketch import last_name
 from repobrain.analysis.languages.python.routes.values import (
     Defined,
-    Frame,
     Lazy,
     Made,
     Outside,
+    SketchFrame,
     Text,
     Value,
 )
@@ -41,21 +41,21 @@ class _Sender(NamedTuple):
     is_client: bool  # it is either of those, or is named like one
 
 
-class Requests:
+class RequestFinder:
     """Each has no source yet, and the line of its call."""
 
     def __init__(self, code: Handlers, in_tests: bool) -> None:
         self._code, self._in_tests = code, in_tests
         self._by_themselves: dict[str, set[Request]] = {}
 
-    def sent_in(self, frame: Frame) -> Iterator[Request]:
+    def sent_in(self, frame: SketchFrame) -> Iterator[Request]:
         for position, call in self._code.scope(frame.symbol).calls:
             yield from self._of_call(Lazy(call, frame._replace(position=position)))
 
-    def added_by(self, frame: Frame) -> Iterator[Request]:
+    def added_by(self, frame: SketchFrame) -> Iterator[Request]:
         """What a function sends only when it is given these arguments and this receiver."""
         if frame.symbol not in self._by_themselves:
-            alone = Frame(frame.symbol, calls=_MAX_HELPERS)
+            alone = SketchFrame(frame.symbol, calls=_MAX_HELPERS)
             self._by_themselves[frame.symbol] = set(self.sent_in(alone))
         return (one for one in self.sent_in(frame) if one not in self._by_themselves[frame.symbol])
 
@@ -173,7 +173,7 @@ class Requests:
         index = self._code.index
         for test in index.methods(cls).values() if index.bases(cls)[0] else ():
             if index.parent(test) != cls and index.scope(test).flags & ir.TEST:
-                yield from ((test, one) for one in self.added_by(Frame(test, receiver=cls)))
+                yield from ((test, one) for one in self.added_by(SketchFrame(test, receiver=cls)))
 
 
 def _is_from_client_library(value: Value) -> bool:

@@ -16,14 +16,14 @@ from repobrain.analysis.fork_pool import Exchange, in_step
 from repobrain.analysis.languages.python import ir
 from repobrain.analysis.languages.python.inference.class_index import ClassIndex
 from repobrain.analysis.languages.python.inference.dependencies import changed_dependencies
-from repobrain.analysis.languages.python.inference.modules import Modules
+from repobrain.analysis.languages.python.inference.modules import PythonModules
 from repobrain.analysis.languages.python.inference.program import scopes_in
 from repobrain.analysis.languages.python.routes import frameworks, sketch
-from repobrain.analysis.languages.python.routes.declarations import Declarations
+from repobrain.analysis.languages.python.routes.declarations import RouteDeclarations
 from repobrain.analysis.languages.python.routes.evaluation import SKETCH
 from repobrain.analysis.languages.python.routes.handlers import Handlers, node_id
-from repobrain.analysis.languages.python.routes.requests import Requests
-from repobrain.analysis.languages.python.routes.values import Frame, Lazy, Made
+from repobrain.analysis.languages.python.routes.requests import RequestFinder
+from repobrain.analysis.languages.python.routes.values import Lazy, Made, SketchFrame
 from repobrain.analysis.ledger import FileRecord, Ledger, record
 from repobrain.model import routes
 from repobrain.model.code import Link, SourceUpdate
@@ -46,7 +46,7 @@ def with_routes(resolve: Callable[[SourceUpdate], Links], update: SourceUpdate) 
     for_calls = replace(update, changed={path: pair[0] for path, pair in pairs.items()})
     code, ledger = Ledger(update.store, "python_"), Ledger(update.store, "python_routes_")
     before, removed, paths = code.compared(update)
-    modules, sketched = Modules(paths), ledger.paths()
+    modules, sketched = PythonModules(paths), ledger.paths()
     sketches = {path: pair[1] for path, pair in pairs.items() if pair[1]} | dict(update.config)
     gone = {p for p in sketched - sketches.keys() if p in pairs or p not in paths}
     sketches = {
@@ -54,7 +54,7 @@ def with_routes(resolve: Callable[[SourceUpdate], Links], update: SourceUpdate) 
     }
     stale = set(sketches)
     if sketched - stale - gone:
-        changed = Modules(before).changed_dependencies(modules) if before != paths else set()
+        changed = PythonModules(before).changed_dependencies(modules) if before != paths else set()
         changed.update(dependency(path, SKETCH) for path in stale | gone)
         for path in removed | pairs.keys():
             old, new = scopes_in(code.source(path)), scopes_in(for_calls.changed.get(path))
@@ -92,7 +92,7 @@ def with_routes(resolve: Callable[[SourceUpdate], Links], update: SourceUpdate) 
 
 
 def _facts(code: Handlers, path: str, config: Mapping[str, bytes]) -> Iterator[RouteFact]:
-    declarations = Declarations(code, path)
+    declarations = RouteDeclarations(code, path)
     if path in config:
         for script in _scripts(config[path].decode("utf-8-sig", "replace")):
             yield from declarations.of_script(*script)
@@ -102,18 +102,18 @@ def _facts(code: Handlers, path: str, config: Mapping[str, bytes]) -> Iterator[R
     if not any(scope.calls or scope.decorators for scope in scopes.values()):
         return
     index = code.index
-    requests = Requests(code, index.in_tests(f"{path}::"))
+    requests = RequestFinder(code, index.in_tests(f"{path}::"))
     for key, scope in scopes.items():
         symbol = f"{path}::{key}"
         for decorator in scope.decorators:
-            around = Frame(index.parent(symbol), scope.position)
+            around = SketchFrame(index.parent(symbol), scope.position)
             yield from declarations.of_decorator(symbol, Lazy(decorator, around))
         for position, call in scope.calls:
-            yield from declarations.of_call(Lazy(call, Frame(symbol, position)))
+            yield from declarations.of_call(Lazy(call, SketchFrame(symbol, position)))
         yield from (f for made in _routers(code, symbol) for f in declarations.of_router(made))
         kind = index.scope(symbol).kind
         source = node_id("function", symbol) if kind == ir.FUNCTION else file_id(path)
-        yield from (one._replace(source=source) for one in requests.sent_in(Frame(symbol)))
+        yield from (one._replace(source=source) for one in requests.sent_in(SketchFrame(symbol)))
         for test, one in requests.inherited(symbol) if kind == ir.CLASS else ():
             yield one._replace(source=node_id("function", test))
 
@@ -126,7 +126,7 @@ def _routers(code: Handlers, symbol: str) -> Iterator[Made]:
         name = sketch.last_name(call)
         if name in frameworks.ROUTERS or name.endswith(frameworks.ROUTER_ENDINGS):
             held = code.variable(symbol, names[id(call)]) if id(call) in names else []
-            for made in (*held, *code.values(Lazy(call, Frame(symbol, position)))):
+            for made in (*held, *code.values(Lazy(call, SketchFrame(symbol, position)))):
                 if (
                     isinstance(made, Made)
                     and made.call.expression is call

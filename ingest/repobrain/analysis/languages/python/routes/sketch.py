@@ -80,7 +80,7 @@ _DEFINITIONS: Final = ("function_definition", "class_definition")
 Assignment = tuple[int, Expression, bool]
 
 
-class Scope(NamedTuple):
+class SketchScope(NamedTuple):
     line: int
     position: int
     decorators: list[Expression]
@@ -94,14 +94,14 @@ def sketch(root: Node, source: bytes, definitions: Sequence[Definition]) -> byte
     is_whole = any(sign.search(source) for sign in _SIGNS_OF_ROUTES)
     if not is_whole and not _CONSTANT.search(b"\n" + source):
         return b""
-    reader = _Reader(definitions, is_whole)
+    reader = _Sketcher(definitions, is_whole)
     reader.block(root, 0)
     return zlib.compress(marshal.dumps({k: tuple(s) for k, s in reader.scopes.items()}), 1)
 
 
-def unpack(packed: bytes | None) -> dict[str, Scope]:
+def unpack(packed: bytes | None) -> dict[str, SketchScope]:
     scopes = marshal.loads(zlib.decompress(packed)) if packed else {}
-    return {key: Scope._make(fields) for key, fields in scopes.items()}
+    return {key: SketchScope._make(fields) for key, fields in scopes.items()}
 
 
 def last_name(expression: Expression) -> str:
@@ -113,11 +113,11 @@ def last_name(expression: Expression) -> str:
     return expression if type(expression) is str else ""
 
 
-class _Reader:
+class _Sketcher:
     def __init__(self, definitions: Sequence[Definition], is_whole: bool) -> None:
         self._keys = {(d.line, d.name): d.key for d in definitions}
         self._is_whole = is_whole
-        self._scope = Scope(1, 0, [], {}, {}, [])
+        self._scope = SketchScope(1, 0, [], {}, {}, [])
         self._branches = 0
         self.scopes = {"": self._scope}
 
@@ -199,7 +199,7 @@ class _Reader:
         if key is None or not (self._is_whole or node.type == "class_definition"):
             return
         outer = self._scope, self._branches
-        scope = self._scope = self.scopes[key] = Scope(
+        scope = self._scope = self.scopes[key] = SketchScope(
             line_of(node), node.start_byte, [], {}, {}, []
         )
         self._branches = 0

@@ -13,7 +13,7 @@ from repobrain.analysis.languages.python.routes.sketch import Expression, last_n
 END = 1 << 40  # of any scope
 
 
-class Frame(NamedTuple):
+class SketchFrame(NamedTuple):
     """A place in the code, with what its function was called with if that is known."""
 
     symbol: str
@@ -27,7 +27,7 @@ class Lazy(NamedTuple):
     """An expression in its place. Most of its properties are a call's."""
 
     expression: Expression
-    frame: Frame
+    frame: SketchFrame
 
     @property
     def name(self) -> str:
@@ -73,7 +73,7 @@ class Text(NamedTuple):
     constants: tuple[str, ...] = ()  # the ids of the variables that it is made from
 
 
-class Items(NamedTuple):
+class ListValue(NamedTuple):
     items: tuple[Lazy, ...]
 
 
@@ -107,7 +107,7 @@ class Made(NamedTuple):
         return self.call.argument(place, *names)
 
 
-Value = Text | Items | Defined | Outside | Made
+Value = Text | ListValue | Defined | Outside | Made
 
 
 def is_call(expression: Expression) -> bool:

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.ir import OUTSIDE, UNKNOWN, Expression, either
-from repobrain.analysis.languages.typescript.lowering.builder import Builder
+from repobrain.analysis.languages.typescript.lowering.builder import ScriptBuilder
 from repobrain.analysis.languages.typescript.naming import property_name
 from repobrain.analysis.languages.typescript.syntax import MAX_DEPTH, first_part, has_word
 from repobrain.analysis.syntax import parts_of
@@ -19,7 +19,7 @@ _NAMES = frozenset({"type_identifier", "nested_type_identifier"})
 _SIGNATURES = {"call_signature": ir.CALLED, "construct_signature": ir.CONSTRUCTED}
 
 
-class Annotations(Builder):
+class Annotations(ScriptBuilder):
     def annotation(self, node: Node | None) -> Expression:
         if node is None or self.depth > MAX_DEPTH:
             return UNKNOWN
@@ -120,7 +120,7 @@ class Annotations(Builder):
             each.type == "required_parameter" and not each.child_by_field_name("value")
             for each in parameters[: len(parameters) - has_rest]
         )
-        self.slots[owner, ir.SIGNATURE] = [tuple(ir.Signature(tuple(types), required, has_rest))]
+        self.slots[owner, ir.SIGNATURE] = [tuple(ir.FunctionType(tuple(types), required, has_rest))]
 
     def type_members(self, body: Node | None, owner: str) -> None:
         for member in parts_of(body):

@@ -13,7 +13,7 @@ from tree_sitter import Node
 from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.ir import UNKNOWN, Expression, Slot
 from repobrain.analysis.languages.typescript.files import is_test_file
-from repobrain.analysis.languages.typescript.outline import Entry
+from repobrain.analysis.languages.typescript.outline import ScriptEntry
 from repobrain.analysis.syntax import source_of
 from repobrain.model.ids import SymbolId, file_id, symbol_id
 
@@ -23,7 +23,7 @@ _ACCESSORS = {"read": "get", "write": "set"}
 
 
 @dataclass(slots=True)
-class Frame:
+class LoweringFrame:
     """The function that is being lowered."""
 
     source: str  # the id of the node that its calls come from
@@ -36,11 +36,13 @@ class Frame:
     holders: tuple[str, ...] = ()  # the ids of what is being declared, outside any body
 
 
-class Builder:
-    def __init__(self, path: str, source: bytes, entries: Sequence[Entry]) -> None:
+class ScriptBuilder:
+    def __init__(self, path: str, source: bytes, entries: Sequence[ScriptEntry]) -> None:
         self.path, self.source = path, source
-        self.entries: dict[int, Entry] = {}  # functions and classes, by their syntax node
-        self.declared: dict[int, list[Entry]] = defaultdict(list)  # by the node that names them
+        self.entries: dict[int, ScriptEntry] = {}  # functions and classes, by their syntax node
+        self.declared: dict[int, list[ScriptEntry]] = defaultdict(
+            list
+        )  # by the node that names them
         for entry in entries:
             for found in (entry.found, *entry.repeats):
                 assert found.place
@@ -48,11 +50,11 @@ class Builder:
                 if entry.kind in ("function", "class"):
                     self.entries[found.place.named.value.id] = entry
         self.scopes: list[dict[str, str]] = [{}]
-        self.frame = Frame(file_id(path), self.scopes[0])
+        self.frame = LoweringFrame(file_id(path), self.scopes[0])
         self.slots: ir.Slots = defaultdict(list)
         self.names: list[tuple[str, str]] = []
         self.depth = 0
-        self.postponed: list[tuple[Node, Frame, list[dict[str, str]]]] = []
+        self.postponed: list[tuple[Node, LoweringFrame, list[dict[str, str]]]] = []
         self.in_tests = is_test_file(path)
         self.is_module = False
         self._assigned: dict[Slot, list[Expression]] = defaultdict(list)
@@ -62,7 +64,7 @@ class Builder:
     def text(self, node: Node | None) -> str:
         return source_of(self.source, node)
 
-    def id_of(self, entry: Entry) -> str:
+    def id_of(self, entry: ScriptEntry) -> str:
         return symbol_id(entry.kind, self.path, entry.key)
 
     def fresh(self) -> str:
@@ -78,13 +80,13 @@ class Builder:
         self.scopes.pop()
 
     @contextmanager
-    def inside(self, frame: Frame) -> Iterator[None]:
+    def inside(self, frame: LoweringFrame) -> Iterator[None]:
         outer, self.frame = self.frame, frame
         yield
         self.frame = outer
 
     @contextmanager
-    def declaring(self, node: Node, *entries: Entry) -> Iterator[None]:
+    def declaring(self, node: Node, *entries: ScriptEntry) -> Iterator[None]:
         """What is named meanwhile is used by the definitions that the node makes, if any."""
         frame, outer = self.frame, self.frame.holders
         frame.holders = tuple(map(self.id_of, entries or self.declared.get(node.id, ()))) or outer
@@ -173,4 +175,4 @@ class Builder:
             value = ir.either(*list(dict.fromkeys(values))[:_MOST_ASSIGNMENTS])
             self.slots[slot].append(("weak", value) if self.slots[slot] else value)
         sites = [(action, source, line, e) for (action, source, e), line in self._sites.items()]
-        return tuple(ir.Facts(dict(self.slots), sites, self.names))
+        return tuple(ir.FileFacts(dict(self.slots), sites, self.names))

@@ -10,9 +10,9 @@ from tree_sitter import Node
 from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.ir import UNKNOWN, Expression, Text, either
 from repobrain.analysis.languages.typescript import frameworks
-from repobrain.analysis.languages.typescript.lowering.requests import Requests, method_of
+from repobrain.analysis.languages.typescript.lowering.requests import RequestLowering, method_of
 from repobrain.analysis.languages.typescript.naming import callee_name
-from repobrain.analysis.languages.typescript.outline import Entry
+from repobrain.analysis.languages.typescript.outline import ScriptEntry
 from repobrain.analysis.languages.typescript.syntax import first_part
 from repobrain.analysis.syntax import parts_of
 
@@ -23,7 +23,7 @@ class Decorator(NamedTuple):
     node: Node
 
 
-class Decorators(Requests):
+class Decorators(RequestLowering):
     def decorators(self, nodes: Sequence[Node]) -> list[Decorator]:
         return [
             Decorator(
@@ -72,7 +72,7 @@ class Decorators(Requests):
         self.define(owner, ir.PROVIDED, given)
 
     def framework_member(
-        self, cls: Entry, member: Entry, outer: list[Decorator], own: list[Decorator]
+        self, cls: ScriptEntry, member: ScriptEntry, outer: list[Decorator], own: list[Decorator]
     ) -> None:
         """`outer` are the decorators of the class, and `own` those of its member."""
         assert member.found.place

@@ -9,8 +9,8 @@ from tree_sitter import Node
 from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.ir import UNKNOWN, Expression, Slot, either
 from repobrain.analysis.languages.typescript.lowering.annotations import pattern_of
-from repobrain.analysis.languages.typescript.lowering.builder import Frame
-from repobrain.analysis.languages.typescript.lowering.expressions import Expressions
+from repobrain.analysis.languages.typescript.lowering.builder import LoweringFrame
+from repobrain.analysis.languages.typescript.lowering.expressions import ScriptExpressions
 from repobrain.analysis.languages.typescript.naming import property_name
 from repobrain.analysis.languages.typescript.syntax import (
     FIELDS,
@@ -26,7 +26,7 @@ _MOST_RETURNS = 8
 _MOST_MEMBERS = 48  # that a computed name may stand for
 
 
-class Definitions(Expressions):
+class ScriptDefinitions(ScriptExpressions):
     def function(
         self, node: Node, expected: Expression, owner: str = "", home: Slot | None = None
     ) -> Expression:
@@ -37,7 +37,7 @@ class Definitions(Expressions):
             self.slots[owner, ir.KEY] = [entry.key]
         self.depth += 1
         with self.scope() as scope:
-            frame = Frame(self.id_of(entry) if entry else outer.source, scope)
+            frame = LoweringFrame(self.id_of(entry) if entry else outer.source, scope)
             frame.holders = () if entry else outer.holders
             frame.is_injected = outer.is_injected and self.text(field("name")) == "constructor"
             if node.type == "arrow_function":

@@ -31,7 +31,7 @@ _MOST_ITEMS = 24
 _EXPORTS: Expression = ("object", ir.MODULE)
 
 
-class Expressions(Decorators, ABC):
+class ScriptExpressions(Decorators, ABC):
     """`expected` is the type that the context gives, and `owner` the variable being declared."""
 
     @abstractmethod
@@ -372,7 +372,9 @@ class Expressions(Decorators, ABC):
                 self.bind(child.child_by_field_name("value") or child, share, put)
         self.depth -= 1
 
-    _HANDLERS: ClassVar[dict[str, Callable[[Expressions, Node, Expression, str], Expression]]] = {
+    _HANDLERS: ClassVar[
+        dict[str, Callable[[ScriptExpressions, Node, Expression, str], Expression]]
+    ] = {
         "parenthesized_expression": _inner,
         "non_null_expression": _inner,
         "instantiation_expression": _inner,

@@ -20,7 +20,7 @@ _LONGEST_TEXT = 300
 _MOST_STEPS = 12
 
 
-class Requests(Annotations):
+class RequestLowering(Annotations):
     def spelled(self, node: Node | None, depth: int = 0) -> Text:
         """The string that an expression builds."""
         node = unwrapped(node)

@@ -10,9 +10,9 @@ from tree_sitter import Node
 
 from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.ir import UNKNOWN, Expression, either
-from repobrain.analysis.languages.typescript.lowering.definitions import Definitions
+from repobrain.analysis.languages.typescript.lowering.definitions import ScriptDefinitions
 from repobrain.analysis.languages.typescript.naming import property_name
-from repobrain.analysis.languages.typescript.outline import Entry
+from repobrain.analysis.languages.typescript.outline import ScriptEntry
 from repobrain.analysis.languages.typescript.syntax import (
     CLASS_DECLARATIONS,
     FUNCTION_DECLARATIONS,
@@ -35,7 +35,7 @@ _AROUND_DECLARATIONS = frozenset(
 )
 
 
-def lower(path: str, source: bytes, root: Node, entries: Sequence[Entry]) -> tuple[Any, ...]:
+def lower(path: str, source: bytes, root: Node, entries: Sequence[ScriptEntry]) -> tuple[Any, ...]:
     """The fields of `ir.Facts`."""
     lowering = _Statements(path, source, entries)
     lowering.statements(root)
@@ -49,7 +49,7 @@ def lower(path: str, source: bytes, root: Node, entries: Sequence[Entry]) -> tup
     return lowering.facts()
 
 
-class _Statements(Definitions):
+class _Statements(ScriptDefinitions):
     exporter = ir.MODULE  # or the namespace that is being lowered
 
     def statement(self, node: Node) -> None:
@@ -257,7 +257,7 @@ class _Statements(Definitions):
     def _types(self, node: Node) -> None:
         self.annotation(node)
 
-    def link_fixtures(self, entries: Sequence[Entry]) -> None:
+    def link_fixtures(self, entries: Sequence[ScriptEntry]) -> None:
         """A test relies on the bodies of the suites around it, and on their hooks."""
         by_key = {entry.key: entry for entry in entries}
         fixtures: dict[str, dict[str, None]] = defaultdict(dict)  # by the key of what they are in
