@@ -13,7 +13,13 @@ from typing import NamedTuple
 
 import psutil
 
+from repobrain.llm.endpoint import HttpModel
+from repobrain.model.ports import Origin
+from repobrain.service.runtime import Runtime
+from repobrain.system.home import Home
 from repobrain.system.processes import recorded
+from repobrain.system.settings import Settings
+from repobrain.tools.registry import TOOLS
 from tests.support.brain import COMMAND, Brain
 
 INGEST = ("ingest", ".", "--no-github")
@@ -23,6 +29,22 @@ class Cost(NamedTuple):
     seconds: float
     megabytes: float = 0
     cpu_seconds: float = 0
+
+
+class LocalBrain:
+    """The tools in this process, where their parts can be timed or replaced."""
+
+    def __init__(self, home):
+        self.runtime = Runtime(Home(home), TOOLS, HttpModel)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.runtime.engine.stop()
+
+    def call(self, tool, cwd, **arguments):
+        return TOOLS[tool](self.runtime.context(cwd.root, Settings(), Origin()), arguments)
 
 
 def timed(command, cwd, env=None):

@@ -18,6 +18,7 @@ REQUIRES = ["mypy==2.5.0", "setuptools>=70", "tree-sitter>=0.25,<0.28"]
 _PYTHON = "analysis/languages/python"
 # Each group becomes one library, which loads on first use. They are compiled side by side.
 # The public modules stay out, since interpreted code cannot subclass a compiled class.
+# A group stays while it saves a twentieth of a command: `benchmarks.compiled` measures that.
 GROUPS = {
     "analysis._inference": [
         f"{_PYTHON}/inference/*",
@@ -34,7 +35,6 @@ GROUPS = {
         "analysis/languages/typescript/{outline,naming,declarations}",
         "analysis/reparsing",
     ],
-    "ingest._writing": ["ingest/history/lineage", "analysis/moves", "graph/bulk"],
     "queries._walking": ["queries/reach/{spread,test_selection}"],
 }
 # So that the result does not depend on which other libraries are installed.

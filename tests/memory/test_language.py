@@ -40,6 +40,16 @@ def test_a_change_without_a_subject_retires_neither_of_two_that_fit():
     assert {name: verdict.retires for name, verdict in verdicts.items()} == {"a": False, "b": False}
 
 
+def test_a_change_that_is_said_again_does_not_touch_itself():
+    said = "The exporter no longer supports charts."
+    assert judge(f"{said} Thanks.", {"a": said}) == {}
+
+
+def test_a_change_that_is_still_to_come_retires_nothing():
+    earlier = {"a": "Billing uses MySQL."}
+    assert not judge("We will switch billing from MySQL to Postgres.", earlier)["a"].retires
+
+
 @given(sentences, sentences)
 def test_a_question_retires_nothing(question, earlier):
     question = question.translate(str.maketrans("", "", ".!?`")) + "?"

@@ -61,7 +61,6 @@ _REPLACEMENTS = tuple(
             r"(?:out )?<OLD>(?:out )?for <NEW>",
             r"(?:<DROPPED>|disabled )<OLD><MID>in favou?r of <NEW>",
             r"<OLD>(?:<BE>)?renamed (?:to |as )<NEW>",
-            r"<OLD>(?:is|are) (?:now (?:called|named|known as)|called now) <NEW>",
             r"(?P<old>\S+[_'/]\S* )is now (?P<new>\S+[_'/]\S* )$",
             r"renam(?:e|ed|ing) <OLD>(?:to|as) <NEW>",
             r"<NEW>(?:<BE>)?(?:replac(?:es|ed|ing)|supersede[sd]|(?:took|takes|taken|taking) over "
@@ -166,7 +165,6 @@ ADDITIVE = re.compile(
     r"\b(?:also|too(?= [.,;]| now| $)|as well|in addition|additionally|alongside|another|added|"
     r"on top of|besides|as a (?:fallback|backup|second)|a second|extra) "
 )
-EVERYWHERE = re.compile(r"\b(?:everywhere|everything|entirely|completely|altogether|anywhere|all) ")
 
 
 class ReportedChange(NamedTuple):

@@ -61,7 +61,6 @@ class Claim:
     switched: bool = False  # it says that the value took another's place
     additive: bool = False
     swapped: bool = False  # and unlike "moved to", that the two are of one kind
-    everywhere: bool = False
     listed: bool = False  # it joins several things with "and"
     definite: bool = False  # "X is the Y": there is one Y
     mood: Mood = "holds"
@@ -179,7 +178,6 @@ def _claim(clause: list[Token]) -> Claim:
         additive=bool(changes.ADDITIVE.search(text)),
         listed=any(token.word in ("and", "or") for token in clause[1:]),
         swapped=bool(change and re.search(r"\b(?:switch|swap)", text)),
-        everywhere=bool(changes.EVERYWHERE.search(text)),
     )
 
 

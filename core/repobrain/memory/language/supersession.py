@@ -174,7 +174,7 @@ def _without_scope(
     new: Claim, mine: frozenset[str], only_theirs: frozenset[str], is_other_job: bool
 ) -> Strength:
     """The replacement says at most for which job it is: "we switched from A to B"."""
-    if new.everywhere or not only_theirs:
+    if not only_theirs:
         return Strength.CLEAR
     if only_theirs & lexicon.SETTINGS or is_other_job:
         return Strength.SUSPECT
@@ -335,7 +335,7 @@ def _renamed(new: Claim, old: Claim, came: Tokens, went: Tokens) -> Strength | N
         exclusive = any(kind.exclusive for kind in kinds)
         return _between_rivals(new, old, only_mine, only_theirs, exclusive)
     if not mine and new.switched and not new.dropped:
-        return _bare_switch(old, came, went)
+        return None  # "we switched to B" names neither a subject nor what went
     if only_mine or not _share_subject(new, old):
         return None
     if only_theirs - {old.verb} or (only_theirs and not new.switched):
@@ -359,12 +359,6 @@ def _may_hold_several_names(new: Claim, old: Claim, job: frozenset[str]) -> bool
         return False
     light = lexicon.LIGHT_VERBS if new.link else frozenset()
     return bool({new.verb, old.verb} & lexicon.MANY_VALUED - job - light)
-
-
-def _bare_switch(old: Claim, came: Tokens, went: Tokens) -> Strength | None:
-    """For "we switched to B", which names neither a subject nor what went."""
-    is_alike = went[0].shape == came[0].shape != "word" or not _kinds(came + went)
-    return Strength.FAINT if is_alike and old.verb in lexicon.LIGHT_VERBS else None
 
 
 def _share_subject(new: Claim, old: Claim) -> bool:
