@@ -155,6 +155,10 @@ def _import_everything() -> None:
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if "__mypyc" not in module.name:
                 import_module(module.name)
-    for name in ("graph.access", "queries.critical", "cli.meaning", "system.git_version"):
-        import_module(f"repobrain.{name}")
+    # Commands import these as they run. Statements, unlike strings, are checked when a file moves.
+    import repobrain.cli.meaning
+    import repobrain.graph.access
+    import repobrain.queries.reach.critical
+    import repobrain.system.git_version  # noqa: F401
+
     import_module("bs4.dammit")
