@@ -22,7 +22,7 @@ from repobrain.graph import bulk
 from repobrain.ingest import pipeline
 from repobrain.ingest.checkouts import CheckoutSource
 from repobrain.ingest.history import update
-from repobrain.ingest.history.lineage import Lineage
+from repobrain.ingest.history.lineage import DefinitionLineage
 from repobrain.model.ports import Silent
 from repobrain.system.settings import Settings
 
@@ -47,7 +47,7 @@ class TimedLineage:
     """A compiled class can be neither patched nor subclassed."""
 
     def __init__(self, log, table):
-        lineage = Lineage(table)
+        lineage = DefinitionLineage(table)
         vars(self).update(lineage=lineage, add=partial(timed, log, "lineage", lineage.add))
 
     def __getattr__(self, name):
@@ -68,7 +68,7 @@ def start_timing(log):
 
     for step in ("parse", "changes", "resolve"):
         time_step(step)
-    mock.patch.object(update, "Lineage", partial(TimedLineage, log)).start()
+    mock.patch.object(update, "DefinitionLineage", partial(TimedLineage, log)).start()
     mock.patch.object(bulk, "load", partial(timed, log, "bulk load", bulk.load)).start()
 
 

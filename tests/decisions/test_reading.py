@@ -11,7 +11,7 @@ from repobrain.graph.catalog import Catalog
 from repobrain.ingest import publish
 from repobrain.ingest.decisions.documents import is_rule_file
 from repobrain.ingest.decisions.records import read_records
-from repobrain.ingest.decisions.rules import Version, read_rules
+from repobrain.ingest.decisions.rules import RulesVersion, read_rules
 from repobrain.ingest.decisions.succession import replacements
 from tests.support.graphs import contents
 
@@ -121,7 +121,7 @@ def test_which_record_replaces_which(old, new, partly):
 
 
 def rules_in(path, text):
-    return read_rules(path, [Version(None, b"", text.encode())]).found
+    return read_rules(path, [RulesVersion(None, b"", text.encode())]).found
 
 
 def test_a_rule_demands_something():

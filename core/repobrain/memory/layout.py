@@ -22,35 +22,35 @@ _MEMORY = "MATCH (m:Memory {id: r.memory})"
 _ENTITIES = "MATCH (a:Entity {id: r.a}) WITH r, a MATCH (b:Entity {id: r.b})"
 
 
-class _Edges(NamedTuple):
+class _EdgeLayout(NamedTuple):
     field: str  # of Memory
     pattern: str
     create: str
 
 
 _EDGES = (
-    _Edges(
+    _EdgeLayout(
         "sources",
         "(m)<-[e:CAPTURED]-()",
         "MATCH (s:Session {id: r.session}) CREATE (s)-[:CAPTURED {at: r.at}]->(m)",
     ),
-    _Edges(
+    _EdgeLayout(
         "about",
         "(m)-[e:ABOUT]->()",
         "MATCH (s:Subject {id: r.id}) CREATE (m)-[:ABOUT {hash: r.hash, address: r.id}]->(s)",
     ),
-    _Edges(
+    _EdgeLayout(
         "replaced",
         "(m)<-[e:SUPERSEDES]-()",
         "MATCH (n:Memory {id: r.by}) "
         "CREATE (n)-[:SUPERSEDES {reason: r.reason, rule: r.rule, at: r.at}]->(m)",
     ),
-    _Edges(
+    _EdgeLayout(
         "conflicts",
         "(m)-[e:CONFLICTS_WITH]->()",
         "MATCH (n:Memory {id: r.other}) CREATE (m)-[:CONFLICTS_WITH]->(n)",
     ),
-    _Edges(
+    _EdgeLayout(
         "maybe_replaced_by",
         "(m)-[e:MAYBE_REPLACED_BY]->()",
         "MATCH (n:Memory {id: r.other}) CREATE (m)-[:MAYBE_REPLACED_BY]->(n)",

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from repobrain.analysis.languages import language_of
-from repobrain.ingest.history.lineage import Past
-from repobrain.ingest.parts import Part, new_part
+from repobrain.ingest.history.lineage import DefinitionPast
+from repobrain.ingest.parts import GraphPart, new_part
 from repobrain.ingest.sources import FileState, Outline
 from repobrain.model.code import Link
 from repobrain.model.ids import SymbolId, symbol_id
@@ -20,9 +20,9 @@ def file_part(
     path: str,
     state: FileState,
     outline: Outline,
-    past_of: Callable[[SymbolId], Past],
+    past_of: Callable[[SymbolId], DefinitionPast],
     owners: dict[str, str],
-) -> Part:
+) -> GraphPart:
     part = new_part()
 
     def with_past(address: SymbolId) -> tuple[str, list[str]]:
@@ -80,7 +80,7 @@ def file_part(
     return part
 
 
-def links_part(links: Iterable[Link]) -> Part:
-    return Part(
+def links_part(links: Iterable[Link]) -> GraphPart:
+    return GraphPart(
         {}, {(kind, source, target): (line, how) for kind, source, target, line, how in links}
     )

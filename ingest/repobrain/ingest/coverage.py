@@ -10,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from repobrain.ingest.parts import Part, new_part
+from repobrain.ingest.parts import GraphPart, new_part
 from repobrain.ingest.sources import Sources
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.ids import symbol_id
@@ -75,7 +75,7 @@ def record(executed: Executed, sources: Sources, kept: Path) -> list[str]:
     return measured
 
 
-def observed_part(sources: Sources, kept: Path, progress: Progress) -> tuple[Part, list[str]]:
+def observed_part(sources: Sources, kept: Path, progress: Progress) -> tuple[GraphPart, list[str]]:
     """The edges and the measured files; none once the code differs from what was measured."""
     observed: Json = json.loads(kept.read_bytes()) if kept.exists() else {}
     if observed.get("digest") != sources.digest:
@@ -88,7 +88,7 @@ def observed_part(sources: Sources, kept: Path, progress: Progress) -> tuple[Par
             f"records by default, so tests are inferred. {_HOW_TO_RECORD}"
         )
         return new_part(), []
-    return Part({}, {("EXECUTED", a, b): () for a, b in observed["pairs"]}), observed["files"]
+    return GraphPart({}, {("EXECUTED", a, b): () for a, b in observed["pairs"]}), observed["files"]
 
 
 def _evidence_of_all_tests(

@@ -16,7 +16,7 @@ EdgeKey = tuple[str, str, str]  # type, source id, target id
 _LARGEST_DELTA = 25_000
 
 
-class Part(NamedTuple):
+class GraphPart(NamedTuple):
     """A node or an edge always belongs to the same part. Values follow `graph.schema`."""
 
     nodes: dict[str, Values]
@@ -26,8 +26,8 @@ class Part(NamedTuple):
         self.nodes[row.id] = tuple(row)  # the cache stores only built-in types
 
 
-def new_part() -> Part:
-    return Part({}, {})
+def new_part() -> GraphPart:
+    return GraphPart({}, {})
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Delta:
     def __len__(self) -> int:
         return sum(map(len, vars(self).values()))
 
-    def record(self, old: Part, new: Part) -> None:
+    def record(self, old: GraphPart, new: GraphPart) -> None:
         self.removed_nodes += old.nodes.keys() - new.nodes.keys()
         for node_id, values in new.nodes.items():
             if node_id not in old.nodes:
@@ -63,9 +63,9 @@ class Parts:
     def changed(self) -> bool:
         return self.delta is None or len(self.delta) > 0
 
-    def put(self, name: str, part: Part) -> None:
+    def put(self, name: str, part: GraphPart) -> None:
         if self.delta is not None:
-            old = Part(self._nodes.get(name) or {}, self._edges.get(name) or {})
+            old = GraphPart(self._nodes.get(name) or {}, self._edges.get(name) or {})
             if old == part:
                 return
             self.delta.record(old, part)
@@ -74,19 +74,19 @@ class Parts:
         self._nodes.put(name, part.nodes) if part.nodes else self._nodes.delete(name)
         self._edges.put(name, part.edges) if part.edges else self._edges.delete(name)
 
-    def replace_all(self, prefix: str, parts: dict[str, Part]) -> None:
+    def replace_all(self, prefix: str, parts: dict[str, GraphPart]) -> None:
         """The parts whose names start with the prefix become exactly these."""
         stored = self._nodes.names(prefix) | self._edges.names(prefix)
         stale = {name.removeprefix(prefix) for name in stored}
         for name in sorted(stale | parts.keys()):
             self.put(prefix + name, parts.get(name) or new_part())
 
-    def replace_some(self, name: str, ids: Set[str], part: Part) -> None:
+    def replace_some(self, name: str, ids: Set[str], part: GraphPart) -> None:
         """In one part, these nodes and the edges at them give way to those of `part`."""
         nodes, edges = self._nodes.get(name) or {}, self._edges.get(name) or {}
         nodes = {i: values for i, values in nodes.items() if i not in ids}
         edges = {key: v for key, v in edges.items() if key[1] not in ids and key[2] not in ids}
-        self.put(name, Part(nodes | part.nodes, edges | part.edges))
+        self.put(name, GraphPart(nodes | part.nodes, edges | part.edges))
 
     def nodes(self) -> Iterator[Values]:
         for _, nodes in self._nodes.items():

@@ -23,10 +23,10 @@ from repobrain.ingest.cache import CACHE_FILE, Cache, UnusableCacheError
 from repobrain.ingest.checkouts import CheckoutSource
 from repobrain.ingest.code_parts import file_part, links_part
 from repobrain.ingest.decisions.update import update_decisions
-from repobrain.ingest.history.update import History
+from repobrain.ingest.history.update import StoredHistory
 from repobrain.ingest.links import link_problems, resolve_links
 from repobrain.ingest.owners import update_owners
-from repobrain.ingest.parts import Part, Parts, new_part
+from repobrain.ingest.parts import GraphPart, Parts, new_part
 from repobrain.ingest.routes import RouteFacts, route_parts
 from repobrain.ingest.shared import SharedCache
 from repobrain.ingest.siblings import Siblings
@@ -205,7 +205,7 @@ class _Run:
 
     def _update_parts(
         self, tree: Worktree, cache: Cache, shared: SharedCache, parts: Parts
-    ) -> tuple[Sources, History]:
+    ) -> tuple[Sources, StoredHistory]:
         sources, facts = read_sources(tree, cache, shared, self._progress)
         routes = RouteFacts(cache)
         for path, links in resolve_links(tree, cache, facts, routes, self._progress):
@@ -213,7 +213,7 @@ class _Run:
         facts.clear()
         if routes.changed or not sources.changed.isdisjoint(routes.paths()):
             parts.replace_all("routes ", route_parts(routes.routing(), sources))
-        history = History(tree, cache, shared)
+        history = StoredHistory(tree, cache, shared)
         affected = history.update(
             self._name if "/" in self._name else "",  # a folder's name differs between worktrees
             sources,
@@ -233,7 +233,7 @@ class _Run:
             issues = history.open_issues
             found = github.mentions(issues, sources.files, sources.definitions()) if issues else []
             edges = {("MENTIONS", issue_id(n), node): (how,) for n, node, how in found}
-            parts.put("mentions", Part({}, dict(edges)))
+            parts.put("mentions", GraphPart({}, dict(edges)))
         update_decisions(tree, cache, sources, parts, history.past_of, affected)
         return sources, history
 

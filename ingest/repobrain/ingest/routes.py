@@ -9,7 +9,7 @@ from repobrain.analysis.routes.linker import Routing
 from repobrain.analysis.routes.table import Route
 from repobrain.ingest.cache import Cache, Table
 from repobrain.ingest.code_parts import links_part
-from repobrain.ingest.parts import Part, new_part
+from repobrain.ingest.parts import GraphPart, new_part
 from repobrain.ingest.sources import Sources
 from repobrain.model.routes import RouteFact
 from repobrain.model.rows import RouteRow
@@ -36,7 +36,7 @@ class RouteFacts:
         return Routing(dict(self._table.items()))
 
 
-def route_parts(routing: Routing, sources: Sources) -> dict[str, Part]:
+def route_parts(routing: Routing, sources: Sources) -> dict[str, GraphPart]:
     """By path: the routes that the file declares, and the links out of those and its requests."""
     parts = defaultdict(new_part, {p: links_part(links) for p, links in routing.links.items()})
     is_test = {

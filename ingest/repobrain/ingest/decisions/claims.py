@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from repobrain.ingest.decisions.documents import linked_path
-from repobrain.ingest.decisions.outline import Outline
+from repobrain.ingest.decisions.outline import DocumentOutline
 from repobrain.ingest.decisions.status import is_nothing
 from repobrain.text.markdown import plain
 from repobrain.text.prose import split_sentences
@@ -36,7 +36,7 @@ _NUMBER_IN_ANCHOR = re.compile(r"#[a-z-]{0,12}(\d{1,5})")
 _LINK_TEXT = re.compile(r"\[[^\[\]]*\](?=\()")
 
 
-class Claim(NamedTuple):
+class RecordClaim(NamedTuple):
     """A record's word that it replaces another, or that another replaces it."""
 
     other: str | int  # a path, or the number of a record in the same file or folder
@@ -48,7 +48,7 @@ def speaks_of_replacing(text: str) -> bool:
     return bool(_RELATION.search(text))
 
 
-def claims_in(path: str, outline: Outline) -> Iterator[Claim]:
+def claims_in(path: str, outline: DocumentOutline) -> Iterator[RecordClaim]:
     for text, is_status in _statements(outline):
         if speaks_of_replacing(text):
             # A full stop in a link's text, as in `[17. Data](0017-data.md)`, ends no sentence.
@@ -57,7 +57,7 @@ def claims_in(path: str, outline: Outline) -> Iterator[Claim]:
                 yield from _claims_of(path, sentence, is_status)
 
 
-def _statements(outline: Outline) -> Iterator[tuple[str, bool]]:
+def _statements(outline: DocumentOutline) -> Iterator[tuple[str, bool]]:
     """Each text of the record, and whether it stands where the status does."""
     yield outline.title, False
     for fields in (outline.matter, outline.labelled):
@@ -85,7 +85,7 @@ def _unlinked(text: str) -> str:
     return _CLAIM_IN_LINK.sub(r"\1 [](", text)
 
 
-def _claims_of(path: str, sentence: str, is_status: bool) -> Iterator[Claim]:
+def _claims_of(path: str, sentence: str, is_status: bool) -> Iterator[RecordClaim]:
     relations = list(_RELATION.finditer(sentence))
     ends = [*(each.start() for each in relations[1:]), len(sentence)]
     for relation, end in zip(relations, ends, strict=False):
@@ -100,7 +100,7 @@ def _claims_of(path: str, sentence: str, is_status: bool) -> Iterator[Claim]:
         is_passage = not (is_status or is_newer)
         is_qualified = bool(_IN_PART.search(plain(f"{lead} {relation[0]} {rest}")))
         for reference in references:
-            yield Claim(
+            yield RecordClaim(
                 _other(path, reference), is_newer, names_a_part or is_passage or is_qualified
             )
 

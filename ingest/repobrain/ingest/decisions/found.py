@@ -7,14 +7,14 @@ from typing import NamedTuple
 from repobrain.model.history import Commit
 
 
-class Replacement(NamedTuple):
+class DecisionReplacement(NamedTuple):
     new: str  # decisions' ids
     old: str
     reason: str
     partly: bool = False
 
 
-class Found(NamedTuple):
+class FoundDecision(NamedTuple):
     id: str
     origin: str  # see `ShownDecision`
     title: str
@@ -23,7 +23,7 @@ class Found(NamedTuple):
     line: int = 0
     section: str = ""
     state: str = ""
-    superseded: bool = False  # by its own word; a `Replacement` can say so too
+    superseded: bool = False  # by its own word; a `DecisionReplacement` can say so too
     reason: str = ""
     author: str = ""
     time: int = 0
@@ -31,7 +31,7 @@ class Found(NamedTuple):
     scope: tuple[str, ...] = ()  # patterns, in git's syntax, of the paths that it governs
     markup: str = ""  # the text in which to look for names of code
 
-    def written_in(self, commit: Commit | None) -> Found:
+    def written_in(self, commit: Commit | None) -> FoundDecision:
         if commit is None:
             return self
         return self._replace(

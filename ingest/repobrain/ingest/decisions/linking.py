@@ -10,9 +10,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from repobrain.ingest.decisions.documents import is_document, linked_path
-from repobrain.ingest.decisions.found import Found, Replacement
+from repobrain.ingest.decisions.found import DecisionReplacement, FoundDecision
 from repobrain.ingest.github.references import CodeIndex, code_named
-from repobrain.ingest.parts import Part, new_part
+from repobrain.ingest.parts import GraphPart, new_part
 from repobrain.ingest.sources import Sources
 from repobrain.model.code import Definition
 from repobrain.model.ids import commit_id, file_id, path_of
@@ -26,7 +26,7 @@ _FOLDER = re.compile(r"(?<![\w./:@-])(?:\./)?([\w.-]+(?:/[\w.-]+)+|[\w.-]+(?=/))
 
 
 @dataclass(frozen=True, slots=True)
-class Named:
+class NamedTargets:
     """All that the links depend on, so that an edit elsewhere costs nothing."""
 
     words: frozenset[str] = frozenset()  # of the decisions
@@ -34,10 +34,12 @@ class Named:
     paths: bytes = b""  # a hash of the checkout's
 
 
-def update_named(known: Named, found: Iterable[Found], sources: Sources) -> Named:
+def update_named(
+    known: NamedTargets, found: Iterable[FoundDecision], sources: Sources
+) -> NamedTargets:
     words = frozenset(_WORD.findall(" ".join(decision.markup for decision in found)))
     if not words:
-        return Named()
+        return NamedTargets()
     if words == known.words:
         kept = {p: each for p, each in known.definitions.items() if p not in sources.changed}
         present = sorted(sources.changed & sources.files.keys())
@@ -49,12 +51,17 @@ def update_named(known: Named, found: Iterable[Found], sources: Sources) -> Name
     for path, definition in unread:
         if definition.name in words:
             kept.setdefault(path, []).append(replace(definition, doc="", words=""))
-    return Named(words, kept, hashlib.sha256("\0".join(sorted(sources.files)).encode()).digest())
+    return NamedTargets(
+        words, kept, hashlib.sha256("\0".join(sorted(sources.files)).encode()).digest()
+    )
 
 
 def decisions_part(
-    found: Sequence[Found], replaced: Sequence[Replacement], named: Named, paths: Collection[str]
-) -> Part:
+    found: Sequence[FoundDecision],
+    replaced: Sequence[DecisionReplacement],
+    named: NamedTargets,
+    paths: Collection[str],
+) -> GraphPart:
     part = new_part()
     definitions = sorted(named.definitions.items())
     code = CodeIndex(paths, ((path, d) for path, each in definitions for d in each))
@@ -92,7 +99,7 @@ def decisions_part(
 
 
 def _governed(
-    decision: Found, linked: list[str], code: CodeIndex, paths: Collection[str]
+    decision: FoundDecision, linked: list[str], code: CodeIndex, paths: Collection[str]
 ) -> dict[str, str]:
     """The code that a decision links to or names, and how. Pointing at a document binds none."""
     about = {file_id(path): "path" for path in linked if path in paths}

@@ -7,7 +7,12 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile, zip_longest
 
 from repobrain.ingest.decisions.filing import Filing, is_dated, numbered
-from repobrain.ingest.decisions.outline import Outline, names_a_section, read_outline, role_of
+from repobrain.ingest.decisions.outline import (
+    DocumentOutline,
+    names_a_section,
+    read_outline,
+    role_of,
+)
 from repobrain.ingest.decisions.status import UNCLEAR, state_of
 from repobrain.text.markdown import Section, plain
 
@@ -18,7 +23,7 @@ _BOLD_TITLE = re.compile(
 _PLACEHOLDER = re.compile(r"\b(?:[XN]{3,}|YYYY)\b|^\W*(?:\w+ )?[Tt]emplate\W*$")
 
 
-def entries_of(filing: Filing, sections: Sequence[Section]) -> list[Outline]:
+def entries_of(filing: Filing, sections: Sequence[Section]) -> list[DocumentOutline]:
     """Nothing for a file that is one record, or none."""
     if filing.number is not None and not filing.is_log:
         return []
@@ -35,7 +40,7 @@ def entries_of(filing: Filing, sections: Sequence[Section]) -> list[Outline]:
     return entries if is_enough else []
 
 
-def _entries(filing: Filing, sections: Sequence[Section]) -> Iterator[Outline]:
+def _entries(filing: Filing, sections: Sequence[Section]) -> Iterator[DocumentOutline]:
     at = 0
     while at < len(sections):
         first = sections[at]
@@ -52,7 +57,7 @@ def _entries(filing: Filing, sections: Sequence[Section]) -> Iterator[Outline]:
                     yield outline
 
 
-def _unheaded_entries(section: Section) -> Iterator[Outline]:
+def _unheaded_entries(section: Section) -> Iterator[DocumentOutline]:
     """Those that start with a dated or numbered title in bold, in place of a heading."""
     starts = [found for found in _BOLD_TITLE.finditer(section.body) if _is_ordered(found["title"])]
     for found, following in zip_longest(starts, starts[1:]):
@@ -68,7 +73,7 @@ def _is_ordered(heading: str) -> bool:
     return numbered(heading).number is not None or is_dated(heading)
 
 
-def _is_pointer(outline: Outline) -> bool:
+def _is_pointer(outline: DocumentOutline) -> bool:
     """Whether it is a line of an index, whose record has a file of its own."""
     return any(_LINK_TO_RECORD.search(passage.text) for passage in outline.passages)
 
@@ -96,7 +101,7 @@ def _groups_entries(first: Section, inner: list[Section]) -> bool:
     return bool(inner) and (not has_own_parts or (has_entries and not outline.having("decision")))
 
 
-def _is_entry(filing: Filing, outline: Outline) -> bool:
+def _is_entry(filing: Filing, outline: DocumentOutline) -> bool:
     series = numbered(outline.title).series
     has_state = state_of(outline) not in ("", UNCLEAR)
     is_called_one = filing.is_log or series.endswith("adr")

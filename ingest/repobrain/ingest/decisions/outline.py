@@ -45,7 +45,7 @@ _UNFINISHED = (",", " by", " and")
 _LONGEST_SECTION_NAME = 4  # words
 
 
-class Passage(NamedTuple):
+class DocumentPassage(NamedTuple):
     line: int
     role: Role
     text: str  # with its markup
@@ -53,21 +53,21 @@ class Passage(NamedTuple):
 
 
 @dataclass(slots=True)
-class Outline:
+class DocumentOutline:
     title: str = ""
     matter: dict[str, str] = field(default_factory=dict)  # the front matter's fields
     labelled: dict[str, str] = field(default_factory=dict)  # as in `* Status: accepted`
-    passages: list[Passage] = field(default_factory=list)
+    passages: list[DocumentPassage] = field(default_factory=list)
 
     @property
     def fields(self) -> dict[str, str]:
         return self.labelled | self.matter
 
-    def having(self, *roles: Role) -> list[Passage]:
+    def having(self, *roles: Role) -> list[DocumentPassage]:
         return [passage for passage in self.passages if passage.role in roles]
 
 
-class _Piece(NamedTuple):
+class _DocumentPiece(NamedTuple):
     """A block, or the part of it from one label to the next."""
 
     line: int
@@ -77,9 +77,11 @@ class _Piece(NamedTuple):
     block: Block
 
 
-def read_outline(sections: Sequence[Section], matter: Fields) -> Outline:
+def read_outline(sections: Sequence[Section], matter: Fields) -> DocumentOutline:
     """Of a whole file's sections, or of those of one entry in a log."""
-    outline = Outline(matter={_field_name(_name(k)): ", ".join(v) for k, v in matter.items()})
+    outline = DocumentOutline(
+        matter={_field_name(_name(k)): ", ".join(v) for k, v in matter.items()}
+    )
     above: list[tuple[int, Role]] = []
     first = next((section for section in sections if section.heading), None)
     for section in sections:
@@ -131,7 +133,7 @@ def _field_name(name: str) -> str:
     return "status" if role_of(name) == "status" else name.replace("superced", "supersed")
 
 
-def _read_heading(outline: Outline, section: Section, inherited: Role) -> Role:
+def _read_heading(outline: DocumentOutline, section: Section, inherited: Role) -> Role:
     """The role of its section. A heading such as `Status: Accepted` says something itself."""
     written, _, value = section.heading.partition(":")
     name, value = _name(written), value.strip("* ")
@@ -144,21 +146,23 @@ def _read_heading(outline: Outline, section: Section, inherited: Role) -> Role:
         outline.labelled.setdefault(_field_name(name), value)
         return "head"
     if value and role == "decision":
-        outline.passages.append(Passage(section.line, role, value))
+        outline.passages.append(DocumentPassage(section.line, role, value))
     return role or ("other" if inherited == "status" else inherited)
 
 
-def _read_body(outline: Outline, section: Section, role: Role) -> None:
+def _read_body(outline: DocumentOutline, section: Section, role: Role) -> None:
     # Fields may also stand in a first section of any name, such as "Overview".
     is_opening = role == "other" and len(outline.having("head", "status")) == len(outline.passages)
     if role in ("head", "status") or is_opening:
         _read_labelled(outline, section, role)
     else:
         blocks = section.blocks()
-        outline.passages += [Passage(b.line, role, b.text, b.kind == "item") for b in blocks]
+        outline.passages += [
+            DocumentPassage(b.line, role, b.text, b.kind == "item") for b in blocks
+        ]
 
 
-def _read_labelled(outline: Outline, section: Section, given: Role) -> None:
+def _read_labelled(outline: DocumentOutline, section: Section, given: Role) -> None:
     """Text in which a label gives a field, and a label or a bold line may start a section."""
     role = given
     for piece in _pieces(section):
@@ -166,20 +170,20 @@ def _read_labelled(outline: Outline, section: Section, given: Role) -> None:
             continue
         name = _field_name(piece.label)
         if piece.value and given == name == "status":
-            outline.passages.append(Passage(piece.line, "status", piece.value))
+            outline.passages.append(DocumentPassage(piece.line, "status", piece.value))
         elif piece.value and _FIELD.fullmatch(name):
             outline.labelled.setdefault(name, piece.value)
             role = given if role == "status" else role
         elif len(name.split()) <= _LONGEST_SECTION_NAME and (named := role_of(name)):
             role = named
             if piece.value:
-                outline.passages.append(Passage(piece.line, role, piece.value))
+                outline.passages.append(DocumentPassage(piece.line, role, piece.value))
         else:
             is_item = piece.block.kind == "item"
-            outline.passages.append(Passage(piece.line, role, piece.text, is_item))
+            outline.passages.append(DocumentPassage(piece.line, role, piece.text, is_item))
 
 
-def _pieces(section: Section) -> Iterator[_Piece]:
+def _pieces(section: Section) -> Iterator[_DocumentPiece]:
     for is_table, blocks in groupby(section.blocks(), lambda block: block.kind == "row"):
         if is_table:
             yield from _table_pieces(list(blocks))
@@ -188,32 +192,32 @@ def _pieces(section: Section) -> Iterator[_Piece]:
                 yield from _block_pieces(block)
 
 
-def _block_pieces(block: Block) -> list[_Piece]:
-    pieces: list[_Piece] = []
+def _block_pieces(block: Block) -> list[_DocumentPiece]:
+    pieces: list[_DocumentPiece] = []
     for number, line in enumerate(block.lines, block.line):
         for text in filter(None, map(str.strip, _NEXT_FIELD.split(line))):
             label = _LABEL.match(text) or _BOLD_LINE.fullmatch(text)
             if label:
                 pieces.append(
-                    _Piece(number, _name(label["name"]), text[label.end() :], text, block)
+                    _DocumentPiece(number, _name(label["name"]), text[label.end() :], text, block)
                 )
             elif pieces and _continues(pieces[-1], text):
                 last = pieces[-1]
                 value = f"{last.value}\n{text}".strip()
                 pieces[-1] = last._replace(value=value, text=f"{last.text}\n{text}")
             else:
-                pieces.append(_Piece(number, "", text, text, block))
+                pieces.append(_DocumentPiece(number, "", text, text, block))
     return pieces
 
 
-def _continues(piece: _Piece, line: str) -> bool:
+def _continues(piece: _DocumentPiece, line: str) -> bool:
     """Whether a line goes on with the piece before. A field ends with its line, unless it wraps."""
     if not (piece.value and _FIELD.fullmatch(piece.label)):
         return not line.startswith("**") or piece.text.endswith(_UNFINISHED)
     return piece.value.endswith(_UNFINISHED) or line[0].islower() or line[0] in "[("
 
 
-def _table_pieces(blocks: list[Block]) -> Iterator[_Piece]:
+def _table_pieces(blocks: list[Block]) -> Iterator[_DocumentPiece]:
     """A table of fields has their names down its first column, or across the top of one row."""
     rows = [(block, cells_of(block)) for block in blocks if block.text.strip("|-:= ")]
     names = [_name(cell) for cell in rows[0][1]] if rows else []
@@ -221,8 +225,8 @@ def _table_pieces(blocks: list[Block]) -> Iterator[_Piece]:
     if is_across or (len(rows) == 2 and len(names) > 2):
         block, values = rows[1]
         for name, value in zip(names, values, strict=False):
-            yield _Piece(block.line, name, value, f"{name}: {value}", block)
+            yield _DocumentPiece(block.line, name, value, f"{name}: {value}", block)
         return
     for block, (first, *rest) in rows:
         label = _name(first) if len(rest) == 1 and rest[0] else ""
-        yield _Piece(block.line, label, " ".join(rest), block.text, block)
+        yield _DocumentPiece(block.line, label, " ".join(rest), block.text, block)

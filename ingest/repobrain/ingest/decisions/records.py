@@ -9,11 +9,17 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
-from repobrain.ingest.decisions.claims import Claim, claims_in, speaks_of_replacing
+from repobrain.ingest.decisions.claims import RecordClaim, claims_in, speaks_of_replacing
 from repobrain.ingest.decisions.filing import Filing, filing_of, numbered, undated
-from repobrain.ingest.decisions.found import Found
+from repobrain.ingest.decisions.found import FoundDecision
 from repobrain.ingest.decisions.logs import entries_of
-from repobrain.ingest.decisions.outline import Outline, Passage, Role, names_a_section, read_outline
+from repobrain.ingest.decisions.outline import (
+    DocumentOutline,
+    DocumentPassage,
+    Role,
+    names_a_section,
+    read_outline,
+)
 from repobrain.ingest.decisions.status import RETIRED, UNCLEAR, state_of, unmarked
 from repobrain.model.ids import decision_id
 from repobrain.text.decoding import decode
@@ -31,8 +37,8 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 class Record(NamedTuple):
-    found: Found
-    claims: tuple[Claim, ...]
+    found: FoundDecision
+    claims: tuple[RecordClaim, ...]
     series: str  # the folder, or the log, in which its number is unique
     number: int | None
     heading: str = ""  # of an entry in a log
@@ -60,7 +66,7 @@ def read_records(path: str, content: bytes) -> list[Record]:
     return [Record(found, tuple(claims_in(path, outline)), filing.folder, filing.number)]
 
 
-def _is_record(filing: Filing, outline: Outline) -> bool:
+def _is_record(filing: Filing, outline: DocumentOutline) -> bool:
     if not _decided(outline):
         return False
     if filing.is_in_series:
@@ -75,7 +81,7 @@ def _is_record(filing: Filing, outline: Outline) -> bool:
     return has_state and has_context and is_filed
 
 
-def _of_log(path: str, entries: list[Outline]) -> list[Record]:
+def _of_log(path: str, entries: list[DocumentOutline]) -> list[Record]:
     """An entry's id ends in its number, or else its words. The earliest has the file's own id."""
     earliest = min(entries, key=lambda e: (numbered(e.title).number or 0, _time(e.title)))
     records, seen = [], Counter[str]()
@@ -95,18 +101,18 @@ def _bare(title: str) -> str:
     return unmarked(numbered(undated(title)).title)
 
 
-def _decided(outline: Outline) -> list[Passage]:
+def _decided(outline: DocumentOutline) -> list[DocumentPassage]:
     """What was decided. A record with headings of its own says that in the rest of its text."""
     roles: tuple[Role, ...] = ("decision", "proposal", "other", "head", "context")
     return next(filter(None, map(outline.having, roles)), [])
 
 
-def _found(found_id: str, path: str, title: str, outline: Outline) -> Found:
+def _found(found_id: str, path: str, title: str, outline: DocumentOutline) -> FoundDecision:
     decided, context = _decided(outline), outline.having("context")
     forces = [passage for passage in context if not speaks_of_replacing(passage.text)]
     state = state_of(outline)
     markup = "\n".join([title, *(passage.text for passage in (*decided, *context))])
-    return Found(
+    return FoundDecision(
         id=found_id,
         origin="record",
         title=redact(shortened(_bare(title), 200)),
@@ -122,7 +128,7 @@ def _found(found_id: str, path: str, title: str, outline: Outline) -> Found:
     )
 
 
-def _prose(passages: list[Passage], between: str = " ") -> str:
+def _prose(passages: list[DocumentPassage], between: str = " ") -> str:
     worded = (each for each in passages if each.text.strip("|-: "))  # no rule of a table
     return between.join(f"{'- ' if each.is_item else ''}{plain(each.text)}" for each in worded)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from repobrain.ingest.decisions.found import Found, Replacement
+from repobrain.ingest.decisions.found import DecisionReplacement, FoundDecision
 from repobrain.ingest.history.gitlog import read_messages
 from repobrain.ingest.worktree import Worktree
 from repobrain.model.errors import GitError
@@ -43,8 +43,8 @@ _MERGED_PULL = re.compile(r"Merge pull request #(\d+)")
 
 class Reverts(NamedTuple):
     head: str
-    found: list[Found]
-    replacements: list[Replacement]
+    found: list[FoundDecision]
+    replacements: list[DecisionReplacement]
     watched: frozenset[str]  # the short shas and the subjects on which these depend
 
 
@@ -126,7 +126,10 @@ class _Search:
         return Reverts(
             self._tree.head,
             [_found(commit, commit.sha in reverts) for commit in commits.values()],
-            [Replacement(decision_id(a), decision_id(b), *v) for (a, b), v in replacements.items()],
+            [
+                DecisionReplacement(decision_id(a), decision_id(b), *v)
+                for (a, b), v in replacements.items()
+            ],
             frozenset(self._watched),
         )
 
@@ -192,8 +195,10 @@ def _reason(commit: Commit) -> str:
     return gist(commit.body, _LONGEST_REASON, besides=commit.subject)
 
 
-def _found(commit: Commit, is_revert: bool) -> Found:
+def _found(commit: Commit, is_revert: bool) -> FoundDecision:
     title, reason = shortened(commit.subject, 200), _reason(commit)
     text = f"{title.rstrip('.')}. {reason}" if reason else title
     origin = "revert" if is_revert else "change"
-    return Found(decision_id(commit.sha), origin, title, text, reason=reason).written_in(commit)
+    return FoundDecision(decision_id(commit.sha), origin, title, text, reason=reason).written_in(
+        commit
+    )

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from repobrain.ingest.decisions.documents import instructs_agents
-from repobrain.ingest.decisions.found import Found, Replacement
+from repobrain.ingest.decisions.found import DecisionReplacement, FoundDecision
 from repobrain.ingest.decisions.scopes import scope_of
 from repobrain.model.history import Commit
 from repobrain.model.ids import decision_id
@@ -49,23 +49,23 @@ _NO_RULE = re.compile(
 _OURS = re.compile(r"\brepobrain\b", re.IGNORECASE)
 
 
-class Version(NamedTuple):
+class RulesVersion(NamedTuple):
     commit: Commit | None  # None for the working tree
     before: bytes
     after: bytes
 
 
 class Rules(NamedTuple):
-    found: list[Found]
-    replacements: list[Replacement]
+    found: list[FoundDecision]
+    replacements: list[DecisionReplacement]
 
 
-def read_rules(path: str, versions: Iterable[Version]) -> Rules:
+def read_rules(path: str, versions: Iterable[RulesVersion]) -> Rules:
     """The rules of the last version. Each has the commit that first wrote its words."""
     rules_in = lru_cache(maxsize=4)(lambda content: _rules_in(path, content))
-    first_seen: dict[str, Found] = {}
-    rewrites: dict[str, Replacement] = {}  # by the newer rule's id
-    current: dict[str, Found] = {}
+    first_seen: dict[str, FoundDecision] = {}
+    rewrites: dict[str, DecisionReplacement] = {}  # by the newer rule's id
+    current: dict[str, FoundDecision] = {}
     for commit, before, after in versions:
         earlier, current = rules_in(before), rules_in(after)
         added = [rule for rule in current.values() if rule.id not in earlier]
@@ -74,7 +74,7 @@ def read_rules(path: str, versions: Iterable[Version]) -> Rules:
             first_seen.setdefault(rule.id, rule)
         first_seen |= {rule.id: rule.written_in(commit) for rule in added}
         for new, old in _rewritten(added, removed):
-            rewrites[new.id] = Replacement(new.id, old.id, _reason(commit))
+            rewrites[new.id] = DecisionReplacement(new.id, old.id, _reason(commit))
     found = {}
     for rule in current.values():
         first = first_seen.get(rule.id, rule)
@@ -90,14 +90,14 @@ def read_rules(path: str, versions: Iterable[Version]) -> Rules:
     return Rules(redacted, replacements)
 
 
-def _rules_in(path: str, content: bytes) -> dict[str, Found]:
+def _rules_in(path: str, content: bytes) -> dict[str, FoundDecision]:
     document = read_document(decode(content))
     scope = scope_of(path, document.fields)
     for_agents = instructs_agents(path)
-    rules: dict[str, Found] = {}
+    rules: dict[str, FoundDecision] = {}
     for section in document.sections:
         for block, (key, title, text) in _demanding(section.body, for_agents):
-            found = Found(
+            found = FoundDecision(
                 id=f"{decision_id(path)}#{key}",
                 origin="rule",
                 title=title,
@@ -134,7 +134,9 @@ def _rule(markup: str, for_agents: bool) -> tuple[str, str, str] | None:
     return None
 
 
-def _rewritten(added: list[Found], removed: list[Found]) -> Iterator[tuple[Found, Found]]:
+def _rewritten(
+    added: list[FoundDecision], removed: list[FoundDecision]
+) -> Iterator[tuple[FoundDecision, FoundDecision]]:
     """Pairs of a new rule and the one that it took the place of, the most alike first."""
     held = {rule.id: set(indexed(rule.text).split()) for rule in (*added, *removed)}
     scored = []

@@ -30,26 +30,26 @@ _PATTERN = re.compile(r"(?:\{(?:[^{}]|\{[^{}]*\})*\}|[^\s,\"'{}])+")
 _BRACES = re.compile(r"\{([^{}]*)\}")
 
 
-class Scope(NamedTuple):
+class DecisionScope(NamedTuple):
     patterns: tuple[str, ...] = ()  # none for the whole project
     on_request: bool = False  # its tool loads it only when asked to, so it governs no path
 
 
-def scope_of(path: str, fields: Fields) -> Scope:
+def scope_of(path: str, fields: Fields) -> DecisionScope:
     """The patterns that the file declares, or else its folder."""
     settings = {(name, value.lower()) for name, values in fields.items() for value in values}
     patterns = [] if settings & _ALWAYS else _declared(fields)
     if settings & _ON_REQUEST or (("alwaysapply", "false") in settings and not patterns):
-        return Scope(on_request=True)
+        return DecisionScope(on_request=True)
     if _EVERYTHING.intersection(patterns):
         patterns = []
     folder = _TOOL_FOLDER.sub("", posixpath.dirname(path))
     if not instructs_agents(path):  # a guide in the manual speaks of the project
         folder = _MANUAL_FOLDER.sub("", folder)
     if not folder:
-        return Scope(tuple(patterns))
+        return DecisionScope(tuple(patterns))
     inside = (f"/{folder}/{'' if '/' in p else '**/'}{p.lstrip('/')}" for p in patterns)
-    return Scope(tuple(inside) or (f"/{folder}/",))
+    return DecisionScope(tuple(inside) or (f"/{folder}/",))
 
 
 def _declared(fields: Fields) -> list[str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from repobrain.ingest.decisions.outline import Outline
+from repobrain.ingest.decisions.outline import DocumentOutline
 from repobrain.text.markdown import plain
 
 UNCLEAR = "unclear"
@@ -67,7 +67,7 @@ class _Said(NamedTuple):
     day: str  # the date on its line, or ""
 
 
-def state_of(outline: Outline) -> str:
+def state_of(outline: DocumentOutline) -> str:
     """One of `_WORDS`, `UNCLEAR`, or "" for a record that gives no status."""
     places = [
         outline.matter.get("status", ""),
@@ -98,7 +98,7 @@ def is_nothing(value: str) -> bool:
     return bool(_NOTHING.fullmatch(value))
 
 
-def _notices(outline: Outline) -> Iterator[_Said]:
+def _notices(outline: DocumentOutline) -> Iterator[_Said]:
     """What retires a record outside its status: a field, a mark in its title, or a banner."""
     fields = outline.fields
     successors = [fields.get(name, "") for name in ("superseded by", "replaced by")]
@@ -112,7 +112,7 @@ def _notices(outline: Outline) -> Iterator[_Said]:
             yield _Said(state, "")
 
 
-def _marks(outline: Outline) -> list[_Said]:
+def _marks(outline: DocumentOutline) -> list[_Said]:
     states = map(_marked, _MARK_IN_TITLE.finditer(outline.title))
     return [_Said(state, "") for state in states if state]
 

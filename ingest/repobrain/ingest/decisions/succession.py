@@ -6,14 +6,14 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
 
-from repobrain.ingest.decisions.found import Replacement
+from repobrain.ingest.decisions.found import DecisionReplacement
 from repobrain.ingest.decisions.records import Record
 from repobrain.ingest.decisions.status import UNCLEAR
 
 _NOT_IN_FORCE = ("proposed", "rejected", UNCLEAR)
 
 
-def replacements(records: Sequence[Record]) -> list[Replacement]:
+def replacements(records: Sequence[Record]) -> list[DecisionReplacement]:
     """The replaced record's own status has the last word."""
     by_id = {record.found.id: record.found for record in records}
     found = []
@@ -21,7 +21,7 @@ def replacements(records: Sequence[Record]) -> list[Replacement]:
         new, old = by_id[newer], by_id[older]
         if old.superseded or "superseded" in old.state or new.state not in _NOT_IN_FORCE:
             in_part = not old.superseded and (partly or old.state == "partly superseded")
-            found.append(Replacement(new.id, old.id, new.reason, in_part))
+            found.append(DecisionReplacement(new.id, old.id, new.reason, in_part))
     return found
 
 

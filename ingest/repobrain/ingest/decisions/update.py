@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 
 from repobrain.ingest.cache import Cache
 from repobrain.ingest.decisions.documents import is_rule_file, may_hold_decisions
-from repobrain.ingest.decisions.found import Found, Replacement
-from repobrain.ingest.decisions.linking import Named, decisions_part, update_named
+from repobrain.ingest.decisions.found import DecisionReplacement, FoundDecision
+from repobrain.ingest.decisions.linking import NamedTargets, decisions_part, update_named
 from repobrain.ingest.decisions.records import Record, read_records
 from repobrain.ingest.decisions.reverts import Reverts, read_reverts
-from repobrain.ingest.decisions.rules import Rules, Version, read_rules
+from repobrain.ingest.decisions.rules import Rules, RulesVersion, read_rules
 from repobrain.ingest.decisions.succession import replacements
 from repobrain.ingest.history.gitlog import read_held_log, read_messages
-from repobrain.ingest.history.lineage import Past
+from repobrain.ingest.history.lineage import DefinitionPast
 from repobrain.ingest.parts import Parts
 from repobrain.ingest.sources import Sources
 from repobrain.ingest.worktree import Worktree
@@ -27,7 +27,7 @@ from repobrain.text.markdown import plain
 _LARGEST_DOCUMENT = 1 << 18
 _MOST_VERSIONS = 300
 
-PastOf = Callable[[SymbolId], Past]
+PastOf = Callable[[SymbolId], DefinitionPast]
 
 
 @dataclass(slots=True)
@@ -37,7 +37,7 @@ class _State:
     rules: dict[str, Rules] = field(default_factory=dict)
     reverts: Reverts | None = None
     objects: tuple[object, ...] = ()  # what of the history git held
-    named: Named = field(default_factory=Named)
+    named: NamedTargets = field(default_factory=NamedTargets)
 
 
 def update_decisions(
@@ -68,14 +68,14 @@ def update_decisions(
         cache.state.put("decisions", state)
 
 
-def _found_in_documents(state: _State) -> Iterator[Found]:
+def _found_in_documents(state: _State) -> Iterator[FoundDecision]:
     for records in state.records.values():
         yield from (record.found for record in records)
     for rules in state.rules.values():
         yield from rules.found
 
 
-def _replaced_in_documents(state: _State) -> Iterator[Replacement]:
+def _replaced_in_documents(state: _State) -> Iterator[DecisionReplacement]:
     yield from replacements([record for records in state.records.values() for record in records])
     for rules in state.rules.values():
         yield from rules.replacements
@@ -107,7 +107,7 @@ def _read_documents(tree: Worktree, state: _State, paths: set[str], past_of: Pas
         state.records[path] = [_written_in(record, first) for record in state.records[path]]
 
 
-def _dated_entries(entries: list[Record], versions: Iterator[Version]) -> list[Record]:
+def _dated_entries(entries: list[Record], versions: Iterator[RulesVersion]) -> list[Record]:
     """A log's entries, each with the commit that first wrote its heading."""
     unseen = {entry.heading for entry in entries}
     commits: dict[str, Commit | None] = {}
@@ -124,15 +124,17 @@ def _written_in(record: Record, commit: Commit | None) -> Record:
     return record._replace(found=record.found.written_in(commit))
 
 
-def _shas(past: Past, kind: str = "") -> list[str]:
+def _shas(past: DefinitionPast, kind: str = "") -> list[str]:
     changes = (change for change, (how, _) in past.changes.items() if kind in ("", how))
     return sorted(path_of(change) for change in changes if kind_of(change) == "commit")
 
 
-def _versions(tree: Worktree, path: str, content: bytes, past: Past) -> Iterator[Version]:
+def _versions(
+    tree: Worktree, path: str, content: bytes, past: DefinitionPast
+) -> Iterator[RulesVersion]:
     """What each commit made of a file, oldest first, and then the working tree."""
     if not (shas := _shas(past)):
-        yield Version(None, b"", content)
+        yield RulesVersion(None, b"", content)
         return
     names = {path, *map(path_of, past.former)}
     logged = read_held_log(tree.root, shas, is_partial=bool(tree.promisor_packs))
@@ -144,5 +146,5 @@ def _versions(tree: Worktree, path: str, content: bytes, past: Past) -> Iterator
                 before = objects.read(blob.before, _LARGEST_DOCUMENT) if blob.before else b""
                 after = objects.read(blob.after, _LARGEST_DOCUMENT)
                 if before is not None and after is not None:
-                    yield Version(commit, before, last := after)
-    yield Version(None, last, content)
+                    yield RulesVersion(commit, before, last := after)
+    yield RulesVersion(None, last, content)

@@ -11,7 +11,7 @@ from repobrain.ingest.cache import Shards, Table
 from repobrain.ingest.history.messages import co_authors, references
 from repobrain.ingest.history.people import People, Person
 from repobrain.ingest.history.story import Story, number_shard
-from repobrain.ingest.parts import Part, Parts, new_part
+from repobrain.ingest.parts import GraphPart, Parts, new_part
 from repobrain.model.history import Commit, Issue, PullRequest
 from repobrain.model.ids import commit_id, issue_id, kind_of, pr_id
 from repobrain.model.rows import CommitRow, IssueRow, PersonRow, PullRow
@@ -27,7 +27,7 @@ class StoryParts:
         # The commits and pull requests that name each number, and the numbers that each names.
         self._namers: Shards[int, set[str]] = Shards(table, "namers", number_shard)
         self._named: Shards[str, list[int]] = Shards(table, "named", lambda node: node[-2:])
-        self._parts: defaultdict[str, Part] = defaultdict(new_part)
+        self._parts: defaultdict[str, GraphPart] = defaultdict(new_part)
         self._remade: defaultdict[str, set[str]] = defaultdict(set)  # node ids, by part
         self._issues: set[int] = set()
 
@@ -66,7 +66,7 @@ class StoryParts:
         self._namers.save()
         self._named.save()
 
-    def _part_of(self, node: str, name: str) -> Part:
+    def _part_of(self, node: str, name: str) -> GraphPart:
         """Where a node is made again. It names no issue until it says so."""
         self._remade[name].add(node)
         if numbers := self._named.get(node):
@@ -76,7 +76,7 @@ class StoryParts:
                 self._namers.put(number, (self._namers.get(number) or set()) - {node} or None)
         return self._parts[name]
 
-    def _people_part(self) -> Part:
+    def _people_part(self) -> GraphPart:
         part = new_part()
         for person in self._people.all.values():
             names = (person.id, person.name, person.login or None, sorted(person.aliases))
@@ -84,7 +84,7 @@ class StoryParts:
             part.add_node(PersonRow(*names, person.bot, *work, sorted(person.former)))
         return part
 
-    def _add_commit(self, part: Part, commit: Commit) -> None:
+    def _add_commit(self, part: GraphPart, commit: Commit) -> None:
         node, merge = commit_id(commit.sha), len(commit.parents) > 1
         # A merge's message repeats that of its pull request.
         terms, text = ("", "") if merge else _searched(commit.subject, commit.body)
@@ -100,7 +100,7 @@ class StoryParts:
         kinds = dict.fromkeys(mentioned, "REFERENCES") | dict.fromkeys(closed, "FIXES")
         self._link_issues(part, node, kinds)
 
-    def _add_pull(self, part: Part, pull: PullRequest) -> None:
+    def _add_pull(self, part: GraphPart, pull: PullRequest) -> None:
         node, people = pr_id(pull.number), self._people
         commits = [self._story.commits[sha] for sha in pull.commits]
         if not pull.title:
@@ -125,7 +125,7 @@ class StoryParts:
         named = [n for message in messages for n in references(*message, self._project).closed]
         self._link_issues(part, node, dict.fromkeys((*pull.closes, *named), "FIXES"))
 
-    def _add_issue(self, part: Part, issue: Issue) -> None:
+    def _add_issue(self, part: GraphPart, issue: Issue) -> None:
         node = issue_id(issue.number)
         terms, text = _searched(issue.title, issue.body)
         part.add_node(
@@ -136,7 +136,7 @@ class StoryParts:
         if issue.author:
             part.edges["OPENED", self._people.with_account(issue.author).id, node] = ()
 
-    def _link_issues(self, part: Part, node: str, kinds: dict[int, str]) -> None:
+    def _link_issues(self, part: GraphPart, node: str, kinds: dict[int, str]) -> None:
         if kinds:
             self._named.put(node, list(kinds))
         for number, kind in kinds.items():

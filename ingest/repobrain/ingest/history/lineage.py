@@ -27,7 +27,7 @@ Copies = tuple[tuple[tuple[Address, str], ...], tuple[Address, ...]]
 Journal = list[tuple[str, Any, Any]]  # what was overwritten, in which shards and under which key
 
 
-class Past(NamedTuple):
+class DefinitionPast(NamedTuple):
     """One file's or definition's changes."""
 
     changes: dict[str, tuple[str, str]]  # a commit's or pull request's id -> kind, hash
@@ -38,7 +38,7 @@ def _path_of(address: Address) -> str:
     return address[1]
 
 
-class Lineage:
+class DefinitionLineage:
     def __init__(self, table: Table[Any]) -> None:
         self._traces: Shards[Address, Trace] = Shards(table, "traces", _path_of)
         self._moves: Shards[Address, Address] = Shards(table, "moves", _path_of)
@@ -50,11 +50,13 @@ class Lineage:
     def edited_paths(self) -> set[str]:
         return self._traces.edited
 
-    def past_at(self, address: SymbolId) -> Past:
+    def past_at(self, address: SymbolId) -> DefinitionPast:
         trace = self._traces.get((address.kind, address.path, address.key))
         if trace is None:
-            return Past({}, set())
-        return Past({each[0]: (each[1], each[2]) for each in reversed(trace[0])}, set(trace[1]))
+            return DefinitionPast({}, set())
+        return DefinitionPast(
+            {each[0]: (each[1], each[2]) for each in reversed(trace[0])}, set(trace[1])
+        )
 
     def paths_changed_by(self, changes: set[str]) -> set[str]:
         traces = self._traces.items() if changes else ()

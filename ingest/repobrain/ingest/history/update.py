@@ -11,7 +11,7 @@ from repobrain.ingest.cache import Cache, Table
 from repobrain.ingest.history.commits import Commits, HistoryGaps
 from repobrain.ingest.history.gitlog import list_commits
 from repobrain.ingest.history.history_parts import StoryParts
-from repobrain.ingest.history.lineage import Lineage, Past
+from repobrain.ingest.history.lineage import DefinitionLineage, DefinitionPast
 from repobrain.ingest.history.mainline import Mainline, Member
 from repobrain.ingest.history.messages import numbering_of
 from repobrain.ingest.history.story import Story, prevailing
@@ -30,7 +30,7 @@ _STRENGTH = ("moved", "renamed", "edited", "added")
 UNDOABLE_STEPS = 500  # of a first ingest. To go back further, all is linked again from the cache
 
 
-class History:
+class StoredHistory:
     def __init__(self, tree: Worktree, cache: Cache, shared: SharedCache) -> None:
         self._tree, self._cache, self._shared = tree, cache, shared
         self._table: Table[Any] = cache.table("history", plain=True)
@@ -47,7 +47,7 @@ class History:
     def _open(self) -> None:
         self._commits = Commits(self._tree, self._shared, self._table)
         self._mainline = Mainline(self._table)
-        self._lineage = Lineage(self._table)
+        self._lineage = DefinitionLineage(self._table)
         self._story = Story(self._table, self._objects, self._commits, self._mainline)
 
     @property
@@ -105,7 +105,7 @@ class History:
         state.put("origins", self._origins)
         return affected
 
-    def past_of(self, address: SymbolId) -> Past:
+    def past_of(self, address: SymbolId) -> DefinitionPast:
         """A pull request modified whatever its commits did; with none found, its files."""
         origin = self._origins.get(address, address)
         changes, former = self._lineage.past_at(origin)
@@ -119,7 +119,7 @@ class History:
         if origin.kind == "file":
             for number in self._story.hosted.loose_files.get(origin.path, ()):
                 changes[pr_id(number)] = ("edited", "")
-        return Past(changes, former if origin == address else former | {str(origin)})
+        return DefinitionPast(changes, former if origin == address else former | {str(origin)})
 
     def _link(self, sources: Sources, progress: Progress) -> bool:
         """Undo the steps that HEAD lacks, and add its own. False if that cannot be done."""
