@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -46,6 +47,7 @@ class Context:
     notices: list[str] = field(default_factory=list)  # what the user must be told with the result
     preface: str = ""  # the notice that must open the answer: it is about another project
     checked: set[str] = field(default_factory=set)  # the checkouts compared with their graph
+    began: float = field(default_factory=time.monotonic)
     announced: float | None = None  # when the command began, by `time.monotonic`
     may_guess: bool = True  # False for a write that must not land in a project nobody meant
     attended: bool = True  # whether someone reads the notices

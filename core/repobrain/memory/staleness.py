@@ -93,7 +93,14 @@ class Code:
             found = git.ask(self.root, *search, "-E", "-e", declared).split("\0")[:-1] + found
         return list(dict.fromkeys(found))[:_MOST_FILES_SEARCHED]
 
+    def spells(self, name: str) -> bool:
+        """Whether a tracked file does."""
+        place = () if self._has_git else ("--no-index", "--exclude-standard")
+        return bool(git.ask(self.root, "grep", *place, "-lIwF", "-e", name))
+
     def look(self, subject: Subject) -> Sighting:
+        if kind_of(subject.id) == "name" and subject not in self._sightings:
+            self._sightings[subject] = Sighting("fresh" if self.spells(subject.name) else "deleted")
         if subject not in self._sightings:
             found = [
                 seen._replace(last_seen=seen.last_seen or (part if part != subject else None))

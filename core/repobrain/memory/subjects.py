@@ -13,9 +13,19 @@ from repobrain.analysis.fingerprints import Fingerprint
 from repobrain.memory.records import Subject
 from repobrain.memory.staleness import Code
 from repobrain.model.errors import TargetError
-from repobrain.model.ids import SymbolId, commit_id, file_id, issue_id, path_of, person_id, pr_id
+from repobrain.model.ids import (
+    SymbolId,
+    commit_id,
+    file_id,
+    issue_id,
+    name_id,
+    path_of,
+    person_id,
+    pr_id,
+)
 from repobrain.model.kinds import CODE_KINDS, LESSER_KINDS, SYMBOL_LABELS
 from repobrain.system import git
+from repobrain.text.names import is_compound
 from repobrain.text.targets import Spelling, named, parse
 from repobrain.text.wording import listed
 
@@ -37,6 +47,9 @@ def given(code: Code, target: str, folder: Path) -> Subject:
     """What a TARGET names. Raises TargetError if that is nothing, or several things."""
     target = _KIND_OF_ID.sub("", parse(target).text)
     found = _resolve(code, target, folder, thorough=True) if target and "\0" not in target else []
+    are_fields = all(SymbolId.parse(subject.id).kind == "variable" for subject in found)
+    if are_fields and len(found) != 1 and (name := _spelled(code, target.removeprefix("name:"))):
+        found = [name]
     if len(found) > 1:
         names = [SymbolId.parse(subject.id).address for subject in found]
         raise TargetError(
@@ -51,6 +64,15 @@ def given(code: Code, target: str, folder: Path) -> Subject:
             f"Did you mean {' or '.join(near)}?" if near else "Give a name, PATH or PATH::NAME.",
         )
     return found[0].but(given=True)
+
+
+def _spelled(code: Code, name: str) -> Subject | None:
+    """A name that files spell and no one definition has, such as a column or a setting."""
+    is_name = re.fullmatch(r"\w[\w.-]{1,199}", name) and is_compound(name)
+    for each in dict.fromkeys((name, name.rpartition(".")[2])) if is_name else ():
+        if is_compound(each) and code.spells(each):
+            return Subject(id=name_id(each), name=each)
+    return None
 
 
 def named_in(code: Code, text: str, folder: Path) -> list[Subject]:

@@ -65,6 +65,11 @@ def decision_id(source: str) -> str:
     return f"decision:{source}"
 
 
+def name_id(name: str) -> str:
+    """Of a name that files spell and no node stands for, such as a column or a setting."""
+    return f"name:{name}"
+
+
 def kind_of(node_id: str) -> str:
     return node_id.partition(":")[0]
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from repobrain.graph.context import Context
 from repobrain.memory.operations import memories_about, refresh_mirror
-from repobrain.model.ids import file_id, kind_of, path_of
+from repobrain.model.ids import file_id, kind_of, name_id, path_of
 from repobrain.model.kinds import CODE_KINDS, SEARCHED_KINDS, SYMBOL_KINDS
 from repobrain.model.results.memory import ShownMemory
 from repobrain.model.results.questions import (
@@ -20,32 +20,38 @@ from repobrain.model.results.questions import (
     Rows,
     Search,
 )
-from repobrain.queries.change import broken
-from repobrain.queries.change.diffs import diff_since
+from repobrain.queries.change.verdict import assess_checkout
 from repobrain.queries.cypher import run_cypher
 from repobrain.queries.decisions.lookup import decisions_binding
 from repobrain.queries.finding import indexing
 from repobrain.queries.finding import search as text_search
 from repobrain.queries.past import experts as expertise
 from repobrain.queries.past import history as past
-from repobrain.queries.past.changes import tracked_by
+from repobrain.queries.past.changes import changes_of_name, tracked_by
 from repobrain.queries.past.code_owners import code_owners
 from repobrain.queries.reach import critical as ranking
 from repobrain.queries.reach import impact as reach
-from repobrain.queries.reach.blindness import loose_edits
 from repobrain.queries.reach.calls import CallGraph
 from repobrain.queries.reach.connect import connection
+from repobrain.queries.reach.spellings import Spellings
+from repobrain.queries.reach.start import start_at
 from repobrain.queries.reader import Reader
 from repobrain.queries.reading import answer, in_history, target_named
 from repobrain.queries.scope import code_in
 from repobrain.queries.targets import Target
+from repobrain.queries.texts import texts_of
 
 
 def impact(context: Context, target: Target | str, limit: int, depth: int = DEPTH) -> Impact:
     def read(reader: Reader) -> Impact:
         found = target_named(context, reader, target)
-        code = code_in(reader, found)
-        reached = reach.impact(CallGraph(reader), [code], depth, limit)
+        code, calls = code_in(reader, found), CallGraph(reader)
+        spellings = Spellings(calls, texts_of(reader), reads_all=not limit)
+        start = start_at(spellings, found, code)
+        reached = reach.impact(calls, spellings, start, depth, limit)
+        reached["reached"].insert(
+            0 if found.kind == "name" else len(code), name_id(found.node.get("name", ""))
+        )
         memories = _memories(context, reader, reached.pop("reached"))
         decisions = decisions_binding(reader, code)
         reached["totals"]["decisions"] = len(decisions)
@@ -62,35 +68,13 @@ def impact(context: Context, target: Target | str, limit: int, depth: int = DEPT
 
 def impact_of_diff(context: Context, base: str, limit: int, depth: int = DEPTH) -> Impact:
     """The impact of everything since the checkout left `base`, committed or not."""
-
-    def read(reader: Reader) -> Impact:
-        diff = diff_since(context, reader, base)
-        reached = reach.impact(diff.calls, diff.parts, depth, limit)
-        files = [node["path"] for node in diff.changed if node["kind"] == "file"]
-        reached["blind_spots"] += loose_edits(files)
-        left_behind = broken.shown(reader, diff.breaks)
-        reached["totals"] |= {"changed": len(diff.changed), "broken": len(left_behind)}
-        memories = _memories(context, reader, reached.pop("reached"))
-        shown = reader.cut(diff.changed, limit)
-        decisions = decisions_binding(reader, [i for part in diff.parts for i in part])
-        reached["totals"]["decisions"] = len(decisions)
-        return {
-            "target": None,
-            "base": diff.base,
-            "changed": shown,
-            "broken": reader.cut(left_behind, limit),
-            **reached,
-            "memories": memories,
-            "decisions": reader.cut(decisions, limit),
-        }
-
-    return answer(context, read)
+    return answer(context, lambda reader: assess_checkout(context, reader, base, depth, limit))
 
 
 def history(context: Context, target: Target | str, limit: int) -> History:
     def read(reader: Reader) -> History:
         found = target_named(context, reader, target)
-        about = code_in(reader, found) if found.is_code else found.ids
+        about = code_in(reader, found) if found.is_code else [*found.ids, found.node["id"]]
         return past.history(reader, found, limit, _memories(context, reader, about))
 
     return answer(context, read, in_history)
@@ -99,9 +83,11 @@ def history(context: Context, target: Target | str, limit: int) -> History:
 def experts(context: Context, target: Target | str, limit: int) -> Experts:
     def read(reader: Reader) -> Experts:
         found = target_named(context, reader, target)
-        about = list(found.ids)
+        about = [*found.ids, found.node["id"]]
         if found.kind == "person":
             known = expertise.areas_of(reader, about[0], limit)
+        elif found.kind == "name":
+            known = expertise.experts(reader, [], limit, changes_of_name(reader, found))
         else:
             about += code_in(reader, found)
             known = expertise.experts(reader, tracked_by(reader, found), limit)

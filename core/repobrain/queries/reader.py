@@ -61,6 +61,7 @@ class Reader:
         self.graph = graph
         self.meta = meta
         self.checkout = checkout
+        self.asked_at: float | None = None  # a scan of the files since then is new enough
         self.truncated = False
         self.blind_spots: list[str] = []  # met on the way, and added to the answer
         self.other_test_code: set[str] = set()  # ids, in another revision that is laid over it

@@ -117,7 +117,9 @@ def current_reader(context: Context, checkout: Checkout | None = None) -> Reader
         )
         watch(context.home, checkout.root, upkeep)
     context.checked.add(checkout.id)
-    return Reader(context.home, graph, meta, checkout, conventions_of)
+    reader = Reader(context.home, graph, meta, checkout, conventions_of)
+    reader.asked_at = context.announced or context.began
+    return reader
 
 
 def stored_reader(context: Context, checkout: Checkout) -> Reader | None:

@@ -21,6 +21,8 @@ def code_in(reader: Reader, target: Target) -> list[str]:
             f"{target.label} is a person, and this needs code or a change.",
             f"Try `repobrain history {target.address}` or `repobrain experts {target.address}`.",
         )
+    if target.kind == "name":
+        return list(target.ids)
     if not target.is_code:
         return changed_by(reader, target)
     if target.kind in ("file", "folder"):

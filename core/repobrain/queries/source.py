@@ -11,16 +11,17 @@ from repobrain.analysis.file_roles import is_program
 from repobrain.analysis.languages import language_of
 from repobrain.graph.context import Context
 from repobrain.model.errors import RepoBrainError, UsageError
-from repobrain.model.ids import commit_id, file_id, path_of
+from repobrain.model.ids import commit_id, file_id
 from repobrain.model.kinds import CODE_KINDS
 from repobrain.model.results.common import Node
 from repobrain.model.results.questions import Occurrence, Occurrences, Source
-from repobrain.queries.reach.calls import CallGraph, is_resolved
+from repobrain.queries.files import bytes_of
+from repobrain.queries.reach.calls import CallGraph, is_resolved, owner_of
 from repobrain.queries.reader import Reader, Step
 from repobrain.queries.reading import answer, target_named
 from repobrain.queries.routes import handlers_of
-from repobrain.queries.spelling import bytes_of, spelled_in
 from repobrain.queries.targets import Target
+from repobrain.queries.texts import texts_of
 from repobrain.system import git
 from repobrain.text.decoding import decode
 from repobrain.text.redaction import redact_source
@@ -115,10 +116,12 @@ def occurrences(context: Context, word: str, limit: int, *, dated: bool = False)
     def read(reader: Reader) -> Occurrences:
         found: Counter[str] = Counter()
         first_line: dict[str, int] = {}
-        paths_read = sorted(filter(is_program, map(path_of, CallGraph(reader).files())))
-        for match in spelled_in(reader, paths_read, [word]):
-            found[match.owner] += 1
-            first_line.setdefault(match.owner, match.line)
+        lines = [line for line in texts_of(reader).lines_spelling(word) if is_program(line.path)]
+        spans = CallGraph(reader).spans({line.path for line in lines})
+        for line in lines:
+            owner = owner_of(line.path, line.number, spans[line.path])
+            found[owner] += 1
+            first_line.setdefault(owner, line.number)
         nodes = sorted(reader.nodes(found), key=lambda n: (n["test"], -found[n["id"]], n["id"]))
         hits: list[Occurrence] = [
             {**node, "at": first_line[node["id"]]} for node in reader.cut(nodes, limit)

@@ -7,29 +7,38 @@ from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 
-from repobrain.ingest.worktree import scan
+from repobrain.ingest.worktree import Worktree, scan
 from repobrain.model.errors import RepoBrainError
 from repobrain.system.home import Home
 from repobrain.system.watching import unchanged_since
 
-# For each checkout that was asked about: when its last scan began, and the stamp.
-_latest: dict[Path, tuple[float, Future[str]]] = {}
+# For each checkout that was asked about: when its last scan began, and what it found.
+_latest: dict[Path, tuple[float, Future[tuple[Worktree, str]]]] = {}
 
 
 def stamp_of(home: Home, root: Path, since: float | None = None) -> str:
+    return _scanned(home, root, since)[1]
+
+
+def tree_of(home: Home, root: Path, since: float | None = None) -> Worktree:
+    return _scanned(home, root, since)[0]
+
+
+def _scanned(home: Home, root: Path, since: float | None) -> tuple[Worktree, str]:
     """A scan that began after `since`, or after the last change, is as good as a new one."""
     latest = _latest.get(root)
     is_new_enough = latest and since is not None and latest[0] >= since
     if latest is None or not (is_new_enough or _is_current(latest, root)):
         latest = _latest[root] = time.monotonic(), Future()
         try:
-            latest[1].set_result(scan(home, root).stamp)
+            tree = scan(home, root)
+            latest[1].set_result((tree, tree.stamp))
         except Exception as error:
             latest[1].set_exception(error)
     return latest[1].result()
 
 
-def _is_current(latest: tuple[float, Future[str]], root: Path) -> bool:
+def _is_current(latest: tuple[float, Future[tuple[Worktree, str]]], root: Path) -> bool:
     has_failed = latest[1].done() and latest[1].exception() is not None
     return not has_failed and latest[0] > unchanged_since(root)
 

@@ -24,9 +24,11 @@ from repobrain.model.ids import (
 )
 from repobrain.model.kinds import CODE_KINDS, LESSER_KINDS, SYMBOL_LABELS
 from repobrain.model.results.common import Node
+from repobrain.queries.names import name_node, owners_of, places_of
 from repobrain.queries.reader import Reader
 from repobrain.queries.routes import routes_named
 from repobrain.system import git
+from repobrain.text.names import is_compound
 from repobrain.text.targets import Spelling, is_within, named, parse
 from repobrain.text.tickets import tickets_in
 from repobrain.text.wording import listed, shortened
@@ -60,6 +62,8 @@ class Target:
         node = self.node
         if "local" in node:
             return f"{node['path']}::{node['local']}"
+        if self.kind == "name":
+            return f"name:{self.label}"
         if self.kind == "route":
             return f"{node['path']}::{self.label}"
         if self.kind == "person":
@@ -70,6 +74,8 @@ class Target:
 def resolve(reader: Reader, text: str, folder: Path) -> tuple[Target, str]:
     """The target, and a remark where lesser namesakes were passed over."""
     found = candidates(reader, text, folder)
+    if _may_be_a_name(parse(text).text, found) and (name := name_target(reader, text)):
+        return name, ""
     if not found:
         raise unknown(reader, text)
     likely = outside_tests(found)
@@ -81,6 +87,24 @@ def resolve(reader: Reader, text: str, folder: Path) -> tuple[Target, str]:
     rest = "the others of that name are in the tests" if in_tests else f"it also names {names}"
     remark = f"{text} is taken as {likely[0].address}; {rest}."
     return likely[0], remark if len(found) > 1 else ""
+
+
+def name_target(reader: Reader, text: str) -> Target | None:
+    """A name that files spell. It stands for the definitions and the files that do."""
+    node = name_node(reader, parse(text).text.removeprefix("name:"))
+    return Target(node, owners_of(places_of(reader, node))) if node else None
+
+
+def _may_be_a_name(text: str, found: list[Target]) -> bool:
+    """Whether it names no node, or several fields alone, or a definition only in another case."""
+    if not all("local" in target.node for target in found):
+        return False
+    likely = outside_tests(found)
+    is_shared_field = len(likely) > 1 and all(target.kind == "variable" for target in likely)
+    is_exact = any(target.node["name"] == text for target in found)
+    return not found or (
+        text.isidentifier() and (is_shared_field or (is_compound(text) and not is_exact))
+    )
 
 
 def target_of(reader: Reader, node_id: str) -> Target:
@@ -143,6 +167,8 @@ def ambiguous(text: str, found: list[Target]) -> TargetError:
     ]
     if len(found) > len(lines):
         lines.append(f"  … and {len(found) - len(lines)} more")
+    if text.isidentifier():
+        lines.append(f"  name:{text}  (every place that spells it)")
     return TargetError(f"{text} is ambiguous. Name one of these:", "\n".join(lines))
 
 

@@ -6,7 +6,8 @@ import json
 from collections.abc import Iterator, Sequence
 
 from repobrain.model.results.decisions import ShownDecision
-from repobrain.model.results.why import LineCause, PastChange, Why
+from repobrain.model.results.questions import PastChange
+from repobrain.model.results.why import LineCause, Why
 from repobrain.text.wording import shortened
 
 

@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from repobrain.graph.schema import is_sweeping
-from repobrain.model.ids import kind_of
+from repobrain.model.ids import file_id, kind_of
 from repobrain.model.results.common import Node
 from repobrain.model.results.pictures import Card, Change, Column, Item, Line, Section
 from repobrain.model.results.questions import Caller, Impact
-from repobrain.queries.decisions.lookup import decisions_binding
-from repobrain.queries.past.changes import FIXED, PULLS, changes_to, neighbours
+from repobrain.queries.past.causes import fixes_among
+from repobrain.queries.past.changes import PULLS, changes_to, neighbours
 from repobrain.queries.reader import Reader
-from repobrain.text.prose import is_cosmetic, says_fix
 from repobrain.views.cards import card_of, cards, decision_card, edge
 from repobrain.views.memories import memory_card
 
@@ -34,7 +32,17 @@ def change_picture(reader: Reader, impact: Impact) -> Change:
     ]
     routes, tests, callers = (_reached(impact[key]) for key in ("routes", "tests", "callers"))
     fixes = dict(_fixes(reader, code))
-    decisions = decisions_binding(reader, code)
+    decisions = impact["decisions"]
+    likely = [each for each in impact["also_change"] if each["likely"]]
+    forgotten = [
+        Item(node=card, remark=each["why"])
+        for each in likely
+        for card in cards(reader, [file_id(each["path"])])
+    ]
+    spelled = [
+        Item(node=card_of(each), remark=f"{each['path']}:{each['line']} · {each['word']}")
+        for each in impact["text_matches"]
+    ]
     binding = [Item(node=memory_card(m), remark=m["stale_reason"]) for m in impact["memories"]]
     binding += [Item(node=decision_card(each), remark=each["why"]) for each in decisions]
     mended = [Item(node=card, remark=card["detail"]) for card in cards(reader, fixes)]
@@ -55,11 +63,13 @@ def change_picture(reader: Reader, impact: Impact) -> Change:
         for title, key, items in (
             ("Left broken", "broken", broken),
             ("Changed", "changed", changed),
+            ("You may have forgotten", "", forgotten),
             ("Decisions that it touches", "", binding),
             ("Earlier fixes of this code", "", mended),
             ("Routes that reach it", "routes", routes),
             ("Tests to run", "tests", tests),
             ("Callers", "callers", callers),
+            ("Also spelled in", "text_matches", spelled),
         )
         if items
     ]
@@ -69,6 +79,9 @@ def change_picture(reader: Reader, impact: Impact) -> Change:
         "edges": [each for each in edges if {each["source"], each["target"]} <= nodes.keys()],
         "columns": sorted(columns, key=lambda column: order.get(column["title"], len(order))),
         "sections": sections,
+        "verdict": impact["verdict"],
+        "checked": impact["checked"],
+        "warnings": [warning["text"] for warning in impact["warnings"]],
         "blind_spots": impact["blind_spots"],
     }
 
@@ -121,9 +134,9 @@ def _needs(reader: Reader, impact: Impact, code: list[str]) -> Iterator[Line]:
 def _fixes(reader: Reader, code: list[str]) -> Iterator[tuple[str, str]]:
     """The changes that mended these definitions, newest first, each with one that it changed."""
     changes = changes_to(reader, [node_id for node_id in code if kind_of(node_id) != "file"])
-    ids = [change.id for change in changes]
-    fixed, in_pulls = neighbours(reader, ids, FIXED), neighbours(reader, ids, PULLS)
+    fixes = fixes_among(reader, [change.id for change in changes])
+    pulls = neighbours(reader, fixes, PULLS)
     for change in changes:
-        is_fix = change.id in fixed or (says_fix(change.title) and not is_cosmetic(change.title))
-        if is_fix and change.id not in in_pulls and not is_sweeping(change.size, change.files):
+        # A pull request that is a fix stands for its commits.
+        if change.id in fixes and fixes.isdisjoint(pulls.get(change.id, ())):
             yield change.id, change.modified

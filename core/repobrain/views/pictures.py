@@ -21,7 +21,7 @@ from repobrain.queries.questions import impact_of_diff
 from repobrain.queries.reader import Reader
 from repobrain.queries.reading import current_reader, target_named
 from repobrain.queries.snapshot import derived
-from repobrain.queries.stamps import stamp_of
+from repobrain.queries.stamps import tree_of
 from repobrain.queries.structure.tree import ROOT
 from repobrain.system import git
 from repobrain.views.around import neighbourhood
@@ -80,16 +80,21 @@ def start(context: Context, target: str) -> Start:
 def state(context: Context, *, working: bool) -> State:
     reader, checkout = _reader(context), context.checkout
     missing = not checkout.root.is_dir()
-    stamp = stamp_of(context.home, checkout.root) if working and not missing else ""
+    edits = _edits(reader) if working and not missing else ""
     parts = (reader.meta.generation, memory_revision(context, checkout), latest_reviews(reader))
     return {
         "id": checkout.id,
         "name": checkout.name,
         "path": str(checkout.root),
-        # An edit counts only until the graph has caught up with it.
-        "revision": " ".join(map(str, (*parts, stamp if stamp != reader.meta.stamp else ""))),
+        "revision": " ".join(map(str, (*parts, edits))),
         "missing": missing,
     }
+
+
+def _edits(reader: Reader) -> str:
+    """Changes with each save of any file."""
+    tree = tree_of(reader.home, reader.checkout.root)
+    return f"{tree.stamp} {tree.text_stamp}"
 
 
 def news(context: Context) -> News:

@@ -18,6 +18,13 @@ _PROGRAM = re.compile(
     r"|dart|exs?|erl|hs|ml|clj|elm|zig|nim|pyx|vue|svelte|astro|sol|f90)$",
     re.IGNORECASE,
 )
+_GENERATED = re.compile(
+    r"(?:^|/)(?:vendor(?:ed)?|third[-_]?party|node_modules|dist|generated|__generated__)/"
+    r"|[.-]lock(?:\.\w+)?$|\.(?:sum|map|min\.\w+)$|\.[\da-f]{8,}\.(?:js|css)$",
+    re.IGNORECASE,
+)
+_MIGRATION = re.compile(r"migrat|(?:^|/)(?:alembic|changelogs?|upgrades?)/|/V\d[\d_.]*__", re.I)
+_LONGEST_LINES = 1000  # on average, in a text that a person wrote
 
 
 def is_unread(path: str) -> bool:
@@ -28,3 +35,22 @@ def is_unread(path: str) -> bool:
 def is_program(path: str) -> bool:
     """Whether it is in a programming language, read or not."""
     return bool(language_of(path) or _PROGRAM.search(path))
+
+
+def is_inert(path: str) -> bool:
+    """Whether it is prose or a picture, which no program's behaviour depends on."""
+    return not language_of(path) and not is_unread(path)
+
+
+def is_generated(path: str, content: bytes) -> bool:
+    """Whether nobody on the project edits it: it is vendored, built, minified or a lock file."""
+    if _GENERATED.search(path):
+        return True
+    if language := language_of(path):
+        return bool(language.skip_reason(path, content))
+    return not is_inert(path) and len(content) > _LONGEST_LINES * (content.count(b"\n") + 2)
+
+
+def is_migration(path: str) -> bool:
+    """Whether it tells of a schema's past, and so rightly spells names that are gone."""
+    return bool(_MIGRATION.search(path))

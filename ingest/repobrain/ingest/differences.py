@@ -16,11 +16,14 @@ from repobrain.ingest.sources import holds_tests, parse
 from repobrain.model.code import Definition
 from repobrain.model.history import FileChange
 from repobrain.model.ids import file_id, has_members, path_of, symbol_id
+from repobrain.text.code_text import code_alone
+from repobrain.text.decoding import decode
 
-_IMPORT = re.compile(
+IMPORT = re.compile(
     r"^[ \t]*(?:from \S+ import|import|use|using|#include)\b(?:[^\n({]*[({][^)}]*[)}])?.*",
     re.MULTILINE,
 )
+_LONG_STRING = re.compile(r"\n\s*r?(\"{3}|'{3})(.*?)\1", re.DOTALL)
 _DOCSTRING = re.compile(r"^[ \t]*r?(\"{3}|'{3}).*?\1", re.DOTALL | re.MULTILINE)
 
 
@@ -37,6 +40,7 @@ class Version(NamedTuple):
     definitions: dict[str, Definition]  # by id
     lines: list[str]
     is_test: bool
+    problem: str = ""  # why not all of it was understood
 
 
 class Side:
@@ -45,26 +49,56 @@ class Side:
     def __init__(self, read: Callable[[str], bytes]) -> None:
         self.read = lru_cache(maxsize=64)(read)
         self.version = lru_cache(maxsize=64)(self._version)
+        self.lines = lru_cache(maxsize=64)(self._lines)
+        self.code_lines = lru_cache(maxsize=64)(self._code_lines)
 
     def definition(self, node_id: str) -> Definition | None:
         return self.version(path_of(node_id)).definitions.get(node_id) if node_id else None
 
     def own_text(self, node_id: str) -> str:
         """That of a file or a class, without its docstring and the definitions inside it."""
-        definitions, lines, _ = self.version(path_of(node_id))
+        definitions, lines, *_ = self.version(path_of(node_id))
         own = definitions.get(node_id)
         inside = (d for d in definitions.values() if not own or d.parent_key == own.key)
         taken = {n for d in inside for n in range(d.first_line, d.end_line + 1)}
         span = range(own.first_line, own.end_line + 1) if own else range(1, len(lines) + 1)
         return _DOCSTRING.sub("", "\n".join(lines[n - 1] for n in span if n not in taken))
 
-    def _version(self, path: str) -> Version:
+    def without_docs(self, node_id: str) -> list[str]:
+        """A definition's lines, less its docstring and the blank ones."""
+        if not (definition := self.definition(node_id)):
+            return []
+        docs, lines = self.doc_lines(node_id), self.lines(path_of(node_id))
+        span = range(definition.first_line, min(definition.end_line, len(lines)) + 1)
+        return [lines[n - 1] for n in span if n not in docs and lines[n - 1].strip()]
+
+    def doc_lines(self, node_id: str) -> range:
+        """The lines of a definition's first long string, if that is what its `doc` came from."""
+        if not (definition := self.definition(node_id)):
+            return range(0)
+        lines = self.lines(path_of(node_id))[definition.first_line - 1 : definition.end_line]
+        first = _LONG_STRING.search(text := "\n".join(lines))
+        if not first or definition.doc.split()[:1] != first[2].split()[:1]:
+            return range(0)
+        start, end = (text.count("\n", 0, at) for at in (first.start(1), first.end()))
+        return range(definition.first_line + start, definition.first_line + end + 1)
+
+    def _lines(self, path: str) -> list[str]:
         language, source = language_of(path), self.read(path)
-        parsed = parse(language, path, source) if language else ""
-        if not language or isinstance(parsed, str):
-            return Version({}, source.decode(errors="replace").split("\n"), False)
+        text = language.decode(source) if language else decode(source).replace("\r\n", "\n")
+        return text.split("\n") if text else []
+
+    def _code_lines(self, path: str) -> list[str]:
+        """Without comments and strings."""
+        return code_alone(path, "\n".join(self.lines(path))).split("\n")
+
+    def _version(self, path: str) -> Version:
+        language = language_of(path)
+        parsed = parse(language, path, self.read(path)) if language else ""
+        if isinstance(parsed, str):
+            return Version({}, self.lines(path), False, parsed)
         definitions = {symbol_id(d.kind, path, d.key): d for d in parsed.definitions}
-        return Version(definitions, language.decode(source).split("\n"), holds_tests(path, parsed))
+        return Version(definitions, self.lines(path), holds_tests(path, parsed), parsed.problem)
 
 
 class Sides(NamedTuple):
@@ -91,6 +125,11 @@ class Sides(NamedTuple):
                         found.append(DefinitionChange("edited", was, now))
         return sorted(found, key=lambda change: change.after or change.before)
 
+    def only_docs_differ(self, change: DefinitionChange) -> bool:
+        if change.status != "edited":
+            return False
+        return self.before.without_docs(change.before) == self.after.without_docs(change.after)
+
     def loose_edits(self, files: Sequence[FileChange]) -> list[str]:
         """The paths of the files that no grammar reads, or that are edited outside definitions."""
         return [
@@ -111,8 +150,8 @@ class Sides(NamedTuple):
         if file.status in "AD":
             return False
         # An import that comes or goes with the code that needs it is part of that edit.
-        was, now = (set(re.findall(r"\w+", " ".join(_IMPORT.findall(t)))) for t in (old, new))
-        code = _IMPORT.sub("", "\n".join(self.after.version(file.path).lines))
+        was, now = (set(re.findall(r"\w+", " ".join(IMPORT.findall(t)))) for t in (old, new))
+        code = IMPORT.sub("", "\n".join(self.after.version(file.path).lines))
         lost = was - now - {d.name for d in self.after.version(file.path).definitions.values()}
         is_missed = any(re.search(rf"(?<![\w.]){name}[.(]", code) for name in lost)
-        return is_missed or essence(_IMPORT.sub("", old)) != essence(_IMPORT.sub("", new))
+        return is_missed or essence(IMPORT.sub("", old)) != essence(IMPORT.sub("", new))

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from repobrain.analysis.file_roles import is_unread
 from repobrain.analysis.languages import LANGUAGES, language_of, may_hold_code
 from repobrain.analysis.routes.linker import Routing
 from repobrain.ingest.cache import CACHE_FILE, Cache, UnusableCacheError
@@ -20,7 +19,7 @@ from repobrain.ingest.history.gitlog import RAW_DIFF, parse_diff
 from repobrain.ingest.history.uncommitted import blobs_at, changes_since
 from repobrain.ingest.ignore import IgnoreRules
 from repobrain.ingest.routes import RouteFacts
-from repobrain.ingest.sources import blob_ids, holds_tests, ingested_files, parse
+from repobrain.ingest.sources import holds_tests, ingested_files, parse
 from repobrain.ingest.worktree import LARGEST_SOURCE, Worktree
 from repobrain.model.code import Definition, Link, SourceUpdate
 from repobrain.model.errors import GitError
@@ -84,18 +83,9 @@ def source_at(objects: git.Blobs, revision: str, path: str) -> bytes:
 
 
 def changes_in_checkout(folder: Path, tree: Worktree, base: str) -> list[FileChange]:
-    """Between a commit and the files as they were last ingested, without prose and pictures."""
+    """Between a commit and the source files as they were last ingested."""
     with FileLock(folder / "ingest.lock", mode=0o600), closing(_cache(folder)) as cache:
-        found = changes_since(tree, ingested_files(cache), base)
-    committed, left_out = blobs_at(tree.root, base), tuple(tree.skipped)
-    for path in sorted(filter(is_unread, committed.keys() | tree.files.keys())):
-        content = tree.read(path)
-        if path.startswith(left_out) or len(content) > LARGEST_SOURCE or b"\0" in content:
-            continue
-        status = "D" if path not in tree.files else "M" if path in committed else "A"
-        if status != "M" or committed[path] not in blob_ids(tree.head, content):
-            found.append(FileChange(path, path, status, False, ()))
-    return found
+        return changes_since(tree, ingested_files(cache), base)
 
 
 def overlay_at(folder: Path, root: Path, revision: str) -> Overlay:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 
-from repobrain.analysis.languages import LANGUAGES, may_hold_code
+from repobrain.analysis.languages import LANGUAGES, language_of, may_hold_code
 from repobrain.ingest.decisions.documents import may_hold_decisions
 from repobrain.ingest.ignore import LISTED, IgnoreRules
 from repobrain.model.errors import RepoBrainError
@@ -48,6 +48,13 @@ class Worktree:
     skipped: dict[str, str]  # path -> why
     promisor_packs: tuple[str, ...] = ()  # what a partial clone has fetched; empty for any other
     rules: IgnoreRules = field(default_factory=IgnoreRules)
+    # The marks of all that questions may read: tracked files, and untracked source.
+    texts: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def text_stamp(self) -> str:
+        """Changes with any of `texts`, where `stamp` changes only with what the graph holds."""
+        return hashlib.sha256(repr(self.texts).encode(errors="replace")).hexdigest()[:20]
 
     @property
     def stamp(self) -> str:
@@ -91,17 +98,26 @@ def scan(home: Home, root: Path) -> Worktree:
         _examine(home, root, rules, [name[2:] for name in tracked], files, skipped)
         sparse = (name[2:].decode(errors="replace") for name in tracked if name.startswith(b"S"))
         skipped |= dict.fromkeys(_absent_code(root, sparse), SPARSE)
+        is_tracked = set(files)
         if names := untracked.result():
             _examine(home, root, rules, names, files, skipped)
             files = dict(sorted(files.items()))
+    # An untracked file, such as a forgotten .env, is nobody's to quote.
+    texts = {
+        path: mark
+        for path, mark in files.items()
+        if path in is_tracked or language_of(path) or not (has_git or _is_hidden(path))
+    }
+    files = {path: mark if _is_read(path) else "" for path, mark in files.items()}
     skipped = dict(sorted(skipped.items()))
     if not head:
-        return Worktree(root, has_git, head, frozenset(), files, skipped, (), rules)
+        return Worktree(root, has_git, head, frozenset(), files, skipped, (), rules, texts)
     store = shared_git_folder(root) or root / ".git"
     packs = tuple(sorted(pack.stem for pack in store.glob("objects/pack/*.promisor")))
     if packs:  # a small fetch leaves loose objects, and no pack
         packs += tuple(str(each.stat().st_mtime_ns) for each in store.glob("FETCH_HEAD"))
-    return Worktree(root, has_git, head, _shallow_commits(store), files, skipped, packs, rules)
+    shallow = _shallow_commits(store)
+    return Worktree(root, has_git, head, shallow, files, skipped, packs, rules, texts)
 
 
 def folders_of(home: Home, root: Path, most: int) -> set[bytes]:
@@ -194,10 +210,7 @@ def _examine(
         except OSError:
             continue  # deleted, or outside a sparse checkout
         if stat.S_ISREG(found.st_mode):
-            is_read = _is_read(path)
-            files[path] = (
-                f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}" if is_read else ""
-            )
+            files[path] = f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
         elif stat.S_ISDIR(found.st_mode):
             skipped[f"{path}/"] = "submodule or nested repository; ingest it by itself"
         else:
@@ -209,6 +222,10 @@ def _is_read(path: str) -> bool:
     if may_hold_code(path.lower()) or path in HISTORY_SETTINGS or may_hold_decisions(path):
         return True
     return any(language.is_config(path) for language in LANGUAGES)
+
+
+def _is_hidden(path: str) -> bool:
+    return "/." in f"/{path}" or path.endswith(".env")
 
 
 def _empty_repository(home: Home) -> Path:

@@ -17,9 +17,9 @@ from repobrain.model.results.advice import Advice, Remark, RemarkKind
 from repobrain.model.results.decisions import ShownDecision
 from repobrain.model.results.memory import ShownMemory
 from repobrain.queries.decisions.lookup import all_decisions
+from repobrain.queries.files import bytes_of
 from repobrain.queries.reader import Reader
 from repobrain.queries.reading import current_reader, stored_reader
-from repobrain.queries.spelling import bytes_of
 from repobrain.text.decisions import decision_line
 from repobrain.text.injection import literal
 from repobrain.text.wording import day, shortened

@@ -1,50 +1,37 @@
-"""A file before and after a tool's edit, and the definitions in which the two differ."""
+"""A file before and after a tool's edit."""
 
 from __future__ import annotations
 
-from collections import Counter
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from repobrain.agent.advice.remarks import Adviser
-from repobrain.ingest.history.commits import Symbols, compare
-from repobrain.ingest.ignore import IgnoreRules
 from repobrain.ingest.worktree import LARGEST_SOURCE
-from repobrain.model.ids import symbol_id
 from repobrain.model.results.advice import ToolEdit
-from repobrain.queries.past.patches import letters
-from repobrain.queries.spelling import bytes_of
+from repobrain.queries.files import bytes_of
 from repobrain.system import git
 from repobrain.text.decoding import decode
 
 
-@dataclass(frozen=True)
-class Edited:
+class _Edited(NamedTuple):
     path: str
     before: str
     after: str
 
-    @cached_property
-    def symbols(self) -> Symbols:
-        before, after = (text.encode(errors="replace") for text in (self.before, self.after))
-        return (compare(self.path, before, after, IgnoreRules()) if before else None) or ()
 
-    @cached_property
-    def changed(self) -> list[str]:
-        """The ids of the definitions that were there, and are edited or gone. Inner ones first."""
-        ids = (symbol_id(old.kind, self.path, old.key) for old, _ in self.symbols if old)
-        return sorted(ids, key=lambda node_id: -node_id.count("."))
-
-    @cached_property
-    def removed(self) -> list[str]:
-        return _lacking(self.before, self.after)
-
-    @cached_property
-    def added(self) -> list[str]:
-        return _lacking(self.after, self.before)
+def versions_of(
+    adviser: Adviser, edits: Sequence[ToolEdit], *, done: bool
+) -> dict[str, tuple[bytes, bytes]]:
+    """By path, the content of each file that the edits change, before and after."""
+    files = filter(None, (_edited(adviser, edit, done=done) for edit in edits))
+    return {
+        path: (before.encode(errors="replace"), after.encode(errors="replace"))
+        for path, before, after in files
+        if before != after
+    }
 
 
-def edited_file(adviser: Adviser, edit: ToolEdit, *, done: bool) -> Edited | None:
+def _edited(adviser: Adviser, edit: ToolEdit, *, done: bool) -> _Edited | None:
     """None for a file outside the checkout, and for an edit that does not fit its file."""
     root = adviser.checkout.root
     file = (adviser.context.folder / edit.path).resolve()
@@ -55,13 +42,13 @@ def edited_file(adviser: Adviser, edit: ToolEdit, *, done: bool) -> Edited | Non
     replacements = [(_text(old), _text(new), every) for old, new, every in edit.replacements]
     if not done:
         after = _replaced(on_disk, replacements) if replacements else edit.after
-        return None if after is None else Edited(path, on_disk, _text(after))
+        return None if after is None else _Edited(path, on_disk, _text(after))
     undoing = [(new, old, every) for old, new, every in reversed(replacements)]
     before = edit.before or (_replaced(on_disk, undoing, exact=True) if undoing else None)
     if before is None:  # as after a deletion, or when the file was written whole
         with git.Blobs(root, fetch=False) as objects:
             before = decode(objects.read(f"HEAD:{path}", LARGEST_SOURCE) or b"")
-    return Edited(path, _text(before), on_disk)
+    return _Edited(path, _text(before), on_disk)
 
 
 def _text(text: str) -> str:
@@ -77,10 +64,3 @@ def _replaced(
             return None
         text = text.replace(old, new, -1 if everywhere else 1) if old else text + new
     return text
-
-
-def _lacking(text: str, other: str) -> list[str]:
-    """The lines that the other text has fewer of, whatever their indentation and quotes."""
-    ours, theirs = (Counter(map(str.strip, each.split("\n"))) for each in (text, other))
-    reformatted = set(map(letters, theirs - ours))
-    return [line for line in ours - theirs if line and letters(line) not in reformatted]

@@ -11,19 +11,16 @@ from repobrain.agent.review.markup import Markdown, Plain
 from repobrain.model.kinds import CALLABLE_KINDS
 from repobrain.model.results.common import BriefNode
 from repobrain.model.results.decisions import ShownDecision
-from repobrain.model.results.questions import Caller, Expert
+from repobrain.model.results.questions import Caller, ChangeWarning, Expert, PastChange
 from repobrain.model.results.review import (
     Background,
     ChangedFunction,
     Finding,
     HistoryNote,
     ImpactNote,
-    Relanded,
     StaleMemory,
     Task,
-    Undone,
 )
-from repobrain.model.results.why import PastChange
 from repobrain.text.decisions import statement_of
 from repobrain.text.wording import counted, listed, shortened
 
@@ -56,10 +53,10 @@ class Comment:
 
     def concerns(self) -> list[str]:
         kinds = (
-            [self._relanded(entry) for entry in self.history["relanded"]],
+            self._some([*map(self._reverted, self._warnings("reverted"))], "revert", "repeated"),
             self._some(self._left_behind(), "use", "left behind"),
             self._some(
-                [self._undone(entry) for entry in self.history["undone"]], "fix", "touched", "fixes"
+                [*map(self._undone, self._warnings("undoes_fix"))], "fix", "touched", "fixes"
             ),
             self._some(
                 [self._stale(m) for m in self.history["memories"]],
@@ -67,6 +64,7 @@ class Comment:
                 "made stale",
                 "memories",
             ),
+            self._forgotten(),
             self._untested(),
         )
         return [f"- {concern}" for kind in kinds for concern in kind]
@@ -78,9 +76,8 @@ class Comment:
         yield from (entry["caller"] for entry in impact["left_behind"])
         yield from (node for path in impact.get("paths", ()) for node in path["nodes"])
         yield from (node for person in self.reviewers for node in (person, *person["evidence"]))
-        findings: list[Finding] = [*history["undone"], *history["background"]]
-        reverts = (entry["change"] for entry in history["relanded"])
-        for change in (*(finding["change"] for finding in findings), *reverts):
+        undone = (warning["change"] for warning in impact["warnings"] if "change" in warning)
+        for change in (*undone, *(finding["change"] for finding in history["background"])):
             yield from filter(None, [change["commit"], change["pr"], change["author"]])
             yield from change["issues"]
 
@@ -92,16 +89,27 @@ class Comment:
             ask = self._ask() or "Nothing in the history speaks against it."
             opening = f"{title} {self._harmless()}\n{ask}"
             return list(filter(None, [opening, self._unseen(), self._decisions()]))
-        verdict = (
-            "Check these first:"
-            if concerns
-            else "Found no caller left behind, and no earlier fix undone."
-        )
-        if not concerns and self.impact["blind_spots"]:
-            verdict = "Part of it could not be checked."
+        verdict = "Check these first:" if concerns else self._verdict()
         blocks = [f"{title} {self._scope()} {verdict}", self._as.text(summary), "\n".join(concerns)]
         blocks += [self._unseen(), self._decisions(), self._context(), self._ask(), *self._folds()]
         return list(filter(None, blocks))
+
+    def _verdict(self) -> str:
+        if self.impact["verdict"] != "clear":
+            return "Part of it could not be checked."
+        return f"Found no fault in its {listed(self.impact['checked'])}, and no earlier fix undone."
+
+    def _warnings(self, kind: str) -> list[ChangeWarning]:
+        return [warning for warning in self.impact["warnings"] if warning["kind"] == kind]
+
+    def _forgotten(self) -> list[str]:
+        broken = {entry["caller"]["path"] for entry in self.impact["left_behind"]}
+        return [
+            f"{self._as.strong('May have forgotten')} {self._as.code(each['path'])}: "
+            f"it {self._as.text(each['why'])}."
+            for each in self.impact["also_change"]
+            if each["likely"] and each["path"] not in broken
+        ]
 
     def _unseen(self) -> str:
         return self._list("What this review could not see:", map(self._as.prose, self.blind_spots))
@@ -156,30 +164,33 @@ class Comment:
             name = self._as.code(entry["function"]["label"])
             role = "user" if entry["function"]["kind"] not in CALLABLE_KINDS else "caller"
             problem = self._as.text(entry["problem"])
-            points.append(
-                f"{lead} {self._function(caller)} at {self._place(caller)}, a {role} of {name}, "
-                f"{problem}."
-            )
+            place = self._place(caller)
+            who = place if caller["kind"] == "file" else f"{self._function(caller)} at {place}"
+            needs = f", a {role} of {name}," if entry["function"]["label"] != "syntax" else ""
+            points.append(f"{lead} {who}{needs} {problem}.")
         return points
 
-    def _relanded(self, entry: Relanded) -> str:
-        example = self._as.code(shortened(entry["example"], 70))
-        return (
-            f"{self._as.strong('This was reverted before:')} it adds back "
-            f"{counted(entry['lines'], 'line')}, such as {example}, removed by "
-            f"{self._change(entry['change'], reason=True)}"
-        )
+    def _reverted(self, warning: ChangeWarning) -> str:
+        times = f", {len(warning['shas'])} times" if len(warning["shas"]) > 1 else ""
+        lead = self._as.strong(f"This was reverted before{times}:")
+        return f"{lead} {self._against(warning)}"
 
-    def _undone(self, entry: Undone) -> str:
-        verb = "removes" if entry["removed"] else "rewrites"
-        example = self._as.code(shortened(entry["example"], 70))
-        lines = example if entry["lines"] == 1 else f"{entry['lines']} lines, such as {example},"
-        cited = {issue["number"] for issue in entry["change"]["issues"]}
-        named = [self._numbered(n) for n in entry["named_in_comment"] if n not in cited]
-        function = self._function(entry["function"])
-        fix = self._change(entry["change"], reason=True)
-        text = f"{self._as.strong('May undo a fix:')} it {verb} {lines} in {function}, from {fix}"
+    def _undone(self, warning: ChangeWarning) -> str:
+        cited = {issue["number"] for issue in warning["change"]["issues"]}
+        named = [self._numbered(n) for n in warning["named_in_comment"] if n not in cited]
+        text = f"{self._as.strong('May undo a fix:')} {self._against(warning)}"
         return f"{text} The comment there points to {listed(named)}." if named else text
+
+    def _against(self, warning: ChangeWarning) -> str:
+        """What the change does to an earlier one's lines."""
+        example = self._as.code(shortened(warning["example"], 70))
+        count, is_back = warning["lines"], warning["effect"] == "restores"
+        lines = example if count == 1 else f"{count} lines, such as {example},"
+        verb, origin = ("adds back", "removed by") if is_back else (warning["effect"], "from")
+        place = self._as.code(f"{warning['path']}:{warning['line']}")
+        return (
+            f"it {verb} {lines} at {place}, {origin} {self._change(warning['change'], reason=True)}"
+        )
 
     def _numbered(self, number: int) -> str:
         return self._as.link(f"#{number}", self.site and f"{self.site}/issues/{number}")

@@ -26,7 +26,7 @@ _PROMPT = (
 def run(board: Board) -> None:
     task, impact, meta = board.read(TASK), board.read(IMPACT), board.reader.meta
     reviewers = _reviewers(board, task, impact)
-    unseen = [*impact["blind_spots"], *dict.fromkeys(board.reader.blind_spots), *in_both(meta)]
+    unseen = [*impact["blind_spots"], *in_both(meta)]
     comment = Comment(meta.web_url, task, impact, board.read(HISTORY), reviewers, unseen)
     model = board.context.model
     summary, unverified = (

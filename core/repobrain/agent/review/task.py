@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import partial
 
 from repobrain.agent.review.board import Board
@@ -17,7 +16,6 @@ from repobrain.queries.reader import Reader
 from repobrain.system import git
 
 _MOST_COMMITS = 500
-_LONG_STRING = re.compile(r"\n\s*r?(\"{3}|'{3})(.*?)\1", re.DOTALL)
 
 
 def open_task(board: Board, base: str, head: str, number: int, title: str, login: str) -> None:
@@ -57,8 +55,7 @@ def sides_of(objects: git.Blobs, base: str, head: str) -> Sides:
 
 
 def _described(sides: Sides, change: DefinitionChange, graph_id: str | None) -> ChangedFunction:
-    old, old_text = _with_text(sides.before, change.before)
-    new, new_text = _with_text(sides.after, change.after)
+    old, new = sides.before.definition(change.before), sides.after.definition(change.after)
     node_id, shown = change.after or change.before, new or old
     assert shown
     side = sides.after if new else sides.before
@@ -72,14 +69,12 @@ def _described(sides: Sides, change: DefinitionChange, graph_id: str | None) -> 
         "line": shown.line,
         "status": change.status,
         "test": shown.in_tests or side.version(path_of(node_id)).is_test,
-        "only_docs": change.status == "edited"
-        and old is not None
-        and _without_docs(old_text, old) == _without_docs(new_text, shown),
+        "only_docs": sides.only_docs_differ(change),
         "signature": _header(new) if new else None,
         "before": {
             "id": change.before,
             "signature": _header(old),
-            "lines": [_doc_lines(old_text, old).stop or old.first_line, old.end_line],
+            "lines": [sides.before.doc_lines(change.before).stop or old.first_line, old.end_line],
         }
         if old
         else None,
@@ -87,33 +82,11 @@ def _described(sides: Sides, change: DefinitionChange, graph_id: str | None) -> 
     }
 
 
-def _with_text(side: Side, node_id: str) -> tuple[Definition | None, list[str]]:
-    if found := side.definition(node_id):
-        return found, side.version(path_of(node_id)).lines[found.first_line - 1 : found.end_line]
-    return None, []
-
-
 def _header(definition: Definition) -> str:
     """Its parameters, whole. `Definition.signature` is cut for display."""
     if definition.parameters is None:
         return definition.signature
     return f"({', '.join(parameter.text for parameter in definition.parameters)})"
-
-
-def _doc_lines(lines: list[str], definition: Definition) -> range:
-    """The lines of the docstring: the first long string, if that is what `doc` came from."""
-    text = "\n".join(lines)
-    first = _LONG_STRING.search(text)
-    if not first or definition.doc.split()[:1] != first[2].split()[:1]:
-        return range(0)
-    start, end = (text.count("\n", 0, at) for at in (first.start(1), first.end()))
-    return range(definition.first_line + start, definition.first_line + end + 1)
-
-
-def _without_docs(lines: list[str], definition: Definition) -> list[str]:
-    docs = _doc_lines(lines, definition)
-    numbered = enumerate(lines, definition.first_line)
-    return [line for number, line in numbered if number not in docs and line.strip()]
 
 
 def _graph_ids(reader: Reader, changes: list[DefinitionChange]) -> dict[DefinitionChange, str]:

@@ -43,6 +43,7 @@ class Node(BriefNode, total=False):
     local: str
     parent: str
     end_line: int
+    spelled_on: list[int]  # all the lines on which it spells the name that was asked about
     test: bool
     test_id: str
     type: str

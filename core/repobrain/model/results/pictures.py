@@ -90,6 +90,9 @@ class Colouring(Result):
 class Change(Picture):
     columns: list[Column]
     sections: list[Section]
+    verdict: str  # this and `checked` are as `impact --diff` gives them
+    checked: list[str]
+    warnings: list[str]
     blind_spots: list[str]
 
 

@@ -5,7 +5,7 @@ Whole results are `final`, so that a key tells the members of `Lookup` apart.
 
 from __future__ import annotations
 
-from typing import NotRequired, TypedDict, final
+from typing import Literal, NotRequired, TypedDict, final
 
 from repobrain.model.results.common import BriefNode, Chain, Node, Result, ToolName
 from repobrain.model.results.decisions import ShownDecision
@@ -60,10 +60,31 @@ class Use(Node):
     of: str  # the label of what it refers to
 
 
+# "data" is what no grammar reads and a program may: a template, a schema or a setting.
+TextRole = Literal["code", "data", "test", "comment", "prose", "generated"]
+
+
 class TextMatch(Node):
-    """Code or a file that spells a name, where analysis is blind. Its `line` is the first such."""
+    """Code or a file that spells a name where no resolved edge explains it."""
+
+    word: str  # the name, as it is spelled there
+    role: TextRole
+
+
+class RuledOut(TypedDict):
+    """A spelling that is known to mean something else."""
+
+    path: str
+    line: int
+    means: str  # that definition's address
+
+
+class Folder(TypedDict):
+    """How many of a folder's files spell a word that is too common to list."""
 
     word: str
+    folder: str
+    files: int
 
 
 class Broken(Node):
@@ -90,6 +111,53 @@ class Changed(Node):
     status: str
 
 
+class PastChange(TypedDict):
+    """A commit, with its author, its pull request and the issues that they fixed."""
+
+    commit: BriefNode
+    pr: BriefNode | None
+    issues: list[BriefNode]
+    author: BriefNode | None
+    title: str  # the pull request's, if that is a small one
+    date: str | None
+    reason: str  # a sentence of the commit's or the pull request's text
+
+
+class ChangeWarning(TypedDict):
+    """Something that speaks against a change."""
+
+    kind: Literal["reverted", "undoes_fix", "decision"]
+    text: str
+    shas: list[str]  # the commits behind it, the one that `text` tells of first
+    decision: NotRequired[str]  # its id
+    # Of a revert or a fix. `line` is after the change where it `restores`, and else before.
+    path: NotRequired[str]
+    line: NotRequired[int]
+    change: NotRequired[PastChange]
+    effect: NotRequired[Literal["restores", "removes", "rewrites"]]
+    example: NotRequired[str]
+    lines: NotRequired[int]
+    named_in_comment: NotRequired[list[int]]  # the issues that a removed comment points to
+
+
+class Forgotten(TypedDict):
+    """A file outside a change that it may need."""
+
+    path: str
+    why: str
+    likely: bool
+
+
+class Judgement(TypedDict):
+    """The one verdict on a change, which every front end shows."""
+
+    verdict: Literal["broken", "clear", "unchecked"]
+    checked: list[str]  # what was looked for
+    unchecked: list[str]  # sentences on what keeps it from being clear; `blind_spots` has them too
+    warnings: list[ChangeWarning]
+    also_change: list[Forgotten]
+
+
 class Reach(Answer):
     """What a change to some code reaches."""
 
@@ -100,6 +168,8 @@ class Reach(Answer):
     uses: list[Use]
     routes: list[Caller]
     text_matches: list[TextMatch]
+    ruled_out: list[RuledOut]
+    text_by_folder: list[Folder]
     issues: list[OpenIssue]
     changes_with: list[CoChange]
     depth: int
@@ -111,6 +181,12 @@ class Compared(TypedDict, total=False):
     base: str
     changed: list[Changed]
     broken: list[Broken]
+    # As in `Judgement`.
+    verdict: Literal["broken", "clear", "unchecked"]
+    checked: list[str]
+    unchecked: list[str]
+    warnings: list[ChangeWarning]
+    also_change: list[Forgotten]
 
 
 @final

@@ -7,8 +7,14 @@ from typing import Literal, NotRequired, TypedDict
 from repobrain.model.results.common import BriefNode, Chain, ToolName
 from repobrain.model.results.decisions import ShownDecision
 from repobrain.model.results.memory import ShownMemory
-from repobrain.model.results.questions import Answer, Caller, Expert, OpenIssue
-from repobrain.model.results.why import PastChange
+from repobrain.model.results.questions import (
+    Answer,
+    Caller,
+    Expert,
+    Judgement,
+    OpenIssue,
+    PastChange,
+)
 
 
 class ChangedFile(TypedDict):
@@ -59,16 +65,18 @@ class Note(TypedDict):
 class LeftBehind(TypedDict):
     """Code that calls, uses or requests what no longer fits it."""
 
-    function: BriefNode  # a `ChangedFunction`, or a route
+    function: BriefNode  # a `ChangedFunction`, a route, or the file that held what it needs
     caller: BriefNode
     line: int
     certain: bool
     problem: str
 
 
-class ImpactNote(Note):
+class ImpactNote(Note, Judgement):
     functions: list[ChangedFunction]
     left_behind: list[LeftBehind]
+    memories: list[ShownMemory]
+    decisions: list[ShownDecision]
     untested: list[ChangedFunction]
     callers: list[Caller]
     tests: list[Caller]
@@ -136,7 +144,7 @@ class Posted(TypedDict):
     url: str | None
 
 
-class Review(Answer, Change, Written):
+class Review(Answer, Change, Written, Judgement):
     task: str
     reviewers: list[Expert]
     notes: tuple[ImpactNote, HistoryNote, ReviewerNote]

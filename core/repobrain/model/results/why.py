@@ -2,24 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypedDict, final
+from typing import Literal, final
 
-from repobrain.model.results.common import BriefNode, Node, ToolName
+from repobrain.model.results.common import Node, ToolName
 from repobrain.model.results.decisions import ShownDecision
 from repobrain.model.results.memory import ShownMemory
-from repobrain.model.results.questions import Answer
-
-
-class PastChange(TypedDict):
-    """A commit, with its author, its pull request and the issues that they fixed."""
-
-    commit: BriefNode
-    pr: BriefNode | None
-    issues: list[BriefNode]
-    author: BriefNode | None
-    title: str  # the pull request's, if that is a small one
-    date: str | None
-    reason: str  # a sentence of the commit's or the pull request's text
+from repobrain.model.results.questions import Answer, PastChange
 
 
 class Cause(PastChange):

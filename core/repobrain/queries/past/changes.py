@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from repobrain.model.ids import kind_of
+from repobrain.model.ids import commit_id, file_id, kind_of, path_of
 from repobrain.model.kinds import SYMBOL_KINDS
 from repobrain.queries.reader import Reader
 from repobrain.queries.routes import handlers_of
 from repobrain.queries.scope import code_in
 from repobrain.queries.targets import Target
+from repobrain.system import git
+from repobrain.text.names import name_parts
 
+_MOST_SEARCHED = 5000  # commits
 _STRENGTH = {"moved": 0, "renamed": 1, "edited": 2, "added": 3}
 
 
@@ -33,7 +36,9 @@ def tracked_by(reader: Reader, target: Target) -> list[str]:
     """The nodes whose changes are the target's. A file's changes cover all that is in it."""
     if target.kind == "route":
         return handlers_of(reader, target.ids)
-    return list(target.ids) if target.kind in ("file", "folder") else code_in(reader, target)
+    return (
+        list(target.ids) if target.kind in ("file", "folder", "name") else code_in(reader, target)
+    )
 
 
 def changes_to(reader: Reader, code: list[str]) -> list[Change]:
@@ -58,6 +63,42 @@ def changes_to(reader: Reader, code: list[str]) -> list[Change]:
             opens = row["id"] in openers if is_symbol else row["time"] == first
             row["kind"] = "edited" if row["kind"] == "added" and not opens else row["kind"]
     return newest_first(Change(**row) for row in strongest.values())
+
+
+def changes_of_name(reader: Reader, target: Target) -> list[Change]:
+    """The commits that wrote or removed a line that spells it, and their pull requests."""
+    files = sorted({file_id(path_of(node_id)) for node_id in target.ids})
+    changes = changes_to(reader, files)
+    shas = [c.id.partition(":")[2] for c in changes if kind_of(c.id) == "commit"][:_MOST_SEARCHED]
+    formers = (i for row in reader.around(files, "RETURN n.former AS ids") for i in row["ids"])
+    paths = sorted(map(path_of, {*files, *formers}))
+    name = target.node["name"]
+    pattern = "[-_.:/]?".join(name_parts(name)) if name.isascii() else name
+    search = ("log", "--stdin", "--no-walk=unsorted", "--no-textconv", "--format=%H", "-i")
+    found: list[str] = []
+    with reader.unless_git_lacks_it():
+        asked = "".join(f"{sha}\n" for sha in shas).encode()
+        command = (*search, f"-G{pattern}", "--", *paths)
+        found = (
+            git.run(reader.checkout.root, *command, stdin=asked).decode().split() if shas else []
+        )
+    commits = list(map(commit_id, found))
+    pulls = neighbours(reader, commits, PULLS)
+    first = {*commits[-1:], *(pulls.get(commits[-1], ()) if commits else ())}
+    wanted = {*commits, *(pull for each in pulls.values() for pull in each)}
+    kept = (change for change in changes if change.id in wanted)
+    return [replace(change, kind="added" if change.id in first else "edited") for change in kept]
+
+
+def changes_behind(reader: Reader, target: Target) -> list[Change]:
+    """Those of any target, newest first."""
+    if target.kind == "name":
+        return changes_of_name(reader, target)
+    return (
+        changes_to(reader, tracked_by(reader, target))
+        if target.is_code
+        else changes_of(reader, target)
+    )
 
 
 def changes_of(reader: Reader, target: Target) -> list[Change]:

@@ -9,9 +9,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from repobrain.model.results.questions import CodeOwners
+from repobrain.queries.files import text_in
 from repobrain.queries.patterns import path_matcher
 from repobrain.queries.reader import Reader
-from repobrain.queries.spelling import text_in
 
 _PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 # GitLab's, with its default owners after it.

@@ -50,9 +50,14 @@ class _Work:
         return amount if knows else amount * _SWEEPING_WEIGHT
 
 
-def experts(reader: Reader, code: list[str], limit: int) -> Expertise:
-    """The people who know the code. `score` is each one's share, so all add up to one."""
-    work = _work_on(reader, code)
+def experts(
+    reader: Reader, code: list[str], limit: int, changes: list[Change] | None = None
+) -> Expertise:
+    """The people who know the code. `score` is each one's share, so all add up to one.
+
+    `changes` are the ones that count, where not all of the code's do.
+    """
+    work = _work_on(reader, changes_to(reader, code) if changes is None else changes)
     query = "WHERE NOT n.bot RETURN n.id AS id, n.activity AS activity, n.last_active AS last"
     scores = {
         row["id"]: work[row["id"]].amount * _presence(reader, row["activity"], row["last"])
@@ -116,8 +121,7 @@ def as_author(reader: Reader, person: Node, commits: int) -> Author:
     return {**brief(person), "commits": commits, "last_active": day(last), "active": active}
 
 
-def _work_on(reader: Reader, code: list[str]) -> dict[str, _Work]:
-    changes = changes_to(reader, code)
+def _work_on(reader: Reader, changes: list[Change]) -> dict[str, _Work]:
     commits = [change for change in changes if kind_of(change.id) == "commit"]
     pulls = [change for change in changes if kind_of(change.id) == "pr"]
     with_commits = neighbours(reader, (pull.id for pull in pulls), "(n)-[e:CONTAINS]->(m)")

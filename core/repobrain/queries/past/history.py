@@ -12,10 +12,8 @@ from repobrain.queries.past.changes import (
     PULLS,
     REVIEWERS,
     Change,
-    changes_of,
-    changes_to,
+    changes_behind,
     neighbours,
-    tracked_by,
 )
 from repobrain.queries.reader import Reader, Step, brief
 from repobrain.queries.scope import changed_by
@@ -24,11 +22,7 @@ from repobrain.text.tickets import tickets_in
 
 
 def history(reader: Reader, target: Target, limit: int, memories: list[ShownMemory]) -> History:
-    changes = (
-        changes_to(reader, tracked_by(reader, target))
-        if target.is_code
-        else changes_of(reader, target)
-    )
+    changes = changes_behind(reader, target)
     commits = [change for change in changes if kind_of(change.id) == "commit"]
     pulls = [change for change in changes if kind_of(change.id) == "pr"]
     fixes = neighbours(reader, (change.id for change in changes), FIXED)
@@ -45,7 +39,9 @@ def history(reader: Reader, target: Target, limit: int, memories: list[ShownMemo
         reader, fixes, reader.cut(commits, limit), reader.cut(pulls, limit), origin
     )
     shown_issues = {issue: issues[issue] for issue in reader.cut(by_time, limit)}
-    changed = [] if target.is_code or target.kind == "person" else _changed(reader, target)
+    changed = (
+        [] if target.is_code or target.kind in ("person", "name") else _changed(reader, target)
+    )
     shown_changed = reader.cut(changed, limit)
     modifications = [
         (target.node["id"], [Step(target.node["id"], "MODIFIED", node["id"])])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
@@ -29,9 +29,41 @@ class Hunk(NamedTuple):
     added: list[str]
 
 
-def hunks_between(root: Path, base: str, head: str, paths: Iterable[str] = ()) -> list[Hunk]:
-    patch = git.run(root, "diff", *PATCH, base, head, "--", *dict.fromkeys(paths))
-    return list(read_patch(patch.decode(errors="replace")))
+def hunks_of(old_path: str, path: str, old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
+    """Between two versions' lines. Indentation and line ends make no difference."""
+    before, after = ([line.strip() for line in lines] for lines in (old, new))
+    start = _alike(before, after)
+    end = _alike(before[start:][::-1], after[start:][::-1])
+    matcher = SequenceMatcher(None, before[start : len(old) - end], after[start : len(new) - end])
+    return [
+        Hunk(
+            old_path=old_path,
+            path=path,
+            old_line=start + old_first + 1,
+            line=start + first + 1,
+            removed=list(old[start + old_first : start + old_last]),
+            added=list(new[start + first : start + last]),
+        )
+        for tag, old_first, old_last, first, last in matcher.get_opcodes()
+        if tag != "equal"
+    ]
+
+
+def _alike(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many lines they begin with in common."""
+    differing = (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
+    return next(differing, min(len(one), len(other)))
+
+
+def patches_of(root: Path, shas: Sequence[str], paths: Sequence[str] = ()) -> dict[str, list[Hunk]]:
+    """Each commit's own hunks, in those paths or in all."""
+    if not shas:
+        return {}
+    listing = ("log", "--stdin", "--no-walk=unsorted", "--format=%x00%H", "--first-parent", "-m")
+    asked = "".join(f"{sha}\n" for sha in shas).encode()
+    log = git.run(root, *listing, *PATCH, "--", *paths, stdin=asked, environment=git.NO_FETCH)
+    entries = (entry.partition("\n") for entry in log.decode(errors="replace").split("\0")[1:])
+    return {sha: list(read_patch(patch)) for sha, _, patch in entries if sha in shas}
 
 
 def read_patch(patch: str) -> Iterator[Hunk]:
@@ -62,17 +94,6 @@ def letters(text: str) -> str:
 
 def is_telling(line: str) -> bool:
     return len(letters(line)) >= _LEAST_LETTERS and not _IMPORT.match(line)
-
-
-def is_comment(line: str) -> bool:
-    return line.lstrip().startswith(("#", "//", "/*", "* "))
-
-
-def telling_lines(lines: Iterable[str], without: Iterable[str]) -> dict[str, str]:
-    """By their letters, those that are distinctive, no imports, and not among the others."""
-    others = set(map(letters, without))
-    found = {letters(line): line.strip() for line in lines if is_telling(line)}
-    return {key: line for key, line in found.items() if key not in others}
 
 
 def has_likeness(text: str, added: Sequence[str]) -> bool:

@@ -18,12 +18,13 @@ from repobrain.model.kinds import SYMBOL_KINDS
 from repobrain.model.results.common import Chain
 from repobrain.model.results.why import LineCause, Why
 from repobrain.queries.decisions.lookup import decisions_binding
+from repobrain.queries.files import bytes_of
+from repobrain.queries.names import places_of
 from repobrain.queries.past.blame import Blame, Place, Word, blame, last_touches, words_of
 from repobrain.queries.past.causes import cosmetic_commits, past_change, steps_to
 from repobrain.queries.reader import Reader
 from repobrain.queries.reading import answer, in_history, target_named
 from repobrain.queries.routes import handlers_of
-from repobrain.queries.spelling import bytes_of
 from repobrain.queries.targets import Target
 from repobrain.system import git
 from repobrain.text.decoding import decode
@@ -50,6 +51,9 @@ def why(context: Context, target: Target | str, limit: int) -> Why:
     def read(reader: Reader) -> Why:
         text, asked = _lines_named(target) if isinstance(target, str) else (target, range(0))
         found = target_named(context, reader, text)
+        about = [found.node["id"]]
+        if found.kind == "name":
+            found, asked = _where_introduced(context, reader, found)
         if found.kind == "route":
             handler = handlers_of(reader, found.ids)[:1] or found.ids
             found = Target(reader.node(handler[0]), tuple(handler))
@@ -70,7 +74,7 @@ def why(context: Context, target: Target | str, limit: int) -> Why:
                 context.notify(f"There are no words on that line, so this is about {found.label}.")
         traced = trace(reader, path, lines, words)
         changes = reader.cut(traced.changes, limit)
-        about = [*found.ids, file_id(path)]
+        about += [*found.ids, file_id(path)]
         # An untracked file, such as a forgotten .env, is nobody's to send to a model.
         is_shown = len(span) <= _MOST_SHOWN and (changes or language_of(path))
         shown = redact_source("\n".join(lines)).split("\n") if is_shown else []
@@ -89,6 +93,21 @@ def why(context: Context, target: Target | str, limit: int) -> Why:
         }
 
     return answer(context, read, in_history)
+
+
+def _where_introduced(context: Context, reader: Reader, name: Target) -> tuple[Target, range]:
+    """The line to ask about for a name: the one that declares it, or else the first to spell it."""
+    places = places_of(reader, name.node)
+    if not places:
+        raise UsageError(f"{name.label} is spelled in too many files.", "Give PATH:LINE instead.")
+    place = min(places, key=lambda p: (not p.is_declaration, p.line.word != name.node["name"]))
+    path, number = place.line[:2]
+    if len(places) > 1:
+        context.notify(
+            f"{name.label} is spelled on {len(places):,} lines, and this is about {path}:{number}. "
+            f"`repobrain history {name.label}` has the changes to all."
+        )
+    return Target(reader.node(place.owner), (place.owner,)), range(number, number + 1)
 
 
 def origin_of_value(reader: Reader, target: Target, value: str) -> list[LineCause]:

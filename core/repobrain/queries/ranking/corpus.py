@@ -15,10 +15,10 @@ from repobrain.ingest.sources import blob_ids
 from repobrain.ingest.worktree import BUILDER
 from repobrain.model.ids import file_id
 from repobrain.model.kinds import KINDS, SEARCHED_KINDS
+from repobrain.queries.files import bytes_of
 from repobrain.queries.ranking.passages import PROSE, Passage, Span, is_indexed, passages_of
 from repobrain.queries.ranking.store import SegmentKey
 from repobrain.queries.reader import Reader
-from repobrain.queries.spelling import bytes_of
 from repobrain.system import git
 from repobrain.text.decoding import decode
 

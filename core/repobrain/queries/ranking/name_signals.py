@@ -8,13 +8,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from repobrain.model.kinds import SYMBOL_KINDS
+from repobrain.queries.files import text_in
 from repobrain.queries.ranking.graph_signals import top_of
 from repobrain.queries.ranking.index import Floats, Index, Ints, Mask
 from repobrain.queries.ranking.query import COMPOUND, Place, Query
 from repobrain.queries.ranking.segments import Column
 from repobrain.queries.ranking.terms import IDENTIFIER, code_of
 from repobrain.queries.reader import Reader
-from repobrain.queries.spelling import text_in
 
 _SECTIONS_READ = 4
 _MOST_PLACES = 200

@@ -7,10 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from sys import intern
+from typing import NamedTuple
 
 from repobrain.graph.schema import read_meta
 from repobrain.model.code import GUESSED_USES
-from repobrain.model.ids import LABELS, kind_of
+from repobrain.model.ids import LABELS, file_id, kind_of
 from repobrain.model.kinds import CALLABLE_KINDS, CODE_KINDS, KINDS, SYMBOL_KINDS, SYMBOL_LABELS
 from repobrain.queries.reader import Reader, Step
 from repobrain.queries.snapshot import derived
@@ -45,6 +46,31 @@ _LAST_UPDATE = (
     "RETURN m.follows AS follows, m.sources AS sources, m.relinked AS targets, "
     "m.rewritten AS rewritten"
 )
+
+
+_SPANS = (
+    "MATCH (n)-[:DEFINES]->(s) "
+    "RETURN n.path AS path, collect([s.id, s.first_line, s.line, s.end_line]) AS spans"
+)
+
+
+class Span(NamedTuple):
+    """Where a definition stands in its file."""
+
+    id: str
+    first_line: int  # decorators included
+    line: int  # of its name
+    end_line: int
+
+
+def innermost_first(spans: Iterable[Span]) -> list[Span]:
+    return sorted(spans, key=lambda span: (-span.first_line, span.end_line, span.id))
+
+
+def owner_of(path: str, line: int, spans: Sequence[Span]) -> str:
+    """The id of the innermost definition around a line, or else of the file."""
+    around = (span.id for span in spans if span.first_line <= line <= span.end_line)
+    return next(around, file_id(path))
 
 
 @dataclass
@@ -142,10 +168,23 @@ class CallGraph:
         """What reads, instantiates, names, extends or imports each of these."""
         return self._incoming(list(ids), self._cache.uses)
 
-    def targets_of(self, ids: Iterable[str]) -> dict[str, list[str]]:
+    def steps_from(self, ids: Iterable[str]) -> Mapping[str, Sequence[Step]]:
         """All that each of these calls or uses."""
-        found = self._edges(list(ids), {}, f"{_CALLS}|{_USES}", inward=False)
-        return {node_id: [step.target for step in steps] for node_id, steps in found.items()}
+        return self._edges(list(ids), {}, f"{_CALLS}|{_USES}", inward=False)
+
+    def spans(self, paths: Iterable[str]) -> dict[str, list[Span]]:
+        """The definitions of each of these files, inner ones first."""
+        found: dict[str, list[Span]] = {path: [] for path in paths}
+        for row in self.reader.around(map(file_id, found), _SPANS):
+            found[row["path"]] = innermost_first(Span(*span) for span in row["spans"])
+        return found
+
+    def named(self, names: Iterable[str]) -> list[str]:
+        """The ids of the definitions of those names."""
+        query = "UNWIND $names AS name MATCH (n:{} {{name: name}}) RETURN n.id AS id"
+        wanted = sorted(set(names))
+        queries = map(query.format, SYMBOL_LABELS if wanted else ())
+        return sorted(row["id"] for each in queries for row in self.reader.read(each, names=wanted))
 
     def files(self) -> frozenset[str]:
         """The id of every file."""

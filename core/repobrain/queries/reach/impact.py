@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from repobrain.analysis.file_roles import is_unread
 from repobrain.graph.schema import SWEEPING_FILES
+from repobrain.model.code import GUESSED_USES
 from repobrain.model.ids import file_id, kind_of, path_of
 from repobrain.model.kinds import CALLABLE_KINDS
 from repobrain.model.results.common import Node
@@ -16,45 +18,49 @@ from repobrain.model.results.questions import (
     OpenIssue,
     Reach,
     TestNames,
-    TextMatch,
     Use,
 )
-from repobrain.queries.reach.blindness import fall_back
+from repobrain.queries.reach.account import Account
+from repobrain.queries.reach.blindness import Fallback, unread_files
 from repobrain.queries.reach.calls import CallGraph, is_resolved
 from repobrain.queries.reach.loading import Loading
+from repobrain.queries.reach.spellings import Spellings
 from repobrain.queries.reach.spread import MOST_DOUBT_TOLD, Spread, doubt_of
+from repobrain.queries.reach.start import Start
 from repobrain.queries.reach.test_selection import runner_ids, select_tests
 from repobrain.queries.reader import Reader, Step
 from repobrain.text.wording import counted
 
 _LEAST_SHARED_COMMITS = 3
 _LEAST_SHARE = 0.25
+_MATCHES_PER_ENTRY = 4  # of `limit`, since a file's matches are shown on one line
 _NO_REFERENCE = ("field", "hook", "module")
 
 Chains = dict[str, list[Step]]
 
 
-def impact(calls: CallGraph, parts: Sequence[Sequence[str]], depth: int, limit: int) -> Reach:
-    """Each part holds the ids of a target, or of one edit of a change."""
+def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, limit: int) -> Reach:
     reader = calls.reader
-    known = {node["id"] for node in reader.nodes(i for part in parts for i in part)}
-    parts = [kept for part in parts if (kept := [i for i in part if i in known])]
+    known = {node["id"] for node in reader.nodes(i for part in start.parts for i in part)}
+    parts = [kept for part in start.parts if (kept := [i for i in part if i in known])]
     code = list(dict.fromkeys(i for part in parts for i in part))
     chains = _callers(calls, code, depth)
     tests, test_helpers = calls.tests(), calls.test_helpers()
     callers = [i for i in chains if i not in test_helpers and i not in tests]
     helpers = [i for i in chains if i in test_helpers and i not in tests]
-    resolved = [i for i in callers if all(map(is_resolved, chains[i]))]
+    resolved = [i for i in callers if _is_sure(chains[i])]
     loading = Loading(calls)
     spread = Spread(calls, code, loading).run()
+    fallback = Fallback(calls, loading, spread, spellings)
+    unread = [i for i in code if kind_of(i) == "file" and is_unread(path_of(i))]
+    fallback.from_files(unread)
+    fallback.follow(place for place in start.keys if place.sought.origin in spread.costs)
+    if not start.is_name:
+        fallback.from_code(parts, resolved)
     routes = _routes(reader, spread)
-    blind_spots, matches = fall_back(calls, loading, spread, parts, resolved)
     shares, commits = _shared_commits(reader, code)
     changed_with = {path: count / (commits + 1) for path, count in shares.items()}
     inferred, first, remote = select_tests(calls, code, spread, changed_with)
-    if remote:
-        others = counted(remote, "more test")
-        blind_spots.append(f"Not listed: {others} that only far more doubtful chains lead from.")
     selected, chain_of, observed = _observed(reader, code, inferred, spread.chain)
     shown = {
         "callers": {i: chains[i] for i in reader.cut(callers, limit)},
@@ -63,26 +69,31 @@ def impact(calls: CallGraph, parts: Sequence[Sequence[str]], depth: int, limit: 
         "tests": {i: chain_of(i) for i in reader.cut(selected, limit)},
     }
     issues = _open_issues(reader, [*code, *callers])
-    references = _references(calls, code)
+    references = [] if start.is_name else _references(calls, code)
     dependents, uses = _dependents(reader, references), _uses(reader, references)
-    spelled: list[TextMatch] = [
-        {**reader.node(match.owner), "line": match.line, "word": match.word}
-        for match in reader.cut(matches, limit)
-    ]
-    least = max(_LEAST_SHARED_COMMITS, _LEAST_SHARE * commits)
-    changes_with: list[CoChange] = [
-        {"path": path, "commits": count, "of": commits}
-        for path, count in sorted(shares.items(), key=lambda item: (-item[1], item[0]))
-        if count >= least
-    ]
+    listed = {*code, *chains, *selected, *(step.source for step in references)}
+    places = [place for sought in start.names for place in spellings.of(sought)]
+    account = Account(
+        spellings, [*places, *start.keys, *([] if start.is_name else fallback.places)], listed
+    )
+    changes_with = _changes_with(shares, commits)
+    blind_spots = [*fallback.blind_spots, *account.blind_spots(start.names)]
+    if unread and not start.is_name:
+        blind_spots.insert(0, unread_files([path_of(i) for i in unread]))
+    if remote:
+        others = counted(remote, "more test")
+        blind_spots.append(f"Not listed: {others} that only far more doubtful chains lead from.")
+    entries = {key: account.with_lines(_entries(calls, group)) for key, group in shown.items()}
     return {
-        "callers": _entries(calls, shown["callers"]),
-        "test_helpers": _entries(calls, shown["test_helpers"]),
-        "tests": _entries(calls, shown["tests"]),
-        "routes": _entries(calls, shown["routes"]),
+        "callers": entries["callers"],
+        "test_helpers": entries["test_helpers"],
+        "tests": entries["tests"],
+        "routes": entries["routes"],
         "dependents": reader.cut(dependents, limit),
-        "uses": reader.cut(uses, limit),
-        "text_matches": spelled,
+        "uses": account.with_lines(reader.cut(uses, limit)),
+        "text_matches": reader.cut(account.text_matches, limit and _MATCHES_PER_ENTRY * limit),
+        "ruled_out": reader.cut(account.ruled_out, limit),
+        "text_by_folder": reader.cut(account.by_folder(start.names), limit),
         "issues": reader.cut(issues, limit),
         "changes_with": reader.cut(changes_with, limit),
         "totals": {
@@ -91,10 +102,15 @@ def impact(calls: CallGraph, parts: Sequence[Sequence[str]], depth: int, limit: 
             "tests": len(selected),
             "first_tests": min(first, len(selected)),
             "resolved_callers": len(resolved),
+            "resolved_tests": sum(not spread.doubts.get(test) for test in selected),
+            "resolved_routes": sum(_is_sure(spread.chain(route)) for route in routes),
+            "resolved_uses": sum(use["how"] not in GUESSED_USES for use in uses),
             "dependents": len(dependents),
             "uses": len(uses),
             "routes": len(routes),
-            "text_matches": len(matches),
+            "text_matches": len(account.text_matches),
+            "text_files": len({match["path"] for match in account.text_matches}),
+            "ruled_out": len(account.ruled_out),
             "issues": len(issues),
             "suite": len(tests),
         },
@@ -104,6 +120,19 @@ def impact(calls: CallGraph, parts: Sequence[Sequence[str]], depth: int, limit: 
         "paths": reader.paths((i, c) for group in shown.values() for i, c in group.items() if c),
         "reached": [*code, *callers],
     }
+
+
+def _is_sure(chain: Sequence[Step]) -> bool:
+    return all(map(is_resolved, chain))
+
+
+def _changes_with(shares: Counter[str], commits: int) -> list[CoChange]:
+    least = max(_LEAST_SHARED_COMMITS, _LEAST_SHARE * commits)
+    return [
+        {"path": path, "commits": count, "of": commits}
+        for path, count in sorted(shares.items(), key=lambda item: (-item[1], item[0]))
+        if count >= least
+    ]
 
 
 def _callers(calls: CallGraph, code: Sequence[str], depth: int) -> Chains:
@@ -140,8 +169,16 @@ def _routes(reader: Reader, spread: Spread) -> list[str]:
         for node_id, doubt in spread.doubts.items()
         if kind_of(node_id) == "route" and doubt <= MOST_DOUBT_TOLD
     )
-    running = (i for i in near if all(step.how != "module" for step in spread.chain(i)))
-    return [node["id"] for node in reader.nodes(running) if not node["test"]]
+    running = (i for i in near if all(map(_runs_within_one_application, spread.chain(i))))
+    found = [node["id"] for node in reader.nodes(running) if not node["test"]]
+    return sorted(found, key=lambda route: not _is_sure(spread.chain(route)))
+
+
+def _runs_within_one_application(step: Step) -> bool:
+    """False for loading, and for a library's call back into code of another top-level folder."""
+    if step.how == "outside":
+        return path_of(step.source).partition("/")[0] == path_of(step.target).partition("/")[0]
+    return step.how != "module"
 
 
 def _observed(
@@ -206,7 +243,7 @@ def _references(calls: CallGraph, code: Sequence[str]) -> list[Step]:
 
 
 def _uses(reader: Reader, references: Sequence[Step]) -> list[Use]:
-    """Those outside the tests first, and imports last."""
+    """Resolved ones first; of those, the ones outside the tests first, and imports last."""
     steps = [step for step in references if step.type == "USES"]
     nodes = {node["id"]: node for node in reader.nodes(step.source for step in steps)}
     found: list[Use] = [
@@ -214,7 +251,12 @@ def _uses(reader: Reader, references: Sequence[Step]) -> list[Use]:
         for s in steps
         if s.source in nodes
     ]
-    return sorted(found, key=lambda u: (u["test"], u["how"] == "import", u["path"], u["line"]))
+
+    def rank(use: Use) -> tuple[bool, bool, bool, str, int]:
+        how = use["how"]
+        return how in GUESSED_USES, use["test"], how == "import", use["path"], use["line"]
+
+    return sorted(found, key=rank)
 
 
 def _dependents(reader: Reader, references: Sequence[Step]) -> list[Dependent]:

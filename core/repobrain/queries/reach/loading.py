@@ -9,10 +9,10 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 from repobrain.model.ids import SymbolId, file_id, path_of, symbol_id
+from repobrain.queries.files import text_in
 from repobrain.queries.reach.calls import CallGraph
 from repobrain.queries.reader import Reader, Step
 from repobrain.queries.snapshot import derived
-from repobrain.queries.spelling import text_in
 
 _PACKAGE_FILE = "__init__.py"
 _PYTHON = (".py",)

@@ -6,9 +6,10 @@ import re
 from collections.abc import Sequence
 
 from repobrain.model.ids import SymbolId, file_id, kind_of, path_of
-from repobrain.queries.reach.calls import CallGraph
+from repobrain.queries.files import text_in
+from repobrain.queries.reach.calls import CallGraph, owner_of
 from repobrain.queries.reader import Step
-from repobrain.queries.spelling import spelled_in, text_in
+from repobrain.queries.texts import texts_of
 
 _ENTRY = re.compile(r"""["'](\w{3,})["']\s*:\s*[\[(]?["'][\w.:]+["']""")
 
@@ -52,12 +53,17 @@ def _readers(calls: CallGraph, step: Step, lines: Sequence[str]) -> list[Step]:
         return []
     keys = {key for entry in entries for key in entry}
     paths = [path, *(path_of(importer.source) for importer in calls.users([file])[file])]
+    texts = texts_of(calls.reader)
     found = [
-        match
-        for match in spelled_in(calls.reader, paths, keys)
-        if match.owner != step.source
-        and re.search(rf"""(?:\.|[\[(]["']){match.word}\b""", match.text)
+        line
+        for path in dict.fromkeys(paths)
+        for key in sorted(keys)
+        for line in texts.lines_in(path, key)
+        if re.search(rf"""(?:\.|[\[(]["']){key}\b""", line.text)
     ]
-    if {match.word for match in found} != keys:
+    spans = calls.spans({line.path for line in found})
+    owners = {line: owner_of(line.path, line.number, spans[line.path]) for line in found}
+    found = [line for line in found if owners[line] != step.source]
+    if {line.word for line in found} != keys:
         return []
-    return [Step(match.owner, "USES", step.target, "name", match.line) for match in found]
+    return [Step(owners[line], "USES", step.target, "name", line.number) for line in found]

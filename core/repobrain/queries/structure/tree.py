@@ -13,8 +13,8 @@ from typing import NamedTuple
 from repobrain.analysis.file_roles import is_program, is_unread
 from repobrain.analysis.languages import language_of
 from repobrain.model.results.overview import Role, Supporting
+from repobrain.queries.files import bytes_of
 from repobrain.queries.reader import Reader
-from repobrain.queries.spelling import bytes_of
 from repobrain.queries.structure.manifests import Manifest, is_manifest, read_manifest
 from repobrain.text.decoding import decode
 

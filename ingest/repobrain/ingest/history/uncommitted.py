@@ -23,6 +23,23 @@ def blobs_at(root: Path, revision: str) -> dict[str, str]:
     return {path: details.rpartition(" ")[2] for details, _, path in fields}
 
 
+def moved_submodules(root: Path, base: str) -> list[str]:
+    """Those that are checked out, or else staged, at another commit than `base` has them."""
+    if not (root / ".gitmodules").is_file():
+        return []
+
+    def commits(*listing: str) -> dict[str, str]:
+        entries = git.run(root, *listing).decode(errors="replace").split("\0")
+        fields = (entry.partition("\t") for entry in entries if entry.startswith("160000"))
+        return {path: max(details.split(), key=len) for details, _, path in fields}
+
+    was, now = commits("ls-tree", "-r", "-z", base), commits("ls-files", "--stage", "-z")
+    for path in now:
+        if (root / path / ".git").exists():
+            now[path] = git.commit_named(root / path, "HEAD") or now[path]
+    return sorted(path for path in was.keys() | now.keys() if was.get(path) != now.get(path))
+
+
 def changes_since(tree: Worktree, files: Mapping[str, FileState], base: str) -> list[FileChange]:
     """In source files. Compares contents itself, as `git status` may run the user's filters."""
     committed = {p: blob for p, blob in blobs_at(tree.root, base).items() if may_hold_code(p)}

@@ -1,0 +1,45 @@
+"""Where the reach of a target begins: at which nodes, and with which names."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from repobrain.analysis.file_roles import is_unread
+from repobrain.model.ids import kind_of, path_of
+from repobrain.queries.names import sought_by
+from repobrain.queries.reach.spellings import Place, Sought, Spellings, is_telling, sought_for
+from repobrain.queries.targets import Target
+from repobrain.text.names import is_compound
+
+
+class Start(NamedTuple):
+    """Where a reach begins."""
+
+    parts: Sequence[Sequence[str]]  # each holds the ids of a target, or of one edit of a change
+    names: Sequence[Sought] = ()  # all of whose spellings the answer accounts for
+    keys: Sequence[Place] = ()  # where the keys of changed files are spelled
+    is_name: bool = False  # `parts` only spell the target, so their own names are of no interest
+
+
+def start_at(spellings: Spellings, target: Target, code: Sequence[str]) -> Start:
+    """`code` is all that the target stands for."""
+    if target.kind == "name":
+        return _at_name(spellings, sought_by(target.node))
+    if "local" in target.node:
+        return Start([code], [sought_for(target.node["id"])])
+    if target.kind in ("file", "folder"):
+        name = posixpath.basename(target.node["path"])
+        stem = name.partition(".")[0]
+        names = [stem] if is_compound(stem) else [name] if target.kind == "file" else []
+        return Start([code], [Sought(each, target.node["id"], is_key=True) for each in names])
+    return Start([code])
+
+
+def _at_name(spellings: Spellings, sought: Sought) -> Start:
+    """From the code that spells it. A file of code is left out, as it loads all the same."""
+    places = [p for p in spellings.of(sought) if spellings.role_of(p) in ("code", "data", "test")]
+    owners = dict.fromkeys(p.owner for p in places if p.is_declaration or is_telling(p))
+    code = [i for i in owners if kind_of(i) != "file" or is_unread(path_of(i))]
+    return Start([code], [sought], is_name=True)
