@@ -151,7 +151,7 @@ def _scope_match(
     """How surely a replacement within `mine` reaches a statement about `theirs`."""
     verbs = {new.verb, old.verb}
     only_mine, only_theirs = mine - theirs - job - verbs, theirs - mine - job - verbs
-    is_versatile = any(kind.versatile for token in held for kind in token.kinds)
+    is_versatile = any(kind.versatile for kind in _kinds(held))
     numbers = [token for token in held if token.shape == "number"]
     if _settings_differ(only_mine, theirs):
         return None if only_theirs & lexicon.SETTINGS else Strength.FAINT
@@ -329,9 +329,9 @@ def _renamed(new: Claim, old: Claim, came: Tokens, went: Tokens) -> Strength | N
         return _suspect_if_marked(new) if mine == theirs else None
     if (only_mine | only_theirs) & lexicon.SETTINGS and not new.marked:
         return None
-    if kinds and len(_names(went)) > 1:
-        return None if only_mine else _suspect_if_marked(new)
     if kinds:
+        if len(_names(went)) > 1:
+            return None if only_mine else _suspect_if_marked(new)
         exclusive = any(kind.exclusive for kind in kinds)
         return _between_rivals(new, old, only_mine, only_theirs, exclusive)
     if not mine and new.switched and not new.dropped:
