@@ -15,6 +15,7 @@ _HASH_COMMENTED = (".py", ".pyi", ".pyw", ".rb", ".rake")
 _COMPONENTS = (".vue", ".svelte", ".astro")
 _FIELD = re.compile(r"(\{[^{}\n]*\})")
 _MARKED_FIELD = re.compile(r"([$#]\{[^{}\n]*\}|\{\$[^{}\n]*\})")
+_OPENS_A_BLOCK = re.compile(r"(?:\A|:[ \t]*(?:#.*)?\n|\n(?=\Z))\s*\Z")
 _VISIBLE = re.compile(r"[^\n]")
 
 
@@ -26,8 +27,23 @@ def code_alone(path: str, text: str) -> str:
     """The text with spaces for its comments and strings. What a string interpolates stays."""
     if path.endswith(_COMPONENTS):
         return text
-    marks = _WITH_HASH_COMMENTS if path.endswith(_HASH_COMMENTED) else _WITH_SLASH_COMMENTS
-    return marks.sub(_blanked, text)
+    return _marks_of(path).sub(_blanked, text)
+
+
+def without_comments(path: str, text: str) -> str:
+    """The text with spaces for its comments and its docstrings."""
+
+    def kept(found: re.Match[str]) -> str:
+        before = text[max(found.start() - 200, 0) : found.start()]
+        is_long = (found["string"] or "").startswith(('"""', "'''"))
+        is_docstring = is_long and path.endswith(_HASH_COMMENTED) and _OPENS_A_BLOCK.search(before)
+        return found[0] if found["string"] and not is_docstring else _VISIBLE.sub(" ", found[0])
+
+    return _marks_of(path).sub(kept, text)
+
+
+def _marks_of(path: str) -> re.Pattern[str]:
+    return _WITH_HASH_COMMENTS if path.endswith(_HASH_COMMENTED) else _WITH_SLASH_COMMENTS
 
 
 def _blanked(found: re.Match[str]) -> str:

@@ -45,14 +45,13 @@ def unchecked(change: Comparison, damage: Damage, spellings: Spellings) -> list[
 
 
 def _not_understood(change: Comparison, damage: Damage) -> Iterator[str]:
-    reported = {path_of(each.step.source) for each in damage.breaks if each.needs == "syntax"}
     code = [
         f for f in change.files if language_of(f.path) and f.status != "D" and not f.same_content
     ]
     partly = [
         file.path
         for file in code[:MOST_FILES_READ]
-        if file.path not in reported
+        if file.path not in damage.unparsed
         and (not change.is_read(file.path) or change.sides.after.version(file.path).problem)
     ]
     if partly:
@@ -63,6 +62,7 @@ def _still_spelled(change: Comparison, damage: Damage, spellings: Spellings) -> 
     """Of the names that are gone or take other arguments, where nothing tells what is meant."""
     broken = {(path_of(each.step.source), each.step.line) for each in damage.breaks}
     gone = [each.before for each in change.definitions if each.before not in ("", each.after)]
+    gone = [node_id for node_id in gone if path_of(node_id) not in damage.unparsed]
     stricter = [
         each.after
         for each, _, old, new in resigned(change.definitions, change.sides)

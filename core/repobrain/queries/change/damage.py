@@ -15,7 +15,7 @@ from repobrain.queries.change.comparison import Comparison
 from repobrain.queries.change.keys import RemovedKey, removed_keys
 from repobrain.queries.change.lost_names import Resolved, lost_names
 from repobrain.queries.change.revisions import CallsAt
-from repobrain.queries.change.syntax import unparsed
+from repobrain.queries.change.syntax import SYNTAX, unparsed
 from repobrain.queries.reach.spellings import Spellings
 from repobrain.queries.reader import Step
 
@@ -40,6 +40,11 @@ class Damage(NamedTuple):
     handlers: set[str]  # of the routes that are gone
     keys: list[RemovedKey]
 
+    @property
+    def unparsed(self) -> set[str]:
+        """The paths of the files that no longer parse. What they seem to lose may be there."""
+        return {path_of(each.step.source) for each in self.breaks if each.needs == SYNTAX}
+
 
 def damage_of(change: Comparison, revisions: Revisions, spellings: Spellings) -> Damage:
     """The later graph gains the edges that lead to what is gone."""
@@ -63,7 +68,6 @@ def damage_of(change: Comparison, revisions: Revisions, spellings: Spellings) ->
     edits_a_table = any(kind_of(each.after) == "variable" for each in definitions)
     if has_losses or edits_a_table or (routing.routes and (definitions or change.loose)):
         damage = _losses(change, revisions, routing, spellings)._replace(keys=keys)
-    # What a file that does not parse seems to have lost may well be there.
     lost = [each for each in damage.breaks if path_of(each.step.target) not in unreadable]
     return damage._replace(breaks=in_order(after.reader, [*lost, *breaks]))
 

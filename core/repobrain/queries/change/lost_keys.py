@@ -12,7 +12,7 @@ from repobrain.model.ids import file_id, kind_of
 from repobrain.queries.change.breaks import Break
 from repobrain.queries.change.comparison import Comparison
 from repobrain.queries.change.keys import RemovedKey, declared_keys, key_declared_on
-from repobrain.queries.reach.spellings import Place, Sought, Spellings
+from repobrain.queries.reach.spellings import Place, Sought, Spellings, is_telling
 from repobrain.text.code_text import code_alone
 from repobrain.text.names import is_compound
 
@@ -37,6 +37,7 @@ def remaining(spellings: Spellings, removed: RemovedKey) -> list[Place]:
         place
         for place in (spellings.of(sought) if sought else ())
         if _is_live(spellings, place) and not is_migration(place.line.path)
+        if is_telling(place) or _SQL.search(place.line.text)
     ]
 
 

@@ -16,6 +16,7 @@ from repobrain.model.ids import file_id
 from repobrain.queries.change.breaks import Break
 from repobrain.queries.change.comparison import Comparison
 
+SYNTAX = "syntax"  # what such a line needs
 _BRACKETS = ("()", "[]", "{}")
 _WRONG_ON_PURPOSE = re.compile(r"(?:^|/)(?:tests?|testdata|fixtures?|__\w+__)/.*(?<!\.py)$|/data/")
 
@@ -26,7 +27,7 @@ def unparsed(change: Comparison) -> Iterator[Break]:
             continue
         with suppress(ParseError):
             if line := _new_fault(change, file):
-                yield Break.at(file_id(file.path), line, file.path, "syntax", "does not parse")
+                yield Break.at(file_id(file.path), line, file.path, SYNTAX, "does not parse")
 
 
 def _new_fault(change: Comparison, file: FileChange) -> int:

@@ -142,6 +142,9 @@ class _Assessor:
     def _start(self, damage: Damage) -> Start:
         change = self._change
         edits = [each for each in change.definitions if not change.sides.only_docs_differ(each)]
+        edits = [
+            each for each in edits if path_of(each.after or each.before) not in damage.unparsed
+        ]
         keys = [
             self._from_its_edit(place, edits)
             for key in damage.keys[:MOST_KEYS]
@@ -158,9 +161,15 @@ class _Assessor:
             if place.line.path != path_of(place.sought.origin) or language_of(place.line.path)
         ]
         return Start(
-            parts=_parts(edits, change.loose, damage),
+            parts=_parts(edits, sorted({*change.loose, *damage.unparsed}), damage),
             names=list(self._names(edits))[:MOST_EXAMINED],
             keys=[*keys, *self._submodules_users()],
+            edited=[
+                name
+                for file in list(change.hunks)[:MOST_EXAMINED]
+                for name in changed_names(change, file)[:_MOST_NAMES_OF_A_FILE]
+                if self._is_rare(name)
+            ],
         )
 
     def _from_its_edit(self, place: Place, edits: Sequence[DefinitionChange]) -> Place:

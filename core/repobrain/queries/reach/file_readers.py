@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from repobrain.model.ids import file_id
-from repobrain.queries.reach.spellings import Place, Sought, Spellings, sought_for
+from repobrain.queries.reach.spellings import GO_EMBED, Place, Sought, Spellings, sought_for
 from repobrain.text.names import is_compound
 
-_EMBED = "go:embed"
 _PATH_BEFORE = r"((?:[\w.@-]+/)*)"
 
 
@@ -23,6 +22,9 @@ def readers_of(spellings: Spellings, path: str) -> list[Place]:
     if stem and "." in posixpath.basename(path) and not found:
         stems = spellings.of(Sought(stem, file, is_key=True))
         found = [place for place in stems if _is_whole_string(place, path)]
+    name = posixpath.basename(path)
+    namesakes = [p for p in spellings.texts.paths if p.endswith(f"/{name}") and p != path]
+    found = [place for place in found if not _means_a_nearer_one(place, path, namesakes)]
     found += _embedders(spellings, path)
     return [place for place in found if place.line.path != path]
 
@@ -35,6 +37,23 @@ def _may_mean(place: Place, path: str) -> bool:
     folders = path.split("/")[:-1]
     innermost = (each.rstrip("/").rpartition("/")[2] for each in spelled)
     return any(not name.strip(".@") or [name] == folders[-1:] for name in innermost)
+
+
+def _means_a_nearer_one(place: Place, path: str, namesakes: Sequence[str]) -> bool:
+    """Two applications in one repository may each have their `base.html`."""
+
+    def nearness(other: str) -> int:
+        return len(posixpath.commonpath([place.line.path, other]))
+
+    rivals = (other for other in namesakes if _may_mean(place, other))
+    # A theme's file stands in for another's of that name, so only another application counts.
+    return any(
+        nearness(other) > nearness(path) and not _are_themes(path, other) for other in rivals
+    )
+
+
+def _are_themes(*paths: str) -> bool:
+    return all(re.search(r"(?:^|/)(?:themes?|skins?|overrides?)/", path) for path in paths)
 
 
 def _is_whole_string(place: Place, path: str) -> bool:
@@ -51,16 +70,16 @@ def _is_whole_string(place: Place, path: str) -> bool:
 
 def _embedders(spellings: Spellings, path: str) -> Iterator[Place]:
     """Go's variables that hold it. The directive stands on the line above."""
-    sought = Sought(_EMBED, file_id(path), is_key=True)
-    for source in sorted(spellings.texts.may_spell(_EMBED)):
+    sought = Sought(GO_EMBED, file_id(path), is_key=True)
+    for source in sorted(spellings.texts.may_spell(GO_EMBED)):
         folder = posixpath.dirname(source)
         if not source.endswith(".go") or not f"/{path}".startswith(f"/{folder}"):
             continue
         relative = posixpath.relpath(path, folder or ".")
-        for line in spellings.texts.lines_in(source, _EMBED):
+        for line in spellings.texts.lines_in(source, GO_EMBED):
             patterns = [p.strip('"`').removeprefix("all:") for p in line.text.split()[1:]]
             if any(fnmatchcase(relative, p) or relative.startswith(f"{p}/") for p in patterns):
                 spans = spellings.spans([source])[source]
                 below = [span for span in spans if span.line > line.number]
                 owner = below[-1].id if below else file_id(source)
-                yield Place(sought, owner, line._replace(text=line.text.lstrip("/ \t")))
+                yield Place(sought, owner, line)

@@ -21,13 +21,14 @@ from repobrain.model.results.questions import (
     Use,
 )
 from repobrain.queries.reach.account import Account
+from repobrain.queries.reach.applications import applications_of
 from repobrain.queries.reach.blindness import Fallback, unread_files
 from repobrain.queries.reach.calls import CallGraph, is_resolved
 from repobrain.queries.reach.loading import Loading
-from repobrain.queries.reach.spellings import Spellings
+from repobrain.queries.reach.spellings import Sought, Spellings
 from repobrain.queries.reach.spread import MOST_DOUBT_TOLD, Spread, doubt_of
 from repobrain.queries.reach.start import Start
-from repobrain.queries.reach.test_selection import runner_ids, select_tests
+from repobrain.queries.reach.test_selection import Hints, runner_ids, select_tests
 from repobrain.queries.reader import Reader, Step
 from repobrain.text.wording import counted
 
@@ -44,7 +45,12 @@ def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, lim
     known = {node["id"] for node in reader.nodes(i for part in start.parts for i in part)}
     parts = [kept for part in start.parts if (kept := [i for i in part if i in known])]
     code = list(dict.fromkeys(i for part in parts for i in part))
-    chains = _callers(calls, code, depth)
+    applications, near = applications_of(reader), _callers(calls, code, depth)
+    chains = {
+        node_id: chain
+        for node_id, chain in near.items()
+        if not applications.keep_apart(node_id, chain[-1].target, near.__getitem__)
+    }
     tests, test_helpers = calls.tests(), calls.test_helpers()
     callers = [i for i in chains if i not in test_helpers and i not in tests]
     helpers = [i for i in chains if i in test_helpers and i not in tests]
@@ -57,10 +63,16 @@ def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, lim
     fallback.follow(place for place in start.keys if place.sought.origin in spread.costs)
     if not start.is_name:
         fallback.from_code(parts, resolved)
-    routes = _routes(reader, spread)
+
+    def is_unrelated(node_id: str) -> bool:
+        return applications.keep_apart(node_id, spread.origin(node_id), spread.chain)
+
+    routes = [route for route in _routes(reader, spread) if not is_unrelated(route)]
     shares, commits = _shared_commits(reader, code)
     changed_with = {path: count / (commits + 1) for path, count in shares.items()}
-    inferred, first, remote = select_tests(calls, code, spread, changed_with)
+    spelling = [_tests_spelling(calls, spellings, name) for name in start.edited]
+    hints = Hints(changed_with, spelling, is_unrelated)
+    inferred, first, remote = select_tests(calls, code, spread, hints)
     selected, chain_of, observed = _observed(reader, code, inferred, spread.chain)
     shown = {
         "callers": {i: chains[i] for i in reader.cut(callers, limit)},
@@ -120,6 +132,10 @@ def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, lim
         "paths": reader.paths((i, c) for group in shown.values() for i, c in group.items() if c),
         "reached": [*code, *callers],
     }
+
+
+def _tests_spelling(calls: CallGraph, spellings: Spellings, name: str) -> set[str]:
+    return {place.owner for place in spellings.of(Sought(name, "", is_key=True))} & calls.tests()
 
 
 def _is_sure(chain: Sequence[Step]) -> bool:

@@ -13,10 +13,11 @@ from repobrain.model.results.questions import Folder, RuledOut, TextMatch, TextR
 from repobrain.queries.reach.calls import CallGraph, Span, is_resolved, owner_of
 from repobrain.queries.reader import Step
 from repobrain.queries.texts import Line, Texts
-from repobrain.text.code_text import is_comment
+from repobrain.text.code_text import without_comments
 from repobrain.text.names import is_compound
 
 _MOST_FILES = 150  # a word that more files spell is counted by folder
+GO_EMBED = "go:embed"  # a comment that is code
 _FOLDER_DEPTH = 2
 _MOST_KIN = 20  # levels of inheritance
 _ROLES: tuple[TextRole, ...] = ("code", "data", "test", "comment", "prose", "generated")
@@ -68,6 +69,7 @@ class Spellings:
         self._calls, self.texts, self._reads_all = calls, texts, reads_all
         self._places: dict[Sought, list[Place]] = {}
         self._spans: dict[str, list[Span]] = {}
+        self._lines_of_code: dict[str, list[str]] = {}
         self.common: dict[Sought, frozenset[str]] = {}  # with their files, which were not opened
 
     def of(self, sought: Sought) -> list[Place]:
@@ -104,12 +106,19 @@ class Spellings:
             return "generated"
         if is_inert(path):
             return "prose"
-        if is_comment(place.line.text) and is_program(path):
+        if place.line.word == GO_EMBED:
+            return "code"
+        if is_program(path) and place.line.word not in self._code(path)[place.line.number - 1]:
             return "comment"
         in_tests = place.owner in self._calls.tests() or place.owner in self._calls.test_helpers()
         if in_tests or (not is_program(path) and _TEST_DATA.search(path)):
             return "test"
         return "code" if is_program(path) else "data"
+
+    def _code(self, path: str) -> Sequence[str]:
+        if path not in self._lines_of_code:
+            self._lines_of_code[path] = without_comments(path, self.texts.text(path)).split("\n")
+        return self._lines_of_code[path]
 
     def text_matches(self, places: Iterable[Place]) -> list[TextMatch]:
         """One for each definition or file and each spelling: code first, generated files last."""

@@ -20,6 +20,7 @@ class Start(NamedTuple):
     parts: Sequence[Sequence[str]]  # each holds the ids of a target, or of one edit of a change
     names: Sequence[Sought] = ()  # all of whose spellings the answer accounts for
     keys: Sequence[Place] = ()  # where the keys of changed files are spelled
+    edited: Sequence[str] = ()  # rare names on changed lines; a test that spells one moves up
     is_name: bool = False  # `parts` only spell the target, so their own names are of no interest
 
 

@@ -1,16 +1,16 @@
 """Which tests a change may fail, the likeliest first.
 
 A test ranks by the doubt and the length of its surest chain. It moves up if it makes the code's
-class, is named after the code, or was changed together with it.
+class, is named after the code, spells a name on the changed lines, or was changed with the code.
 """
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Set
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from functools import lru_cache
-from math import log2
+from math import log2, sqrt
 from typing import Final, NamedTuple
 
 from repobrain.model.ids import SymbolId, file_id, kind_of, path_of
@@ -26,6 +26,7 @@ _MAKER_BONUS: Final = 8
 _MAKER_STEPS: Final = 3  # a test, its fixture, and that one's helper
 _MOST_WORD_BONUS: Final = 6
 _CHANGED_WITH_BONUS: Final = 8
+_SPELLING_BONUS: Final = 20
 _FIRST_MARGIN: Final = 6
 _MOST_FIRST: Final = 8
 _WORD: Final = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
@@ -39,13 +40,21 @@ class Selection(NamedTuple):
     remote: int  # how many others were left out for the doubt in their chains
 
 
+class Hints(NamedTuple):
+    """What speaks for or against a test, beside its chain."""
+
+    changed_with: Mapping[str, float]  # by path, the share of the code's commits that a file was in
+    spelling: Sequence[Set[str]]  # for each rare name on the changed lines, the tests that spell it
+    is_unrelated: Callable[[str], bool]  # it belongs to another application
+
+
 def select_tests(
-    calls: CallGraph, code: Collection[str], spread: Spread, changed_with: Mapping[str, float]
+    calls: CallGraph, code: Collection[str], spread: Spread, hints: Hints
 ) -> Selection:
-    """`changed_with` holds, by path, the share of the code's commits that a file was in."""
     foreign, remote = _foreign_to_overrides(calls, code, spread), _remote(spread)
     excluded = foreign | remote
     selected = [test for test in spread.tests() if test not in excluded]
+    selected = [test for test in selected if not hints.is_unrelated(test)]
     origins = {test: spread.origin(test) for test in selected}
     shared = {test: _words(test) & _words(origins[test]) for test in selected}
     spelling = Counter(word for words in shared.values() for word in words)
@@ -53,11 +62,17 @@ def select_tests(
     # A word that most tests spell tells nothing.
     weight = {word: min(log2(2 * suite / n), _MOST_WORD_BONUS) for word, n in spelling.items()}
     makers = _makers(calls, set(calls.classes_of(set(origins.values())).values()))
+    by_spelling = {
+        test: _SPELLING_BONUS / sqrt(len(tests))
+        for tests in sorted(hints.spelling, key=len, reverse=True)
+        for test in tests
+    }
 
     def rank(test: str) -> float:
         cost = spread.costs[test]
         bonus = sum(weight[word] for word in shared[test])
-        bonus += _CHANGED_WITH_BONUS * changed_with.get(path_of(test), 0)
+        bonus += _CHANGED_WITH_BONUS * hints.changed_with.get(path_of(test), 0)
+        bonus += by_spelling.get(test, 0)
         bonus += _MAKER_BONUS if test in makers else 0
         return cost - bonus - (_DIRECT_BONUS if cost <= 1 else 0)
 
