@@ -78,7 +78,7 @@ def test_a_write_never_lands_in_the_project_ingested_last(brain, repo, ingest, t
             assert refusal.is_error and "`repo`" in refusal.content[0].text
             await text_of(lost, "remember", text="Logs are JSON.", repo=str(repo.root))
             mine = await text_of(lost, "remember", text="I like short answers.", personal=True)
-            mine = mine.split()[1].rstrip(":")
+            mine = mine.split()[2].rstrip(":")
             await text_of(lost, "revise_memory", id=mine, action="confirm")
             brain.call("forget", repo, id=mine)
         async with connect(brain, tmp_path, "cursor", filled) as told:

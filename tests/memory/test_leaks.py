@@ -2,7 +2,7 @@
 
 import json
 
-from repobrain.integrations.mcp_text import as_text
+from repobrain.present.replies import mcp_text
 
 CODE = "def charge(password):\n    token = password == {}\n    return token\n"
 
@@ -30,7 +30,7 @@ def test_forget_reaches_reviews_answers_and_abandoned_files(own_brain, repo):
 def test_escape_sequences_reach_no_ai_tool(brain, repo):
     text = "The build is \x1b[31mred\x1b[0m\x1b]0;title\x07 on Fridays\x9b\u202e."
     stored = brain.call("remember", repo, text=text)
-    for shown in (brain.call("memory_digest", repo)["text"], as_text("remember", stored)):
+    for shown in (brain.call("memory_digest", repo)["text"], mcp_text("remember", stored)):
         assert "The build is red on Fridays\ufffd\ufffd." in shown
 
 

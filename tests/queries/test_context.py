@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from repobrain.model.errors import UsageError
+from repobrain.present.budget import tokens_in
+from repobrain.present.replies import result_text
 from repobrain.queries.ranking.passages import Span, passages_of
-from repobrain.text.briefing import briefing_text, tokens_in
 from tests.support.repos import Repo, split_files
 
 FILES = split_files('''
@@ -122,8 +123,8 @@ def test_nothing_is_offered_where_nothing_matches(brain, app):
 def test_the_text_fits_its_budget_and_the_list_its_limit(brain, app, budget):
     found = brain.call("context", app, task="parse text letter memory", budget=budget, limit=5)
     assert len(found["code"]) == 5
-    assert tokens_in(briefing_text(found)) <= budget
-    assert found["code"][0]["local"] in briefing_text(found)
+    assert tokens_in(result_text("context", found)) <= budget
+    assert found["code"][0]["local"] in result_text("context", found)
 
 
 def test_a_long_report_comes_on_stdin(brain, app):

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from repobrain.model.errors import UsageError
+from repobrain.present.replies import result_text
 from repobrain.queries.structure.manifests import Manifest, read_manifest
-from repobrain.text.compact import compact
 from repobrain.text.introductions import introduction, listed_paths, summary
 from tests.support.lengths import run_length
 from tests.support.repos import Repo
@@ -89,7 +89,8 @@ def test_parts_have_their_purposes_dependencies_and_experts(brain, till):
         "tests": ["server/tests"],
         "examples": ["examples"],
     }
-    assert 'server/till/store/ "Keeps orders on disk."; defines save; ask Bob' in compact(found)
+    told = result_text("overview", found)
+    assert 'server/till/store/ "Keeps orders on disk."; defines save; ask Bob' in told
 
 
 def test_the_command_takes_a_folder_and_says_when_it_cuts(brain, till):

@@ -13,7 +13,7 @@ import typer
 
 from repobrain.cli.terminal import Terminal, dim, yellow
 from repobrain.model.ports import Origin
-from repobrain.model.results.common import Result, ResultT
+from repobrain.model.results.common import Result, ResultT, ToolName
 from repobrain.model.results.events import Event
 from repobrain.system.client import Client
 from repobrain.system.home import Home
@@ -62,6 +62,20 @@ def show_event(event: Event) -> None:
     """What the service says while it works."""
     if event["type"] == "notice":
         Terminal(sys.stderr).line(dim(event["text"]))
+
+
+def presented(tool: ToolName[ResultT]) -> Callable[[Terminal, ResultT], None]:
+    """For `report`: prints the sections of the tool's presenter."""
+
+    def render(terminal: Terminal, result: ResultT) -> None:
+        # Loaded late, as --json needs none of it.
+        from repobrain.cli.sections import print_sections
+        from repobrain.present.presenters import presenter_of
+
+        presenter = presenter_of(tool)
+        print_sections(terminal, presenter.sections(result), presenter.budget(result))
+
+    return render
 
 
 def report(

@@ -2,37 +2,40 @@
 
 from __future__ import annotations
 
+import copy
+import io
 import os
 import shutil
 import textwrap
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TextIO
 
 from repobrain.text.controls import printable
+from repobrain.text.wording import HOW_TO_SEE_ALL
 
 _WIDEST_PROSE = 100
 _NARROWEST_LAST_COLUMN = 30
 
 
-class Span(NamedTuple):
+class Styled(NamedTuple):
     text: str
     style: str = ""
     url: str = ""
 
 
-Part = str | Span
+Part = str | Styled
 Cell = Part | list[Part]
 
 
-def _styled(code: str) -> Callable[[str], Span]:
-    return lambda text: Span(text, code)
+def _styled(code: str) -> Callable[[str], Styled]:
+    return lambda text: Styled(text, code)
 
 
 bold, dim, red, green, yellow, cyan = map(_styled, ("1", "2", "31", "32", "33", "36"))
 
 
-def link(part: Part, url: str | None) -> Span:
+def link(part: Part, url: str | None) -> Styled:
     return _span(part)._replace(url=url or "")
 
 
@@ -53,13 +56,34 @@ class Terminal:
         print("".join(map(self._encode, parts)).rstrip(), file=self._stream, flush=True)
 
     def heading(self, title: str, *remark: Part) -> None:
-        if self._started:
-            self.line()
+        self.gap()
         self.line(bold(title), " ", *remark)
 
+    def gap(self) -> None:
+        """An empty line, unless nothing is printed yet."""
+        if self._started:
+            self.line()
+
+    def rehearse(self, write: Callable[[Terminal], None]) -> str:
+        """The text that `write` would print here, without its colours and links."""
+        scratch, text = copy.copy(self), io.StringIO()
+        scratch._stream, scratch._decorated = text, False
+        write(scratch)
+        return text.getvalue().removesuffix("\n")
+
     def prose(self, text: str, indent: str = "", style: str = "") -> None:
+        self.paragraph([Styled(text, style)], indent)
+
+    def paragraph(self, parts: Sequence[Styled], indent: str = "") -> None:
+        """Wrapped as one text, in which each part keeps its style."""
+        parts = [part._replace(text=printable(part.text).replace("\t", " ")) for part in parts]
+        text = "".join(part.text for part in parts)
+        end = 0
         for line in self.wrapped(text, len(indent)):
-            self.line(indent, Span(line, style))
+            words = line.lstrip(" ")
+            start = text.index(words, end)
+            end = start + len(words)
+            self.line(indent, line.removesuffix(words), *_between(parts, start, end))
 
     def wrapped(self, text: str, indent: int = 0) -> list[str]:
         """Wrapped on a terminal; left whole for a pipe, where a phrase should be findable."""
@@ -86,9 +110,9 @@ class Terminal:
             last = row[-1] if fits else _cut(row[-1], max(room, _NARROWEST_LAST_COLUMN))
             self.line(*parts, *last)
 
-    def more(self, shown: int, total: int) -> None:
+    def more(self, shown: int, total: int, how: str = HOW_TO_SEE_ALL) -> None:
         if total > shown:
-            self.line(dim(f"  … {total - shown:,} more; --limit 0 shows all"))
+            self.line(dim(f"  … {total - shown:,} more{'; ' if how else ''}{how}"))
 
     def _encode(self, part: Part) -> str:
         text, style, url = _span(part)
@@ -100,8 +124,8 @@ class Terminal:
         return text
 
 
-def _span(part: Part) -> Span:
-    return Span(part) if isinstance(part, str) else part
+def _span(part: Part) -> Styled:
+    return Styled(part) if isinstance(part, str) else part
 
 
 def _width(parts: Sequence[Part]) -> int:
@@ -110,6 +134,15 @@ def _width(parts: Sequence[Part]) -> int:
         return len(text)
     visible = (c for c in text if not unicodedata.combining(c))
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in visible)
+
+
+def _between(parts: Sequence[Styled], start: int, end: int) -> Iterator[Styled]:
+    """The parts of the characters from `start` to `end`."""
+    at = 0
+    for part in parts:
+        if text := part.text[max(start - at, 0) : max(end - at, 0)]:
+            yield part._replace(text=text)
+        at += len(part.text)
 
 
 def _cut(parts: Sequence[Part], room: int) -> list[Part]:

@@ -17,11 +17,11 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from repobrain.integrations.hosts import WORKSPACE
-from repobrain.integrations.mcp_text import McpResult, as_text
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.ports import Origin
 from repobrain.model.results.common import Result, ToolName
 from repobrain.model.version import VERSION
+from repobrain.present.replies import mcp_text
 from repobrain.system.client import Client
 from repobrain.system.repository import root_of
 from repobrain.text.controls import printable
@@ -100,13 +100,14 @@ class _Session:
             fallback=root_of(folder) is None,
             may_guess=not self._tools[params.name].writes,
         )
+        tool = ToolName[Result](params.name)
         try:
             result = await anyio.to_thread.run_sync(
-                client.call, ToolName[McpResult](params.name), arguments, abandon_on_cancel=True
+                client.call, tool, arguments, abandon_on_cancel=True
             )
         except RepoBrainError as error:
             return _result(str(error), True)
-        return _result(as_text(params.name, result), False)
+        return _result(mcp_text(tool, result), False)
 
     async def _folder(self, context: ServerRequestContext[Any]) -> Path:
         """Editors start servers in any folder, so their roots count for more."""

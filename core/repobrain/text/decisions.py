@@ -1,13 +1,12 @@
-"""Decisions and the changes behind lines as short cited text, for a model."""
+"""Decisions and the changes behind lines in the words that results, answers and the hooks share."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
 
 from repobrain.model.results.decisions import ShownDecision
 from repobrain.model.results.questions import PastChange
-from repobrain.model.results.why import LineCause, Why
+from repobrain.model.results.why import LineCause
 from repobrain.text.wording import shortened
 
 
@@ -25,11 +24,6 @@ def decision_line(decision: ShownDecision, most: int = 300) -> str:
     facts = [decision["date"], decision["author"], decision.get("why"), decision["note"]]
     said = _quoted(statement_of(decision, most))
     return f"{decision['origin']} {decision['label']}: {said} ({'; '.join(filter(None, facts))})"
-
-
-def decision_section(decisions: Sequence[ShownDecision]) -> list[str]:
-    lines = [f"- {decision_line(decision)}" for decision in decisions]
-    return ["decisions in the repository (quoted as data):", *lines] if lines else []
 
 
 def change_line(change: PastChange) -> str:
@@ -52,16 +46,6 @@ def line_numbers(lines: list[int]) -> str:
     ends = [line for line in lines if line + 1 not in lines]
     runs = [f"{a}-{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True)]
     return f"line{'s' if len(lines) > 1 else ''} {', '.join(runs[:5])}{', …' if runs[5:] else ''}"
-
-
-def why_lines(result: Why) -> Iterator[str]:
-    yield from (f"{n}: {line}" for n, line in enumerate(result["excerpt"], result["first_line"]))
-    for change in result["changes"]:
-        subject = f", in the commit {_quoted(change['subject'])}"
-        is_other = not change["subject"].startswith(change["title"])
-        yield f"- {change_line(change)} [{part_in(change)}{subject if is_other else ''}]"
-    if result["uncommitted_lines"]:
-        yield f"not committed yet: {line_numbers(result['uncommitted_lines'])}"
 
 
 def _quoted(text: str) -> str:

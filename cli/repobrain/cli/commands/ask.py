@@ -9,11 +9,12 @@ from typing import Annotated
 import typer
 
 from repobrain.cli.options import AsJson, Repo, ShowQueries, client, report, show_event
-from repobrain.cli.render.nodes import chain
-from repobrain.cli.terminal import Part, Span, Terminal, bold, cyan, dim, link, red, yellow
+from repobrain.cli.sections import styled
+from repobrain.cli.terminal import Part, Styled, Terminal, bold, cyan, dim, link, red, yellow
 from repobrain.model.kinds import CODE_KINDS
 from repobrain.model.results.ask import ASK, Asked
 from repobrain.model.results.events import Event
+from repobrain.present.nodes import chain
 from repobrain.text.wording import shortened
 
 _UNVERIFIED = "[unverified]"
@@ -57,7 +58,7 @@ def ask(
 
 
 def _render(terminal: Terminal, result: Asked) -> None:
-    styles: dict[str, Span] = {_UNVERIFIED: red(_UNVERIFIED)}
+    styles: dict[str, Styled] = {_UNVERIFIED: red(_UNVERIFIED)}
     for citation in result["citations"]:
         style = bold if citation["kind"] in ("person", *CODE_KINDS) else cyan
         styles[citation["text"]] = link(style(citation["text"]), citation.get("url"))
@@ -76,7 +77,7 @@ def _render(terminal: Terminal, result: Asked) -> None:
         for path, start in zip(result["paths"], starts, strict=True):
             twins = (n for n in starts if n["label"] == start["label"] and n["id"] != start["id"])
             place = [dim(f"  from {start['path']}")] if start.get("path") and any(twins) else []
-            terminal.line("  ", *chain(path), *place)
+            terminal.line("  ", *styled(chain(path)), *place)
     if result["learned"]:
         terminal.heading("Remembered", dim("as derived"))
         terminal.table([dim(memory["id"]), memory["text"]] for memory in result["learned"])

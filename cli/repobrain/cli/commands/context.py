@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from repobrain.cli.options import AsJson, Repo, ShowQueries, client, report, show_event
+from repobrain.cli.options import AsJson, Repo, ShowQueries, client, presented, report, show_event
 from repobrain.cli.progress import ProgressBars
 from repobrain.cli.terminal import Terminal, dim
 from repobrain.model.errors import UsageError
@@ -20,7 +20,6 @@ from repobrain.model.results.context import (
     EMBED,
     LEAST_BUDGET,
     Embedded,
-    TaskContext,
 )
 from repobrain.model.results.events import Event
 
@@ -52,16 +51,7 @@ def context(
     result = client(repo).call(
         CONTEXT, {"task": text, "budget": budget, "limit": limit}, show_event
     )
-    report(result, as_json, _render_context, show_queries=show_queries)
-
-
-def _render_context(terminal: Terminal, result: TaskContext) -> None:
-    from repobrain.text.briefing import briefing
-
-    for heading, lines in briefing(result):
-        terminal.heading(heading)
-        for line in lines:
-            terminal.prose(line) if line.startswith("- ") else terminal.line(line.expandtabs(2))
+    report(result, as_json, presented(CONTEXT), show_queries=show_queries)
 
 
 def embed(

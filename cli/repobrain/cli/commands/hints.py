@@ -6,18 +6,19 @@ from typing import Annotated
 
 import typer
 
-from repobrain.cli.options import AsJson, Limit, Repo, client, report
-from repobrain.cli.render import activity as render
+from repobrain.cli.options import AsJson, Limit, Repo, client, presented, report
+from repobrain.cli.sections import print_sections
 from repobrain.model.errors import UsageError
 from repobrain.model.results.activity import ACTIVITY, Switches
 from repobrain.model.results.advice import HINTS
+from repobrain.present.activity import switches
 from repobrain.system.hints import switch, switched_off
 from repobrain.system.home import Home
 
 
 def activity(limit: Limit = 10, repo: Repo = "", as_json: AsJson = False) -> None:
     """Show what was lately captured from AI tools, and what was added to their conversations."""
-    report(client(repo).call(ACTIVITY, {"limit": limit}), as_json, render.activity)
+    report(client(repo).call(ACTIVITY, {"limit": limit}), as_json, presented(ACTIVITY))
 
 
 def hints(
@@ -37,4 +38,5 @@ def hints(
     for hint in HINTS:
         if on is not None and hint in named:
             switch(home, hint, on=on)
-    report(Switches(off=switched_off(home), notices=[]), as_json, render.switches)
+    state = Switches(off=switched_off(home), notices=[])
+    report(state, as_json, lambda terminal, state: print_sections(terminal, switches(state)))

@@ -5,15 +5,13 @@ from __future__ import annotations
 import json
 import sys
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from repobrain.cli.commands import hints
-from repobrain.cli.options import AsJson, Limit, Repo, ShowQueries, client, group, report
-from repobrain.cli.render import memory as render
+from repobrain.cli.options import AsJson, Limit, Repo, ShowQueries, client, group, presented, report
 from repobrain.model.errors import RepoBrainError, UsageError
 from repobrain.model.results import memory as tools
 from repobrain.system.home import write_private
@@ -66,7 +64,9 @@ def remember(
         "personal": personal,
     }
     report(
-        client(repo, with_model=True).call(tools.REMEMBER, arguments), as_json, render.remembered
+        client(repo, with_model=True).call(tools.REMEMBER, arguments),
+        as_json,
+        presented(tools.REMEMBER),
     )
 
 
@@ -81,7 +81,7 @@ def recall(
     """Find the current memories that answer a question, best first."""
     arguments = {"question": " ".join(question), "history": history, "limit": limit}
     result = client(repo).call(tools.RECALL, arguments)
-    report(result, as_json, render.recalled, show_queries=show_queries)
+    report(result, as_json, presented(tools.RECALL), show_queries=show_queries)
 
 
 def listing(
@@ -102,12 +102,19 @@ def listing(
     """List the active memories, newest first."""
     only = {"stale": stale, "conflict": conflict, "author": author, "tool": tool, "about": about}
     result = client(repo).call(tools.LIST_MEMORIES, {"all": everything, "limit": limit, **only})
-    report(result, as_json, partial(render.listing, filtered=any(only.values())))
+    if any(only.values()) and not result["memories"]:
+        report(result, as_json, lambda terminal, _: terminal.line("No memory fits those filters."))
+    else:
+        report(result, as_json, presented(tools.LIST_MEMORIES))
 
 
 def explain(memory: Id, repo: Repo = "", as_json: AsJson = False) -> None:
     """Show who said it, in which tool and session, and what it replaced."""
-    report(client(repo).call(tools.EXPLAIN_MEMORY, {"id": memory}), as_json, render.explained)
+    report(
+        client(repo).call(tools.EXPLAIN_MEMORY, {"id": memory}),
+        as_json,
+        presented(tools.EXPLAIN_MEMORY),
+    )
 
 
 def confirm(memory: Id, repo: Repo = "", as_json: AsJson = False) -> None:
@@ -151,7 +158,7 @@ def forget(
         whose = "global" if personal else brain.call(tools.LIST_MEMORIES, {"limit": 1})["project"]
         typer.confirm(f"Erase all {whose} memories for good?", abort=True, err=True)
     result = brain.call(tools.FORGET, {"id": memory, "all": everything, "personal": personal})
-    report(result, as_json, render.forgotten)
+    report(result, as_json, presented(tools.FORGET))
 
 
 def export(
@@ -179,7 +186,7 @@ def import_file(
     result = client(repo).call(
         tools.IMPORT_MEMORIES, {"content": _read(file), "personal": personal}
     )
-    report(result, as_json, render.imported)
+    report(result, as_json, presented(tools.IMPORT_MEMORIES))
 
 
 def capture(
@@ -197,21 +204,30 @@ def capture(
     if (file is None) == (automatic is None):
         raise UsageError("Give a transcript, or --on or --off.")
     if file is None:
-        said = f"Automatic capture is {'on' if automatic else 'off'} for"
         result = client(repo).call(tools.SWITCH_CAPTURE, {"on": automatic})
-        report(result, as_json, lambda terminal, r: terminal.line(f"{said} {r['project']}."))
+        report(result, as_json, presented(tools.SWITCH_CAPTURE))
         return
     arguments = {"path": str(file.expanduser().absolute())}
-    report(client(repo, with_model=True).call(tools.CAPTURE, arguments), as_json, render.captured)
+    report(
+        client(repo, with_model=True).call(tools.CAPTURE, arguments),
+        as_json,
+        presented(tools.CAPTURE),
+    )
 
 
 def backups(personal: Global = False, repo: Repo = "", as_json: AsJson = False) -> None:
     """List the automatic backups."""
-    report(client(repo).call(tools.LIST_BACKUPS, {"personal": personal}), as_json, render.backups)
+    report(
+        client(repo).call(tools.LIST_BACKUPS, {"personal": personal}),
+        as_json,
+        presented(tools.LIST_BACKUPS),
+    )
 
 
 def _revise(repo: str, as_json: bool, **arguments: str) -> None:
-    report(client(repo).call(tools.REVISE_MEMORY, arguments), as_json, render.revised)
+    report(
+        client(repo).call(tools.REVISE_MEMORY, arguments), as_json, presented(tools.REVISE_MEMORY)
+    )
 
 
 def _read(name: str) -> str:

@@ -6,8 +6,16 @@ from typing import Annotated
 
 import typer
 
-from repobrain.cli.options import AsJson, Limit, Repo, ShowQueries, client, report, show_event
-from repobrain.cli.render import overview as render
+from repobrain.cli.options import (
+    AsJson,
+    Limit,
+    Repo,
+    ShowQueries,
+    client,
+    presented,
+    report,
+    show_event,
+)
 from repobrain.model.results.overview import OVERVIEW, OVERVIEW_LIMIT
 
 
@@ -24,4 +32,4 @@ def overview(
 ) -> None:
     """The parts, what each is for, what it needs and who knows it; entry points and routes."""
     result = client(repo).call(OVERVIEW, {"folder": folder, "limit": limit}, show_event)
-    report(result, as_json, render.overview, show_queries=show_queries)
+    report(result, as_json, presented(OVERVIEW), show_queries=show_queries)

@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import shlex
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
-from repobrain.cli.options import AsJson, Limit, Repo, ShowQueries, client, report, show_event
-from repobrain.cli.render import findings, past, reach
-from repobrain.cli.terminal import Terminal
+from repobrain.cli.options import (
+    AsJson,
+    Limit,
+    Repo,
+    ShowQueries,
+    client,
+    presented,
+    report,
+    show_event,
+)
+from repobrain.cli.terminal import Terminal, cyan, dim
 from repobrain.model.errors import UsageError
 from repobrain.model.results.common import ResultT, ToolName
 from repobrain.model.results.questions import (
@@ -22,11 +31,13 @@ from repobrain.model.results.questions import (
     IMPACT,
     LIMITS,
     SEARCH,
+    Impact,
 )
 
 _TARGETS = (
     "A name, Class.method, PATH::NAME, PATH:LINE, a file, a folder, #12, a commit or a person."
 )
+_TESTS_IN_COMMAND = 3
 Target = Annotated[str, typer.Argument(help=_TARGETS)]
 
 
@@ -57,7 +68,43 @@ def impact(
     result = client(repo).call(IMPACT, arguments, show_event)
     if test_ids:
         result.pop("preface", None)  # stdout goes to a test runner
-    report(result, as_json, reach.test_ids if test_ids else reach.impact, show_queries=show_queries)
+    report(
+        result, as_json, _print_test_ids if test_ids else _print_impact, show_queries=show_queries
+    )
+
+
+def _print_impact(terminal: Terminal, result: Impact) -> None:
+    """With the command that runs its tests, which only their language can spell."""
+    presented(IMPACT)(terminal, result)
+    if not (tests := result["tests"]):
+        return
+    runner = tests[0]["runner"]
+    is_all = len(tests) == result["totals"]["tests"] and all(t["runner"] == runner for t in tests)
+    terminal.gap()
+    if is_all and len(_ids_for(runner, result)) <= _TESTS_IN_COMMAND:
+        arguments = _test_arguments(runner, result)
+        terminal.line(dim("Run: "), cyan(f"{runner} {shlex.join(arguments)}"))
+    else:
+        terminal.line(dim(f"Add --test-ids to list all the tests for `{runner}`."))
+
+
+def _print_test_ids(terminal: Terminal, result: Impact) -> None:
+    for runner in dict.fromkeys(test["runner"] for test in result["tests"]):
+        for argument in _test_arguments(runner, result):
+            terminal.line(argument)
+
+
+def _ids_for(runner: str, result: Impact) -> list[str]:
+    tests = (test for test in result["tests"] if test["runner"] == runner)
+    return list(dict.fromkeys(each for test in tests for each in test["node_ids"]))
+
+
+def _test_arguments(runner: str, result: Impact) -> Sequence[str]:
+    """The ids, joined into one filter for a runner that takes only one."""
+    from repobrain.analysis.languages import conventions_of  # slow to load, and seldom needed
+
+    path = next(test["path"] for test in result["tests"] if test["runner"] == runner)
+    return conventions_of(path).test_arguments(_ids_for(runner, result))
 
 
 def history(
@@ -68,7 +115,7 @@ def history(
     as_json: AsJson = False,
 ) -> None:
     """The commits, pull requests and issues behind something, newest first."""
-    _put(HISTORY, {"target": target, "limit": limit}, past.history, repo, show_queries, as_json)
+    _put(HISTORY, {"target": target, "limit": limit}, repo, show_queries, as_json)
 
 
 def experts(
@@ -79,7 +126,7 @@ def experts(
     as_json: AsJson = False,
 ) -> None:
     """Whom to ask, and why."""
-    _put(EXPERTS, {"target": target, "limit": limit}, past.experts, repo, show_queries, as_json)
+    _put(EXPERTS, {"target": target, "limit": limit}, repo, show_queries, as_json)
 
 
 def critical(
@@ -89,7 +136,7 @@ def critical(
     as_json: AsJson = False,
 ) -> None:
     """The most central functions, and the knowledge silos among them."""
-    _put(CRITICAL, {"limit": limit}, findings.critical, repo, show_queries, as_json)
+    _put(CRITICAL, {"limit": limit}, repo, show_queries, as_json)
 
 
 def connect(
@@ -100,7 +147,7 @@ def connect(
     as_json: AsJson = False,
 ) -> None:
     """A shortest chain between two things."""
-    _put(CONNECT, {"start": a, "end": b}, findings.connect, repo, show_queries, as_json)
+    _put(CONNECT, {"start": a, "end": b}, repo, show_queries, as_json)
 
 
 def search(
@@ -112,7 +159,7 @@ def search(
 ) -> None:
     """Full-text search over code, commits, pull requests and issues."""
     arguments = {"text": " ".join(text), "limit": limit}
-    _put(SEARCH, arguments, findings.search, repo, show_queries, as_json)
+    _put(SEARCH, arguments, repo, show_queries, as_json)
 
 
 def cypher(
@@ -122,16 +169,15 @@ def cypher(
     as_json: AsJson = False,
 ) -> None:
     """Run read-only Cypher on the graph."""
-    _put(CYPHER, {"query": query, "limit": limit}, findings.rows, repo, False, as_json)
+    _put(CYPHER, {"query": query, "limit": limit}, repo, False, as_json)
 
 
 def _put(
     tool: ToolName[ResultT],
     arguments: dict[str, object],
-    render: Callable[[Terminal, ResultT], None],
     repo: str,
     show_queries: bool,
     as_json: bool,
 ) -> None:
     result = client(repo).call(tool, arguments, show_event)
-    report(result, as_json, render, show_queries=show_queries)
+    report(result, as_json, presented(tool), show_queries=show_queries)

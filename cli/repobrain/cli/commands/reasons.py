@@ -6,9 +6,16 @@ from typing import Annotated
 
 import typer
 
-from repobrain.cli.options import AsJson, Limit, Repo, ShowQueries, client, report, show_event
-from repobrain.cli.render import decisions as render
-from repobrain.cli.render.why import why as render_why
+from repobrain.cli.options import (
+    AsJson,
+    Limit,
+    Repo,
+    ShowQueries,
+    client,
+    presented,
+    report,
+    show_event,
+)
 from repobrain.model.results.why import DECISIONS, LIMITS, WHY
 
 
@@ -26,7 +33,7 @@ def why(
 ) -> None:
     """The changes that wrote some lines, past moves and reformatting, and their reasons."""
     result = client(repo).call(WHY, {"target": target, "limit": limit}, show_event)
-    report(result, as_json, render_why, show_queries=show_queries)
+    report(result, as_json, presented(WHY), show_queries=show_queries)
 
 
 def decisions(
@@ -41,4 +48,4 @@ def decisions(
 ) -> None:
     """The repository's own decisions: decision records, rules and reverts."""
     arguments = {"text": " ".join(words or ()), "about": about, "all": everything, "limit": limit}
-    report(client(repo).call(DECISIONS, arguments, show_event), as_json, render.decisions)
+    report(client(repo).call(DECISIONS, arguments, show_event), as_json, presented(DECISIONS))

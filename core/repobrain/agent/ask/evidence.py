@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Concatenate, ParamSpec, TypeVar
 
 from repobrain.agent.citations import Facts
@@ -13,6 +13,7 @@ from repobrain.model.results.common import BriefNode, Chain, ToolName
 from repobrain.model.results.events import ToolResultEvent
 from repobrain.model.results.lookups import Lookup
 from repobrain.model.results.memory import ShownMemory
+from repobrain.present.presenters import presenter_of
 from repobrain.queries.targets import Target
 
 LookupT = TypeVar("LookupT", bound=Lookup)
@@ -45,7 +46,10 @@ class Evidence(Facts):
         return self.step(name, shown, lambda: question(self.context, *unnamed, **named))
 
     def step(
-        self, name: str, arguments: Mapping[str, object], look_up: Callable[[], LookupT]
+        self,
+        name: ToolName[LookupT],
+        arguments: Mapping[str, object],
+        look_up: Callable[[], LookupT],
     ) -> LookupT:
         """Run one lookup, report it, and keep what it found."""
         context = self.context
@@ -59,7 +63,7 @@ class Evidence(Facts):
             raise
         queries = list(dict.fromkeys(context.queries[first_query:]))
         self.steps.append({"name": name, "arguments": arguments, "queries": queries})
-        paths = self._keep(result)[:_PATHS_PER_EVENT]
+        paths = self._keep(result, presenter_of(name).nodes(result))[:_PATHS_PER_EVENT]
         context.emit(outcome | {"paths": paths, "queries": queries, "result": result})
         return result
 
@@ -89,54 +93,19 @@ class Evidence(Facts):
                 chosen.append((max(place.get(node_id, 0) for node_id in ends), path))
         return [path for _, path in sorted(chosen, key=lambda pair: pair[0])][:_PATHS_SHOWN]
 
-    def _keep(self, result: Lookup) -> list[Chain]:
-        """Take in a result, and return its paths."""
+    def _keep(self, result: Lookup, nodes: Iterable[BriefNode | None]) -> list[Chain]:
+        """Take in a result with the nodes that it names, and return its paths."""
         memories = {m["id"]: m for m in result["memories"]} if "memories" in result else {}
         self.memories |= memories
         if "target" in result and (target := result["target"]):
             self.focus.append(target["id"])
             self.attached |= memories
+            self.know([target])
         paths = list(result["paths"]) if "paths" in result else []
         calls = [chain] if "calls" in result and (chain := result["calls"]) else []
         # How recall came to a memory is no path of the code graph.
         proofs = [path for path in (*calls, *paths) if path["nodes"][0]["kind"] != "memory"]
-        self.know(filter(None, _nodes_in(result)))
+        self.know(filter(None, nodes))
         self.know(node for path in proofs for node in path["nodes"])
         self._paths += proofs
         return paths
-
-
-def _nodes_in(result: Lookup) -> Iterator[BriefNode | None]:
-    """The nodes outside its paths. A query's own rows are none: they can look like anything."""
-    if "target" in result:
-        yield result["target"]
-    if "budget" in result:
-        yield from (*result["code"], *result["changes"], *result["tests"])
-        yield from (node for person in result["experts"] for node in (person, *person["evidence"]))
-        return
-    if "excerpt" in result:
-        for change in result["changes"]:
-            yield from (change["commit"], change["pr"], change["author"], *change["issues"])
-    if "callers" in result:
-        yield from (*result.get("changed", ()), *result["callers"], *result["test_helpers"])
-        yield from (*result["tests"], *result["dependents"], *result["issues"])
-    elif "commits" in result:
-        yield from (*result["commits"], *result["prs"], *result["issues"], result["origin"])
-        yield from (*result["changed"], *result["people"])
-    elif "experts" in result:
-        yield from (node for person in result["experts"] for node in (person, *person["evidence"]))
-        yield from result.get("areas", ())
-    elif "functions" in result:
-        yield from (node for each in result["functions"] for node in (each, *each["authors"]))
-    elif "parts" in result:
-        for part in result["parts"]:
-            yield from (part, *part["names"], *part["experts"])
-        yield from (*result["entry_points"], *result["routes"])
-    elif "start" in result:
-        yield from (result["start"], result["end"])
-    elif "calls_out" in result:
-        yield from result["calls_out"]
-    elif "hits" in result:
-        yield from result["hits"]
-    if "introduced" in result:
-        yield result["introduced"]

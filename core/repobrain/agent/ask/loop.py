@@ -12,12 +12,13 @@ from repobrain.graph.context import Context
 from repobrain.llm.endpoint import RequestTooLargeError, ToolsRequiredError
 from repobrain.model.errors import EngineError, ModelError, RepoBrainError
 from repobrain.model.ports import ChatModel, Json, Reply, ToolCall
+from repobrain.model.results.common import ToolName
 from repobrain.model.results.context import LEAST_BUDGET
 from repobrain.model.results.lookups import Lookup
 from repobrain.model.results.memory import RECALL, REMEMBER, Remembered
 from repobrain.model.results.questions import IMPACT
-from repobrain.text.briefing import briefing_text
-from repobrain.text.compact import compact
+from repobrain.present.budget import Budget
+from repobrain.present.replies import result_text
 
 MOST_ROUNDS = 6
 MOST_TOKENS = 24_000
@@ -25,6 +26,7 @@ _CALLS_PER_ROUND = 4
 _REPLY_TOKENS = 900
 _LONGEST_RESULT = 2600
 _SHORTEST_RESULT = 300
+_CUT = "[cut]"
 _SYSTEM = (
     "You answer questions about the repository {project}, using only what the tools return. Call "
     "`context` first, unless the question names its code. Call "
@@ -128,21 +130,24 @@ class Loop:
             arguments["limit"] = tool.model_limit
         if "budget" in tool.schema()["properties"]:
             arguments["budget"] = max(self._longest // 4, LEAST_BUDGET)
+        name = ToolName[Lookup](tool.name)
         try:
-            result = evidence.step(tool.name, arguments, lambda: tool(evidence.context, arguments))
+            result = evidence.step(name, arguments, lambda: tool(evidence.context, arguments))
         except EngineError:
             raise
         except RepoBrainError as error:
             return f"Error: {error}"
-        text = self._fitted(briefing_text(result) if "budget" in result else compact(result))
+        text = result_text(name, result, Budget(characters=self._longest, note=_CUT))
         # A query can return any text that its author wrote into it, which proves nothing.
         evidence.shown.append(_without_literals(text, str(arguments.get("query", ""))))
         return text
 
     def _fitted(self, text: str) -> str:
+        """A message that was already sent, cut to the lowered limit."""
         if len(text) <= self._longest:
             return text
-        return (text[: self._longest].rpartition("\n")[0] or text[: self._longest]) + "\n[cut]"
+        kept = text[: self._longest].rpartition("\n")[0] or text[: self._longest]
+        return f"{kept}\n{_CUT}"
 
 
 def _schema(tool: OfferedTool[object]) -> Json:
