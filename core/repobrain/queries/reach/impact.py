@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import filterfalse
+from typing import NamedTuple
 
 from repobrain.analysis.file_roles import is_unread
 from repobrain.graph.schema import SWEEPING_FILES
@@ -21,7 +23,7 @@ from repobrain.model.results.questions import (
     Use,
 )
 from repobrain.queries.reach.account import Account
-from repobrain.queries.reach.applications import applications_of
+from repobrain.queries.reach.applications import Applications, applications_of
 from repobrain.queries.reach.blindness import Fallback, unread_files
 from repobrain.queries.reach.calls import CallGraph, is_resolved
 from repobrain.queries.reach.loading import Loading
@@ -40,21 +42,21 @@ _NO_REFERENCE = ("field", "hook", "module")
 Chains = dict[str, list[Step]]
 
 
+class _Near(NamedTuple):
+    """What calls the code within the depth that was asked for."""
+
+    chains: Chains
+    callers: list[str]  # outside the tests
+    resolved: list[str]  # those callers whose chains hold no guess
+    test_helpers: list[str]
+
+
 def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, limit: int) -> Reach:
     reader = calls.reader
-    known = {node["id"] for node in reader.nodes(i for part in start.parts for i in part)}
-    parts = [kept for part in start.parts if (kept := [i for i in part if i in known])]
+    parts = _in_graph(reader, start.parts)
     code = list(dict.fromkeys(i for part in parts for i in part))
-    applications, near = applications_of(reader), _callers(calls, code, depth)
-    chains = {
-        node_id: chain
-        for node_id, chain in near.items()
-        if not applications.keep_apart(node_id, chain[-1].target, near.__getitem__)
-    }
-    tests, test_helpers = calls.tests(), calls.test_helpers()
-    callers = [i for i in chains if i not in test_helpers and i not in tests]
-    helpers = [i for i in chains if i in test_helpers and i not in tests]
-    resolved = [i for i in callers if _is_sure(chains[i])]
+    applications = applications_of(reader)
+    near = _near(calls, applications, code, depth)
     loading = Loading(calls)
     spread = Spread(calls, code, loading).run()
     fallback = Fallback(calls, loading, spread, spellings)
@@ -62,39 +64,34 @@ def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, lim
     fallback.from_files(unread)
     fallback.follow(place for place in start.keys if place.sought.origin in spread.costs)
     if not start.is_name:
-        fallback.from_code(parts, resolved)
+        fallback.from_code(parts, near.resolved)
 
     def is_unrelated(node_id: str) -> bool:
         return applications.keep_apart(node_id, spread.origin(node_id), spread.chain)
 
-    routes = [route for route in _routes(reader, spread) if not is_unrelated(route)]
+    routes = list(filterfalse(is_unrelated, _routes(reader, spread)))
     shares, commits = _shared_commits(reader, code)
     changed_with = {path: count / (commits + 1) for path, count in shares.items()}
     spelling = [_tests_spelling(calls, spellings, name) for name in start.edited]
     hints = Hints(changed_with, spelling, is_unrelated)
     inferred, first, remote = select_tests(calls, code, spread, hints)
     selected, chain_of, observed = _observed(reader, code, inferred, spread.chain)
+
+    def first_chains(ids: list[str], chain_of: Callable[[str], list[Step]]) -> Chains:
+        return {node_id: chain_of(node_id) for node_id in reader.cut(ids, limit)}
+
     shown = {
-        "callers": {i: chains[i] for i in reader.cut(callers, limit)},
-        "test_helpers": {i: chains[i] for i in reader.cut(helpers, limit)},
-        "routes": {i: spread.chain(i) for i in reader.cut(routes, limit)},
-        "tests": {i: chain_of(i) for i in reader.cut(selected, limit)},
+        "callers": first_chains(near.callers, near.chains.__getitem__),
+        "test_helpers": first_chains(near.test_helpers, near.chains.__getitem__),
+        "routes": first_chains(routes, spread.chain),
+        "tests": first_chains(selected, chain_of),
     }
-    issues = _open_issues(reader, [*code, *callers])
+    issues = _open_issues(reader, [*code, *near.callers])
     references = [] if start.is_name else _references(calls, code)
     dependents, uses = _dependents(reader, references), _uses(reader, references)
-    listed = {*code, *chains, *selected, *(step.source for step in references)}
-    places = [place for sought in start.names for place in spellings.of(sought)]
-    account = Account(
-        spellings, [*places, *start.keys, *([] if start.is_name else fallback.places)], listed
-    )
-    changes_with = _changes_with(shares, commits)
-    blind_spots = [*fallback.blind_spots, *account.blind_spots(start.names)]
-    if unread and not start.is_name:
-        blind_spots.insert(0, unread_files([path_of(i) for i in unread]))
-    if remote:
-        others = counted(remote, "more test")
-        blind_spots.append(f"Not listed: {others} that only far more doubtful chains lead from.")
+    listed = {*code, *near.chains, *selected, *(step.source for step in references)}
+    account = _account(spellings, start, fallback, listed)
+    blind_spots = _blind_spots(start, fallback, account, unread, remote)
     entries = {key: account.with_lines(_entries(calls, group)) for key, group in shown.items()}
     return {
         "callers": entries["callers"],
@@ -107,13 +104,13 @@ def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, lim
         "ruled_out": reader.cut(account.ruled_out, limit),
         "text_by_folder": reader.cut(account.by_folder(start.names), limit),
         "issues": reader.cut(issues, limit),
-        "changes_with": reader.cut(changes_with, limit),
+        "changes_with": reader.cut(_changes_with(shares, commits), limit),
         "totals": {
-            "callers": len(callers),
-            "test_helpers": len(helpers),
+            "callers": len(near.callers),
+            "test_helpers": len(near.test_helpers),
             "tests": len(selected),
             "first_tests": min(first, len(selected)),
-            "resolved_callers": len(resolved),
+            "resolved_callers": len(near.resolved),
             "resolved_tests": sum(not spread.doubts.get(test) for test in selected),
             "resolved_routes": sum(_is_sure(spread.chain(route)) for route in routes),
             "resolved_uses": sum(use["how"] not in GUESSED_USES for use in uses),
@@ -124,14 +121,62 @@ def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, lim
             "text_files": len({match["path"] for match in account.text_matches}),
             "ruled_out": len(account.ruled_out),
             "issues": len(issues),
-            "suite": len(tests),
+            "suite": len(calls.tests()),
         },
         "depth": depth,
         "observed": observed,
         "blind_spots": blind_spots,
-        "paths": reader.paths((i, c) for group in shown.values() for i, c in group.items() if c),
-        "reached": [*code, *callers],
+        "paths": reader.paths(_with_steps(shown.values())),
+        "reached": [*code, *near.callers],
     }
+
+
+def _in_graph(reader: Reader, parts: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Each part's ids that are nodes. A part with none is left out."""
+    known = {node["id"] for node in reader.nodes(i for part in parts for i in part)}
+    return [kept for part in parts if (kept := [i for i in part if i in known])]
+
+
+def _near(calls: CallGraph, applications: Applications, code: list[str], depth: int) -> _Near:
+    found = _callers(calls, code, depth)
+    chains = {
+        node_id: chain
+        for node_id, chain in found.items()
+        if not applications.keep_apart(node_id, chain[-1].target, found.__getitem__)
+    }
+    tests, test_helpers = calls.tests(), calls.test_helpers()
+    callers = [i for i in chains if i not in test_helpers and i not in tests]
+    return _Near(
+        chains=chains,
+        callers=callers,
+        resolved=[i for i in callers if _is_sure(chains[i])],
+        test_helpers=[i for i in chains if i in test_helpers and i not in tests],
+    )
+
+
+def _account(spellings: Spellings, start: Start, fallback: Fallback, listed: set[str]) -> Account:
+    """Of every place that spells what changed."""
+    places = [place for sought in start.names for place in spellings.of(sought)]
+    places += start.keys
+    if not start.is_name:
+        places += fallback.places
+    return Account(spellings, places, listed)
+
+
+def _blind_spots(
+    start: Start, fallback: Fallback, account: Account, unread: list[str], remote_tests: int
+) -> list[str]:
+    spots = [*fallback.blind_spots, *account.blind_spots(start.names)]
+    if unread and not start.is_name:
+        spots.insert(0, unread_files([path_of(i) for i in unread]))
+    if remote_tests:
+        others = counted(remote_tests, "more test")
+        spots.append(f"Not listed: {others} that only far more doubtful chains lead from.")
+    return spots
+
+
+def _with_steps(groups: Iterable[Chains]) -> Iterator[tuple[str, list[Step]]]:
+    return ((node_id, chain) for group in groups for node_id, chain in group.items() if chain)
 
 
 def _tests_spelling(calls: CallGraph, spellings: Spellings, name: str) -> set[str]:
