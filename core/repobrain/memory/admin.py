@@ -7,7 +7,7 @@ from typing import Literal
 from repobrain.graph.context import Context
 from repobrain.memory import backups, erasure, exchange, subjects, vectors
 from repobrain.memory.access import Memories
-from repobrain.memory.capture.forgotten import Forgotten
+from repobrain.memory.capture.forgotten import ForgottenMemories
 from repobrain.memory.records import LONGEST_TEXT, cleaned
 from repobrain.memory.revisions import Revision
 from repobrain.memory.store import backups_folder
@@ -106,7 +106,7 @@ def forget(context: Context, memory_id: str, *, everything: bool, personal: bool
     revived = []
     with store.writing(bulk=True):
         erased = store.newest() if everything else [memories.find(memory_id)[1]]
-        Forgotten(context.home, store.project).add(erased)
+        ForgottenMemories(context.home, store.project).add(erased)
         if everything:
             store.erase_all()
         else:

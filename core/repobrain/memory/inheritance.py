@@ -8,7 +8,7 @@ from repobrain.graph import names
 from repobrain.graph.catalog import Catalog
 from repobrain.graph.connection import Database
 from repobrain.memory import erasure, exchange
-from repobrain.memory.capture.forgotten import Forgotten, off_switch
+from repobrain.memory.capture.forgotten import ForgottenMemories, off_switch
 from repobrain.memory.store import MemoryStore
 from repobrain.model.project import Checkout
 from repobrain.system.home import Home, write_private
@@ -22,7 +22,7 @@ def inherit(home: Home, database: Database, checkout: Checkout) -> Checkout:
     notices = [checkout.notice]
     for project in checkout.inherits:
         # What the user kept out of memory stays out.
-        Forgotten(home, checkout.project).adopt(Forgotten(home, project))
+        ForgottenMemories(home, checkout.project).adopt(ForgottenMemories(home, project))
         if off_switch(home, project).exists():
             write_private(off_switch(home, checkout.project), b"")
         count = _copy(catalog, MemoryStore(home, database, project), target)

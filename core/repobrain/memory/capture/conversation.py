@@ -16,7 +16,7 @@ from pathlib import Path
 from repobrain.graph.context import Context
 from repobrain.memory.access import Memories
 from repobrain.memory.capture import extraction, proposals, prose, rules, transcripts
-from repobrain.memory.capture.forgotten import Forgotten, off_switch
+from repobrain.memory.capture.forgotten import ForgottenMemories, off_switch
 from repobrain.memory.capture.transcripts import Message, Position
 from repobrain.memory.records import cleaned
 from repobrain.memory.remember import NewStatement
@@ -111,7 +111,7 @@ def _store(memories: Memories, messages: Sequence[Message], at: float, again: bo
         # Even with nothing left of it, a message stands between a proposal and a later "yes".
         said.append(message._replace(text=cleaned(text), at=max(moment, 1)))
     timed = all(0 < message.at <= time.time() for message in messages)
-    forgotten = Forgotten(memories.context.home, memories.checkout.project)
+    forgotten = ForgottenMemories(memories.context.home, memories.checkout.project)
     found_now = []
     for message, found in _statements(memories.context, said):
         source = memories.source(message.at, cleaned(found.quote)).but(timed=timed)

@@ -17,7 +17,7 @@ def off_switch(home: Home, project: str) -> Path:
     return home.folder("capture") / f"off-{project}"
 
 
-class Forgotten:
+class ForgottenMemories:
     """Holds a hash of each quote and when it was forgotten, and none of its words."""
 
     def __init__(self, home: Home, project: str) -> None:
@@ -32,7 +32,7 @@ class Forgotten:
             self._times |= dict.fromkeys(map(digest_of, quotes), time.time())
             write_private(self._path, json.dumps(self._times).encode())
 
-    def adopt(self, other: Forgotten) -> None:
+    def adopt(self, other: ForgottenMemories) -> None:
         if other._times:
             self._times = other._times | self._times
             write_private(self._path, json.dumps(self._times).encode())

@@ -18,7 +18,7 @@ def tie(
     pulls: Sequence[Json], commits: Sequence[Commit], named: Mapping[int, PullRequest]
 ) -> dict[int, tuple[str, ...]]:
     """Each pull request's commits, newest first; none where they cannot be told."""
-    history = _History(commits, {pull["merge"] for pull in pulls})
+    history = _CommitHistory(commits, {pull["merge"] for pull in pulls})
     ties = {pull["number"]: history.merged_by(pull) for pull in pulls}
     branches = {pull["base"] for pull in pulls if ties[pull["number"]]}
     for number, pull_request in named.items():
@@ -47,7 +47,7 @@ def _is_near(commit: Commit, pull: Json) -> bool:
     return bool(abs(commit.committed - pull["time"]) <= _NEAR_MERGE_SECONDS)
 
 
-class _History:
+class _CommitHistory:
     def __init__(self, commits: Sequence[Commit], merges: set[str]) -> None:
         self._commits = commits
         self._merges = merges
