@@ -47,3 +47,17 @@ def test_the_source_is_whole_highlighted_and_has_its_changes(view, own_shop):
     expect(page.locator(".editor a")).to_have_attribute("href", f"zed://file{file}:4")
     page.get_by_role("button", name="Close").click()
     expect(page.locator("#source")).to_be_hidden()
+
+
+def test_my_change_is_green_only_when_clear_and_follows_a_template(view, own_shop):
+    own_shop.commit({"shop/cart.html": "<p>Cart</p>\n"})
+    page, canvas = view(own_shop)
+    page.get_by_role("button", name="My change").click()
+    expect(page.locator("#state")).to_contain_text("Nothing is changed")
+    pay = (own_shop.root / "shop/pay.py").read_text()
+    own_shop.write({"shop/pay.py": pay.replace("bool(card)", "bool(card or 0)")})
+    expect(page.locator("#detail")).to_contain_text("No fault was found in its syntax")
+    own_shop.write({"shop/cart.html": "<p>Basket</p>\n"})
+    canvas.wait_for("file:shop/cart.html")
+    expect(page.locator("#detail .callout")).to_contain_text("cannot analyse shop/cart.html")
+    expect(page.locator("#detail")).not_to_contain_text("No fault")

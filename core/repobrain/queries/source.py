@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
 
-from repobrain.analysis.file_roles import is_program
+from repobrain.analysis.file_roles import is_inert, is_program
 from repobrain.analysis.languages import language_of
 from repobrain.graph.context import Context
 from repobrain.model.errors import RepoBrainError, UsageError
@@ -111,18 +111,24 @@ def _fitted(line: str) -> str:
 
 
 def occurrences(context: Context, word: str, limit: int, *, dated: bool = False) -> Occurrences:
-    """The code that spells a word; if `dated`, also the commit that first wrote it there."""
+    """The code and data that spell a word; if `dated`, also the commit that first wrote it."""
 
     def read(reader: Reader) -> Occurrences:
         found: Counter[str] = Counter()
         first_line: dict[str, int] = {}
-        lines = [line for line in texts_of(reader).lines_spelling(word) if is_program(line.path)]
+        texts = texts_of(reader)
+        lines = [line for line in texts.lines_spelling(word) if not texts.is_generated(line.path)]
+        lines = [line for line in lines if not is_inert(line.path)]
         spans = CallGraph(reader).spans({line.path for line in lines})
         for line in lines:
             owner = owner_of(line.path, line.number, spans[line.path])
             found[owner] += 1
             first_line.setdefault(owner, line.number)
-        nodes = sorted(reader.nodes(found), key=lambda n: (n["test"], -found[n["id"]], n["id"]))
+
+        def rank(node: Node) -> tuple[bool, bool, int, str]:
+            return node["test"], not is_program(node["path"]), -found[node["id"]], node["id"]
+
+        nodes = sorted(reader.nodes(found), key=rank)
         hits: list[Occurrence] = [
             {**node, "at": first_line[node["id"]]} for node in reader.cut(nodes, limit)
         ]

@@ -82,6 +82,7 @@ def change_picture(reader: Reader, impact: Impact) -> Change:
         "verdict": impact["verdict"],
         "checked": impact["checked"],
         "warnings": [warning["text"] for warning in impact["warnings"]],
+        "unchecked": impact["unchecked"],
         "blind_spots": impact["blind_spots"],
     }
 

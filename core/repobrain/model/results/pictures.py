@@ -90,8 +90,9 @@ class Colouring(Result):
 class Change(Picture):
     columns: list[Column]
     sections: list[Section]
-    verdict: str  # this and `checked` are as `impact --diff` gives them
+    verdict: str  # this and the next two are as `impact --diff` gives them
     checked: list[str]
+    unchecked: list[str]
     warnings: list[str]
     blind_spots: list[str]
 

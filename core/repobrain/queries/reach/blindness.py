@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from repobrain.analysis.file_roles import is_program, is_unread
 from repobrain.analysis.languages import language_of
+from repobrain.ingest.differences import IMPORT
 from repobrain.model.ids import SymbolId, kind_of, path_of
 from repobrain.queries.files import text_in
 from repobrain.queries.reach.calls import CallGraph
@@ -81,6 +82,9 @@ class Fallback:
         self._spread.add(
             Step(place.owner, "MAY_CALL", place.sought.origin, "text", place.line.number)
             for place in followed
+        )
+        self._spread.add_importers(
+            place.owner for place in followed if self._is_reached(place.owner) and _loads(place)
         )
         # The code that reads such a file, as a test does its snapshot, depends on the name too.
         files = {place.owner for place in followed if is_unread(place.line.path)}
@@ -166,6 +170,12 @@ def _is_import(place: Place) -> bool:
     """A bare name outside any definition, which runs nothing."""
     is_outside = kind_of(place.owner) == "file" and bool(language_of(place.line.path))
     return is_outside and not re.search(r"""["'`]""", place.line.text)
+
+
+def _loads(place: Place) -> bool:
+    """Whether its line imports a submodule, which is a key that stands for a folder."""
+    is_folder = place.sought.origin.rpartition("/")[2].removeprefix("file:") == place.line.word
+    return is_folder and kind_of(place.owner) == "file" and bool(IMPORT.match(place.line.text))
 
 
 def unread_files(paths: Sequence[str]) -> str:

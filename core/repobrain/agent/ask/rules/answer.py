@@ -30,11 +30,12 @@ from repobrain.queries.reach.calls import CallGraph
 from repobrain.queries.reach.connect import call_chain
 from repobrain.queries.reader import Reader
 from repobrain.queries.source import occurrences
-from repobrain.queries.targets import Target, folder_target, near_names, target_of
+from repobrain.queries.targets import Target, folder_target, name_target, near_names, target_of
 from repobrain.text.wording import listed, shortened
 
 _MOST_SUBJECTS = 3
 _PLACES_READ, _PLACES_TOLD = 30, 8
+_OF_ALL_SPELLINGS = {Intent.BREAKS, Intent.TESTS, Intent.EXPERTS, Intent.CHANGES}
 _WHO_SAID = re.compile(r"\b(?:who|when|why)\b.*\b(?:said|say|says|decided|decide|told|agreed)\b")
 
 
@@ -137,8 +138,7 @@ class _Answer:
             if found["introduced"]:
                 past.first_spelled(draft, word, self._target(found["introduced"]))
                 self._asked -= ABOUT_THE_PAST
-            if self._asked - {Intent.CALLERS}:
-                self._about(self._target(hits[0]), ())
+            self._about_spelled(name, self._target(hits[0]))
             return
         if is_word and is_past:
             changes = related_changes.matching(draft, [word])
@@ -152,6 +152,24 @@ class _Answer:
         draft.say(
             f"Nothing in {self._reader.checkout.name} is named `{shortened(name, 80)}`.{hint}"
         )
+
+    def _about_spelled(self, name: str, first: Target) -> None:
+        """Tests, people and changes are those of all that spells a name. The rest is `first`'s."""
+        draft, asked = self._draft, self._asked - {Intent.CALLERS}
+        wanted = asked & _OF_ALL_SPELLINGS
+        if wanted and (target := name_target(self._reader, name)):
+            asked -= wanted
+            if Intent.CHANGES in wanted and Intent.EXPERTS not in wanted:
+                past.changes(draft, past.history_of(draft, target))
+            if wanted & {Intent.TESTS, Intent.BREAKS}:
+                structure.tests(
+                    draft, target.node, structure.impact_of(draft, target), _PLACES_TOLD
+                )
+            if Intent.EXPERTS in wanted:
+                past.experts(draft, target)
+        if asked:
+            self._asked = asked
+            self._about(first, ())
 
     def _likeliest_first(self, places: list[Occurrence]) -> list[Occurrence]:
         """Of the places that spell a word, those that the rest of the question describes."""

@@ -33,19 +33,28 @@ function folded(whole) {
   });
 }
 
+/** Green only for a change that was wholly checked, and that nothing speaks against. */
+function verdict() {
+  const { nodes, verdict, checked = [], unchecked = [], warnings = [] } = scene.content();
+  if (!verdict || nodes.length === 0) return [];
+  const doubts = [...warnings, ...unchecked].map((text) =>
+    callout("conflict", h("p", {}, withCode(text))),
+  );
+  if (verdict !== "clear") return doubts;
+  const clear = h("p", {}, `No fault was found in its ${checked.join(", ")}.`);
+  return [warnings.length > 0 ? clear : callout("memory", clear), ...doubts];
+}
+
 function describeScene() {
-  const [{ view }, { title, about, nodes, sections, blind_spots: unseen = [] }] = [
-    scene.current(),
-    scene.content(),
-  ];
-  const isWhole = view === "change" && nodes.length > 0 && sections?.[0].title !== "Left broken";
+  const { title, about, sections, blind_spots = [], unchecked = [] } = scene.content();
+  const unseen = blind_spots.filter((spot) => !unchecked.includes(spot));
   fill(
     summary,
     sections
       ? [
           h("h2", {}, title ?? "My change"),
           about && h("p", {}, about),
-          isWhole && callout("memory", h("p", {}, "No use of what you changed was seen to break.")),
+          ...verdict(),
           ...waysIn().flatMap(folded),
           unseen.length > 0 && h("h3", {}, "Not seen"),
           ...unseen.map((spot) => h("p.facts", {}, withCode(spot))),
