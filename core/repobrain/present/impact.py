@@ -1,143 +1,128 @@
-"""`impact`: what a change reaches."""
+"""`impact`, on one screen: the verdict, what is known, what is spelled, and the first tests.
+
+The three tiers are never mixed. Guesses are only counted, unless all was asked for.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from repobrain.model.code import GUESSED_USES
-from repobrain.model.results.common import BriefNode
-from repobrain.model.results.questions import IMPACT, LIMITS, Broken, Caller, Changed, Hop, Impact
+from repobrain.model.results.common import BriefNode, Node
+from repobrain.model.results.questions import Caller, Hop, Impact
+from repobrain.present.budget import Budget
 from repobrain.present.decisions import decisions_section
 from repobrain.present.memory import memories_section
-from repobrain.present.nodes import name, place, subject
-from repobrain.present.sections import Columns, Paragraph, Row, Section, count, statement
-from repobrain.present.spans import Cell, aside, bad, doubt, for_models, for_people, good, said
+from repobrain.present.nodes import name, subject
+from repobrain.present.sections import Columns, Paragraph, Row, Section, statement
+from repobrain.present.spans import Cell, aside, doubt, for_models, for_people, good, said
+from repobrain.present.spelled import lines_in, spelled_sections
+from repobrain.present.verdict import verdict_sections
+from repobrain.text.wording import counted, listed
 
+_LINES = 38  # of 40, as the command adds how to run the tests
+_CHARACTERS = 2400  # about 600 tokens
+_LEAST_LINES, _LEAST_CHARACTERS = 20, 1400  # however much its notices take
 _LONGEST_CHAIN_SHOWN = 4
-_POSSIBLE = "[possible only]"
+_FIRST_TESTS = 5
 
 
 def impact(result: Impact) -> Iterator[Section]:
-    totals = result["totals"]
     if result["target"]:
         yield subject(result["target"])
-    elif result["changed"]:
-        since = for_people(aside(f"since {result['base'][:8]}"))
-        yield Section("Changed", [*map(_changed, result["changed"])], since, totals["changed"])
+    elif result["changed"] or result["broken"]:
+        yield from verdict_sections(result)
     else:
         yield statement(f"No source code has changed since {result['base'][:8]}.")
         return
-
-    def listed(title: str, key: str, rows: list[Row], remark: str = "") -> Section:
-        total = totals.get(key, 0)
-        return Section(title, rows, count(total, remark), total)
-
-    yield listed("Broken", "broken", [*map(_broken, result.get("broken", []))])
-    uses: list[Row] = [
-        Columns([aside(use["how"]), name(use), place(use), for_models(use["of"])])
-        for use in result["uses"]
-    ]
-    yield listed("Uses", "uses", uses)
-    yield _callers(result)
-    yield _dependents(result)
-    yield listed("Routes", "routes", [*map(_route, result["routes"])])
-    matches: list[Row] = [Columns([each["word"], place(each)]) for each in result["text_matches"]]
-    yield listed("Text matches", "text_matches", matches, "not analysed")
+    yield memories_section(result["memories"])._replace(rank=0.4, step=3)
+    yield from _known(result)
+    yield from spelled_sections(result)
     yield _tests(result)
-    helpers = [_caller(each) for each in result["test_helpers"] if each["depth"] == 1]
-    yield Section(
-        "Test code that calls it", [Columns([*map(for_people, h.cells)]) for h in helpers]
+    yield from _guessed(result) if result.get("detail") == "all" else [_guesses_counted(result)]
+    yield from _around(result)
+
+
+def impact_budget(result: Impact) -> Budget | None:
+    """Its notices are printed with it, and so count."""
+    if result.get("detail", "screen") != "screen":
+        return None
+    notices = result.get("notices", [])
+    return Budget(
+        lines=max(_LINES - len(notices), _LEAST_LINES),
+        characters=max(_CHARACTERS - sum(map(len, notices)), _LEAST_CHARACTERS),
+        note="Cut to one screen; `--all` shows the rest.",
     )
-    issues: list[Row] = [
-        Columns([name(issue), aside(f"names {issue['mentions']}"), said(issue["title"])])
-        for issue in result["issues"]
-    ]
-    yield listed("Open issues", "issues", issues)
-    together = [
-        Columns([file["path"], aside(f"{file['commits']} of {file['of']} commits")])
-        for file in result["changes_with"]
-    ]
-    yield Section("Usually changes with", together)
-    yield memories_section(result["memories"])
-    yield decisions_section(result["decisions"], totals["decisions"])
 
 
 def impact_nodes(result: Impact) -> Iterator[BriefNode]:
     yield from (*result.get("changed", ()), *result["callers"], *result["test_helpers"])
     yield from (*result["tests"], *result["dependents"], *result["issues"])
+    yield from (*result["uses"], *result["text_matches"])
 
 
-def _changed(node: Changed) -> Row:
-    role = {"added": good, "removed": bad}.get(node["status"], doubt)
-    return Columns([role(node["status"]), node["label"], place(node)])
+def _listed(title: str, rows: Sequence[Row], total: int, rank: float, step: float = 1) -> Section:
+    return Section(title, rows, for_people(aside(f"{total:,}")), total, rank=rank, step=step)
 
 
-def _broken(node: Broken) -> Row:
-    mark = bad("✗") if node["certain"] else doubt("?")
-    possible = for_models("" if node["certain"] else _POSSIBLE)
-    where: Cell = [for_models(name(node), " "), place(node)]
-    problem: Cell = [aside(node["problem"]), " ", possible]
-    return Columns([for_people(mark), where, [node["needs"], for_models(":")], problem])
+def _known(result: Impact) -> Iterator[Section]:
+    totals, target = result["totals"], result["target"]
+    uses = [use for use in result["uses"] if use["how"] not in GUESSED_USES]
+    rows = [Columns([aside(use["how"]), _named(use), lines_in(use)]) for use in uses]
+    yield _listed("Uses", rows, totals["resolved_uses"], 1)
+    callers = [caller for caller in result["callers"] if caller["resolved"]]
+    is_name = bool(target and target["kind"] == "name")
+    title = "Callers of that code" if is_name else "Callers"
+    yield _listed(title, [*map(_caller, callers)], totals["resolved_callers"], 4 if is_name else 1)
+    routes = [route for route in result["routes"] if route["resolved"]]
+    rows = [Columns([name(route), lines_in(route)]) for route in routes]
+    yield _listed("Routes", rows, totals["resolved_routes"], 3, 3)
+    heirs = [node for node in result["dependents"] if node["relation"] != "USES"]
+    rows = [Columns([aside(n["relation"].lower()), _named(n), lines_in(n)]) for n in heirs]
+    left_out = (
+        totals["dependents"] - len(result["dependents"]) if heirs == result["dependents"] else 0
+    )
+    yield _listed("Dependents", rows, len(rows) + left_out, 2, 2)
+    direct = [each for each in result["test_helpers"] if each["depth"] == 1 and each["resolved"]]
+    yield _listed("Test code that calls it", [*map(_caller, direct)], len(direct), 6, 2)
+    is_called = target and target["kind"] == "function"
+    if is_called and not (uses or callers or routes):
+        yield statement(aside("No caller is known outside the tests. Outside code may call it."))
 
 
-def _callers(result: Impact) -> Section:
-    totals = result["totals"]
-    summary = f"{totals['resolved_callers']:,} resolved"
-    if possible := totals["callers"] - totals["resolved_callers"]:
-        summary += f", {possible:,} possible"
-    rows: list[Row] = [*map(_caller, result["callers"])]
-    if not (rows or result["uses"] or result["routes"]):
-        outside = for_people(aside(" Outside code may still call it."))
-        rows = [Paragraph([aside("None found outside the tests."), outside])]
-    remark = for_people(aside(f"{summary}, to depth {result['depth']}"))
-    return Section("Callers", rows, remark, totals["callers"])
-
-
-def _dependents(result: Impact) -> Section:
-    rows = [
-        Columns([aside(node["relation"].lower()), name(node), place(node)])
-        for node in result["dependents"]
-        if node["relation"] != "USES"
-    ]
-    left_out = result["totals"]["dependents"] - len(result["dependents"])
-    return Section("Dependents", rows, total=len(rows) + left_out)
+def _named(node: Node) -> Cell:
+    return "" if node["kind"] == "file" else name(node)
 
 
 def _caller(caller: Caller) -> Columns:
-    depth = for_people(aside(str(caller["depth"])), " " if caller["resolved"] else doubt("?"))
-    where = [for_people(place(caller, caller["call_line"])), for_models(place(caller))]
-    return Columns([depth, name(caller), where, _chain(caller)])
-
-
-def _route(route: Caller) -> Row:
-    *cells, chain = _caller(route).cells
-    return Columns(
-        [*cells, [for_people(chain), for_models("" if route["resolved"] else _POSSIBLE)]]
-    )
+    """A direct one needs no chain."""
+    place = lines_in(caller, caller["call_line"])
+    is_plain = caller["depth"] == 1 and caller["resolved"]
+    return Columns([name(caller), place, "" if is_plain else _chain(caller)])
 
 
 def _tests(result: Impact) -> Section:
     tests, totals = result["tests"], result["totals"]
-    basis = "observed by coverage" if result["observed"] else "likeliest first"
-    remark = f"{totals['tests']:,} of {totals['suite']:,}, {basis}"
     if not tests:
-        return Section("Tests", [Paragraph(_why_no_tests(result))], for_people(aside(remark)))
-    if totals["first_tests"] and totals["tests"] > LIMITS[IMPACT]:
-        remark += f"; run the first {totals['first_tests']:,} first"
-    footer = []
-    if any(test["through_outside"] for test in tests):
-        legend = "⇢ [outside] is where a chain leaves the repository and comes back."
-        footer.append(Paragraph(for_people(aside(legend))))
-    rows = [*map(_test, tests)]
-    return Section("Tests", rows, for_people(aside(remark)), totals["tests"], footer=footer)
+        return Section("Tests", [Paragraph(_why_no_tests(result))], rank=2)
+    if result["observed"]:
+        remark = f"{totals['tests']:,}, observed by coverage"
+    else:
+        guessed = totals["tests"] - totals["resolved_tests"]
+        remark = f"{totals['resolved_tests']:,} known to reach it"
+        remark += f", and {guessed:,} that may" if guessed else ""
+    is_screen = result.get("detail", "screen") == "screen"
+    shown = tests[: max(totals["first_tests"], _FIRST_TESTS)] if is_screen else tests
+    rows = [_test(test, with_chain=not is_screen) for test in shown]
+    return Section("Tests", rows, aside(remark), totals["tests"], more="", rank=1.5, step=1.5)
 
 
-def _test(test: Caller) -> Row:
+def _test(test: Caller, *, with_chain: bool) -> Row:
     if test["observed"]:
         return Columns([for_people(good("✓")), test["title"], for_models("[observed]")])
-    return Columns(
-        [for_people(" " if test["resolved"] else doubt("?")), test["title"], _chain(test)]
-    )
+    mark = " " if test["resolved"] else doubt("?")
+    chain = _chain(test) if with_chain else for_models("" if test["resolved"] else "[a guess]")
+    return Columns([for_people(mark), test["title"], chain])
 
 
 def _why_no_tests(result: Impact) -> Cell:
@@ -145,12 +130,48 @@ def _why_no_tests(result: Impact) -> Cell:
         return aside("No test ran this code when coverage was recorded.")
     if not result["totals"]["suite"]:
         return aside("No tests were recognised in this repository.")
-    in_full = (
-        "No chain of calls leads from a test to here. One may still reach it through outside code, "
-        "reflection or a subprocess; `ingest --coverage` would tell for certain."
+    return aside("No chain leads from a test to here. One may still reach it through outside code.")
+
+
+def _guesses_counted(result: Impact) -> Section:
+    totals = result["totals"]
+    counts = [
+        counted(count, kind)
+        for kind in ("caller", "use", "route")
+        if (count := totals[f"{kind}s"] - totals[f"resolved_{kind}s"])
+    ]
+    text = f"Only guesses lead to {listed(counts)}; `--all` lists them."
+    return Section("", [Paragraph(aside(text))] if counts else [], rank=0.9)
+
+
+def _guessed(result: Impact) -> Iterator[Section]:
+    guessed = (each for each in (*result["callers"], *result["routes"]) if not each["resolved"])
+    rows: list[Row] = [*map(_caller, guessed)]
+    rows += (
+        Columns([name(use), lines_in(use), doubt(f"⇢ [{use['how']}] {use['of']}")])
+        for use in result["uses"]
+        if use["how"] in GUESSED_USES
     )
-    in_short = "no chain found; one may still reach it through outside code"
-    return [for_people(aside(in_full)), for_models(in_short)]
+    legend = "→ is resolved, and ⇢ a guess. [outside] leaves the repository and comes back."
+    yield Section("Guessed", rows, footer=[Paragraph(for_people(aside(legend)))])
+
+
+def _around(result: Impact) -> Iterator[Section]:
+    totals = result["totals"]
+    issues = [
+        Columns([name(issue), aside(f"names {issue['mentions']}"), said(issue["title"])])
+        for issue in result["issues"]
+    ]
+    yield _listed("Open issues", issues, totals["issues"], 4, 3)
+    is_screen = result.get("detail", "screen") == "screen"
+    if result["target"]:
+        together = [
+            Columns([file["path"], aside(f"{file['commits']} of {file['of']} commits")])
+            for file in result["changes_with"]
+        ]
+        yield Section("Usually changes with", together, rank=8, step=3)
+    if result["target"] or not is_screen:  # those that bear on a change are among its warnings
+        yield decisions_section(result["decisions"], totals["decisions"])._replace(rank=3, step=5)
 
 
 def _is_guess(step: Hop) -> bool:
@@ -158,17 +179,15 @@ def _is_guess(step: Hop) -> bool:
 
 
 def _chain(caller: Caller) -> Cell:
-    """→ is a resolved call, and ⇢ a possible one."""
+    """→ is a resolved call, and ⇢ a guess, which is never left out of a long chain."""
     parts: list[Cell] = []
     steps = caller["chain"]
     for at, step in enumerate(steps):
-        hidden = len(steps) > _LONGEST_CHAIN_SHOWN and 0 < at < len(steps) - 1
-        if _is_guess(step) and (not hidden or step["how"] == "outside"):
-            parts += [doubt("⇢ "), for_people(doubt(f"[{step['how']}] ")), aside(f"{step['to']} ")]
-        elif not hidden:
+        is_inner = len(steps) > _LONGEST_CHAIN_SHOWN and 0 < at < len(steps) - 1
+        if _is_guess(step):
+            parts += [doubt(f"⇢ [{step['how']}] "), aside(f"{step['to']} ")]
+        elif not is_inner:
             parts.append(aside(f"→ {step['to']} "))
         elif parts[-1] != aside("… "):
             parts.append(aside("… "))
-    possible = "" if caller["resolved"] else _POSSIBLE
-    outside = " [via outside code]" if caller["through_outside"] else ""
-    return [parts, for_models(possible, outside)]
+    return parts

@@ -42,7 +42,7 @@ class Presenter(Generic[ResultT]):
 # A tuple without a declared type, so that mypy checks each presenter against its tool.
 _ALL = (
     Presenter(CONTEXT, context.context, context.context_nodes, context.context_budget),
-    Presenter(questions.IMPACT, impact.impact, impact.impact_nodes),
+    Presenter(questions.IMPACT, impact.impact, impact.impact_nodes, impact.impact_budget),
     Presenter(questions.HISTORY, past.history, past.history_nodes),
     Presenter(questions.EXPERTS, past.experts, past.experts_nodes),
     Presenter(questions.CRITICAL, findings.critical, findings.critical_nodes),

@@ -36,17 +36,23 @@ class ImpactInput(Input):
     ] = None
     depth: Annotated[int, Field(ge=1, description="Levels of callers.")] = DEPTH
     limit: Limit = LIMITS[results.IMPACT]
+    all: Annotated[bool, Field(description="All of each list, and the guesses.")] = False
 
 
 @tool(results.IMPACT, mcp=True, model=("target",))
 def impact(context: Context, arguments: ImpactInput) -> results.Impact:
-    """What a change breaks: callers, uses, routes, tests to run, issues and decisions.
-    After editing, call it with diff "HEAD": `broken` lists the code left behind."""
+    """What a change to code, a column or a setting reaches, with every place that spells it.
+    After editing, call it with diff "HEAD": it lists the lines left broken."""
     if bool(arguments.target) == (arguments.diff is not None):
         raise UsageError("Give either a target or a diff.", "For uncommitted work: impact --diff")
+    limit = 0 if arguments.all else arguments.limit
     if arguments.diff is None:
-        return questions.impact(context, arguments.target, arguments.limit, arguments.depth)
-    return questions.impact_of_diff(context, arguments.diff, arguments.limit, arguments.depth)
+        found = questions.impact(context, arguments.target, limit, arguments.depth)
+    else:
+        found = questions.impact_of_diff(context, arguments.diff, limit, arguments.depth)
+    is_short = 0 < limit <= LIMITS[results.IMPACT]
+    found["detail"] = "all" if arguments.all else "screen" if is_short else "lists"
+    return found
 
 
 class HistoryInput(Input):

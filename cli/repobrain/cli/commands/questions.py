@@ -35,7 +35,8 @@ from repobrain.model.results.questions import (
 )
 
 _TARGETS = (
-    "A name, Class.method, PATH::NAME, PATH:LINE, a file, a folder, #12, a commit or a person."
+    "A name, Class.method, PATH::NAME, PATH:LINE, a file, a folder, #12, a commit, a person, "
+    "or any name that a file spells, such as a column or a setting."
 )
 _TESTS_IN_COMMAND = 3
 Target = Annotated[str, typer.Argument(help=_TARGETS)]
@@ -55,16 +56,19 @@ def impact(
     test_ids: Annotated[
         bool, typer.Option("--test-ids", help="Print only the ids of all tests to run, one a line.")
     ] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Print all of each list, and the guessed chains.")
+    ] = False,
     limit: Limit = LIMITS[IMPACT],
     repo: Repo = "",
     show_queries: ShowQueries = False,
     as_json: AsJson = False,
 ) -> None:
-    """What a change reaches: callers, tests, issues and decisions."""
+    """What a change breaks and reaches: callers, spellings, tests, issues and decisions."""
     if not target and not diff:
         raise UsageError("impact needs a TARGET.", "For uncommitted work: repobrain impact --diff")
     what = {"diff": target or "HEAD"} if diff else {"target": target}
-    arguments = {**what, "depth": depth, "limit": 0 if test_ids else limit}
+    arguments = {**what, "depth": depth, "limit": 0 if test_ids else limit, "all": everything}
     result = client(repo).call(IMPACT, arguments, show_event)
     if test_ids:
         result.pop("preface", None)  # stdout goes to a test runner

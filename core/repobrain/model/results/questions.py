@@ -192,6 +192,8 @@ class Compared(TypedDict, total=False):
 @final
 class Impact(Reach, Compared):
     target: Node | None  # None for a diff, which has the keys of `Compared`
+    # How much its text shows: one screen, the lists up to their limit, or the guesses too.
+    detail: NotRequired[Literal["screen", "lists", "all"]]
     memories: list[ShownMemory]
     decisions: list[ShownDecision]
 

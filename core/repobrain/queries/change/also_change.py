@@ -17,6 +17,7 @@ from repobrain.queries.reader import Reader
 from repobrain.queries.texts import Texts
 
 _MOST = 10
+_AT_A_LOOSE_END = ("near_name", "declares", "is_prose")  # what tells where its other end is
 _USUALLY = 0.4  # of the change's files' commits, for a change log or a translation to be named
 # These go with many changes, for reasons that the weights know nothing of.
 _ROUTINE = re.compile(
@@ -61,6 +62,13 @@ def features_of(companions: Companions) -> dict[str, dict[str, float]]:
             f"{name}_of_best": value / best[name]
             for name, value in each.items()
             if f"{name}_most" in best
+        }
+        | companions.loose_ends
+        | {
+            f"{end}_and_{name}": math.sqrt(each[name])
+            for end in companions.loose_ends
+            for name in _AT_A_LOOSE_END
+            if name in each
         }
         for path, each in signals.items()
     }

@@ -15,10 +15,12 @@ from repobrain.model.history import FileChange
 from repobrain.model.ids import SymbolId, kind_of
 from repobrain.queries.change.comparison import Comparison, touched_in
 from repobrain.queries.change.keys import names_on
+from repobrain.queries.past.patches import is_telling
+from repobrain.queries.reach.calls import CallGraph
 from repobrain.queries.reader import Reader
 from repobrain.queries.snapshot import derived
 from repobrain.queries.texts import Texts
-from repobrain.text.names import name_parts
+from repobrain.text.names import name_parts, spelling_pattern
 
 _MOST_COMMITS = 4000
 _MOST_FILES_OF_A_COMMIT = 40
@@ -36,6 +38,7 @@ _TEST = re.compile(
     r"(?:^|/)(?:tests?|spec|e2e|__tests__)/|(?:^|/)test_|(?:[._](?:test|spec)|Tests?)\.\w+$"
 )
 _EMPTY_PARTS = {"test", "tests", "spec", "init", "index"}
+_STRING = re.compile(r"""(["'`])([^"'`]{8,200})\1""")
 _PLAIN_WORD = re.compile(r"(?<![\w-])[A-Za-z]{4,}(?![\w-])")
 
 
@@ -67,11 +70,13 @@ class Companions:
         self._commits = [c for c in _history(reader).commits if c.sha not in change.later_commits]
         self.signals: defaultdict[str, dict[str, float]] = defaultdict(dict)
         self.reasons: defaultdict[str, dict[str, tuple[float, str]]] = defaultdict(dict)
+        self.loose_ends: dict[str, float] = {}  # signs that the change lacks some file
         if self._files:
             self._from_files_history()
             self._from_like_commits()
             self._from_definitions_history()
             self._from_names()
+            self._from_lines()
             self._from_paths()
             self._describe_candidates()
 
@@ -135,13 +140,65 @@ class Companions:
                 self._raise(path, "with_definitions_most", share)
 
     def _from_names(self) -> None:
-        for signal, (names, reason) in self._names().items():
+        by_signal = self._names()
+        self._find_loose_ends(by_signal["new_name"][0][:_MOST_NAMES])
+        self._from_declarations(by_signal["edited_name"][0][:_MOST_NAMES])
+        for signal, (names, reason) in by_signal.items():
             for name in names[:_MOST_NAMES]:
                 paths = self._texts.may_spell(name) - self._change.paths
                 rarity = 1 / len(paths) if 0 < len(paths) <= _MOST_SPELLING else 0
                 for path in paths if rarity else ():
                     self._add(path, signal, rarity, reason.format(name))
                     self._raise(path, f"{signal}_most", rarity)
+
+    def _find_loose_ends(self, new: Sequence[str]) -> None:
+        """A new name that stands only once is used and not defined, or defined and not used."""
+        files = [file for file in self._files if not is_inert(file.path)]
+        text = "\n".join(line for file in files for line in self._change.added(file))
+        defined = {
+            now.key.rpartition(".")[2]: file
+            for file in files
+            for was, now in file.symbols
+            if now and not was
+        }
+        for name in new:
+            is_alone = len(spelling_pattern(name, derived=True).findall(text)) == 1
+            if not is_alone or "." in name or self._texts.may_spell(name) - self._change.paths:
+                continue
+            if name not in defined:
+                is_member = re.search(rf"\.{re.escape(name)}\b", text)
+                self.loose_ends["undefined_member" if is_member else "undefined_name"] = 1
+            elif not _TEST.search(defined[name].path):
+                self.loose_ends["unused_definition"] = 1
+
+    def _from_declarations(self, names: Sequence[str]) -> None:
+        by_name = defaultdict(set)
+        for symbol in map(SymbolId.parse, CallGraph(self._reader).named(names)):
+            by_name[symbol.name].add(symbol.path)
+        for name, paths in by_name.items():
+            for path in paths:
+                self._add(
+                    path, "declares", 1 / len(paths), f"defines {name}, which a changed line uses"
+                )
+                self._raise(path, "declares_most", 1 / len(paths))
+
+    def _from_lines(self) -> None:
+        """The same line or the same string elsewhere most likely needs the same edit."""
+        removed = [line.strip() for file in self._files for line in self._change.removed(file)]
+        added = "\n".join(line for file in self._files for line in self._change.added(file))
+        strings = (found[2] for line in removed for found in _STRING.finditer(line))
+        for signal, pieces, reason in (
+            ("same_line", filter(is_telling, removed), "has a line that this changes elsewhere"),
+            ("same_string", strings, "has a string that this takes out elsewhere"),
+        ):
+            gone = [piece for piece in dict.fromkeys(pieces) if piece not in added]
+            for piece in gone[:_MOST_NAMES]:
+                paths = self._texts.may_spell(piece[:200], derived=False) - self._change.paths
+                read = sorted(paths) if len(paths) <= _MOST_SPELLING else []
+                holding = [path for path in read if piece in self._texts.text(path)]
+                for path in holding:
+                    self._add(path, signal, 1 / len(holding), reason)
+                    self._raise(path, f"{signal}_most", 1 / len(holding))
 
     def _names(self) -> dict[str, tuple[list[str], str]]:
         """By signal: the names, and how to say that a file spells one."""

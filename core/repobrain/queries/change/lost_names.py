@@ -63,7 +63,8 @@ def lost_names(
             continue
         verb = "calls" if step.type in ("CALLS", "MAY_CALL") else _VERBS.get(step.how, "uses")
         problem = f"still {verb} it, and it is {_fate(by_old[step.target])}"
-        lines = naming_lines(step, after.lines_of(step, side), side)
+        own = after.lines_of(step, side)
+        lines = [] if _is_shadowed(step, own, side) else naming_lines(step, own, side)
         for line in lines:
             yield Break(
                 step._replace(line=line), old.key, problem, bool(is_lost) and is_resolved(step)
@@ -119,6 +120,22 @@ def _lives_on(symbol: SymbolId, side: Side) -> bool:
     """Whether a function's name is now that of an attribute or an alias."""
     assignment = re.compile(rf"\s*{re.escape(symbol.name)}\s*[:=]")
     return symbol.kind == "function" and any(map(assignment.match, side.code_lines(symbol.path)))
+
+
+def _is_shadowed(step: Step, lines: Sequence[int], side: Side) -> bool:
+    """Whether its source now has a local or a parameter of that name."""
+    code, name = side.code_lines(path_of(step.source)), re.escape(SymbolId.parse(step.target).name)
+    if kind_of(step.source) != "function" or step.how == "write":
+        return False
+    local = re.compile(
+        rf"^\s*(?:\w+, )*{name}(?:, \w+)*\s*(?::=|=(?!=)|: \w.* =)(?!.*,$)"
+        rf"|\b(?:let|const|var|val|for|as)\s[^=.]*\b{name}\b(?![.(])"
+    )
+    function = side.definition(step.source)
+    parameters = [each.name for each in function.parameters or ()] if function else []
+    is_declared = any(local.search(code[n - 1]) for n in lines if n <= len(code))
+    spelled_as_member = any(re.search(rf"\.{name}\b", code[n - 1]) for n in lines if n <= len(code))
+    return not spelled_as_member and (is_declared or SymbolId.parse(step.target).name in parameters)
 
 
 def _is_called_by_an_alias(step: Step, side: Side) -> bool:

@@ -1,5 +1,52 @@
-"""The weights of `also_change`, as `python -m benchmarks.forgotten` fits and prints them."""
+"""The weights of `also_change`, as `python -m benchmarks.forgotten` prints them."""
 
-LIKELY = 0.5
-NOTHING_LACKS = 8.0
-WEIGHTS: dict[str, float] = {"together": 5}
+LIKELY = 0.50  # the chance from which a file is marked so
+NOTHING_LACKS = 6.25
+WEIGHTS = {
+    "activity": -0.61,
+    "definition_name": -0.05,
+    "definition_name_most": -0.06,
+    "definition_name_of_best": 0.45,
+    "dropped_name": -0.57,
+    "dropped_name_most": 0.42,
+    "dropped_name_of_best": -0.19,
+    "edited_name": -0.26,
+    "edited_name_most": 1.23,
+    "edited_name_of_best": 1.16,
+    "file_name": 0.37,
+    "file_name_most": -0.05,
+    "file_name_of_best": 0.59,
+    "gone_name": 0.58,
+    "gone_name_most": 0.50,
+    "gone_name_of_best": 0.41,
+    "is_another_test": -0.30,
+    "is_data": 0.45,
+    "is_first_code": 0.63,
+    "is_first_test": 0.44,
+    "is_prose": -0.12,
+    "just_changed": 0.63,
+    "like_commits": 1.10,
+    "like_name": 1.25,
+    "near_name": -0.06,
+    "near_name_most": 0.53,
+    "near_name_of_best": 0.93,
+    "new_name": 0.53,
+    "new_name_most": -0.61,
+    "new_name_of_best": -0.29,
+    "plain_word": 0.18,
+    "plain_word_most": 0.44,
+    "plain_word_of_best": 1.05,
+    "same_folder": -0.23,
+    "same_kind": 0.07,
+    "size": 0.12,
+    "test_of": 0.20,
+    "together": 1.82,
+    "together_lately": 1.46,
+    "together_lately_most": -0.60,
+    "together_lately_of_best": 0.21,
+    "together_most": 0.30,
+    "together_of_best": 0.15,
+    "with_definitions": 0.66,
+    "with_definitions_most": -0.83,
+    "with_definitions_of_best": 0.75,
+}

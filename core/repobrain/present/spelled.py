@@ -1,0 +1,74 @@
+"""The places that spell a name where no edge explains it, by file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from repobrain.model.results.common import Node
+from repobrain.model.results.questions import Impact, TextMatch
+from repobrain.present.sections import Columns, Paragraph, Row, Section
+from repobrain.present.spans import Span, aside
+from repobrain.text.wording import counted, listed
+
+_LINES_SHOWN = 8
+_NAMES_SHOWN = 2
+_FOLDERS_SHOWN = 5
+_RUNS = ("code", "data")  # the roles of text that a change can break
+
+
+def lines_in(node: Node, line: int | None = None) -> Span:
+    """PATH:3,8, with every line on which it spells the name."""
+    lines = node.get("spelled_on") or list(filter(None, [line or node.get("line")]))
+    return _place(node["path"], lines)
+
+
+def spelled_sections(result: Impact) -> Iterator[Section]:
+    totals, is_screen = result["totals"], result.get("detail", "screen") == "screen"
+    broken = {(each["path"], each["line"]) for each in result.get("broken", ())}
+    by_file: dict[str, list[TextMatch]] = {}
+    for match in result["text_matches"]:
+        is_told = broken.issuperset((match["path"], line) for line in match["spelled_on"])
+        # Of a change, the screen has room only for what it can break.
+        if not is_told and (result["target"] or not is_screen or match["role"] in _RUNS):
+            by_file.setdefault(match["path"], []).append(match)
+    asked = result["target"].get("name", "") if result["target"] else ""
+    rows = [_file(matches, asked, whole=not is_screen) for matches in by_file.values()]
+    remark = counted(totals["text_files"], "file") if result["target"] else ""
+    if totals["ruled_out"] and result["target"]:
+        remark += f"; {counted(totals['ruled_out'], 'other line')} known to mean something else"
+    is_name = bool(result["target"] and result["target"]["kind"] == "name")
+    total = totals["text_files"] if result["target"] else len(rows)
+    title, rank, step = ("Spelled in", 0.5, 0.3) if is_name else ("Also spelled in", 1.2, 1)
+    yield Section(title, rows, aside(remark), total, rank=rank, step=step)
+    yield Section("", [*_folders(result)], rank=0.6)
+    if result.get("detail") == "all":
+        others = [
+            Columns([_place(o["path"], [o["line"]]), o["means"]]) for o in result["ruled_out"]
+        ]
+        yield Section("Known to mean something else", others)
+
+
+def _file(matches: Sequence[TextMatch], asked: str, *, whole: bool) -> Row:
+    lines = sorted({line for match in matches for line in match["spelled_on"]})
+    inside = list(dict.fromkeys(match["label"] for match in matches if match["kind"] != "file"))
+    words = list(dict.fromkeys(match["word"] for match in matches if match["word"] != asked))
+    most = len(lines) if whole else _NAMES_SHOWN
+    facts = [f"as {listed(words[:most], len(words))}"] if words else []
+    facts += [f"in {listed(inside[:most], len(inside))}"] if inside else []
+    role = matches[0]["role"]
+    facts += [f"({role})"] if role in ("comment", "generated") else []
+    # No columns, since aligning long paths would spend the screen on spaces.
+    return Paragraph([_place(matches[0]["path"], lines, whole=whole), "  ", aside(" ".join(facts))])
+
+
+def _folders(result: Impact) -> Iterator[Row]:
+    for word in dict.fromkeys(each["word"] for each in result["text_by_folder"]):
+        own = [each for each in result["text_by_folder"] if each["word"] == word]
+        counts = [f"{each['folder']}/ ({each['files']:,})" for each in own[:_FOLDERS_SHOWN]]
+        yield Paragraph(f"Files that spell {word}: {listed(counts, len(own))}.")
+
+
+def _place(path: str, lines: Sequence[int], *, whole: bool = False) -> Span:
+    shown = lines if whole else lines[:_LINES_SHOWN]
+    numbers = ",".join(map(str, shown)) + (",…" if len(lines) > len(shown) else "")
+    return Span(f"{path}:{numbers}" if lines else path, "place")
