@@ -8,6 +8,7 @@ from pathlib import Path
 import typer
 
 from repobrain.cli.app import MODULES, build_app
+from tests.support.viewer_types import declarations
 
 ROOT = Path(__file__).parents[1]
 HEADER = """# Commands
@@ -38,15 +39,23 @@ def sections(command, name):
             yield from sections(inner, f"{name} {inner_name}")
 
 
+def check_generated(file, text):
+    if os.environ.get("UPDATE_DOCS"):
+        file.write_text(text)
+    assert file.read_text() == text, "Run: UPDATE_DOCS=1 ./run-tests tests/test_project.py"
+
+
 def test_the_command_reference_is_current():
     page = ROOT / "docs" / "commands.md"
     text = (
         "\n\n".join([HEADER.strip(), *sections(typer.main.get_command(build_app()), "repobrain")])
         + "\n"
     )
-    if os.environ.get("UPDATE_DOCS"):
-        page.write_text(text)
-    assert page.read_text() == text, "Run: UPDATE_DOCS=1 ./run-tests tests/test_project.py"
+    check_generated(page, text)
+
+
+def test_the_viewers_types_are_current():
+    check_generated(ROOT / "viewer" / "types.d.ts", declarations())
 
 
 def test_each_command_is_found_by_its_name_alone():

@@ -12,7 +12,7 @@ from repobrain.model.results.housekeeping import (
     AskedCheckout,
     Assignment,
     DatabaseState,
-    Removal,
+    RemovedRepo,
     Repos,
     RepoSummary,
 )
@@ -54,7 +54,7 @@ def asked_checkout(context: Context) -> AskedCheckout:
     }
 
 
-def remove(context: Context) -> Removal:
+def remove(context: Context) -> RemovedRepo:
     checkout = context.checkout
     if checkout.is_former:
         raise RepoBrainError(

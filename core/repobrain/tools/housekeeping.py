@@ -35,7 +35,7 @@ def checkout(context: Context, arguments: Nothing) -> results.AskedCheckout:
 
 
 @tool(results.REMOVE_REPO, writes=True)
-def remove_repo(context: Context, arguments: Nothing) -> results.Removal:
+def remove_repo(context: Context, arguments: Nothing) -> results.RemovedRepo:
     """Remove the chosen checkout's graph, its caches and our clone of it. Memories stay."""
     return projects.remove(context)
 

@@ -54,7 +54,7 @@ def recall(context: Context, arguments: Recall) -> results.Recalled:
     return result
 
 
-class Listing(Input):
+class MemoryFilters(Input):
     all: bool = False
     limit: Limit = 50
     stale: bool = False
@@ -65,7 +65,7 @@ class Listing(Input):
 
 
 @tool(results.LIST_MEMORIES, viewer=True)
-def list_memories(context: Context, arguments: Listing) -> results.Listed:
+def list_memories(context: Context, arguments: MemoryFilters) -> results.Listed:
     """The project's memories and then the global ones, newest first."""
     only = Filter(**arguments.model_dump(exclude={"all", "limit"}))
     return operations.list_memories(context, arguments.limit, superseded=arguments.all, only=only)

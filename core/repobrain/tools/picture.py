@@ -29,7 +29,7 @@ class Described(One):
     opened: list[str] = Field(default=[])  # the titles of the sections to list whole
 
 
-class Listed(One):
+class SourceOf(One):
     whole: bool = False
 
 
@@ -56,7 +56,7 @@ class Words(Input):
 
 
 @tool(results.PICTURE_START)
-def picture_start(context: Context, arguments: Start) -> results.Start:
+def picture_start(context: Context, arguments: Start) -> results.WindowStart:
     """The project that `view` means, brought up to date, and the node that a target names."""
     return pictures.start(context, arguments.target)
 
@@ -74,7 +74,7 @@ def picture_news(context: Context, arguments: Nothing) -> results.News:
 
 
 @tool(results.PICTURE_OVERVIEW, viewer=True)
-def picture_overview(context: Context, arguments: Folder) -> results.Overview:
+def picture_overview(context: Context, arguments: Folder) -> results.ProjectMap:
     """The map of the project or a folder: its parts and the latest decisions, in columns."""
     return pictures.overview(context, arguments.folder, arguments.limit)
 
@@ -98,7 +98,7 @@ def picture_detail(context: Context, arguments: Described) -> results.Detail:
 
 
 @tool(results.PICTURE_FIND, viewer=True)
-def picture_find(context: Context, arguments: Words) -> results.Found:
+def picture_find(context: Context, arguments: Words) -> results.FoundCards:
     """Nodes for what is typed so far: targets, parts of names, full text and memories."""
     return pictures.find(context, arguments.text, by_name=arguments.by_name)
 
@@ -122,18 +122,18 @@ def picture_change(context: Context, arguments: Nothing) -> results.Change:
 
 
 @tool(results.PICTURE_SOURCE, viewer=True)
-def picture_source(context: Context, arguments: Listed) -> results.Listing:
+def picture_source(context: Context, arguments: SourceOf) -> results.SourceListing:
     """A node's first lines or its whole file, highlighted."""
     return pictures.source(context, arguments.id, whole=arguments.whole)
 
 
 @tool(results.PICTURE_BLAME, viewer=True)
-def picture_blame(context: Context, arguments: One) -> results.Blame:
+def picture_blame(context: Context, arguments: One) -> results.Authorship:
     """The commit that last changed each line of the file around a node."""
     return pictures.blame(context, arguments.id)
 
 
 @tool(results.PICTURE_CONVERSATION, viewer=True)
-def picture_conversation(context: Context, arguments: Session) -> results.Conversation:
+def picture_conversation(context: Context, arguments: Session) -> results.EarlierTurns:
     """The questions and answers of a session, the oldest first."""
     return pictures.conversation(context, arguments.session)

@@ -7,9 +7,8 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
-from repobrain.model.results.overview import Overview as Outline
-from repobrain.model.results.overview import Part
-from repobrain.model.results.pictures import Card, Column, Item, Line, Overview, Section
+from repobrain.model.results.overview import Overview, Part
+from repobrain.model.results.pictures import Card, Column, Item, Line, ProjectMap, Section
 from repobrain.queries.reach.critical import ranked_functions
 from repobrain.queries.reader import Reader
 from repobrain.queries.structure.overview import outline
@@ -30,7 +29,7 @@ _COUNTED = {
 }
 
 
-def code_overview(reader: Reader, folder: str, limit: int) -> Overview:
+def code_overview(reader: Reader, folder: str, limit: int) -> ProjectMap:
     found = outline(reader, folder, limit)
     parts = found["parts"]
     ids = {part["path"]: part["id"] for part in parts}
@@ -146,7 +145,7 @@ def _untangle(columns: Sequence[Column], edges: Sequence[Line]) -> None:
         left["ids"] = [node_id for _, _, node_id in levels]
 
 
-def _ways_in(found: Outline) -> list[Section]:
+def _ways_in(found: Overview) -> list[Section]:
     entries = [Item(node=card_of(each), remark=each["how"]) for each in found["entry_points"]]
     routes = [Item(node=card, remark=card["detail"]) for card in map(card_of, found["routes"])]
     totals = found["totals"]

@@ -16,7 +16,15 @@ from repobrain.memory.operations import memory_revision
 from repobrain.model.errors import GitError, TargetError
 from repobrain.model.ids import kind_of, path_of
 from repobrain.model.results import pictures as results
-from repobrain.model.results.pictures import Detail, Found, News, Overview, Picture, Start, State
+from repobrain.model.results.pictures import (
+    Detail,
+    FoundCards,
+    News,
+    Picture,
+    ProjectMap,
+    State,
+    WindowStart,
+)
 from repobrain.queries.questions import impact_of_diff
 from repobrain.queries.reader import Reader
 from repobrain.queries.reading import current_reader, target_named
@@ -67,14 +75,14 @@ class ByFolder(Generic[Drawn]):
             return self._drawn[folder, limit]
 
 
-def start(context: Context, target: str) -> Start:
+def start(context: Context, target: str) -> WindowStart:
     reader = current_reader(context)
     focus = MemoryLayer(context, reader).named(target)
     focus = focus or next((card["id"] for card in cards(reader, [target])), "")
     if target and not focus:
         focus = target_named(context, reader, target).node["id"]
     checkout = reader.checkout
-    return Start(project=checkout.id, name=checkout.name, focus=focus, kinds=DRAWN_KINDS)
+    return WindowStart(project=checkout.id, name=checkout.name, focus=focus, kinds=DRAWN_KINDS)
 
 
 def state(context: Context, *, working: bool) -> State:
@@ -107,7 +115,7 @@ def news(context: Context) -> News:
     }
 
 
-def overview(context: Context, folder: str, limit: int) -> Overview:
+def overview(context: Context, folder: str, limit: int) -> ProjectMap:
     reader = _reader(context)
     now, moved = (folder_id(ROOT), "") if folder == ROOT else _followed(reader, folder_id(folder))
     code, layer = _map(reader, path_of(now) if now else folder, limit), MemoryLayer(context, reader)
@@ -144,15 +152,15 @@ def change(context: Context) -> results.Change:
     return change_picture(_reader(context), impact)
 
 
-def source(context: Context, node_id: str, *, whole: bool) -> results.Listing:
+def source(context: Context, node_id: str, *, whole: bool) -> results.SourceListing:
     return listing(_reader(context), node_id, whole=whole)
 
 
-def blame(context: Context, node_id: str) -> results.Blame:
+def blame(context: Context, node_id: str) -> results.Authorship:
     return {"stretches": stretches(_reader(context), node_id)}
 
 
-def conversation(context: Context, session: str) -> results.Conversation:
+def conversation(context: Context, session: str) -> results.EarlierTurns:
     reader = _reader(context)
     layer = MemoryLayer(context, reader)
 
@@ -209,7 +217,7 @@ def detail(context: Context, node_id: str, opened: Sequence[str]) -> Detail:
     return described
 
 
-def find(context: Context, text: str, *, by_name: bool) -> Found:
+def find(context: Context, text: str, *, by_name: bool) -> FoundCards:
     reader = _reader(context)
     found = matching_cards(reader, text, by_name=by_name) if reader.meta.generation else []
     if not by_name:
@@ -226,7 +234,7 @@ def _followed(reader: Reader, node_id: str) -> tuple[str, str]:
     return now, f"{node_id.partition(':')[2]} is now {now.partition(':')[2]}."
 
 
-def _map(reader: Reader, folder: str, limit: int) -> Overview:
+def _map(reader: Reader, folder: str, limit: int) -> ProjectMap:
     return _maps(reader).of(reader, folder, limit)
 
 
@@ -236,7 +244,7 @@ def _colouring(reader: Reader, folder: str, limit: int) -> results.Colouring:
 
 
 @derived
-def _maps(reader: Reader, earlier: object) -> ByFolder[Overview]:
+def _maps(reader: Reader, earlier: object) -> ByFolder[ProjectMap]:
     return ByFolder(code_overview)
 
 

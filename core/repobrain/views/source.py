@@ -10,7 +10,7 @@ from pygments.token import Token
 from repobrain.model.errors import TargetError
 from repobrain.model.ids import commit_id
 from repobrain.model.results.common import Node
-from repobrain.model.results.pictures import Listing, Stretch
+from repobrain.model.results.pictures import SourceListing, Stretch
 from repobrain.queries.past.changes import AUTHORS, neighbours
 from repobrain.queries.past.why import last_changes
 from repobrain.queries.reader import Reader
@@ -36,7 +36,7 @@ _STYLES = (
 )
 
 
-def listing(reader: Reader, node_id: str, *, whole: bool) -> Listing:
+def listing(reader: Reader, node_id: str, *, whole: bool) -> SourceListing:
     """The whole file around a node, or the node's first lines."""
     node = _holding_source(reader, node_id)
     lines = list(shown_lines(reader, node["path"]))

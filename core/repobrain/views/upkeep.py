@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from repobrain.model.results.pictures import Upkeep
+from repobrain.model.results.pictures import PartUpkeep
 from repobrain.queries.reader import Reader
 from repobrain.queries.structure.overview import experts_of
 from repobrain.queries.targets import target_of
@@ -17,7 +17,7 @@ _CHANGES = (
 )
 
 
-def upkeep(reader: Reader, part: str) -> Upkeep:
+def upkeep(reader: Reader, part: str) -> PartUpkeep:
     people = experts_of(reader, part)
     active = [person for person in people if person["active"]]
     # By the project's own clock, as `active` is.

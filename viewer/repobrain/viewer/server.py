@@ -19,7 +19,7 @@ from typing import Any, Self
 from repobrain.model.errors import EngineError, RepoBrainError, UsageError
 from repobrain.model.ports import Emit, Json
 from repobrain.model.results.common import Result, ToolName
-from repobrain.model.results.pictures import PICTURE_OVERVIEW, Start
+from repobrain.model.results.pictures import PICTURE_OVERVIEW, WindowStart
 from repobrain.system.client import Client, control
 from repobrain.viewer.preferences import Preferences
 
@@ -47,7 +47,7 @@ class Viewer(ThreadingHTTPServer):
 
     request_queue_size = 64  # a browser asks for all modules at once
 
-    def __init__(self, client: Client, start: Start, *, resume: bool = False) -> None:
+    def __init__(self, client: Client, start: WindowStart, *, resume: bool = False) -> None:
         """With `resume`, it shows the project that was switched to when last started here."""
         if not (STATIC / "vendor" / "cytoscape.min.js").is_file():
             raise RepoBrainError("This installation lacks Cytoscape.", "Install RepoBrain again.")

@@ -14,7 +14,7 @@ from repobrain.model.results.housekeeping import (
     REPOS,
     SPLIT_REPO,
     Assignment,
-    Removal,
+    RemovedRepo,
     Repos,
 )
 from repobrain.text.wording import ago, counted
@@ -95,7 +95,7 @@ def _render_assignment(terminal: Terminal, result: Assignment) -> None:
     terminal.line(bold(repo["path"]), f" now {state}.")
 
 
-def _render_removal(terminal: Terminal, result: Removal) -> None:
+def _render_removal(terminal: Terminal, result: RemovedRepo) -> None:
     repo = result["removed"]
     terminal.line("Removed the graph of ", bold(repo["name"]), ".")
     if repo["memories"]:

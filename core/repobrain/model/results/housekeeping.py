@@ -31,7 +31,7 @@ class Assignment(Result):
     linked_to: NotRequired[RepoSummary]
 
 
-class Removal(Result):
+class RemovedRepo(Result):
     removed: RepoSummary
 
 
@@ -77,6 +77,6 @@ REPOS = ToolName[Repos]("repos")
 DATABASE = ToolName[DatabaseState]("database")
 RESTORE_CATALOG = ToolName[Result]("restore_catalog")
 CHECKOUT = ToolName[AskedCheckout]("checkout")
-REMOVE_REPO = ToolName[Removal]("remove_repo")
+REMOVE_REPO = ToolName[RemovedRepo]("remove_repo")
 LINK_REPO = ToolName[Assignment]("link_repo")
 SPLIT_REPO = ToolName[Assignment]("split_repo")

@@ -26,7 +26,7 @@ class ShownSubject(TypedDict):
     commit: Culprit | None
 
 
-class Found(TypedDict):
+class HowFound(TypedDict):
     by: str  # "text", "meaning", "successor", "related", "newer" or "conflict"
     why: str
 
@@ -60,7 +60,7 @@ class ShownMemory(TypedDict):
     superseded_by: str | None
     reason: str  # why it was superseded or, while it is active, why it was decided
     rule: str
-    found: NotRequired[Found]  # in `recall`
+    found: NotRequired[HowFound]  # in `recall`
     history: NotRequired[list[ShownMemory]]  # in `recall`, if asked for
     overridden_by: NotRequired[str | None]  # in a listing, of a global memory
     sources: NotRequired[list[Occasion]]  # in `explain_memory`

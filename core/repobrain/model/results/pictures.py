@@ -1,4 +1,4 @@
-"""What the window's tools return. viewer/types.d.ts describes the same to the page."""
+"""What the window's tools return. viewer/types.d.ts is generated from it."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ class Section(TypedDict):
     items: list[Item]
 
 
-class Overview(Picture):
+class ProjectMap(Picture):
     columns: list[Column]
     counts: dict[str, int]
     title: str
@@ -72,7 +72,7 @@ class Overview(Picture):
     sections: list[Section]
 
 
-class Upkeep(TypedDict):
+class PartUpkeep(TypedDict):
     expert: str  # the first of `experts`
     active: bool
     silo: bool
@@ -83,7 +83,7 @@ class Upkeep(TypedDict):
 class Colouring(Result):
     """What the map can be shown without, for a moment."""
 
-    parts: dict[str, Upkeep]
+    parts: dict[str, PartUpkeep]
     engine: Section
 
 
@@ -97,7 +97,7 @@ class Change(Picture):
     blind_spots: list[str]
 
 
-class Named(TypedDict):
+class NamedCode(TypedDict):
     id: str
     name: str
 
@@ -117,7 +117,7 @@ class Statement(TypedDict):
     author: str
     source: str  # a memory's tool, or a decision's origin
     place: str
-    about: list[Named]
+    about: list[NamedCode]
     successors: list[Successor]
     note: str
     conflicts: list[str]
@@ -128,7 +128,7 @@ class Timeline(Result):
     statements: list[Statement]
 
 
-class Listing(Result):
+class SourceListing(Result):
     path: str
     file: str  # for an editor
     first_line: int
@@ -147,7 +147,7 @@ class Stretch(TypedDict):
     date: str
 
 
-class Blame(Result):
+class Authorship(Result):
     stretches: list[Stretch]
 
 
@@ -161,7 +161,7 @@ class Turn(TypedDict):
     citations: list[Cited]
 
 
-class Conversation(Result):
+class EarlierTurns(Result):
     turns: list[Turn]
 
 
@@ -183,7 +183,7 @@ class DrawnKind(TypedDict):
     symbol: bool
 
 
-class Start(Result):
+class WindowStart(Result):
     project: str
     name: str
     focus: str
@@ -208,21 +208,21 @@ class News(Result):
     memories: list[DatedMemory]
 
 
-class Found(Result):
+class FoundCards(Result):
     nodes: list[Card]
 
 
-PICTURE_START = ToolName[Start]("picture_start")
+PICTURE_START = ToolName[WindowStart]("picture_start")
 PICTURE_STATE = ToolName[State]("picture_state")
 PICTURE_NEWS = ToolName[News]("picture_news")
-PICTURE_OVERVIEW = ToolName[Overview]("picture_overview")
+PICTURE_OVERVIEW = ToolName[ProjectMap]("picture_overview")
 PICTURE_AROUND = ToolName[Picture]("picture_around")
 PICTURE_NODES = ToolName[Picture]("picture_nodes")
 PICTURE_DETAIL = ToolName[Detail]("picture_detail")
-PICTURE_FIND = ToolName[Found]("picture_find")
+PICTURE_FIND = ToolName[FoundCards]("picture_find")
 PICTURE_COLOURING = ToolName[Colouring]("picture_colouring")
 PICTURE_DECISIONS = ToolName[Timeline]("picture_decisions")
 PICTURE_CHANGE = ToolName[Change]("picture_change")
-PICTURE_SOURCE = ToolName[Listing]("picture_source")
-PICTURE_BLAME = ToolName[Blame]("picture_blame")
-PICTURE_CONVERSATION = ToolName[Conversation]("picture_conversation")
+PICTURE_SOURCE = ToolName[SourceListing]("picture_source")
+PICTURE_BLAME = ToolName[Authorship]("picture_blame")
+PICTURE_CONVERSATION = ToolName[EarlierTurns]("picture_conversation")

@@ -16,11 +16,13 @@ const closed = () =>
 export const scope = { project: "" };
 
 /**
- * @param {string} tool
+ * @template {string} Tool
+ * @param {Tool} tool
  * @param {object} [input]
  * @param {{onEvent?: (event: any) => void, passive?: boolean}} [options]
  *   A passive call does not start the engine.
- * @returns {Promise<any>}
+ * @returns {Promise<Tool extends keyof Api.Results ? Api.Results[Tool] : any>}
+ *   The window itself answers the other tools.
  */
 export async function call(tool, input = {}, { onEvent, passive = false } = {}) {
   const body = JSON.stringify({ tool, arguments: input, project: scope.project, passive });

@@ -81,14 +81,14 @@ async function answer(question, chips) {
     draw(steps.flatMap(nodesOf));
   };
   const result = await call("ask", { question, session }, { onEvent });
-  const { citations, unverified, notices } = result;
+  const { citations, unverified, paths = [], notices = [] } = result;
   // What was looked at and not used is no evidence.
-  const proofs = result.paths.flatMap((/** @type {Picture} */ path) => path.nodes);
+  const proofs = paths.flatMap((path) => path.nodes);
   await draw(citations.length ? idsOf([...citations, ...proofs]) : []);
   return [
     prose(result.answer, citations, drawing),
     unverified.length > 0 && callout("stale", `Not found in the graph: ${unverified.join(", ")}`),
-    ...notices.map((/** @type {string} */ notice) => h("p.facts", {}, withCode(notice))),
+    ...notices.map((notice) => h("p.facts", {}, withCode(notice))),
     steps.length > 0 &&
       h("details", {}, h("summary", {}, "Cypher and rows"), steps.flatMap(evidence)),
   ];

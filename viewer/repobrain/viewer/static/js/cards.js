@@ -65,7 +65,7 @@ export function wrap(text, mostLines, room = WIDEST_TEXT) {
   return lines;
 }
 
-/** A long name breaks after its scope, as the end says the most. @param {PictureNode} node */
+/** A long name breaks after its scope, as the end says the most. @param {Api.Card} node */
 function linesOf({ kind, label }) {
   if (MOST_LINES[kind]) return wrap(label, MOST_LINES[kind]);
   const cut = label.slice(0, -1).lastIndexOf(kindOf(kind).symbol ? "." : "/");
@@ -73,7 +73,7 @@ function linesOf({ kind, label }) {
   return [...wrap(label.slice(0, cut + 1), 1), ...wrap(label.slice(cut + 1), 1)];
 }
 
-/** @param {PictureNode} node @param {boolean} hasReason Whether a reason is written under it. */
+/** @param {Api.Card} node @param {boolean} hasReason Whether a reason is written under it. */
 export function cardOf(node, hasReason) {
   if (node.part) return { id: node.id, text: "", ...PART, shift: 0, above: 0, below: 0 };
   const lines = linesOf(node);

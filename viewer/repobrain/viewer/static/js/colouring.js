@@ -13,7 +13,7 @@ const BUSY = 10;
 
 /** @typedef {{tone: string, name: string, note: string}} Paint `name` is for the legend. */
 
-/** @type {Record<string, {title: string, paint: (part: Upkeep, people: string[]) => Paint}>} */
+/** @type {Record<string, {title: string, paint: (part: Api.PartUpkeep, people: string[]) => Paint}>} */
 const COLOURINGS = {
   people: {
     title: "Who knows it",
@@ -42,7 +42,7 @@ const COLOURINGS = {
   },
 };
 
-/** @type {Record<string, Upkeep>} */
+/** @type {Record<string, Api.PartUpkeep>} */
 let parts = {};
 /** @type {Picture | undefined} */
 let askedFor;

@@ -17,7 +17,7 @@ const MOST_NEIGHBOURS = 500;
 const { selection } = scene;
 /** The titles of the sections that are listed whole. @type {string[]} */
 let opened = [];
-/** @type {Detail | undefined} */
+/** @type {Api.Detail | undefined} */
 let shown;
 
 /** @param {string} id "" chooses nothing. */
@@ -71,7 +71,7 @@ async function drawAll(id) {
   camera.fit(false);
 }
 
-/** @param {Detail} detail @param {Part} source @returns {Child[]} */
+/** @param {Api.Detail} detail @param {Part} source @returns {Child[]} */
 function describe(detail, source) {
   const { node } = detail;
   const tone = toneOf(node);
@@ -110,7 +110,7 @@ function listWhole(title) {
   return refreshDetail();
 }
 
-/** @param {Detail} detail */
+/** @param {Api.Detail} detail */
 function actions({ node, url, sections }) {
   const hasRoom = !scene.current().view && !scene.current().columns;
   const isCrowded = sections.some(({ total }) => total > 12);
@@ -125,7 +125,7 @@ function actions({ node, url, sections }) {
   ];
 }
 
-/** @param {PictureNode} node @param {PictureNode} other */
+/** @param {Api.Card} node @param {Api.Card} other */
 const conflict = (node, other) =>
   callout(
     "conflict",

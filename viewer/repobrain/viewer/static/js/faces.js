@@ -26,7 +26,7 @@ function titleOf(label) {
   return titles.find(fits) ?? fitted(tails.at(-1) ?? "", 1, 14.5 * BOLD, 22)[0];
 }
 
-/** @param {PictureNode} node @param {string} note @param {Inks} inks */
+/** @param {Api.Card} node @param {string} note @param {Inks} inks */
 function paint({ kind, label, part }, note, { ink, muted, tone }) {
   const canvas = document.createElement("canvas");
   [canvas.width, canvas.height] = [PART.width * SHARPNESS, PART.height * SHARPNESS];
@@ -60,7 +60,7 @@ function paint({ kind, label, part }, note, { ink, muted, tone }) {
   return canvas.toDataURL();
 }
 
-/** As an image's address. @param {PictureNode} node @param {string} note @param {Inks} inks */
+/** As an image's address. @param {Api.Card} node @param {string} note @param {Inks} inks */
 export function faceOf(node, note, inks) {
   const key = JSON.stringify([node, note, inks]);
   if (drawn.size > MOST_KEPT) drawn.clear();

@@ -2,17 +2,17 @@
 
 import { byId, fill, h } from "./dom.js";
 
-/** @param {Statement} entry */
+/** @param {Api.Statement} entry */
 const holds = (entry) => entry.node.status !== "superseded";
-/** @param {Statement} entry */
+/** @param {Api.Statement} entry */
 const isDisputed = (entry) =>
   holds(entry) && entry.conflicts.length + entry.maybe_replaced_by.length > 0;
-/** @param {Statement} entry */
+/** @param {Api.Statement} entry */
 const isStale = (entry) => holds(entry) && Boolean(entry.node.stale);
-/** Whether it waits to be settled. @param {Statement} entry */
+/** Whether it waits to be settled. @param {Api.Statement} entry */
 export const waits = (entry) => isStale(entry) || isDisputed(entry);
 
-/** @type {Record<string, (entry: Statement) => boolean>} */
+/** @type {Record<string, (entry: Api.Statement) => boolean>} */
 const STATES = {
   All: () => true,
   Superseded: (entry) => entry.successors.length > 0 || !holds(entry),
@@ -26,7 +26,7 @@ let redraw = () => {};
 
 export const isFiltered = () => JSON.stringify(wanted) !== JSON.stringify(NONE);
 
-/** @param {Statement} entry */
+/** @param {Api.Statement} entry */
 export function matches(entry) {
   const code = entry.about.flatMap(({ id, name }) => [id, name]);
   const text = [entry.text, entry.place, ...code].join(" ").toLowerCase();
@@ -44,7 +44,7 @@ export function clearFilters() {
   redraw();
 }
 
-/** @param {Statement[]} statements @param {() => void} onChange */
+/** @param {Api.Statement[]} statements @param {() => void} onChange */
 export function drawFilters(statements, onChange) {
   /** @param {Partial<typeof wanted>} change */
   function want(change) {

@@ -21,7 +21,7 @@ export const cy = cytoscape({
 
 /** @type {Picture} */
 let shown = { nodes: [], edges: [] };
-/** A node of each look that was ever drawn. @type {Map<string, PictureNode>} */
+/** A node of each look that was ever drawn. @type {Map<string, Api.Card>} */
 const looks = new Map();
 /** @type {Set<string>} */
 export const hiddenLayers = new Set();

@@ -47,7 +47,7 @@ const PLAIN = { title: "Node", layer: "code", symbol: false, tone: "code", icon:
 /** @type {Record<string, typeof PLAIN>} */
 export const KINDS = {};
 
-/** A kind with no look of its own gets the plain one. @param {Record<string, DrawnKind>} kinds */
+/** A kind with no look of its own gets the plain one. @param {Record<string, Api.DrawnKind>} kinds */
 export function learnKinds(kinds) {
   for (const [name, kind] of Object.entries(kinds)) {
     KINDS[name] = { ...PLAIN, ...LOOKS[name], ...kind };
@@ -69,7 +69,7 @@ export const MARKS = {
   doubtful: { text: "May break", tone: "stale" },
 };
 
-/** A memory takes the colour of its status. @param {PictureNode} node */
+/** A memory takes the colour of its status. @param {Api.Card} node */
 export function toneOf(node) {
   if (node.mark) return MARKS[node.mark].tone;
   if (node.status === "superseded") return "retired";
@@ -77,7 +77,7 @@ export function toneOf(node) {
   return node.conflict ? "conflict" : kindOf(node.kind).tone;
 }
 
-/** @param {PictureNode} node @returns {{text: string, tone: string}[]} */
+/** @param {Api.Card} node @returns {{text: string, tone: string}[]} */
 export function badgesOf(node) {
   if (node.mark) return MARKS[node.mark].text ? [MARKS[node.mark]] : [];
   if (node.status === "superseded") return [{ text: "Superseded", tone: "retired" }];

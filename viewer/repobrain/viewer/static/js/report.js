@@ -43,6 +43,6 @@ export async function report(task, title) {
   return [
     (found.unsure || !drawn.length) && callout("stale", doubt),
     ...[code, decisions, changes, tests, people].flatMap((s) => (s.items.length ? section(s) : [])),
-    ...found.notices.map((/** @type {string} */ notice) => h("p.facts", {}, withCode(notice))),
+    ...(found.notices ?? []).map((notice) => h("p.facts", {}, withCode(notice))),
   ];
 }

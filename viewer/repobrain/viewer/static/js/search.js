@@ -10,7 +10,7 @@ import { explain, row } from "./widgets.js";
 const TYPING_MILLISECONDS = 110;
 const input = /** @type {HTMLInputElement} */ (byId("search"));
 const list = byId("hits");
-/** @type {PictureNode[]} */
+/** @type {Api.Card[]} */
 let hits = [];
 let active = 0;
 let timer = 0;
@@ -39,7 +39,7 @@ async function find() {
   if (answered !== text) await rest;
 }
 
-/** @param {string} text @param {{nodes: PictureNode[], error?: unknown}} found */
+/** @param {string} text @param {{nodes: Api.Card[], error?: unknown}} found */
 function show(text, found) {
   const pointedAt = answered === text ? hits[active]?.id : "";
   [hits, answered] = [found.nodes, text];
@@ -68,7 +68,7 @@ function activate(index) {
   input.setAttribute("aria-activedescendant", `hit-${active}`);
 }
 
-/** @param {PictureNode} node */
+/** @param {Api.Card} node */
 async function pick(node) {
   input.value = "";
   clearSearch();

@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import * as graph from "./graph.js";
 import { button, row } from "./widgets.js";
 
-/** @param {Section["items"][number]} entry */
+/** @param {Api.Section["items"][number]} entry */
 export const item = ({ node, remark }) =>
   row(node, remark, {
     onclick: () => visit(node),
@@ -13,7 +13,7 @@ export const item = ({ node, remark }) =>
     onmouseleave: () => graph.mark("pointed", ""),
   });
 
-/** @param {Section} part @param {() => unknown} [listAll] */
+/** @param {Api.Section} part @param {() => unknown} [listAll] */
 export function section({ title, total, items }, listAll) {
   const all = total.toLocaleString("en");
   const isCut = total > items.length;

@@ -19,7 +19,7 @@ const verdict = (text, action, id, other) =>
     settling = false;
   });
 
-/** @param {PictureNode} node */
+/** @param {Api.Card} node */
 export function memoryActions(node) {
   if (node.kind !== "memory") return [];
   if (node.status === "superseded") return [verdict("Restore", "restore", node.id)];
@@ -29,14 +29,14 @@ export function memoryActions(node) {
   ];
 }
 
-/** @param {PictureNode} node @param {PictureNode} other */
+/** @param {Api.Card} node @param {Api.Card} other */
 export const conflictActions = (node, other) => [
   verdict("Keep this", "replaces", node.id, other.id),
   verdict("Keep the other", "replaces", other.id, node.id),
   verdict("Both hold", "both_hold", node.id, other.id),
 ];
 
-/** Asks for a decision, and stores it. @param {PictureNode} [old] The one that it replaces. */
+/** Asks for a decision, and stores it. @param {Api.Card} [old] The one that it replaces. */
 export function compose(old) {
   const dialog = /** @type {HTMLDialogElement} */ (byId("compose"));
   const trouble = h("div");
@@ -56,7 +56,8 @@ export function compose(old) {
         personal: old?.scope === "global",
       });
       dialog.close();
-      const said = [...(stored.repeat ? ["That was known already."] : []), ...stored.notices];
+      const { repeat, notices = [] } = stored;
+      const said = [...(repeat ? ["That was known already."] : []), ...notices];
       if (said.length) toast(said.join(" "));
       await catchUp();
       await choose(stored.memory.id);

@@ -12,14 +12,14 @@ const pane = byId("source");
 /** The node whose file the pane shows. */
 let shown = "";
 
-/** @param {Listing["lines"][number]} runs */
+/** @param {Api.SourceListing["lines"][number]} runs */
 const code = (runs) =>
   runs.map(([style, text]) => (style ? h("span", { class: style }, text) : text));
 
 /** A node's first lines. @param {string} id */
 export async function excerpt(id) {
   try {
-    /** @type {Listing} */
+    /** @type {Api.SourceListing} */
     const { lines, first_line: first, cut } = await call("picture_source", { id });
     const indent = lines[0]?.[0]?.[1].match(/^[ \t]*/)?.[0] ?? "";
     for (const [run] of lines)
@@ -31,7 +31,7 @@ export async function excerpt(id) {
   }
 }
 
-/** @param {Stretch} stretch */
+/** @param {Api.Stretch} stretch */
 function origin({ node, author, date }) {
   if (!node) return h("span.origin", {}, "Not committed yet");
   const title = `${node.label}\n${author}, ${date}`;
@@ -42,7 +42,7 @@ function origin({ node, author, date }) {
 /** @param {string} id @param {HTMLElement[]} rows @param {HTMLElement} remark */
 async function addOrigins(id, rows, remark) {
   try {
-    /** @type {{stretches: Stretch[]}} */
+    /** @type {{stretches: Api.Stretch[]}} */
     const { stretches } = await call("picture_blame", { id });
     for (const stretch of stretches) {
       const first = rows[stretch.line - 1];
@@ -63,7 +63,7 @@ export async function showSource(id, inPlace = false) {
   shown = id;
   const close = button("Close", closeSource);
   try {
-    /** @type {Listing} */
+    /** @type {Api.SourceListing} */
     const { path, file, lines, span } = await call("picture_source", { id, whole: true });
     if (shown !== id) return;
     const { scrollTop = 0, scrollLeft = 0 } = pane.querySelector("pre") ?? {};

@@ -8,7 +8,7 @@ import { badges, button, icon, toned } from "./widgets.js";
 
 const MOST_CODE = 3;
 
-/** @param {Statement} entry @param {Map<string, Statement>} all */
+/** @param {Api.Statement} entry @param {Map<string, Api.Statement>} all */
 export function statement(entry, all) {
   const { node, about } = entry;
   const tone = toneOf(node);

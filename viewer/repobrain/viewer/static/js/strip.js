@@ -24,7 +24,7 @@ function ticks(from, to) {
   return found.filter((_, at) => at % stride === 0);
 }
 
-/** @param {Statement[]} statements */
+/** @param {Api.Statement[]} statements */
 export function strip(statements) {
   const dated = statements.filter((entry) => entry.time && entry.time < Date.now() / 1000 + DAY);
   const times = dated.map((entry) => entry.time);

@@ -16,11 +16,11 @@ function mix(top, bottom, share) {
   return `rgb(${parts.map(Math.round).join(",")})`;
 }
 
-/** Nodes that share this look alike. @param {PictureNode} node */
+/** Nodes that share this look alike. @param {Api.Card} node */
 export const lookOf = (node) =>
   [node.kind, toneOf(node), ...badgesOf(node).map((badge) => badge.tone)].join("-");
 
-/** @param {PictureNode} node */
+/** @param {Api.Card} node */
 function lookRule(node) {
   const tone = colour(toneOf(node));
   const images = [{ url: iconUrl(node.kind, tone), width: 16, height: 16, x: 12, y: "50%" }];
@@ -78,7 +78,7 @@ function partRule() {
   return { selector: "node[?isPart]", style: { ...computed, ...whole, ...placed } };
 }
 
-/** @param {PictureNode[]} looks One node of each look that it must know. @returns {any[]} */
+/** @param {Api.Card[]} looks One node of each look that it must know. @returns {any[]} */
 export function stylesheet(looks) {
   const text = { "font-family": FONT, "text-wrap": "wrap", "text-max-width": "999px" };
   const onEdge = {

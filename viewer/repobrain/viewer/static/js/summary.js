@@ -8,7 +8,7 @@ import { callout } from "./widgets.js";
 /** The Details tab shows it while nothing is selected. */
 export const summary = h("div");
 export const events = new EventTarget();
-/** @type {Section | undefined} */
+/** @type {Api.Section | undefined} */
 let engine;
 /** @type {Set<string>} */
 const opened = new Set();
@@ -18,13 +18,13 @@ const LISTED = 6;
 export const waysIn = () =>
   [engine, ...(scene.content().sections ?? [])].flatMap((each) => (each?.items.length ? each : []));
 
-/** @param {Section} found */
+/** @param {Api.Section} found */
 export function showEngine(found) {
   engine = found;
   describeScene();
 }
 
-/** @param {Section} whole */
+/** @param {Api.Section} whole */
 function folded(whole) {
   if (opened.has(whole.title) || whole.items.length <= LISTED) return section(whole);
   return section({ ...whole, items: whole.items.slice(0, LISTED) }, () => {

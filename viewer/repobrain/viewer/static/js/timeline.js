@@ -10,13 +10,13 @@ import { button, toned } from "./widgets.js";
 
 const PAGE = 150;
 const FOLDED_FROM = 4;
-/** @type {Map<string, Statement>} */
+/** @type {Map<string, Api.Statement>} */
 let all = new Map();
 let most = PAGE;
 /** The files whose rules are unfolded. @type {Set<string>} */
 const unfolded = new Set();
 
-/** @typedef {{entry: Statement, link?: Statement["successors"][number]}[]} Thread */
+/** @typedef {{entry: Api.Statement, link?: Api.Statement["successors"][number]}[]} Thread */
 
 /** Each statement, followed by those that it wholly replaced. @returns {Thread[]} */
 function threads() {
@@ -124,7 +124,7 @@ function draw() {
 }
 
 export function startTimeline() {
-  /** @type {Statement[] | undefined} */
+  /** @type {Api.Statement[] | undefined} */
   let drawn;
   byId("add").addEventListener("click", () => compose());
   scene.events.addEventListener("drawn", () => {

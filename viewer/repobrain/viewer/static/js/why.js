@@ -8,18 +8,7 @@ import { failure, showTab } from "./widgets.js";
 
 const ROLES = { wrote: "Written by", edited: "Edited by", began: "Begun by" };
 
-/**
- * @typedef {object} Cause
- * @property {keyof typeof ROLES} role
- * @property {PictureNode} commit
- * @property {PictureNode | null} pr
- * @property {PictureNode | null} author
- * @property {string} title
- * @property {string} date
- * @property {string} reason
- */
-
-/** @param {Cause} cause */
+/** @param {Api.LineCause} cause */
 function describe({ role, commit, pr, author, title, date, reason }) {
   const change = pr ?? commit;
   const remark = [change.label, date, author?.label].filter(Boolean).join(" · ");
@@ -37,9 +26,9 @@ export async function explainLine(path, line) {
   fill(byId("detail"), h("h2", {}, `Why line ${line}?`), h("div.facts", {}, path), said);
   showTab("detail");
   try {
-    const { changes, notices } = await call("why", { target: `${path}:${line}` });
+    const { changes, notices = [] } = await call("why", { target: `${path}:${line}` });
     const none = !changes.length && h("p", {}, "No commit wrote this line.");
-    const notes = notices.map((/** @type {string} */ notice) => h("p.facts", {}, notice));
+    const notes = notices.map((notice) => h("p.facts", {}, notice));
     fill(said, changes.flatMap(describe), none, notes);
   } catch (error) {
     fill(said, failure(error));

@@ -20,13 +20,13 @@ export function icon(kind, tone = kindOf(kind).tone) {
 export const button = (text, onclick, classes) =>
   h(classes ? `button.${classes}` : "button", { type: "button", onclick }, text);
 
-/** @param {PictureNode} node */
+/** @param {Api.Card} node */
 export const badges = (node) =>
   badgesOf(node).map(({ text, tone }) =>
     h("span.badge", { style: `background: var(--${tone}-badge); color: var(--${tone}-ink)` }, text),
   );
 
-/** @param {PictureNode} node @param {string | undefined} remark @param {object} attributes */
+/** @param {Api.Card} node @param {string | undefined} remark @param {object} attributes */
 export const row = (node, remark, attributes) =>
   h(
     "button.row",
