@@ -104,6 +104,7 @@ def _are_siblings(new: Claim, old: Claim, follows: bool) -> bool:
 
 
 def _word_vector(text: str, search: TermSearch) -> Mapping[str, float]:
-    weights = {term: weight * search.rarity(term) for term, weight in weighted_terms(text).items()}
+    rarity = search.rarity.relative
+    weights = {term: weight * rarity(term) for term, weight in weighted_terms(text).items()}
     length = math.hypot(*weights.values())
     return {term: weight / length for term, weight in weights.items()}

@@ -113,7 +113,7 @@ def _candidates(
             said = ", ".join(dict.fromkeys(spelling.get(term, term) for term in shared))
             cosine = similarity.cosine(memory.id) if similarity else None
             why = f"matches {said}"
-            found[memory.id] = _Candidate(memory, score / searched.unit, plain, cosine, why)
+            found[memory.id] = _Candidate(memory, score / searched.rarity.unit, plain, cosine, why)
     if similarity and has_plain_term:
         cosines = {name: similarity.cosine(name) for name in similarity.nearest(_MOST_BY_MEANING)}
         is_known = found or any((cosine or 0) >= _LEAST_BEST_COSINE for cosine in cosines.values())

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from repobrain.memory.records import Memory
 from repobrain.memory.store import MemoryStore, parsed
 from repobrain.memory.terms import terms_of
-from repobrain.text.ranking import Ranker, brevity
+from repobrain.text.ranking import Rarity, Scorer, brevity
 
 # A term in more memories than this is common, and is looked up only together with others.
 _COMMON = 200
 _MOST_SCANNED = 1000
 _FETCHED = 24
-_LEAST_SIZE = 20
 _MOST_COMBINED = 6
 _SEARCH = "CALL db.idx.fulltext.queryNodes('Memory', {}) YIELD node, score"
 
@@ -28,30 +26,21 @@ class TermMatch(NamedTuple):
 
 class TermSearch(NamedTuple):
     matches: list[TermMatch]  # of either status, best first
-    counts: Mapping[str, float]  # about how many memories hold each term that any does
-    size: int
-
-    def rarity(self, term: str) -> float:
-        """About 1 for a term that one memory holds, and less for a commoner one."""
-        return math.log(1 + self.size / (self.counts.get(term, 1) + 1)) / self.unit
-
-    @property
-    def unit(self) -> float:
-        """The score of a match on one such term, which grows with the store."""
-        return math.log(1 + self.size / 2)
+    rarity: Rarity  # of the terms that were searched for, in this store
 
 
 def search(store: MemoryStore, terms: Mapping[str, float], most: int = _FETCHED) -> TermSearch:
     """For the memories that have any of the weighted terms."""
     terms = {term: weight for term, weight in terms.items() if term.isalnum()}
     if not terms:
-        return TermSearch([], {}, _LEAST_SIZE)
+        return TermSearch([], Rarity({}, 0))
     store.graph.await_indexes()
     counts = _counts(store, list(terms))
-    size = max(store.count(), _LEAST_SIZE)
+    size = store.count()
     estimates = {term: count if count < _COMMON else size / 3 for term, count in counts.items()}
-    ranker = Ranker(estimates, size, terms)
-    ranked = sorted(counts, key=lambda term: -ranker.worth[term])
+    rarity = Rarity(estimates, size)
+    scorer = Scorer({term: terms[term] * rarity.worth(term) for term in counts})
+    ranked = sorted(counts, key=lambda term: -scorer.worth[term])
     rare = [term for term in ranked if counts[term] < _COMMON]
     common = [term for term in ranked if counts[term] >= _COMMON][:_MOST_COMBINED]
     found = _fetch(store, "|".join(rare), most) if rare else {}
@@ -60,9 +49,9 @@ def search(store: MemoryStore, terms: Mapping[str, float], most: int = _FETCHED)
     # Ever fewer of the common terms, until some memories have them all.
     while common and not (together := _fetch(store, " ".join(common), most)):
         common.pop()
-    scored = [_scored(memory, ranker) for memory in (found | (together if common else {})).values()]
+    scored = [_scored(memory, scorer) for memory in (found | (together if common else {})).values()]
     scored.sort(key=lambda match: (-match.score, -match.memory.said_at, match.memory.id))
-    return TermSearch([match for match in scored if match.terms], estimates, size)
+    return TermSearch([match for match in scored if match.terms], rarity)
 
 
 def _counts(store: MemoryStore, terms: Sequence[str]) -> dict[str, int]:
@@ -85,8 +74,8 @@ def _fetch(store: MemoryStore, query: str, most: int) -> dict[str, Memory]:
     return {memory.id: memory for memory in parsed(rows)}
 
 
-def _scored(memory: Memory, ranker: Ranker) -> TermMatch:
+def _scored(memory: Memory, scorer: Scorer) -> TermMatch:
     own, in_text = terms_of(memory), brevity(len(memory.text))
-    held = {term: own[term] * in_text for term in ranker.worth if term in own}
+    held = {term: own[term] * in_text for term in scorer.worth if term in own}
     # Not as a share of the query, since the scores of two stores are compared.
-    return TermMatch(memory, ranker.score(held) * ranker.whole, tuple(held))
+    return TermMatch(memory, scorer.score(held) * scorer.whole, tuple(held))

@@ -7,7 +7,6 @@ project's commits use it.
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -18,16 +17,15 @@ from repobrain.queries.decisions.index import decision_index, holds, stems_of
 from repobrain.queries.reader import Reader
 from repobrain.queries.snapshot import derived
 from repobrain.text.decisions import statement_of
+from repobrain.text.ranking import FEWEST_TEXTS, Rarity, Scorer
 from repobrain.text.words import indexed, stem
 
 _EMBEDDED = 400  # characters
 _MOST_EMBEDDED = 2000
 _SUBJECTS_READ = 2000
-# Among a handful of texts every word is rare, and they are all that they have in common.
-_FEWEST_DECISIONS = 20
-_FEWEST_SUBJECTS = 200
+_FEWEST_SUBJECTS = 200  # fewer do not show which words are everyday ones
 _OUTSIDE_TITLE = 0.6  # what a word counts for there
-_TELLING = 0.5  # the rarity of one of several shared words
+_TELLING = 0.51  # the rarity of one of several shared words
 _TELLING_ALONE = 0.85
 _LEAST_SCORE = 0.645  # the cosine, plus half the share of the prompt that the decision holds
 _LEAST_SHARE = 0.5  # by words alone: of the prompt, or of the title
@@ -38,12 +36,12 @@ _BEHIND_THE_BEST = 0.06
 class _Prepared(NamedTuple):
     head: str
     subjects: int
-    counts: Counter[str]  # of stems in those
+    in_subjects: Rarity  # of stems in those
     common: Vectors | None  # the direction that the decisions share
     vectors: dict[str, Vectors]  # by text, without that
 
 
-_UNPREPARED = _Prepared("", 0, Counter(), None, {})
+_UNPREPARED = _Prepared("", 0, Rarity({}, 0), None, {})
 
 
 @derived
@@ -55,7 +53,8 @@ def _word_counts(reader: Reader, earlier: _Prepared | None) -> _Prepared:
     )
     subjects = [row["s"] for row in reader.read(newest, n=_SUBJECTS_READ)]
     counts = Counter(term for each in subjects for term in set(map(stem, indexed(each).split())))
-    return _Prepared(reader.meta.head, len(subjects), counts, None, {})
+    rarity = Rarity(counts, len(subjects), fewest=_FEWEST_SUBJECTS)
+    return _Prepared(reader.meta.head, len(subjects), rarity, None, {})
 
 
 @derived
@@ -69,7 +68,7 @@ def _with_vectors(reader: Reader, earlier: _Prepared | None) -> _Prepared:
         return by_words._replace(common=earlier.common, vectors=earlier.vectors)
     first, *others = (_vector(_texts(decision)[1]) for decision in decisions)
     common = sum(others, first.copy())
-    common /= len(decisions) + _FEWEST_DECISIONS
+    common /= len(decisions) + FEWEST_TEXTS  # or a handful would be all that they have in common
     apart = {text: _without(_vector(text), common) for text in texts}
     return by_words._replace(common=common, vectors=apart)
 
@@ -89,40 +88,44 @@ class Relevance:
         self._index = decision_index(reader)
         self._decisions = list(filter(holds, self._index.by_id.values()))
         self._known = _with_vectors.latest(reader) or _word_counts.latest(reader) or _UNPREPARED
-        self._worth = {term: self._rarity(term) for term in stems_of(prompt)}
+        worth = self._rarities(prompt)
+        self._scorer = Scorer(worth, whole=max(sum(worth.values()), _SHORTEST_PROMPT))
 
     def decisions(self) -> list[ShownDecision]:
         """Best first. By words alone, and more strictly, where there are no vectors yet."""
-        vectors, scored = self._known.vectors, []
-        for decision in self._decisions:
-            texts = _texts(decision)
-            if not (held := self._telling(*texts)):
-                continue
-            share, title = self._share(held), stems_of(decision["title"]).keys()
-            if vectors.keys() >= set(texts) and (asked := self._asked) is not None:
-                score = max(float(asked @ vectors[text]) for text in texts) + share / 2
-                scored += [(score, decision)] if score >= _LEAST_SCORE else []
-            elif len(title & held) > 1:
-                in_title = sum(map(self._rarity, title & held)) / sum(map(self._rarity, title))
-                score = max(share, in_title)
-                scored += [(score, decision)] if score >= _LEAST_SHARE else []
+        scored = [(score, each) for each in self._decisions if (score := self._score(each))]
         scored.sort(key=lambda each: -each[0])
         return [decision for score, decision in scored if score >= scored[0][0] - _BEHIND_THE_BEST]
+
+    def _score(self, decision: ShownDecision) -> float:
+        """0 for one that does not bear on the prompt."""
+        texts, vectors = _texts(decision), self._known.vectors
+        if not (held := self._telling(*texts)):
+            return 0
+        share = self._scorer.share(held)
+        if vectors.keys() >= set(texts) and (asked := self._asked) is not None:
+            score = max(float(asked @ vectors[text]) for text in texts) + share / 2
+            return score if score >= _LEAST_SCORE else 0
+        title = Scorer(self._rarities(decision["title"]))
+        in_title = title.worth.keys() & held
+        if len(in_title) < 2:
+            return 0
+        score = max(share, title.coverage(in_title))
+        return score if score >= _LEAST_SHARE else 0
 
     def confirms(self, memory: str) -> bool:
         """Whether a memory that recall offers has more in common with the prompt than the project.
 
         Recall knows only memories, which are too few to show what is everyday here.
         """
-        if self._known.subjects < _FEWEST_SUBJECTS or self._worth.keys().isdisjoint(
-            stems_of(memory)
-        ):
+        shares_a_word = not self._scorer.worth.keys().isdisjoint(stems_of(memory))
+        if self._known.subjects < _FEWEST_SUBJECTS or not shares_a_word:
             return True
         held = self._telling(memory, memory)
         if not held or (asked := self._asked) is None:
             return bool(held)
         cosine = float(asked @ _without(_embedded(memory), self._known.common))
-        return cosine + self._share(held) / 2 >= _LEAST_SCORE
+        return cosine + self._scorer.share(held) / 2 >= _LEAST_SCORE
 
     @cached_property
     def _asked(self) -> Vectors | None:
@@ -130,26 +133,17 @@ class Relevance:
         return _without(_embedded(self._prompt), self._known.common) if is_loaded else None
 
     def _telling(self, title: str, text: str) -> dict[str, float]:
-        """The worth of each word that it shares with the prompt; none unless one is rare enough."""
-        shared, titled = self._worth.keys() & stems_of(text), stems_of(title)
-        held = {t: self._worth[t] * (1 if t in titled else _OUTSIDE_TITLE) for t in shared}
-        least = _TELLING if len(held) > 1 else _TELLING_ALONE
-        return held if max(held.values(), default=0) >= least else {}
+        """How prominent each word that it shares with the prompt is; none unless one is rare."""
+        worth, titled = self._scorer.worth, stems_of(title)
+        shared = worth.keys() & stems_of(text)
+        held = {term: 1 if term in titled else _OUTSIDE_TITLE for term in shared}
+        rarest = max((worth[term] * prominence for term, prominence in held.items()), default=0)
+        return held if rarest >= (_TELLING if len(held) > 1 else _TELLING_ALONE) else {}
 
-    def _share(self, held: dict[str, float]) -> float:
-        return sum(held.values()) / max(sum(self._worth.values()), _SHORTEST_PROMPT)
-
-    def _rarity(self, term: str) -> float:
-        commits = max(self._known.subjects, _FEWEST_SUBJECTS)
-        decisions = max(len(self._decisions), _FEWEST_DECISIONS)
-        return min(
-            _rarity(self._known.counts[term], commits), _rarity(self._index.count(term), decisions)
-        )
-
-
-def _rarity(count: int, size: int) -> float:
-    """From 1 for a word that one of `size` texts has, to 0.1 for one that most have."""
-    return min(max(math.log(size / (count + 1)) / math.log(size / 2), 0.1), 1)
+    def _rarities(self, text: str) -> dict[str, float]:
+        """Of each of its stems, among the commits or the decisions, whichever use it more."""
+        sources = (self._known.in_subjects, self._index.rarity)
+        return {term: min(each.relative(term) for each in sources) for term in stems_of(text)}
 
 
 def _texts(decision: ShownDecision) -> tuple[str, str]:

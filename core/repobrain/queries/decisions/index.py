@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -14,6 +13,7 @@ from repobrain.model.results.decisions import ShownDecision, Succession
 from repobrain.queries.reader import Reader
 from repobrain.queries.snapshot import derived
 from repobrain.text.prose import gist
+from repobrain.text.ranking import Rarity
 from repobrain.text.wording import listed
 from repobrain.text.words import indexed, stem
 
@@ -44,17 +44,10 @@ class DecisionIndex:
                 self.by_code[node_id].append(decision)
 
     @cached_property
-    def _counts(self) -> Counter[str]:
-        texts = (f"{d['title']} {d['text']}" for d in self.by_id.values() if holds(d))
-        return Counter(term for text in texts for term in stems_of(text))
-
-    def count(self, term: str) -> int:
-        """How many of those that hold have it."""
-        return self._counts[term]
-
-    def worth(self, term: str) -> float:
-        """By its rarity. Among a handful of decisions every word is rare, so assume twenty."""
-        return math.log(1 + max(len(self.by_id), 20) / (max(self._counts[term], 1) + 1))
+    def rarity(self) -> Rarity:
+        """Of words, among the decisions that hold."""
+        texts = [f"{d['title']} {d['text']}" for d in self.by_id.values() if holds(d)]
+        return Rarity(Counter(term for text in texts for term in stems_of(text)), len(self.by_id))
 
     def holding(self, terms: Iterable[str]) -> Iterator[tuple[ShownDecision, dict[str, float]]]:
         """The decisions with any of those terms, and how prominent each is."""

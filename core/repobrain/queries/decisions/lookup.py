@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Sequence
 
 from repobrain.model.ids import SymbolId, file_id, kind_of, path_of
@@ -12,9 +11,12 @@ from repobrain.model.results.decisions import ShownDecision
 from repobrain.queries.decisions.index import ORDER, decision_index, holds, stems_of
 from repobrain.queries.patterns import path_matcher
 from repobrain.queries.reader import Reader, Step
+from repobrain.text.ranking import Scorer, brevity
 from repobrain.text.wording import listed
 
 _LEAST_SCORE = 0.3
+_TERMS_OF_A_MATTER = 6
+_USUAL_TERMS = 50  # of a text against which a decision's length counts in full
 
 
 def all_decisions(reader: Reader, *, superseded: bool = False) -> list[ShownDecision]:
@@ -64,13 +66,14 @@ def decisions_matching(
     Where a superseded one matches, the one that replaced it is given, unless `superseded`.
     """
     known = decision_index(reader)
-    worth = {term: known.worth(term) for term in stems_of(text)}
+    worth = {term: known.rarity.worth(term) for term in stems_of(text)}
     # A long text has many matters, and a decision need speak of only one.
-    whole = sum(sorted(worth.values(), reverse=True)[:6])
+    scorer = Scorer(worth, whole=sum(sorted(worth.values(), reverse=True)[:_TERMS_OF_A_MATTER]))
     best: dict[str, ShownDecision] = {}
     for decision, held in known.holding(worth):
-        share = sum(worth[term] * weight for term, weight in held.items()) / whole
-        score = min(share / (1 + math.log1p(len(worth) * len(decision["text"]) / 20_000)), 1)
+        # Two long texts share words by chance.
+        discount = brevity(len(decision["text"]) * len(worth) / _USUAL_TERMS)
+        score = min(scorer.share(held) * discount, 1)
         current = decision if superseded else known.current(decision)
         is_in_passing = len(held) == 1 < len(worth) and held.keys().isdisjoint(
             stems_of(decision["title"])
