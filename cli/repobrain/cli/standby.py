@@ -161,4 +161,6 @@ def _import_everything() -> None:
     import repobrain.queries.reach.critical
     import repobrain.system.git_version  # noqa: F401
 
+    import_module("repobrain.cli.sections")
+    import_module("repobrain.present.presenters")
     import_module("bs4.dammit")
