@@ -1,4 +1,8 @@
-"""The weight of each signal, for a task, a search, a description and a change."""
+"""The weight of each signal, for a task, a search, a description and a change.
+
+Only a task has answers to fit on, which a project's own commits give. The other weights are round
+numbers, on the same scale: most signals run from 0 to 1.
+"""
 
 from __future__ import annotations
 
@@ -59,6 +63,8 @@ FITTED = {
     "worded": 0.37,
 }
 TASK = FITTED | FIXED
+# Set by judgement. Words, meaning and an exact name count alike, and a line or a frame that is
+# spelled out wins. Tests and prose repeat the code's words, so they come after it.
 SEARCH = {
     "text": 3.0,
     "name": 1.5,
@@ -84,28 +90,31 @@ SEARCH = {
     "is_file": -0.5,
     "is_commit": -0.5,
 }
+# Set by judgement. A task's first line counts as much as all of it, and a pull request wins a tie
+# with its commit.
 CHANGE = {"title_text": 2.0, "text": 2.0, "title_name": 2.0, "name": 1.0, "is_commit": -0.1}
 # For a question in everyday words, which are seldom those of a name, and whose rare ones mislead.
+# In halves: they come from 71 model-labelled questions, which are too few for finer steps.
 DESCRIPTION = SEARCH | {
-    "text": 2.1,
-    "name": 0.8,
-    "whole_name": -0.2,
-    "owner": -0.2,
-    "path": -0.3,
-    "file": 0.7,
-    "rarest": -0.7,
-    "meaning": 3.8,
-    "file_best_meaning": 1.4,
-    "length": 1.3,
-    "file_length": -0.9,
-    "called": 0.3,
-    "near": 0.8,
-    "tested": 0.4,
+    "text": 2.0,
+    "name": 1.0,
+    "whole_name": 0.0,
+    "owner": 0.0,
+    "path": -0.5,
+    "file": 0.5,
+    "rarest": -0.5,
+    "meaning": 4.0,
+    "file_best_meaning": 1.5,
+    "length": 1.5,
+    "file_length": -1.0,
+    "called": 0.5,
+    "near": 1.0,
+    "tested": 0.5,
     "documented": 1.0,
-    "changed_alike": 0.7,
-    "file_changed_alike": 0.4,
-    "is_class": 0.4,
-    "is_variable": -1.3,
+    "changed_alike": 0.5,
+    "file_changed_alike": 0.5,
+    "is_class": 0.5,
+    "is_variable": -1.5,
     "is_file": -1.5,
     "is_configuration": -1.0,
 }
