@@ -140,6 +140,7 @@ declare namespace Api {
     sections: Section[];
     verdict: string;
     checked: string[];
+    unchecked: string[];
     warnings: string[];
     blind_spots: string[];
   }

@@ -157,10 +157,10 @@ def _import_everything() -> None:
                 import_module(module.name)
     # Commands import these as they run. Statements, unlike strings, are checked when a file moves.
     import repobrain.cli.meaning
+    import repobrain.cli.sections
     import repobrain.graph.access
+    import repobrain.present.presenters
     import repobrain.queries.reach.critical
     import repobrain.system.git_version  # noqa: F401
 
-    import_module("repobrain.cli.sections")
-    import_module("repobrain.present.presenters")
     import_module("bs4.dammit")
