@@ -177,6 +177,12 @@ def test_a_migration_that_drops_a_column(committed, query):
         committed.git("checkout", "-q", "main")
 
 
+def test_a_local_that_is_named_like_a_dropped_import_is_fine(after):
+    old = 'import re\ndef slug(title):\n    return re.sub(" ", "-", title)'
+    found = after("blog/text.py", old, "def slug(title):\n    re = title\n    return re.lower()")
+    assert (found["verdict"], lines(found)) == ("clear", [])
+
+
 def test_only_what_was_wholly_checked_is_clear(after):
     found = after("blog/text.py", ":10", ":12")
     assert (found["verdict"], found["unchecked"]) == ("clear", [])
@@ -273,3 +279,18 @@ def test_the_file_that_lists_a_new_names_siblings_may_be_forgotten(repo, query):
     assert "CACHE_SIZE" in first["why"] and "commits of options.py" in first["why"]
     repo.write(options(names))
     assert not any(each["likely"] for each in query("impact", repo, diff="HEAD")["also_change"])
+
+
+def test_a_crowded_answer_fits_one_screen_and_all_prints_the_rest(repo, brain, ingest):
+    crowd = {
+        f"app/part_{n}.py": f"from core import pay\ndef caller_{n}():\n    return pay()\n"
+        f"def guess_{n}(thing):\n    return thing.pay('pay')\n"
+        for n in range(60)
+    }
+    crowd |= {f"docs/{n}.md": "Call pay.\n" for n in range(60)}
+    ingest(repo.commit({"core.py": "def pay():\n    return 1\n", **crowd}))
+    screen = brain.run("impact", "pay", cwd=repo).stdout
+    assert len(screen.splitlines()) <= 40 and len(screen) <= 2600
+    assert "--all" in screen and "Callers" in screen
+    whole = brain.run("impact", "pay", "--all", cwd=repo).stdout
+    assert all(f"caller_{n} " in whole and f"docs/{n}.md" in whole for n in range(60))

@@ -69,11 +69,15 @@ def _known(result: Impact) -> Iterator[Section]:
     totals, target = result["totals"], result["target"]
     uses = [use for use in result["uses"] if use["how"] not in GUESSED_USES]
     rows = [Columns([aside(use["how"]), _named(use), lines_in(use)]) for use in uses]
-    yield _listed("Uses", rows, totals["resolved_uses"], 1)
+    yield _listed("Uses", rows, totals["resolved_uses"], 0.8, 0.3)
     callers = [caller for caller in result["callers"] if caller["resolved"]]
+    direct = [_caller(caller) for caller in callers if caller["depth"] == 1]
     is_name = bool(target and target["kind"] == "name")
-    title = "Callers of that code" if is_name else "Callers"
-    yield _listed(title, [*map(_caller, callers)], totals["resolved_callers"], 4 if is_name else 1)
+    title, rank, step = ("Callers of that code", 6, 2) if is_name else ("Callers", 0.8, 0.3)
+    yield _listed(title, direct, totals["direct_callers"], rank, step)
+    further = [_caller(caller) for caller in callers if caller["depth"] > 1]
+    count = totals["resolved_callers"] - totals["direct_callers"]
+    yield _listed("Indirect callers", further, count, 9 if is_name else 4, 1.5)
     routes = [route for route in result["routes"] if route["resolved"]]
     rows = [Columns([name(route), lines_in(route)]) for route in routes]
     yield _listed("Routes", rows, totals["resolved_routes"], 3, 3)
@@ -83,8 +87,8 @@ def _known(result: Impact) -> Iterator[Section]:
         totals["dependents"] - len(result["dependents"]) if heirs == result["dependents"] else 0
     )
     yield _listed("Dependents", rows, len(rows) + left_out, 2, 2)
-    direct = [each for each in result["test_helpers"] if each["depth"] == 1 and each["resolved"]]
-    yield _listed("Test code that calls it", [*map(_caller, direct)], len(direct), 6, 2)
+    helpers = [each for each in result["test_helpers"] if each["depth"] == 1 and each["resolved"]]
+    yield _listed("Test code that calls it", [*map(_caller, helpers)], len(helpers), 6, 2)
     is_called = target and target["kind"] == "function"
     if is_called and not (uses or callers or routes):
         yield statement(aside("No caller is known outside the tests. Outside code may call it."))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from repobrain.model.results.common import Node
 from repobrain.model.results.questions import Impact, TextMatch
@@ -12,6 +12,8 @@ from repobrain.text.wording import counted, listed
 
 _LINES_SHOWN = 8
 _NAMES_SHOWN = 2
+_FEW_FILES = 8
+_FILES_OF_DATA = 6
 _FOLDERS_SHOWN = 5
 _RUNS = ("code", "data")  # the roles of text that a change can break
 
@@ -33,12 +35,15 @@ def spelled_sections(result: Impact) -> Iterator[Section]:
             by_file.setdefault(match["path"], []).append(match)
     asked = result["target"].get("name", "") if result["target"] else ""
     rows = [_file(matches, asked, whole=not is_screen) for matches in by_file.values()]
+    if is_screen and len(by_file) > _FEW_FILES:
+        rows = [*_by_folder(by_file)]
     remark = counted(totals["text_files"], "file") if result["target"] else ""
     if totals["ruled_out"] and result["target"]:
         remark += f"; {counted(totals['ruled_out'], 'other line')} known to mean something else"
     is_name = bool(result["target"] and result["target"]["kind"] == "name")
-    total = totals["text_files"] if result["target"] else len(rows)
-    title, rank, step = ("Spelled in", 0.5, 0.3) if is_name else ("Also spelled in", 1.2, 1)
+    unlisted = totals["text_files"] - len(by_file) if result["target"] else 0
+    total = len(rows) + unlisted
+    title, rank, step = ("Spelled in", 0.5, 0.3) if is_name else ("Also spelled in", 1.2, 0.5)
     yield Section(title, rows, aside(remark), total, rank=rank, step=step)
     yield Section("", [*_folders(result)], rank=0.6)
     if result.get("detail") == "all":
@@ -59,6 +64,23 @@ def _file(matches: Sequence[TextMatch], asked: str, *, whole: bool) -> Row:
     facts += [f"({role})"] if role in ("comment", "generated") else []
     # No columns, since aligning long paths would spend the screen on spaces.
     return Paragraph([_place(matches[0]["path"], lines, whole=whole), "  ", aside(" ".join(facts))])
+
+
+def _by_folder(by_file: Mapping[str, Sequence[TextMatch]]) -> Iterator[Row]:
+    """Many files, each folder's on one line. Where these are not code, they are only counted."""
+    folders: dict[str, list[str]] = {}
+    for path in by_file:
+        folders.setdefault(path[: path.rfind("/") + 1], []).append(path)
+    for folder, paths in folders.items():
+        if len(paths) > _FILES_OF_DATA and all(by_file[p][0]["role"] != "code" for p in paths):
+            yield Paragraph([Span(folder or "./", "place"), f" {counted(len(paths), 'file')}"])
+            continue
+        lines = ({n for match in by_file[path] for n in match["spelled_on"]} for path in paths)
+        places = (
+            _place(p.removeprefix(folder), sorted(own)).text
+            for p, own in zip(paths, lines, strict=True)
+        )
+        yield Paragraph(folder + (" " if len(paths) > 1 else "") + " ".join(places))
 
 
 def _folders(result: Impact) -> Iterator[Row]:

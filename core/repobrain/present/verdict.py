@@ -10,7 +10,7 @@ from repobrain.present.spans import Cell, Span, aside, bad, doubt, for_people, g
 from repobrain.text.wording import counted, listed
 
 _CHANGED_NAMED = 4
-_UNSURE_SHOWN = 2  # of the files that may be forgotten
+_WORTH_A_LINE = 0.12  # the chance of a file that may be forgotten
 
 
 def verdict_sections(result: Impact) -> Iterator[Section]:
@@ -26,9 +26,7 @@ def verdict_sections(result: Impact) -> Iterator[Section]:
     yield Section("Warnings", warnings, rank=0.1, step=2)
     told = {each["path"] for each in result["broken"]}
     others = [each for each in result["also_change"] if each["path"] not in told]
-    shown = (
-        others[: sum(each["likely"] for each in others) + _UNSURE_SHOWN] if is_screen else others
-    )
+    shown = [each for each in others if each["chance"] >= _WORTH_A_LINE or not is_screen]
     rows = [
         Paragraph(
             [each["path"], doubt(" (likely)" if each["likely"] else ""), aside(f": {each['why']}")]
@@ -36,7 +34,7 @@ def verdict_sections(result: Impact) -> Iterator[Section]:
         for each in shown
     ]
     is_likely = any(each["likely"] for each in shown)
-    title = "You may have forgotten" if is_likely else "Often changed along with such a change"
+    title = "You may have forgotten" if is_likely else "Perhaps also change"
     yield Section(title, rows, rank=0.5 if is_likely else 3.5, step=3)
 
 
@@ -44,7 +42,9 @@ def _verdict(result: Impact) -> Cell:
     if result["verdict"] == "broken":
         return [bad("Broken"), f": {counted(result['totals']['broken'], 'line')} to mend."]
     if result["verdict"] == "clear":
-        return [good("Clear"), f": no fault was found in its {listed(result['checked'])}."]
+        warnings = counted(len(result["warnings"]), "warning")
+        word = doubt(f"Clear, with {warnings}") if result["warnings"] else good("Clear")
+        return [word, f": no fault was found in its {listed(result['checked'])}."]
     found = f" No fault was found in its {listed(result['checked'])}." if result["checked"] else ""
     return [doubt("Unchecked"), f": see the notes.{'' if result['broken'] else found}"]
 

@@ -146,6 +146,7 @@ class Forgotten(TypedDict):
     path: str
     why: str
     likely: bool
+    chance: float  # that it is the one which the change lacks; 0 where that is not estimated
 
 
 class Judgement(TypedDict):
@@ -174,6 +175,8 @@ class Reach(Answer):
     changes_with: list[CoChange]
     depth: int
     observed: bool
+    # How much its text shows: one screen, the lists up to their limit, or the guesses too.
+    detail: NotRequired[Literal["screen", "lists", "all"]]
     reached: NotRequired[list[str]]  # the ids of the code and all its callers; not in `Impact`
 
 
@@ -192,8 +195,6 @@ class Compared(TypedDict, total=False):
 @final
 class Impact(Reach, Compared):
     target: Node | None  # None for a diff, which has the keys of `Compared`
-    # How much its text shows: one screen, the lists up to their limit, or the guesses too.
-    detail: NotRequired[Literal["screen", "lists", "all"]]
     memories: list[ShownMemory]
     decisions: list[ShownDecision]
 

@@ -35,12 +35,14 @@ def also_change(
     for each in breaks:
         if each.certain and (path := path_of(each.step.source)) not in change.paths:
             why = f"line {each.step.line} needs {each.needs}"
-            found.setdefault(path, {"path": path, "why": why, "likely": True})
+            found.setdefault(path, {"path": path, "why": why, "likely": True, "chance": 1.0})
     companions = Companions(reader, change, texts)
     features = features_of(companions)
     for path, chance in list(chances(features).items())[:_MOST]:
         why = _reason(companions.reasons[path], features[path])
-        found.setdefault(path, {"path": path, "why": why, "likely": chance >= LIKELY})
+        found.setdefault(
+            path, {"path": path, "why": why, "likely": chance >= LIKELY, "chance": round(chance, 2)}
+        )
     return [*list(found.values())[:_MOST], *_routine(companions)]
 
 
@@ -105,4 +107,4 @@ def _routine(companions: Companions) -> Iterator[Forgotten]:
         if is_usual and (folder := posixpath.dirname(path).partition("locale")[0]) not in folders:
             folders.add(folder)
             why = companions.reasons[path]["together_lately"][1]
-            yield {"path": path, "why": why, "likely": False}
+            yield {"path": path, "why": why, "likely": False, "chance": 0.0}

@@ -111,6 +111,7 @@ def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, lim
             "tests": len(selected),
             "first_tests": min(first, len(selected)),
             "resolved_callers": len(near.resolved),
+            "direct_callers": sum(len(near.chains[each]) == 1 for each in near.resolved),
             "resolved_tests": sum(not spread.doubts.get(test) for test in selected),
             "resolved_routes": sum(_is_sure(spread.chain(route)) for route in routes),
             "resolved_uses": sum(use["how"] not in GUESSED_USES for use in uses),
