@@ -51,7 +51,7 @@ def test_two_clients_share_one_project(brain, repo, tmp_path):
             assert "Fastify" in now and "cursor" in now and "Koa" in before and "codex" in before
             asked = await text_of(first, "remember", text="Kim looks after the gateway.")
             assert all(part in asked for part in ("Nearest", "Fastify", "does it replace"))
-            assert "outer (a.py:5)" in await text_of(second, "impact", target="inner")
+            assert "outer (a.py:6)" in await text_of(second, "impact", target="inner")
 
             for tool, arguments, hint in (
                 ("recall", {"query": "x"}, "question"),

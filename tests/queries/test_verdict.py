@@ -288,7 +288,8 @@ def test_a_crowded_answer_fits_one_screen_and_all_prints_the_rest(repo, brain, i
         for n in range(60)
     }
     crowd |= {f"docs/{n}.md": "Call pay.\n" for n in range(60)}
-    ingest(repo.commit({"core.py": "def pay():\n    return 1\n", **crowd}))
+    repo.commit({"core.py": "def pay():\n    return 1\n", **crowd})
+    ingest(repo)
     screen = brain.run("impact", "pay", cwd=repo).stdout
     assert len(screen.splitlines()) <= 40 and len(screen) <= 2600
     assert "--all" in screen and "Callers" in screen
