@@ -36,8 +36,8 @@ def impact(result: Impact) -> Iterator[Section]:
         yield statement(f"No source code has changed since {result['base'][:8]}.")
         return
     yield memories_section(result["memories"])._replace(rank=0.4, step=3)
-    yield from _known(result)
-    yield from spelled_sections(result)
+    known, spelled = _known(result), spelled_sections(result)
+    yield from (*spelled, *known) if _is_of_a_name(result) else (*known, *spelled)
     yield _tests(result)
     yield from _guessed(result) if result.get("detail") == "all" else [_guesses_counted(result)]
     yield from _around(result)
@@ -61,6 +61,11 @@ def impact_nodes(result: Impact) -> Iterator[BriefNode]:
     yield from (*result["uses"], *result["text_matches"])
 
 
+def _is_of_a_name(result: Impact) -> bool:
+    """A name's spellings are the answer, and the rest only follows from them."""
+    return bool(result["target"] and result["target"]["kind"] == "name")
+
+
 def _listed(title: str, rows: Sequence[Row], total: int, rank: float, step: float = 1) -> Section:
     return Section(title, rows, for_people(aside(f"{total:,}")), total, rank=rank, step=step)
 
@@ -72,7 +77,7 @@ def _known(result: Impact) -> Iterator[Section]:
     yield _listed("Uses", rows, totals["resolved_uses"], 0.8, 0.3)
     callers = [caller for caller in result["callers"] if caller["resolved"]]
     direct = [_caller(caller) for caller in callers if caller["depth"] == 1]
-    is_name = bool(target and target["kind"] == "name")
+    is_name = _is_of_a_name(result)
     title, rank, step = ("Callers of that code", 6, 2) if is_name else ("Callers", 0.8, 0.3)
     yield _listed(title, direct, totals["direct_callers"], rank, step)
     further = [_caller(caller) for caller in callers if caller["depth"] > 1]
@@ -175,7 +180,8 @@ def _around(result: Impact) -> Iterator[Section]:
         ]
         yield Section("Usually changes with", together, rank=8, step=3)
     if result["target"] or not is_screen:  # those that bear on a change are among its warnings
-        yield decisions_section(result["decisions"], totals["decisions"])._replace(rank=3, step=5)
+        decisions = decisions_section(result["decisions"], totals["decisions"])
+        yield decisions._replace(rank=20 if _is_of_a_name(result) else 3, step=5)
 
 
 def _is_guess(step: Hop) -> bool:
