@@ -66,7 +66,8 @@ def test_guesses_and_module_level_calls_are_told_apart(repo, query, brain):
         ("order", False),
     ]
     text = brain.run("impact", "key", cwd=repo).stdout
-    assert "⇢" in text and "No tests were recognised" in text
+    assert "⇢" in brain.run("impact", "key", "--all", cwd=repo).stdout
+    assert "Only guesses lead to 1 caller" in text and "No tests were recognised" in text
 
 
 def test_a_diff_reaches_the_callers_of_what_it_edits_and_deletes(tmp_path, query):

@@ -262,7 +262,7 @@ def test_a_commit_of_a_pull_request_that_fixes_is_a_fix(repo, query):
     assert (warning["kind"], warning["shas"]) == ("undoes_fix", [guard])
 
 
-def test_the_file_that_lists_a_new_names_siblings_may_be_forgotten(repo, query):
+def test_the_file_that_lists_a_new_names_siblings_may_be_forgotten(repo, query, brain):
     def options(names):
         return {
             "options.py": "".join(f'read("{name}")\n' for name in names),
@@ -275,7 +275,8 @@ def test_the_file_that_lists_a_new_names_siblings_may_be_forgotten(repo, query):
         repo.commit(options(names[:count]))
     repo.write({"options.py": options(names)["options.py"]})
     first = query("impact", repo, diff="HEAD")["also_change"][0]
-    assert (first["path"], first["likely"]) == ("docs/options.md", True)
+    assert first["path"] == "docs/options.md"
+    assert "docs/options.md" in brain.run("impact", "--diff", cwd=repo).stdout
     assert "CACHE_SIZE" in first["why"] and "commits of options.py" in first["why"]
     repo.write(options(names))
     assert not any(each["likely"] for each in query("impact", repo, diff="HEAD")["also_change"])

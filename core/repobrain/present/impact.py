@@ -83,6 +83,8 @@ def _known(result: Impact) -> Iterator[Section]:
     further = [_caller(caller) for caller in callers if caller["depth"] > 1]
     count = totals["resolved_callers"] - totals["direct_callers"]
     yield _listed("Indirect callers", further, count, 9 if is_name else 4, 1.5)
+    if count and not further:  # the direct ones took up the limit
+        yield statement(aside(f"{count:,} more call it indirectly."))
     routes = [route for route in result["routes"] if route["resolved"]]
     rows = [Columns([name(route), lines_in(route)]) for route in routes]
     yield _listed("Routes", rows, totals["resolved_routes"], 3, 3)

@@ -240,10 +240,11 @@ class Companions:
         }
 
     def _near(self, file: FileChange) -> Iterator[str]:
+        """The lines around each hunk, from the nearest, whose name is then given as the reason."""
         lines = self._change.sides.after.lines(file.path)
         for hunk in self._change.hunks[file]:
             start, end = hunk.line - 1, hunk.line - 1 + len(hunk.added)
-            yield from lines[max(start - _NEAR_LINES, 0) : start]
+            yield from reversed(lines[max(start - _NEAR_LINES, 0) : start])
             yield from lines[end : end + _NEAR_LINES]
 
     def _from_paths(self) -> None:
