@@ -277,7 +277,8 @@ def test_the_file_that_lists_a_new_names_siblings_may_be_forgotten(repo, query, 
     first = query("impact", repo, diff="HEAD")["also_change"][0]
     assert first["path"] == "docs/options.md"
     assert "docs/options.md" in brain.run("impact", "--diff", cwd=repo).stdout
-    assert "CACHE_SIZE" in first["why"] and "commits of options.py" in first["why"]
+    assert "lists CACHE_SIZE, BASE_URL and 2 more, not SMTP_HOST" in first["why"]
+    assert "commits of options.py" in first["why"]
     repo.write(options(names))
     assert not any(each["likely"] for each in query("impact", repo, diff="HEAD")["also_change"])
 
@@ -296,3 +297,51 @@ def test_a_crowded_answer_fits_one_screen_and_all_prints_the_rest(repo, brain, i
     assert "--all" in screen and "Callers" in screen
     whole = brain.run("impact", "pay", "--all", cwd=repo).stdout
     assert all(f"caller_{n} " in whole and f"docs/{n}.md" in whole for n in range(60))
+
+
+MODELS = """
+--- shop/models.py
+from django.db import models
+class Order(models.Model):
+    paid_at = models.DateTimeField()
+    LIMIT = 3
+--- shop/migrations/0001_initial.py
+operations = [CreateModel(name="Order")]
+--- shop/migrations/0002_paid.py
+operations = [AddField(model_name="order", name="paid_at")]
+--- shop/urls.py
+from django.urls import path
+from shop import views
+urlpatterns = [path("log/", views.log, name="shop-log"), path("x/", views.x, name="shop-log-x")]
+--- shop/views.py
+AFTER_LOGIN = ("shop-log",)
+def log(request): ...
+def x(request): ...
+"""
+
+
+def test_a_new_column_needs_a_migration_and_a_constant_none(repo, query):
+    def likely(old, new):
+        repo.write({"shop/models.py": models.replace(old, new)})
+        found = query("impact", repo, diff="HEAD")["also_change"]
+        return [each["path"] for each in found if each["likely"]]
+
+    repo.commit(MODELS)
+    models = (repo.root / "shop/models.py").read_text()
+    assert likely("LIMIT = 3", "MOST = 4") == []
+    assert likely("LIMIT = 3", "note = models.TextField()") == ["shop/migrations/"]
+    repo.write({"shop/migrations/0003_note.py": "operations = []\n"})
+    assert likely("LIMIT = 3", "note = models.TextField()") == []
+
+
+def test_a_routes_name_leads_to_its_route_and_is_missed_where_it_is_only_spelled(repo, query):
+    repo.commit(MODELS)
+    routes = query("impact", repo, target="shop-log")["routes"]
+    assert [route["pattern"] for route in routes] == ["/log/"]
+    urls = (repo.root / "shop/urls.py").read_text()
+    repo.write({"shop/urls.py": urls.replace('"shop-log"', '"events"')})
+    found = query("impact", repo, diff="HEAD")
+    assert found["verdict"] == "unchecked"
+    assert found["unchecked"] == [
+        "`shop-log` is gone or changed, and is still spelled in shop/views.py."
+    ]

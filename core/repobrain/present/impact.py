@@ -16,7 +16,7 @@ from repobrain.present.memory import memories_section
 from repobrain.present.nodes import name, subject
 from repobrain.present.sections import Columns, Paragraph, Row, Section, statement
 from repobrain.present.spans import Cell, aside, doubt, for_models, for_people, good, said
-from repobrain.present.spelled import lines_in, spelled_sections
+from repobrain.present.spelled import BY_ALL, lines_in, spelled_sections
 from repobrain.present.verdict import verdict_sections
 from repobrain.text.wording import counted, listed
 
@@ -67,14 +67,17 @@ def _is_of_a_name(result: Impact) -> bool:
 
 
 def _listed(title: str, rows: Sequence[Row], total: int, rank: float, step: float = 1) -> Section:
-    return Section(title, rows, for_people(aside(f"{total:,}")), total, rank=rank, step=step)
+    count = for_people(aside(f"{total:,}"))
+    return Section(title, rows, count, total, more=BY_ALL, rank=rank, step=step)
 
 
 def _known(result: Impact) -> Iterator[Section]:
     totals, target = result["totals"], result["target"]
     uses = [use for use in result["uses"] if use["how"] not in GUESSED_USES]
-    rows = [Columns([aside(use["how"]), _named(use), lines_in(use)]) for use in uses]
-    yield _listed("Uses", rows, totals["resolved_uses"], 0.8, 0.3)
+    # One row has all the lines on which a definition spells the name.
+    distinct = {(use["how"], use["id"], lines_in(use).text): use for use in uses}.values()
+    rows = [Columns([aside(use["how"]), _named(use), lines_in(use)]) for use in distinct]
+    yield _listed("Uses", rows, totals["resolved_uses"] - len(uses) + len(rows), 0.8, 0.3)
     callers = [caller for caller in result["callers"] if caller["resolved"]]
     direct = [_caller(caller) for caller in callers if caller["depth"] == 1]
     is_name = _is_of_a_name(result)
@@ -175,7 +178,7 @@ def _around(result: Impact) -> Iterator[Section]:
     ]
     yield _listed("Open issues", issues, totals["issues"], 4, 3)
     is_screen = result.get("detail", "screen") == "screen"
-    if result["target"]:
+    if result["target"] and not (is_screen and _is_of_a_name(result)):
         together = [
             Columns([file["path"], aside(f"{file['commits']} of {file['of']} commits")])
             for file in result["changes_with"]

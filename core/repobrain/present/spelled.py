@@ -10,10 +10,13 @@ from repobrain.present.sections import Columns, Paragraph, Row, Section
 from repobrain.present.spans import Span, aside
 from repobrain.text.wording import counted, listed
 
+BY_ALL = "--all shows them"  # the rows that are left out
 _LINES_SHOWN = 8
 _NAMES_SHOWN = 2
+_PLACES_SHOWN = 3
 _FEW_FILES = 8
 _FILES_OF_DATA = 6
+_MANY_LINES = 24
 _FOLDERS_SHOWN = 5
 _RUNS = ("code", "data")  # the roles of text that a change can break
 
@@ -28,29 +31,37 @@ def spelled_sections(result: Impact) -> Iterator[Section]:
     totals, is_screen = result["totals"], result.get("detail", "screen") == "screen"
     broken = {(each["path"], each["line"]) for each in result.get("broken", ())}
     by_file: dict[str, list[TextMatch]] = {}
+    told = set()
     for match in result["text_matches"]:
         is_told = broken.issuperset((match["path"], line) for line in match["spelled_on"])
+        if is_told:
+            told.add(match["path"])
         # Of a change, the screen has room only for what it can break.
-        if not is_told and (result["target"] or not is_screen or match["role"] in _RUNS):
+        elif result["target"] or not is_screen or match["role"] in _RUNS:
             by_file.setdefault(match["path"], []).append(match)
     asked = result["target"].get("name", "") if result["target"] else ""
     rows = [_file(matches, asked, whole=not is_screen) for matches in by_file.values()]
     if is_screen and len(by_file) > _FEW_FILES:
         rows = [*_by_folder(by_file)]
-    remark = counted(totals["text_files"], "file") if result["target"] else ""
+    remark = counted(totals["text_files"], "file")
     if totals["ruled_out"] and result["target"]:
-        remark += f"; {counted(totals['ruled_out'], 'other line')} known to mean something else"
+        remark += f"; it means something else at {_first_places(result)}"
     is_name = bool(result["target"] and result["target"]["kind"] == "name")
-    unlisted = totals["text_files"] - len(by_file) if result["target"] else 0
+    unlisted = totals["text_files"] - len(by_file) - len(told - by_file.keys())
     total = len(rows) + unlisted
     title, rank, step = ("Spelled in", 0.5, 0.3) if is_name else ("Also spelled in", 1.2, 0.5)
-    yield Section(title, rows, aside(remark), total, rank=rank, step=step)
+    yield Section(title, rows, aside(remark), total, more=BY_ALL, rank=rank, step=step)
     yield Section("", [*_folders(result)], rank=0.6)
     if result.get("detail") == "all":
         others = [
             Columns([_place(o["path"], [o["line"]]), o["means"]]) for o in result["ruled_out"]
         ]
         yield Section("Known to mean something else", others)
+
+
+def _first_places(result: Impact) -> str:
+    places = [f"{each['path']}:{each['line']}" for each in result["ruled_out"][:_PLACES_SHOWN]]
+    return listed(places, result["totals"]["ruled_out"])
 
 
 def _file(matches: Sequence[TextMatch], asked: str, *, whole: bool) -> Row:
@@ -72,7 +83,9 @@ def _by_folder(by_file: Mapping[str, Sequence[TextMatch]]) -> Iterator[Row]:
     for path in by_file:
         folders.setdefault(path[: path.rfind("/") + 1], []).append(path)
     for folder, paths in folders.items():
-        if len(paths) > _FILES_OF_DATA and all(by_file[p][0]["role"] != "code" for p in paths):
+        places_in_it = sum(len(match["spelled_on"]) for p in paths for match in by_file[p])
+        is_crowded = len(paths) > _FILES_OF_DATA or (len(paths) > 2 and places_in_it > _MANY_LINES)
+        if is_crowded and all(by_file[p][0]["role"] != "code" for p in paths):
             yield Paragraph([Span(folder or "./", "place"), f" {counted(len(paths), 'file')}"])
             continue
         lines = ({n for match in by_file[path] for n in match["spelled_on"]} for path in paths)

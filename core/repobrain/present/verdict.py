@@ -26,7 +26,8 @@ def verdict_sections(result: Impact) -> Iterator[Section]:
     yield Section("Warnings", warnings, rank=0.1, step=2)
     told = {each["path"] for each in result["broken"]}
     others = [each for each in result["also_change"] if each["path"] not in told]
-    shown = [each for each in others if each["chance"] >= _WORTH_A_LINE or not is_screen]
+    worthy = [each for each in others if each["likely"] or each["chance"] >= _WORTH_A_LINE]
+    shown = worthy if is_screen else others
     rows = [
         Paragraph(
             [each["path"], doubt(" (likely)" if each["likely"] else ""), aside(f": {each['why']}")]

@@ -53,6 +53,8 @@ def spelling_pattern(name: str, *, derived: bool) -> re.Pattern[str]:
     if derived and _has_forms(name):
         joined = "[_-]?".join(name_parts(name))
         body += f"|(?i:(?:(?:{'|'.join(_ACCESSORS)})?_?){joined})"
+    if "-" in name:  # `log-in` is no part of `log-in-form`
+        body = rf"(?<!\w-)(?:{body})(?!-\w)"
     return re.compile(rf"(?<!\w)(?:{body})(?!\w)", re.ASCII)
 
 

@@ -143,7 +143,7 @@ class ChangeWarning(TypedDict):
 class Forgotten(TypedDict):
     """A file outside a change that it may need."""
 
-    path: str
+    path: str  # or a folder's, with a slash, where it needs a new file
     why: str
     likely: bool
     chance: float  # that it is the one which the change lacks; 0 where that is not estimated

@@ -12,11 +12,13 @@ from repobrain.model.results.questions import Forgotten
 from repobrain.queries.change.breaks import Break
 from repobrain.queries.change.companions import Companions
 from repobrain.queries.change.comparison import Comparison
+from repobrain.queries.change.counterparts import lacking_migration, sibling_lists
 from repobrain.queries.change.weights import LIKELY, NOTHING_LACKS, WEIGHTS
 from repobrain.queries.reader import Reader
 from repobrain.queries.texts import Texts
 
 _MOST = 10
+_MOST_LISTS, _OF_A_LIST = 3, 0.15  # files, and the least chance of each
 _AT_A_LOOSE_END = ("near_name", "declares", "is_prose")  # what tells where its other end is
 _USUALLY = 0.4  # of the change's files' commits, for a change log or a translation to be named
 # These go with many changes, for reasons that the weights know nothing of.
@@ -38,8 +40,14 @@ def also_change(
             found.setdefault(path, {"path": path, "why": why, "likely": True, "chance": 1.0})
     companions = Companions(reader, change, texts)
     features = features_of(companions)
-    for path, chance in list(chances(features).items())[:_MOST]:
-        why = _reason(companions.reasons[path], features[path])
+    for migration in lacking_migration(change, texts):
+        found.setdefault(migration["path"], migration)
+    ranked, lists = chances(features), sibling_lists(change, texts)
+    # The weights know of one lacking file, and a new name often belongs in several lists.
+    for path in [path for path in ranked if path in lists][:_MOST_LISTS]:
+        ranked[path] = max(ranked[path], _OF_A_LIST)
+    for path, chance in sorted(ranked.items(), key=lambda item: -item[1])[:_MOST]:
+        why = _reason(companions.reasons[path], features[path], lists.get(path, ""))
         found.setdefault(
             path, {"path": path, "why": why, "likely": chance >= LIKELY, "chance": round(chance, 2)}
         )
@@ -86,14 +94,16 @@ def chances(features: Mapping[str, Mapping[str, float]]) -> dict[str, float]:
     return {path: odds[path] / whole for path in sorted(odds, key=lambda p: (-odds[p], p))}
 
 
-def _reason(reasons: Mapping[str, tuple[float, str]], features: Mapping[str, float]) -> str:
+def _reason(
+    reasons: Mapping[str, tuple[float, str]], features: Mapping[str, float], as_a_list: str
+) -> str:
     """The two pieces of evidence that count most, of which one is about history."""
 
     def worth(signal: str) -> float:
         names = (signal, f"{signal}_most", f"{signal}_of_best")
         return sum(max(WEIGHTS.get(name, 0), 0) * features.get(name, 0) for name in names)
 
-    best: dict[bool, str] = {}
+    best = {False: as_a_list} if as_a_list else {}
     for signal in sorted(reasons, key=worth, reverse=True):
         best.setdefault(signal.startswith(("together", "with_")), reasons[signal][1])
     return "; ".join(best.values()) or "shares words with the change"

@@ -12,7 +12,7 @@ from repobrain.model.ids import kind_of, path_of
 from repobrain.queries.change import imports, lost_keys, signatures
 from repobrain.queries.change.breaks import Break, in_order, steps_of
 from repobrain.queries.change.comparison import Comparison
-from repobrain.queries.change.keys import RemovedKey, removed_keys
+from repobrain.queries.change.keys import Key, RemovedKey, removed_keys
 from repobrain.queries.change.lost_names import Resolved, lost_names
 from repobrain.queries.change.revisions import CallsAt
 from repobrain.queries.change.syntax import SYNTAX, unparsed
@@ -67,7 +67,8 @@ def damage_of(change: Comparison, revisions: Revisions, spellings: Spellings) ->
     has_losses = any(each.before not in ("", each.after) for each in definitions)
     edits_a_table = any(kind_of(each.after) == "variable" for each in definitions)
     if has_losses or edits_a_table or (routing.routes and (definitions or change.loose)):
-        damage = _losses(change, revisions, routing, spellings)._replace(keys=keys)
+        damage = _losses(change, revisions, routing, spellings)
+        damage.keys.extend(keys)
     lost = [each for each in damage.breaks if path_of(each.step.target) not in unreadable]
     return damage._replace(breaks=in_order(after.reader, [*lost, *breaks]))
 
@@ -92,7 +93,7 @@ def _losses(change: Comparison, revisions: Revisions, now: Routing, spellings: S
         gone=list(dict.fromkeys([*gone, *routes, *(each.step.target for each in lost)])),
         rerouted=was.paths_that_differ(now),
         handlers={handler for route in routes for handler in was.routes[route].handlers},
-        keys=[],
+        keys=[RemovedKey(Key(alias), path) for alias, path in sorted(aliases.items())],
     )
 
 

@@ -41,8 +41,7 @@ class Account:
         return entries
 
     def by_folder(self, names: Collection[Sought]) -> list[Folder]:
-        words = {sought.name for sought in names}
-        return [each for each in self._spellings.by_folder() if each["word"] in words]
+        return self._spellings.by_folder(names)
 
     def blind_spots(self, names: Collection[Sought]) -> list[str]:
         spots = []

@@ -66,7 +66,7 @@ class Spellings:
 
     def __init__(self, calls: CallGraph, texts: Texts, *, reads_all: bool = False) -> None:
         """With `reads_all`, no word is too common."""
-        self._calls, self.texts, self._reads_all = calls, texts, reads_all
+        self.calls, self.texts, self._reads_all = calls, texts, reads_all
         self._places: dict[Sought, list[Place]] = {}
         self._spans: dict[str, list[Span]] = {}
         self._lines_of_code: dict[str, list[str]] = {}
@@ -81,7 +81,7 @@ class Spellings:
         return owner_of(path, line, self.spans([path])[path])
 
     def spans(self, paths: Collection[str]) -> Mapping[str, Sequence[Span]]:
-        self._spans |= self._calls.spans(path for path in paths if path not in self._spans)
+        self._spans |= self.calls.spans(path for path in paths if path not in self._spans)
         return self._spans
 
     def _find(self, sought: Sought) -> list[Place]:
@@ -98,7 +98,7 @@ class Spellings:
         ]
         spans = self.spans({line.path for line in lines})
         places = [_placed(sought, line, spans[line.path]) for line in lines]
-        return places if sought.is_key else _Meanings(self._calls, sought).given_to(places)
+        return places if sought.is_key else _Meanings(self.calls, sought).given_to(places)
 
     def role_of(self, place: Place) -> TextRole:
         path = place.line.path
@@ -110,7 +110,7 @@ class Spellings:
             return "code"
         if is_program(path) and place.line.word not in self._code(path)[place.line.number - 1]:
             return "comment"
-        in_tests = place.owner in self._calls.tests() or place.owner in self._calls.test_helpers()
+        in_tests = place.owner in self.calls.tests() or place.owner in self.calls.test_helpers()
         if in_tests or (not is_program(path) and _TEST_DATA.search(path)):
             return "test"
         return "code" if is_program(path) else "data"
@@ -125,7 +125,7 @@ class Spellings:
         groups: defaultdict[tuple[str, str], list[Place]] = defaultdict(list)
         for place in places:
             groups[place.owner, place.line.word].append(place)
-        nodes = {node["id"]: node for node in self._calls.reader.nodes(o for o, _ in groups)}
+        nodes = {node["id"]: node for node in self.calls.reader.nodes(o for o, _ in groups)}
         found: list[TextMatch] = []
         for (owner, word), group in groups.items():
             lines = sorted({place.line.number for place in group})
@@ -142,10 +142,11 @@ class Spellings:
                 )
         return sorted(found, key=lambda m: (_ROLES.index(m["role"]), m["path"], m["line"]))
 
-    def by_folder(self) -> list[Folder]:
-        """Where the names are that too many files spell."""
+    def by_folder(self, names: Collection[Sought]) -> list[Folder]:
+        """Where those of the names are that too many files spell."""
         found: list[Folder] = []
-        for sought, paths in self.common.items():
+        for sought in filter(self.common.__contains__, dict.fromkeys(names)):
+            paths = self.common[sought]
             counts = Counter("/".join(p.split("/")[:-1][:_FOLDER_DEPTH]) or "." for p in paths)
             ranked = sorted(counts, key=lambda folder: (-counts[folder], folder))
             found += ({"word": sought.name, "folder": f, "files": counts[f]} for f in ranked)

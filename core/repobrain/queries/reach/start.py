@@ -13,6 +13,8 @@ from repobrain.queries.reach.spellings import Place, Sought, Spellings, is_telli
 from repobrain.queries.targets import Target
 from repobrain.text.names import is_compound
 
+_HANDLERS = "MATCH (r:Route) WHERE r.alias = $name AND r.handler <> '' RETURN r.handler AS id"
+
 
 class Start(NamedTuple):
     """Where a reach begins."""
@@ -20,7 +22,9 @@ class Start(NamedTuple):
     parts: Sequence[Sequence[str]]  # each holds the ids of a target, or of one edit of a change
     names: Sequence[Sought] = ()  # all of whose spellings the answer accounts for
     keys: Sequence[Place] = ()  # where the keys of changed files are spelled
-    edited: Sequence[str] = ()  # rare names on changed lines; a test that spells one moves up
+    edited: Sequence[
+        str
+    ] = ()  # its name, or rare ones on changed lines; a test that spells one moves up
     is_name: bool = False  # `parts` only spell the target, so their own names are of no interest
 
 
@@ -29,7 +33,8 @@ def start_at(spellings: Spellings, target: Target, code: Sequence[str]) -> Start
     if target.kind == "name":
         return _at_name(spellings, sought_by(target.node))
     if "local" in target.node:
-        return Start([code], [sought_for(target.node["id"])])
+        sought = sought_for(target.node["id"])
+        return Start([code], [sought], edited=_if_compound(sought))
     if target.kind in ("file", "folder"):
         name = posixpath.basename(target.node["path"])
         stem = name.partition(".")[0]
@@ -43,4 +48,10 @@ def _at_name(spellings: Spellings, sought: Sought) -> Start:
     places = [p for p in spellings.of(sought) if spellings.role_of(p) in ("code", "data", "test")]
     owners = dict.fromkeys(p.owner for p in places if p.is_declaration or is_telling(p))
     code = [i for i in owners if kind_of(i) != "file" or is_unread(path_of(i))]
-    return Start([code], [sought], is_name=True)
+    # The name of a route also stands for what serves it.
+    code += (row["id"] for row in spellings.calls.reader.read(_HANDLERS, name=sought.name))
+    return Start([code], [sought], edited=_if_compound(sought), is_name=True)
+
+
+def _if_compound(sought: Sought) -> list[str]:
+    return [sought.name] if is_compound(sought.name) else []
