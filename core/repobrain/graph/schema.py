@@ -35,7 +35,7 @@ EDGE_PROPERTIES: dict[str, tuple[str, ...]] = {
 SEARCHED_LABELS = tuple(KINDS[kind].label for kind in SEARCHED_KINDS)
 
 # Raised when a code graph must be built again. It is only a cache, so it needs no migration.
-CODE_FORMAT = 3
+CODE_FORMAT = 4
 # A person's `activity` is their commits as of `last_active`, each fading with this half-life.
 ACTIVITY_HALF_LIFE_DAYS = 120
 # A change to more functions or files than this says little about any one of them.

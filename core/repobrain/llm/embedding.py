@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -109,3 +109,12 @@ def _load(files: _Files) -> None:
 @cache
 def _load_in_background(files: _Files) -> None:
     threading.Thread(target=_load, args=(files,), daemon=True).start()
+
+
+@lru_cache(maxsize=8192)
+def vector_of(text: str) -> Vectors:
+    """That of a text which is compared often. The model must be there."""
+    model = embedder()
+    assert model
+    vector: Vectors = model.embed([text])[0]
+    return vector

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import os
+import re
 import time
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from repobrain.graph import names
 from repobrain.graph.context import Context
+from repobrain.ingest.decisions.records import Record
 from repobrain.llm.embedding import Vectors, embedder, model_damage
 from repobrain.memory import subjects
-from repobrain.memory.records import Memory, MemorySource, Subject, cleaned
+from repobrain.memory.records import Memory, MemorySource, Replacement, Subject, cleaned
 from repobrain.memory.remember import NewStatement, RememberOutcome, remember
+from repobrain.memory.shelf import LINKED_KINDS, Shelf, links_of, records_at, shelf_of
 from repobrain.memory.staleness import Code
 from repobrain.memory.store import GLOBAL, MemoryStore
 from repobrain.model.errors import RepoBrainError
+from repobrain.model.ids import decision_id, kind_of
 from repobrain.model.project import Checkout
 from repobrain.model.results.memory import ShownMemory, ShownSubject
 from repobrain.system import git
@@ -50,6 +55,66 @@ class Memories:
     def code(self) -> Code:
         graph = self.context.database.graph(names.code_graph(self.checkout.id))
         return Code(self.checkout.root, graph)
+
+    @cached_property
+    def shelf(self) -> Shelf:
+        return Shelf() if self.checkout.is_former else shelf_of(self.checkout.root)
+
+    def look_again(self) -> None:
+        """After the working tree was written to."""
+        for name in ("shelf", "code"):
+            vars(self).pop(name, None)
+
+    def record_named(self, name: str) -> Record | None:
+        """By its id, its path as results cite it, or its memory's id."""
+        name = name.strip()
+        if record := self.shelf.by_memory.get(name):
+            return record
+        address = re.sub(r"^decision:|:\d+$", "", name)
+        path, mark, entry = address.partition("#")
+        for base in (self.checkout.root, self.context.folder):
+            inside = os.path.relpath(base / path, self.checkout.root) if path else ""
+            wanted = decision_id(f"{inside}{mark}{entry}")
+            records = records_at(self.checkout.root, inside)
+            if found := next((each for each in records if each.found.id == wanted), None):
+                return self.shelf.by_id.get(wanted, found)
+        return None
+
+    def own_or_record(self, name: str) -> tuple[MemoryStore, Memory] | Record:
+        """A memory of the caller's, also by its record's name, or else a record."""
+        record = self.record_named(name)
+        if record is None:
+            return self.find(name)
+        own = self.project.get([record.found.memory]) if self.project in self.filled else {}
+        memory = own.get(record.found.memory)
+        return (self.project, memory) if memory and not memory.replaced else record
+
+    def holds(self, memory: Memory, store: MemoryStore) -> bool:
+        return not memory.replaced and (store.is_global or memory.id not in self.shelf.outdated)
+
+    def as_it_stands(self, memory: Memory, store: MemoryStore) -> Memory:
+        """With the words, links and status of its record in this checkout. Never store this."""
+        record = self._record_of(memory, store)
+        if record is None:
+            return memory
+        found, replaced = record.found, memory.replaced
+        if not replaced and memory.id in self.shelf.outdated:
+            replacement = self.shelf.replacement(record)
+            newer = self.shelf.by_id[replacement.new].found if replacement else found
+            reason = (
+                f"{newer.path} replaces its record"
+                if replacement
+                else f"its record is {found.state}"
+            )
+            by = (newer.memory or newer.id) if replacement else found.id
+            replaced = Replacement.model_construct(by=by, rule="record", reason=reason)
+        unshared = (each for each in memory.about if kind_of(each.id) not in LINKED_KINDS)
+        return memory.but(
+            text=memory.text if memory.text.split() == found.text.split() else found.text,
+            reason=found.reason,
+            about=(*links_of(record), *unshared),
+            replaced=replaced,
+        )
 
     def store(self, project: str) -> MemoryStore:
         return MemoryStore(self.context.home, self.context.database, project, self.context.queries)
@@ -104,17 +169,19 @@ class Memories:
         return model.embed([text])[0] if model else None
 
     def is_stale(self, memory: Memory) -> bool:
-        return any(self.code.look(subject).state != "fresh" for subject in memory.about)
+        links = self.as_it_stands(memory, self.project).about
+        return any(self.code.look(subject).state != "fresh" for subject in links)
 
     def describe(self, memory: Memory, store: MemoryStore) -> ShownMemory:
-        about = [self._describe_subject(subject) for subject in memory.about]
+        memory, record = self.as_it_stands(memory, store), self._record_of(memory, store)
+        about = [shown_subject(self.code, subject) for subject in memory.about]
         first = memory.sources[0] if memory.sources else MemorySource()
         return {
             "id": memory.id,
             "text": memory.text,
             "status": memory.status,
             "stale": any(subject["state"] != "fresh" for subject in about),
-            "stale_reason": "; ".join(filter(None, map(_stale_reason, about))),
+            "stale_reason": stale_reason(about),
             "conflicts_with": list(memory.conflicts),
             "maybe_replaced_by": list(memory.maybe_replaced_by),
             "scope": "global" if store.is_global else "project",
@@ -128,6 +195,8 @@ class Memories:
             "superseded_by": memory.replaced.by if memory.replaced else None,
             "reason": memory.replaced.reason if memory.replaced else memory.reason,
             "rule": memory.replaced.rule if memory.replaced else "",
+            "record": record.found.path if record else None,
+            "record_state": record.found.state if record else "",
         }
 
     def describe_all(self, memories: Iterable[Memory], store: MemoryStore) -> list[ShownMemory]:
@@ -137,15 +206,24 @@ class Memories:
     def _author(self) -> str:
         return cleaned(git.ask(self.context.folder, "config", "user.name"))[:120]
 
-    def _describe_subject(self, subject: Subject) -> ShownSubject:
-        state, now, _ = self.code.look(subject)
-        sha, title = self.code.culprit(subject) if state != "fresh" else ("", "")
-        return {
-            "id": now.id if now else subject.id,
-            "name": now.qname if now else subject.name,
-            "state": state,
-            "commit": {"sha": sha, "subject": title} if sha else None,
-        }
+    def _record_of(self, memory: Memory, store: MemoryStore) -> Record | None:
+        return None if store.is_global else self.shelf.by_memory.get(memory.id)
+
+
+def shown_subject(code: Code, subject: Subject) -> ShownSubject:
+    state, now, _ = code.look(subject)
+    sha, title = code.culprit(subject) if state != "fresh" else ("", "")
+    return {
+        "id": now.id if now else subject.id,
+        "name": now.qname if now else subject.name,
+        "state": state,
+        "commit": {"sha": sha, "subject": title} if sha else None,
+    }
+
+
+def stale_reason(about: Iterable[ShownSubject]) -> str:
+    """Empty if all are fresh."""
+    return "; ".join(filter(None, map(_stale_reason, about)))
 
 
 def _stale_reason(subject: ShownSubject) -> str:

@@ -5,11 +5,13 @@ from __future__ import annotations
 from typing import Literal
 
 from repobrain.graph.context import Context
+from repobrain.ingest.decisions.records import Record
 from repobrain.memory import backups, erasure, exchange, subjects, vectors
 from repobrain.memory.access import Memories
 from repobrain.memory.capture.forgotten import ForgottenMemories
-from repobrain.memory.records import LONGEST_TEXT, cleaned
+from repobrain.memory.records import LONGEST_TEXT, Memory, cleaned
 from repobrain.memory.revisions import Revision
+from repobrain.memory.sharing import writing
 from repobrain.memory.store import backups_folder
 from repobrain.model.errors import RepoBrainError, UsageError
 from repobrain.model.results.memory import (
@@ -62,7 +64,21 @@ def explain(context: Context, memory_id: str) -> Explained:
 
 def revise(context: Context, memory_id: str, action: Action, other_id: str, reason: str) -> Revised:
     memories = Memories(context)
+    if action == "confirm" and not isinstance(named := memories.own_or_record(memory_id), Record):
+        memory_id = named[1].id
+    if action == "confirm" and (record := memories.record_named(memory_id)):
+        return _confirm_record(context, record)
     store, memory = memories.find(memory_id)
+    if action == "restore" and not memory.replaced and not memories.holds(memory, store):
+        raise RepoBrainError(
+            f"{memory.id} is retired by the records in this checkout.",
+            f"Edit or revert them: {memories.describe(memory, store)['reason']}.",
+        )
+    if action == "replaces" and other_id and not store.is_global:
+        older = memories.own_or_record(other_id)
+        if isinstance(older, Record):
+            return _replace_record(memories, memory, older)
+        other_id = older[1].id
     doubts = (*memory.conflicts, *memory.maybe_replaced_by, *store.maybe_replaced(memory.id))
     others = list(dict.fromkeys(doubts)) if action == "both_hold" else []
     if other_id:
@@ -93,7 +109,38 @@ def revise(context: Context, memory_id: str, action: Action, other_id: str, reas
                 revision.supersede(name, memory.id, "explicit", why)
         revision.save()
         revised = memories.describe_all((revision[name] for name in (memory.id, *others)), store)
+    if action == "replaces" and not store.is_global:
+        writing.mention_unshared(memories, memory)
     return {"memory": revised[0], "memories": revised}
+
+
+def _confirm_record(context: Context, record: Record) -> Revised:
+    """The record carries a shared memory's links, so the store has nothing to change."""
+    if context.certain_checkout is None or context.preface:
+        raise UsageError(
+            f"Confirming this changes {record.found.path}.",
+            "Run it in the checkout, or give --repo.",
+        )
+    memories = writing.for_sharing(context)
+    path = writing.refresh_record(memories, record)
+    own = memories.project.get([record.found.memory]) if memories.project.caught_up() else {}
+    described = memories.describe_all(own.values(), memories.project)
+    revised: Revised = {"memories": described, "paths": [path]}
+    if described:
+        revised["memory"] = described[0]
+    return revised
+
+
+def _replace_record(memories: Memories, memory: Memory, record: Record) -> Revised:
+    store = memories.project
+    with store.writing():
+        revision = Revision(store)
+        memory = revision[memory.id].replacing((record.found.memory or record.found.id,))
+        revision.set(memory)
+        revision.save()
+    writing.mention_unshared(memories, memory)
+    described = memories.describe(memory, store)
+    return {"memory": described, "memories": [described]}
 
 
 def forget(context: Context, memory_id: str, *, everything: bool, personal: bool) -> Erased:
@@ -102,6 +149,8 @@ def forget(context: Context, memory_id: str, *, everything: bool, personal: bool
     if everything:
         context.may_guess = False
     memories = Memories(context)
+    if memory_id and isinstance(named := memories.own_or_record(memory_id), Record):
+        _refuse_unless_stored(memories, memory_id, named)
     store = memories.find(memory_id)[0] if memory_id else memories.chosen(personal)
     revived = []
     with store.writing(bulk=True):
@@ -114,6 +163,10 @@ def forget(context: Context, memory_id: str, *, everything: bool, personal: bool
     vectors.drop_copy(store)
     erasure.erase_traces(context.home, context.database, store, erased)
     _mention_copies(memories, store.project, [memory.id for memory in erased])
+    shared = {} if store.is_global else memories.shelf.by_memory
+    paths = [shared[memory.id].found.path for memory in erased if memory.id in shared]
+    for path in paths:
+        context.notify(f"{path} remains, and still holds. Delete it, and mind git's history.")
     if not erasure.scrub_files(context.home, context.database):
         context.notify(
             "The server's own files and logs, and teammates' backups, may still hold a copy."
@@ -122,8 +175,16 @@ def forget(context: Context, memory_id: str, *, everything: bool, personal: bool
         context.notify(f"{folder} was set aside earlier and may hold a copy. Delete it to be sure.")
     return {
         "forgotten": [memory.id for memory in erased],
+        "paths": paths,
         "memories": memories.describe_all(revived, store),
     }
+
+
+def _refuse_unless_stored(memories: Memories, name: str, record: Record) -> None:
+    if not any(store.get([name.strip()]) for store in memories.filled):
+        raise RepoBrainError(
+            f"That is the record {record.found.path}, and no memory of yours.", "Delete the file."
+        )
 
 
 def _mention_copies(memories: Memories, project: str, ids: list[str]) -> None:

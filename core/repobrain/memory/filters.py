@@ -30,6 +30,8 @@ class Filter:
 def select(memories: Memories, store: MemoryStore, only: Filter, superseded: bool) -> list[Memory]:
     """Newest first."""
     found = store.newest(superseded=superseded)
+    if not superseded:
+        found = [memory for memory in found if memories.holds(memory, store)]
     if only.conflict:
         newer = {name for memory in found for name in memory.maybe_replaced_by}
         found = [m for m in found if m.conflicts or m.maybe_replaced_by or m.id in newer]

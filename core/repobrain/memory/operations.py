@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import PurePosixPath
 
+from repobrain.graph.connection import Graph
 from repobrain.graph.context import Context
+from repobrain.ingest.decisions.records import Record
 from repobrain.llm.embedding import Embedder
 from repobrain.memory import mirror, vectors
 from repobrain.memory.access import Memories
@@ -15,8 +17,9 @@ from repobrain.memory.filters import Filter, select
 from repobrain.memory.recall import RecallHit, overrides, recall
 from repobrain.memory.records import LONGEST_TEXT, Time, checked_text, cleaned
 from repobrain.memory.remember import NewStatement
+from repobrain.memory.sharing import writing
 from repobrain.model.errors import RepoBrainError, UsageError
-from repobrain.model.ids import SymbolId, kind_of
+from repobrain.model.ids import kind_of, path_of
 from repobrain.model.kinds import CODE_KINDS, KINDS, SYMBOL_KINDS
 from repobrain.model.project import Checkout
 from repobrain.model.results.common import BriefNode, Chain, Edge
@@ -40,14 +43,21 @@ def store_memory(
     checkout: Checkout | None = None,
     derived: bool = False,
     said_at: Time = 0,
+    share: bool = False,
 ) -> Remembered:
     """Store a statement. A derived one never replaces what a person said."""
-    memories = Memories(context, checkout)
+    if personal and share:
+        raise UsageError(writing.GLOBAL_REFUSED, "Leave one out. Nothing was stored.")
+    memories = writing.for_sharing(context) if share else Memories(context, checkout)
     checked = checked_text(text)
     if personal and about:
         raise UsageError("A global memory cannot be about one project's code.", "Leave one out.")
     store = memories.chosen(personal)
-    replaced = [memories.find(name) for name in supersedes]
+    named = [memories.own_or_record(name) for name in supersedes]
+    records = [each.found for each in named if isinstance(each, Record)]
+    replaced = [each for each in named if not isinstance(each, Record)]
+    if personal and records:
+        raise UsageError("A global memory cannot replace one project's record.", "Leave one out.")
     for place, old in replaced:
         if place is not store:
             raise RepoBrainError(
@@ -60,6 +70,8 @@ def store_memory(
         memories.source(said_at),
         about=() if store.is_global else memories.subjects(checked, about),
         supersedes=tuple(old.id for _, old in replaced),
+        replaces_records=tuple(found.memory or found.id for found in records),
+        outdated=frozenset() if personal else memories.shelf.outdated,
         reason=cleaned(reason[:LONGEST_TEXT]),
         topic=cleaned(topic[:200]),
         derived=derived,
@@ -67,11 +79,15 @@ def store_memory(
     outcome = memories.remember(store, statement)
     if checked.count(REDACTED) > text.count(REDACTED):
         context.notify("What looked like a secret was redacted.")
+    paths = [writing.write_record(memories, outcome.memory)] if share else []
+    if not (share or personal):
+        writing.mention_unshared(memories, outcome.memory)
     return {
         "memory": memories.describe(outcome.memory, store),
         "superseded": memories.describe_all(outcome.superseded, store),
         "candidates": memories.describe_all(outcome.candidates, store),
         "nearest": memories.describe_all(outcome.nearest, store),
+        "paths": paths,
         "repeat": outcome.repeat,
     }
 
@@ -82,6 +98,7 @@ def recall_memories(context: Context, question: str, limit: int, *, history: boo
     question = question[:LONGEST_TEXT]
     vector = memories.vector(question) if memories.filled else None
     hits = recall(memories.filled, question, most, vector)
+    hits = [hit for hit in hits if memories.holds(hit.memory, hit.store)]
     shown = hits[: limit or None]
     described = []
     for hit in shown:
@@ -107,6 +124,7 @@ def recall_unasked(context: Context, text: str, limit: int = 3) -> list[ShownMem
     text = text[:LONGEST_TEXT]
     vector = memories.vector(text, wait=False) if memories.filled else None
     hits = recall(memories.filled, text, _LEAST_RANKED, vector, unasked=True)
+    hits = [hit for hit in hits if memories.holds(hit.memory, hit.store)]
     return [_found(memories, hit) for hit in hits[:limit]]
 
 
@@ -132,7 +150,8 @@ def list_memories(
     context: Context, limit: int, *, superseded: bool, only: Filter | None = None
 ) -> Listed:
     memories = Memories(context)
-    if only and only != Filter():
+    only = only or Filter()
+    if only != Filter() or memories.shelf.by_memory:
         found = [(m, s) for s in memories.filled for m in select(memories, s, only, superseded)]
         total = len(found)
     else:
@@ -179,18 +198,7 @@ def memories_about(
     if not memories.project.caught_up():
         return []
     ids = set(node_ids)
-    wanted = set(ids)
-    for kind in CODE_KINDS:
-        if of_kind := sorted(name for name in ids if kind_of(name) == kind):
-            label = KINDS[kind].label
-            query = f"UNWIND $ids AS id MATCH (n:{label} {{id: id}}) RETURN n.former AS ids"
-            rows = memories.code.graph.read(query, ids=of_kind)
-            wanted.update(name for row in rows for name in row["ids"] or ())
-            paths = {PurePosixPath(SymbolId.parse(name).path) for name in of_kind}
-            wanted.update(f"folder:{folder}" for path in paths for folder in path.parents)
-    if people := sorted(name for name in ids if kind_of(name) == "person"):
-        query = "UNWIND $ids AS id MATCH (n:Person {id: id}) UNWIND n.former AS was RETURN was"
-        wanted.update(row["was"] for row in memories.code.graph.read(query, ids=people))
+    wanted = ids | set(other_ids(memories.code.graph, ids))
     # Without a graph, nothing told whether #7 was a PR or an issue.
     wanted.update(name.replace("issue", "pr") for name in ids if kind_of(name) == "issue")
     earlier = {id_without_grammar(name) for name in wanted if kind_of(name) in SYMBOL_KINDS}
@@ -198,9 +206,22 @@ def memories_about(
         memory
         for memory in memories.project.about(sorted(wanted | earlier))
         if any(s.id in wanted or (s.id in earlier and is_earlier(s)) for s in memory.about)
+        if memories.holds(memory, memories.project)
     )
     found = memories.describe_all(attached, memories.project)
     return sorted(found, key=lambda memory: (memory["stale"], -memory["said_at"], memory["id"]))
+
+
+def other_ids(graph: Graph, ids: Collection[str]) -> Iterator[str]:
+    """Those under which a link to the nodes may stand: their former ones, and their folders'."""
+    for kind in (*CODE_KINDS, "person"):
+        if of_kind := sorted(name for name in ids if kind_of(name) == kind):
+            query = (
+                f"UNWIND $ids AS id MATCH (n:{KINDS[kind].label} {{id: id}}) RETURN n.former AS ids"
+            )
+            yield from (name for row in graph.read(query, ids=of_kind) for name in row["ids"] or ())
+    paths = {PurePosixPath(path_of(name)) for name in ids if kind_of(name) in CODE_KINDS}
+    yield from (f"folder:{folder}" for path in paths for folder in path.parents)
 
 
 def refresh_mirror(context: Context, checkout: Checkout) -> None:

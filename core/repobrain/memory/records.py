@@ -85,6 +85,8 @@ class Memory(StoredRecord):
     # Newer ones that seem to be about the same thing.
     maybe_replaced_by: tuple[Id, ...] = Field(default=(), exclude_if=lambda ids: not ids)
     reason: str = Field(default="", exclude_if=lambda text: not text)  # why it was decided
+    # The decision records that it replaces, each by its id or by that of its memory.
+    replaces_records: tuple[str, ...] = Field(default=(), exclude_if=lambda ids: not ids)
 
     @property
     def status(self) -> str:
@@ -93,6 +95,9 @@ class Memory(StoredRecord):
     @property
     def last_said(self) -> float:
         return max((self.said_at, *(source.at for source in self.sources)))
+
+    def replacing(self, records: tuple[str, ...]) -> Memory:
+        return self.but(replaces_records=tuple(dict.fromkeys((*self.replaces_records, *records))))
 
     def with_sources(self, sources: tuple[MemorySource, ...]) -> Memory:
         """One source per session, with the latest time."""

@@ -39,6 +39,8 @@ class NewStatement:
     source: MemorySource
     about: tuple[Subject, ...] = ()
     supersedes: tuple[str, ...] = ()
+    replaces_records: tuple[str, ...] = ()
+    outdated: frozenset[str] = frozenset()  # ids that records retire, whose words are news again
     reason: str = ""
     topic: str = ""
     derived: bool = False
@@ -68,9 +70,10 @@ def remember(
         notify(f"Stored without the model's judgement. {error.cause}")
     with store.writing():
         revision = Revision(store)
-        same = store.saying(statement.text)
+        same = [m for m in store.saying(statement.text) if m.id not in statement.outdated]
         known = _repeated(same, statement)
         memory = _restated(known, statement) if known else _new(statement)
+        memory = memory.replacing(statement.replaces_records)
         revision.set(memory)
         for newer in memory.maybe_replaced_by:
             if revision[newer].last_said < statement.source.at:  # said again, so it still holds
@@ -78,6 +81,7 @@ def remember(
         found = _search(store, statement)
         similarity = vectors.similarity(store, vector)
         near = [n for n in neighbours(store, memory.text, found, similarity) if n.memory != known]
+        near = [n for n in near if n.memory.id not in statement.outdated]
         retired = _by_request(store, revision, memory, statement)
         if not known:
             retired += _by_rules(revision, memory, statement, opinions, found, near)
@@ -240,7 +244,7 @@ def _comparable(found: Sequence[Memory], statement: NewStatement) -> list[Memory
         other_topic = memory.topic and statement.topic
         return bool(other_topic or (given and theirs and not given & theirs))
 
-    return [memory for memory in found if not is_elsewhere(memory)]
+    return [m for m in found if not is_elsewhere(m) and m.id not in statement.outdated]
 
 
 def _subjects(text: str) -> frozenset[str]:

@@ -134,6 +134,10 @@ class MemoryStore:
         )
         return parsed(rows)
 
+    def replacing_records(self) -> list[Memory]:
+        """Those that are said to replace a decision record. It reads every memory."""
+        return self._where("WHERE m.record CONTAINS $key", key='"replaces_records":')
+
     def count(self, *, superseded: bool = True) -> int:
         condition = "" if superseded else "WHERE m.status = 'active'"
         rows = self._unlogged.read(f"MATCH (m:Memory) {condition} RETURN count(m) AS n")

@@ -120,6 +120,7 @@ class DecisionRow(NamedTuple):
     author: str
     time: int
     scope: list[str]
+    memory: str
 
 
 NodeRow = FileRow | SymbolRow | RouteRow | CommitRow | PullRow | IssueRow | PersonRow | DecisionRow

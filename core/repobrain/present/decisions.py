@@ -50,12 +50,14 @@ def _decision(decision: ShownDecision, *, with_origin: bool) -> Row:
     source = linked(reference(decision["label"]), decision["url"])
     facts = filter(None, [decision["date"], decision["author"], decision.get("why")])
     note = aside(decision["note"]) if is_old else doubt(decision["note"])
+    reason = shortened(decision["reason"], _LONGEST) if decision["memory"] else ""
     text: Cell = [
         for_models(f"{decision['origin']} " if with_origin else "", source, ": "),
         said(statement_of(decision, _LONGEST), "aside" if is_old else "plain"),
     ]
     details = [
         FactLine([for_people(source), *map(aside, facts)]),
+        *([Paragraph([aside("reason: "), said(reason, "aside")])] if reason else []),
         Paragraph(note),
         *(_superseded(decision, old) for old in decision["supersedes"]),
     ]

@@ -59,6 +59,8 @@ def remembered(result: results.Remembered) -> Iterator[Section]:
     yield _section("May conflict with", map(_without_doubts, rivals))
     yield _section("May replace", map(_without_doubts, older))
     yield Section("Nearest", [*map(_nearest, rest)])
+    yield decisions_section(result.get("decisions", []))
+    yield from _to_commit(result["paths"])
     if result["superseded"]:
         yield tip(f"Undo with `repobrain memory restore {result['superseded'][0]['id']}`.")
     yield from _how_to_settle(memory["id"], [*rivals, *older], rest)
@@ -86,7 +88,7 @@ def _how_to_settle(
 
 
 def recalled(result: results.Recalled) -> Iterator[Section]:
-    if not result["memories"]:
+    if not result["memories"] and not any(d["memory"] for d in result.get("decisions", [])):
         yield statement("No memory matches that.")
     rows: list[Row] = []
     for memory in result["memories"]:
@@ -121,6 +123,17 @@ def explained(result: results.Explained) -> Iterator[Section]:
 
 def revised(result: results.Revised) -> Iterator[Section]:
     yield _section(for_people(good("Done")), result["memories"])
+    yield from _to_commit(result.get("paths", []))
+
+
+def shared(result: results.Shared) -> Iterator[Section]:
+    yield _section(good("Shared"), result["memories"])
+    yield from _to_commit(result["paths"])
+
+
+def _to_commit(paths: Sequence[str]) -> Iterator[Section]:
+    if paths:
+        yield statement(f"Teammates get it once you commit and push {listed(paths)}.")
 
 
 def forgotten(result: results.Erased) -> Iterator[Section]:
@@ -186,6 +199,8 @@ def _origin(memory: ShownMemory) -> list[Cell]:
     facts: list[Cell] = [aside(day(memory["said_at"])), aside(who)]
     if memory["scope"] == "global":
         facts.append([for_people(aside("global")), for_models("the user's, for all projects")])
+    if memory["record"]:
+        facts.append([aside("shared as "), reference(memory["record"])])
     if subjects := [subject["name"] for subject in memory["about"]]:
         few = ", ".join(subjects[:_SUBJECTS_TOLD])
         facts.append([aside("about "), for_people(aside(listed(subjects))), for_models(few)])

@@ -59,6 +59,7 @@ _ALL = (
     Presenter(memory_tools.LIST_MEMORIES, memory.listing),
     Presenter(memory_tools.EXPLAIN_MEMORY, memory.explained),
     Presenter(memory_tools.REVISE_MEMORY, memory.revised),
+    Presenter(memory_tools.SHARE_MEMORIES, memory.shared),
     Presenter(memory_tools.FORGET, memory.forgotten),
     Presenter(memory_tools.IMPORT_MEMORIES, memory.imported),
     Presenter(memory_tools.CAPTURE, memory.captured),

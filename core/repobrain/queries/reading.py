@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from repobrain.analysis.languages import conventions_of
 from repobrain.graph import names
@@ -19,6 +19,7 @@ from repobrain.ingest.worktree import folders_of
 from repobrain.model.errors import NotIngestedError, TargetError
 from repobrain.model.project import Checkout
 from repobrain.model.results.questions import Answer
+from repobrain.queries.decisions.standing import besides
 from repobrain.queries.reader import Reader
 from repobrain.queries.stamps import stamp_of
 from repobrain.queries.targets import Target, resolve
@@ -72,6 +73,7 @@ def answer(
         if not _has_changed(reader):
             break
     _complete(result, reader, blind_spots(reader.meta))
+    _show_shared_once(result)
     result["queries"] = list(dict.fromkeys(context.queries[first_query:]))
     for blind_spot in result["blind_spots"]:
         context.notify(blind_spot)
@@ -87,6 +89,15 @@ def _complete(result: Answer, reader: Reader, blind_spots: Sequence[str]) -> Non
     result["revision"] = reader.meta.head or None
     result["uncommitted"] = reader.meta.dirty
     result["truncated"] = reader.truncated or result.get("truncated", False)
+
+
+def _show_shared_once(result: Answer) -> None:
+    """An answer with a memory does not also give the record that was shared from it."""
+    lists = cast("dict[str, Any]", result)  # the keys that several kinds of answer have
+    if lists.get("memories") and (given := lists.get("decisions")):
+        lists["decisions"] = besides(given, lists["memories"])
+        if "decisions" in lists.get("totals", ()):
+            lists["totals"]["decisions"] -= len(given) - len(lists["decisions"])
 
 
 def target_named(context: Context, reader: Reader, target: Target | str) -> Target:
@@ -127,6 +138,21 @@ def stored_reader(context: Context, checkout: Checkout) -> Reader | None:
     graph = context.code_graph(checkout)
     meta = read_meta(graph)
     return Reader(context.home, graph, meta, checkout, conventions_of) if meta else None
+
+
+def empty_reader(context: Context, checkout: Checkout) -> Reader:
+    """A reader for a checkout without a graph, in which only the shared records are found."""
+    meta = Meta(
+        generation="",
+        stamp="",
+        head="",
+        dirty=False,
+        shallow=False,
+        web_url="",
+        latest=0,
+        covered=[],
+    )
+    return Reader(context.home, context.code_graph(checkout), meta, checkout, conventions_of)
 
 
 def filled_cache(context: Context, checkout: Checkout) -> Path:

@@ -13,6 +13,8 @@ from repobrain.text.wording import shortened
 def statement_of(decision: ShownDecision, most: int) -> str:
     """What was decided, in at most so many characters."""
     title, text = decision["title"], decision["text"]
+    if decision["memory"]:  # its title is only the start of its text
+        return shortened(text, most)
     if decision["origin"] == "record":
         return shortened(f"{title}: {text}", most)
     if decision["origin"] == "rule":  # its title is the sentence that demands something

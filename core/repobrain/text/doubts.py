@@ -10,4 +10,11 @@ def doubts(memory: ShownMemory) -> list[str]:
     newer = memory["maybe_replaced_by"]
     rivals = [other for other in memory["conflicts_with"] if other not in newer]
     found = {"may be replaced by": newer, "may conflict with": rivals}
-    return [f"{doubt} {listed(ids)}" for doubt, ids in found.items() if ids]
+    links = [f"{doubt} {listed(ids)}" for doubt, ids in found.items() if ids]
+    return [*links, *record_doubts(memory)]
+
+
+def record_doubts(memory: ShownMemory) -> list[str]:
+    state = memory["record_state"]
+    is_unsettled = memory["status"] == "active" and state not in ("", "accepted")
+    return [f"has a record whose status is {state}"] if is_unsettled else []

@@ -8,6 +8,7 @@ from repobrain.graph.context import Context
 from repobrain.memory import admin, operations
 from repobrain.memory.capture import conversation
 from repobrain.memory.filters import Filter
+from repobrain.memory.sharing import writing
 from repobrain.model.results import memory as results
 from repobrain.queries.decisions import questions as recorded
 from repobrain.tools.tool import Input, Limit, Names, tool
@@ -16,10 +17,11 @@ from repobrain.tools.tool import Input, Limit, Names, tool
 class Remember(Input):
     text: str = Field(description="One self-contained fact or decision, with its subject and why.")
     about: Names = Field([], description="Functions, files or #PRs that it is about.")
-    supersedes: Names = Field([], description="Ids of the memories that it replaces.")
+    supersedes: Names = Field([], description="Ids of the memories or records that it replaces.")
     reason: str = Field("", description="Why it was decided.")
     topic: str = Field("", description="A key; a later memory with the same key replaces this.")
     personal: bool = Field(False, description="The user's own preference, for all projects.")
+    share: bool = Field(False, description="Only if the user asks: write it into the repository.")
 
 
 @tool(results.REMEMBER, writes=True, mcp=True, viewer=True, model=("text",))
@@ -27,7 +29,7 @@ def remember(context: Context, arguments: Remember) -> results.Remembered:
     """Store a lasting decision, constraint, preference or hard-won fact about this project.
     What it plainly replaces is retired. If it outdates any of the `nearest` in the result,
     say so with revise_memory. Not for task progress or what the code already says."""
-    return operations.store_memory(
+    result = operations.store_memory(
         context,
         arguments.text,
         about=arguments.about,
@@ -35,7 +37,11 @@ def remember(context: Context, arguments: Remember) -> results.Remembered:
         reason=arguments.reason,
         topic=arguments.topic,
         personal=arguments.personal,
+        share=arguments.share,
     )
+    if not (arguments.personal or result["repeat"]):
+        result["decisions"] = recorded.shared_beside(context, result)
+    return result
 
 
 class Recall(Input):
@@ -50,7 +56,7 @@ def recall(context: Context, arguments: Recall) -> results.Recalled:
     the start of a task. A stale memory is a lead to re-check: its code has changed since."""
     question, limit = arguments.question, arguments.limit
     result = operations.recall_memories(context, question, limit, history=arguments.history)
-    result["decisions"] = recorded.recalled(context, question, limit)
+    result["decisions"] = recorded.recalled(context, question, limit, result["memories"])
     return result
 
 
@@ -95,6 +101,16 @@ class Revise(Input):
 def revise_memory(context: Context, arguments: Revise) -> results.Revised:
     """Settle a suspected conflict, confirm a stale memory, or undo a wrong replacement."""
     return admin.revise(context, arguments.id, arguments.action, arguments.other, arguments.reason)
+
+
+class Share(Input):
+    ids: Names
+
+
+@tool(results.SHARE_MEMORIES, writes=True)
+def share_memories(context: Context, arguments: Share) -> results.Shared:
+    """Write memories into the checkout as decision records, for the user to commit."""
+    return writing.share(context, arguments.ids)
 
 
 class Forget(Input):

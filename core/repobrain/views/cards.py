@@ -163,6 +163,8 @@ def decision_card(decision: ShownDecision) -> Card:
         "label": _label(decision["title"]),
         "detail": " · ".join(filter(None, [decision["date"], decision["author"]])),
         "status": decision["status"],
+        "stale": decision["stale"],
+        "conflict": bool(decision["conflicts_with"]),
     }
 
 

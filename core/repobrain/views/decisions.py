@@ -21,7 +21,10 @@ _ORIGINS = {"record": "Decision record", "rule": "Rule", "revert": "Revert", "ch
 def statements(context: Context, reader: Reader) -> list[Statement]:
     """All of them, the newest first."""
     memories = list_memories(context, 0, superseded=True)["memories"]
-    found = [*map(_remembered, memories), *map(_recorded, all_decisions(reader, superseded=True))]
+    decisions = all_decisions(reader, superseded=True)
+    # A shared memory stands here as its record, which the other records link to.
+    private = (memory for memory in memories if not memory["record"])
+    found = [*map(_remembered, private), *map(_recorded, decisions)]
     return sorted(found, key=lambda each: -each["time"])
 
 
@@ -89,6 +92,6 @@ def _recorded(decision: ShownDecision) -> Statement:
             {"id": s["id"], "reason": s["reason"], "partly": s["partly"]} for s in newer
         ],
         "note": "" if newer else decision["note"],
-        "conflicts": [],
+        "conflicts": decision["conflicts_with"],
         "maybe_replaced_by": [],
     }

@@ -47,6 +47,7 @@ class MemoryLayer:
 
     def newest(self, limit: int) -> list[Memory]:
         found = [m for s in self._memories.filled for m in s.newest(limit, superseded=False)]
+        found = [m for m in found if self._memories.holds(m, self._memories.project)]
         return sorted(found, key=lambda memory: -memory.said_at)[:limit]
 
     def replaced_by(self, memory_id: str) -> list[str]:

@@ -28,9 +28,9 @@ Reason = Annotated[
 def register(app: typer.Typer) -> None:
     app.command()(remember)
     app.command()(recall)
-    memory = group("List, explain, correct, erase, export and import memories.")
+    memory = group("List, explain, share, correct, erase, export and import memories.")
     memory.command("list")(listing)
-    for command in (explain, confirm, settle, restore, forget, export):
+    for command in (explain, share, confirm, settle, restore, forget, export):
         memory.command()(command)
     memory.command("import")(import_file)
     for other in (capture, hints.activity, hints.hints, backups):
@@ -44,13 +44,16 @@ def remember(
         list[str] | None, typer.Option(metavar="TARGET", help="What it is about. Repeatable.")
     ] = None,
     supersedes: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="The memory that it replaces.")
+        list[str] | None, typer.Option(metavar="ID", help="The memory or record that it replaces.")
     ] = None,
     reason: Reason = "",
     topic: Annotated[
         str, typer.Option(metavar="KEY", help="It replaces the earlier memory with this key.")
     ] = "",
     personal: Global = False,
+    shared: Annotated[
+        bool, typer.Option("--share", help="Also write it into the repository, as a record.")
+    ] = False,
     repo: Repo = "",
     as_json: AsJson = False,
 ) -> None:
@@ -62,6 +65,7 @@ def remember(
         "reason": reason,
         "topic": topic,
         "personal": personal,
+        "share": shared,
     }
     report(
         client(repo, with_model=True).call(tools.REMEMBER, arguments),
@@ -117,8 +121,18 @@ def explain(memory: Id, repo: Repo = "", as_json: AsJson = False) -> None:
     )
 
 
+def share(
+    memories: Annotated[list[str], typer.Argument(metavar="ID", help="The memories' ids.")],
+    repo: Repo = "",
+    as_json: AsJson = False,
+) -> None:
+    """Write memories into the repository as decision records, for you to commit."""
+    result = client(repo).call(tools.SHARE_MEMORIES, {"ids": memories})
+    report(result, as_json, presented(tools.SHARE_MEMORIES))
+
+
 def confirm(memory: Id, repo: Repo = "", as_json: AsJson = False) -> None:
-    """Say that a stale memory is still true of the code as it is now."""
+    """Say that a stale memory or shared record is still true of the code as it is now."""
     _revise(repo, as_json, id=memory, action="confirm")
 
 

@@ -13,7 +13,9 @@ from repobrain.memory.store import MemoryStore
 from repobrain.model.ids import file_id, path_of
 from repobrain.model.results.advice import Advice, Remark
 from repobrain.model.results.memory import ShownMemory
+from repobrain.queries.decisions.index import decision_index
 from repobrain.queries.decisions.lookup import decisions_binding
+from repobrain.queries.decisions.standing import as_they_stand, besides
 from repobrain.system.branch import Work, work_in
 from repobrain.text.injection import framed
 from repobrain.text.wording import counted
@@ -38,9 +40,12 @@ def digest(adviser: Adviser) -> Advice:
     personal = [memory for memory in personal if not any(overrides(m, memory) for m in own)]
     shared = adviser.on_memories(memories.describe_all(personal, memories.personal))
     general = adviser.fitting(shared, _BYTES // 4, _MOST_GLOBAL)
-    work = work_in(adviser.checkout.root) if own or adviser.reader else Work([], "")
+    shared_records = decision_index(adviser.records).shared
+    work = (
+        work_in(adviser.checkout.root) if own or shared_records or adviser.reader else Work([], "")
+    )
     code = _code_in(adviser, work.paths[:_MOST_PATHS])
-    binding = decisions_binding(adviser.reader, code) if adviser.reader else []
+    binding = decisions_binding(adviser.records, code)
     # A revert matters to one change, which the hook at the edit can see.
     recorded = adviser.on_decisions(decision for decision in binding if decision["path"])
     decided = adviser.fitting(recorded, _BYTES // 4, _MOST_DECISIONS)
@@ -48,6 +53,8 @@ def digest(adviser: Adviser) -> Advice:
     newest = memories.describe_all(own, memories.project)
     touched = _touched(adviser, work, code, newest) if own else []
     remarks = adviser.on_memories(_newer_first([*touched, *newest]))
+    lately = sorted(besides(shared_records, newest), key=lambda record: -record["time"])[:_MOST]
+    remarks += adviser.on_decisions(as_they_stand(adviser.records, lately))
     told = {remark["id"] for remark in remarks if not adviser.is_new(remark)}
     room = _BYTES - len(_OPENING) - _size([*general, *decided])
     chosen = adviser.fitting(remarks, room, _MOST)
@@ -55,7 +62,9 @@ def digest(adviser: Adviser) -> Advice:
     first = sum(remark["id"] in at_hand for remark in chosen)
     shown = [*chosen[:first], *decided, *chosen[first:], *general]
     lines = [remark["text"] for remark in shown]
-    if own and (more := memories.project.count(superseded=False) - len(chosen) - len(told)) > 0:
+    retired = sum(not m.replaced for m in memories.project.get(memories.shelf.outdated).values())
+    total = memories.project.count(superseded=False) - retired + len(lately) if own else len(lately)
+    if (more := total - len(chosen) - len(told)) > 0:
         lines.append(f"Not shown: {counted(more, 'more memory', 'more memories')}; use recall.")
     adviser.afterwards(prepare)
     return adviser.advice(shown, framed(_OPENING, lines) if shown else "")
@@ -63,7 +72,11 @@ def digest(adviser: Adviser) -> Advice:
 
 def _newest(memories: Memories, store: MemoryStore, most: int) -> list[Memory]:
     newest = store.newest(most, superseded=False) if store in memories.filled else []
-    return [memory for memory in newest if not is_tentative(memory.text)]
+    return [
+        memory
+        for memory in newest
+        if memories.holds(memory, store) and not is_tentative(memory.text)
+    ]
 
 
 def _code_in(adviser: Adviser, paths: list[str]) -> list[str]:

@@ -38,8 +38,7 @@ def advise_on_edits(
         kinds.append(_undone(adviser, reader, change))
     if binding:
         kinds.append(adviser.on_memories(memories_at_stake(adviser.context, checkout, change)))
-    if reader and binding:
-        kinds.append(adviser.on_decisions(decisions_at_stake(reader, change)))
+        kinds.append(adviser.on_decisions(decisions_at_stake(adviser.records, change)))
     new = (list(filter(adviser.is_new, remarks))[:_MOST_OF_A_KIND] for remarks in kinds)
     return adviser.advice(adviser.fitting((each for kind in new for each in kind), _BYTES, _MOST))
 

@@ -12,6 +12,7 @@ from repobrain.model.ids import file_id
 from repobrain.model.kinds import SYMBOL_LABELS
 from repobrain.model.results.advice import Advice
 from repobrain.queries.decisions.lookup import decisions_binding
+from repobrain.queries.decisions.standing import as_they_stand
 
 # With the frame, 400 tokens at three bytes each, which ids and paths come close to.
 _BYTES = 1080
@@ -22,18 +23,18 @@ _NAME = re.compile(r"(?<=`)\w{4,}(?=[`(])|\b\w*(?:[a-z\d]_[a-z]|[a-z][A-Z]|[A-Z]
 
 
 def advise_on_prompt(adviser: Adviser, prompt: str) -> Advice:
-    context, reader = adviser.context, adviser.reader
+    context, reader = adviser.context, adviser.records
     text = without_additions(prompt)
     code = _code_named(adviser, text)
     found = memories_about(context, adviser.checkout, code) if code else []
-    relevance = Relevance(reader, text) if reader and text else None
+    relevance = Relevance(reader, text) if text else None
     offered = recall_unasked(context, text, _MOST + 1) if text else []
     found += [memory for memory in offered if not relevance or relevance.confirms(memory["text"])]
     session = context.origin.session
     remarks = adviser.on_memories(m for m in found if not session or m["session"] != session)
-    if reader and relevance:
+    if relevance:
         named = [d for d in decisions_binding(reader, code) if d["why"].startswith("names")]
-        remarks += adviser.on_decisions([*relevance.decisions(), *named])
+        remarks += adviser.on_decisions([*as_they_stand(reader, relevance.decisions()), *named])
     adviser.afterwards(prepare)
     return adviser.advice(adviser.fitting(remarks, _BYTES, _MOST))
 

@@ -8,10 +8,10 @@ project's commits use it.
 from __future__ import annotations
 
 from collections import Counter
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
-from repobrain.llm.embedding import Vectors, embedder
+from repobrain.llm.embedding import Vectors, embedder, vector_of
 from repobrain.model.results.decisions import ShownDecision
 from repobrain.queries.decisions.index import decision_index, holds, stems_of
 from repobrain.queries.reader import Reader
@@ -66,10 +66,10 @@ def _with_vectors(reader: Reader, earlier: _Prepared | None) -> _Prepared:
         return by_words
     if earlier and earlier.vectors.keys() == texts:
         return by_words._replace(common=earlier.common, vectors=earlier.vectors)
-    first, *others = (_vector(_texts(decision)[1]) for decision in decisions)
+    first, *others = (vector_of(_texts(decision)[1]) for decision in decisions)
     common = sum(others, first.copy())
     common /= len(decisions) + FEWEST_TEXTS  # or a handful would be all that they have in common
-    apart = {text: _without(_vector(text), common) for text in texts}
+    apart = {text: _without(vector_of(text), common) for text in texts}
     return by_words._replace(common=common, vectors=apart)
 
 
@@ -124,13 +124,13 @@ class Relevance:
         held = self._telling(memory, memory)
         if not held or (asked := self._asked) is None:
             return bool(held)
-        cosine = float(asked @ _without(_embedded(memory), self._known.common))
+        cosine = float(asked @ _without(vector_of(memory), self._known.common))
         return cosine + self._scorer.share(held) / 2 >= _LEAST_SCORE
 
     @cached_property
     def _asked(self) -> Vectors | None:
         is_loaded = embedder(wait=False) is not None
-        return _without(_embedded(self._prompt), self._known.common) if is_loaded else None
+        return _without(vector_of(self._prompt), self._known.common) if is_loaded else None
 
     def _telling(self, title: str, text: str) -> dict[str, float]:
         """How prominent each word that it shares with the prompt is; none unless one is rare."""
@@ -148,16 +148,6 @@ class Relevance:
 
 def _texts(decision: ShownDecision) -> tuple[str, str]:
     return decision["title"], statement_of(decision, _EMBEDDED)
-
-
-def _embedded(text: str) -> Vectors:
-    model = embedder()
-    assert model
-    vector: Vectors = model.embed([text])[0]
-    return vector
-
-
-_vector = lru_cache(maxsize=4 * _MOST_EMBEDDED)(_embedded)  # of a decision
 
 
 def _without(vector: Vectors, common: Vectors | None) -> Vectors:

@@ -19,8 +19,9 @@ from repobrain.model.results.memory import ShownMemory
 from repobrain.queries.decisions.lookup import all_decisions
 from repobrain.queries.files import bytes_of
 from repobrain.queries.reader import Reader
-from repobrain.queries.reading import current_reader, stored_reader
+from repobrain.queries.reading import current_reader, empty_reader, stored_reader
 from repobrain.text.decisions import decision_line
+from repobrain.text.doubts import record_doubts
 from repobrain.text.injection import literal
 from repobrain.text.wording import day, shortened
 
@@ -53,6 +54,11 @@ class Adviser:
     @cached_property
     def reader(self) -> Reader | None:
         return stored_reader(self.context, self.checkout)
+
+    @cached_property
+    def records(self) -> Reader:
+        """A reader of decisions, which finds the shared ones without a graph too."""
+        return self.reader or empty_reader(self.context, self.checkout)
 
     def remark(self, kind: RemarkKind, name: str, text: str, topic: str = "") -> Remark:
         """Two remarks on one `topic`, which is else the id `name`, repeat each other."""
@@ -122,6 +128,8 @@ class Adviser:
 def _topic(decision: ShownDecision) -> str:
     if decision["origin"] == "rule":
         return decision["id"].rpartition("#")[2]
+    if decision["memory"]:  # so its author is not told both
+        return decision["memory"]
     return decision["id"] if decision["path"] else f"commit:{decision['sha']}"
 
 
@@ -153,5 +161,6 @@ def _memory_line(memory: ShownMemory) -> str:
         marks.append("STALE: its code changed, re-check")
     marks += [f"may be replaced by {_field(other)}" for other in memory["maybe_replaced_by"][:2]]
     marks += [f"may conflict with {_field(other)}" for other in memory["conflicts_with"][:3]]
+    marks += record_doubts(memory)
     text = literal(shortened(memory["text"], _LONGEST_QUOTE))
     return f"{text} [{', '.join(marks)}]"

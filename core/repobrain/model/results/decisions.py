@@ -42,5 +42,9 @@ class ShownDecision(TypedDict):
     date: str | None
     about: list[str]  # the ids of the code that it names, or that a revert changed
     scope: list[str]  # patterns of the paths that it governs; none for the whole project
+    memory: str | None  # the id of the memory that it was shared from
+    stale: bool  # as for a memory, where it was shared with links to code
+    stale_reason: str
+    conflicts_with: list[str]  # the ids of shared records that seem to contradict it
     why: NotRequired[str]  # why it is shown
     score: NotRequired[float]  # how well it matches the words, from 0 to 1

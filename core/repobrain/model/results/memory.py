@@ -60,6 +60,8 @@ class ShownMemory(TypedDict):
     superseded_by: str | None
     reason: str  # why it was superseded or, while it is active, why it was decided
     rule: str
+    record: str | None  # the path of its record in this checkout, if it was shared
+    record_state: str  # as a decision's `state`
     found: NotRequired[HowFound]  # in `recall`
     history: NotRequired[list[ShownMemory]]  # in `recall`, if asked for
     overridden_by: NotRequired[str | None]  # in a listing, of a global memory
@@ -77,6 +79,8 @@ class Remembered(Result):
     candidates: list[ShownMemory]
     nearest: list[ShownMemory]  # current memories, nearest first, for the caller to judge
     repeat: bool
+    paths: list[str]  # of the record, if it was to be shared
+    decisions: NotRequired[list[ShownDecision]]  # shared records on the same matter
 
 
 @final
@@ -95,10 +99,16 @@ class Listed(WithMemories):
 
 
 class Revised(WithMemories):
+    memory: NotRequired[ShownMemory]  # missing where a teammate's record was confirmed
+    paths: NotRequired[list[str]]  # of the record that was confirmed
+
+
+class Shared(WithMemories):
+    paths: list[str]  # of the records, from the checkout's root
+
+
+class Explained(WithMemories):
     memory: ShownMemory
-
-
-class Explained(Revised):
     conflicts: list[ShownMemory]
 
 
@@ -106,6 +116,7 @@ class Erased(WithMemories):
     """`memories` are those that hold again."""
 
     forgotten: list[str]
+    paths: list[str]  # of their records, which remain
 
 
 class Exported(Result):
@@ -170,6 +181,7 @@ RECALL = ToolName[Recalled]("recall")
 LIST_MEMORIES = ToolName[Listed]("list_memories")
 EXPLAIN_MEMORY = ToolName[Explained]("explain_memory")
 REVISE_MEMORY = ToolName[Revised]("revise_memory")
+SHARE_MEMORIES = ToolName[Shared]("share_memories")
 FORGET = ToolName[Erased]("forget")
 EXPORT_MEMORIES = ToolName[Exported]("export_memories")
 IMPORT_MEMORIES = ToolName[Imported]("import_memories")

@@ -9,7 +9,7 @@ from repobrain.graph.context import Context
 from repobrain.ingest.decisions.documents import instructs_agents, is_document
 from repobrain.memory.operations import memories_about
 from repobrain.model.history import FileChange
-from repobrain.model.ids import SymbolId, file_id, name_id
+from repobrain.model.ids import file_id, name_id
 from repobrain.model.project import Checkout
 from repobrain.model.results.decisions import ShownDecision
 from repobrain.model.results.memory import ShownMemory
@@ -20,7 +20,7 @@ from repobrain.queries.change.keys import changed_names
 from repobrain.queries.change.reverts import reverts_undone
 from repobrain.queries.change.undoing import warning_of
 from repobrain.queries.decisions.index import stems_of
-from repobrain.queries.decisions.lookup import decisions_binding
+from repobrain.queries.decisions.lookup import classes_around, decisions_binding
 from repobrain.queries.reader import Reader
 from repobrain.text.decisions import statement_of
 from repobrain.text.injection import literal
@@ -54,7 +54,8 @@ def decisions_at_stake(reader: Reader, change: Comparison) -> list[ShownDecision
     """Of the records and rules that bind the changed code, those that bear on this very change."""
     found: dict[str, ShownDecision] = {}
     for file in list(change.hunks)[:_MOST_FILES]:
-        binding = decisions_binding(reader, [*touched_in(file), file_id(file.path)])
+        names = map(name_id, changed_names(change, file)[:_MOST_NAMES])
+        binding = decisions_binding(reader, [*touched_in(file), file_id(file.path), *names])
         found |= {each["id"]: each for each in _bearing_on(change, file, binding)}
     return list(found.values())
 
@@ -74,13 +75,8 @@ def memories_at_stake(
 ) -> list[ShownMemory]:
     """Those about the very definitions first, then those about their classes, files and names."""
     touched = [node_id for file in change.files for node_id in touched_in(file)]
-    classes = [
-        str(SymbolId("class", symbol.path, symbol.key.rpartition(".")[0]))
-        for symbol in map(SymbolId.parse, touched)
-        if "." in symbol.key
-    ]
     names = [name for file in change.hunks for name in changed_names(change, file)[:_MOST_NAMES]]
-    about = [*touched, *classes, *map(file_id, change.paths), *map(name_id, names)]
+    about = [*touched, *classes_around(touched), *map(file_id, change.paths), *map(name_id, names)]
     found = memories_about(context, checkout, about)
     return sorted(found, key=lambda memory: not any(s["id"] in touched for s in memory["about"]))
 
@@ -93,7 +89,9 @@ def _bearing_on(
     That one only governs the place is enough if few do, and it governs few places.
     """
     binding = [d for d in binding if d["path"]]  # a revert is judged by its lines
-    named = [d for d in binding if not set(touched_in(file)).isdisjoint(d["about"])]
+    edited = {*touched_in(file), *classes_around(touched_in(file))}
+    # A shared record binds what its memory would.
+    named = [d for d in binding if d["memory"] or not edited.isdisjoint(d["about"])]
     placed = [d for d in binding if d not in named and not is_document(file.path)]
     lines = " ".join([*change.removed(file)[:_MOST_LINES], *change.added(file)[:_MOST_LINES]])
     names, stems = set(_NAME.findall(lines)), set(map(stem, indexed(lines).split()))

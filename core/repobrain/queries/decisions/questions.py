@@ -2,22 +2,39 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from repobrain.graph.context import Context
 from repobrain.graph.schema import read_meta
+from repobrain.memory.shelf import shelf_of
 from repobrain.model.results.decisions import ShownDecision
+from repobrain.model.results.memory import Remembered, ShownMemory
 from repobrain.model.results.why import Decisions
+from repobrain.queries.decisions.index import decision_index
 from repobrain.queries.decisions.lookup import (
     all_decisions,
     decision_paths,
     decisions_binding,
     decisions_by_id,
     decisions_matching,
+    shared_near,
 )
+from repobrain.queries.decisions.standing import as_they_stand, besides
 from repobrain.queries.reader import Reader
-from repobrain.queries.reading import answer, current_reader, in_history, target_named
+from repobrain.queries.reading import (
+    answer,
+    current_reader,
+    empty_reader,
+    in_history,
+    stored_reader,
+    target_named,
+)
 from repobrain.queries.scope import code_in
 
 _MOST_RECALLED = 5
+_MOST_BESIDE = 3
+_LEAST_RECALLED_COSINE = 0.3
+_LEAST_BESIDE_COSINE = 0.45
 
 
 def decisions(
@@ -40,13 +57,44 @@ def decisions(
     return answer(context, read, in_history)
 
 
-def recalled(context: Context, question: str, limit: int) -> list[ShownDecision]:
-    """Those on a matter. Memory works without a code graph, so none is built for this."""
+def recalled(
+    context: Context, question: str, limit: int, memories: Sequence[ShownMemory]
+) -> list[ShownDecision]:
+    """Those on a matter, besides the memories that were found. No code graph is built for this."""
     checkout = context.checkout
-    if checkout.is_former or read_meta(context.code_graph(checkout)) is None:
+    if checkout.is_former:
         return []
+    has_graph = read_meta(context.code_graph(checkout)) is not None
+    reader = current_reader(context, checkout) if has_graph else empty_reader(context, checkout)
     most = min(limit, _MOST_RECALLED)
-    return decisions_matching(current_reader(context, checkout), question, most)
+    own = {memory["id"] for memory in memories}
+    found = [
+        *decisions_matching(reader, question, most),
+        *shared_near(reader, question, _LEAST_RECALLED_COSINE, most or _MOST_RECALLED),
+        # For their rivals.
+        *as_they_stand(reader, (d for d in decision_index(reader).shared if d["memory"] in own)),
+    ]
+    return besides(_distinct(found), memories)
+
+
+def shared_beside(context: Context, stored: Remembered) -> list[ShownDecision]:
+    """The shared records that a new memory may replace, for the caller to judge."""
+    memory, checkout = stored["memory"], context.checkout
+    if checkout.is_former or not shelf_of(checkout.root).by_memory:
+        return []
+    reader = stored_reader(context, checkout) or empty_reader(context, checkout)
+    matching = (d for d in decisions_matching(reader, memory["text"], _MOST_BESIDE) if d["memory"])
+    near = shared_near(reader, memory["text"], _LEAST_BESIDE_COSINE, _MOST_BESIDE)
+    told = [memory, *stored["nearest"], *stored["superseded"], *stored["candidates"]]
+    return besides(_distinct([*near, *matching]), told)[:_MOST_BESIDE]
+
+
+def _distinct(found: list[ShownDecision]) -> list[ShownDecision]:
+    """The first of each."""
+    by_id: dict[str, ShownDecision] = {}
+    for decision in found:
+        by_id.setdefault(decision["id"], decision)
+    return list(by_id.values())
 
 
 def _with_predecessors(reader: Reader, found: list[ShownDecision]) -> list[ShownDecision]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from repobrain.model.history import Commit
+from repobrain.model.rows import DecisionRow
 
 
 class DecisionReplacement(NamedTuple):
@@ -30,6 +31,7 @@ class FoundDecision(NamedTuple):
     sha: str = ""  # the commit that recorded it
     scope: tuple[str, ...] = ()  # patterns, in git's syntax, of the paths that it governs
     markup: str = ""  # the text in which to look for names of code
+    memory: str = ""  # the id of the memory that it was shared from
 
     def written_in(self, commit: Commit | None) -> FoundDecision:
         if commit is None:
@@ -37,3 +39,23 @@ class FoundDecision(NamedTuple):
         return self._replace(
             author=self.author or commit.author.name, time=self.time or commit.time, sha=commit.sha
         )
+
+
+def decision_row(found: FoundDecision, status: str, scope: list[str]) -> DecisionRow:
+    return DecisionRow(
+        id=found.id,
+        origin=found.origin,
+        title=found.title,
+        body=found.text,
+        status=status,
+        state=found.state,
+        reason=found.reason,
+        path=found.path or None,
+        line=found.line or None,
+        section=found.section,
+        sha=found.sha or None,
+        author=found.author,
+        time=found.time,
+        scope=scope,
+        memory=found.memory,
+    )

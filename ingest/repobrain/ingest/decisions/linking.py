@@ -10,13 +10,12 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from repobrain.ingest.decisions.documents import is_document, linked_path
-from repobrain.ingest.decisions.found import DecisionReplacement, FoundDecision
+from repobrain.ingest.decisions.found import DecisionReplacement, FoundDecision, decision_row
 from repobrain.ingest.github.references import CodeIndex, code_named
 from repobrain.ingest.parts import GraphPart, new_part
 from repobrain.ingest.sources import Sources
 from repobrain.model.code import Definition
 from repobrain.model.ids import commit_id, file_id, path_of
-from repobrain.model.rows import DecisionRow
 
 _SMALL = 30  # files
 _PART = 0.15  # of all files
@@ -75,24 +74,8 @@ def decisions_part(
         scope = {*d.scope, *(f"/{folder}/" for folder in spelt & folders)}
         if d.sha:
             part.edges["RECORDED_IN", d.id, commit_id(d.sha)] = ()
-        part.add_node(
-            DecisionRow(
-                id=d.id,
-                origin=d.origin,
-                title=d.title,
-                body=d.text,
-                status="superseded" if d.superseded or d.id in retired else "active",
-                state=d.state,
-                reason=d.reason,
-                path=d.path or None,
-                line=d.line or None,
-                section=d.section,
-                sha=d.sha or None,
-                author=d.author,
-                time=d.time,
-                scope=sorted(scope),
-            )
-        )
+        status = "superseded" if d.superseded or d.id in retired else "active"
+        part.add_node(decision_row(d, status, sorted(scope)))
     for new, old, reason, partly in replaced:
         part.edges["SUPERSEDES", new, old] = (reason, partly)
     return part

@@ -6,6 +6,7 @@ import calendar
 import re
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from repobrain.ingest.decisions.claims import RecordClaim, claims_in, speaks_of_
 from repobrain.ingest.decisions.filing import Filing, filing_of, numbered, undated
 from repobrain.ingest.decisions.found import FoundDecision
 from repobrain.ingest.decisions.logs import entries_of
+from repobrain.ingest.decisions.marks import OPENING, Mark, read_mark, unescaped
 from repobrain.ingest.decisions.outline import (
     DocumentOutline,
     DocumentPassage,
@@ -42,6 +44,7 @@ class Record(NamedTuple):
     series: str  # the folder, or the log, in which its number is unique
     number: int | None
     heading: str = ""  # of an entry in a log
+    mark: Mark | None = None  # of one that was shared from memory
 
 
 def read_records(path: str, content: bytes) -> list[Record]:
@@ -50,9 +53,13 @@ def read_records(path: str, content: bytes) -> list[Record]:
     may_be_one = filing.is_among_records or _MAY_BE_RECORD.search(
         content.replace(b"\0", b"").lower()
     )
-    if filing.is_template or not may_be_one:
+    is_marked = OPENING.encode() in content
+    if not is_marked and (filing.is_template or not may_be_one):
         return []
-    document = read_document(decode(content))
+    text = decode(content)
+    document = read_document(text)
+    if is_marked and (mark := read_mark(text)):
+        return _of_shared(path, read_outline(document.sections, document.fields), mark)
     entries = [entry for entry in entries_of(filing, document.sections) if _decided(entry)]
     if entries:
         return _of_log(path, entries)
@@ -64,6 +71,29 @@ def read_records(path: str, content: bytes) -> list[Record]:
         title = re.sub(r"[-_]", " ", filing.name)
     found = _found(decision_id(path), path, title, outline)
     return [Record(found, tuple(claims_in(path, outline)), filing.folder, filing.number)]
+
+
+def _of_shared(path: str, outline: DocumentOutline, mark: Mark) -> list[Record]:
+    """It is a record wherever it lies. Its text is kept to the letter, and retires nothing."""
+    if not (decided := _decided(outline)):
+        return []
+    filing = filing_of(path)
+    found = _found(decision_id(path), path, outline.title or filing.name, outline)
+    addresses = (str(link["id"]).partition(":")[2] for link in mark.links)
+    found = found._replace(
+        text=_verbatim(decided),
+        reason=_verbatim([each for each in outline.having("context") if each not in decided]),
+        markup="\n".join([*addresses, found.markup]),
+        memory=mark.memory,
+    )
+    standing = replace(outline, title="", passages=outline.having("head", "status"))
+    claims = tuple(claims_in(path, standing))
+    return [Record(found, claims, filing.folder, filing.number, mark=mark)]
+
+
+def _verbatim(passages: list[DocumentPassage]) -> str:
+    written = " ".join(f"{'- ' if each.is_item else ''}{each.text}" for each in passages)
+    return redact(unescaped(written)[:_LONGEST_MARKUP])
 
 
 def _is_record(filing: Filing, outline: DocumentOutline) -> bool:

@@ -17,6 +17,7 @@ from repobrain.memory.operations import (
 )
 from repobrain.memory.records import Memory
 from repobrain.memory.terms import question_terms, terms_of
+from repobrain.model.ids import decision_id
 from repobrain.model.results.common import BriefNode
 from repobrain.model.results.decisions import ShownDecision
 from repobrain.model.results.memory import LIST_MEMORIES, RECALL, ShownMemory
@@ -68,7 +69,8 @@ def recalled(evidence: Evidence, question: Question) -> list[ShownMemory]:
 
 
 def tell_memories(draft: Draft, memories: Sequence[ShownMemory], opening: str) -> None:
-    if new := [memory for memory in memories if not draft.has_cited(memory["id"])]:
+    new = [memory for memory in memories if not draft.has_cited(memory["id"])]
+    if new := [m for m in new if not draft.has_cited(decision_id(m["record"] or ""))]:
         draft.evidence.memories |= {memory["id"]: memory for memory in new}
         draft.say(opening, [_told(draft, memory) for memory in new[: 2 * _TOLD]])
 
@@ -91,7 +93,7 @@ def _decisions(context: Context, text: str, limit: int) -> Decisions:
 def tell_decisions(draft: Draft, decisions: Sequence[ShownDecision]) -> None:
     points = []
     for decision in decisions[:_DECISIONS_TOLD]:
-        if not draft.has_cited(decision["id"]):
+        if not any(map(draft.has_cited, filter(None, [decision["id"], decision["memory"]]))):
             node = BriefNode(id=decision["id"], kind="decision", label=decision["label"])
             cited = draft.cite(node | {"url": decision["url"], "title": decision["title"]})
             facts = filter(None, [cited, decision["author"], decision["date"], decision["note"]])

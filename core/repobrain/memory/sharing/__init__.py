@@ -1,0 +1,1 @@
+"""Memories that travel with git, as decision records."""
