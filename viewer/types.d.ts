@@ -532,6 +532,8 @@ declare namespace Api {
     candidates: ShownMemory[];
     nearest: ShownMemory[];
     repeat: boolean;
+    paths: string[];
+    decisions?: ShownDecision[];
   }
 
   interface RepoSummary {
@@ -561,7 +563,8 @@ declare namespace Api {
     preface?: string;
     queries?: string[];
     memories: ShownMemory[];
-    memory: ShownMemory;
+    memory?: ShownMemory;
+    paths?: string[];
   }
 
   interface Section {
@@ -594,6 +597,10 @@ declare namespace Api {
     date: string | null;
     about: string[];
     scope: string[];
+    memory: string | null;
+    stale: boolean;
+    stale_reason: string;
+    conflicts_with: string[];
     why?: string;
     score?: number;
   }
@@ -617,6 +624,8 @@ declare namespace Api {
     superseded_by: string | null;
     reason: string;
     rule: string;
+    record: string | null;
+    record_state: string;
     found?: HowFound;
     history?: ShownMemory[];
     overridden_by?: string | null;

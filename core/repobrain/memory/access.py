@@ -47,8 +47,7 @@ class Memories:
     @cached_property
     def filled(self) -> list[MemoryStore]:
         """The stores that were ever written to, the project's first."""
-        has_project = self._checkout or self.context.may_guess or self.context.certain_checkout
-        stores = (self.project, self.personal) if has_project else (self.personal,)
+        stores = (self.project, self.personal) if self._has_project else (self.personal,)
         return [store for store in stores if store.caught_up()]
 
     @cached_property
@@ -68,6 +67,8 @@ class Memories:
     def record_named(self, name: str) -> Record | None:
         """By its id, its path as results cite it, or its memory's id."""
         name = name.strip()
+        if not self._has_project or not name.isprintable():
+            return None
         if record := self.shelf.by_memory.get(name):
             return record
         address = re.sub(r"^decision:|:\d+$", "", name)
@@ -201,6 +202,10 @@ class Memories:
 
     def describe_all(self, memories: Iterable[Memory], store: MemoryStore) -> list[ShownMemory]:
         return [self.describe(memory, store) for memory in memories]
+
+    @property
+    def _has_project(self) -> bool:
+        return bool(self._checkout or self.context.may_guess or self.context.certain_checkout)
 
     @cached_property
     def _author(self) -> str:
