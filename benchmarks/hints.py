@@ -31,13 +31,19 @@ def show(title, remarks):
     print(title, *(f"    {remark['text']}" for remark in remarks), sep="\n", flush=True)
 
 
-def prompts(brain, repo, count, folder):
+def typed_in(folder):
+    """The prompts that people typed in a folder's transcripts."""
     typed = set()
     for path in Path(folder).glob("*.jsonl"):
         with path.open("rb") as file:
             messages = transcripts.read(file, transcripts.Position())
         typed |= {m.text for m in messages if m.role == "user" and prose.typed(m.text)}
-    chosen = random.Random(0).sample(sorted(typed), min(count, len(typed)))
+    return sorted(typed)
+
+
+def prompts(brain, repo, count, folder):
+    typed = typed_in(folder)
+    chosen = random.Random(0).sample(typed, min(count, len(typed)))
     brain.call("memory_digest", repo)
     time.sleep(EMBEDDING_SECONDS)
     spoken = 0
