@@ -43,9 +43,9 @@ def test_each_tag_leads_to_a_method_that_takes_its_form(address):
 @pytest.mark.parametrize(
     ("language", "address", "more"),
     [
-        (CSharp(), "csharp.aspnet.AspNetLowering", [set()]),
+        (CSharp(), "csharp.lowering.CSharpLowering", [set()]),
         (Go(), "go.routes.GoRouteLowering", []),
-        (Java(), "java.spring.SpringLowering", [set()]),
+        (Java(), "java.lowering.JavaLowering", [set()]),
         (Rust(), "rust.routes.RustRouteLowering", [Rust().load_grammar()]),
     ],
 )

@@ -97,4 +97,17 @@ class Request(NamedTuple):
     is_sent: bool = True  # False where a route is only named, as in a link or a redirect
 
 
-RouteFact = Constant | Router | Mount | Endpoint | Middleware | Request
+class Message(NamedTuple):
+    """An event or a command that is sent to whatever listens for its type."""
+
+    source: str  # the id of the function or file that sends it
+    types: tuple[str, ...]  # the ids of its class, then of that one's bases
+    line: int
+
+
+class Listener(NamedTuple):
+    type: str  # a class's id
+    handler: str  # a function's id
+
+
+RouteFact = Constant | Router | Mount | Endpoint | Middleware | Request | Message | Listener

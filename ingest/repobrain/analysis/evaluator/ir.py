@@ -11,7 +11,10 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 Expression = tuple[Any, ...]
-Text = tuple[str | Expression, ...]  # a string, with names in place of some of its parts
+# A string, with names in place of some of its parts. Two more kinds of part are
+#   ("choice", TEXT, TEXT), and, for a parameter or one of its keys,
+#   ("argument", FUNCTION, POSITION, KEY, DEFAULT TEXT, (ITS NAME, ITS EXPRESSION)).
+Text = tuple[str | Expression, ...]
 Slot = tuple[str, str]  # an owner, and one of the aspects below
 Slots = dict[Slot, list[Any]]
 
@@ -39,6 +42,7 @@ SIGNATURE = "signature"  # not an expression, but a FunctionType
 KEY = "key"  # not an expression, but the definition's key
 NODE = "@"  # followed by an aspect: the id of the variable or type that declares that slot
 TEXT = "$"  # followed by an aspect: its string, as a Text
+RELAYS = "relays"  # of a function: the calls that may send one of its arguments as a URL
 TOKEN = "token"  # of a provider: what it is registered under
 MAKER = "maker"  # its class or factory
 PROVIDED = "provided"  # what that gives

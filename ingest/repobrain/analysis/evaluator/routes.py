@@ -2,7 +2,8 @@
 
 Such a site holds a record's name and its first fields, in which there are still expressions:
 
-    a router      its name, or (e, role): the variable or the function that e names
+    a router      its name, or (e, role, name): the variable or the function that e names, or else
+                  that name
     a template    strings, and the expressions of constants
     handlers      expressions, or ids
 """
@@ -12,9 +13,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from repobrain.analysis.evaluator.calls import CallEvaluator
-from repobrain.analysis.evaluator.ir import Expression, FileFacts
+from repobrain.analysis.evaluator.ir import Expression, FileFacts, Text
 from repobrain.analysis.evaluator.linking import Target
 from repobrain.analysis.evaluator.symbols import SymbolLinker
+from repobrain.analysis.evaluator.wrappers import Wrappers
 from repobrain.model.ids import kind_of
 from repobrain.model.routes import (
     UNKNOWN,
@@ -24,12 +26,13 @@ from repobrain.model.routes import (
     Mount,
     Request,
     RouteFact,
+    Router,
     Slot,
     Template,
 )
 
 TEXT = "text"  # of a constant; not an expression, but its string
-RouterName = str | tuple[Expression, str]
+RouterName = str | tuple[Expression, str, str]
 Pieces = tuple[str | Expression, ...]
 
 
@@ -59,22 +62,59 @@ class RouteLinker(SymbolLinker):
         if e[0] == "Request":
             yield Request(source, "http", e[1], self._template(e[2]), line, is_guess=e[3])
             return
+        if e[0] == "Sends":
+            yield from self._requests(source, line, e)
+            return
         router = self._router(e[1])
         if e[0] == "Endpoint":
             handlers = self._handlers(e[4]) or (source,)
-            yield Endpoint(router, "http", e[2], self._template(e[3]), handlers, line)
+            yield Endpoint(router, "http", e[2], self._template(e[3]), handlers, line, e[5])
+        elif e[0] == "Router":
+            yield Router(router, self._template(e[2]))
         elif e[0] == "Middleware":
             yield from (Middleware(router, each) for each in self._handlers(e[2]) if router)
-        elif router and (child := self._router(e[2])) not in ("", router):
-            yield Mount(router, child, self._template(e[3]), middleware=self._handlers(e[4]))
+        elif router or e[3]:
+            prefix, around = self._template(e[3]), self._handlers(e[4])
+            children = (each for each in self._routers(e[2]) if each not in ("", router))
+            yield from (Mount(router, child, prefix, middleware=around) for child in children)
+
+    def _requests(self, source: str, line: int, call: Expression) -> Iterator[Request]:
+        is_guess = not self.values.is_test_file(self.path)
+        for sent in Wrappers(self.values, self._plain).sent(call, self.path):
+            method = "".join(part if isinstance(part, str) else "?" for part in sent.method)
+            written = "".join(part for part in sent.url if isinstance(part, str))
+            if "/" in written or sent.is_sure:
+                url = sent.url if written else (UNKNOWN,)
+                verb = method.upper() if method.isalpha() else ""
+                yield Request(source, "http", verb, url, line, is_guess=is_guess)
+
+    def _plain(self, text: Text, path: str) -> Template:
+        """With its constants written out."""
+        found: list[str | Slot] = []
+        for part in text:
+            is_name = not isinstance(part, str) and part[0] != "argument"
+            values = (
+                self.values.declarations(part, path) if is_name and isinstance(part, tuple) else ()
+            )
+            known = [t for v in values if v.path for t in self.view.slot(v.path, v.owner, TEXT)]
+            found.append(part if isinstance(part, str) else next(iter(known), UNKNOWN))
+        return tuple(found)
 
     def _named(self, e: Expression) -> list[str]:
         return self.nodes(self.values.declarations(e, self.path))
 
     def _router(self, name: RouterName) -> str:
+        return self._routers(name)[0]
+
+    def _routers(self, name: RouterName) -> list[str]:
+        """What is passed to an interface's method is passed to those that implement it."""
         if isinstance(name, str):
-            return name
-        return next((router_of(each, name[1]) for each in self._named(name[0])), "")
+            return [name]
+        e, role, otherwise = name
+        nodes = self._named(e)
+        if nodes and role != "value" and e[0] == "member":
+            nodes += self.nodes(tuple(self.overriders(self._of(e[1]), e[2])))
+        return [router_of(each, role) for each in nodes] or [otherwise]
 
     def _template(self, pieces: Pieces) -> Template:
         return tuple(each if isinstance(each, str) else self._constant(each) for each in pieces)

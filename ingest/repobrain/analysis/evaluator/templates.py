@@ -49,6 +49,7 @@ class Templates:
 
     def _place(self, e: Expression, path: str, depth: int) -> Place | None:
         """Of the one string that a name stands for."""
+        e = e[5][1] if e[0] == "argument" else e
         places = self._names.places(e, path) if depth < _MOST_STEPS else []
         if len(places) != 1:
             return None

@@ -11,7 +11,6 @@ from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.ir import UNKNOWN, Expression, either
 from repobrain.analysis.nominal import ir as nominal
 from repobrain.analysis.nominal.definitions import DeclaredParameter, NominalDefinitions, last
-from repobrain.analysis.outlined.entries import OutlineEntry
 from repobrain.analysis.syntax import parts_of
 
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "!"})
@@ -35,16 +34,6 @@ class NominalLowering(NominalDefinitions):
 
     def called(self, at: Node, owner: str, callee: Expression, first: Node) -> None:
         """Notes what a call of a name, with this first argument, says about routes."""
-
-    def note_mappings(
-        self, node: Node, entry: OutlineEntry, mappings: Sequence[Expression]
-    ) -> None:
-        """Each has its verbs, and its text or None."""
-        if entry.kind != "function":
-            for _, text in mappings:
-                self.define(self.surrounding("<class>"), nominal.PREFIXES, text or ())
-        elif mappings and (this := self.find("<this>")):
-            self.site("mapping", node, (("function", entry.key), this, entry.name, *mappings))
 
     def spelling(self, node: Node | None, depth: int = 0) -> nominal.Text:
         """What a string is made of."""

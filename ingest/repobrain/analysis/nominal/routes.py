@@ -1,10 +1,14 @@
-"""Routes and requests, from a language's table of frameworks.
+"""Routes and requests, from the sites that `frameworks.py` noted.
 
 A *text* is a tuple of strings, and of expressions whose TEXT slots may spell the rest.
 
-    mapping    a site of a method, its class, its name and its `Mapping`s
+    mapping    a site of a method, its class, its name, whether only a class with a prefix is
+               served by itself, and its `Mapping`s
+    root       of the prefix of all such classes
     mapped     of a call such as `app.MapGet(…)`: its owner, its verb and its text
     request    likewise, of a call that sends one
+    message    of a call that publishes its first argument: its owner
+    listener   of a method: its owner, and its types if they are not its first parameter's
 """
 
 from __future__ import annotations
@@ -20,7 +24,17 @@ from repobrain.analysis.evaluator.values import Value
 from repobrain.analysis.nominal import ir as nominal
 from repobrain.analysis.nominal.ir import Text
 from repobrain.analysis.nominal.linking import NominalLinker
-from repobrain.model.routes import UNKNOWN, Endpoint, Request, RouteFact, Template
+from repobrain.model.routes import (
+    UNKNOWN,
+    Endpoint,
+    Listener,
+    Message,
+    Mount,
+    Request,
+    RouteFact,
+    Router,
+    Template,
+)
 
 _HOLE = "\0"  # in spelled text: what could not be worked out
 _DEEPEST = 12
@@ -32,6 +46,7 @@ _TOKEN = re.compile(r"\[(controller|action|area)\]", re.IGNORECASE)
 class Mapping(NamedTuple):
     verbs: tuple[str, ...]
     text: Text | None  # None if no path is given
+    is_locator: bool  # it hands the rest of the path to what it returns
 
 
 def routes_of(evaluator: CallEvaluator, facts: FileFacts) -> list[RouteFact]:
@@ -40,6 +55,9 @@ def routes_of(evaluator: CallEvaluator, facts: FileFacts) -> list[RouteFact]:
         "mapping": reader.mapping,
         "mapped": reader.mapped,
         "request": reader.request,
+        "root": reader.root,
+        "message": reader.message,
+        "listener": reader.listener,
     }
     for action, source, line, e in facts.sites:
         if action in handlers:
@@ -52,6 +70,7 @@ class _NominalRouteReader:
     def __init__(self, linker: NominalLinker) -> None:
         self.linker, self.values, self.path = linker, linker.values, linker.path
         self.constants: list[str] = []  # the ids of those that the current site has named
+        self.application = f"resources of /{self.path}".partition("/src/")[0]
 
     def spelled(self, text: Text, path: str, depth: int = 0) -> str:
         pieces = []
@@ -69,7 +88,14 @@ class _NominalRouteReader:
         return "".join(pieces)
 
     def mapping(
-        self, source: str, line: int, method: Expression, this: Expression, name: str, *own: Mapping
+        self,
+        source: str,
+        line: int,
+        method: Expression,
+        this: Expression,
+        name: str,
+        is_rooted: bool,
+        *own: Mapping,
     ) -> Iterator[RouteFact]:
         values = self.values
         cls, function = (values.evaluate(e, self.path)[0] for e in (this, method))
@@ -79,7 +105,12 @@ class _NominalRouteReader:
         controller = values.first(cls, nominal.NAME).removesuffix("Controller")
         tokens = {"controller": controller, "action": name.removesuffix("Async"), "area": _HOLE}
         prefixes = self.prefixes(cls)
-        for verbs, text in own:
+        router = ""
+        if is_rooted:
+            router = self.application if prefixes else "".join(self.linker.nodes((cls,))[:1])
+            if not prefixes:  # until a locator says where it is served
+                yield Router(router, (UNKNOWN,))
+        for verbs, text, is_locator in own:
             path = self.spelled(text or (), self.path)
             if values.is_csharp and text is None and not prefixes:
                 continue  # routed by a convention that the program sets up
@@ -88,8 +119,34 @@ class _NominalRouteReader:
                 whole = _TOKEN.sub(lambda m: tokens[m[1].lower()], _joined(prefix, path))
                 if values.first(cls, nominal.IS_CLIENT):
                     yield Request(source, "http", "".join(verbs[:1]), _target(whole), line)
+                elif is_locator:
+                    yield from self.located(router, function, whole)
                 else:
-                    yield self.endpoint(verbs, whole, handlers, line)
+                    yield self.endpoint(verbs, whole, handlers, line)._replace(router=router)
+
+    def located(self, router: str, function: Value, path: str) -> Iterator[Mount]:
+        prefix = self.endpoint((), path, (), 0).pattern
+        returned = self.values.slot(function.path, function.owner, ir.RETURNS)
+        bases = (base for each in returned for base in self.values.ancestors(each))
+        for child in self.linker.nodes(tuple(bases)):
+            yield Mount(router, child, prefix, replaces_prefix=True)
+
+    def root(self, source: str, line: int, text: Text) -> Iterator[Router]:
+        yield Router(self.application, _template(self.spelled(text, self.path).rstrip("/*")))
+
+    def message(self, source: str, line: int, owner: str) -> Iterator[Message]:
+        sent = self.values.call_at(self.path, owner).arguments[0]
+        for each in self.values.evaluate(sent, self.path):
+            if types := self.linker.nodes(tuple(self.values.ancestors(each))):
+                yield Message(source, tuple(types), line)
+
+    def listener(
+        self, source: str, line: int, owner: str, named: tuple[Expression, ...]
+    ) -> Iterator[Listener]:
+        signatures = self.values.view.slot(self.path, owner, ir.SIGNATURE)
+        for e in named or [each for types, *_ in signatures for each in types[:1]]:
+            for each in self.linker.nodes(self.values.evaluate(e, self.path)):
+                yield Listener(each, source)
 
     def prefixes(self, cls: Value) -> list[str]:
         """Those of the nearest class that has any."""

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tree_sitter import Language
 
     from repobrain.analysis.outlined.entries import OutlineEntry
+    from repobrain.analysis.outlined.sketching import Sketcher
 
 _VENDORED = re.compile(r"(?:^|/)(?:vendor|vendored|third[-_]?party|3rd[-_]?party)/", re.IGNORECASE)
 _GENERATED = re.compile(
@@ -44,6 +45,8 @@ class Description(TreeLanguage):
     calls_without_brackets = False
     has_extensions = True  # `a.f()` may call a function that is in no class
     has_sigils = False  # variables and members are never spelled as a bare name
+    # An object that is made on the spot, with a NUL for its arguments. Its group is the class.
+    construction = "(?!)"
 
     def is_test_file(self, path: str) -> bool:
         return bool(re.search(self.test_files, path))
@@ -58,6 +61,10 @@ class Description(TreeLanguage):
 
     def is_private_to_file(self, path: str, entry: OutlineEntry) -> bool:
         return False
+
+    def sketcher(self) -> type[Sketcher] | None:
+        """What reads its files for frameworks, where it has no resolver of its own."""
+        return None
 
     def function_name(self, written: str, cls: str) -> str:
         """`cls` is the name of its class, if it has one."""

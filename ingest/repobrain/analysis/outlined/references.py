@@ -14,6 +14,7 @@
 from __future__ import annotations
 
 import marshal
+import pickle
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -22,18 +23,22 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Query, QueryCursor
 
+from repobrain.analysis.frameworks.findings import Delegates, Finding, Module
 from repobrain.analysis.outlined.description import Description
 from repobrain.analysis.outlined.entries import Captures, OutlineEntry, dotted
 from repobrain.analysis.outlined.parameters import parameters_of
+from repobrain.analysis.outlined.sketching import findings_of
 from repobrain.analysis.syntax import line_of, parts_of, source_of
 from repobrain.model.code import Kind
 
 UNKNOWN = "?"  # an object that is not a plain name
+MADE = "()"  # after a class's name: an object of it that is made on the spot
 _ANY_NUMBER = 255
 _LONGEST_NAME = 200
 _NAMING = {"callee", "member", "local", "base", "keyword", "skip", "import", "alias"}
 _SEPARATOR = re.compile(r"::|\\|\??->|[?&!]*\.")
 _NO_PART_OF_A_NAME = re.compile(r"<.*>|[$`\s]|^\?|[?*&]$", re.DOTALL)
+_INNERMOST = re.compile(r"\([^()]*\)")
 _PLAIN = re.compile(r"[@\w.]+")
 
 
@@ -63,6 +68,7 @@ class FileDeclarations(NamedTuple):
     imports: dict[str, str]
     opened: list[str]  # the scopes whose names are all imported
     declared: list[Declared]
+    modules: list[Module]
 
 
 class ReferenceSite(NamedTuple):
@@ -77,16 +83,19 @@ class ReferenceSite(NamedTuple):
 class Uses(NamedTuple):
     sites: list[ReferenceSite]
     locals: dict[tuple[int, str], str]  # by holder and name: the type, or ""
+    findings: list[Finding]
 
 
 def declarations_in(facts: bytes) -> FileDeclarations:
-    package, imports, opened, declared = marshal.loads(facts)[0]
-    return FileDeclarations(package, imports, opened, list(map(Declared._make, declared)))
+    package, imports, opened, declared, modules = marshal.loads(facts)[0]
+    return FileDeclarations(
+        package, imports, opened, [*map(Declared._make, declared)], [*map(Module._make, modules)]
+    )
 
 
 def uses_in(facts: bytes) -> Uses:
-    sites, local = marshal.loads(marshal.loads(facts)[1])
-    return Uses(list(map(ReferenceSite._make, sites)), local)
+    sites, local, findings = marshal.loads(marshal.loads(facts)[1])
+    return Uses(list(map(ReferenceSite._make, sites)), local, pickle.loads(findings))
 
 
 def facts_of(
@@ -109,12 +118,8 @@ def facts_of(
     for at, entry in enumerate(entries):
         if reader.declared[at].role == "test":
             reader.sites["test", at, "", "", -1] = line_of(entry.node)
-    package = next((entry.scope.package for entry in entries), "")
-    declarations = package, reader.imports, reader.opened, list(map(tuple, reader.declared))
-    sites = [
-        (action, holder, line, *rest) for (action, holder, *rest), line in reader.sites.items()
-    ]
-    return marshal.dumps((declarations, marshal.dumps((sites, reader.locals))))
+    findings = findings_of(language, path, source, root, entries)
+    return reader.packed(findings)
 
 
 @cache
@@ -130,12 +135,25 @@ class _ReferenceReader:
     ) -> None:
         self.source, self.entries = source, entries
         self.declared = [_declared(language, path, source, entry) for entry in entries]
+        self.construction = re.compile(language.construction, re.DOTALL)
         self.starts = [entry.first.start_byte for entry in entries]
         self.places = {entry: at for at, entry in enumerate(entries)}
         self.imports: dict[str, str] = {}
         self.opened: list[str] = []
         self.sites: dict[tuple[str, int, str, str, int], int] = {}  # each with its first line
         self.locals: dict[tuple[int, str], str] = {}
+
+    def packed(self, findings: list[Finding]) -> bytes:
+        for each in findings:
+            for cls in self.declared if isinstance(each, Delegates) else ():
+                if isinstance(each, Delegates) and cls.full_name == each.cls:
+                    cls.bases.append(each.to)
+        package = next((entry.scope.package for entry in self.entries), "")
+        modules = [tuple(each) for each in findings if isinstance(each, Module)]
+        declarations = package, self.imports, self.opened, [*map(tuple, self.declared)], modules
+        sites = [(action, at, line, *rest) for (action, at, *rest), line in self.sites.items()]
+        uses = marshal.dumps((sites, self.locals, pickle.dumps(findings)))
+        return marshal.dumps((declarations, uses))
 
     def note(self, captures: Captures) -> None:
         for action in ("callee", "base", "include"):
@@ -176,8 +194,22 @@ class _ReferenceReader:
         if action == "base" and holder >= 0:
             self.declared[holder].bases.append(name)
         count = len(parts_of(captures["arguments"][0])) if "arguments" in captures else -1
-        key = action, holder, name, self.name(captures.get("object")), count
+        key = action, holder, name, self.object(captures.get("object")), count
         self.sites.setdefault(key, line_of(node))
+
+    def object(self, nodes: list[Node] | None) -> str:
+        if (
+            nodes
+            and nodes[0].child_count
+            and nodes[0].end_byte - nodes[0].start_byte < _LONGEST_NAME
+        ):
+            text = source_of(self.source, nodes[0])
+            # Without its arguments, so that a longer chain cannot pass for a construction.
+            while (shorter := _INNERMOST.sub("\0", text)) != text:
+                text = shorter if "(" in shorter or not text.startswith("(") else text[1:-1]
+            if made := self.construction.fullmatch(text):
+                return _SEPARATOR.sub(".", made[1]) + MADE
+        return self.name(nodes)
 
     def holder(self, node: Node) -> int:
         at = bisect_right(self.starts, start := node.start_byte) - 1

@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
+import json
 import posixpath
 import re
 import zlib
 from collections.abc import Iterable, Iterator
 
+from repobrain.analysis import frameworks
 from repobrain.analysis.ledger import Ledger, Row, best_links, record
+from repobrain.analysis.outlined.conventions import ConventionLinker
 from repobrain.analysis.outlined.description import Description
-from repobrain.analysis.outlined.references import ReferenceSite, Uses, declarations_in, uses_in
+from repobrain.analysis.outlined.references import (
+    MADE,
+    FileDeclarations,
+    ReferenceSite,
+    Uses,
+    declarations_in,
+    uses_in,
+)
 from repobrain.analysis.outlined.scopes import (
     TYPES,
     DeclarationIndex,
@@ -21,6 +31,7 @@ from repobrain.model.code import Link, SourceUpdate
 from repobrain.model.ids import file_id
 
 _MOST_GUESSES = 12  # with more namesakes, only those of classes that the file names
+_CONFIGURATION = "/"  # in place of a path: the ledger's row for the files that were read as such
 _ANY = (True, False)  # members or not
 _SELF = ("this", "self", "static", "Self")
 _SUPER = ("super", "parent", "base")
@@ -30,26 +41,48 @@ _Edge = tuple[str, str, str]  # a link's type, target and how
 
 def resolve(language: Description, update: SourceUpdate) -> dict[str, list[Link]]:
     ledger = Ledger(update.store, f"scoped_{type(language).__name__}_")
-    before, removed, paths = ledger.compared(update)
+    before, removed, paths = ledger.compared(update, besides={_CONFIGURATION})
     old = {path: declarations_in(ledger.source(path) or b"") for path in before}
     new = {path: declarations_in(facts) for path, facts in update.changed.items()}
     altered = {stem_of(path) for path in before ^ paths}
     for path in removed | new.keys():
         if old.get(path) != new.get(path):
-            altered |= {
-                it.name for each in (old, new) if path in each for it in each[path].declared
-            }
+            altered.update(*(_names_in(each[path]) for each in (old, new) if path in each))
     stale = (ledger.resting_on(_numbered(altered)) - removed) | new.keys()
     ledger.replace_sources(update.changed, removed)
     index = DeclarationIndex({path: new.get(path) or old[path] for path in paths})
     links = {}
     for path in sorted(stale):
-        scopes = Scopes(index, path)
-        rows = _Linker(language, scopes, uses_in(ledger.source(path) or b"")).links()
+        scopes, uses = Scopes(index, path), uses_in(ledger.source(path) or b"")
+        conventions = ConventionLinker(scopes, uses.findings)
+        rows = (*_Linker(language, scopes, uses).links(), *conventions.links())
         links[path] = list(map(Link._make, best_links(rows)))
+        if routes := conventions.routes():
+            update.report_routes(path, routes)
         ledger.save_file(record(path, sorted(_numbered(scopes.asked)), [], {}))
         update.progress(len(links), len(stale))
-    return links
+    return links | _read_configuration(language, update, index, ledger)
+
+
+def _names_in(file: FileDeclarations) -> set[str]:
+    """Under which other files ask for what it declares."""
+    folded = {it.name.lower() for it in file.declared if it.kind in TYPES}
+    return {it.name for it in file.declared} | folded | {each.router for each in file.modules}
+
+
+def _read_configuration(
+    language: Description, update: SourceUpdate, index: DeclarationIndex, ledger: Ledger
+) -> dict[str, list[Link]]:
+    """Reports the routes of each such file anew, since they are few. None has links."""
+    before = json.loads(ledger.source(_CONFIGURATION) or b"[]")
+    ledger.replace_sources({_CONFIGURATION: json.dumps(sorted(update.config)).encode()}, set())
+    paths = {*index.files, *update.config}
+    for path, source in update.config.items():
+        readers = (each.read_config for each in frameworks.of_language(language.name))
+        text = language.decode(source)
+        findings = [found for read in readers if read for found in read(path, text, paths)]
+        update.report_routes(path, ConventionLinker(Scopes(index, path), findings).routes())
+    return {path: [] for path in (*before, *update.config)}
 
 
 def _numbered(names: Iterable[str]) -> set[int]:
@@ -163,6 +196,8 @@ class _Linker:
         cls: str | None
         if head in _SUPER and not fields and (site.holder, head) not in self.uses.locals:
             return scope, False
+        if site.of.endswith(MADE):
+            return scopes.type_named(site.of.removesuffix(MADE), scope, self.path) or None, False
         if head in _SELF:
             cls = scope if scopes.is_type(scope) else None
         elif (declared := self.uses.locals.get((site.holder, head))) is not None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
+from repobrain.analysis.frameworks.findings import Module
 from repobrain.analysis.outlined.entries import dotted
 from repobrain.analysis.outlined.references import Declared, FileDeclarations
 from repobrain.model.ids import symbol_id
@@ -33,10 +34,23 @@ class DeclarationIndex:
             dict
         )  # then by scope
         self.by_stem: dict[str, list[str]] = defaultdict(list)
+        self.modules: dict[str, list[Module]] = defaultdict(list)  # by router
         for path in sorted(files):
+            for module in files[path].modules:
+                self.modules[module.router].append(module)
             self.by_stem[stem_of(path)].append(path)
             for it in files[path].declared:
                 self.by_name[it.name].setdefault(it.scope, []).append(PlacedDeclaration(path, it))
+
+    @cached_property
+    def types_by_folded_name(self) -> dict[str, list[str]]:
+        """The full names of classes, by their own names in lower case."""
+        found = defaultdict(list)
+        for name, scopes in self.by_name.items():
+            for placed in scopes.values():
+                if any(each.it.kind in TYPES for each in placed):
+                    found[name.lower()].append(placed[0].it.full_name)
+        return found
 
 
 def stem_of(path: str) -> str:

@@ -13,7 +13,7 @@ from repobrain.analysis.routes.table import NAMED, Facts, Route, RouteTable
 from repobrain.model.code import Link
 from repobrain.model.ids import kind_of, path_of
 from repobrain.model.kinds import CALLABLE_KINDS, SYMBOL_KINDS
-from repobrain.model.routes import Request
+from repobrain.model.routes import Listener, Message, Request
 
 
 class Unserved(NamedTuple):
@@ -44,7 +44,9 @@ class Routing:
     def links(self) -> dict[str, list[Link]]:
         """By the path of their source."""
         by_path = defaultdict(list)
-        for row in best_links((*self._handler_rows(), *self._request_rows())):
+        for row in best_links(
+            (*self._handler_rows(), *self._request_rows(), *self._message_rows())
+        ):
             by_path[path_of(row[1])].append(Link._make(row))
         return dict(by_path)
 
@@ -63,6 +65,18 @@ class Routing:
             for route, _, is_sure in self._reached(request, text) if request.is_sent else ():
                 kind = "CALLS" if is_sure else "MAY_CALL"
                 yield kind, request.source, route.id, request.line, "request"
+
+    def _message_rows(self) -> Iterator[Row]:
+        facts = [fact for path in sorted(self._facts) for fact in self._facts[path]]
+        handlers = defaultdict(list)
+        for listener in (fact for fact in facts if isinstance(fact, Listener)):
+            handlers[listener.type].append(listener.handler)
+        for message in (fact for fact in facts if isinstance(fact, Message)):
+            for at, each in enumerate(message.types):
+                kind = "MAY_CALL" if at else "CALLS"  # not every framework looks at bases
+                yield from (
+                    (kind, message.source, h, message.line, "signal") for h in handlers[each]
+                )
 
     def _reached(self, request: Request, text: str) -> list[RouteMatch]:
         """A view's class also runs for a method that it refuses."""

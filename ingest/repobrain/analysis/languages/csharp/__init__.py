@@ -22,7 +22,7 @@ _TEST = re.compile(
 class CSharp(OutlinedLanguage):
     name = "C#"
     extensions: tuple[str, ...] = (".cs",)
-    version = 2
+    version = 3
     conventions = Conventions(
         test_runner="dotnet test --filter",
         test_arguments=lambda ids: ["|".join(ids)],
@@ -52,10 +52,10 @@ class CSharp(OutlinedLanguage):
         return path.endswith(".csproj")
 
     def facts(self, path: str, source: bytes, root: Node, entries: Sequence[OutlineEntry]) -> bytes:
-        from repobrain.analysis.languages.csharp.aspnet import AspNetLowering
+        from repobrain.analysis.languages.csharp.lowering import CSharpLowering
 
         tests = {e.key for e in entries if e.kind == "function" and self.test_id(path, e)}
-        return AspNetLowering(path, source, entries, tests).facts(root)
+        return CSharpLowering(path, source, entries, tests).facts(root)
 
     def link(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
         from repobrain.analysis.evaluator.resolver import resolve

@@ -18,15 +18,15 @@ from repobrain.analysis.nominal.definitions import (
     children,
     last,
 )
-from repobrain.analysis.nominal.expressions import NominalLowering
-from repobrain.analysis.outlined.entries import dotted
+from repobrain.analysis.nominal.frameworks import FrameworkLowering
+from repobrain.analysis.outlined.entries import OutlineEntry, dotted
 from repobrain.analysis.syntax import parts_of
 
 _SHARED = frozenset({"public", "protected", "internal"})
 _BODIES = ("block", "arrow_expression_clause")
 
 
-class CSharpDeclarations(NominalLowering):
+class CSharpDeclarations(FrameworkLowering):
     is_csharp = True
     set_up = re.compile(r"(?:OneTime)?(?:SetUp|TearDown)|(?:Test|Class)(?:Initialize|Cleanup)")
     hooks = re.compile("override")
@@ -121,6 +121,14 @@ class CSharpDeclarations(NominalLowering):
     def is_virtual(self, modifiers: Set[str]) -> bool:
         in_interface = (self.surrounding("<class>"), nominal.IS_INTERFACE) in self.slots
         return in_interface or not modifiers.isdisjoint(("abstract", "virtual", "override"))
+
+    def is_action_by_convention(self, node: Node, entry: OutlineEntry, marks: list[str]) -> bool:
+        return (
+            node.type == "method_declaration"
+            and entry.scope.local.endswith("Controller")
+            and self.modifiers(node) - {"async", "virtual"} == {"public"}
+            and "NonAction" not in marks
+        )
 
     def annotations(self, node: Node) -> list[Annotation]:
         found = []

@@ -26,7 +26,7 @@ def _test_arguments(ids: Sequence[str]) -> list[str]:
 class Go(OutlinedLanguage):
     name = "Go"
     extensions: tuple[str, ...] = (".go",)
-    version = 2
+    version = 3
     conventions = Conventions(
         test_runner="go test",
         test_arguments=_test_arguments,

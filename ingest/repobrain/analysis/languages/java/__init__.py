@@ -20,7 +20,7 @@ _TEST = re.compile(rb"@(?:\w+\.)*(?:(?:Parameterized|Repeated)?Test|TestFactory|
 class Java(OutlinedLanguage):
     name = "Java"
     extensions: tuple[str, ...] = (".java",)
-    version = 2
+    version = 3
     conventions = Conventions(
         test_runner="mvn test -Dsurefire.failIfNoSpecifiedTests=false",
         test_arguments=lambda ids: [f"-Dtest={','.join(ids)}"],
@@ -42,10 +42,10 @@ class Java(OutlinedLanguage):
         return f"{entry.scope.package}.{cls}#{entry.name}".lstrip(".")
 
     def facts(self, path: str, source: bytes, root: Node, entries: Sequence[OutlineEntry]) -> bytes:
-        from repobrain.analysis.languages.java.spring import SpringLowering
+        from repobrain.analysis.languages.java.lowering import JavaLowering
 
         tests = {e.key for e in entries if e.kind == "function" and self.test_id(path, e)}
-        return SpringLowering(path, source, entries, tests).facts(root)
+        return JavaLowering(path, source, entries, tests).facts(root)
 
     def link(self, update: SourceUpdate) -> Mapping[str, list[Link]]:
         from repobrain.analysis.evaluator.resolver import resolve

@@ -18,7 +18,7 @@ from repobrain.analysis.nominal.definitions import (
     children,
     last,
 )
-from repobrain.analysis.nominal.expressions import NominalLowering
+from repobrain.analysis.nominal.frameworks import FrameworkLowering
 from repobrain.analysis.syntax import parts_of
 
 _PRIMITIVES = ("integral_type", "floating_point_type", "boolean_type", "void_type")
@@ -26,7 +26,7 @@ _BASES = ("superclass", "super_interfaces", "extends_interfaces")
 _LOMBOK = frozenset({"Data", "Value", "Getter", "Setter"})
 
 
-class JavaLowering(NominalLowering):
+class JavaLowering(FrameworkLowering):
     is_csharp = False
     boolean = "boolean"
     set_up = re.compile(r"(?:Before|After)(?:Each|All|Class|Method)?|ModelAttribute|InitBinder")

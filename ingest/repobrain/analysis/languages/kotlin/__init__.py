@@ -10,6 +10,7 @@ from repobrain.model.code import Conventions
 
 if TYPE_CHECKING:
     from repobrain.analysis.outlined.entries import OutlineEntry
+    from repobrain.analysis.outlined.sketching import Sketcher
 
 _TEST = re.compile(rb"@(?:\w+\.)*(?:Parameterized|Repeated)?Test\b")
 
@@ -17,7 +18,7 @@ _TEST = re.compile(rb"@(?:\w+\.)*(?:Parameterized|Repeated)?Test\b")
 class Kotlin(OutlinedLanguage):
     name = "Kotlin"
     extensions: tuple[str, ...] = (".kt",)
-    version = 1
+    version = 2
     conventions = Conventions(
         test_runner="./gradlew test",
         test_arguments=lambda ids: [word for each in ids for word in ("--tests", each)],
@@ -31,6 +32,11 @@ class Kotlin(OutlinedLanguage):
     layout = rb"[,;](?=[)\]}>])"
     test_files = r"(?:^|/)src/\w*[tT]est\w*/|^(?!.*src/\w*[mM]ain/)(?:.*/)?tests?/"
     set_up = rb"@(?:Before|After)"
+
+    def sketcher(self) -> type[Sketcher]:
+        from repobrain.analysis.languages.kotlin.sketching import KotlinSketcher
+
+        return KotlinSketcher
 
     def mended(self, source: bytes) -> bytes:
         # The grammar's scanner never returns from an annotation that the text ends in.

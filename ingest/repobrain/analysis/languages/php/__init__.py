@@ -10,14 +10,16 @@ from repobrain.model.code import Conventions
 
 if TYPE_CHECKING:
     from repobrain.analysis.outlined.entries import OutlineEntry
+    from repobrain.analysis.outlined.sketching import Sketcher
 
+_ROUTES_FILE = re.compile(r"(?:^|/)config/rout(?:es|ing)[^/]*(?:/|$)")
 _TEST = re.compile(rb"#\[(?:[\w\\]*\\)?Test\b|function\s+test")
 
 
 class PHP(OutlinedLanguage):
     name = "PHP"
     extensions: tuple[str, ...] = (".php",)
-    version = 1
+    version = 2
     conventions = Conventions(
         test_runner="vendor/bin/phpunit",
         test_arguments=lambda ids: ["--filter", "|".join(ids)],
@@ -32,6 +34,15 @@ class PHP(OutlinedLanguage):
     has_extensions = False
     either_quote = True
     has_sigils = True
+    construction = r"new\s+(?!static\b|self\b)([\w\\]+)\0?"
+
+    def is_config(self, path: str) -> bool:
+        return path.endswith((".yaml", ".yml")) and bool(_ROUTES_FILE.search(path))
+
+    def sketcher(self) -> type[Sketcher]:
+        from repobrain.analysis.languages.php.sketching import PHPSketcher
+
+        return PHPSketcher
 
     def test_id(self, path: str, entry: OutlineEntry) -> str:
         is_marked = any(b"@test" in (comment.text or b"") for comment in entry.comments)

@@ -11,6 +11,7 @@ from repobrain.model.code import Conventions
 
 if TYPE_CHECKING:
     from repobrain.analysis.outlined.entries import OutlineEntry
+    from repobrain.analysis.outlined.sketching import Sketcher
 
 _EXAMPLE = re.compile(rb"(?:it|specify|example|scenario|test)\b|def test_")
 
@@ -18,7 +19,7 @@ _EXAMPLE = re.compile(rb"(?:it|specify|example|scenario|test)\b|def test_")
 class Ruby(OutlinedLanguage):
     name = "Ruby"
     extensions: tuple[str, ...] = (".rb", ".rake")
-    version = 1
+    version = 2
     conventions = Conventions(
         test_runner="bundle exec rspec",
         constructors=("initialize",),
@@ -34,6 +35,12 @@ class Ruby(OutlinedLanguage):
     has_extensions = False
     either_quote = True
     calls_without_brackets = True
+    construction = r"((?:::)?[A-Z][\w:]*)\s*\.new\0?"
+
+    def sketcher(self) -> type[Sketcher]:
+        from repobrain.analysis.languages.ruby.sketching import RubySketcher
+
+        return RubySketcher
 
     def conventions_of(self, path: str) -> Conventions:
         is_minitest = re.search(r"(?:^|/)test_[^/]*$|_test\.rb$", path)

@@ -21,7 +21,7 @@ _CRATE_ROOTS = ("src", "tests", "benches", "examples")
 class Rust(OutlinedLanguage):
     name = "Rust"
     extensions: tuple[str, ...] = (".rs",)
-    version = 2
+    version = 3
     conventions = Conventions(
         test_runner="cargo test --workspace --",
         special="main|fmt|drop|deref(?:_mut)?|eq|partial_cmp|cmp|hash|index(?:_mut)?|from|next",

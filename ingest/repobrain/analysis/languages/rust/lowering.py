@@ -79,10 +79,14 @@ class RustLowering(RustItems):
                     self.names += [(f".{entry.name}", entry.key)] if entry else []
                 elif each.type == "parameter":
                     types.append(self.field(each, "type"))
-                    self.bind(pattern, types[-1])
+                    self.bind(pattern, self.parameter(len(types) - 1, each, types[-1]))
             self.define(value[1], ir.SIGNATURE, (tuple(types), 0, False))
             self.define(value[1], ir.RETURNS, self.field(node, "return_type"))
             self.returns(node, self.field(node, "body"))
+
+    def parameter(self, position: int, node: Node, declared: Expression) -> Expression:
+        """Its value, which is its type unless it is a router."""
+        return declared
 
     def returns(self, node: Node, value: Expression) -> None:
         """A function declares its type, so only routes have a use for its value."""

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class TypeScript(TreeLanguage):
     name = "TypeScript/JavaScript"
     extensions: tuple[str, ...] = files.EXTENSIONS
-    version = 4
+    version = 5
     conventions = Conventions(
         test_runner="npm test --",
         constructors=("constructor",),

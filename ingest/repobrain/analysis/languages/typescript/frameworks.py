@@ -29,7 +29,14 @@ ROUTER_NAMES = re.compile(r"(?:^|\.)(?:app|server|router|\w+Router)$")
 TEST_CLIENTS = frozenset({"supertest", "supertest.agent"})  # given the application, or its URL
 CLIENT_MAKERS = frozenset({"axios.create", "ky.create", "ky.extend", "ofetch.ofetch.create"})
 BASE_URLS = ("baseURL", "baseUrl", "prefixUrl")
-CLIENTS = frozenset({"fetch", "$fetch", "axios", "ky", "node-fetch", "cross-fetch", "swr"})
+CLIENTS = frozenset(
+    {"fetch", "$fetch", "axios", "ky", "node-fetch", "cross-fetch", "swr", "superagent", "got"}
+    | {"window.fetch", "globalThis.fetch"}
+)
+# What a client is called where it is injected or installed, so that its origin cannot be seen.
+CLIENT_OBJECTS = re.compile(r"(?i)(?:^|[.$_])(?:axios\w*|http(?:client)?|superagent)$")
+SENDING = {verb: verb for verb in VERBS} | {"del": "delete", "getjson": "get"}
+URL_OPTIONS = ("url", "path", "endpoint", "method")
 # What a project's own wrapper of one is called, and what opens a page in a browser.
 CLIENT_NAMES = re.compile(r"(?i).*(?:fetch(?:er|json|api)?|request)|api|http|usesw.*|goto|visit")
 

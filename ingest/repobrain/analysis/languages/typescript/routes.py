@@ -11,12 +11,14 @@ from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.calls import CallEvaluator
 from repobrain.analysis.evaluator.ir import Expression, FileFacts, Text
 from repobrain.analysis.evaluator.templates import Templates
+from repobrain.analysis.evaluator.wrappers import Sent, Wrappers
 from repobrain.analysis.languages.typescript import frameworks
 from repobrain.analysis.languages.typescript.files import is_test_file
 from repobrain.analysis.languages.typescript.modules import ScriptModules
 from repobrain.model.ids import kind_of, symbol_id
 from repobrain.model.routes import (
     UNKNOWN,
+    Constant,
     Endpoint,
     Middleware,
     Mount,
@@ -30,6 +32,8 @@ from repobrain.model.routes import (
 _MOST_STEPS = 40  # a chain of registrations may be long
 _OTHER_HOST = re.compile(r"(?:https?:)?//(?!localhost\b|127\.|0\.0\.0\.0|\0)")
 _URL = re.compile(r"(?:\0|https?://[^/]+)?/")
+_ORIGIN = re.compile(r"(?:https?:)?//[^/]*")
+_RELATIVE = re.compile(r"(?:\./|\0)?[\w-]+(?:[/?\0]|$)")
 _PLACEHOLDER = re.compile(r"\{[\w-]+\}")
 _NEXT_FILE = re.compile(r"(?:src/)?(?P<router>app|pages)/(?P<route>.+)\.\w+")
 _UNSPELLED_FOLDER = re.compile(r"\(.*\)|@.*")  # a group, or a slot
@@ -58,16 +62,21 @@ class _ScriptRouteReader:
     def __init__(self, evaluator: CallEvaluator) -> None:
         self.values, self.view, self.path = evaluator, evaluator.view, evaluator.view.path
         self.names, self.templates = evaluator.names, Templates(evaluator.names)
+        self.wrappers = Wrappers(evaluator, self.templates.plain)
         self._origins: dict[tuple[Expression, str], list[_Origin]] = {}
         # Controllers do not name their application, so those of one source folder share one.
         home, source_folder, _ = f"/{self.path}".partition("/src/")
         self.application = f"controllers of {home if source_folder else ''}/"
+        self.base_url = Slot("constant", f"base URL in {home if source_folder else ''}/")
 
     def of_site(self, source: str, line: int, e: Expression) -> Iterator[RouteFact]:
         if e[0] == "register":
             yield from self._registered(line, *e[1:])
         elif e[0] == "request":
-            yield from self._requested(source, line, *e[1:])
+            for sent in self.wrappers.sent(e, self.path):
+                yield from self._requested(source, line, sent)
+        elif e[0] == "base":
+            yield Constant(self.base_url.name, _without_host(self.templates.plain(e[1], self.path)))
         elif e[0] == "endpoint":
             pattern = _tidy(self.templates.named(e[2], self.path))
             made = self._handlers(("member", e[3], self.values.constructor))
@@ -150,41 +159,36 @@ class _ScriptRouteReader:
             )
             yield from (Middleware(parent, handler, under) for handler in others)
 
-    def _requested(
-        self,
-        source: str,
-        line: int,
-        receiver: Expression,
-        name: str,
-        verb: Text,
-        url: Text,
-        is_sure: bool,
-    ) -> Iterator[Request]:
-        target = self.templates.plain(url, self.path)
-        if not _written(target).strip("\0"):
-            return
-        method = _written(self.templates.plain(verb, self.path)).upper()
-        for origin in self.origins(receiver, self.path) or [_Origin("", self.path)]:
-            if origin.kind == "router" and name in frameworks.VERBS:
+    def _requested(self, source: str, line: int, sent: Sent) -> Iterator[Request]:
+        method = _written(sent.method).upper()
+        method = method if method.isalpha() else ""
+        for origin in self.origins(sent.client, sent.path) or [_Origin("", sent.path)]:
+            if origin.kind == "router" and sent.name in frameworks.VERBS:
                 continue  # a registration
             if origin.router and is_test_file(origin.path):
                 continue  # its routes are not reported
-            is_absolute = "://" in _written(target)
-            base = () if is_absolute or origin.kind == "router" else origin.prefix
-            whole = _tidy((*base, "/", *target)) if base else target
-            written = _written(whole)
-            if _URL.match(written):
-                is_guess = not (is_sure or origin.kind) or bool(_OTHER_HOST.match(written))
+            is_client = sent.is_sure or origin.kind in ("client", "test client")
+            if not _written(sent.url).strip("\0"):
+                if is_client and sent.url:
+                    yield Request(source, "http", method, (UNKNOWN,), line)
+                continue
+            whole = self._whole_url(sent, origin, is_client)
+            if _URL.match(written := _written(whole)):
+                is_guess = not (is_client or origin.kind) or bool(_OTHER_HOST.match(written))
                 whole = tuple(piece for part in whole for piece in _without_placeholders(part))
-                yield Request(
-                    source,
-                    "http",
-                    method if method.isalpha() else "",
-                    whole,
-                    line,
-                    origin.router,
-                    is_guess,
-                )
+                yield Request(source, "http", method, whole, line, origin.router, is_guess)
+
+    def _whole_url(self, sent: Sent, origin: _Origin, is_client: bool) -> Template:
+        written = _written(sent.url)
+        if "://" in written:
+            return _without_host(sent.url) if sent.is_relayed else sent.url
+        if origin.prefix and origin.kind != "router":
+            return _tidy((*origin.prefix, "/", *sent.url))
+        if is_client and _RELATIVE.match(written):
+            first, *rest = [part for part in sent.url if part]
+            start = (first.removeprefix("./"),) if isinstance(first, str) else ()
+            return _tidy((self.base_url if start else UNKNOWN, "/", *start, *rest))
+        return sent.url
 
     def origins(self, e: Expression, path: str, depth: int = 0) -> list[_Origin]:
         if (e, path) not in self._origins and depth < _MOST_STEPS:
@@ -312,6 +316,14 @@ def _gives_its_receiver(method: str) -> bool:
 def _written(template: Template) -> str:
     """With a NUL for each part that is not known."""
     return "".join(part if isinstance(part, str) else "\0" for part in template)
+
+
+def _without_host(url: Template) -> Template:
+    """The host that a whole application talks to is often its own server, as it is deployed."""
+    first = url[0] if url else ""
+    if isinstance(first, str) and _OTHER_HOST.match(first):
+        return (UNKNOWN, _ORIGIN.sub("", first, count=1), *url[1:])
+    return url
 
 
 def _tidy(template: Template) -> Template:

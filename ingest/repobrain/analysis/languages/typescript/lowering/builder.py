@@ -53,6 +53,8 @@ class ScriptBuilder:
         self.frame = LoweringFrame(file_id(path), self.scopes[0])
         self.slots: ir.Slots = defaultdict(list)
         self.names: list[tuple[str, str]] = []
+        # By a parameter's owner: its function's owner, its position, its key and its default.
+        self.parameters: dict[str, tuple[str, int, str, Node | None]] = {}
         self.depth = 0
         self.postponed: list[tuple[Node, LoweringFrame, list[dict[str, str]]]] = []
         self.in_tests = is_test_file(path)

@@ -97,6 +97,7 @@ class ScriptDefinitions(ScriptExpressions):
             if self.frame.is_injected:
                 value = self.injected(parameter, value)
             self.bind(pattern, value, self.introduce)
+            self.note_parameter(owner, position, pattern, default or field("right"))
             if self.frame.home and any(c.type in PARAMETER_MODIFIERS for c in parameter.children):
                 name = self.text(pattern)
                 self.define(self.frame.home[0], ir.INSTANCE + name, value)

@@ -295,6 +295,7 @@ class ScriptExpressions(Decorators, ABC):
         slot = self._slot_of(place)
         if place[0] == "member":
             self.site("write", left, place)
+            self.note_base_url(node)
         if slot and slot[1] == ir.STATIC + "prototype":
             found = (
                 self.object_(right, UNKNOWN, "") if right.type == "object" else self.value(right)

@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.ir import UNKNOWN, Expression, Text
+from repobrain.analysis.evaluator.wrappers import (
+    URL_NAMES,
+    parameters_in,
+    url_parameters_in,
+    written_in,
+)
 from repobrain.analysis.languages.typescript import frameworks
 from repobrain.analysis.languages.typescript.lowering.annotations import Annotations
 from repobrain.analysis.languages.typescript.naming import callee_name, property_name
 from repobrain.analysis.languages.typescript.syntax import first_part, unwrapped
 from repobrain.analysis.syntax import parts_of
 
-_STRINGS = frozenset({"string", "template_string", "binary_expression"})
+_STRINGS = frozenset({"string", "template_string", "binary_expression", "ternary_expression"})
 _NAMES = frozenset({"identifier", "member_expression", "shorthand_property_identifier"})
+_PATH_LIKE = re.compile(r"[\w/.{}:$-]*(?:[?#].*)?")
 _LONGEST_TEXT = 300
+_FIRST_ARGUMENTS = 3  # a wrapper takes its URL and its method among these
 _MOST_STEPS = 12
 
 
@@ -32,7 +41,10 @@ class RequestLowering(Annotations):
         if kind in ("string_fragment", "number"):
             return (self.text(node),)
         if kind in _NAMES:
-            return (self.dotted(node),)
+            return self._named_text(node, depth)
+        if kind == "ternary_expression":
+            options = (field("consequence"), field("alternative"))
+            return (("choice", *(self.spelled(each, depth + 1) for each in options)),)
         operator = self.text(field("operator"))
         if kind in ("template_string", "template_substitution") or operator == "+":
             return tuple(part for each in parts_of(node) for part in self.spelled(each, depth + 1))
@@ -44,14 +56,51 @@ class RequestLowering(Annotations):
             return self.spelled(node.children[0].child_by_field_name("object"), depth + 1)
         return (UNKNOWN,)
 
+    def _named_text(self, node: Node, depth: int) -> Text:
+        e = self.dotted(node)
+        holder, key = (e[1], e[2]) if e[0] == "member" else (e, "")
+        if holder[0] != "ref":
+            return (e,)
+        if holder[1] in self.parameters:
+            function, position, own_key, default = self.parameters[holder[1]]
+            text = self.spelled(default, depth + 1) if default and not key else ()
+            name = key or self.text(node)
+            return (("argument", function, position, key or own_key, text, (name, e)),)
+        kept = self.slots.get((holder[1], ir.TEXT + ir.VALUE)) if not key else None
+        is_open = kept and any(part[:1] in (("argument",), ("choice",)) for part in kept[0])
+        return kept[0] if kept and is_open and len(kept[0]) < _MOST_STEPS else (e,)
+
+    def note_parameter(
+        self, function: str, position: int, pattern: Node, default: Node | None
+    ) -> None:
+        """So that a URL which is built from it can be filled in at each call."""
+        if pattern.type == "assignment_pattern":
+            pattern = pattern.named_children[0]
+        named = [(pattern, "", default)]
+        if pattern.type == "object_pattern":
+            lefts = [(part.child_by_field_name("left") or part, part) for part in parts_of(pattern)]
+            named = [(n, self.text(n), part.child_by_field_name("right")) for n, part in lefts]
+        for name, key, value in named:
+            if owner := self.scopes[-1].get(self.text(name)):
+                self.parameters[owner] = function, position, key, value
+
     def keep_text(self, owner: str, aspect: str, value: Node | None) -> None:
         """For a string that may become part of a URL."""
         value = unwrapped(value)
-        if value and value.type in _STRINGS and value.end_byte - value.start_byte < _LONGEST_TEXT:
+        if not value or value.end_byte - value.start_byte >= _LONGEST_TEXT:
+            return
+        if value.type in _STRINGS or value.type == "new_expression":
             text = self.spelled(value)
-            written = "".join(part for part in text if isinstance(part, str))
-            if written and " " not in written and ("/" in written or self.frame.holders):
+            written = written_in(text)
+            is_path = "/" in written or (written and self.frame.holders)
+            if " " not in written and (is_path or url_parameters_in(text)):
                 self.slots.setdefault((owner, ir.TEXT + aspect), [text])
+
+    def note_base_url(self, assignment: Node) -> None:
+        """As in `axios.defaults.baseURL = …`, which holds for the whole application."""
+        left, right = map(assignment.child_by_field_name, ("left", "right"))
+        if self.text(left).endswith("axios.defaults.baseURL") and not self.in_tests:
+            self.site("route", assignment, ("base", self.spelled(right)), self.frame.source)
 
     def options(self, node: Node | None) -> dict[str, Node]:
         """What an object literal holds under each name."""
@@ -120,8 +169,8 @@ class RequestLowering(Annotations):
             yield from self._registrations(call, receiver, name, arguments, nodes[0])
         has_handler = may_register and arguments[-1][0] in ("function", "either")
         if not has_handler and name != "create":
-            verb = name.lower() if is_method and name.lower() in frameworks.VERBS else ""
-            yield from self._requests(receiver, name, verb, nodes)
+            verb = frameworks.SENDING.get(name.lower(), "") if is_method else ""
+            yield from self._requests(call, callee, name, verb, nodes[:_FIRST_ARGUMENTS])
 
     def _registrations(
         self, call: Node, router: Expression, name: str, given: tuple[Expression, ...], first: Node
@@ -134,28 +183,84 @@ class RequestLowering(Annotations):
             yield ("register", router, name, text, self._chained_path(call), given, is_named)
 
     def _requests(
-        self, receiver: Expression, name: str, verb: str, nodes: list[Node]
+        self, call: Node, callee: Expression, name: str, verb: str, nodes: list[Node]
     ) -> Iterator[Expression]:
-        is_client = self.export_named(receiver) in frameworks.CLIENTS
-        if not (verb or is_client or frameworks.CLIENT_NAMES.fullmatch(name)):
+        """A call of a client, or of what may turn out to be a wrapper of one."""
+        direct = self._direct_request(call, callee, name, verb, nodes)
+        if not direct and not any(map(self._may_be_url, nodes)):
             return
-        options = {key: value for node in nodes[:3] for key, value in self.options(node).items()}
+        arguments = tuple(self._url_arguments(nodes))
+        request = "request", callee, arguments, direct
+        texts = [text for _, key, text in arguments if key != "method"]
+        relayed = parameters_in(direct[3]) if direct else []
+        relayed += [part for text in texts for part in url_parameters_in(text)]
+        for function in dict.fromkeys(part[1] for part in relayed):
+            self.define(function, ir.RELAYS, request)
+        yield request
+
+    def _may_be_url(self, node: Node) -> bool:
+        if node.type == "object":
+            return not self.options(node).keys().isdisjoint(frameworks.URL_OPTIONS)
+        if node.type in _NAMES:
+            return bool(URL_NAMES.search(self.text(node)))
+        if node.type not in _STRINGS or node.end_byte - node.start_byte >= _LONGEST_TEXT:
+            return False
+        text = self.spelled(node)
+        written = written_in(text)
+        return bool(_PATH_LIKE.fullmatch(written) and (written or url_parameters_in(text)))
+
+    def _url_arguments(self, nodes: list[Node]) -> Iterator[tuple[int, str, Text]]:
+        """Each with its position, and its key if it is part of an object."""
+        for position, node in enumerate(nodes):
+            if node.type != "object":
+                yield position, "", _without_prose(self.spelled(node))
+                continue
+            if spread := self._spread_in(node):
+                yield position, ir.ANY_NAME, self.spelled(spread)
+            for key, value in self.options(node).items():
+                if key in frameworks.URL_OPTIONS:
+                    yield position, key, _without_prose(self.spelled(value))
+
+    def _spread_in(self, node: Node) -> Node | None:
+        spreads = [each for each in parts_of(node) if each.type == "spread_element"]
+        return first_part(spreads[-1]) if spreads else None
+
+    def _direct_request(
+        self, call: Node, callee: Expression, name: str, verb: str, nodes: list[Node]
+    ) -> Expression:
+        """The client, the name that is called, the method, the URL, and whether it is sure."""
+        receiver = callee[1] if callee[0] == "member" else callee
+        exports = (self.export_named(receiver), self.export_named(callee))
+        is_client = not frameworks.CLIENTS.isdisjoint(exports)
+        if verb and not is_client:
+            written = self.text(call.children[0].child_by_field_name("object"))
+            is_client = bool(frameworks.CLIENT_OBJECTS.search(written[-40:]))
+        if not (verb or is_client or frameworks.CLIENT_NAMES.fullmatch(name)):
+            return ()
+        options = {key: value for node in nodes for key, value in self.options(node).items()}
         has_both = "method" in options and "url" in options
         is_described = nodes[0].type == "object" or (has_both and not verb)
         url = (options.get("url") or options.get("path")) if is_described else nodes[0]
         text = self.spelled(url)
-        if text == (UNKNOWN,):
-            return
+        if text == (UNKNOWN,) and not (is_client and url):
+            return ()
         method = (verb,) if verb else self._http_method(options, is_described, nodes)
         is_sure = is_client or (is_described and bool(verb or "method" in options))
-        yield ("request", receiver, name, method, text, is_sure)
+        return receiver, name, method, text, is_sure
 
     def _http_method(self, options: dict[str, Node], is_described: bool, nodes: list[Node]) -> Text:
         """The HTTP method of a call whose name gives none, such as `fetch`."""
         if "method" in options:
             return self.spelled(options["method"])
-        has_unseen_options = not is_described and len(nodes) > 1 and nodes[1].type != "object"
-        return (UNKNOWN,) if has_unseen_options else ("get",)
+        settings = nodes[0] if is_described else next(iter(nodes[1:]), None)
+        if settings and settings.type == "object":
+            settings = self._spread_in(settings)
+        if settings is None:
+            return ("get",)
+        part = self.spelled(settings)[:1]
+        if part and part[0][:1] == ("argument",) and not part[0][3]:
+            return (("argument", *part[0][1:3], "method", ("get",), ("method", UNKNOWN)),)
+        return (UNKNOWN,)
 
     def _chained_path(self, call: Node | None) -> Text:
         """For `.post(…)` in `router.route('/users').get(…).post(…)`."""
@@ -172,6 +277,11 @@ class RequestLowering(Annotations):
             if name in frameworks.VERBS and given and given[0].type in _STRINGS:
                 return self.spelled(given[0])
         return ()
+
+
+def _without_prose(text: Text) -> Text:
+    written = written_in(text)
+    return text if len(written) < _LONGEST_TEXT and _PATH_LIKE.fullmatch(written) else (UNKNOWN,)
 
 
 def method_of(given: Expression, name: str) -> Expression:

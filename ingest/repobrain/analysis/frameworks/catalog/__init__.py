@@ -1,0 +1,1 @@
+"""One module for each framework, with its descriptions in `FRAMEWORKS`."""
