@@ -43,11 +43,17 @@ class Wrappers:
         self._values, self._view, self._plain = evaluator, evaluator.view, plain
 
     def sent(self, call: Expression, path: str) -> list[Sent]:
-        """A wrapper that adds only a base to its parameter sends nothing in its own name."""
+        """A request belongs to the innermost function that knows as much of it.
+
+        So a wrapper that adds only a base to its parameter sends nothing in its own name, and
+        neither does a caller that adds nothing to the URL.
+        """
         found = self._sent(call, path, None, 0)
-        if not _takes_its_url(call):
-            return found
-        return [each for each in found if not _is_only_a_base(each.url)]
+        inner = self._inner_calls(call[1], path) if found else ()
+        known = {_spelling(each) for home, e in inner for each in self._sent(e, home, None, 1)}
+        if _takes_its_url(call):
+            found = [each for each in found if not _is_only_a_base(each.url)]
+        return [each for each in found if _spelling(each) not in known or _is_only_a_base(each.url)]
 
     def _sent(self, call: Expression, path: str, given: Given | None, depth: int) -> list[Sent]:
         """`given` is None in the function that the search starts from."""
@@ -98,6 +104,10 @@ class Wrappers:
         if (position, "") in given or (position, ir.ANY_NAME) in given:
             return [(UNKNOWN,)]
         return self.texts(default, path, None) if default else [(UNKNOWN,)]
+
+
+def _spelling(sent: Sent) -> tuple[str, ...]:
+    return tuple("".join(p if isinstance(p, str) else "\0" for p in t) for t in (sent.method, sent.url))
 
 
 def _takes_its_url(call: Expression) -> bool:
