@@ -74,6 +74,8 @@ class Meta:
     format: int = CODE_FORMAT
     unread_code: Sequence[str] = ()  # sentences that say what the ingest could not read
     unread_history: Sequence[str] = ()
+    unknown_requests: Sequence[str] = ()  # PATH:LINE of those outside the tests with no known URL
+    unread_frameworks: Sequence[str] = ()  # a manifest, their names and extensions, between tabs
 
 
 def read_meta(graph: Graph) -> Meta | None:

@@ -73,6 +73,7 @@ class Endpoint(NamedTuple):
     name: str = ""  # by which `Slot("route", ...)` finds it, without namespaces
     is_regex: bool = False
     ignores_case: bool = False
+    takes_format: bool = False  # its URL may end in an extension such as `.json`
 
 
 class Middleware(NamedTuple):
@@ -110,4 +111,14 @@ class Listener(NamedTuple):
     handler: str  # a function's id
 
 
-RouteFact = Constant | Router | Mount | Endpoint | Middleware | Request | Message | Listener
+class UnreadFramework(NamedTuple):
+    """One that a manifest names, and whose calls into the project are not followed."""
+
+    name: str
+    extensions: tuple[str, ...]  # of the files that it may call
+
+
+RouteFact = (
+    Constant | Router | Mount | Endpoint | Middleware | Request
+    | Message | Listener | UnreadFramework
+)  # fmt: skip

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from repobrain.analysis.frameworks.manifests import is_manifest
+from repobrain.analysis.frameworks.templates import is_template
 from repobrain.analysis.languages import language_of
 
 _INERT = re.compile(
@@ -30,6 +32,11 @@ _LONGEST_LINES = 1000  # on average, in a text that a person wrote
 def is_unread(path: str) -> bool:
     """Whether it may bear on how the project behaves, as prose does not, and has no grammar."""
     return not language_of(path) and not _INERT.search(path)
+
+
+def is_read_beside_code(path: str) -> bool:
+    """Whether it is read for what it says of routes and frameworks, without a grammar."""
+    return is_template(path) or is_manifest(path)
 
 
 def is_program(path: str) -> bool:

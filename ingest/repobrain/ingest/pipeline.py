@@ -27,7 +27,7 @@ from repobrain.ingest.history.update import StoredHistory
 from repobrain.ingest.links import link_problems, resolve_links
 from repobrain.ingest.owners import update_owners
 from repobrain.ingest.parts import GraphPart, Parts, new_part
-from repobrain.ingest.routes import RouteFacts, route_parts
+from repobrain.ingest.routes import RouteFacts, route_parts, unseen_in
 from repobrain.ingest.shared import SharedCache
 from repobrain.ingest.siblings import Siblings
 from repobrain.ingest.sources import Sources, read_sources
@@ -164,6 +164,7 @@ class _Run:
             parts.put("coverage", observed)
             previous = cache.state.get("generation")
             skipped = gaps.skipped(tree, sources, link_problems(cache))
+            unknown_requests, unread_frameworks = cache.state.get("unseen") or ([], [])
             meta = Meta(
                 generation=previous if previous and not parts.changed else os.urandom(8).hex(),
                 stamp=tree.stamp,
@@ -175,6 +176,8 @@ class _Run:
                 covered=covered,
                 unread_code=gaps.code_blind_spots(skipped, sources),
                 unread_history=gaps.history_blind_spots(tree, history.gaps),
+                unknown_requests=unknown_requests,
+                unread_frameworks=unread_frameworks,
             )
             # The cache goes first. If we die before the graph follows, the generations differ,
             # and the next ingest loads the graph whole from the cache.
@@ -211,8 +214,11 @@ class _Run:
         for path, links in resolve_links(tree, cache, facts, routes, self._progress):
             parts.put(f"links {path}", links_part(links))
         facts.clear()
+        routes.read_beside_code(tree.files, tree.read)
         if routes.changed or not sources.changed.isdisjoint(routes.paths()):
-            parts.replace_all("routes ", route_parts(routes.routing(), sources))
+            routing = routes.routing()
+            parts.replace_all("routes ", route_parts(routing, sources))
+            cache.state.put("unseen", unseen_in(routing, sources))
         history = StoredHistory(tree, cache, shared)
         affected = history.update(
             self._name if "/" in self._name else "",  # a folder's name differs between worktrees

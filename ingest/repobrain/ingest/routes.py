@@ -3,37 +3,83 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from repobrain.analysis.file_roles import is_generated, is_read_beside_code
+from repobrain.analysis.frameworks.manifests import unread_frameworks
+from repobrain.analysis.frameworks.templates import is_template, requests_in
 from repobrain.analysis.routes.linker import Routing
 from repobrain.analysis.routes.table import Route
 from repobrain.ingest.cache import Cache, Table
 from repobrain.ingest.code_parts import links_part
 from repobrain.ingest.parts import GraphPart, new_part
 from repobrain.ingest.sources import Sources
+from repobrain.model.ids import file_id, path_of
 from repobrain.model.routes import RouteFact
 from repobrain.model.rows import RouteRow
+from repobrain.text.decoding import decode
+from repobrain.text.wording import listed
 from repobrain.text.words import indexed
 
 
 class RouteFacts:
     def __init__(self, cache: Cache) -> None:
         self._table: Table[list[RouteFact]] = cache.table("routes")
+        # Templates and manifests have no resolver, or one that does not see them as such.
+        self._beside: Table[list[RouteFact]] = cache.table("routes_beside_code")
+        self._state = cache.state
         self.changed = False
 
     def replace(self, paths: Iterable[str], reported: Mapping[str, Sequence[RouteFact]]) -> None:
         """Take what a resolver reported. The other paths say nothing any more."""
-        for path in self.paths().intersection(paths) | reported.keys():
-            facts = list(reported.get(path, ()))
-            if facts != (self._table.get(path) or []):
-                self._table.put(path, facts) if facts else self._table.delete(path)
-                self.changed = True
+        for path in self._table.names().intersection(paths) | reported.keys():
+            self._put(self._table, path, list(reported.get(path, ())))
+
+    def read_beside_code(self, marks: Mapping[str, str], read: Callable[[str], bytes]) -> None:
+        """Takes a mark for each of the checkout's files, which changes with its content."""
+        before = self._state.get("beside code") or {}
+        now = {path: mark for path, mark in marks.items() if is_read_beside_code(path)}
+        for path in before.keys() - now.keys():
+            self._put(self._beside, path, [])
+        for path in now:
+            if before.get(path) != now[path]:
+                self._put(self._beside, path, _facts_beside_code(path, read(path)))
+        if now != before:
+            self._state.put("beside code", now)
+
+    def _put(self, table: Table[list[RouteFact]], path: str, facts: list[RouteFact]) -> None:
+        if facts != (table.get(path) or []):
+            table.put(path, facts) if facts else table.delete(path)
+            self.changed = True
 
     def paths(self) -> set[str]:
         return self._table.names()
 
     def routing(self) -> Routing:
-        return Routing(dict(self._table.items()))
+        facts = dict(self._table.items())
+        for path, beside in self._beside.items():
+            facts[path] = [*facts.get(path, ()), *beside]
+        return Routing(facts)
+
+
+def _facts_beside_code(path: str, content: bytes) -> list[RouteFact]:
+    if is_generated(path, content):
+        return []
+    text = decode(content).replace("\r\n", "\n")
+    if is_template(path):
+        return [*requests_in(path, file_id(path), text)]
+    return [*unread_frameworks(path, text)]
+
+
+def unseen_in(routing: Routing, sources: Sources) -> tuple[list[str], list[str]]:
+    """`Meta.unknown_requests` and `Meta.unread_frameworks`."""
+    places = sorted({(path_of(each.source), each.line) for each in routing.unknown()})
+    requests = [f"{path}:{line}" for path, line in places if not sources.outline(path).test]
+    frameworks = [
+        "\t".join((path, listed([each.name for each in found]), *found[0].extensions))
+        for path, found in routing.unread_frameworks().items()
+    ]
+    return requests, frameworks
 
 
 def route_parts(routing: Routing, sources: Sources) -> dict[str, GraphPart]:

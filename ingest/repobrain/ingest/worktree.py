@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 
+from repobrain.analysis.file_roles import is_read_beside_code
 from repobrain.analysis.languages import LANGUAGES, language_of, may_hold_code
 from repobrain.ingest.decisions.documents import may_hold_decisions
 from repobrain.ingest.ignore import LISTED, IgnoreRules
@@ -221,7 +222,7 @@ def _examine(
 def _is_read(path: str) -> bool:
     if may_hold_code(path.lower()) or path in HISTORY_SETTINGS or may_hold_decisions(path):
         return True
-    return any(language.is_config(path) for language in LANGUAGES)
+    return is_read_beside_code(path) or any(language.is_config(path) for language in LANGUAGES)
 
 
 def _is_hidden(path: str) -> bool:

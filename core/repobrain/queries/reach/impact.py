@@ -31,6 +31,7 @@ from repobrain.queries.reach.spellings import Sought, Spellings
 from repobrain.queries.reach.spread import MOST_DOUBT_TOLD, Spread, doubt_of
 from repobrain.queries.reach.start import Start
 from repobrain.queries.reach.test_selection import Hints, runner_ids, select_tests
+from repobrain.queries.reach.unseen_callers import unseen_callers
 from repobrain.queries.reader import Reader, Step
 from repobrain.text.wording import counted
 
@@ -92,6 +93,8 @@ def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, lim
     listed = {*code, *near.chains, *selected, *(step.source for step in references)}
     account = _account(spellings, start, fallback, listed)
     blind_spots = _blind_spots(start, fallback, account, unread, remote)
+    if not start.is_name:
+        blind_spots += unseen_callers(calls, [*code, *near.resolved], fallback.blind_spots)
     entries = {key: account.with_lines(_entries(calls, group)) for key, group in shown.items()}
     return {
         "callers": entries["callers"],

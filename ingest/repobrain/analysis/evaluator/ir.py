@@ -43,6 +43,7 @@ KEY = "key"  # not an expression, but the definition's key
 NODE = "@"  # followed by an aspect: the id of the variable or type that declares that slot
 TEXT = "$"  # followed by an aspect: its string, as a Text
 RELAYS = "relays"  # of a function: the calls that may send one of its arguments as a URL
+DECLARES = "declares"  # of a function: the routes whose paths are among its arguments
 TOKEN = "token"  # of a provider: what it is registered under
 MAKER = "maker"  # its class or factory
 PROVIDED = "provided"  # what that gives

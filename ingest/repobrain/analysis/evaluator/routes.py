@@ -12,11 +12,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.calls import CallEvaluator
 from repobrain.analysis.evaluator.ir import Expression, FileFacts, Text
 from repobrain.analysis.evaluator.linking import Target
 from repobrain.analysis.evaluator.symbols import SymbolLinker
 from repobrain.analysis.evaluator.wrappers import Wrappers
+from repobrain.analysis.frameworks.roles import verbs_in
 from repobrain.model.ids import kind_of
 from repobrain.model.routes import (
     UNKNOWN,
@@ -65,6 +67,9 @@ class RouteLinker(SymbolLinker):
         if e[0] == "Sends":
             yield from self._requests(source, line, e)
             return
+        if e[0] == "Registers":
+            yield from self._registered(source, line, e)
+            return
         router = self._router(e[1])
         if e[0] == "Endpoint":
             handlers = self._handlers(e[4]) or (source,)
@@ -77,6 +82,29 @@ class RouteLinker(SymbolLinker):
             prefix, around = self._template(e[3]), self._handlers(e[4])
             children = (each for each in self._routers(e[2]) if each not in ("", router))
             yield from (Mount(router, child, prefix, middleware=around) for child in children)
+
+    def _registered(self, source: str, line: int, e: Expression) -> Iterator[Endpoint]:
+        """The routes that a call of the project's own function declares."""
+        _, callee, arguments, routers, handlers = e
+        wrappers = Wrappers(self.values, self._plain)
+        for function in self.values.declarations(callee, self.path):
+            declared = (
+                self.view.slot(function.path, function.owner, ir.DECLARES) if function.path else ()
+            )
+            for own, method, path in declared:
+                node = "".join(self.nodes((function,))[:1])
+                passed = {router_of(node, str(at)): each for at, each in enumerate(routers)}
+                router = (
+                    self._router(passed[own])
+                    if own in passed
+                    else self._routers(own, function.path)[0]
+                )
+                given = wrappers.passed(arguments, self.path, None)
+                verbs = [p for t in wrappers.texts(method, function.path, given) for p in t]
+                methods = verbs_in(each for each in verbs if isinstance(each, str))
+                runs = self._handlers(handlers) or (source,)
+                for pattern in wrappers.texts(path, function.path, given):
+                    yield Endpoint(router, "http", methods, pattern, runs, line)
 
     def _requests(self, source: str, line: int, call: Expression) -> Iterator[Request]:
         is_guess = not self.values.is_test_file(self.path)
@@ -106,12 +134,12 @@ class RouteLinker(SymbolLinker):
     def _router(self, name: RouterName) -> str:
         return self._routers(name)[0]
 
-    def _routers(self, name: RouterName) -> list[str]:
+    def _routers(self, name: RouterName, path: str = "") -> list[str]:
         """What is passed to an interface's method is passed to those that implement it."""
         if isinstance(name, str):
             return [name]
         e, role, otherwise = name
-        nodes = self._named(e)
+        nodes = self.nodes(self.values.declarations(e, path or self.path))
         if nodes and role != "value" and e[0] == "member":
             nodes += self.nodes(tuple(self.overriders(self._of(e[1]), e[2])))
         return [router_of(each, role) for each in nodes] or [otherwise]

@@ -60,7 +60,7 @@ class Wrappers:
         _, callee, arguments, direct = call
         found: list[Sent] = []
         for home, inner in self._inner_calls(callee, path) if depth < _DEEPEST else ():
-            found += self._sent(inner, home, self._passed(arguments, path, given), depth + 1)
+            found += self._sent(inner, home, self.passed(arguments, path, given), depth + 1)
         if found or not direct:
             return found[: _MOST_TEXTS * 2]
         client, name, method, url, is_sure = direct
@@ -74,7 +74,7 @@ class Wrappers:
                 calls = self._view.slot(value.path, value.owner, ir.RELAYS)
                 yield from ((value.path, call) for call in calls)
 
-    def _passed(self, arguments: Expression, path: str, given: Given | None) -> Given:
+    def passed(self, arguments: Expression, path: str, given: Given | None) -> Given:
         passed: Given = {}
         for position, key, text in arguments:
             is_handed_on = len(text) == 1 and text[0][:1] == ("argument",) and not text[0][3]
@@ -107,7 +107,9 @@ class Wrappers:
 
 
 def _spelling(sent: Sent) -> tuple[str, ...]:
-    return tuple("".join(p if isinstance(p, str) else "\0" for p in t) for t in (sent.method, sent.url))
+    return tuple(
+        "".join(p if isinstance(p, str) else "\0" for p in t) for t in (sent.method, sent.url)
+    )
 
 
 def _takes_its_url(call: Expression) -> bool:

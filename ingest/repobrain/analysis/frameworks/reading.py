@@ -17,6 +17,7 @@ from repobrain.analysis.frameworks.findings import (
 )
 from repobrain.analysis.frameworks.roles import Framework, Sends, verbs_in
 from repobrain.analysis.frameworks.sketch import (
+    Block,
     Call,
     Declaration,
     Name,
@@ -33,12 +34,11 @@ from repobrain.model.routes import UNKNOWN, Endpoint, Mount, Request, Slot, Temp
 
 _PRIVATE = re.compile(r"(?<=//)[^/]*@|[?#].*", re.DOTALL)  # a login and a query may hold secrets
 _PLACEHOLDER = re.compile(r"\{\w*\}")
+_MAY_BE_PATH = re.compile(r"^[A-Z]|(?i:path|url|route|prefix|pattern|name)")
 _SETTING = re.compile(r"\\?\$\{[^{}:]*(?::([^{}]*))?\}")  # perhaps with a default
 
 
 def findings_in(sketch: Sketch, framework: Framework) -> Iterator[Finding]:
-    if framework.only_in_tests and not sketch.is_test:
-        return
     if framework.routes and not sketch.is_test:
         yield from _nested_routes(framework, sketch.body, None)
     for declaration in sketch.declarations:
@@ -48,6 +48,11 @@ def findings_in(sketch: Sketch, framework: Framework) -> Iterator[Finding]:
     for call in sketch.calls:
         if call.name in framework.requests:
             yield from _request(framework, sketch, call, framework.requests[call.name])
+        elif helper := re.fullmatch(framework.request_helpers, call.name):
+            guessed = _request(framework, sketch, call, Sends(helper[1].upper()))
+            is_path = "/" in text_of(call.argument(0)) or isinstance(call.argument(0), Call)
+            known = (each for each in guessed if is_path and each.target != (UNKNOWN,))
+            yield from (each._replace(is_guess=True) for each in known)
         yield from _dispatched(framework, call)
     if framework.read:
         yield from framework.read(sketch)
@@ -65,22 +70,28 @@ def _nested_routes(
             here = here or ""
         elif here is not None and call.receiver is None:
             if call.block and (declares := framework.routes.get(call.name)):
-                has_path = call.arguments or "path" in call.options
-                path = joined(
-                    here, text_of(call.argument(declares.path, "path")) if has_path else ""
-                )
+                path = joined(here, _own_path(call, declares.path))
                 pattern = template_of(path or "/")
                 yield Endpoint(
                     holder.id, "http", declares.methods, pattern, (holder.id,), call.line
                 )
                 continue
             if group := framework.groups.get(call.name):
-                here = joined(here, text_of(call.argument(group.path, "path")))
+                here = joined(here, _own_path(call, group.path))
             elif holder.kind == "function":
                 mount = Mount(holder.id, "", template_of(here))
                 yield Mounted(mount, Reference(call.name, scope=holder.scope))
         for block in blocks_of(call):
             yield from _nested_routes(framework, block.body, here)
+
+
+def _own_path(call: Call, position: int | None) -> str:
+    """It may be left out, before arguments such as the route's documentation."""
+    given = call.argument(position, "path")
+    is_other = isinstance(given, Name) and not _MAY_BE_PATH.search(given.text)
+    if is_other or isinstance(given, Block) or (given is None and not call.arguments):
+        return ""
+    return text_of(given)
 
 
 def _is_router(framework: Framework, holder: Declaration) -> bool:
@@ -112,7 +123,8 @@ def _annotated_routes(
         own, outer = outer, []
     marks = [call.name for call in cls.annotations] if cls else []
     is_client = not set(marks).isdisjoint(framework.client_annotations)
-    for around in outer or [Mapped[Term]((), None)]:
+    # A method without its class is what a syntax error left, so its prefix is not known.
+    for around in outer or [Mapped[Term]((), None if cls else GAP)]:
         for each in own:
             pieces = (text_of(it.path) for it in (around, each) if it.path is not None)
             path = _SETTING.sub(lambda found: found[1] or GAP, joined(*[*pieces, "", ""][:2]))
@@ -122,7 +134,8 @@ def _annotated_routes(
                 yield Request(function.id, "http", "".join(methods[:1]), _url(f"/{path}"), line)
             elif not each.is_locator:
                 pattern = template_of(path or "/")
-                yield Endpoint(sketch.path, "http", methods, pattern, (function.id,), line, name)
+                route = Endpoint(sketch.path, "http", methods, pattern, (function.id,), line, name)
+                yield framework.respell(route, function) if framework.respell else route
 
 
 def _subscriptions(
@@ -140,6 +153,8 @@ def _request(framework: Framework, sketch: Sketch, call: Call, sends: Sends) -> 
     url = call.argument(sends.url, "uri")
     if url is None or isinstance(url, Symbol | list | dict):
         return
+    if not sketch.is_test and call.receiver is None and "/" not in text_of(url):
+        return  # such as a map's `put`
     receiver = call.receiver.name if isinstance(call.receiver, Call) else ""
     if not re.search(sends.receiver, " ".join(filter(None, (call.subject, receiver)))):
         return

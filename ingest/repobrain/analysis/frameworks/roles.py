@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from repobrain.analysis.frameworks.findings import Finding
-    from repobrain.analysis.frameworks.sketch import Sketch
+    from repobrain.analysis.frameworks.sketch import Declaration, Sketch
+    from repobrain.model.routes import Endpoint
 
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 
@@ -84,17 +85,24 @@ class Framework:
     path_labels: tuple[str, ...] = ("",)  # "" is an argument without a label
     method_label: str | None = None
     name_label: str | None = None
+    # Rewrites a path of the framework's own spelling, given the function that it is declared on.
+    respell: Callable[[Endpoint, Declaration], Endpoint] | None = None
     client_annotations: tuple[str, ...] = ()  # the routes of such a class are those it requests
     root_annotation: str = ""  # gives a prefix to the whole application
 
     # Requests.
     requests: Mapping[str, Sends] = field(default_factory=dict)
+    request_helpers: str = "(?!)"  # a pattern for the tests' own wrappers; its group is a method
     names_route: str = "(?!)"  # a pattern for a call that gives a named route's URL
 
     # Dispatch.
     publishes: tuple[str, ...] = ()  # calls that send their first argument by its type
     listeners: tuple[Listens, ...] = ()
     runs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # on a class: its methods
+
+    # Tests that are closures, all of which one function of their package runs.
+    declares_tests: tuple[str, ...] = ()
+    runs_tests: tuple[str, ...] = ()
 
     # For a notation of its own, such as Rails' `resources`, in a language that has sketches.
     read: Callable[[Sketch], Iterable[Finding]] | None = None

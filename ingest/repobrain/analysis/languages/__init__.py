@@ -40,6 +40,8 @@ _HOSTS = {NOTEBOOK: ".py", **dict.fromkeys(COMPONENTS, ".ts")}
 _HOST_EXTENSIONS = tuple(_HOSTS)
 _INTERPRETERS = {b"python": ".py", b"pypy": ".py", b"uv": ".py", b"ruby": ".rb", b"php": ".php"}
 _INTERPRETERS |= dict.fromkeys((b"node", b"nodejs", b"bun", b"deno", b"tsx", b"ts-node"), ".js")
+_INCLUDED = ".inc"  # many languages use it
+_PHP_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<\?php")
 _SHEBANG = re.compile(rb"#![ \t]*(?:\S*/env[ \t]+(?:-\S+[ \t]+|\w+=\S*[ \t]+)*)?(?:\S*/)?([a-z-]+)")
 
 
@@ -47,6 +49,8 @@ def language_of(path: str, source: bytes = b"") -> Language | None:
     """Only the `#!` line of its source tells that of a file without an extension."""
     if source and _may_be_script(path) and (named := _SHEBANG.match(source, 0, 200)):
         path = _INTERPRETERS.get(named[1], "")
+    elif path.endswith(_INCLUDED) and _PHP_START.match(source):
+        path = ".php"
     elif path.endswith(_HOST_EXTENSIONS):
         path = _HOSTS[path[path.rfind(".") :]]
     for language in LANGUAGES:
@@ -56,7 +60,7 @@ def language_of(path: str, source: bytes = b"") -> Language | None:
 
 
 def may_hold_code(path: str) -> bool:
-    return _may_be_script(path) or language_of(path) is not None
+    return _may_be_script(path) or path.endswith(_INCLUDED) or language_of(path) is not None
 
 
 def _may_be_script(path: str) -> bool:

@@ -8,6 +8,7 @@
 @base         a class, interface or mixin of the class around it
 @import       a full name, after its @prefix, with its @alias;  @import.all: all inside it
 @include      a file
+@stored       a function that is kept in a @stored.field, through which it may be called
 @skip         a name that refers to nothing
 """
 
@@ -23,11 +24,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Query, QueryCursor
 
+from repobrain.analysis import frameworks
 from repobrain.analysis.frameworks.findings import Delegates, Finding, Module
+from repobrain.analysis.frameworks.reading import findings_in
 from repobrain.analysis.outlined.description import Description
 from repobrain.analysis.outlined.entries import Captures, OutlineEntry, dotted
 from repobrain.analysis.outlined.parameters import parameters_of
-from repobrain.analysis.outlined.sketching import findings_of
 from repobrain.analysis.syntax import line_of, parts_of, source_of
 from repobrain.model.code import Kind
 
@@ -69,6 +71,7 @@ class FileDeclarations(NamedTuple):
     opened: list[str]  # the scopes whose names are all imported
     declared: list[Declared]
     modules: list[Module]
+    stored: list[tuple[str, str]]  # a field, and the name of what is kept in it
 
 
 class ReferenceSite(NamedTuple):
@@ -87,9 +90,14 @@ class Uses(NamedTuple):
 
 
 def declarations_in(facts: bytes) -> FileDeclarations:
-    package, imports, opened, declared, modules = marshal.loads(facts)[0]
+    package, imports, opened, declared, modules, stored = marshal.loads(facts)[0]
     return FileDeclarations(
-        package, imports, opened, [*map(Declared._make, declared)], [*map(Module._make, modules)]
+        package,
+        imports,
+        opened,
+        [*map(Declared._make, declared)],
+        [*map(Module._make, modules)],
+        stored,
     )
 
 
@@ -118,8 +126,20 @@ def facts_of(
     for at, entry in enumerate(entries):
         if reader.declared[at].role == "test":
             reader.sites["test", at, "", "", -1] = line_of(entry.node)
-    findings = findings_of(language, path, source, root, entries)
+    findings = _findings(language, path, source, root, entries)
     return reader.packed(findings)
+
+
+def _findings(
+    language: Description, path: str, source: bytes, root: Node, entries: Sequence[OutlineEntry]
+) -> list[Finding]:
+    sketcher, is_test = language.sketcher(), language.is_test_file(path)
+    used = frameworks.used_in(language.name, path, source) if sketcher else []
+    used = [each for each in used if is_test or not each.only_in_tests]
+    if not sketcher or not used:
+        return []
+    sketch = sketcher(path, source, entries).sketch(root, is_test)
+    return [found for framework in used for found in findings_in(sketch, framework)]
 
 
 @cache
@@ -140,6 +160,7 @@ class _ReferenceReader:
         self.places = {entry: at for at, entry in enumerate(entries)}
         self.imports: dict[str, str] = {}
         self.opened: list[str] = []
+        self.stored: set[tuple[str, str]] = set()
         self.sites: dict[tuple[str, int, str, str, int], int] = {}  # each with its first line
         self.locals: dict[tuple[int, str], str] = {}
 
@@ -150,7 +171,14 @@ class _ReferenceReader:
                     cls.bases.append(each.to)
         package = next((entry.scope.package for entry in self.entries), "")
         modules = [tuple(each) for each in findings if isinstance(each, Module)]
-        declarations = package, self.imports, self.opened, [*map(tuple, self.declared)], modules
+        declarations = (
+            package,
+            self.imports,
+            self.opened,
+            [*map(tuple, self.declared)],
+            modules,
+            sorted(self.stored),
+        )
         sites = [(action, at, line, *rest) for (action, at, *rest), line in self.sites.items()]
         uses = marshal.dumps((sites, self.locals, pickle.dumps(findings)))
         return marshal.dumps((declarations, uses))
@@ -162,6 +190,10 @@ class _ReferenceReader:
         if declared := captures.get("local") or captures.get("field"):
             name = ("this." if "field" in captures else "") + self.name(declared)
             self.local(name, self.holder(declared[0]), self.name(captures.get("local.type")))
+        elif "stored" in captures:
+            name = self.name(captures["stored"])
+            if (self.holder(captures["stored"][0]), name) not in self.locals:
+                self.stored.add((self.name(captures["stored.field"]), name))
         elif "import.all" in captures:
             self.opened.append(self.name(captures["import.all"]).lstrip("."))
         elif "import" in captures:

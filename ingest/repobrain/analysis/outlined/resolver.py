@@ -32,6 +32,7 @@ from repobrain.model.ids import file_id
 
 _MOST_GUESSES = 12  # with more namesakes, only those of classes that the file names
 _CONFIGURATION = "/"  # in place of a path: the ledger's row for the files that were read as such
+_MOST_POINTED_TO = 40
 _ANY = (True, False)  # members or not
 _SELF = ("this", "self", "static", "Self")
 _SUPER = ("super", "parent", "base")
@@ -67,7 +68,8 @@ def resolve(language: Description, update: SourceUpdate) -> dict[str, list[Link]
 def _names_in(file: FileDeclarations) -> set[str]:
     """Under which other files ask for what it declares."""
     folded = {it.name.lower() for it in file.declared if it.kind in TYPES}
-    return {it.name for it in file.declared} | folded | {each.router for each in file.modules}
+    others = {each.router for each in file.modules} | {field for field, _ in file.stored}
+    return {it.name for it in file.declared} | folded | others
 
 
 def _read_configuration(
@@ -130,10 +132,20 @@ class _Linker:
             for base in (b for b in bases if self.is_spelled(b, site.name)):
                 yield from (("INHERITS", p.id, "base") for p in self.nearest(scopes.at(base)))
         elif site.action == "test":
-            for around in self.around(scope):
+            for around in (*self.around(scope), self.file.package):
                 yield from (("CALLS", p.id, "fixture") for p in self.set_ups(around))
         else:
             yield from self.referred(site, scope, holder)
+            if site.action == "callee" and site.of:
+                yield from self.pointed_to(site)
+
+    def pointed_to(self, site: ReferenceSite) -> Iterator[_Edge]:
+        """What a call through a field may run. Of very many, those in this folder."""
+        found = [p for p in self.scopes.stored_in(site.name) if self.is_test or not p.it.in_tests]
+        if len(found) > _MOST_POINTED_TO:
+            folder = posixpath.dirname(self.path)
+            found = [p for p in found if posixpath.dirname(p.path) == folder]
+        yield from (("MAY_CALL", placed.id, "inferred") for placed in found)
 
     def is_spelled(self, full_name: str, name: str) -> bool:
         return f".{full_name}".endswith(f".{self.file.imports.get(name, name).lstrip('.')}")

@@ -35,7 +35,10 @@ class DeclarationIndex:
         )  # then by scope
         self.by_stem: dict[str, list[str]] = defaultdict(list)
         self.modules: dict[str, list[Module]] = defaultdict(list)  # by router
+        self.stored: dict[str, list[tuple[str, str]]] = defaultdict(list)  # a path and a name
         for path in sorted(files):
+            for field, name in files[path].stored:
+                self.stored[field].append((path, name))
             for module in files[path].modules:
                 self.modules[module.router].append(module)
             self.by_stem[stem_of(path)].append(path)
@@ -94,6 +97,17 @@ class Scopes:
                 if name in it.types:
                     return self.type_named(it.types[name], scope, path)
         return None
+
+    def stored_in(self, field: str) -> list[PlacedDeclaration]:
+        """The functions that some file keeps in a field of this name."""
+        self.asked.add(field)
+        found = []
+        for path, name in self.index.stored.get(field, ()):
+            namesakes = [p for each in self.named(name).values() for p in each]
+            functions = [p for p in namesakes if p.it.kind == "function" and not p.it.is_member]
+            own = [p for p in functions if p.path == path]
+            found += own or [p for p in functions if not p.it.is_private]
+        return found
 
     def included(self, name: str) -> list[str]:
         self.asked.add(stem := stem_of(name))

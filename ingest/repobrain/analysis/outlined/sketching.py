@@ -5,13 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from repobrain.analysis import frameworks
-from repobrain.analysis.frameworks.findings import Finding
-from repobrain.analysis.frameworks.reading import findings_in
 from repobrain.analysis.frameworks.sketch import (
     Block,
     Call,
@@ -25,9 +21,6 @@ from repobrain.analysis.outlined.entries import OutlineEntry, dotted
 from repobrain.analysis.syntax import line_of, parts_of, source_of
 from repobrain.model.ids import file_id, symbol_id
 
-if TYPE_CHECKING:
-    from repobrain.analysis.outlined.description import Description
-
 Handlers = dict[str, Callable[[Node], Term]]
 
 _DEEPEST = 150
@@ -35,19 +28,6 @@ _LONGEST_TEXT = 1000  # so that a string which doubles itself stays small
 _MOST_REPEATS = 500  # of loops' bodies, in one file
 _SEPARATOR = re.compile(r"::|\\|\??->|\?\.")
 _OWN = re.compile(r"(?:this|self|static|Companion)\.")
-
-
-def findings_of(
-    language: Description, path: str, source: bytes, root: Node, entries: Sequence[OutlineEntry]
-) -> list[Finding]:
-    sketcher = language.sketcher()
-    used = frameworks.used_in(language.name, path, source) if sketcher else []
-    is_test = language.is_test_file(path)
-    used = [each for each in used if is_test or not each.only_in_tests]
-    if not sketcher or not used:
-        return []
-    sketch = sketcher(path, source, entries).sketch(root, is_test)
-    return [found for framework in used for found in findings_in(sketch, framework)]
 
 
 class Sketcher:

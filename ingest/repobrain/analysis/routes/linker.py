@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from repobrain.analysis.ledger import Row, best_links
 from repobrain.analysis.routes.matching import Matcher, RouteMatch
+from repobrain.analysis.routes.patterns import GAP
 from repobrain.analysis.routes.table import NAMED, Facts, Route, RouteTable
 from repobrain.model.code import Link
 from repobrain.model.ids import kind_of, path_of
 from repobrain.model.kinds import CALLABLE_KINDS, SYMBOL_KINDS
-from repobrain.model.routes import Listener, Message, Request
+from repobrain.model.routes import Listener, Message, Request, UnreadFramework
 
 
 class Unserved(NamedTuple):
@@ -96,6 +97,20 @@ class Routing:
         """The requests that no route serves. Many are for other servers, or test a "not found"."""
         served = {one for one, text in self._spelled() if self._matcher.best(one, text)}
         return [request for request in self._requests if request not in served]
+
+    def unknown(self) -> list[Request]:
+        """The HTTP requests of whose URLs nothing is known."""
+        spelled = {one for one, text in self._spelled() if text.strip(GAP)}
+        return [one for one in self._requests if one.kind == "http" and one not in spelled]
+
+    def unread_frameworks(self) -> dict[str, list[UnreadFramework]]:
+        """By the manifest that names them."""
+        found = defaultdict(list)
+        for path in sorted(self._facts):
+            for fact in self._facts[path]:
+                if isinstance(fact, UnreadFramework):
+                    found[path].append(fact)
+        return found
 
     def paths_that_differ(self, other: Routing) -> set[str]:
         """The files that say something else about routes in the other revision."""

@@ -25,6 +25,7 @@ from repobrain.model.routes import Request
 
 MAX_GUESSES = 6  # handlers; a request that fits more of them equally well says nothing
 _ONLY_A_NAME = re.compile(rf"(?:{GAP}|\w+://[^/]*)?{NAMED}([^{NAMED}]*){NAMED}{GAP}?(?:[?#].*)?")
+_FORMAT = re.compile(rf"\.(?:[a-z]+|{GAP})(?:[?#].*)?$")
 _A_NAME = re.compile(f"{NAMED}([^{NAMED}]*){NAMED}")
 
 
@@ -83,7 +84,12 @@ class Matcher:
             return self._named(only[1])
         text = _A_NAME.sub(self._path_named, text, count=1).replace(NAMED, GAP)
         urls = {joined(place.outer_prefix, text) if text[:1] == "/" else text for place in places}
-        return [match for url in sorted(urls) for match in self._at(url)]
+        return [match for url in sorted(urls) for match in (*self._at(url), *self._formatted(url))]
+
+    def _formatted(self, url: str) -> list[RouteMatch]:
+        """For `/posts.json`, where routes take an extension without spelling it."""
+        bare = _FORMAT.sub("", url)
+        return [m for m in self._at(bare) if m.route.takes_format] if bare != url else []
 
     def _named(self, name: str) -> list[RouteMatch]:
         if name in self._by_alias:

@@ -40,6 +40,7 @@ class Route(NamedTuple):
     also_uses: tuple[str, ...]  # middleware, routers and constants
     routers: tuple[str, ...]  # from the root inward
     ignores_case: bool = False
+    takes_format: bool = False
 
     @property
     def name(self) -> str:
@@ -162,6 +163,7 @@ class RouteTable:
                     (*uses, *_constants_in(endpoint.pattern)),
                     place.routers,
                     endpoint.ignores_case,
+                    endpoint.takes_format,
                 )
 
 

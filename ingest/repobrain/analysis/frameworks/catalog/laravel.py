@@ -288,12 +288,13 @@ FRAMEWORKS = [
     Framework(
         name="Laravel's tests",
         languages=("PHP",),
-        signs=rb"\b(?:get|post|put|patch|delete|head|options|json|call)(?:Json)?\(",
+        signs=rb"\b(?:get|post|put|patch|delete|head|options|json|call)\w*\(",
         only_in_tests=True,
         requests=sent_by(str.lower, _TEST_CASE)
         | sent_by(lambda verb: f"{verb.lower()}Json", _TEST_CASE)
         | dict.fromkeys(("json", "call"), Sends(url=1, method_at=0, receiver=_TEST_CASE))
         | {"visit": Sends("GET")},
+        request_helpers=r"(get|post|put|patch|delete)(?:Json\w*|As\w*|With\w*|Api)",
         names_route="route",
     ),
     Framework(

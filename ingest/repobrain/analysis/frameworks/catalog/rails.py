@@ -77,9 +77,10 @@ FRAMEWORKS = [
     Framework(
         name="Rails' and Rack's tests",
         languages=("Ruby",),
-        signs=rb"\b(?:get|post|put|patch|delete|head|options|visit)[ (]",
+        signs=rb"\b(?:get|post|put|patch|delete|head|options|visit)\w*[ (]",
         only_in_tests=True,
         requests=sent_by(str.lower, "^$") | {"visit": Sends("GET", receiver="^$")},
+        request_helpers=r"(?:\w+_)?(get|post|put|patch|delete)(?:_\w+)?",
         names_route=r"(\w+)_(?:path|url)",
         read=_actions_tested,
     ),

@@ -233,6 +233,7 @@ class _Mapper:
         for each in _spelled_out(path):
             pattern = template_of(each.rstrip("/"))
             endpoint = Endpoint(scope.router, "http", methods, pattern, (), call.line, name)
+            endpoint = endpoint._replace(takes_format=True)
             if scope.controller:
                 yield Served(endpoint, Reference(cls, (action,), "", router, is_inflected=True))
             else:

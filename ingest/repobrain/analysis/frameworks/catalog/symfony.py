@@ -9,9 +9,34 @@ from typing import Any
 
 from repobrain.analysis.frameworks.findings import Finding, Reference, Served, template_of
 from repobrain.analysis.frameworks.roles import Framework, Listens, Marks, Sends, verbs_in
+from repobrain.analysis.frameworks.sketch import Declaration, table_of
+from repobrain.analysis.routes.patterns import GAP
 from repobrain.model.routes import Endpoint, Mount
 
+_PARAMETER = re.compile(r"\{!?(\w+)(?::[\w.]+)?(?:<[^>]*>)?(\?[^{}]*)?\}")
 _CLIENT = Sends(url=1, method_at=0, receiver="(?i)client|browser")
+
+
+def _annotated(endpoint: Endpoint, function: Declaration) -> Endpoint:
+    """A default is given in the annotation, or in the function's own parameters."""
+    given = [key for call in function.annotations for key in table_of(call.options.get("defaults"))]
+    commented = " ".join(re.findall(r"defaults\s*=\s*\{[^}]*", function.comments))
+    given += re.findall(r'"(\w+)"\s*[:=]', commented)
+    return _respelled(endpoint, [*given, *re.findall(r"\$(\w+)\s*=", function.header)])
+
+
+def _respelled(endpoint: Endpoint, defaults: Collection[str]) -> Endpoint:
+    """Without requirements. The parameters at its end may be left out if they have defaults."""
+    written = "".join(part if isinstance(part, str) else GAP for part in endpoint.pattern)
+    path = _PARAMETER.sub(lambda found: f"{{{found[1]}{'?' if found[2] else ''}}}", written)
+    path, formats = re.subn(r"\.\{_format\??\}$", "", path)
+    steps = path.split("/")
+    for at in reversed(range(len(steps))):
+        if steps[at][1:-1] in defaults and steps[at].startswith("{"):
+            steps[at] = steps[at][:-1] + "?}"
+        elif not steps[at].endswith("?}"):
+            break
+    return endpoint._replace(pattern=template_of("/".join(steps)), takes_format=bool(formats))
 
 
 def _yaml_routes(path: str, text: str, paths: Collection[str]) -> Iterator[Finding]:
@@ -39,6 +64,7 @@ def _declared(path: str, name: str, route: dict[str, Any], line: int) -> Iterato
     methods = verbs_in(re.findall(r"\w+", str(route.get("methods", ""))))
     for pattern in _localized(route["path"]):
         endpoint = Endpoint(path, "http", methods, template_of(pattern), (), line, name)
+        endpoint = _respelled(endpoint, defaults if isinstance(defaults, dict) else ())
         yield Served(endpoint, Reference(f".{cls.lstrip('.')}", (method or "__invoke",)))
 
 
@@ -72,6 +98,7 @@ FRAMEWORKS = [
         path_labels=("", "path"),
         method_label="methods",
         name_label="name",
+        respell=_annotated,
         read_config=_yaml_routes,
     ),
     Framework(

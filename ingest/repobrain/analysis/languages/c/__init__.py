@@ -19,7 +19,7 @@ _PRIVATE = re.compile(rb"#\s*define|(?:\w+\s+)*?static\s")
 class CFamily(OutlinedLanguage):
     name = "C/C++"
     extensions: tuple[str, ...] = (".c", ".cc", ".cpp", ".cxx", *_HEADERS)
-    version = 1
+    version = 2
     conventions = Conventions(
         test_runner="ctest",
         test_arguments=lambda ids: ["-R", "|".join(ids)],

@@ -26,3 +26,10 @@
 (function_declarator declarator: (identifier) @skip)
 
 [(identifier) (type_identifier)] @mention
+
+(initializer_pair
+  designator: (field_designator (field_identifier) @stored.field)
+  value: [(identifier) @stored (pointer_expression (identifier) @stored)])
+(assignment_expression
+  left: (field_expression field: (field_identifier) @stored.field)
+  right: [(identifier) @stored (pointer_expression (identifier) @stored)])

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 
     from repobrain.analysis.outlined.entries import OutlineEntry
 
+_NEW_OF_A_VALUE = re.compile(
+    rb"new\((?!\s*(?:func|struct|interface|chan|map)\b)"
+    rb"(?=\s*(?:[\"'`\d&!+^-]|[\w.*\[\]]+\s*[-({+*/%<>=!|&]|\w+\.\w+\.|[\w.]+\[[\d\"]))"
+)
 _TEST = re.compile(r"(?:Test|Fuzz|Example)(?![a-z])")
 
 
@@ -40,6 +44,10 @@ class Go(OutlinedLanguage):
 
     def is_config(self, path: str) -> bool:
         return path.rpartition("/")[2] == "go.mod"
+
+    def mended(self, source: bytes) -> bytes:
+        # Since Go 1.26 `new` also takes a value, which the grammar only allows other functions.
+        return _NEW_OF_A_VALUE.sub(b"neu(", source) if b"new(" in source else source
 
     def facts(self, path: str, source: bytes, root: Node, entries: Sequence[OutlineEntry]) -> bytes:
         from repobrain.analysis.languages.go.routes import GoRouteLowering

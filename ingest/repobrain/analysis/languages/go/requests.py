@@ -56,8 +56,8 @@ class GoRequestLowering(GoLowering):
             return self._built(node, depth + 1)
         if kind not in ("identifier", "selector_expression") or not _DOTTED.fullmatch(written):
             return (UNKNOWN,)
-        if written.startswith("http.Method"):
-            return verbs_in([written]) or (UNKNOWN,)
+        if ".Method" in written and verbs_in([written]):
+            return verbs_in([written])
         if local := self.find(written.partition(".")[0]):
             return self.texts.get(local, (UNKNOWN,)) if kind == "identifier" else (UNKNOWN,)
         return (self.named(node),)

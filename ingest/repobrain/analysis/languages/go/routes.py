@@ -8,15 +8,18 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.builder import Handlers
 from repobrain.analysis.evaluator.ir import UNKNOWN, Expression
 from repobrain.analysis.evaluator.routes import Pieces, RouterName, router_of
+from repobrain.analysis.evaluator.wrappers import parameters_in
 from repobrain.analysis.frameworks.roles import Declares, Framework, Groups, verbs_in
 from repobrain.analysis.languages.go.requests import GoRequestLowering
 from repobrain.analysis.outlined.entries import OutlineEntry
 from repobrain.analysis.syntax import parts_of
 
 _HTTP = "package", "net/http"
+_SPECS = "test specs"  # a name that no code has, for the files that declare some
 _PATTERN = re.compile(r"(?:([A-Z]+)\s+)?[\w.]*(/.*)")  # "GET host/path"
 # What a router is called where its type cannot be seen. Many other things have a `Get`.
 _ROUTER_NAME = re.compile(r"(?i)(?:^|\.)(?:[erg]|v\d|\w*(?:router|routes|mux|app|api|group))$")
@@ -126,7 +129,9 @@ class GoRouteLowering(GoRequestLowering):
             for framework in self._candidates(call):
                 if result := self._played(framework, call, found):
                     return result
+        self._note_tests(node)
         self.note_request(node, callee, nodes)
+        self._note_registration(node, callee, nodes, found[2])
         if self.frameworks and not self.path.endswith("_test.go"):  # a test's prefix makes no route
             for position, each in enumerate(found[2]):
                 is_field = each[0] == "member" and _ROUTER_NAME.search(each[2])
@@ -134,12 +139,34 @@ class GoRouteLowering(GoRequestLowering):
                     self.mount(node, self.router(each), (callee, str(position), ""))
         return found
 
+    def _note_tests(self, call: Node) -> None:
+        name = self.text(call.named_children[0])[-60:].rpartition(".")[2] if self.frameworks else ""
+        package = self.package.partition(":")[0]  # its outside tests included
+        for framework in self.frameworks:
+            if name in framework.declares_tests and not self.around:
+                self.publish(package, _SPECS, ("function", _SPECS))
+            elif name in framework.runs_tests:
+                self.site("run", call, ("member", ("namespace", package), _SPECS))
+
+    def _note_registration(
+        self, node: Node, callee: Expression, nodes: list[Node], arguments: Sequence[Expression]
+    ) -> None:
+        """Of what may be the project's own function for declaring a route."""
+        paths = [at for at, each in enumerate(nodes[:-1]) if self.text(each).startswith('"/')]
+        if paths and not self.path.endswith("_test.go"):
+            texts = tuple(
+                (at, "", self.string(each)) for at, each in enumerate(nodes[: paths[0] + 1])
+            )
+            routers = tuple(map(self.router, arguments[: paths[0]]))
+            handlers = self._handlers_of(arguments[: paths[0] : -1])
+            self.site("route", node, ("Registers", callee, texts, routers, handlers))
+
     def _candidates(self, call: _Call) -> list[Framework]:
         """The frameworks whose router its receiver may be."""
         if call.receiver[0] == "ref" and call.receiver in self.routers:
             return [self.routers[call.receiver].framework]
         if call.receiver[0] == "package":
-            return self.frameworks[-1:] if call.receiver == _HTTP else []
+            return [f for f in self.frameworks if f.routes][-1:] if call.receiver == _HTTP else []
         written = self.text(call.node.named_children[0].child_by_field_name("operand"))
         is_telling = call.name.isupper() or call.name.startswith(("Handle", "Path", "Subrouter"))
         is_router = _ROUTER_NAME.search(written[-60:].removesuffix("()"))
@@ -198,10 +225,23 @@ class GoRouteLowering(GoRequestLowering):
         elif handler[0] == "ref" and handler in self.routers:
             # It sees the whole path, so the prefix that led to it is not added again.
             self.mount(at, router if declares.path is not None else "", self.router(handler))
+        elif (
+            declares.path is not None
+            and (given := parameters_in(path := self.string(at)))
+            and self._is_given(call.nodes[declares.path + 1 :])
+        ):
+            named = call.nodes[declares.methods_at] if declares.methods_at is not None else None
+            method = self.string(_only_item(named)) if named else methods[:1]
+            self.define(given[0][1], ir.DECLARES, (router, method, path))
         else:
             others = call.arguments[0 if declares.path is None else declares.path + 1 :]
             handlers = self._handlers_of([handler, *others])
             self.site("route", at, ("Endpoint", router, methods, pattern, handlers, name))
+
+    def _is_given(self, handlers: list[Node]) -> bool:
+        """Whether one is made from a local variable that is no receiver, such as a parameter."""
+        words = re.findall(r"(?<![\w.])\w+\b(?![.(])", " ".join(map(self.text, handlers)))
+        return all(each.type != "func_literal" for each in handlers) and any(map(self.find, words))
 
     def _pattern(self, declares: Declares, call: _Call) -> tuple[tuple[str, ...], Pieces]:
         """With its methods. That of a `ServeMux` may start with one, and end in a wildcard."""
@@ -239,6 +279,12 @@ class GoRouteLowering(GoRequestLowering):
 
     def pieces(self, node: Node) -> Pieces:
         return tuple(UNKNOWN if p[:1] == ("argument",) else p for p in self.string(node))
+
+
+def _only_item(node: Node) -> Node:
+    """`x` of `[]string{x}`."""
+    items = parts_of(node.child_by_field_name("body"))
+    return items[0].named_children[0] if len(items) == 1 and items[0].named_children else node
 
 
 def _arity(declares: Declares) -> int:

@@ -12,7 +12,12 @@ if TYPE_CHECKING:
     from repobrain.analysis.outlined.entries import OutlineEntry
     from repobrain.analysis.outlined.sketching import Sketcher
 
+_MULTI_DOLLAR = re.compile(rb'(?<![\w"$])(\$\$+)(""".*?"""|"(?:[^"\\\n]|\\.)*+")', re.DOTALL)
 _TEST = re.compile(rb"@(?:\w+\.)*(?:Parameterized|Repeated)?Test\b")
+
+
+def _as_plain_string(found: re.Match[bytes]) -> bytes:
+    return b" " * len(found[1]) + found[2].replace(b"$", b"_")
 
 
 class Kotlin(OutlinedLanguage):
@@ -39,6 +44,8 @@ class Kotlin(OutlinedLanguage):
         return KotlinSketcher
 
     def mended(self, source: bytes) -> bytes:
+        if b'$$"' in source:  # Kotlin 2.2's strings, in which one `$` is only text
+            source = _MULTI_DOLLAR.sub(_as_plain_string, source)
         # The grammar's scanner never returns from an annotation that the text ends in.
         return source + b"\n" if b"@" in source.rpartition(b"\n")[2] else source
 

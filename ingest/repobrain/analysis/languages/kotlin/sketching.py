@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
@@ -37,10 +38,22 @@ class KotlinSketcher(Sketcher):
         for annotation in (a for each in modifiers for a in parts_of(each)):
             if annotation.type == "annotation" and annotation.named_children:
                 declaration.annotations.append(self._annotation(declaration, annotation))
+        declaration.annotations += self._stray_annotations(declaration, entry.node)
         for listed in entry.captures.get("parameters", ()):
             for parameter in (each for each in parts_of(listed) if each.type == "parameter"):
                 written = self.text(parameter.named_children[-1])
                 declaration.parameter_types.append(re.findall(r"^[\w.]+", written))
+
+    def _stray_annotations(self, of: Declaration, node: Node) -> Iterator[Call]:
+        """At the top of a file, the grammar may take `@A("x")` for an annotated `("x")`."""
+        while (before := node.prev_named_sibling) and before.type == "annotated_expression":
+            node = inner = before
+            while inner.type == "annotated_expression" and len(inner.named_children) > 1:
+                annotation, inner = inner.named_children[0], inner.named_children[-1]
+                found = self._annotation(of, annotation)
+                if inner.type == "parenthesized_expression":
+                    found.arguments.append(self.value(inner))
+                yield found
 
     def _annotation(self, of: Declaration, node: Node) -> Call:
         written = node.named_children[-1]

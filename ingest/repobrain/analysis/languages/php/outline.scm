@@ -13,3 +13,20 @@
 (property_declaration (property_element name: (_) @name)) @variable
 (enum_case name: (_) @name) @variable
 (anonymous_class) @code
+
+; Pest.
+((function_call_expression
+  function: (name) @word
+  arguments: (arguments . (argument [(string) (encapsed_string)] @title) . (argument) @body)) @scope
+  (#eq? @word "describe")
+  (#set! name "describe "))
+((function_call_expression
+  function: (name) @word
+  arguments: (arguments
+    . (argument [(string) (encapsed_string)] @title)
+    . (argument [(anonymous_function) (arrow_function)] @body))) @function
+  (#match? @word "^(it|test)$"))
+((function_call_expression
+  function: (name) @name
+  arguments: (arguments . (argument [(anonymous_function) (arrow_function)] @body))) @function
+  (#match? @name "^(before|after)(Each|All)$"))

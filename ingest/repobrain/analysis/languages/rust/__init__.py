@@ -38,6 +38,12 @@ class Rust(OutlinedLanguage):
     def is_config(self, path: str) -> bool:
         return path.rpartition("/")[2] == "Cargo.toml"
 
+    def mended(self, source: bytes) -> bytes:
+        from repobrain.analysis.languages.rust.mending import mended
+        from repobrain.analysis.outlined.walk import tools_of
+
+        return mended(source, tools_of(self).parser)
+
     def facts(self, path: str, source: bytes, root: Node, entries: Sequence[OutlineEntry]) -> bytes:
         from repobrain.analysis.languages.rust.routes import RustRouteLowering
 
