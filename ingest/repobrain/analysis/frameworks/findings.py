@@ -77,5 +77,10 @@ Finding = (
 )  # fmt: skip
 
 
+def router_in(node_id: str) -> str:
+    """The name of the router that a function or a class declares its routes on."""
+    return f"routes of {node_id}"
+
+
 def template_of(text: str) -> Template:
     return tuple(UNKNOWN if part == GAP else part for part in re.split(f"({GAP})", text) if part)

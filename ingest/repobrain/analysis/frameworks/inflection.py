@@ -9,7 +9,7 @@ _UNCOUNTABLE = re.compile(
 )
 _IRREGULAR = {"person": "people", "child": "children", "man": "men", "medium": "media"}
 _PLURALS = [
-    *((rf"(^|_){one}$", rf"\1{many}") for one, many in _IRREGULAR.items()),
+    *((rf"(^|_)(?:{one}|{many})$", rf"\1{many}") for one, many in _IRREGULAR.items()),
     (r"(quiz)$", r"\1zes"),
     (r"(matr|vert|ind)(?:ix|ex)$", r"\1ices"),
     (r"(x|ch|ss|sh|alias|status|bus)$", r"\1es"),

@@ -13,6 +13,7 @@ from repobrain.analysis.frameworks.findings import (
     Reference,
     Runs,
     Subscribes,
+    router_in,
     template_of,
 )
 from repobrain.analysis.frameworks.roles import Framework, Sends, verbs_in
@@ -73,13 +74,13 @@ def _nested_routes(
                 path = joined(here, _own_path(call, declares.path))
                 pattern = template_of(path or "/")
                 yield Endpoint(
-                    holder.id, "http", declares.methods, pattern, (holder.id,), call.line
+                    router_in(holder.id), "http", declares.methods, pattern, (holder.id,), call.line
                 )
                 continue
             if group := framework.groups.get(call.name):
                 here = joined(here, _own_path(call, group.path))
             elif holder.kind == "function":
-                mount = Mount(holder.id, "", template_of(here))
+                mount = Mount(router_in(holder.id), "", template_of(here))
                 yield Mounted(mount, Reference(call.name, scope=holder.scope))
         for block in blocks_of(call):
             yield from _nested_routes(framework, block.body, here)

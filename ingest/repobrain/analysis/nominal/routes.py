@@ -21,6 +21,7 @@ from repobrain.analysis.evaluator import ir
 from repobrain.analysis.evaluator.calls import CallEvaluator
 from repobrain.analysis.evaluator.ir import Expression, FileFacts
 from repobrain.analysis.evaluator.values import Value
+from repobrain.analysis.frameworks.findings import router_in
 from repobrain.analysis.nominal import ir as nominal
 from repobrain.analysis.nominal.ir import Text
 from repobrain.analysis.nominal.linking import NominalLinker
@@ -107,7 +108,8 @@ class _NominalRouteReader:
         prefixes = self.prefixes(cls)
         router = ""
         if is_rooted:
-            router = self.application if prefixes else "".join(self.linker.nodes((cls,))[:1])
+            own_router = router_in("".join(self.linker.nodes((cls,))[:1]))
+            router = self.application if prefixes else own_router
             if not prefixes:  # until a locator says where it is served
                 yield Router(router, (UNKNOWN,))
         for verbs, text, is_locator in own:
@@ -129,7 +131,7 @@ class _NominalRouteReader:
         returned = self.values.slot(function.path, function.owner, ir.RETURNS)
         bases = (base for each in returned for base in self.values.ancestors(each))
         for child in self.linker.nodes(tuple(bases)):
-            yield Mount(router, child, prefix, replaces_prefix=True)
+            yield Mount(router, router_in(child), prefix, replaces_prefix=True)
 
     def root(self, source: str, line: int, text: Text) -> Iterator[Router]:
         yield Router(self.application, _template(self.spelled(text, self.path).rstrip("/*")))

@@ -14,6 +14,7 @@ from repobrain.analysis.frameworks.findings import (
     Runs,
     Served,
     Subscribes,
+    router_in,
 )
 from repobrain.analysis.ledger import Row
 from repobrain.analysis.outlined.entries import dotted
@@ -46,7 +47,8 @@ class ConventionLinker:
                 others = (found for each in around if own for found in self._ids(each))
                 yield endpoint._replace(handlers=(*own, *others))
             case Mounted(mount, function):
-                yield from (mount._replace(child=each) for each in self._functions(function))
+                children = map(router_in, self._functions(function))
+                yield from (mount._replace(child=each) for each in children)
             case Publishes(source, event, line):
                 for cls in self._classes(event):
                     bases = (p.id for b in self._scopes.ancestry(cls) for p in self._scopes.at(b))

@@ -123,7 +123,8 @@ class Routing:
         for request, text in self._spelled():
             earlier = before._matcher.best(request, text)
             if earlier and self._is_worse(self._matcher.best(request, text), earlier[0]):
-                shown = f"{request.method} {text.replace(NAMED, '')}".strip()
+                is_link = text.startswith(NAMED) and kind_of(request.source) == "file"
+                shown = f"{'' if is_link else request.method} {text.replace(NAMED, '')}".strip()
                 route, _, is_sure = earlier[0]
                 found.setdefault(
                     (request.source, request.line),

@@ -23,9 +23,6 @@ class GoLinker(RouteLinker):
     def targets(self, action: str, e: Expression) -> Iterator[Target]:
         if action == "call":
             yield from self.calls(e)
-        elif action == "run":
-            paths = {each.path for each in self.values.declarations(e, self.path)}
-            yield from (("MAY_CALL", file_id(path), "callback") for path in sorted(paths) if path)
         elif action == "satisfy":
             for value in self._of(e):
                 yield from (("INHERITS", i, "base") for i in self.nodes(self._interfaces(value)))

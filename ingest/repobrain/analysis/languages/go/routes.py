@@ -146,7 +146,8 @@ class GoRouteLowering(GoRequestLowering):
             if name in framework.declares_tests and not self.around:
                 self.publish(package, _SPECS, ("function", _SPECS))
             elif name in framework.runs_tests:
-                self.site("run", call, ("member", ("namespace", package), _SPECS))
+                specs = "member", ("namespace", package), _SPECS
+                self.site("import", call, specs, self.id_of(None))
 
     def _note_registration(
         self, node: Node, callee: Expression, nodes: list[Node], arguments: Sequence[Expression]

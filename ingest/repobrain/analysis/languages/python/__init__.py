@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Python(TreeLanguage):
     name = "Python"
     extensions: tuple[str, ...] = (".py", ".pyw")
-    version = 15
+    version = 16
     text_of = staticmethod(decode_python)
     conventions = Conventions(
         test_runner="pytest",

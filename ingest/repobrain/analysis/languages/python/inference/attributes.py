@@ -64,6 +64,15 @@ def _are_relayed(name: str, overrides: Values) -> bool:
     return len(overrides) > (MAX_SPECIAL_OVERRIDES if name in _OPERATORS else MAX_OVERRIDES)
 
 
+def _in_doubt(value: Value) -> Value:
+    is_sure_method = value[0] == v.FUNCTION and value[2] is not None and not value[3]
+    return (*value[:3], "inferred") if is_sure_method else value
+
+
+def _is_fallback(getter: Value) -> bool:
+    return bool(getter[0] == v.FUNCTION and getter[1].endswith(".__getattr__"))
+
+
 class Attributes:
     """The state of one run of one scope."""
 
@@ -176,6 +185,11 @@ class Attributes:
                 self._take(member, owner[2], "", found, getters)
                 if not member.exists:
                     self._beyond_super(owner, name, found, getters)
+        if len(owners) > 1 and any(owner[0] == v.OUTSIDE for owner in owners):
+            # The object may well be from outside, where such a name is as much at home.
+            is_common = name in _BUILT_IN_METHODS
+            found = {_in_doubt(one) for one in found} if is_common else found
+            getters = {_in_doubt(g) if is_common or _is_fallback(g) else g for g in getters}
         if getters:
             found |= self.call(frozenset(getters), NO_ARGUMENTS, "property")
             delegates = {value for value in found if value[0] == v.DELEGATE}
