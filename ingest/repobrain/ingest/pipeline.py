@@ -27,7 +27,7 @@ from repobrain.ingest.history.update import StoredHistory
 from repobrain.ingest.links import link_problems, resolve_links
 from repobrain.ingest.owners import update_owners
 from repobrain.ingest.parts import GraphPart, Parts, new_part
-from repobrain.ingest.routes import RouteFacts, route_parts, unseen_in
+from repobrain.ingest.routes import RouteFacts, note_unseen, route_parts, unseen
 from repobrain.ingest.shared import SharedCache
 from repobrain.ingest.siblings import Siblings
 from repobrain.ingest.sources import Sources, read_sources
@@ -164,7 +164,7 @@ class _Run:
             parts.put("coverage", observed)
             previous = cache.state.get("generation")
             skipped = gaps.skipped(tree, sources, link_problems(cache))
-            unknown_requests, unread_frameworks = cache.state.get("unseen") or ([], [])
+            unknown_requests, unread_frameworks = unseen(cache)
             meta = Meta(
                 generation=previous if previous and not parts.changed else os.urandom(8).hex(),
                 stamp=tree.stamp,
@@ -218,7 +218,7 @@ class _Run:
         if routes.changed or not sources.changed.isdisjoint(routes.paths()):
             routing = routes.routing()
             parts.replace_all("routes ", route_parts(routing, sources))
-            cache.state.put("unseen", unseen_in(routing, sources))
+            note_unseen(cache, routing, sources)
         history = StoredHistory(tree, cache, shared)
         affected = history.update(
             self._name if "/" in self._name else "",  # a folder's name differs between worktrees

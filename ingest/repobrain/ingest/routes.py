@@ -71,15 +71,19 @@ def _facts_beside_code(path: str, content: bytes) -> list[RouteFact]:
     return [*unread_frameworks(path, text)]
 
 
-def unseen_in(routing: Routing, sources: Sources) -> tuple[list[str], list[str]]:
+def unseen(cache: Cache) -> tuple[list[str], list[str]]:
     """`Meta.unknown_requests` and `Meta.unread_frameworks`."""
+    return cache.state.get("unseen") or ([], [])
+
+
+def note_unseen(cache: Cache, routing: Routing, sources: Sources) -> None:
     places = sorted({(path_of(each.source), each.line) for each in routing.unknown()})
     requests = [f"{path}:{line}" for path, line in places if not sources.outline(path).test]
     frameworks = [
         "\t".join((path, listed([each.name for each in found]), *found[0].extensions))
         for path, found in routing.unread_frameworks().items()
     ]
-    return requests, frameworks
+    cache.state.put("unseen", (requests, frameworks))
 
 
 def route_parts(routing: Routing, sources: Sources) -> dict[str, GraphPart]:

@@ -93,8 +93,7 @@ def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, lim
     listed = {*code, *near.chains, *selected, *(step.source for step in references)}
     account = _account(spellings, start, fallback, listed)
     blind_spots = _blind_spots(start, fallback, account, unread, remote)
-    if not start.is_name:
-        blind_spots += unseen_callers(calls, [*code, *near.resolved], fallback.blind_spots)
+    blind_spots += unseen_callers(calls, start, [*code, *near.resolved], fallback.blind_spots)
     entries = {key: account.with_lines(_entries(calls, group)) for key, group in shown.items()}
     return {
         "callers": entries["callers"],

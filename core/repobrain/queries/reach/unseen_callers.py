@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from repobrain.model.ids import SymbolId, kind_of, path_of
 from repobrain.queries.files import text_in
 from repobrain.queries.reach.calls import CallGraph, is_resolved
+from repobrain.queries.reach.start import Start
 from repobrain.text.wording import listed
 
 _MOST_EXAMINED = 50
@@ -26,8 +27,12 @@ _HIDDEN = re.compile(r"\b(?:private|protected)\b")
 _ATTRIBUTE = re.compile(r"^\s*\[(?!Obsolete|MethodImpl|Pure|Suppress)([A-Z]\w*)", re.MULTILINE)
 
 
-def unseen_callers(calls: CallGraph, reached: Sequence[str], told: Sequence[str]) -> list[str]:
+def unseen_callers(
+    calls: CallGraph, start: Start, reached: Sequence[str], told: Sequence[str]
+) -> list[str]:
     """`reached` is the code and its callers, and `told` holds the blind spots so far."""
+    if start.is_name:
+        return []
     near = [
         step.source for steps in calls.into(reached[:_MOST_EXAMINED]).values() for step in steps
     ]

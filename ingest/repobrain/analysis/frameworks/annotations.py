@@ -37,6 +37,10 @@ def mapped_by(
         paths = [v for label, v in arguments if marks.has_path and label in framework.path_labels]
         found += [Mapped(methods, path, name, marks.needs_method) for path in paths]
         found += [] if paths else [Mapped(methods, None, name)]
+    return _combined(found)
+
+
+def _combined(found: list[Mapped[Value]]) -> list[Mapped[Value]]:
     bare = [each for each in found if each.path is None]
     placed = [each for each in found if each.path is not None]
     if all(each.methods for each in placed):

@@ -64,6 +64,17 @@ def _are_relayed(name: str, overrides: Values) -> bool:
     return len(overrides) > (MAX_SPECIAL_OVERRIDES if name in _OPERATORS else MAX_OVERRIDES)
 
 
+def _doubted(
+    owners: Values, name: str, found: set[Value], getters: set[Value]
+) -> tuple[set[Value], set[Value]]:
+    """An object that may be from outside may answer to `write`, or in place of a `__getattr__`."""
+    if all(owner[0] != v.OUTSIDE for owner in owners):
+        return found, getters
+    if name in _BUILT_IN_METHODS:
+        return set(map(_in_doubt, found)), set(map(_in_doubt, getters))
+    return found, {_in_doubt(each) if _is_fallback(each) else each for each in getters}
+
+
 def _in_doubt(value: Value) -> Value:
     is_sure_method = value[0] == v.FUNCTION and value[2] is not None and not value[3]
     return (*value[:3], "inferred") if is_sure_method else value
@@ -185,19 +196,18 @@ class Attributes:
                 self._take(member, owner[2], "", found, getters)
                 if not member.exists:
                     self._beyond_super(owner, name, found, getters)
-        if len(owners) > 1 and any(owner[0] == v.OUTSIDE for owner in owners):
-            # The object may well be from outside, where such a name is as much at home.
-            is_common = name in _BUILT_IN_METHODS
-            found = {_in_doubt(one) for one in found} if is_common else found
-            getters = {_in_doubt(g) if is_common or _is_fallback(g) else g for g in getters}
-        if getters:
-            found |= self.call(frozenset(getters), NO_ARGUMENTS, "property")
-            delegates = {value for value in found if value[0] == v.DELEGATE}
-            found -= delegates
-            if delegates and self.depth < MAX_DELEGATIONS:
-                self.depth += 1
-                found |= self.attribute(frozenset(value[1] for value in delegates), name)
-                self.depth -= 1
+        if len(owners) > 1:
+            found, getters = _doubted(owners, name, found, getters)
+        return self._with_getters(name, found, getters) if getters else frozenset(found)
+
+    def _with_getters(self, name: str, found: set[Value], getters: set[Value]) -> Values:
+        found |= self.call(frozenset(getters), NO_ARGUMENTS, "property")
+        delegates = {value for value in found if value[0] == v.DELEGATE}
+        found -= delegates
+        if delegates and self.depth < MAX_DELEGATIONS:
+            self.depth += 1
+            found |= self.attribute(frozenset(value[1] for value in delegates), name)
+            self.depth -= 1
         return frozenset(found)
 
     def _module_attribute(self, module: str, name: str) -> Values:

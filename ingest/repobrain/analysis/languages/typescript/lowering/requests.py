@@ -230,11 +230,7 @@ class RequestLowering(Annotations):
     ) -> Expression:
         """The client, the name that is called, the method, the URL, and whether it is sure."""
         receiver = callee[1] if callee[0] == "member" else callee
-        exports = (self.export_named(receiver), self.export_named(callee))
-        is_client = not frameworks.CLIENTS.isdisjoint(exports)
-        if verb and not is_client:
-            written = self.text(call.children[0].child_by_field_name("object"))
-            is_client = bool(frameworks.CLIENT_OBJECTS.search(written[-40:]))
+        is_client = self._is_client(call, callee, verb)
         if not (verb or is_client or frameworks.CLIENT_NAMES.fullmatch(name)):
             return ()
         options = {key: value for node in nodes for key, value in self.options(node).items()}
@@ -247,6 +243,13 @@ class RequestLowering(Annotations):
         method = (verb,) if verb else self._http_method(options, is_described, nodes)
         is_sure = is_client or (is_described and bool(verb or "method" in options))
         return receiver, name, method, text, is_sure
+
+    def _is_client(self, call: Node, callee: Expression, verb: str) -> bool:
+        receiver = callee[1] if callee[0] == "member" else callee
+        if not frameworks.CLIENTS.isdisjoint(map(self.export_named, (receiver, callee))):
+            return True
+        written = self.text(call.children[0].child_by_field_name("object")) if verb else ""
+        return bool(frameworks.CLIENT_OBJECTS.search(written[-40:]))
 
     def _http_method(self, options: dict[str, Node], is_described: bool, nodes: list[Node]) -> Text:
         """The HTTP method of a call whose name gives none, such as `fetch`."""
