@@ -73,14 +73,32 @@ def _listed(title: str, rows: Sequence[Row], total: int, rank: float, step: floa
 
 def _known(result: Impact) -> Iterator[Section]:
     totals, target = result["totals"], result["target"]
+    yield _uses(result)
+    yield from _callers(result)
+    routes = [route for route in result["routes"] if route["resolved"]]
+    rows = [Columns([name(route), lines_in(route)]) for route in routes]
+    yield _listed("Routes", rows, totals["resolved_routes"], 3, 3)
+    yield _dependents(result)
+    helpers = [each for each in result["test_helpers"] if each["depth"] == 1 and each["resolved"]]
+    yield _listed("Test code that calls it", [*map(_caller, helpers)], len(helpers), 6, 2)
+    is_known = totals["resolved_uses"] or totals["resolved_callers"] or totals["resolved_routes"]
+    if target and target["kind"] == "function" and not is_known:
+        yield statement(aside("No caller is known outside the tests. Outside code may call it."))
+
+
+def _uses(result: Impact) -> Section:
     uses = [use for use in result["uses"] if use["how"] not in GUESSED_USES]
     # One row has all the lines on which a definition spells the name.
     distinct = {(use["how"], use["id"], lines_in(use).text): use for use in uses}.values()
     rows = [Columns([aside(use["how"]), _named(use), lines_in(use)]) for use in distinct]
-    yield _listed("Uses", rows, totals["resolved_uses"] - len(uses) + len(rows), 0.8, 0.3)
+    left_out = result["totals"]["resolved_uses"] - len(uses)
+    return _listed("Uses", rows, len(rows) + left_out, 0.8, 0.3)
+
+
+def _callers(result: Impact) -> Iterator[Section]:
+    totals, is_name = result["totals"], _is_of_a_name(result)
     callers = [caller for caller in result["callers"] if caller["resolved"]]
     direct = [_caller(caller) for caller in callers if caller["depth"] == 1]
-    is_name = _is_of_a_name(result)
     title, rank, step = ("Callers of that code", 6, 2) if is_name else ("Callers", 0.8, 0.3)
     yield _listed(title, direct, totals["direct_callers"], rank, step)
     further = [_caller(caller) for caller in callers if caller["depth"] > 1]
@@ -88,20 +106,15 @@ def _known(result: Impact) -> Iterator[Section]:
     yield _listed("Indirect callers", further, count, 9 if is_name else 4, 1.5)
     if count and not further:  # the direct ones took up the limit
         yield statement(aside(f"{count:,} more call it indirectly."))
-    routes = [route for route in result["routes"] if route["resolved"]]
-    rows = [Columns([name(route), lines_in(route)]) for route in routes]
-    yield _listed("Routes", rows, totals["resolved_routes"], 3, 3)
-    heirs = [node for node in result["dependents"] if node["relation"] != "USES"]
+
+
+def _dependents(result: Impact) -> Section:
+    """Those that use it have a section of their own."""
+    given = result["dependents"]
+    heirs = [node for node in given if node["relation"] != "USES"]
     rows = [Columns([aside(n["relation"].lower()), _named(n), lines_in(n)]) for n in heirs]
-    left_out = (
-        totals["dependents"] - len(result["dependents"]) if heirs == result["dependents"] else 0
-    )
-    yield _listed("Dependents", rows, len(rows) + left_out, 2, 2)
-    helpers = [each for each in result["test_helpers"] if each["depth"] == 1 and each["resolved"]]
-    yield _listed("Test code that calls it", [*map(_caller, helpers)], len(helpers), 6, 2)
-    is_called = target and target["kind"] == "function"
-    if is_called and not (uses or callers or routes):
-        yield statement(aside("No caller is known outside the tests. Outside code may call it."))
+    left_out = result["totals"]["dependents"] - len(given) if heirs == given else 0
+    return _listed("Dependents", rows, len(rows) + left_out, 2, 2)
 
 
 def _named(node: Node) -> Cell:
