@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 CHROMIUM = ("chromium", "chromium-browser", "google-chrome")
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# Without a graphics card, Chromium would emulate one, which is slower than drawing directly.
+FLAGS += ["--disable-gpu", "--disable-software-rasterizer"]
 CY = "(await import('./js/graph.js')).cy"
 
 
