@@ -42,6 +42,7 @@ found = Analysis(
         *((str(q), str(q.parent.relative_to(ROOTS[3]))) for q in ROOTS[3].rglob("*.scm")),
         *((str(q), str(q.parent.relative_to(ROOTS[3]))) for q in ROOTS[3].rglob("*.d.ts")),
         (str(HERE.parent / "core/repobrain/integrations/opencode.js"), "repobrain/integrations"),
+        (str(HERE.parent / "core/repobrain/runners/tracer.py"), "repobrain/runners"),
         *collect_data_files("webview", includes=["js/**"]),
         *copy_metadata("mcp"),
         *copy_metadata("falkordb"),

@@ -17,6 +17,7 @@ MODULES = {
     "ask": ("ask",),
     "context": ("context", "embed"),
     "questions": ("impact", "history", "experts", "critical", "connect", "search", "cypher"),
+    "testing": ("test",),
     "reasons": ("why", "decisions"),
     "overview": ("overview",),
     "review": ("review",),

@@ -148,18 +148,41 @@ class SourceUpdate:
     report_routes: Callable[[str, Sequence[RouteFact]], None] = lambda path, facts: None
 
 
+class TestMethod(NamedTuple):
+    """A test in a class that has or inherits it."""
+
+    path: str  # of that class
+    package: str
+    cls: str  # its `local`
+    name: str
+    headers: Sequence[str]  # the signature of the class, and then those of its bases
+    own_id: str  # the `test_id`, where the class is the one that defines it
+
+    @property
+    def is_abstract(self) -> bool:
+        return bool(re.search(r"\b(?:abstract|interface|trait|module)\s", self.headers[0]))
+
+    def spelled(self, between_classes: str, before_name: str) -> str:
+        """With its package; "" in an abstract class, under whose name nothing runs."""
+        cls = f"{self.package}.{self.cls.replace('.', between_classes)}".lstrip(".")
+        return "" if self.is_abstract else f"{cls}{before_name}{self.name}"
+
+
 @dataclass(frozen=True, slots=True)
 class Conventions:
     """What queries and reviews need to know of a language. The defaults claim nothing."""
 
-    test_runner: str = ""  # the command that takes `Definition.test_id`s
+    test_runner: str = ""  # the language's usual one, which takes `Definition.test_id`s
     test_arguments: Callable[[Sequence[str]], list[str]] = list  # what makes it run those ids
     constructors: tuple[str, ...] = ()
     special: str = ""  # a pattern for the names of the methods that the language calls by itself
     incidental: tuple[str, ...] = ()  # those of them that every message or lookup calls
     loaded_for_tests: tuple[str, ...] = ()  # names of files that tests use without an import
-    inherits_tests: bool = False  # a test method also runs in each subclass, as PATH::CLASS::NAME
+    inherits_tests: bool = False  # a test method also runs in each subclass
     optional_arguments: tuple[str, ...] = ()  # extensions under which a call may leave any out
+    # Under `inherits_tests`: a test's id in one class, or "" if it does not run there.
+    inherited_id: Callable[[TestMethod], str] = lambda m: m.own_id or f"{m.path}::{m.cls}::{m.name}"
+    orphan_id: Callable[[str], str] = str  # from its `test_id`, where it runs in no known class
 
     def is_special(self, name: str) -> bool:
         return bool(self.special and re.fullmatch(self.special, name))

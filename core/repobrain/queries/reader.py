@@ -62,6 +62,7 @@ class Reader:
         self.meta = meta
         self.checkout = checkout
         self.asked_at: float | None = None  # a scan of the files since then is new enough
+        self.is_checkout = True  # False where another revision is laid over the graph
         self.truncated = False
         self.blind_spots: list[str] = []  # met on the way, and added to the answer
         self.other_test_code: set[str] = set()  # ids, in another revision that is laid over it

@@ -12,12 +12,23 @@ from repobrain.tools import (
     picture,
     questions,
     reasons,
+    testing,
 )
 from repobrain.tools.tool import Tool
 
 TOOLS: dict[str, Tool[Result]] = {
     tool.name: tool
-    for module in (context, questions, reasons, agent, advice, memory, picture, housekeeping)
+    for module in (
+        context,
+        questions,
+        reasons,
+        agent,
+        advice,
+        memory,
+        picture,
+        housekeeping,
+        testing,
+    )
     for tool in vars(module).values()
     if isinstance(tool, Tool)
 }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -13,8 +13,9 @@ from typing import NamedTuple
 from repobrain.ingest.parts import GraphPart, new_part
 from repobrain.ingest.sources import Sources
 from repobrain.model.errors import RepoBrainError
-from repobrain.model.ids import symbol_id
+from repobrain.model.ids import path_of, symbol_id
 from repobrain.model.ports import Json, Progress
+from repobrain.runners.record import Execution, update_record
 from repobrain.system.home import write_private
 
 _HOW_TO_RECORD = (
@@ -51,10 +52,14 @@ def read_coverage(file: Path) -> Executed:
     return Executed(executed, branching)
 
 
-def record(executed: Executed, sources: Sources, kept: Path) -> list[str]:
-    """Keep the observations with the digest of the code they describe. Returns the files."""
+def record(executed: Executed, sources: Sources, kept: Path, store: Path) -> list[str]:
+    """Add the observations to the project's record, which is `store`. Returns the files.
+
+    `kept` holds them for the graph's edges, with the digest of the code that they describe.
+    """
     tests = _tests_by_name(sources)
-    pairs: set[tuple[str, str]] = set()
+    ran: defaultdict[str, set[str]] = defaultdict(set)
+    shared: set[str] = set()
     measured, evidence = [], 0
     for recorded_path, contexts in executed.lines.items():
         if path := _in_repository(recorded_path, sources.files):
@@ -64,23 +69,37 @@ def record(executed: Executed, sources: Sources, kept: Path) -> list[str]:
                 contexts, owner, executed.branching.get(recorded_path, ())
             )
             for context, lines in contexts.items():
-                if test := tests.get(context.rsplit("|", 1)[0].partition("[")[0]):
-                    pairs |= {(test, owner[line]) for line in lines if line in owner}
-                    pairs.add((test, test))  # it ran, whatever else it reached
-    if not pairs:
+                functions = {owner[line] for line in lines if line in owner}
+                test = tests.get(context.rsplit("|", 1)[0].partition("[")[0])
+                if test:
+                    ran[test] |= {test, *functions}  # it ran, whatever else it reached
+                if not test or context.endswith("|setup"):  # a fixture may serve later tests too
+                    shared |= functions
+    if not ran:
         raise RepoBrainError("The coverage data names no test of this project.", _HOW_TO_RECORD)
-    observed: Json = {"digest": sources.digest, "files": sorted(measured), "pairs": sorted(pairs)}
+    pairs = sorted((test, function) for test, functions in ran.items() for function in functions)
+    observed: Json = {"digest": sources.digest, "files": sorted(measured), "pairs": pairs}
     observed["first_tests_only"] = evidence <= 0
     write_private(kept, json.dumps(observed).encode())
+    if evidence > 0:
+        _add_to_record(store, ran, shared, set(measured), sources)
     return measured
+
+
+def _add_to_record(
+    store: Path, ran: Mapping[str, set[str]], shared: set[str], paths: set[str], sources: Sources
+) -> None:
+    functions = ((path, d) for path, d in sources.definitions() if d.kind == "function")
+    fingerprints = {symbol_id(d.kind, path, d.key): d.hash for path, d in functions}
+    executions = {test: Execution(executed) for test, executed in ran.items()}
+    measured = (node_id for node_id in fingerprints if path_of(node_id) in paths)
+    update_record(store, executions, fingerprints, measured, shared)
 
 
 def observed_part(sources: Sources, kept: Path, progress: Progress) -> tuple[GraphPart, list[str]]:
     """The edges and the measured files; none once the code differs from what was measured."""
     observed: Json = json.loads(kept.read_bytes()) if kept.exists() else {}
     if observed.get("digest") != sources.digest:
-        if observed:
-            progress.notice("The code changed since coverage was recorded, so tests are inferred.")
         return new_part(), []
     if observed.get("first_tests_only"):
         progress.notice(

@@ -30,6 +30,11 @@ def shared_folder(home: Home, project: str) -> Path:
     return home.folder("cache", _SHARED + project)
 
 
+def record_file(home: Home, project: str) -> Path:
+    """Which functions each test executed, in any of the project's checkouts."""
+    return shared_folder(home, project) / "tests.record"
+
+
 def github_cache(home: Home, checkout: Checkout, repository: str) -> Path:
     """A project has several if checkouts of different repositories were linked."""
     name = hashlib.sha256(repository.lower().encode(errors="replace")).hexdigest()[:16]

@@ -159,7 +159,8 @@ class _Run:
             sources, history = self._update_parts(tree, cache, shared, parts)
             kept = self._folder / "coverage.json"
             if executed:
-                self._warn_if_edited_since(coverage.record(executed, sources, kept))
+                store = folders.record_file(self._home, self._checkout.project)
+                self._warn_if_edited_since(coverage.record(executed, sources, kept, store))
             observed, covered = coverage.observed_part(sources, kept, self._progress)
             parts.put("coverage", observed)
             previous = cache.state.get("generation")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import sys
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -18,8 +19,9 @@ from repobrain.cli.options import (
     report,
     show_event,
 )
-from repobrain.cli.terminal import Terminal, cyan, dim
+from repobrain.cli.terminal import Terminal, cyan, dim, yellow
 from repobrain.model.errors import UsageError
+from repobrain.model.ids import SymbolId
 from repobrain.model.results.common import ResultT, ToolName
 from repobrain.model.results.questions import (
     CONNECT,
@@ -33,12 +35,13 @@ from repobrain.model.results.questions import (
     SEARCH,
     Impact,
 )
+from repobrain.present.testing import command_line
 
 _TARGETS = (
     "A name, Class.method, PATH::NAME, PATH:LINE, a file, a folder, #12, a commit, a person, "
     "or any name that a file spells, such as a column or a setting."
 )
-_TESTS_IN_COMMAND = 3
+_LONGEST_COMMAND = 150  # characters
 Target = Annotated[str, typer.Argument(help=_TARGETS)]
 
 
@@ -78,22 +81,32 @@ def impact(
 
 
 def _print_impact(terminal: Terminal, result: Impact) -> None:
-    """With the command that runs its tests, which only their language can spell."""
+    """With how to run its tests: the runner's own command, if that is one short line."""
     presented(IMPACT)(terminal, result)
-    if not (tests := result["tests"]):
+    if not result["tests"]:
         return
-    runner = tests[0]["runner"]
-    is_all = len(tests) == result["totals"]["tests"] and all(t["runner"] == runner for t in tests)
+    lines = [command_line(command) for command in result["commands"]]
+    if len(lines) != 1 or len(lines[0]) > _LONGEST_COMMAND:
+        lines = [_test_command(result)]
     terminal.gap()
-    if is_all and len(_ids_for(runner, result)) <= _TESTS_IN_COMMAND:
-        arguments = _test_arguments(runner, result)
-        terminal.line(dim("Run: "), cyan(f"{runner} {shlex.join(arguments)}"))
-    else:
-        terminal.line(dim(f"Add --test-ids to list all the tests for `{runner}`."))
+    terminal.line(dim("Run: "), cyan(lines[0]))
+
+
+def _test_command(result: Impact) -> str:
+    if target := result["target"]:
+        is_code = "path" in target and target["kind"] != "route"
+        name = SymbolId.parse(target["id"]).address if is_code else target["label"]
+        return shlex.join(["repobrain", "test", name])
+    is_uncommitted = result["base"] == result.get("revision")
+    return "repobrain test" if is_uncommitted else f"repobrain test --diff {result['base'][:8]}"
 
 
 def _print_test_ids(terminal: Terminal, result: Impact) -> None:
-    for runner in dict.fromkeys(test["runner"] for test in result["tests"]):
+    runners = list(dict.fromkeys(test["runner"] for test in result["tests"]))
+    if len(runners) > 1:
+        mixed = f"These are for {len(runners)} runners. `repobrain test` gives each its own."
+        Terminal(sys.stderr).line(yellow(mixed))
+    for runner in runners:
         for argument in _test_arguments(runner, result):
             terminal.line(argument)
 

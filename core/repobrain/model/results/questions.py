@@ -10,6 +10,7 @@ from typing import Literal, NotRequired, TypedDict, final
 from repobrain.model.results.common import BriefNode, Chain, Node, Result, ToolName
 from repobrain.model.results.decisions import ShownDecision
 from repobrain.model.results.memory import ShownMemory
+from repobrain.model.results.testing import Command
 
 
 class Answer(Result, total=False):
@@ -165,6 +166,7 @@ class Reach(Answer):
     callers: list[Caller]
     test_helpers: list[Caller]
     tests: list[Caller]
+    commands: list[Command]  # they run all of the tests, also where that list is cut
     dependents: list[Dependent]
     uses: list[Use]
     routes: list[Caller]

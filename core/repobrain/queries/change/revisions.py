@@ -115,6 +115,7 @@ def calls_at(ours: Reader, cache: Path, repository: Path, revision: str) -> Call
     meta = replace(ours.meta, covered=[], head=revision)
     reader = Reader(ours.home, ours.graph, meta, ours.checkout, ours.conventions_of)
     reader.asked_at, reader.blind_spots = ours.asked_at, ours.blind_spots
+    reader.is_checkout = False
     calls = CallsAt(reader, overlay_at(cache, repository, revision))
     routes = calls.overlay.routing.routes if calls.overlay.routing else ()
     calls.describe([*calls.definitions, *map(file_id, calls.overlay.definitions), *routes])

@@ -170,6 +170,12 @@ class _Assessor:
                 for name in changed_names(change, file)[:_MOST_NAMES_OF_A_FILE]
                 if self._is_rare(name)
             ],
+            redeclared={
+                i
+                for each in edits
+                if _is_redeclared(change, each)
+                for i in (each.before, each.after)
+            },
         )
 
     def _from_its_edit(self, place: Place, edits: Sequence[DefinitionChange]) -> Place:
@@ -199,6 +205,17 @@ class _Assessor:
             if is_folder and not sides.before.read(path):
                 sought = Sought(path.rpartition("/")[2], file_id(path), is_key=True)
                 yield from (p for p in self._spellings.of(sought) if not is_inert(p.line.path))
+
+
+def _is_redeclared(change: Comparison, edit: DefinitionChange) -> bool:
+    """Whether more than its body differs."""
+    headers = []
+    for side, node_id in zip(change.sides, (edit.before, edit.after), strict=True):
+        if not (found := side.definition(node_id)):
+            return True
+        decorators = side.lines(path_of(node_id))[found.first_line - 1 : found.line - 1]
+        headers.append((node_id, decorators, found.signature))
+    return headers[0] != headers[1]
 
 
 def _parts(

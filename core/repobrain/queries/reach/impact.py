@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -12,7 +12,6 @@ from repobrain.graph.schema import SWEEPING_FILES
 from repobrain.model.code import GUESSED_USES
 from repobrain.model.ids import file_id, kind_of, path_of
 from repobrain.model.kinds import CALLABLE_KINDS
-from repobrain.model.results.common import Node
 from repobrain.model.results.questions import (
     Caller,
     CoChange,
@@ -27,12 +26,16 @@ from repobrain.queries.reach.applications import Applications, applications_of
 from repobrain.queries.reach.blindness import Fallback, unread_files
 from repobrain.queries.reach.calls import CallGraph, is_resolved
 from repobrain.queries.reach.loading import Loading
+from repobrain.queries.reach.observed import Observed
 from repobrain.queries.reach.spellings import Sought, Spellings
 from repobrain.queries.reach.spread import MOST_DOUBT_TOLD, Spread, doubt_of
 from repobrain.queries.reach.start import Start
-from repobrain.queries.reach.test_selection import Hints, runner_ids, select_tests
+from repobrain.queries.reach.test_commands import commands_for
+from repobrain.queries.reach.test_names import cases_of
+from repobrain.queries.reach.test_selection import Hints, select_tests
 from repobrain.queries.reach.unseen_callers import unseen_callers
 from repobrain.queries.reader import Reader, Step
+from repobrain.runners.runner import Case
 from repobrain.text.wording import counted
 
 _LEAST_SHARED_COMMITS = 3
@@ -59,13 +62,8 @@ def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, lim
     applications = applications_of(reader)
     near = _near(calls, applications, code, depth)
     loading = Loading(calls)
-    spread = Spread(calls, code, loading).run()
-    fallback = Fallback(calls, loading, spread, spellings)
-    unread = [i for i in code if kind_of(i) == "file" and is_unread(path_of(i))]
-    fallback.from_files(unread)
-    fallback.follow(place for place in start.keys if place.sought.origin in spread.costs)
-    if not start.is_name:
-        fallback.from_code(parts, near.resolved)
+    spread, fallback = _spread(calls, loading, spellings, start, parts, near.resolved)
+    unread = _unread(code)
 
     def is_unrelated(node_id: str) -> bool:
         return applications.keep_apart(node_id, spread.origin(node_id), spread.chain)
@@ -76,7 +74,16 @@ def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, lim
     spelling = [_tests_spelling(calls, spellings, name) for name in start.edited]
     hints = Hints(changed_with, spelling, is_unrelated)
     inferred, first, remote = select_tests(calls, code, spread, hints)
-    selected, chain_of, observed = _observed(reader, code, inferred, spread.chain)
+    observed = Observed(reader, code, start.redeclared, calls.tests())
+    ruled_out = observed.reliable - observed.ran.keys()
+    if ruled_out:
+        others = [kept for part in parts if (kept := [i for i in part if i not in observed.known])]
+        ruled_out -= set(_spread(calls, loading, spellings, start, others, [])[0].tests())
+    selected, first = _with_observed(inferred, first, observed.ran, ruled_out)
+
+    def chain_of(test: str) -> list[Step]:
+        ran = observed.ran.get(test, test)
+        return [Step(test, "EXECUTED", ran)] if ran != test else spread.chain(test)
 
     def first_chains(ids: list[str], chain_of: Callable[[str], list[Step]]) -> Chains:
         return {node_id: chain_of(node_id) for node_id in reader.cut(ids, limit)}
@@ -92,13 +99,15 @@ def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, lim
     dependents, uses = _dependents(reader, references), _uses(reader, references)
     listed = {*code, *near.chains, *selected, *(step.source for step in references)}
     account = _account(spellings, start, fallback, listed)
-    blind_spots = _blind_spots(start, fallback, account, unread, remote)
+    blind_spots = _blind_spots(start, fallback, account, unread, 0 if ruled_out else remote)
     blind_spots += unseen_callers(calls, start, [*code, *near.resolved], fallback.blind_spots)
+    blind_spots += observed.age()
     entries = {key: account.with_lines(_entries(calls, group)) for key, group in shown.items()}
     return {
         "callers": entries["callers"],
         "test_helpers": entries["test_helpers"],
         "tests": entries["tests"],
+        "commands": commands_for(calls, code, selected, first, limit),
         "routes": entries["routes"],
         "dependents": reader.cut(dependents, limit),
         "uses": account.with_lines(reader.cut(uses, limit)),
@@ -111,7 +120,7 @@ def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, lim
             "callers": len(near.callers),
             "test_helpers": len(near.test_helpers),
             "tests": len(selected),
-            "first_tests": min(first, len(selected)),
+            "first_tests": first,
             "resolved_callers": len(near.resolved),
             "direct_callers": sum(len(near.chains[each]) == 1 for each in near.resolved),
             "resolved_tests": sum(not spread.doubts.get(test) for test in selected),
@@ -127,11 +136,34 @@ def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, lim
             "suite": len(calls.tests()),
         },
         "depth": depth,
-        "observed": observed,
+        "observed": observed.decides,
         "blind_spots": blind_spots,
         "paths": reader.paths(_with_steps(shown.values())),
         "reached": [*code, *near.callers],
     }
+
+
+def _spread(
+    calls: CallGraph,
+    loading: Loading,
+    spellings: Spellings,
+    start: Start,
+    parts: Sequence[Sequence[str]],
+    callers: Sequence[str],
+) -> tuple[Spread, Fallback]:
+    """All that these parts reach, also where the graph is blind."""
+    code = list(dict.fromkeys(i for part in parts for i in part))
+    spread = Spread(calls, code, loading).run()
+    fallback = Fallback(calls, loading, spread, spellings)
+    fallback.from_files(_unread(code))
+    fallback.follow(place for place in start.keys if place.sought.origin in spread.costs)
+    if not start.is_name:
+        fallback.from_code(parts, callers)
+    return spread, fallback
+
+
+def _unread(code: Sequence[str]) -> list[str]:
+    return [i for i in code if kind_of(i) == "file" and is_unread(path_of(i))]
 
 
 def _in_graph(reader: Reader, parts: Sequence[Sequence[str]]) -> list[list[str]]:
@@ -245,32 +277,29 @@ def _runs_within_one_application(step: Step) -> bool:
     return step.how != "module"
 
 
-def _observed(
-    reader: Reader, code: Sequence[str], inferred: list[str], chain_of: Callable[[str], list[Step]]
-) -> tuple[list[str], Callable[[str], list[Step]], bool]:
-    """The tests, their chains, and whether coverage data, which overrules inference, was used."""
-    functions = [node_id for node_id in code if kind_of(node_id) == "function"]
-    if not functions or not set(map(path_of, functions)) <= set(reader.meta.covered):
-        return inferred, chain_of, False
-    rows = reader.around(functions, "MATCH (n)<-[:EXECUTED]-(t) RETURN t.id AS test, n.id AS id")
-    seen = {row["test"]: [Step(row["test"], "EXECUTED", row["id"])] for row in rows}
-    ran = {r["id"] for r in reader.read("MATCH (t)-[:EXECUTED]->() RETURN DISTINCT t.id AS id")}
-    ranked = dict.fromkeys([*(test for test in inferred if test in seen), *sorted(seen)])
-    unmeasured = [test for test in inferred if test not in ran]
-    return [*ranked, *unmeasured], lambda test: seen.get(test) or chain_of(test), True
+def _with_observed(
+    inferred: list[str], first: int, ran: Collection[str], ruled_out: Collection[str]
+) -> tuple[list[str], int]:
+    """The tests, with those that were seen to run the code first, and how many stand out."""
+    if not ran and not ruled_out:
+        return inferred, first
+    kept = [test for test in inferred if test not in ruled_out]
+    leading = [test for test in inferred[:first] if test not in ruled_out]
+    seen = [test for test in kept if test in ran]
+    ranked = list(dict.fromkeys([*leading, *seen, *sorted(ran), *kept]))
+    return ranked, len(leading) or min(first or 1, len(ranked))
 
 
 def _entries(calls: CallGraph, chains: Chains) -> list[Caller]:
     reader = calls.reader
     reader.nodes(node_id for chain in chains.values() for step in chain for node_id in step[:3:2])
-    # One query for `runner_ids` below.
-    calls.users(calls.classes_of(calls.tests() & chains.keys()).values())
+    cases = {case.id: case for case in cases_of(calls, list(calls.tests() & chains.keys()))}
     entries = []
     for node in reader.nodes(chains):
         chain = chains[node["id"]]
         entry: Caller = {
             **node,
-            **_test_names(calls, node),
+            **_test_names(reader, cases.get(node["id"])),
             "depth": len(chain),
             "resolved": all(map(is_resolved, chain)),
             "observed": any(step.type == "EXECUTED" for step in chain),
@@ -292,11 +321,11 @@ def _entries(calls: CallGraph, chains: Chains) -> list[Caller]:
     return entries
 
 
-def _test_names(calls: CallGraph, node: Node) -> TestNames:
-    if not node.get("test_id"):
+def _test_names(reader: Reader, test: Case | None) -> TestNames:
+    if test is None:
         return {}
-    ids, runner = runner_ids(calls, node), calls.reader.conventions_of(node["path"]).test_runner
-    return {"node_ids": ids, "node_id": ids[0], "runner": runner}
+    runner = reader.conventions_of(test.path).test_runner
+    return {"node_ids": list(test.names), "node_id": test.names[0], "runner": runner}
 
 
 def _references(calls: CallGraph, code: Sequence[str]) -> list[Step]:

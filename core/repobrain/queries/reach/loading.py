@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from repobrain.model.ids import SymbolId, file_id, path_of, symbol_id
@@ -44,6 +44,10 @@ class Loading:
         if layout.files is not calls.files() or layout.tests is not calls.tests():
             layout = _Layout(calls)  # another revision is laid over the graph
         self._paths, self._configs, self._tests = layout.paths, layout.configs, layout.tests_by_path
+
+    @property
+    def tests_by_path(self) -> Mapping[str, Sequence[str]]:
+        return self._tests
 
     def loaders(self, files: Collection[str]) -> list[Step]:
         """The steps into these files from the files that load them."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from repobrain.analysis.file_roles import is_unread
@@ -22,9 +22,9 @@ class Start(NamedTuple):
     parts: Sequence[Sequence[str]]  # each holds the ids of a target, or of one edit of a change
     names: Sequence[Sought] = ()  # all of whose spellings the answer accounts for
     keys: Sequence[Place] = ()  # where the keys of changed files are spelled
-    edited: Sequence[
-        str
-    ] = ()  # its name, or rare ones on changed lines; a test that spells one moves up
+    # Its name, or rare ones on changed lines. A test that spells one moves up.
+    edited: Sequence[str] = ()
+    redeclared: Collection[str] = ()  # definitions of which more than the body changed
     is_name: bool = False  # `parts` only spell the target, so their own names are of no interest
 
 

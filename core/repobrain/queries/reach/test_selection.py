@@ -14,7 +14,6 @@ from math import log2, sqrt
 from typing import Final, NamedTuple
 
 from repobrain.model.ids import SymbolId, file_id, kind_of, path_of
-from repobrain.model.results.common import Node
 from repobrain.queries.reach.calls import CallGraph
 from repobrain.queries.reach.spread import Spread
 
@@ -80,32 +79,6 @@ def select_tests(
     selected.sort(key=ranks.__getitem__)
     leading = (ranks[t] <= ranks[selected[0]] + _FIRST_MARGIN for t in selected[:_MOST_FIRST])
     return Selection(selected, sum(leading), len(remote - foreign))
-
-
-def runner_ids(calls: CallGraph, test: Node) -> list[str]:
-    """The ids under which a test runs: a method also runs in each subclass that inherits it."""
-    test_id, name = test["test_id"], test["name"]
-    cls = calls.classes_of([test["id"]]).get(test["id"])
-    if not cls or not calls.reader.conventions_of(test["path"]).inherits_tests:
-        return [test_id]
-
-    def overrides(subclass: str) -> bool:
-        _, path, key = SymbolId.parse(subclass)
-        return str(SymbolId(test["kind"], path, f"{key}.{name}")) in calls.tests()
-
-    heirs, frontier = {cls}, [cls]
-    while frontier:
-        steps = (step for steps in calls.users(frontier).values() for step in steps)
-        subclasses = {step.source for step in steps if step.type == "INHERITS"} - heirs
-        frontier = [c for c in subclasses if not overrides(c)]
-        heirs.update(frontier)
-    inherited = [
-        f"{path}::{key}::{name}"
-        for _, path, key in map(SymbolId.parse, sorted(heirs - {cls}))
-        if key.isidentifier() and "test" in key.lower() and "mixin" not in key.lower()
-    ]
-    # Where the runner has no name for the method, only its subclasses run it.
-    return [test_id, *inherited] if "::" in test_id or not inherited else inherited
 
 
 def _remote(spread: Spread) -> set[str]:

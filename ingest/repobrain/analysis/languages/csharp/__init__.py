@@ -26,6 +26,8 @@ class CSharp(OutlinedLanguage):
     conventions = Conventions(
         test_runner="dotnet test --filter",
         test_arguments=lambda ids: ["|".join(ids)],
+        inherits_tests=True,
+        inherited_id=lambda method: method.spelled("+", "."),
         constructors=("constructor",),
         special="constructor|Main|ToString|Equals|GetHashCode|GetEnumerator|Dispose|operator.*",
         incidental=("ToString", "Equals", "GetHashCode"),

@@ -24,6 +24,8 @@ class Java(OutlinedLanguage):
     conventions = Conventions(
         test_runner="mvn test -Dsurefire.failIfNoSpecifiedTests=false",
         test_arguments=lambda ids: [f"-Dtest={','.join(ids)}"],
+        inherits_tests=True,
+        inherited_id=lambda method: method.spelled("$", "#"),
         constructors=("constructor",),
         special="constructor|main|toString|equals|hashCode|compareTo|iterator|close",
         incidental=("toString", "equals", "hashCode"),

@@ -27,6 +27,8 @@ class Kotlin(OutlinedLanguage):
     conventions = Conventions(
         test_runner="./gradlew test",
         test_arguments=lambda ids: [word for each in ids for word in ("--tests", each)],
+        inherits_tests=True,
+        inherited_id=lambda method: method.spelled("$", "."),
         constructors=("constructor", "init"),
         special="constructor|init|main|toString|equals|hashCode|compareTo|iterator|invoke|close",
         incidental=("toString", "equals", "hashCode"),

@@ -23,6 +23,8 @@ class PHP(OutlinedLanguage):
     conventions = Conventions(
         test_runner="vendor/bin/phpunit",
         test_arguments=lambda ids: ["--filter", "|".join(ids)],
+        inherits_tests=True,
+        inherited_id=lambda method: "" if method.is_abstract else f"{method.cls}::{method.name}",
         constructors=("__construct",),
         special=r"__\w+",
         incidental=("__toString",),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from repobrain.analysis.language import TreeLanguage
 from repobrain.analysis.languages.python import files
+from repobrain.analysis.languages.python.collection import collected_id
 from repobrain.model.code import Conventions, Link, ParsedFile, SourceUpdate, SymbolChange
 from repobrain.text.decoding import decode_python
 
@@ -26,6 +27,8 @@ class Python(TreeLanguage):
         incidental=("__repr__", "__str__", "__hash__"),
         loaded_for_tests=("conftest.py",),
         inherits_tests=True,
+        inherited_id=collected_id,
+        orphan_id=lambda test_id: test_id.partition("::")[0],
     )
 
     def is_config(self, path: str) -> bool:

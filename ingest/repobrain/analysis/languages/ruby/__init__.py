@@ -22,6 +22,8 @@ class Ruby(OutlinedLanguage):
     version = 2
     conventions = Conventions(
         test_runner="bundle exec rspec",
+        inherits_tests=True,
+        inherited_id=lambda method: method.own_id or method.path,
         constructors=("initialize",),
         special=r"initialize|method_missing|respond_to_missing\?|to_\w+|inspect|hash|each|\W+",
         incidental=("to_s", "inspect", "hash"),
@@ -43,7 +45,7 @@ class Ruby(OutlinedLanguage):
         return RubySketcher
 
     def conventions_of(self, path: str) -> Conventions:
-        is_minitest = re.search(r"(?:^|/)test_[^/]*$|_test\.rb$", path)
+        is_minitest = re.search(r"(?:^|/)test(?:/|_[^/]*$)|_test\.rb$", path)
         minitest = replace(self.conventions, test_runner="bundle exec minitest")
         return minitest if is_minitest else self.conventions
 

@@ -1,0 +1,1 @@
+"""A project's test runners: which it has, their commands, and the record of what tests execute."""
