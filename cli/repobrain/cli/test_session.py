@@ -14,6 +14,7 @@ from repobrain.model.results.testing import (
     Observation,
     Plan,
     PlannedCommand,
+    RanCommand,
     Run,
     shown,
 )
