@@ -133,7 +133,7 @@ def test_coverage_of_first_tests_only_is_not_exact(repo, brain, form, branches):
 
 
 @pytest.mark.parametrize("form", [".coverage", "coverage.json"])
-def test_coverage_makes_the_selection_exact_until_the_code_changes(repo, ingest, brain, form):
+def test_coverage_makes_the_selection_exact_until_the_tests_way_changes(repo, ingest, brain, form):
     source = "def rare():\n    return 1\n\ndef pick(flag):\n    return rare() if flag else 0\n"
     tests = "import a\ndef test_on():\n    a.pick(True)\ndef test_off():\n    a.pick(False)\n"
     settings = "[run]\ndynamic_context = test_function\n[json]\nshow_contexts = true\n"

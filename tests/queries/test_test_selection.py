@@ -146,3 +146,103 @@ def test_tests_that_are_left_out_for_their_doubt_are_counted(repo, query):
     found = query("impact", repo, target="Till.ring")
     assert found["totals"]["tests"] == 31
     assert any("1 more test " in spot for spot in found["blind_spots"])
+
+
+def many(template, count=40):
+    return "".join(template.replace("#", str(n)) for n in range(count))
+
+
+def test_a_method_for_a_librarys_interface_selects_the_tests_that_make_its_type(query, repo):
+    repo.commit("""
+        --- gzip.go
+        package web
+        type writer struct{ http.ResponseWriter }
+        func (w *writer) Write(p []byte) (int, error) { return 0, nil }
+        func Wrap(w http.ResponseWriter) http.ResponseWriter { return &writer{w} }
+        --- gzip_test.go
+        package web
+        func TestWrap(t *testing.T) { Wrap(nil) }
+        func TestOther(t *testing.T) {}
+        """)
+    assert names(query("impact", repo, target="writer.Write")["tests"]) == ["TestWrap"]
+
+
+def test_an_inherited_test_runs_a_subclasss_set_up_and_goes_by_that_class(query, repo):
+    repo.commit("""
+        --- src/main/java/Parser.java
+        interface Parser { void parse(); }
+        class Gnu implements Parser { public void parse() {} }
+        --- src/test/java/Base.java
+        abstract class Base { Parser parser; @Test void shared() { parser.parse(); } }
+        class GnuTest extends Base { @BeforeEach void setUp() { parser = new Gnu(); } }
+        class OtherTest { Parser parser; @Test void foreign() { parser.parse(); } }
+        class OwnTest { @Test void own() { new Gnu().parse(); } }
+        """)
+    tests = query("impact", repo, target="Gnu.parse")["tests"]
+    assert [test["node_ids"] for test in tests] == [["OwnTest#own"], ["GnuTest#shared"]]
+
+
+def test_a_helper_that_is_named_like_a_test_is_followed(query, repo):
+    spec = "describe 'a' do\n def test_app(x = 1)\n  cut\n end\n it 'b' do\n  test_app\n end\nend\n"
+    repo.commit({"lib/a.rb": "def cut\nend\n", "test/spec_a.rb": spec})
+    (test,) = query("impact", repo, target="cut")["tests"]
+    assert (test["node_id"], test["runner"]) == ("test/spec_a.rb:5", "bundle exec minitest")
+
+
+def test_a_static_initialiser_and_to_string_do_not_select_every_test(query, repo):
+    repo.commit(f"""
+        --- src/main/java/p/Item.java
+        package p;
+        public class Item {{
+            static final int RATE = rate();
+            static int rate() {{ return 1; }}
+            public static int tax() {{ return RATE; }}
+            public static Item make() {{ return new Item(); }}
+            @Override public String toString() {{ return "item"; }}
+        }}
+        --- src/test/java/q/ItemTest.java
+        package q;
+        import p.Item;
+        class ShopTest {{
+            @Test void taxed() {{ Item.tax(); }}
+            @Test void shown() {{ Item.make().toString(); }}
+            @Test void joined() {{ String text = "" + new Item(); }}
+        }}
+        --- src/test/java/q/OtherTest.java
+        package q;
+        import p.Item;
+        class OtherTest {{ {many("@Test void other#() { Item.make(); } ")} }}
+        """)
+    assert names(query("impact", repo, target="Item.rate")["tests"]) == ["taxed"]
+    assert names(query("impact", repo, target="Item.toString")["tests"]) == ["shown", "joined"]
+
+
+def test_a_common_name_needs_a_test_that_meets_its_class(query, repo):
+    others = many("  def test_other#\n    thing.get\n  end\n")
+    own = "  def test_own\n    [Files.new].first.get\n  end\n"
+    files = "class Files\n  def get\n  end\nend\n"
+    repo.commit({"lib/files.rb": files, "test/a_test.rb": f"class ATest\n{own}{others}end\n"})
+    assert names(query("impact", repo, target="Files.get")["tests"]) == ["test_own"]
+
+
+def test_a_list_of_exports_runs_nothing(query, repo):
+    test = 'const {{ {0} }} = require("./shop");\nit("{0}s", () => {{ {0}(); }});\n'
+    shop = "function pay() {}\nfunction ship() {}\nmodule.exports = { pay, ship };\n"
+    repo.commit({"shop.js": shop} | {f"{n}.test.js": test.format(n) for n in ("pay", "ship")})
+    assert [t["path"] for t in query("impact", repo, target="pay")["tests"]] == ["pay.test.js"]
+
+
+def test_a_test_that_spells_the_edited_value_comes_first(query, repo):
+    tests = many("def test_#():\n    assert status(#)\n", 9)
+    tests += "def test_z():\n    assert status(0) == 405\n"
+    source = "def status(x):\n    return 200 if x else 405\n"
+    repo.commit({"a.py": source, "test_a.py": f"from a import status\n{tests}"})
+    repo.write({"a.py": source.replace("405", "400")})
+    assert names(query("impact", repo, diff="HEAD")["tests"])[0] == "test_z"
+
+
+def test_the_commands_of_a_cut_list_still_run_every_test(query, repo):
+    tests = many("def test_#():\n    f()\n", 150)
+    repo.commit({"a.py": "def f(): ...\n", "test_a.py": f"from a import f\n{tests}"})
+    first, suite = query("impact", repo, target="f")["commands"]
+    assert (first["stage"], suite["argv"][1:], suite["tests"]) == ("first", ["-m", "pytest"], 150)

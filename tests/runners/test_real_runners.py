@@ -69,7 +69,7 @@ def test_a_record_is_made_without_a_setting_or_a_file(brain, ingest, repo, envir
     break_price(repo)
     ingest(repo)
     found = brain.call("impact", repo, diff="HEAD")
-    assert found["observed"] and found["tests"][0]["observed"]
+    assert found["observed"] and any(test["observed"] for test in found["tests"])
     assert not [test for test in found["tests"] if "other" in test["id"].lower()]
 
 

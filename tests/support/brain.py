@@ -48,7 +48,8 @@ class Brain:
         """The real command. `cwd` is a folder or a Repo; `code=None` accepts any exit code."""
         process = self.start(*arguments, cwd=cwd, env=env)
         stdout, stderr = process.communicate(stdin, timeout=240)
-        assert "Traceback" not in stderr, stderr
+        # `test --json` passes on what a runner prints.
+        assert "Traceback" not in stderr or arguments[0] == "test", stderr
         assert code is None or process.returncode == code, stdout + stderr
         return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
 

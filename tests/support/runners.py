@@ -13,7 +13,9 @@ import pytest
 
 NODE_MODULES = Path(__file__).parents[1] / "runners" / "node_modules"
 MAVEN_REPOSITORY = Path("/usr/share/maven-repo")
-IGNORED = "__pycache__\n.pytest_cache\nnode_modules\nbuild\ntarget\n.gradle\n*.lock\n*.cache\nlog\ntmp\n"
+IGNORED = (
+    "__pycache__\n.pytest_cache\nnode_modules\nbuild\ntarget\n.gradle\n*.lock\n*.cache\nlog\ntmp\n"
+)
 OFFLINE = {
     "VIRTUAL_ENV": sys.prefix,
     "GOFLAGS": "-mod=mod",
@@ -37,13 +39,20 @@ def python_with(module):
     """The environment of an interpreter on the path that has it."""
     for folder in os.get_exec_path():
         python = Path(folder, "python")
-        if python.exists() and not subprocess.run([python, "-c", f"import {module}"], capture_output=True).returncode:
+        if (
+            python.exists()
+            and not subprocess.run(
+                [python, "-c", f"import {module}"], capture_output=True
+            ).returncode
+        ):
             return str(python.parent.parent)
     pytest.skip(f"needs {module}")
 
 
 def break_price(repo):
-    (path,) = repo.git("grep", "-l", "41;\\? *\\(}\\|$\\)", "--", ":!*[tT]est*", ":!*spec*").splitlines()
+    (path,) = repo.git(
+        "grep", "-l", "41;\\? *\\(}\\|$\\)", "--", ":!*[tT]est*", ":!*spec*"
+    ).splitlines()
     repo.write({path: (repo.root / path).read_text().replace("41", "40")})
     return path
 
@@ -113,7 +122,11 @@ class Shop(TestCase):
 
 def script_project(script, header="", *, is_module=False):
     def load(name, path):
-        return f'import {{ {name} }} from "{path}";' if is_module else f'const {{ {name} }} = require("{path}");'
+        return (
+            f'import {{ {name} }} from "{path}";'
+            if is_module
+            else f'const {{ {name} }} = require("{path}");'
+        )
 
     export = "export { price, other };" if is_module else "module.exports = { price, other };"
     return f"""
@@ -234,14 +247,17 @@ public class OtherTest {{
 """
 _POM = "<project><modelVersion>4.0.0</modelVersion>{}</project>"
 _PARENT = "<groupId>p</groupId><artifactId>all</artifactId><version>1</version>"
-_NEEDS = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>"
+_NEEDS = (
+    "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>"
+)
 _PLUGIN = "<plugin><artifactId>maven-{}-plugin</artifactId><version>{}</version></plugin>"
 MAVEN = (
     _JAVA.format(main="core/")
     + f"""--- .mvn/maven.config
 --offline -Dmaven.repo.local={MAVEN_REPOSITORY} -Dmaven.test.failure.ignore=true
 --- pom.xml
-{_POM.format(_PARENT + "<packaging>pom</packaging><modules><module>core</module><module>app</module></modules>")[:-10]}
+<project><modelVersion>4.0.0</modelVersion>{_PARENT}<packaging>pom</packaging>
+<modules><module>core</module><module>app</module></modules>
 <properties><maven.compiler.release>11</maven.compiler.release></properties>
 <dependencies>{_NEEDS.format("junit", "junit", "4.x")}</dependencies>
 <build><plugins>{_PLUGIN.format("compiler", "3.10.1")}{_PLUGIN.format("resources", "3.3.0")}
@@ -261,7 +277,9 @@ include 'app'
 org.gradle.daemon=false
 --- app/build.gradle
 plugins { id 'java' }
-dependencies { testImplementation files('/usr/share/java/junit4.jar', '/usr/share/java/hamcrest.jar') }
+dependencies {
+  testImplementation files('/usr/share/java/junit4.jar', '/usr/share/java/hamcrest.jar')
+}
 """
 )
 

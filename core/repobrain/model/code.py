@@ -180,6 +180,9 @@ class Conventions:
     loaded_for_tests: tuple[str, ...] = ()  # names of files that tests use without an import
     inherits_tests: bool = False  # a test method also runs in each subclass
     optional_arguments: tuple[str, ...] = ()  # extensions under which a call may leave any out
+    called_unseen: str = ""  # a pattern for other methods that a library may call by their shape
+    declares_types: bool = True
+    initialises_lazily: bool = False  # a static field's value is made on first use, not on import
     # Under `inherits_tests`: a test's id in one class, or "" if it does not run there.
     inherited_id: Callable[[TestMethod], str] = lambda m: m.own_id or f"{m.path}::{m.cls}::{m.name}"
     orphan_id: Callable[[str], str] = str  # from its `test_id`, where it runs in no known class

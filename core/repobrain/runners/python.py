@@ -24,7 +24,17 @@ from repobrain.runners.tree import (
 )
 from repobrain.system import environment
 
-_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "pytest.toml", ".pytest.ini", "Pipfile", "manage.py")
+_MANIFESTS = (
+    "pyproject.toml",
+    "setup.py",
+    "setup.cfg",
+    "tox.ini",
+    "pytest.ini",
+    "pytest.toml",
+    ".pytest.ini",
+    "Pipfile",
+    "manage.py",
+)
 _REQUIREMENTS = ("*requirements*.txt", "requirements/*.txt", "noxfile.py", *_MANIFESTS)
 _INI_SECTIONS = {
     "pytest.ini": "pytest",

@@ -15,6 +15,7 @@ import runpy
 import sys
 import threading
 from collections.abc import Iterator
+from inspect import CO_NEWLOCALS
 from types import CodeType, FrameType
 from typing import Any
 
@@ -44,7 +45,12 @@ def _on_call(frame: FrameType, event: str, argument: object) -> None:
     path = _paths.get(code.co_filename)
     if path is None:
         path = _paths[code.co_filename] = _path_of(code.co_filename)
-    if path and (path, code.co_firstlineno) not in _open[-1].places:
+    # The code of a module or a class may begin on the line of a function.
+    if (
+        path
+        and code.co_flags & CO_NEWLOCALS
+        and (path, code.co_firstlineno) not in _open[-1].places
+    ):
         place = (path, code.co_firstlineno)
         _open[-1].places.add(place)
         if place not in _shared.places and _runs_once(frame):

@@ -24,6 +24,7 @@ from repobrain.queries.change.lost_keys import remaining
 from repobrain.queries.change.revisions import CallsAt, calls_at
 from repobrain.queries.decisions.lookup import decisions_binding
 from repobrain.queries.reach.blindness import MOST_EXAMINED, loose_edits
+from repobrain.queries.reach.edit_words import weighted_words
 from repobrain.queries.reach.impact import impact
 from repobrain.queries.reach.spellings import Place, Sought, Spellings, sought_for
 from repobrain.queries.reach.start import Start
@@ -170,6 +171,10 @@ class _Assessor:
                 for name in changed_names(change, file)[:_MOST_NAMES_OF_A_FILE]
                 if self._is_rare(name)
             ],
+            words=weighted_words(
+                [line for file in change.hunks for line in change.removed(file)],
+                [line for file in change.hunks for line in change.added(file)],
+            ),
             redeclared={
                 i
                 for each in edits

@@ -91,6 +91,7 @@ class _Edges:
     calls: _Incoming = field(default_factory=lambda: _Incoming(_CALLS))
     uses: _Incoming = field(default_factory=lambda: _Incoming(_USES))
     out_of: dict[str, Sequence[Step]] = field(default_factory=dict)
+    bases: dict[str, Sequence[Step]] = field(default_factory=dict)
     classes: dict[str, str] = field(default_factory=dict)
     ids: dict[int, str] = field(default_factory=dict)  # by the database's own number
     tests: frozenset[str] | None = None
@@ -212,6 +213,19 @@ class CallGraph:
             parent = node.get("parent", "")
             known[node["id"]] = parent if parent and KINDS[kind_of(parent)].has_members else ""
         return {node_id: known[node_id] for node_id in wanted if known.get(node_id)}
+
+    def ancestors(self, classes: Iterable[str]) -> dict[str, list[str]]:
+        """The bases of each of these, and theirs, the nearest first."""
+        wanted, known = list(classes), self._cache.bases
+        level = set(wanted)
+        while level:
+            steps = self._edges(sorted(level), known, "INHERITS", inward=False).values()
+            level = {step.target for group in steps for step in group} - known.keys()
+        found = {cls: [cls] for cls in wanted}
+        for line in found.values():
+            for each in line:
+                line += [step.target for step in known.get(each, ()) if step.target not in line]
+        return {cls: line[1:] for cls, line in found.items()}
 
     def _ids(self, labels: Iterable[str], condition: str) -> frozenset[str]:
         queries = (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ from repobrain.queries.reach.account import Account
 from repobrain.queries.reach.applications import Applications, applications_of
 from repobrain.queries.reach.blindness import Fallback, unread_files
 from repobrain.queries.reach.calls import CallGraph, is_resolved
+from repobrain.queries.reach.edit_words import bonuses
 from repobrain.queries.reach.loading import Loading
 from repobrain.queries.reach.observed import Observed
 from repobrain.queries.reach.spellings import Sought, Spellings
@@ -72,7 +74,9 @@ def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, lim
     shares, commits = _shared_commits(reader, code)
     changed_with = {path: count / (commits + 1) for path, count in shares.items()}
     spelling = [_tests_spelling(calls, spellings, name) for name in start.edited]
-    hints = Hints(changed_with, spelling, is_unrelated)
+    hints = Hints(
+        changed_with, spelling, partial(bonuses, reader, spellings.texts, start.words), is_unrelated
+    )
     inferred, first, remote = select_tests(calls, code, spread, hints)
     observed = Observed(reader, code, start.redeclared, calls.tests())
     ruled_out = observed.reliable - observed.ran.keys()
@@ -153,7 +157,7 @@ def _spread(
 ) -> tuple[Spread, Fallback]:
     """All that these parts reach, also where the graph is blind."""
     code = list(dict.fromkeys(i for part in parts for i in part))
-    spread = Spread(calls, code, loading).run()
+    spread = Spread(calls, code, loading, start.redeclared).run()
     fallback = Fallback(calls, loading, spread, spellings)
     fallback.from_files(_unread(code))
     fallback.follow(place for place in start.keys if place.sought.origin in spread.costs)

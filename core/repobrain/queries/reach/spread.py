@@ -6,16 +6,14 @@ Each guessed edge adds doubt to a chain, and a chain ends where it has gathered 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Final
 
-from repobrain.model.code import Conventions
-from repobrain.model.ids import SymbolId, file_id, kind_of, path_of
-from repobrain.model.kinds import CALLABLE_KINDS
+from repobrain.model.ids import file_id, kind_of, path_of
 from repobrain.queries.reach.calls import CallGraph
 from repobrain.queries.reach.loading import Loading
 from repobrain.queries.reach.registries import Registries
+from repobrain.queries.reach.unseen_calls import from_inherited_tests, from_makers, is_incidental
 from repobrain.queries.reader import Step
 
 # Longer runs of guesses seldom happen, and in a large project they lead from any test to any code.
@@ -38,6 +36,8 @@ _USE_DOUBT: Final = {
     "hook": 3,
     "write": 3,
 }
+_INCIDENTAL_DOUBT: Final = 7
+_COMMON_NAME: Final = 20  # callers; guesses by such a name are mostly of other classes' methods
 # Where one of these leads to a function, it is known who runs it, and vaguer edges are left out.
 _EXPLAINED: Final = frozenset({"handler", "injected", "signal", "task"})
 # So that a test which only imports the code comes after those that run it.
@@ -76,7 +76,14 @@ def _followed(calls: Sequence[Step], uses: Sequence[Step]) -> Sequence[Step]:
 class Spread:
     """All that a change to some code reaches, each by its surest chain."""
 
-    def __init__(self, calls: CallGraph, code: Iterable[str], loading: Loading) -> None:
+    def __init__(
+        self,
+        calls: CallGraph,
+        code: Iterable[str],
+        loading: Loading,
+        redeclared: Collection[str] = (),
+    ) -> None:
+        self._redeclared, self._conventions_of = redeclared, calls.reader.conventions_of
         self._calls, self._loading, self._registries = calls, loading, Registries(calls)
         self._tests, self._test_helpers = calls.tests(), calls.test_helpers()
         self._steps: dict[str, Step | None] = {}  # each node's first step; None at the start
@@ -86,7 +93,7 @@ class Spread:
         self._waiting[0, 0] = dict.fromkeys(sorted(code))
         self.costs: dict[str, int] = {}
         self.doubts: dict[str, int] = {}
-        self.through_overrides: set[str] = set()
+        self.through_dispatch: set[str] = set()
         self.has_fallen_back = False  # on the tests that import a file
 
     def run(self) -> Spread:
@@ -131,6 +138,12 @@ class Spread:
             self._load([file], (MOST_DOUBT - _LOADING_DOUBT, 0))
         self.run()
 
+    def is_dispatch(self, step: Step) -> bool:
+        """Whether a call reaches this method only where the object is of its class."""
+        if step.how != "name" or step.type != "MAY_CALL":
+            return step.how == "override"
+        return len(self._calls.into([step.target])[step.target]) > _COMMON_NAME
+
     def _place(self, node_id: str) -> _Place:
         return self.doubts[node_id], self.costs[node_id] - self.doubts[node_id]
 
@@ -138,8 +151,8 @@ class Spread:
         self._steps[node_id] = step
         self.doubts[node_id], self.costs[node_id] = place[0], place[0] + place[1]
         self._origins[node_id] = self._origins[step.target] if step else node_id
-        if step and (step.how == "override" or step.target in self.through_overrides):
-            self.through_overrides.add(node_id)
+        if step and (self.is_dispatch(step) or step.target in self.through_dispatch):
+            self.through_dispatch.add(node_id)
 
     def _offer(self, step: Step, place: _Place, doubt: int) -> None:
         if step.source not in self._steps and place[0] + doubt <= MOST_DOUBT:
@@ -153,16 +166,28 @@ class Spread:
             self._reach(node_id, step, place)
         inner = [node_id for node_id in level if not node_id.startswith("file:")]
         called, used = self._calls.into(inner), self._calls.users(inner)
-        unseen = self._unseen_calls([i for i in inner if not called[i] and i not in self._tests])
+        others = {node_id: called[node_id] for node_id in inner if node_id not in self._tests}
+        unseen = from_makers(self._calls, others)
+        for step in from_inherited_tests(self._calls, self._loading, others):
+            self._offer(step, place, doubt_of(step))
         loading = [node_id for node_id, step in level.items() if not step and node_id not in called]
         for node_id in inner:
-            steps, uses = called[node_id] or unseen.get(node_id, ()), used[node_id]
+            steps, uses = called[node_id], used[node_id]
+            if node_id in unseen:
+                steps = [*steps, *unseen[node_id]]
+            is_aside = is_incidental(node_id, self._conventions_of)
             for step in _followed(steps, self._registries.by_key(uses) if uses else uses):
                 source = step.source
                 if not source.startswith("file:"):
-                    if source not in self._steps:
+                    if is_aside and step.how in ("hook", "unseen"):
+                        self._offer_incidental(step, place)
+                    elif source not in self._steps:
                         self._offer(step, place, doubt_of(step))
-                elif source not in self._loaded and self._runs_on_import(step, place):
+                elif (
+                    source not in self._loaded
+                    and self._runs_on_import(step, place)
+                    and not self._spares_its_file(step, steps, uses)
+                ):
                     if source not in self._steps:
                         self._reach(source, step, (place[0] + doubt_of(step), place[1] + 1))
                     loading.append(source)
@@ -171,6 +196,30 @@ class Spread:
                     self._offer(step, place, _USUAL_DOUBT)
         self._load(loading, place)
         return list(level)
+
+    def _offer_incidental(self, step: Step, place: _Place) -> None:
+        """Of all that makes its object, only the tests that do so themselves are likely to look."""
+        self._offer(step, place, _INCIDENTAL_DOUBT)
+        if place != (0, 0):
+            return
+        makers = [step]
+        if step.how == "hook":
+            makers = [s for s in self._calls.users([step.source])[step.source] if s.how == "class"]
+        for maker in makers:
+            if maker.source in self._tests:
+                direct = Step(maker.source, "MAY_CALL", step.target, "unseen", maker.line)
+                self._offer(direct, place, doubt_of(direct))
+
+    def _spares_its_file(self, step: Step, calls: Sequence[Step], uses: Sequence[Step]) -> bool:
+        """Whether code outside any function mentions it, and loading the file does not run it."""
+        if step.source in self._test_helpers or step.target in self._redeclared:
+            return False
+        if step.type == "USES":  # as in a list of exports
+            is_called = any(not call.source.startswith("file:") for call in calls)
+            is_own = path_of(step.source) == path_of(step.target)
+            return is_called and is_own and step.how == "read"
+        is_lazy = self._conventions_of(path_of(step.source)).initialises_lazily
+        return is_lazy and any(use.how == "holds" and use.line == step.line for use in uses)
 
     def _runs_on_import(self, step: Step, place: _Place) -> bool:
         """Whether a file's own code is near enough to the change for its loading to go wrong."""
@@ -211,24 +260,3 @@ class Spread:
             for file in level:
                 if file not in self._steps:
                     self._reach(file, steps[file], (doubt, length))
-
-    def _unseen_calls(self, uncalled: Iterable[str]) -> Mapping[str, Sequence[Step]]:
-        """Calls of each special method from where its object is made, as it may end up anywhere."""
-        conventions_of = self._calls.reader.conventions_of
-        classes = self._calls.classes_of(i for i in uncalled if _is_special(i, conventions_of))
-        users = self._calls.users(classes.values())
-        return {
-            method: [
-                Step(step.source, "MAY_CALL", method, "unseen", step.line)
-                for step in users[cls]
-                if step.how == "class" and kind_of(step.source) in CALLABLE_KINDS
-            ]
-            for method, cls in classes.items()
-        }
-
-
-@lru_cache(maxsize=100_000)
-def _is_special(node_id: str, conventions_of: Callable[[str], Conventions]) -> bool:
-    symbol = SymbolId.parse(node_id)
-    conventions = conventions_of(symbol.path)
-    return conventions.is_special(symbol.name) and symbol.name not in conventions.constructors

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from repobrain.analysis.file_roles import is_unread
@@ -25,6 +26,7 @@ class Start(NamedTuple):
     # Its name, or rare ones on changed lines. A test that spells one moves up.
     edited: Sequence[str] = ()
     redeclared: Collection[str] = ()  # definitions of which more than the body changed
+    words: Mapping[str, float] = MappingProxyType({})  # of the changed lines, with their weights
     is_name: bool = False  # `parts` only spell the target, so their own names are of no interest
 
 

@@ -41,14 +41,9 @@ class _Family:
             level = {
                 sub for cls in level for sub in self._subclasses[cls]
             } - self._subclasses.keys()
-        self._bases: dict[str, list[str]] = {}
-        level = set(self._subclasses)
-        while level:
-            self._bases |= {cls: [] for cls in level}
-            for row in calls.reader.around(level, "MATCH (n)-[:INHERITS]->(b) RETURN n.id, b.id"):
-                self._bases[row["n.id"]].append(row["b.id"])
-            level = {base for cls in level for base in self._bases[cls]} - self._bases.keys()
-        rows = calls.reader.around(self._bases, _HEADERS)
+        self._ancestors = calls.ancestors(self._subclasses)
+        related = {*self._subclasses, *(b for bases in self._ancestors.values() for b in bases)}
+        rows = calls.reader.around(related, _HEADERS)
         self._headers: dict[str, str] = {row["id"]: row["header"] for row in rows}
         calls.reader.nodes(self._subclasses)
 
@@ -85,7 +80,7 @@ class _Family:
         for node in reader.nodes(cls for cls in classes if kind_of(cls) != "file"):
             if any(kind_of(outer) == "function" for outer in reader.ancestors(node["id"])):
                 continue
-            ancestors = self._ancestors(node["id"])
+            ancestors = self._ancestors[node["id"]]
             yield TestMethod(
                 path=node["path"],
                 package=node["qname"].removesuffix(node["local"]).rstrip("."),
@@ -94,9 +89,3 @@ class _Family:
                 headers=[self._headers.get(each, "") for each in (node["id"], *ancestors)],
                 own_id=test["test_id"] if node["id"] == test["parent"] else "",
             )
-
-    def _ancestors(self, cls: str) -> list[str]:
-        found = [cls]
-        for each in found:
-            found += [base for base in self._bases[each] if base not in found]
-        return found[1:]

@@ -7,7 +7,7 @@ class, is named after the code, spells a name on the changed lines, or was chang
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from functools import lru_cache
 from math import log2, sqrt
@@ -15,7 +15,9 @@ from typing import Final, NamedTuple
 
 from repobrain.model.ids import SymbolId, file_id, kind_of, path_of
 from repobrain.queries.reach.calls import CallGraph
-from repobrain.queries.reach.spread import Spread
+from repobrain.queries.reach.loading import Loading
+from repobrain.queries.reach.spread import MOST_DOUBT, Spread
+from repobrain.queries.reach.unseen_calls import from_inherited_tests
 
 _MOST_NEAR: Final = 1000  # code that so many functions reach without an override is not one class's
 _DOUBT_MARGIN: Final = 6
@@ -26,6 +28,7 @@ _MAKER_STEPS: Final = 3  # a test, its fixture, and that one's helper
 _MOST_WORD_BONUS: Final = 6
 _CHANGED_WITH_BONUS: Final = 8
 _SPELLING_BONUS: Final = 20
+_MOST_READ: Final = 200  # tests, the likeliest, whose text is compared with the edit
 _FIRST_MARGIN: Final = 6
 _MOST_FIRST: Final = 8
 _WORD: Final = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
@@ -44,13 +47,15 @@ class Hints(NamedTuple):
 
     changed_with: Mapping[str, float]  # by path, the share of the code's commits that a file was in
     spelling: Sequence[Set[str]]  # for each rare name on the changed lines, the tests that spell it
+    by_words: Callable[[Sequence[str]], Mapping[str, float]]  # how far the edit's words move these
     is_unrelated: Callable[[str], bool]  # it belongs to another application
 
 
 def select_tests(
     calls: CallGraph, code: Collection[str], spread: Spread, hints: Hints
 ) -> Selection:
-    foreign, remote = _foreign_to_overrides(calls, code, spread), _remote(spread)
+    foreign = _foreign_to_overrides(calls, code, spread)
+    remote = _remote(spread) | _mere_importers(calls, spread)
     excluded = foreign | remote
     selected = [test for test in spread.tests() if test not in excluded]
     selected = [test for test in selected if not hints.is_unrelated(test)]
@@ -77,6 +82,9 @@ def select_tests(
 
     ranks = {test: rank(test) for test in selected}
     selected.sort(key=ranks.__getitem__)
+    for test, bonus in hints.by_words(selected[:_MOST_READ]).items():
+        ranks[test] -= bonus
+    selected.sort(key=ranks.__getitem__)
     leading = (ranks[t] <= ranks[selected[0]] + _FIRST_MARGIN for t in selected[:_MOST_FIRST])
     return Selection(selected, sum(leading), len(remote - foreign))
 
@@ -89,7 +97,42 @@ def _remote(spread: Spread) -> set[str]:
     for test in tests:
         origin, doubt = spread.origin(test), spread.doubts[test]
         surest[origin] = min(doubt, surest.get(origin, doubt))
-    return {t for t in tests if spread.doubts[t] > surest[spread.origin(t)] + _DOUBT_MARGIN}
+    remote = {t for t in tests if spread.doubts[t] > surest[spread.origin(t)] + _DOUBT_MARGIN}
+    return remote - _named_after_the_code(remote, spread)
+
+
+def _named_after_the_code(tests: Set[str], spread: Spread) -> set[str]:
+    """Those in the file of tests for the code's file, or with a rare word of that file's name."""
+    found: set[str] = set()
+    sharing: defaultdict[str, list[str]] = defaultdict(list)
+    for test in tests:
+        file = _words(file_id(path_of(spread.origin(test))))
+        if file and file == _words(file_id(path_of(test))) - {"spec"}:
+            found.add(test)
+        for word in file & _words(test):
+            sharing[word].append(test)
+    return found.union(*(group for group in sharing.values() if len(group) <= _SHORT_LIST))
+
+
+def _mere_importers(calls: CallGraph, spread: Spread) -> set[str]:
+    """The tests that only load a member's file, where another makes its class and spells it."""
+    tests = spread.tests()
+    if not spread.has_fallen_back or len(tests) <= _SHORT_LIST:
+        return set()
+    spelling = [test for test in tests if [s.how for s in spread.chain(test)] == ["text"]]
+    classes = calls.classes_of(set(map(spread.origin, spelling)))
+    found = {
+        member
+        for member, cls in classes.items()
+        if kind_of(member) == "function"
+        and any(spread.origin(t) == member for t in _makers(calls, {cls}).intersection(spelling))
+    }
+    makers = _makers(calls, {classes[member] for member in found})
+    return {
+        test
+        for test in tests
+        if spread.origin(test) in found and spread.doubts[test] == MOST_DOUBT and test not in makers
+    }
 
 
 def _makers(calls: CallGraph, classes: Set[str]) -> set[str]:
@@ -100,7 +143,8 @@ def _makers(calls: CallGraph, classes: Set[str]) -> set[str]:
     for _ in range(_MAKER_STEPS):
         level = (_leading_to(calls, level) & in_tests) - found
         found |= level
-    return found
+    inherited = from_inherited_tests(calls, Loading(calls), calls.into(found))
+    return found.union(step.source for step in inherited)
 
 
 def _leading_to(calls: CallGraph, ids: Collection[str]) -> set[str]:
@@ -110,9 +154,9 @@ def _leading_to(calls: CallGraph, ids: Collection[str]) -> set[str]:
 
 
 def _foreign_to_overrides(calls: CallGraph, code: Collection[str], spread: Spread) -> set[str]:
-    """The tests that reach the code only as an override in a class they never meet."""
+    """The tests that reach the code only as a method of a class that they never meet."""
     tests = calls.tests()
-    if tests.isdisjoint(spread.through_overrides):
+    if tests.isdisjoint(spread.through_dispatch):
         return set()
     near, frontier = set(code), set(code)
     while frontier and len(near) - len(near & tests) <= _MOST_NEAR:
@@ -120,15 +164,16 @@ def _foreign_to_overrides(calls: CallGraph, code: Collection[str], spread: Sprea
         steps = (
             step for steps in (*calls.into(frontier).values(), *read.values()) for step in steps
         )
-        frontier = {step.source for step in steps if step.how not in ("override", "import")} - near
+        frontier = {s.source for s in steps if s.how != "import" and not spread.is_dispatch(s)}
+        frontier -= near
         near |= frontier
-    doubtful = (tests & spread.through_overrides) - near
+    doubtful = (tests & spread.through_dispatch) - near
     if frontier or not doubtful:
         return set()
     overriding = {
         method
         for method, steps in calls.into(near).items()
-        if any(step.how == "override" and step.source not in near for step in steps)
+        if any(spread.is_dispatch(step) and step.source not in near for step in steps)
     }
     classes = calls.classes_of(overriding)
     meeting = _may_meet(calls, set(classes.values())) if overriding <= classes.keys() else None
@@ -144,12 +189,13 @@ def _may_meet(calls: CallGraph, classes: Set[str]) -> set[str] | None:
     """All code that leads to a use of these classes. None if any code may hold an instance."""
     if not classes or not all(_leading_to(calls, [cls]) for cls in classes):
         return None
-    seen, frontier = set(classes), set(classes)
+    seen, frontier, loading = set(classes), set(classes), Loading(calls)
     while frontier:
         files = [node_id for node_id in frontier if kind_of(node_id) == "file"]
         if any(calls.users(files).values()) or any(_needs_no_import(calls, f) for f in files):
             return None
-        frontier = _leading_to(calls, frontier) - seen
+        inherited = from_inherited_tests(calls, loading, calls.into(frontier))
+        frontier = _leading_to(calls, frontier).union(step.source for step in inherited) - seen
         seen |= frontier
     return seen
 

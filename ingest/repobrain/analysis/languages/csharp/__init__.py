@@ -30,6 +30,7 @@ class CSharp(OutlinedLanguage):
         inherited_id=lambda method: method.spelled("+", "."),
         constructors=("constructor",),
         special="constructor|Main|ToString|Equals|GetHashCode|GetEnumerator|Dispose|operator.*",
+        initialises_lazily=True,
         incidental=("ToString", "Equals", "GetHashCode"),
     )
     grammar = "tree_sitter_c_sharp:language"

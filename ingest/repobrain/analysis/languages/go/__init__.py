@@ -35,6 +35,7 @@ class Go(OutlinedLanguage):
         test_runner="go test",
         test_arguments=_test_arguments,
         special="init|main|TestMain|String|Error|Unwrap|ServeHTTP|(?:Unm|M)arshal[A-Z]+\\w*",
+        called_unseen=r"[A-Z]\w*",
         incidental=("String", "Error"),
     )
     grammar = "tree_sitter_go:language"

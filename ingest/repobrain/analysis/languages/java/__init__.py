@@ -28,6 +28,7 @@ class Java(OutlinedLanguage):
         inherited_id=lambda method: method.spelled("$", "#"),
         constructors=("constructor",),
         special="constructor|main|toString|equals|hashCode|compareTo|iterator|close",
+        initialises_lazily=True,
         incidental=("toString", "equals", "hashCode"),
     )
     grammar = "tree_sitter_java:language"

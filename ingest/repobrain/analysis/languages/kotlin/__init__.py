@@ -31,6 +31,7 @@ class Kotlin(OutlinedLanguage):
         inherited_id=lambda method: method.spelled("$", "."),
         constructors=("constructor", "init"),
         special="constructor|init|main|toString|equals|hashCode|compareTo|iterator|invoke|close",
+        initialises_lazily=True,
         incidental=("toString", "equals", "hashCode"),
     )
     grammar = "tree_sitter_kotlin:language"

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from repobrain.analysis.outlined.entries import OutlineEntry
     from repobrain.analysis.outlined.sketching import Sketcher
 
-_EXAMPLE = re.compile(rb"(?:it|specify|example|scenario|test)\b|def test_")
+# A method that takes arguments is a helper, whatever its name.
+_EXAMPLE = re.compile(rb"(?:it|specify|example|scenario|test)\b|def test_(?!\w*\(\s*[^\s)])")
 
 
 class Ruby(OutlinedLanguage):
@@ -26,6 +27,8 @@ class Ruby(OutlinedLanguage):
         inherited_id=lambda method: method.own_id or method.path,
         constructors=("initialize",),
         special=r"initialize|method_missing|respond_to_missing\?|to_\w+|inspect|hash|each|\W+",
+        called_unseen="call|close|read|write",
+        declares_types=False,
         incidental=("to_s", "inspect", "hash"),
         loaded_for_tests=("spec_helper.rb", "rails_helper.rb", "test_helper.rb"),
     )
