@@ -110,7 +110,8 @@ def script(text):
             "T/A.cs",
             "namespace P { class A { [Fact] void B() {} } }",
             {"T/T.csproj": ""},
-            "(cd T && dotnet test T.csproj --filter '(FullyQualifiedName~P.A&FullyQualifiedName~.B)')",
+            "(cd T && dotnet test T.csproj --filter "
+            "'(FullyQualifiedName~P.A&FullyQualifiedName~.B)')",
         ),
         (
             "tests/ATest.php",

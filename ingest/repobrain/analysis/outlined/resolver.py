@@ -111,7 +111,8 @@ class _Linker:
             for kind, target, how in self.edges(site, holder):
                 source = holder.id if holder else file_id(self.path)
                 if holder and holder.it.kind != "function" and kind in ("CALLS", "MAY_CALL"):
-                    yield "USES", source, target, site.line, "holds"
+                    if how != "name" or holder.it.kind == "variable":  # or a guess spans a class
+                        yield "USES", source, target, site.line, "holds"
                     source = file_id(self.path)
                 if target != source or kind == "CALLS":
                     yield kind, source, target, site.line, how
