@@ -65,10 +65,10 @@ def test_statements_that_only_look_alike_both_hold(frame, one, other):
 
 def test_a_similar_newer_memory_is_linked_and_comes_first(meaning, notes):
     old = notes.say(OLD)
-    other = notes.say("Invoices are rounded half to even.")
+    notes.say("Invoices are rounded half to even.")
     result = notes.call("remember", text=NEW)
     new = result["memory"]["id"]
-    assert ([m["id"] for m in result["nearest"]], result["superseded"]) == ([old, other], [])
+    assert ([m["id"] for m in result["nearest"]], result["superseded"]) == ([old], [])
     found = notes.call("recall", question="cron script on the web host")["memories"]
     assert [(m["id"], m["maybe_replaced_by"]) for m in found] == [(new, []), (old, [new])]
     assert {m["id"] for m in notes.call("list_memories", conflict=True)["memories"]} == {old, new}

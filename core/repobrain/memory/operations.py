@@ -14,7 +14,7 @@ from repobrain.memory import mirror, vectors
 from repobrain.memory.access import Memories
 from repobrain.memory.earlier_links import id_without_grammar, is_earlier
 from repobrain.memory.filters import Filter, select
-from repobrain.memory.recall import RecallHit, overrides, recall
+from repobrain.memory.recall import RecallHit, is_close, overrides, recall
 from repobrain.memory.records import LONGEST_TEXT, Time, checked_text, cleaned
 from repobrain.memory.remember import NewStatement
 from repobrain.memory.sharing import writing
@@ -29,6 +29,7 @@ from repobrain.text.wording import shortened
 
 _ALL = 100_000
 _LEAST_RANKED = 24
+_SHORTEST_LINE = 20  # characters: an id, and the marks around a text
 
 
 def store_memory(
@@ -75,6 +76,7 @@ def store_memory(
         reason=cleaned(reason[:LONGEST_TEXT]),
         topic=cleaned(topic[:200]),
         derived=derived,
+        judged=context.origin.is_model,
     )
     outcome = memories.remember(store, statement)
     if checked.count(REDACTED) > text.count(REDACTED):
@@ -108,11 +110,28 @@ def recall_memories(context: Context, question: str, limit: int, *, history: boo
         described.append(entry)
     return {
         "memories": described,
+        "close": is_close(hits, by_meaning=vector is not None),
         "paths": [_path(hit) for hit in shown],
         "queries": context.queries,
         "revision": memories.code.head or None,
         "truncated": len(shown) < len(hits),
     }
+
+
+def all_if_few(context: Context, characters: int) -> list[ShownMemory] | None:
+    """Every current memory, newest first; None if their texts have more characters than that."""
+    memories = Memories(context)
+    most = characters // _SHORTEST_LINE
+    found = [(m, s) for s in memories.filled for m in s.newest(most + 1, superseded=False)]
+    if sum(len(memory.text) + _SHORTEST_LINE for memory, _ in found) > characters:
+        return None
+    own = [memory for memory, store in found if not store.is_global]
+    return [
+        memories.describe(memory, store)
+        for memory, store in found
+        if memories.holds(memory, store)
+        if not (store.is_global and any(overrides(each, memory) for each in own))
+    ]
 
 
 def recall_unasked(context: Context, text: str, limit: int = 3) -> list[ShownMemory]:

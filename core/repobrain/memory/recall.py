@@ -25,12 +25,13 @@ _TENTATIVE = 0.6
 _GLOBAL = 0.9
 _PLAIN_TERM = 0.5
 # A score is a cosine, plus this much for each rare word that is shared.
-_PER_WORD = 0.18
+_PER_WORD = 0.25
 _USUAL_COSINE = 0.3  # of a match on words, for one that has no vector yet
 _MOST_BY_MEANING = 8
 _LEAST_BEST_COSINE = 0.2  # below it, and with no word shared, memory knows nothing
 _LEAST_COSINE = 0.15
 _MOST_BEHIND = 0.2
+_CLOSE = 0.37  # a score; below it, most questions turn out to have no answer
 _MOST_NEWER = 3
 _OUTDATED = 0.75
 # What is offered unasked must be near in meaning, or fairly near and share a rare word.
@@ -87,6 +88,11 @@ def recall(
     ranked = [h for h in ranked if h.how != "meaning" or h.score > ranked[0].score - _MOST_BEHIND]
     project = next((store for store in stores if not store.is_global), None)
     return _with_rivals(_project_first(ranked, project))
+
+
+def is_close(hits: Sequence[RecallHit], *, by_meaning: bool) -> bool:
+    """Whether any of them is more than loosely related to the question."""
+    return any(hit.score >= _CLOSE if by_meaning else hit.how != "related" for hit in hits)
 
 
 def overrides(own: Memory, personal: Memory) -> bool:

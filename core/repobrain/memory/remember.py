@@ -25,6 +25,7 @@ from repobrain.text.stemming import language_of
 
 _MOST_SUSPECTS = 8
 _NEAREST = 3
+_LEAST_NEAR = 0.15  # the likeness below which no outdated memory was found
 # The rules that go by a few shared words, which many memories on one topic have.
 _LOOSE_RULES = ("opposite", "similar")
 _LEAST_ALIKE = 0.3
@@ -44,6 +45,7 @@ class NewStatement:
     reason: str = ""
     topic: str = ""
     derived: bool = False
+    judged: bool = False  # its caller is a model, which says itself what `nearest` it replaces
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +87,7 @@ def remember(
         retired = _by_request(store, revision, memory, statement)
         if not known:
             retired += _by_rules(revision, memory, statement, opinions, found, near)
-            if not retired:
+            if not retired and not statement.judged:
                 _by_likeness(store, revision, statement, memory, near, opinions)
             for earlier in same:  # it was said before, and then replaced
                 revision.suspect(memory.id, revision.current(earlier.id).id)
@@ -93,7 +95,8 @@ def remember(
         memory = revision[memory.id]
         if vector is not None and not known:
             vectors.save(store, {memory.id: vector})
-        current = (revision[n.memory.id] for n in near if n.memory.id not in retired)
+        close = (n for n in near if n.likeness >= _LEAST_NEAR or not n.by_meaning)
+        current = (revision[n.memory.id] for n in close if n.memory.id not in retired)
         return RememberOutcome(
             memory,
             tuple(revision[name] for name in retired),
@@ -178,7 +181,7 @@ def _by_rules(
         if opinion and any(m.id == name for m in earlier):
             verdicts[name] = opinion
     retired = []
-    suspects = _suspects(verdicts, near)
+    suspects = _suspects(verdicts, () if statement.judged else near)
     for name, verdict in verdicts.items():
         if verdict.retires or name in suspects:
             retired += _apply(revision, memory.id, name, verdict, statement.reason)

@@ -18,6 +18,7 @@ class Origin:
 
     tool: str = "cli"
     session: str = ""
+    is_model: bool = False  # a model makes the calls, over MCP
 
 
 @dataclass(frozen=True, slots=True)

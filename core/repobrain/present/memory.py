@@ -31,6 +31,7 @@ from repobrain.present.spans import (
     said,
     strong,
 )
+from repobrain.text.decisions import decision_line
 from repobrain.text.doubts import doubts
 from repobrain.text.wording import counted, day, listed, shortened
 
@@ -77,19 +78,14 @@ def _how_to_settle(
         )
     elif nearest:
         yield tip(f"If it replaces one of them: `{settle} {nearest[0]['id']}`.")
-    if doubted or nearest:
-        question = (
-            "Which of these does it replace, if any? For each that is no longer true, call "
-            f"revise_memory with id {new}, its id as `other`, and the action "
-            "replaces. For one that is marked against it but still true, use both_hold. "
-            "If unsure, ask the user."
-        )
-        yield statement(for_models(question))
 
 
 def recalled(result: results.Recalled) -> Iterator[Section]:
-    if not result["memories"] and not any(d["memory"] for d in result.get("decisions", [])):
+    has_record = any(decision["memory"] for decision in result.get("decisions", []))
+    if not result["memories"] and not has_record:
         yield statement("No memory matches that.")
+    elif not result["close"] and not has_record:
+        yield statement(doubt("No memory is close to that. These are only loosely related."))
     rows: list[Row] = []
     for memory in result["memories"]:
         rows.append(_memory(memory))
@@ -100,6 +96,15 @@ def recalled(result: results.Recalled) -> Iterator[Section]:
     if result["truncated"]:
         yield tip("… more match; --limit 0 shows all")
     yield decisions_section(result.get("decisions", []))
+    lines = [*map(_in_one_line, result.get("other_memories", []))]
+    lines += [Paragraph(for_models(decision_line(d))) for d in result.get("other_decisions", [])]
+    yield Section(for_models("All the other current memories"), lines)
+
+
+def _in_one_line(memory: ShownMemory) -> Row:
+    marks = [*(["STALE"] if memory["stale"] else []), *doubts(memory)]
+    marked = f" ({'; '.join(marks)})" if marks else ""
+    return Paragraph(for_models(memory["id"], ": ", said(memory["text"]), marked))
 
 
 def listing(result: results.Listed) -> Iterator[Section]:

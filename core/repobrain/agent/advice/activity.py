@@ -62,6 +62,7 @@ def _add_texts(memories: Memories, injected: list[Injected]) -> None:
     if reader := stored_reader(memories.context, memories.checkout):
         changes = (node for node in reader.nodes(ids) if node["kind"] in ("commit", "decision"))
         texts |= {n["id"]: f"{n.get('title') or n['subject']} ({n['label']})" for n in changes}
+    texts["remember"] = "To remember the prompt's decision, if it lasts"
     for each in injected:
         callers = f"The callers of {SymbolId.parse(each['id']).address}"
         each["text"] = callers if each["kind"] == "caller" else texts.get(each["id"], "")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from repobrain.agent.advice.relevance import prepare
+from repobrain.agent.advice.prompt import prepare_for_prompts
 from repobrain.agent.advice.remarks import Adviser
 from repobrain.memory.access import Memories
 from repobrain.memory.language.claims import is_tentative
@@ -66,7 +66,7 @@ def digest(adviser: Adviser) -> Advice:
     total = memories.project.count(superseded=False) - retired + len(lately) if own else len(lately)
     if (more := total - len(chosen) - len(told)) > 0:
         lines.append(f"Not shown: {counted(more, 'more memory', 'more memories')}; use recall.")
-    adviser.afterwards(prepare)
+    adviser.afterwards(prepare_for_prompts)
     return adviser.advice(shown, framed(_OPENING, lines) if shown else "")
 
 

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from repobrain.agent.advice.edited_names import EditedNames
 from repobrain.agent.advice.remarks import Adviser
+from repobrain.agent.advice.rulebook import Rulebook
 from repobrain.agent.advice.versions import versions_of
 from repobrain.model.ids import commit_id, path_of
 from repobrain.model.results.advice import Advice, Remark, ToolEdit
@@ -12,6 +14,8 @@ from repobrain.queries.change.breaks import Break
 from repobrain.queries.change.comparison import Comparison, of_edits
 from repobrain.queries.change.unresolved import Unresolved
 from repobrain.queries.change.warnings import decisions_at_stake, memories_at_stake, undone_by
+from repobrain.queries.decisions.index import decision_index
+from repobrain.queries.decisions.standing import as_they_stand
 from repobrain.queries.reader import Reader
 from repobrain.text.injection import literal
 from repobrain.text.wording import listed
@@ -39,8 +43,18 @@ def advise_on_edits(
     if binding:
         kinds.append(adviser.on_memories(memories_at_stake(adviser.context, checkout, change)))
         kinds.append(adviser.on_decisions(decisions_at_stake(adviser.records, change)))
+        kinds.append(_naming(adviser, change))
     new = (list(filter(adviser.is_new, remarks))[:_MOST_OF_A_KIND] for remarks in kinds)
     return adviser.advice(adviser.fitting((each for kind in new for each in kind), _BYTES, _MOST))
+
+
+def _naming(adviser: Adviser, change: Comparison) -> list[Remark]:
+    book, index = Rulebook(adviser), decision_index(adviser.records)
+    remarks = []
+    for names in (EditedNames(change, file) for file in change.hunks):
+        remarks += book.remarks(names.rules(book))
+        remarks += adviser.on_decisions(as_they_stand(adviser.records, names.decisions(index)))
+    return remarks
 
 
 def _undone(adviser: Adviser, reader: Reader, change: Comparison) -> list[Remark]:

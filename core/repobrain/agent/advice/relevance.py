@@ -88,7 +88,7 @@ class Relevance:
         self._index = decision_index(reader)
         self._decisions = list(filter(holds, self._index.by_id.values()))
         self._known = _with_vectors.latest(reader) or _word_counts.latest(reader) or _UNPREPARED
-        worth = self._rarities(prompt)
+        worth = self.rarities(prompt)
         self._scorer = Scorer(worth, whole=max(sum(worth.values()), _SHORTEST_PROMPT))
 
     def decisions(self) -> list[ShownDecision]:
@@ -106,7 +106,7 @@ class Relevance:
         if vectors.keys() >= set(texts) and (asked := self._asked) is not None:
             score = max(float(asked @ vectors[text]) for text in texts) + share / 2
             return score if score >= _LEAST_SCORE else 0
-        title = Scorer(self._rarities(decision["title"]))
+        title = Scorer(self.rarities(decision["title"]))
         in_title = title.worth.keys() & held
         if len(in_title) < 2:
             return 0
@@ -140,7 +140,7 @@ class Relevance:
         rarest = max((worth[term] * prominence for term, prominence in held.items()), default=0)
         return held if rarest >= (_TELLING if len(held) > 1 else _TELLING_ALONE) else {}
 
-    def _rarities(self, text: str) -> dict[str, float]:
+    def rarities(self, text: str) -> dict[str, float]:
         """Of each of its stems, among the commits or the decisions, whichever use it more."""
         sources = (self._known.in_subjects, self._index.rarity)
         return {term: min(each.relative(term) for each in sources) for term in stems_of(text)}

@@ -19,6 +19,7 @@ _WRAPPED = re.compile(
 _QUOTED = re.compile(r'""".*?(?:"""|\Z)|--- Content from .*', re.DOTALL)
 _GENERATED = re.compile(
     r"\s*(?:<(?:command|local-command|bash|task|teammate)-|\[Request interrupted|Caveat: |# |/\w|"
+    r"\[SYSTEM\b|"
     r"This session is being continued|Implement the following plan|Base directory for this skill|"
     r"You are (?:an? |the )|Stop hook feedback)"
 )

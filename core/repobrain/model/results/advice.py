@@ -20,7 +20,7 @@ class ToolEdit(NamedTuple):
     after: str | None
 
 
-RemarkKind = Literal["memory", "decision", "fix", "revert", "caller"]
+RemarkKind = Literal["memory", "decision", "fix", "revert", "caller", "request"]
 
 
 class Remark(TypedDict):

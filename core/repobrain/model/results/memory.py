@@ -86,6 +86,10 @@ class Remembered(Result):
 @final
 class Recalled(WithMemories):
     decisions: NotRequired[list[ShownDecision]]  # of the repository; the `recall` tool adds them
+    close: bool  # False if all are only loosely related
+    # For a model, while all are few: those that were not found, and likewise the shared records.
+    other_memories: NotRequired[list[ShownMemory]]
+    other_decisions: NotRequired[list[ShownDecision]]
     paths: list[Chain]
     revision: str | None
     truncated: bool

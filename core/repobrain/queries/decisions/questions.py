@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from repobrain.graph.context import Context
 from repobrain.graph.schema import read_meta
+from repobrain.memory.operations import all_if_few
 from repobrain.memory.shelf import shelf_of
 from repobrain.model.results.decisions import ShownDecision
-from repobrain.model.results.memory import Remembered, ShownMemory
+from repobrain.model.results.memory import Recalled, Remembered, ShownMemory
 from repobrain.model.results.why import Decisions
 from repobrain.queries.decisions.index import decision_index
 from repobrain.queries.decisions.lookup import (
@@ -30,9 +31,11 @@ from repobrain.queries.reading import (
     target_named,
 )
 from repobrain.queries.scope import code_in
+from repobrain.text.decisions import decision_line
 
 _MOST_RECALLED = 5
 _MOST_BESIDE = 3
+_FEW = 6000  # characters, which are about 1,500 tokens
 _LEAST_RECALLED_COSINE = 0.3
 _LEAST_BESIDE_COSINE = 0.45
 
@@ -75,6 +78,26 @@ def recalled(
         *as_they_stand(reader, (d for d in decision_index(reader).shared if d["memory"] in own)),
     ]
     return besides(_distinct(found), memories)
+
+
+def add_the_rest(context: Context, result: Recalled) -> None:
+    """While all memories and shared records are few, a model judges them better than a ranking."""
+    checkout = context.checkout
+    reader = stored_reader(context, checkout) or empty_reader(context, checkout)
+    shared = [] if checkout.is_former else decision_index(reader).shared
+    memories = all_if_few(context, _FEW)
+    if memories is None:
+        return
+    records = besides(shared, memories)
+    size = sum(len(m["text"]) + len(m["id"]) for m in memories) + sum(
+        map(len, map(decision_line, records))
+    )
+    if size <= _FEW:
+        shown = {each["id"] for each in result["memories"]} | {d["id"] for d in result["decisions"]}
+        result["other_memories"] = [memory for memory in memories if memory["id"] not in shown]
+        standing = besides(as_they_stand(reader, records), memories)
+        result["other_decisions"] = [record for record in standing if record["id"] not in shown]
+        result["truncated"] = False
 
 
 def shared_beside(context: Context, stored: Remembered) -> list[ShownDecision]:
