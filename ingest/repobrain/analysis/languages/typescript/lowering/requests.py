@@ -20,6 +20,7 @@ from repobrain.analysis.languages.typescript.lowering.annotations import Annotat
 from repobrain.analysis.languages.typescript.naming import callee_name, property_name
 from repobrain.analysis.languages.typescript.syntax import first_part, unwrapped
 from repobrain.analysis.syntax import parts_of
+from repobrain.text.redaction import REDACTED, may_hold_secret, redact_source
 
 _STRINGS = frozenset({"string", "template_string", "binary_expression", "ternary_expression"})
 _NAMES = frozenset({"identifier", "member_expression", "shorthand_property_identifier"})
@@ -27,6 +28,7 @@ _PATH_LIKE = re.compile(r"[\w/.{}:$-]*(?:[?#].*)?")
 _LONGEST_TEXT = 300
 _FIRST_ARGUMENTS = 3  # a wrapper takes its URL and its method among these
 _MOST_STEPS = 12
+_SHORTEST_SECRET = 16
 
 
 class RequestLowering(Annotations):
@@ -37,9 +39,9 @@ class RequestLowering(Annotations):
             return (UNKNOWN,)
         kind, field = node.type, node.child_by_field_name
         if kind == "string":
-            return (self.text(node)[1:-1],)
+            return _unless_secret(self.text(node)[1:-1])
         if kind in ("string_fragment", "number"):
-            return (self.text(node),)
+            return _unless_secret(self.text(node))
         if kind in _NAMES:
             return self._named_text(node, depth)
         if kind == "ternary_expression":
@@ -280,6 +282,14 @@ class RequestLowering(Annotations):
             if name in frameworks.VERBS and given and given[0].type in _STRINGS:
                 return self.spelled(given[0])
         return ()
+
+
+def _unless_secret(literal: str) -> Text:
+    """Texts are cached, and any argument may turn out to be part of a URL."""
+    if len(literal) < _SHORTEST_SECRET or not may_hold_secret(literal):
+        return (literal,)
+    public, mark, _ = redact_source(literal).partition(REDACTED)
+    return (public, UNKNOWN) if mark else (literal,)
 
 
 def _without_prose(text: Text) -> Text:
