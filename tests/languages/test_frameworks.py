@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from repobrain.analysis.frameworks.contracts import contracts_in
 from repobrain.analysis.frameworks.inflection import plural, singular
 from repobrain.analysis.frameworks.manifests import unread_frameworks
 from repobrain.analysis.frameworks.templates import requests_in
@@ -44,10 +45,18 @@ def spelled(link):
     return f"{key(link.source)} > {'?' if link.type == 'MAY_CALL' else ''}{key(link.target)}"
 
 
+def contracts(path, files):
+    language, content = language_of(path), files[path].encode()
+    return contracts_in(
+        path, content, lambda: language.parse(path, content).definitions if language else ()
+    )
+
+
 def outcome(files, languages):
     resolvers = [Resolver(language) for language in languages]
     links = [link for each in resolvers for link in each.update(files)]
-    routing = Routing({path: facts for each in resolvers for path, facts in each.routes.items()})
+    facts = {path: facts for each in resolvers for path, facts in each.routes.items()}
+    routing = Routing({path: [*facts.get(path, ()), *contracts(path, files)] for path in files})
     links += [link for found in routing.links.values() for link in found]
     routes = {
         " ".join([route.name, *([f"[{route.alias}]"] if route.alias else []), *sorted(runs)])
@@ -114,7 +123,7 @@ def test_the_requests_of_a_template(path, text, expected):
         ("api/requirements.txt", "flask==3\ntornado>=6\nbottleneck\n", ["tornado"]),
         ("package.json", '{"keywords": ["koa"], "dependencies": {"fastify": "^5"}}', ["fastify"]),
         ("go.mod", "require (\n\tgithub.com/kataras/iris/v12 v12.2.0\n)", ["kataras/iris"]),
-        ("go.mod", "require google.golang.org/grpc v1.6.0 // indirect", []),
+        ("go.mod", "require connectrpc.com/connect v1.6.0 // indirect", []),
         ("Gemfile", "gem 'rails'\ngem \"grape\"\n# gem 'roda'", ["grape"]),
     ],
 )

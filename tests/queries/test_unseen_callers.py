@@ -55,7 +55,7 @@ def project(tmp_path_factory):
 @pytest.mark.parametrize(
     ("target", "expected"),
     [
-        ("listed", "api/package.json names fastify, which RepoBrain does not follow"),
+        ("listed", "api/package.json names fastify, whose calls are not all followed"),
         ("orphan", "No client of GET /orphan was found outside the tests, but the URL that is "
                    "requested at web/load.js:1 is not known"),
         ("Broom.sweep", "A framework may call SweepJob.perform"),

@@ -160,4 +160,4 @@ def test_a_wrong_rule_stops_the_command_and_not_impact(shop, query, brain, text)
 def test_tests_without_a_runner_do_not_pass(repo, run):
     repo.commit({"A.java": "class A { static void a() {} @Test void b() { a(); } }"})
     result = run(repo, "A.a", code=1)
-    assert result["passed"] is False and "No runner is known for A.java" in result["notices"][0]
+    assert result["passed"] is False and "No runner is known for A.java" in result["notices"][-2]

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-RouteKind = Literal["http", "command", "task"]
+RouteKind = Literal["http", "command", "task", "rpc", "graphql"]
 
 
 class Slot(NamedTuple):
@@ -61,7 +61,8 @@ class Endpoint(NamedTuple):
     """One registration of a handler.
 
     An HTTP pattern spells parameters in any framework's way: `{id}`, `{rest:path}`, `<int:id>`,
-    `:id`, `:id?`, `*`, `[id]`, `[...rest]`. A command's pattern is its words, a task's its name.
+    `:id`, `:id?`, `*`, `[id]`, `[...rest]`. A command's pattern is its words, and any other's its
+    name.
     """
 
     router: str  # "" if it has none, so that the pattern is complete

@@ -11,7 +11,7 @@ from repobrain.queries.reader import Reader
 
 _SPELLING = re.compile(
     r"(?:(?P<path>\S+\.\w+)::)?"
-    r"(?:(?:(?P<method>[a-z]+)\s+)?(?P<url>(?:/|https?://)\S*)|(?P<words>(?:command|task)\s.+))",
+    r"(?:(?:(?P<method>[a-z]+)\s+)?(?P<url>(?:/|https?://)\S*)|(?P<words>(?:command|task|rpc|graphql)\s.+))",
     re.IGNORECASE,
 )
 _ROUTES = (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from repobrain.analysis.frameworks.contracts import DOCUMENTS
 from repobrain.analysis.frameworks.manifests import is_manifest
 from repobrain.analysis.frameworks.templates import is_template
 from repobrain.analysis.languages import language_of
@@ -36,7 +37,7 @@ def is_unread(path: str) -> bool:
 
 def is_read_beside_code(path: str) -> bool:
     """Whether it is read for what it says of routes and frameworks, without a grammar."""
-    return is_template(path) or is_manifest(path)
+    return is_template(path) or is_manifest(path) or path.endswith(DOCUMENTS)
 
 
 def is_program(path: str) -> bool:

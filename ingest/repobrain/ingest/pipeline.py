@@ -216,6 +216,11 @@ class _Run:
             parts.put(f"links {path}", links_part(links))
         facts.clear()
         routes.read_beside_code(tree.files, tree.read)
+        routes.read_contracts(
+            sources.changed,
+            lambda path: tree.read(path) if sources.is_parsed(path) else b"",
+            lambda path: sources.outline(path).definitions,
+        )
         if routes.changed or not sources.changed.isdisjoint(routes.paths()):
             routing = routes.routing()
             parts.replace_all("routes ", route_parts(routing, sources))

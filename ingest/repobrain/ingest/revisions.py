@@ -127,6 +127,11 @@ def overlay_at(folder: Path, root: Path, revision: str) -> Overlay:
                 overlay.links.update({path: [] for path in removed})
                 overlay.definitions.update(dict.fromkeys(removed, ()))
         routes.read_beside_code(blobs, lambda path: read(blobs[path]) or b"")
+        routes.read_contracts(
+            overlay.definitions,
+            lambda path: (read(blobs[path]) if path in blobs else None) or b"",
+            overlay.definitions.__getitem__,
+        )
         routing = routes.routing() if routes.changed else ingested
         _add_route_links(overlay.links, cache, ingested, routing)
         return replace(overlay, routing=routing if routes.changed else None)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 
 from repobrain.analysis.file_roles import is_generated, is_read_beside_code
+from repobrain.analysis.frameworks.contracts import DOCUMENTS, contracts_in
 from repobrain.analysis.frameworks.manifests import unread_frameworks
 from repobrain.analysis.frameworks.templates import is_template, requests_in
 from repobrain.analysis.routes.linker import Routing
@@ -14,6 +16,7 @@ from repobrain.ingest.cache import Cache, Table
 from repobrain.ingest.code_parts import links_part
 from repobrain.ingest.parts import GraphPart, new_part
 from repobrain.ingest.sources import Sources
+from repobrain.model.code import Definition
 from repobrain.model.ids import file_id, path_of
 from repobrain.model.routes import RouteFact
 from repobrain.model.rows import RouteRow
@@ -27,6 +30,7 @@ class RouteFacts:
         self._table: Table[list[RouteFact]] = cache.table("routes")
         # Templates and manifests have no resolver, or one that does not see them as such.
         self._beside: Table[list[RouteFact]] = cache.table("routes_beside_code")
+        self._contracts: Table[list[RouteFact]] = cache.table("contracts")
         self._state = cache.state
         self.changed = False
 
@@ -47,17 +51,30 @@ class RouteFacts:
         if now != before:
             self._state.put("beside code", now)
 
+    def read_contracts(
+        self,
+        paths: Iterable[str],
+        read: Callable[[str], bytes],
+        definitions: Callable[[str], Sequence[Definition]],
+    ) -> None:
+        """Of source files that changed. One that is gone or was not parsed must read as empty."""
+        known = self._contracts.names()
+        for path in paths:
+            facts = contracts_in(path, read(path), partial(definitions, path))
+            if facts or path in known:
+                self._put(self._contracts, path, facts)
+
     def _put(self, table: Table[list[RouteFact]], path: str, facts: list[RouteFact]) -> None:
         if facts != (table.get(path) or []):
             table.put(path, facts) if facts else table.delete(path)
             self.changed = True
 
     def paths(self) -> set[str]:
-        return self._table.names()
+        return self._table.names() | self._contracts.names()
 
     def routing(self) -> Routing:
         facts = dict(self._table.items())
-        for path, beside in self._beside.items():
+        for path, beside in (*self._beside.items(), *self._contracts.items()):
             facts[path] = [*facts.get(path, ()), *beside]
         return Routing(facts)
 
@@ -65,6 +82,8 @@ class RouteFacts:
 def _facts_beside_code(path: str, content: bytes) -> list[RouteFact]:
     if is_generated(path, content):
         return []
+    if path.endswith(DOCUMENTS):
+        return contracts_in(path, content, tuple)
     text = decode(content).replace("\r\n", "\n")
     if is_template(path):
         return [*requests_in(path, file_id(path), text)]

@@ -55,6 +55,9 @@ class Sources:
     changed: set[str]  # new, edited or gone
     outlines: Table[Packed]
 
+    def is_parsed(self, path: str) -> bool:
+        return path in self.files and bool(self.files[path].parsed)
+
     def outline(self, path: str) -> Outline:
         if not (state := self.files.get(path)) or not state.parsed:
             language = language_of(path)

@@ -86,7 +86,8 @@ def select_tests(
         ranks[test] -= bonus
     selected.sort(key=ranks.__getitem__)
     leading = (ranks[t] <= ranks[selected[0]] + _FIRST_MARGIN for t in selected[:_MOST_FIRST])
-    return Selection(selected, sum(leading), len(remote - foreign))
+    guessed = {test for test in foreign if any(s.how == "name" for s in spread.chain(test))}
+    return Selection(selected, sum(leading), len(remote - foreign | guessed))
 
 
 def _remote(spread: Spread) -> set[str]:

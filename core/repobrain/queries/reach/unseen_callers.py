@@ -65,7 +65,7 @@ def _unread_frameworks(calls: CallGraph, ends: Sequence[str]) -> Iterator[str]:
         inside = (i for i in ends if path_of(i).startswith(folder))
         if served := [_name(i) for i in inside if path_of(i).endswith(tuple(extensions))]:
             yield (
-                f"{manifest} names {names}, which RepoBrain does not follow. "
+                f"{manifest} names {names}, whose calls are not all followed. "
                 f"It may call {_some(served)}."
             )
 
@@ -87,8 +87,8 @@ def _by_convention(calls: CallGraph, ends: Sequence[str]) -> Iterator[str]:
             found.append(_name(node_id))
     if found:
         yield (
-            f"A framework may call {_some(found)}, by an annotation or a convention, "
-            "and what sets that off is not known."
+            f"A framework may call {_some(found)}, by an interface, an annotation or a "
+            "convention, and what sets that off is not known."
         )
 
 

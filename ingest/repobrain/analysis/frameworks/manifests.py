@@ -1,4 +1,7 @@
-"""The frameworks that call a project's code and have no description, by their packages' names."""
+"""The frameworks that call a project's code unseen, by their packages' names.
+
+They have no description or, as GraphQL's nested resolvers, are followed only in part.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +23,7 @@ _MANIFESTS = (
         r"pyproject\.toml|requirements[\w-]*\.txt|Pipfile",
         (".py",),
         r"""(?im)(?:^|["'])(%)(?:\[.*\])?\s*(?:[<>=~!;"']|$)""",
-        "tornado sanic bottle falcon pyramid litestar cherrypy django-ninja connexion grpcio "
+        "tornado sanic bottle falcon pyramid litestar cherrypy django-ninja connexion "
         "graphene graphene-django strawberry-graphql ariadne",
     ),
     _Manifest(
@@ -28,7 +31,7 @@ _MANIFESTS = (
         (".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx"),
         r'"(%)"\s*:\s*"[\^~>\d]',
         "fastify koa @hapi/hapi restify @adonisjs/core @sveltejs/kit nuxt @remix-run/node elysia "
-        "sails @feathersjs/feathers @grpc/grpc-js @apollo/server apollo-server graphql-yoga "
+        "sails @feathersjs/feathers @apollo/server apollo-server graphql-yoga "
         "type-graphql @nestjs/graphql",
     ),
     _Manifest(
@@ -36,20 +39,20 @@ _MANIFESTS = (
         (".go",),
         r"(?m)^(?:require)?\s*(?:github\.com/)?(%)(?:/v\d+)? v\S+\s*$",
         "julienschmidt/httprouter beego/beego kataras/iris emicklei/go-restful danielgtaylor/huma "
-        "gobuffalo/buffalo cloudwego/hertz zeromicro/go-zero gogf/gf google.golang.org/grpc "
+        "gobuffalo/buffalo cloudwego/hertz zeromicro/go-zero gogf/gf "
         "connectrpc.com/connect 99designs/gqlgen",
     ),
     _Manifest(
         r"Cargo\.toml",
         (".rs",),
         r"(?m)^(%)(?:\.workspace)?\s*=",
-        "rocket warp poem tide salvo ntex tonic async-graphql juniper",
+        "rocket warp poem tide salvo ntex async-graphql juniper",
     ),
     _Manifest(
         "Gemfile",
         (".rb",),
         r"""(?m)^\s*gem ["'](%)["']""",
-        "grape hanami roda padrino graphql grpc",
+        "grape hanami roda padrino graphql",
     ),
     _Manifest(
         r"composer\.json",
@@ -63,14 +66,14 @@ _MANIFESTS = (
         r"pom\.xml|build\.gradle(?:\.kts)?",
         (".java", ".kt"),
         r"""[>"':](%)[<"':]""",
-        "io.micronaut io.javalin vertx-web com.sparkjava org.http4k struts2-core io.grpc "
+        "io.micronaut io.javalin vertx-web com.sparkjava org.http4k struts2-core "
         "spring-boot-starter-graphql com.netflix.graphql.dgs ktor-server-resources",
     ),
     _Manifest(
         r".*\.csproj",
         (".cs",),
         r'Include="(%)"',
-        "FastEndpoints Carter ServiceStack Nancy Grpc.AspNetCore HotChocolate.AspNetCore",
+        "FastEndpoints Carter ServiceStack Nancy HotChocolate.AspNetCore",
     ),
 )
 _ANY_MANIFEST = re.compile("|".join(each.file for each in _MANIFESTS))

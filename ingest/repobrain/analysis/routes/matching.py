@@ -24,6 +24,7 @@ from repobrain.model.ids import path_of
 from repobrain.model.routes import Request
 
 MAX_GUESSES = 6  # handlers; a request that fits more of them equally well says nothing
+_BY_SCHEMA = ("rpc", "graphql")
 _ONLY_A_NAME = re.compile(rf"(?:{GAP}|\w+://[^/]*)?{NAMED}([^{NAMED}]*){NAMED}{GAP}?(?:[?#].*)?")
 _FORMAT = re.compile(rf"\.(?:[a-z]+|{GAP})(?:[?#].*)?$")
 _A_NAME = re.compile(f"{NAMED}([^{NAMED}]*){NAMED}")
@@ -41,6 +42,9 @@ class Matcher:
         self._by_alias: dict[str, list[Route]] = defaultdict(list)
         self._by_segment: dict[str, list[Route]] = defaultdict(list)  # "" if it spells out none
         self._others = [route for route in table.routes if route.kind != "http"]
+        self._by_key: dict[tuple[str, str], list[Route]] = defaultdict(list)
+        for route in self._others:
+            self._by_key[route.kind, route.pattern.lower()].append(route)
         self._known: dict[str, list[RouteMatch]] = {}
         for route in table.routes:
             if route.kind == "http":
@@ -77,6 +81,9 @@ class Matcher:
         places = self._table.places(router)
         if request.kind == "task":
             return self._tasks(text)
+        if request.kind in _BY_SCHEMA:
+            named = self._by_key.get((request.kind, text.lower()), ())
+            return [RouteMatch(route, (1,), True) for route in named]
         if request.kind == "command":
             lines = (f"{place.prefix.replace('/', ' ')} {text}" for place in places)
             return [match for line in lines for match in self._commands(line.split(), router)]

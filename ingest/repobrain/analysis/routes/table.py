@@ -148,6 +148,8 @@ class RouteTable:
     def _routes(self, path: str, endpoint: Endpoint) -> Iterator[Route]:
         is_http = endpoint.kind == "http"
         own = self._patterns(endpoint.pattern, endpoint.is_regex)
+        if endpoint.kind == "rpc":  # a method that only looks like one has no service
+            own = [pattern for pattern in own if GAP not in pattern]
         for place, rest in product(self.places(endpoint.router), own):
             full = joined(place.prefix, rest)
             uses = [used for under, used in place.uses if _is_under(full, under)]
