@@ -11,7 +11,8 @@ from repobrain.model.routes import Constant, Endpoint, Request, RouteFact, Slot
 
 _SERVER_SIGNS = (
     *("graphql", "GraphQL", "graphene", "strawberry", "ariadne", "HotChocolate"),
-    *("queryResolver", "mutationResolver", "Query: {", "Mutation: {", "Mutations::", "Types::"),
+    *("queryResolver", "mutationResolver", "subscriptionResolver"),
+    *("Query: {", "Mutation: {", "Mutations::", "Types::"),
 )
 _SIGNS = tuple(sign.encode() for sign in (*_SERVER_SIGNS, "gql", "mutation ", "query {"))
 _SCRIPTS = (".ts", ".tsx", ".js", ".jsx", ".vue", ".svelte")
@@ -70,6 +71,8 @@ def _by_place(source: Source, definition: Definition) -> str:
     if not root or name.startswith("_") or name in ("constructor", "initialize"):
         return ""
     if definition.kind == "variable" and "resolver=" not in source.body(definition):
+        return ""
+    if source.path.endswith(".go") and name[0].islower():
         return ""
     if source.path.endswith(".cs"):
         name = name.removeprefix("Get").removesuffix("Async")

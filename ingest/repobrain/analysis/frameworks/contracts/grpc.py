@@ -19,7 +19,8 @@ _BASE = re.compile(
     r"\([^)]*?(\w+)Servicer\b|(\w+?)(?:Coroutine)?ImplBase\b|(\w+)\.\3Base\b|(\w+)::Service\b"
 )
 _TAKES_A_CALL = re.compile(r"context|StreamObserver|ServerCallContext|override |, _?\w*call\b")
-_GO_METHOD = re.compile(r"Context, \w+ \*\w+\.\w+\) \(\*|\w_\w+Server\) error")
+_OF_HEALTH = ("Check", "Watch", "check", "watch")
+_GO_METHOD = re.compile(r"Context, (?:\w+ )?\*\w+\.\w+\) \(\*|\w_\w+Server\) error")
 _GO_EMBEDDED = re.compile(r"type (\w+) struct \{[^}]*?\bUnimplemented(\w+)Server\b")
 _GO_REGISTERED = re.compile(r"\.Register(\w+)Server\(\w+, (?:&|new\()?(\w+)")
 _RUST_SERVER = re.compile(r"async_trait\]\s*impl (?:\w+::)*(\w+) for (\w+)")
@@ -54,6 +55,8 @@ def facts_in(source: Source) -> Iterator[RouteFact]:
 
 
 def _endpoint(source: Source, service: str | Slot, method: str, handler: Definition) -> Endpoint:
+    if method in _OF_HEALTH and re.search(r"(?i)health", source.body(handler)):
+        service = "Health"  # the standard service, which a class often serves beside its own
     pattern = (service, f".{pascal_case(method)}")
     return Endpoint("", "rpc", (), pattern, (source.id_of(handler),), handler.line)
 
@@ -61,8 +64,11 @@ def _endpoint(source: Source, service: str | Slot, method: str, handler: Definit
 def _servers(source: Source) -> Iterator[Endpoint]:
     services = {cls: service for service, cls in _RUST_SERVER.findall(source.text)}
     for cls in source.of_kind("class"):
-        if base := _BASE.search(source.header(cls).partition(cls.name)[2]):
+        bases = source.header(cls).partition(cls.name)[2]
+        if base := _BASE.search(bases):
             services[cls.name] = base[base.lastindex or 0]
+        elif inherited := services.keys() & re.findall(r"\w+", bases):
+            services[cls.name] = services[min(inherited)]
     for method in source.of_kind("function"):
         header = source.header(method)
         if named := _NEST_METHOD.search(header):

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from repobrain.analysis.outlined.sketching import Sketcher
 
 _MULTI_DOLLAR = re.compile(rb'(?<![\w"$])(\$\$+)(""".*?"""|"(?:[^"\\\n]|\\.)*+")', re.DOTALL)
+# A call that the grammar takes for the getter of the variable above it, as in Ktor's routes.
+_NO_GETTER = re.compile(rb"(?m)(^[ \t]*va[lr] .*[\w)>\"]\s*\n[ \t]*)[ \t](?=get(?: \{|\((?!\))))")
 _TEST = re.compile(rb"@(?:\w+\.)*(?:Parameterized|Repeated)?Test\b")
 
 
@@ -49,6 +51,7 @@ class Kotlin(OutlinedLanguage):
     def mended(self, source: bytes) -> bytes:
         if b'$$"' in source:  # Kotlin 2.2's strings, in which one `$` is only text
             source = _MULTI_DOLLAR.sub(_as_plain_string, source)
+        source = _NO_GETTER.sub(rb"\1;", source)
         # The grammar's scanner never returns from an annotation that the text ends in.
         return source + b"\n" if b"@" in source.rpartition(b"\n")[2] else source
 
