@@ -47,9 +47,8 @@ def spelled(link):
 
 def contracts(path, files):
     language, content = language_of(path), files[path].encode()
-    return contracts_in(
-        path, content, lambda: language.parse(path, content).definitions if language else ()
-    )
+    definitions = language.parse(path, content).definitions if language else ()
+    return contracts_in(path, content, lambda: definitions, mixes_jvm=True)
 
 
 def outcome(files, languages):

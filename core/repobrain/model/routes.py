@@ -112,6 +112,23 @@ class Listener(NamedTuple):
     handler: str  # a function's id
 
 
+class Declared(NamedTuple):
+    """A definition that another language may name."""
+
+    name: str  # in full
+    node: str
+
+
+class Naming(NamedTuple):
+    """A link to what may be declared in another language."""
+
+    type: Literal["CALLS", "MAY_CALL", "IMPORTS", "INHERITS", "USES"]
+    source: str
+    names: tuple[str, ...]  # the full names that it may mean, the likeliest first
+    line: int
+    how: str
+
+
 class UnreadFramework(NamedTuple):
     """One that a manifest names, and whose calls into the project are not followed."""
 
@@ -121,5 +138,5 @@ class UnreadFramework(NamedTuple):
 
 RouteFact = (
     Constant | Router | Mount | Endpoint | Middleware | Request
-    | Message | Listener | UnreadFramework
+    | Message | Listener | Declared | Naming | UnreadFramework
 )  # fmt: skip

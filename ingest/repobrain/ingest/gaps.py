@@ -47,7 +47,9 @@ def code_blind_spots(entries: Sequence[Skipped], sources: Sources) -> list[str]:
         if entry.partly_read and entry.path not in sources.files
     ]
     if {"Java", "Kotlin"} <= {state.language for state in sources.files.values()}:
-        found.append("Calls between Java and Kotlin are not followed.")
+        found.append(
+            "Between Java and Kotlin, only calls on a class or a typed variable are followed."
+        )
     if failed:
         found.append(
             f"Code or calls may be missing from {counted(len(failed), 'file')}: {_some(failed)}."

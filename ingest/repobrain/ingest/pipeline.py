@@ -217,7 +217,7 @@ class _Run:
         facts.clear()
         routes.read_beside_code(tree.files, tree.read)
         routes.read_contracts(
-            sources.changed,
+            sources.changed.union(routes.note_languages(sources.files)),
             lambda path: tree.read(path) if sources.is_parsed(path) else b"",
             lambda path: sources.outline(path).definitions,
         )

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 
 from repobrain.analysis.file_roles import is_generated, is_read_beside_code
-from repobrain.analysis.frameworks.contracts import DOCUMENTS, contracts_in
+from repobrain.analysis.frameworks.contracts import DOCUMENTS, contracts_in, jvm
 from repobrain.analysis.frameworks.manifests import unread_frameworks
 from repobrain.analysis.frameworks.templates import is_template, requests_in
 from repobrain.analysis.routes.linker import Routing
@@ -51,6 +51,15 @@ class RouteFacts:
         if now != before:
             self._state.put("beside code", now)
 
+    def note_languages(self, paths: Collection[str]) -> list[str]:
+        """Returns the files to read again, as Java and Kotlin have begun or ceased to be mixed."""
+        on_jvm = [path for path in paths if path.endswith(jvm.EXTENSIONS)]
+        is_mixed = len({path.rpartition(".")[2] for path in on_jvm}) > 1
+        if is_mixed == bool(self._state.get("mixes jvm")):
+            return []
+        self._state.put("mixes jvm", is_mixed)
+        return on_jvm
+
     def read_contracts(
         self,
         paths: Iterable[str],
@@ -58,9 +67,9 @@ class RouteFacts:
         definitions: Callable[[str], Sequence[Definition]],
     ) -> None:
         """Of source files that changed. One that is gone or was not parsed must read as empty."""
-        known = self._contracts.names()
+        known, mixes_jvm = self._contracts.names(), bool(self._state.get("mixes jvm"))
         for path in paths:
-            facts = contracts_in(path, read(path), partial(definitions, path))
+            facts = contracts_in(path, read(path), partial(definitions, path), mixes_jvm=mixes_jvm)
             if facts or path in known:
                 self._put(self._contracts, path, facts)
 

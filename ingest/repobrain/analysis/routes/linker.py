@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from repobrain.analysis.ledger import Row, best_links
 from repobrain.analysis.routes.matching import Matcher, RouteMatch
+from repobrain.analysis.routes.namings import across_languages
 from repobrain.analysis.routes.patterns import GAP
 from repobrain.analysis.routes.table import NAMED, Facts, Route, RouteTable
 from repobrain.model.code import Link
@@ -45,9 +46,8 @@ class Routing:
     def links(self) -> dict[str, list[Link]]:
         """By the path of their source."""
         by_path = defaultdict(list)
-        for row in best_links(
-            (*self._handler_rows(), *self._request_rows(), *self._message_rows())
-        ):
+        rows = (*self._handler_rows(), *self._request_rows(), *self._message_rows())
+        for row in best_links((*rows, *across_languages(self._facts))):
             by_path[path_of(row[1])].append(Link._make(row))
         return dict(by_path)
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from repobrain.model.code import Definition
 from repobrain.model.ids import file_id, symbol_id
@@ -15,12 +17,13 @@ class Source:
         self.path, self.definitions = path, definitions
         self.text = decode(content).replace("\r\n", "\n")
         self._lines = self.text.split("\n")
+        self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
 
     def id_of(self, definition: Definition) -> str:
         return symbol_id(definition.kind, self.path, definition.key)
 
     def line_at(self, offset: int) -> int:
-        return self.text.count("\n", 0, offset) + 1
+        return bisect_right(self._starts, offset)
 
     def holder(self, line: int) -> str:
         """The id of the innermost definition around a line, or else of the file."""
