@@ -86,3 +86,19 @@ def test_an_update_equals_a_clean_build_and_an_overlay_the_revision(repo, ingest
     ]
     lost = ingested_routing(folder).unserved_since(before.routing)
     assert [one.request for one in lost] == ["GET /users/7", "DELETE /users/7"]
+
+
+def test_renaming_a_resolver_breaks_the_operations_that_select_it(repo, query):
+    schema = "import graphene\nclass Query(graphene.ObjectType):\n    def resolve_posts(self): ...\n"
+    repo.commit({"schema.py": schema, "web/feed.graphql": "query Feed {\n  posts { id }\n}\n"})
+    callers = query("impact", repo, target="graphql Query.posts")["callers"]
+    assert [caller["path"] for caller in callers] == ["web/feed.graphql"]
+    repo.write({"schema.py": schema.replace("posts", "entries")})
+    (broken,) = query("impact", repo, diff="HEAD")["broken"]
+    assert (broken["path"], broken["line"], broken["certain"]) == ("web/feed.graphql", 2, True)
+
+
+def test_a_first_kotlin_file_is_linked_to_the_java_that_was_there(repo, ingest, query):
+    ingest(repo.write({"Tariff.java": "class Tariff { static int rate() { return 1; } }"}))
+    repo.write({"Cab.kt": "fun fare(): Int = Tariff.rate()\n"})
+    assert [c["name"] for c in query("impact", repo, target="Tariff.rate")["callers"]] == ["fare"]
