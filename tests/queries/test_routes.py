@@ -89,7 +89,9 @@ def test_an_update_equals_a_clean_build_and_an_overlay_the_revision(repo, ingest
 
 
 def test_renaming_a_resolver_breaks_the_operations_that_select_it(repo, query):
-    schema = "import graphene\nclass Query(graphene.ObjectType):\n    def resolve_posts(self): ...\n"
+    schema = (
+        "import graphene\nclass Query(graphene.ObjectType):\n    def resolve_posts(self): ...\n"
+    )
     repo.commit({"schema.py": schema, "web/feed.graphql": "query Feed {\n  posts { id }\n}\n"})
     callers = query("impact", repo, target="graphql Query.posts")["callers"]
     assert [caller["path"] for caller in callers] == ["web/feed.graphql"]

@@ -26,6 +26,7 @@ MODULES = {
     "integrations": ("setup", "mcp", "hook"),
     "auth": ("auth",),
     "repos": ("repos",),
+    "workspace": ("workspace",),
     "doctor": ("doctor",),
     "engine": ("engine",),
 }

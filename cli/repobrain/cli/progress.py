@@ -20,7 +20,13 @@ class ProgressBars:
         self._bars: Progress | None = None
         self._stages: dict[str, TaskID] = {}
         self._drawn = 0.0
+        self._subject = ""
         self.notices: list[str] = []
+
+    def about(self, member: str) -> None:
+        """Start anew for one of several repositories, whose name opens its notices."""
+        self.close()
+        self._subject = member and f"{member}: "
 
     def step(self, stage: str, done: int, total: int) -> None:
         if not self._terminal.interactive:
@@ -29,7 +35,7 @@ class ProgressBars:
         if stage not in self._stages:
             for task in bars.tasks:
                 bars.update(task.id, total=task.total or 1, completed=task.total or 1)
-            self._stages[stage] = bars.add_task(stage, total=None, figures="")
+            self._stages[stage] = bars.add_task(self._subject + stage, total=None, figures="")
         figures = f"{done:,}/{total:,}" if total else f"{done:,}" if done else ""
         bars.update(self._stages[stage], completed=done, total=total or None, figures=figures)
         if time.monotonic() - self._drawn > _REDRAW_SECONDS:
@@ -37,6 +43,7 @@ class ProgressBars:
             self._drawn = time.monotonic()
 
     def notice(self, text: str) -> None:
+        text = self._subject + text
         if text in self.notices:
             return
         self.notices.append(text)

@@ -6,10 +6,10 @@ import hashlib
 import json
 import os
 from pathlib import Path
-from urllib.parse import unquote_to_bytes
 
 from repobrain.graph import names
 from repobrain.graph.connection import Database, Row
+from repobrain.graph.workspaces import Workspaces, path_from
 from repobrain.model.project import Checkout
 from repobrain.system import git
 from repobrain.system.home import write_private
@@ -102,6 +102,7 @@ class Catalog:
         for file in sorted(copies.glob("*.json"), key=os.path.getmtime) if copies else ():
             record = json.loads(file.read_bytes())
             self._store(record | {"ingested_at": 0, "wanted": True})
+        Workspaces(self._database).restore()
 
     @property
     def _owner(self) -> str:
@@ -238,8 +239,7 @@ def _is_same_repository(record: Row, root: Path, birth: str) -> bool:
 
 
 def _root(record: Row) -> Path:
-    # Stored as a URI, because a folder's name need not be text.
-    return Path(os.fsdecode(unquote_to_bytes(record["root"].removeprefix("file://"))))
+    return path_from(record["root"])
 
 
 def _checkout(record: Row) -> Checkout:

@@ -11,13 +11,15 @@ from typing import Protocol
 from repobrain.graph import names
 from repobrain.graph.catalog import Catalog
 from repobrain.graph.connection import Database, Graph
+from repobrain.graph.workspaces import Workspaces, holding
 from repobrain.model.errors import NotIngestedError, RepoBrainError, UsageError
 from repobrain.model.ports import ChatModel, Emit, Origin
-from repobrain.model.project import Checkout
+from repobrain.model.project import Checkout, Workspace
 from repobrain.system import environment
 from repobrain.system.home import Home
 from repobrain.system.repository import parse_remote, root_of
 from repobrain.system.settings import Settings
+from repobrain.text.wording import listed
 
 
 class ProjectMemory(Protocol):
@@ -73,7 +75,9 @@ class Context:
     def certain_checkout(self) -> Checkout | None:
         """The one that was named, a repository, or a folder that is already used as a project."""
         chosen = self._chosen
-        if chosen is None or self.repo or chosen.wants_graph or root_of(chosen.root):
+        if chosen is None or self.repo or chosen.wants_graph or chosen.is_workspace:
+            return chosen
+        if root_of(chosen.root):
             return chosen
         # Editors start in the home folder, and a hook there may have captured something.
         is_home = chosen.root == Path(environment.current().get("HOME", "/")).resolve()
@@ -83,6 +87,12 @@ class Context:
     @cached_property
     def asked_checkout(self) -> Checkout:
         """The project for questions: the one ingested last, where this one never was."""
+        if workspace := self.chosen_workspace:
+            members = listed([root.name for root in workspace.roots[:5]], len(workspace.roots))
+            raise UsageError(
+                f"{workspace.name} is a workspace, and this is about one repository.",
+                f"Run it in a member, or name one with `--repo`: {members or 'it has none'}.",
+            )
         asked = self._asked()
         if asked.is_former:
             raise NotIngestedError(
@@ -90,6 +100,39 @@ class Context:
                 "`repobrain recall` and `repobrain memory` reach them.",
             )
         return self.settled(asked)
+
+    @cached_property
+    def workspaces(self) -> list[Workspace]:
+        return Workspaces(self.database).all()
+
+    @cached_property
+    def chosen_workspace(self) -> Workspace | None:
+        """The one that --repo names, or in whose folder the caller is, outside its members."""
+        place = (self.folder / Path(self.repo).expanduser()).resolve()
+        by_folder = (w for w in self.workspaces if w.folder and place.is_relative_to(w.folder))
+        if place.is_dir():
+            around = max(by_folder, key=lambda each: len(str(each.folder)), default=None)
+            root = root_of(place)
+            if around and around.folder and not (root and root.is_relative_to(around.folder)):
+                return around
+        wanted = self.repo.lower()
+        named = next((w for w in self.workspaces if wanted in (w.name.lower(), w.id)), None)
+        if named is None or named.id == wanted:
+            return named
+        # A workspace of submodules has its parent's name.
+        known = self.catalog.checkouts()
+        return (
+            None if any(wanted in (c.name.lower(), c.short_name.lower()) for c in known) else named
+        )
+
+    def workspaces_of(self, checkout: Checkout) -> list[Workspace]:
+        return [] if checkout.is_former else holding(self.workspaces, checkout.root)
+
+    def about(self, checkout: Checkout) -> Context:
+        """For the same call, as if --repo had named that checkout."""
+        other = replace(self, repo=checkout.id, preface="")
+        vars(other).update(_chosen=checkout, chosen_workspace=None, workspaces=self.workspaces)
+        return other
 
     def settled(self, checkout: Checkout) -> Checkout:
         """With the memory of any project that it has left, of which its user is told once."""
@@ -132,6 +175,8 @@ class Context:
     @cached_property
     def _chosen(self) -> Checkout | None:
         """The one that --repo names, or else the one around the caller's folder."""
+        if workspace := self.chosen_workspace:
+            return workspace.as_checkout(self.folder)
         return self.named(self.repo) if self.repo else self._around(self.folder)
 
     def named(self, name: str) -> Checkout:

@@ -17,6 +17,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from repobrain.integrations.hosts import WORKSPACE
+from repobrain.integrations.mcp_roots import Roots
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.ports import Origin
 from repobrain.model.results.common import Result, ToolName
@@ -75,7 +76,7 @@ class _Session:
         self._client = client
         self._tools = {name: tool for name, tool in tools.items() if tool.mcp}
         self._name = f"mcp-{os.urandom(4).hex()}"
-        self._has_instructed = False
+        self._has_instructed, self._roots = False, Roots()
 
     def server(self) -> Server[Any]:
         return Server(
@@ -98,23 +99,28 @@ class _Session:
             return _result(f"No tool is named {params.name}. Use: {', '.join(self._tools)}.", True)
         # Some models send null for every argument that they leave out.
         arguments = {k: v for k, v in (params.arguments or {}).items() if v is not None}
-        folder = await self._folder(context)
-        client = replace(
-            self._client,
-            folder=folder,
-            repo=str(arguments.pop("repo", "") or self._client.repo),
-            origin=Origin(_client_name(context), self._name, is_model=True),
-            fallback=root_of(folder) is None,
-            may_guess=not self._tools[params.name].writes,
-        )
+        folders, writes = await self._folders(context), self._tools[params.name].writes
+        repo = str(arguments.pop("repo", "") or self._client.repo)
+        origin = Origin(_client_name(context), self._name, is_model=True)
         tool = ToolName[Result](params.name)
+
+        def run(folder: Path) -> Result:
+            client = replace(self._client, folder=folder, repo=repo, origin=origin)
+            client = replace(client, fallback=root_of(folder) is None, may_guess=not writes)
+            return client.call(tool, arguments)
+
+        def answer() -> str:
+            if len(folders) == 1 or repo or arguments.get("personal"):
+                opening, result = "", run(folders[0])
+            else:
+                root, result = self._roots.call(folders, arguments, run, writes=writes)
+                opening = f"In {root}:\n"
+            return opening + mcp_text(tool, result) + self._instruction(tool, result)
+
         try:
-            result = await anyio.to_thread.run_sync(
-                client.call, tool, arguments, abandon_on_cancel=True
-            )
+            return _result(await anyio.to_thread.run_sync(answer, abandon_on_cancel=True), False)
         except RepoBrainError as error:
             return _result(str(error), True)
-        return _result(mcp_text(tool, result) + self._instruction(tool, result), False)
 
     def _instruction(self, tool: str, result: Result) -> str:
         """What to do with a new memory's neighbours, the first time that there are any."""
@@ -124,19 +130,24 @@ class _Session:
         self._has_instructed = True
         return f"\n{_JUDGE}"
 
-    async def _folder(self, context: ServerRequestContext[Any]) -> Path:
+    async def _folders(self, context: ServerRequestContext[Any]) -> list[Path]:
         """Editors start servers in any folder, so their roots count for more."""
         here, abilities = _workspace() or self._client.folder, context.session.client_capabilities
         if not (abilities and abilities.roots and context.session.can_send_request):
-            return here
+            return [here]
         try:
             with anyio.fail_after(_ROOTS_SECONDS), warnings.catch_warnings(action="ignore"):
                 listed = await context.session.list_roots()
         except (MCPError, TimeoutError, ValueError):
-            return here
+            return [here]
         named = (Path(unquote(urlsplit(str(root.uri)).path)).resolve() for root in listed.roots)
         roots = [root for root in named if root.is_dir()]
-        return here if not roots or any(map(here.is_relative_to, roots)) else roots[0]
+        others = [root for root in roots if not here.is_relative_to(root)]
+        first = here if not roots or len(others) < len(roots) else others[0]
+        # Folders of one repository are one project, and one without git may be none.
+        projects = {root_of(root): root for root in reversed(others)}
+        further = (root for top, root in projects.items() if top and top != root_of(first))
+        return [first, *reversed([*further])]
 
 
 def _workspace() -> Path | None:

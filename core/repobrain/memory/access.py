@@ -18,7 +18,7 @@ from repobrain.memory.remember import NewStatement, RememberOutcome, remember
 from repobrain.memory.shelf import LINKED_KINDS, Shelf, links_of, records_at, shelf_of
 from repobrain.memory.staleness import Code
 from repobrain.memory.store import GLOBAL, MemoryStore
-from repobrain.model.errors import RepoBrainError
+from repobrain.model.errors import RepoBrainError, UsageError
 from repobrain.model.ids import decision_id, kind_of
 from repobrain.model.project import Checkout
 from repobrain.model.results.memory import ShownMemory, ShownSubject
@@ -45,10 +45,17 @@ class Memories:
         return self.store(GLOBAL)
 
     @cached_property
+    def stores(self) -> list[MemoryStore]:
+        """All that the caller sees: the project's, its workspaces', and the global one."""
+        if not self._has_project:
+            return [self.personal]
+        workspaces = self.context.workspaces_of(self.checkout)
+        return [self.project, *(self.store(each.memory) for each in workspaces), self.personal]
+
+    @cached_property
     def filled(self) -> list[MemoryStore]:
-        """The stores that were ever written to, the project's first."""
-        stores = (self.project, self.personal) if self._has_project else (self.personal,)
-        return [store for store in stores if store.caught_up()]
+        """Those that were ever written to."""
+        return [store for store in self.stores if store.caught_up()]
 
     @cached_property
     def code(self) -> Code:
@@ -91,7 +98,7 @@ class Memories:
         return (self.project, memory) if memory and not memory.replaced else record
 
     def holds(self, memory: Memory, store: MemoryStore) -> bool:
-        return not memory.replaced and (store.is_global or memory.id not in self.shelf.outdated)
+        return not memory.replaced and not (store.is_projects and memory.id in self.shelf.outdated)
 
     def as_it_stands(self, memory: Memory, store: MemoryStore) -> Memory:
         """With the words, links and status of its record in this checkout. Never store this."""
@@ -120,8 +127,22 @@ class Memories:
     def store(self, project: str) -> MemoryStore:
         return MemoryStore(self.context.home, self.context.database, project, self.context.queries)
 
-    def chosen(self, personal: bool) -> MemoryStore:
-        return self.personal if personal else self.project
+    def chosen(self, personal: bool, workspace: bool = False) -> MemoryStore:
+        if personal and workspace:
+            raise UsageError("A memory is either global or a workspace's.", "Leave one out.")
+        if not workspace or self.checkout.is_workspace:
+            return self.personal if personal else self.project
+        around = self.context.workspaces_of(self.checkout)
+        if not around:
+            raise UsageError(
+                f"{self.checkout.name} is in no workspace.", "`repobrain workspace add` makes one."
+            )
+        if len(around) > 1:
+            raise UsageError(
+                f"{self.checkout.name} is in several workspaces.",
+                f"Name one with `--repo`: {', '.join(each.name for each in around)}.",
+            )
+        return next(store for store in self.stores if store.project == around[0].memory)
 
     def find(self, memory_id: str) -> tuple[MemoryStore, Memory]:
         """By its id, or by the start of that."""
@@ -185,7 +206,7 @@ class Memories:
             "stale_reason": stale_reason(about),
             "conflicts_with": list(memory.conflicts),
             "maybe_replaced_by": list(memory.maybe_replaced_by),
-            "scope": "global" if store.is_global else "project",
+            "scope": store.scope,
             "said_at": int(memory.said_at),
             "author": first.author,
             "tool": first.tool,
@@ -212,7 +233,7 @@ class Memories:
         return cleaned(git.ask(self.context.folder, "config", "user.name"))[:120]
 
     def _record_of(self, memory: Memory, store: MemoryStore) -> Record | None:
-        return None if store.is_global else self.shelf.by_memory.get(memory.id)
+        return self.shelf.by_memory.get(memory.id) if store.is_projects else None
 
 
 def shown_subject(code: Code, subject: Subject) -> ShownSubject:

@@ -74,7 +74,7 @@ def revise(context: Context, memory_id: str, action: Action, other_id: str, reas
             f"{memory.id} is retired by the records in this checkout.",
             f"Edit or revert them: {memories.describe(memory, store)['reason']}.",
         )
-    if action == "replaces" and other_id and not store.is_global:
+    if action == "replaces" and other_id and store.is_projects:
         older = memories.own_or_record(other_id)
         if isinstance(older, Record):
             return _replace_record(memories, memory, older)
@@ -84,7 +84,9 @@ def revise(context: Context, memory_id: str, action: Action, other_id: str, reas
     if other_id:
         place, other = memories.find(other_id)
         if place is not store:
-            raise RepoBrainError("One of these memories is global and the other is the project's.")
+            raise RepoBrainError(
+                f"One is a {store.scope} memory, and the other a {place.scope} one."
+            )
         others = [other.id]
     elif action == "replaces":
         raise UsageError("Name the memory that it replaces, as `other`.")
@@ -109,7 +111,7 @@ def revise(context: Context, memory_id: str, action: Action, other_id: str, reas
                 revision.supersede(name, memory.id, "explicit", why)
         revision.save()
         revised = memories.describe_all((revision[name] for name in (memory.id, *others)), store)
-    if action == "replaces" and not store.is_global:
+    if action == "replaces" and store.is_projects:
         writing.mention_unshared(memories, memory)
     return {"memory": revised[0], "memories": revised}
 
@@ -143,7 +145,9 @@ def _replace_record(memories: Memories, memory: Memory, record: Record) -> Revis
     return {"memory": described, "memories": [described]}
 
 
-def forget(context: Context, memory_id: str, *, everything: bool, personal: bool) -> Erased:
+def forget(
+    context: Context, memory_id: str, *, everything: bool, personal: bool, workspace: bool
+) -> Erased:
     if bool(memory_id) == everything:
         raise UsageError("Name one memory to forget, or ask for all.")
     if everything:
@@ -151,7 +155,7 @@ def forget(context: Context, memory_id: str, *, everything: bool, personal: bool
     memories = Memories(context)
     if memory_id and isinstance(named := memories.own_or_record(memory_id), Record):
         _refuse_unless_stored(memories, memory_id, named)
-    store = memories.find(memory_id)[0] if memory_id else memories.chosen(personal)
+    store = memories.find(memory_id)[0] if memory_id else memories.chosen(personal, workspace)
     revived = []
     with store.writing(bulk=True):
         erased = store.newest() if everything else [memories.find(memory_id)[1]]
@@ -163,7 +167,7 @@ def forget(context: Context, memory_id: str, *, everything: bool, personal: bool
     vectors.drop_copy(store)
     erasure.erase_traces(context.home, context.database, store, erased)
     _mention_copies(memories, store.project, [memory.id for memory in erased])
-    shared = {} if store.is_global else memories.shelf.by_memory
+    shared = memories.shelf.by_memory if store.is_projects else {}
     paths = [shared[memory.id].found.path for memory in erased if memory.id in shared]
     for path in paths:
         context.notify(f"{path} remains, and still holds. Delete it, and mind git's history.")
@@ -200,17 +204,17 @@ def _mention_copies(memories: Memories, project: str, ids: list[str]) -> None:
             )
 
 
-def export(context: Context, personal: bool) -> Exported:
-    store = Memories(context).chosen(personal)
+def export(context: Context, personal: bool, workspace: bool) -> Exported:
+    store = Memories(context).chosen(personal, workspace)
     store.caught_up()
     return {"memories": exchange.exported(store)}
 
 
-def import_lines(context: Context, content: str, personal: bool) -> Imported:
+def import_lines(context: Context, content: str, personal: bool, workspace: bool) -> Imported:
     memories = Memories(context)
     lines = exchange.read_lines(content)
-    store = memories.chosen(personal)
-    if store.is_global:
+    store = memories.chosen(personal, workspace)
+    if not store.is_projects:
         lines = {number: memory.but(about=()) for number, memory in lines.items()}
     changed = exchange.import_memories(store, lines)
     vectors.fill_later(store)
@@ -222,8 +226,8 @@ def import_lines(context: Context, content: str, personal: bool) -> Imported:
     }
 
 
-def list_backups(context: Context, personal: bool) -> BackupList:
-    files = Memories(context).chosen(personal).backups.files()
+def list_backups(context: Context, personal: bool, workspace: bool) -> BackupList:
+    files = Memories(context).chosen(personal, workspace).backups.files()
     return {
         "backups": [
             {"path": str(f), "time": int(f.stat().st_mtime), "memories": len(backups.read(f))}

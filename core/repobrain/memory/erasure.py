@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from repobrain.graph import names
 from repobrain.graph.connection import CypherStatement, Database, Graph
 from repobrain.graph.query_logs import clear_query_logs
+from repobrain.graph.workspaces import Workspaces
 from repobrain.memory import layout, mirror
 from repobrain.memory.records import Memory
 from repobrain.memory.store import MemoryStore
@@ -18,15 +19,16 @@ def erase_traces(
 ) -> None:
     rows = database.graph(names.CATALOG).read(
         "MATCH (c) WHERE (c:Checkout OR c:FormerCheckout) "
-        "AND (c.project = $project OR ($personal AND c.owner = $owner)) "
+        "AND (c.project = $project OR c.project IN $members OR ($wide AND c.owner = $owner)) "
         "RETURN c.id AS id, c.project AS project",
         project=store.project,
-        personal=store.is_global,
+        members=Workspaces(database).projects_seeing(store.project),
+        wide=not store.is_projects,
         owner=database.owner,
     )
     for row in rows:
         clear_copies(database.graph(names.code_graph(row["id"])), store)
-    # An answer that quoted a global memory is kept with the project that it was about.
+    # An answer that quoted a wider memory is kept with the project that it was about.
     for project in {row["project"] for row in rows} - {store.project}:
         if (other := MemoryStore(home, database, project)).caught_up():
             with other.writing():

@@ -103,8 +103,8 @@ class _MirrorCopy:
                 continue
             if label == "Memory":
                 fields["stale"] = self._is_stale(Memory.model_validate_json(fields["record"]))
-                fields["scope"] = "global" if store.is_global else "project"
-            key = f"{'g' if store.is_global else 'p'}{row['at']}"
+                fields["scope"] = store.scope
+            key = f"{store.project} {row['at']}"
             public = {name: value for name, value in fields.items() if name not in _INTERNAL}
             self.nodes[label].append({**public, "mirror_key": key})
             places[row["at"]] = label, "mirror_key", key

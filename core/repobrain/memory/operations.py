@@ -41,6 +41,7 @@ def store_memory(
     reason: str = "",
     topic: str = "",
     personal: bool = False,
+    workspace: bool = False,
     checkout: Checkout | None = None,
     derived: bool = False,
     said_at: Time = 0,
@@ -51,28 +52,31 @@ def store_memory(
         raise UsageError(writing.GLOBAL_REFUSED, "Leave one out. Nothing was stored.")
     memories = writing.for_sharing(context) if share else Memories(context, checkout)
     checked = checked_text(text)
-    if personal and about:
-        raise UsageError("A global memory cannot be about one project's code.", "Leave one out.")
-    store = memories.chosen(personal)
+    store = memories.chosen(personal, workspace)
+    if share and not store.is_projects:
+        raise UsageError(writing.WORKSPACE_REFUSED, "Leave one out. Nothing was stored.")
+    if about and not store.is_projects:
+        cause = f"A {store.scope} memory cannot be about one project's code."
+        raise UsageError(cause, "Leave one out.")
     named = [memories.own_or_record(name) for name in supersedes]
     records = [each.found for each in named if isinstance(each, Record)]
     replaced = [each for each in named if not isinstance(each, Record)]
-    if personal and records:
-        raise UsageError("A global memory cannot replace one project's record.", "Leave one out.")
+    if records and not store.is_projects:
+        cause = f"A {store.scope} memory cannot replace one project's record."
+        raise UsageError(cause, "Leave one out.")
     for place, old in replaced:
-        if place is not store:
+        if place.project != store.project:
             raise RepoBrainError(
-                f"{old.id} is {'global' if place.is_global else 'a project memory'}, and only a "
-                "memory of the same kind can replace it.",
-                "A project's own memory wins over a global one without replacing it.",
+                f"{old.id} is a {place.scope} memory, and only one of that kind can replace it.",
+                "A project's own memory wins over a wider one without replacing it.",
             )
     statement = NewStatement(
         checked,
         memories.source(said_at),
-        about=() if store.is_global else memories.subjects(checked, about),
+        about=memories.subjects(checked, about) if store.is_projects else (),
         supersedes=tuple(old.id for _, old in replaced),
         replaces_records=tuple(found.memory or found.id for found in records),
-        outdated=frozenset() if personal else memories.shelf.outdated,
+        outdated=memories.shelf.outdated if store.is_projects else frozenset(),
         reason=cleaned(reason[:LONGEST_TEXT]),
         topic=cleaned(topic[:200]),
         derived=derived,
@@ -82,7 +86,7 @@ def store_memory(
     if checked.count(REDACTED) > text.count(REDACTED):
         context.notify("What looked like a secret was redacted.")
     paths = [writing.write_record(memories, outcome.memory)] if share else []
-    if not (share or personal):
+    if store.is_projects and not share:
         writing.mention_unshared(memories, outcome.memory)
     return {
         "memory": memories.describe(outcome.memory, store),
@@ -125,12 +129,12 @@ def all_if_few(context: Context, characters: int) -> list[ShownMemory] | None:
     found = [(m, s) for s in memories.filled for m in s.newest(most + 1, superseded=False)]
     if sum(len(memory.text) + _SHORTEST_LINE for memory, _ in found) > characters:
         return None
-    own = [memory for memory, store in found if not store.is_global]
+    own = [memory for memory, store in found if store.is_projects]
     return [
         memories.describe(memory, store)
         for memory, store in found
         if memories.holds(memory, store)
-        if not (store.is_global and any(overrides(each, memory) for each in own))
+        if store.is_projects or not any(overrides(each, memory) for each in own)
     ]
 
 
@@ -177,10 +181,10 @@ def list_memories(
         found = [(m, s) for s in memories.filled for m in s.newest(limit, superseded=superseded)]
         total = sum(store.count(superseded=superseded) for store in memories.filled)
     found = found[: limit or None]
-    own = [memory for memory, store in found if not store.is_global and not memory.replaced]
+    own = [memory for memory, store in found if store.is_projects and not memory.replaced]
     described = [memories.describe(memory, store) for memory, store in found]
     for entry, (memory, store) in zip(described, found, strict=True):
-        if store.is_global:
+        if not store.is_projects:
             entry["overridden_by"] = next((m.id for m in own[:200] if overrides(m, memory)), None)
     return {
         "project": memories.checkout.name,
@@ -204,9 +208,8 @@ def embedded_memories(context: Context) -> tuple[int, int]:
 
 
 def memory_revision(context: Context, checkout: Checkout) -> int:
-    """A number that grows with every change of a project's or a global memory."""
-    memories = Memories(context, checkout)
-    return memories.project.revision() + memories.personal.revision()
+    """A number that grows with every change of a memory that the checkout sees."""
+    return sum(store.revision() for store in Memories(context, checkout).stores)
 
 
 def memories_about(
@@ -246,4 +249,4 @@ def other_ids(graph: Graph, ids: Collection[str]) -> Iterator[str]:
 def refresh_mirror(context: Context, checkout: Checkout) -> None:
     """Bring the copy of memory in the checkout's code graph up to date."""
     memories = Memories(context, checkout)
-    mirror.refresh(memories.code.graph, (memories.project, memories.personal), memories.is_stale)
+    mirror.refresh(memories.code.graph, memories.stores, memories.is_stale)

@@ -86,7 +86,7 @@ def recall(
     _with_newer(hits)
     ranked = sorted(hits.values(), key=lambda h: (-h.score, -h.memory.said_at, h.memory.id))
     ranked = [h for h in ranked if h.how != "meaning" or h.score > ranked[0].score - _MOST_BEHIND]
-    project = next((store for store in stores if not store.is_global), None)
+    project = next((store for store in stores if store.is_projects), None)
     return _with_rivals(_project_first(ranked, project))
 
 
@@ -96,7 +96,7 @@ def is_close(hits: Sequence[RecallHit], *, by_meaning: bool) -> bool:
 
 
 def overrides(own: Memory, personal: Memory) -> bool:
-    """Whether a project's memory says otherwise than a global one."""
+    """Whether a project's memory says otherwise than a wider one."""
     if own.topic and topic_key(own.topic) == topic_key(personal.topic):
         return True
     finding = compare(own.text, personal.text)
@@ -182,15 +182,15 @@ def _by_relation(
 
 
 def _project_first(ranked: list[RecallHit], project: MemoryStore | None) -> list[RecallHit]:
-    """A global memory gives its place to the project's own word on the matter."""
+    """A wider memory gives its place to the project's own word on the matter."""
     result: dict[str, RecallHit] = {}
     for hit in ranked:
-        if hit.store.is_global and project:
+        if project and not hit.store.is_projects:
             nearby = (m.memory for m in search(project, question_terms(hit.memory.text)).matches)
             on_topic = project.on_topic(hit.memory.topic) if hit.memory.topic else []
             own = (m for m in (*on_topic, *nearby) if not m.replaced and overrides(m, hit.memory))
             if winner := next(own, None):
-                why = f"overrides the global memory {hit.memory.id}"
+                why = f"overrides the {hit.store.scope} memory {hit.memory.id}"
                 same = next((h for h in ranked if h.memory.id == winner.id), None)
                 hit = same or RecallHit(winner, project, hit.score, "successor", why)
         result.setdefault(hit.memory.id, hit)

@@ -1,4 +1,4 @@
-"""One durable graph of memories: a project's, or a person's global one."""
+"""One durable graph of memories: a project's, a workspace's, or a person's global one."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ from repobrain.graph.connection import CypherStatement, Database, Row
 from repobrain.memory import layout
 from repobrain.memory.backups import Backups, without
 from repobrain.memory.records import Memory, MemorySource, digest_of
+from repobrain.model.project import WORKSPACE_MEMORY
+from repobrain.model.results.memory import Scope
 from repobrain.system.home import Home
 
 GLOBAL = "global"
@@ -39,6 +41,11 @@ class MemoryStore:
     ) -> None:
         self.project = project
         self.is_global = project == GLOBAL
+        self.scope: Scope = "workspace" if project.startswith(WORKSPACE_MEMORY) else "project"
+        if self.is_global:
+            self.scope = "global"
+        # A wider memory is linked to no one checkout's code or records.
+        self.is_projects = self.scope == "project"
         name = names.global_graph(database.owner) if self.is_global else names.memory_graph(project)
         self.graph = database.graph(name, log)
         self.backups = Backups(backups_folder(home, database) / project)

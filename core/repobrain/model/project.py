@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+WORKSPACE_MEMORY = "workspace-"  # starts the key of a workspace's memory, in place of a project's
+
 
 @dataclass(frozen=True, slots=True)
 class Remote:
@@ -33,3 +35,27 @@ class Checkout:
     notice: str = ""  # what its user has yet to be told
     commit: str = ""  # its HEAD, as last ingested
     wants_graph: bool = False  # it was ingested, though its graph may have been cleared since
+
+    @property
+    def is_workspace(self) -> bool:
+        return self.project.startswith(WORKSPACE_MEMORY)
+
+    @property
+    def short_name(self) -> str:
+        """What stands before the colon in MEMBER:TARGET."""
+        return self.name.rpartition("/")[2]
+
+
+@dataclass(frozen=True, slots=True)
+class Workspace:
+    """Several checkouts as one."""
+
+    id: str
+    name: str
+    memory: str  # the key of the memory that all its members see
+    folder: Path | None = None  # that holds its members, if it was made from one
+    roots: tuple[Path, ...] = ()
+
+    def as_checkout(self, folder: Path) -> Checkout:
+        """For memory. Like a former checkout, it has no graph."""
+        return Checkout(self.id, self.memory, self.name, self.folder or folder, is_former=True)

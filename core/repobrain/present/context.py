@@ -12,7 +12,15 @@ from repobrain.present.decisions import decisions_section
 from repobrain.present.memory import memories_section
 from repobrain.present.nodes import name, place, title_of
 from repobrain.present.past import expert_row, people_with_evidence
-from repobrain.present.sections import FactLine, Listing, Paragraph, Row, Section, statement
+from repobrain.present.sections import (
+    Columns,
+    FactLine,
+    Listing,
+    Paragraph,
+    Row,
+    Section,
+    statement,
+)
 from repobrain.present.spans import Cell, aside, doubt, for_models, linked, said, strong
 from repobrain.text.prose import gist
 from repobrain.text.wording import shortened
@@ -29,6 +37,8 @@ def context(result: TaskContext) -> Iterator[Section]:
         yield statement("Nothing in the code matches this task.")
     code = [_lead(_located(lead), lead) for lead in result["code"]]
     yield Section(_LEADS if result["unsure"] else _CODE, code, step=0.4)
+    others = [Columns([name(hit), place(hit)]) for hit in result.get("code_elsewhere", ())]
+    yield Section("In other members", others, rank=0.8)
     yield memories_section(result["memories"])._replace(rank=0.5)
     yield decisions_section(result["decisions"])._replace(rank=0.6, step=1.5)
     yield Section("Earlier changes", [*map(_change, result["changes"])], rank=1, step=1.2)

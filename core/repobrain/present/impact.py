@@ -12,6 +12,7 @@ from repobrain.model.results.common import BriefNode, Node
 from repobrain.model.results.questions import Caller, Hop, Impact
 from repobrain.present.budget import Budget
 from repobrain.present.decisions import decisions_section
+from repobrain.present.elsewhere import elsewhere_sections
 from repobrain.present.memory import memories_section
 from repobrain.present.nodes import name, subject
 from repobrain.present.sections import Columns, Paragraph, Row, Section, statement
@@ -39,6 +40,8 @@ def impact(result: Impact) -> Iterator[Section]:
     known, spelled = _known(result), spelled_sections(result)
     yield from (*spelled, *known) if _is_of_a_name(result) else (*known, *spelled)
     yield _tests(result)
+    is_screen = result.get("detail", "screen") == "screen"
+    yield from elsewhere_sections(result.get("elsewhere", ()), is_screen=is_screen)
     yield from _guessed(result) if result.get("detail") == "all" else [_guesses_counted(result)]
     yield from _around(result)
 
@@ -82,7 +85,7 @@ def _known(result: Impact) -> Iterator[Section]:
     helpers = [each for each in result["test_helpers"] if each["depth"] == 1 and each["resolved"]]
     yield _listed("Test code that calls it", [*map(_caller, helpers)], len(helpers), 6, 2)
     is_known = totals["resolved_uses"] or totals["resolved_callers"] or totals["resolved_routes"]
-    if target and target["kind"] == "function" and not is_known:
+    if target and target["kind"] == "function" and not is_known and not result.get("elsewhere"):
         yield statement(aside("No caller is known outside the tests. Outside code may call it."))
 
 

@@ -204,6 +204,8 @@ def _origin(memory: ShownMemory) -> list[Cell]:
     facts: list[Cell] = [aside(day(memory["said_at"])), aside(who)]
     if memory["scope"] == "global":
         facts.append([for_people(aside("global")), for_models("the user's, for all projects")])
+    if memory["scope"] == "workspace":
+        facts.append(aside("for the whole workspace"))
     if memory["record"]:
         facts.append([aside("shared as "), reference(memory["record"])])
     if subjects := [subject["name"] for subject in memory["about"]]:

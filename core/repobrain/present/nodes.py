@@ -16,9 +16,10 @@ def name(node: BriefNode) -> Span:
 
 
 def place(node: BriefNode, line: int | None = None) -> Span:
-    """PATH:LINE. It is empty for a node without a line, whose name is its path."""
+    """PATH:LINE, after MEMBER: where several are shown. Empty for a node without a line."""
     line = line or node.get("line")
-    return Span(f"{node['path']}:{line}" if line else "", "place")
+    member = f"{node['repo'].rpartition('/')[2]}:" if "repo" in node else ""
+    return Span(f"{member}{node['path']}:{line}" if line else "", "place")
 
 
 def title_of(node: Node) -> str:

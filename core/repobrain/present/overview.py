@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from repobrain.model.results.common import BriefNode
 from repobrain.model.results.overview import Overview, Part, Supporting
+from repobrain.present.members import workspace_sections
 from repobrain.present.nodes import name, place
 from repobrain.present.sections import Columns, Paragraph, Row, Section, statement
 from repobrain.present.spans import Cell, aside, for_models, for_people, said, strong
@@ -20,7 +21,9 @@ def overview(result: Overview) -> Iterator[Section]:
     yield statement(said(result["title"], "strong"), "  ", aside(", ".join(result["languages"])))
     if about := result["about"]:
         yield statement(said(about["text"]), f" ({about['path']})")
-    if not result["parts"]:
+    if "members" in result:
+        yield from workspace_sections(result)
+    elif not result["parts"]:
         yield statement("It has no files yet.")
     yield from _parts(result)
     entries = [Columns([name(each), place(each), each["how"]]) for each in result["entry_points"]]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from repobrain.model.results.questions import Broken, Changed, Impact
 from repobrain.present.sections import FIRST, Columns, Paragraph, Row, Section, statement
@@ -41,7 +41,10 @@ def verdict_sections(result: Impact) -> Iterator[Section]:
 
 def _verdict(result: Impact) -> Cell:
     if result["verdict"] == "broken":
-        return [bad("Broken"), f": {counted(result['totals']['broken'], 'line')} to mend."]
+        others = {each["repo"]: each["totals"]["broken"] for each in result.get("elsewhere", ())}
+        lines = counted(result["totals"]["broken"] + sum(others.values()), "line")
+        where = [f"{count:,} in {repo}" for repo, count in others.items() if count]
+        return [bad("Broken"), f": {lines} to mend", f", {listed(where)}." if where else "."]
     if result["verdict"] == "clear":
         warnings = counted(len(result["warnings"]), "warning")
         word = doubt(f"Clear, with {warnings}") if result["warnings"] else good("Clear")
@@ -65,19 +68,7 @@ def _changed(node: Changed) -> Row:
 
 
 def _broken(result: Impact) -> Section:
-    """One row for each file and fault, with all of its lines. A fault is spelled out once."""
-    groups: dict[tuple[str, str, str, bool], list[Broken]] = {}
-    for each in result["broken"]:
-        groups.setdefault(
-            (each["path"], each["needs"], each["problem"], each["certain"]), []
-        ).append(each)
-    rows, told = [], set()
-    for (path, needs, problem, is_certain), group in groups.items():
-        place = Span(f"{path}:{','.join(str(each['line']) for each in group)}", "place")
-        fault = aside("" if (needs, problem) in told else f": {problem}")
-        mark = for_people(bad("✗ ")) if is_certain else doubt("possibly ")
-        rows.append(Paragraph([mark, place, f"  {needs}", fault]))
-        told.add((needs, problem))
+    rows = broken_rows(result["broken"])
     hidden = result["totals"]["broken"] - len(result["broken"])
     return Section(
         "Lines to mend",
@@ -86,3 +77,21 @@ def _broken(result: Impact) -> Section:
         rank=FIRST if len(rows) < 8 else 0,
         step=0.15,
     )
+
+
+def broken_rows(broken: Sequence[Broken]) -> list[Row]:
+    """One for each file and fault, with all of its lines. A fault is spelled out once."""
+    groups: dict[tuple[str, str, str, bool], list[Broken]] = {}
+    for each in broken:
+        groups.setdefault(
+            (each["path"], each["needs"], each["problem"], each["certain"]), []
+        ).append(each)
+    rows: list[Row] = []
+    told = set()
+    for (path, needs, problem, is_certain), group in groups.items():
+        place = Span(f"{path}:{','.join(str(each['line']) for each in group)}", "place")
+        fault = aside("" if (needs, problem) in told else f": {problem}")
+        mark = for_people(bad("✗ ")) if is_certain else doubt("possibly ")
+        rows.append(Paragraph([mark, place, f"  {needs}", fault]))
+        told.add((needs, problem))
+    return rows

@@ -40,35 +40,46 @@ from repobrain.queries.reading import answer, in_history, target_named
 from repobrain.queries.scope import code_in
 from repobrain.queries.targets import Target
 from repobrain.queries.texts import texts_of
+from repobrain.system import git
 
 
 def impact(context: Context, target: Target | str, limit: int, depth: int = DEPTH) -> Impact:
-    def read(reader: Reader) -> Impact:
-        found = target_named(context, reader, target)
-        code, calls = code_in(reader, found), CallGraph(reader)
-        spellings = Spellings(calls, texts_of(reader), reads_all=not limit)
-        start = start_at(spellings, found, code)
-        reached = reach.impact(calls, spellings, start, depth, limit)
-        reached["reached"].insert(
-            0 if found.kind == "name" else len(code), name_id(found.node.get("name", ""))
-        )
-        memories = _memories(context, reader, reached.pop("reached"))
-        decisions = decisions_binding(reader, code)
-        reached["totals"]["decisions"] = len(decisions)
-        return {
-            "target": found.node,
-            **Compared(),
-            **reached,
-            "memories": memories,
-            "decisions": reader.cut(decisions, limit),
-        }
+    """Within the repository. `workspace.impact` also goes beyond it."""
+    return answer(context, lambda reader: trace(context, reader, target, limit, depth)[0])
 
-    return answer(context, read)
+
+def trace(
+    context: Context, reader: Reader, target: Target | str, limit: int, depth: int
+) -> tuple[Impact, reach.Trail]:
+    found = target_named(context, reader, target)
+    code, calls = code_in(reader, found), CallGraph(reader)
+    spellings = Spellings(calls, texts_of(reader), reads_all=not limit)
+    start = start_at(spellings, found, code)
+    reached, trail = reach.impact(calls, spellings, start, depth, limit)
+    reached["reached"].insert(
+        0 if found.kind == "name" else len(code), name_id(found.node.get("name", ""))
+    )
+    memories = _memories(context, reader, reached.pop("reached"))
+    decisions = decisions_binding(reader, code)
+    reached["totals"]["decisions"] = len(decisions)
+    result: Impact = {
+        "target": found.node,
+        **Compared(),
+        **reached,
+        "memories": memories,
+        "decisions": reader.cut(decisions, limit),
+    }
+    return result, trail
 
 
 def impact_of_diff(context: Context, base: str, limit: int, depth: int = DEPTH) -> Impact:
     """The impact of everything since the checkout left `base`, committed or not."""
-    return answer(context, lambda reader: assess_checkout(context, reader, base, depth, limit))
+
+    def read(reader: Reader) -> Impact:
+        with git.Blobs(reader.checkout.root) as objects:
+            return assess_checkout(context, reader, base, objects, depth, limit).impact
+
+    return answer(context, read)
 
 
 def history(context: Context, target: Target | str, limit: int) -> History:

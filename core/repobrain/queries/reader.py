@@ -66,6 +66,7 @@ class Reader:
         self.truncated = False
         self.blind_spots: list[str] = []  # met on the way, and added to the answer
         self.other_test_code: set[str] = set()  # ids, in another revision that is laid over it
+        self.foreign: set[str] = set()  # the ids of other repositories' nodes that it has adopted
         self._nodes: dict[str, Node] = {}
 
     def read(self, cypher: str, /, **parameters: object) -> list[Row]:

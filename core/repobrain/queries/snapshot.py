@@ -15,26 +15,33 @@ from repobrain.queries.reader import Reader
 
 Value = TypeVar("Value")
 
-MOST_OPEN = 8  # checkouts; the one that was read longest ago goes first
+# Of checkouts; the one that was read longest ago goes first. A workspace looks at all its members.
+MOST_OPEN = 64
+MOST_WHOLE = 8  # the others keep only what is small
 
 
 class Derived(Generic[Value]):
     """Something that is worked out once for each snapshot. Call it with a reader to get it."""
 
-    def __init__(self, make: Callable[[Reader, Value | None], Value]) -> None:
-        self.make = make
+    def __init__(self, make: Callable[[Reader, Value | None], Value], *, is_small: bool) -> None:
+        self.make, self.is_small = make, is_small
 
     def __call__(self, reader: Reader) -> Value:
-        return snapshot_of(reader).value(self, reader)
+        return snapshot_of(reader, whole=not self.is_small).value(self, reader)
 
     def latest(self, reader: Reader) -> Value | None:
         """For a caller that cannot wait: as it was last made, even for an earlier generation."""
-        return snapshot_of(reader).latest(self)
+        return snapshot_of(reader, whole=False).latest(self)
 
 
 def derived(make: Callable[[Reader, Value | None], Value]) -> Derived[Value]:
     """`make` also gets the checkout's earlier value, if any, to reuse what still holds."""
-    return Derived(make)
+    return Derived(make, is_small=False)
+
+
+def small(make: Callable[[Reader, Value | None], Value]) -> Derived[Value]:
+    """As `derived`, for a value that is cheap enough to keep for every member of a workspace."""
+    return Derived(make, is_small=True)
 
 
 class Snapshot:
@@ -55,6 +62,13 @@ class Snapshot:
         value: Value = self._values[wanted]
         return value
 
+    def lightened(self) -> Snapshot:
+        """A copy with only the small values, since an answer may still be reading this one."""
+        copy = Snapshot(self.state, None)
+        copy._values = {key: value for key, value in dict(self._values).items() if key.is_small}
+        copy._inherited = {k: value for k, value in dict(self._inherited).items() if k.is_small}
+        return copy
+
     def latest(self, wanted: Derived[Value]) -> Value | None:
         inherited = self._inherited.get(wanted)
         value: Value | None = self._values.get(wanted, inherited)
@@ -62,10 +76,11 @@ class Snapshot:
 
 
 _open: OrderedDict[str, Snapshot] = OrderedDict()  # by the graph's name
+_whole: OrderedDict[str, None] = OrderedDict()
 _guard = threading.Lock()
 
 
-def snapshot_of(reader: Reader) -> Snapshot:
+def snapshot_of(reader: Reader, *, whole: bool) -> Snapshot:
     meta, name = reader.meta, reader.graph.name
     # A document's edit alters the stamp and not the generation, and a new remote neither.
     state = (meta.generation, meta.stamp, meta.web_url)
@@ -76,6 +91,11 @@ def snapshot_of(reader: Reader) -> Snapshot:
         _open[name] = snapshot
         while len(_open) > MOST_OPEN:
             _open.popitem(last=False)
+        if whole:
+            _whole[name] = None
+            _whole.move_to_end(name)
+        if len(_whole) > MOST_WHOLE and (oldest := _whole.popitem(last=False)[0]) in _open:
+            _open[oldest] = _open[oldest].lightened()
     return snapshot
 
 

@@ -19,7 +19,7 @@ from repobrain.ingest.sources import blob_ids
 from repobrain.ingest.worktree import Worktree
 from repobrain.queries.files import bytes_of
 from repobrain.queries.reader import Reader
-from repobrain.queries.snapshot import derived
+from repobrain.queries.snapshot import small
 from repobrain.queries.stamps import tree_of
 from repobrain.system import git
 from repobrain.text.decoding import decode
@@ -141,7 +141,7 @@ class _Latest:
             return self._index
 
 
-@derived
+@small
 def _latest(reader: Reader, earlier: _Latest | None) -> _Latest:
     return earlier or _Latest()
 

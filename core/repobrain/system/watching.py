@@ -17,7 +17,7 @@ from repobrain.system.home import Home
 from repobrain.system.inotify import Inotify, can_watch
 from repobrain.system.repository import root_of
 
-_MOST_WATCHED = 12  # checkouts; those that were asked about last
+_MOST_WATCHED = 48  # checkouts; those that were asked about last
 _MOST_FOLDERS = 30_000
 # Linux tells nothing of a file that is written under another name, or of git's global settings.
 _TRUSTED_SECONDS = 300.0

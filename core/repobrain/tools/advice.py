@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from pydantic import Field
 
-from repobrain.agent.advice import activity, digest, edit, prompt
+from repobrain.agent.advice import activity, digest, edit, members, prompt
 from repobrain.agent.advice.remarks import Adviser
 from repobrain.analysis import parser_pool
 from repobrain.graph.context import Context
@@ -31,7 +33,8 @@ class Prompt(Told):
 @tool(results.ADVISE_ON_PROMPT)
 def advise_on_prompt(context: Context, arguments: Prompt) -> results.Advice:
     """The few memories and decisions that bear on a prompt."""
-    return prompt.advise_on_prompt(Adviser(context, arguments.said), arguments.prompt)
+    advise = partial(prompt.advise_on_prompt, prompt=arguments.prompt)
+    return members.for_prompt(context, arguments.said, arguments.prompt, advise)
 
 
 class Edits(Told):
@@ -44,13 +47,14 @@ class Edits(Told):
 @tool(results.ADVISE_ON_EDITS)
 def advise_on_edits(context: Context, arguments: Edits) -> results.Advice:
     """What binds the code that is edited, what the edits undo, and whom they leave behind."""
-    return edit.advise_on_edits(
-        Adviser(context, arguments.said),
-        arguments.edits,
+    advise = partial(
+        edit.advise_on_edits,
+        edits=arguments.edits,
         done=arguments.done,
         binding=arguments.binding,
         callers=arguments.callers,
     )
+    return members.for_edits(context, arguments.said, arguments.edits, advise)
 
 
 class Lately(Input):

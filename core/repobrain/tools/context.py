@@ -10,8 +10,8 @@ from repobrain.graph.context import Context
 from repobrain.model.results import context as results
 from repobrain.model.results.common import Result
 from repobrain.queries.finding import indexing
-from repobrain.queries.finding.task_context import task_context
 from repobrain.tools.tool import Input, Limit, Nothing, tool
+from repobrain.workspace.finding import task_context
 
 
 class ContextInput(Input):

@@ -21,6 +21,7 @@ class Remember(Input):
     reason: str = Field("", description="Why it was decided.")
     topic: str = Field("", description="A key; a later memory with the same key replaces this.")
     personal: bool = Field(False, description="The user's own preference, for all projects.")
+    workspace: bool = Field(False, description="It holds for all the workspace's repositories.")
     share: bool = Field(False, description="Only if the user asks: write it into the repository.")
 
 
@@ -37,9 +38,10 @@ def remember(context: Context, arguments: Remember) -> results.Remembered:
         reason=arguments.reason,
         topic=arguments.topic,
         personal=arguments.personal,
+        workspace=arguments.workspace,
         share=arguments.share,
     )
-    if not (arguments.personal or result["repeat"]):
+    if result["memory"]["scope"] == "project" and not result["repeat"]:
         result["decisions"] = recorded.shared_beside(context, result)
     return result
 
@@ -120,24 +122,30 @@ class Forget(Input):
     id: str = ""
     all: bool = False
     personal: bool = False
+    workspace: bool = False
 
 
 @tool(results.FORGET, writes=True)
 def forget(context: Context, arguments: Forget) -> results.Erased:
     """Erase a memory, or all of a project's, from the graph, the backups and the files."""
     return admin.forget(
-        context, arguments.id, everything=arguments.all, personal=arguments.personal
+        context,
+        arguments.id,
+        everything=arguments.all,
+        personal=arguments.personal,
+        workspace=arguments.workspace,
     )
 
 
 class Scope(Input):
     personal: bool = False
+    workspace: bool = False
 
 
 @tool(results.EXPORT_MEMORIES)
 def export_memories(context: Context, arguments: Scope) -> results.Exported:
     """Every memory of the project, or every global one, in the export format."""
-    return admin.export(context, arguments.personal)
+    return admin.export(context, arguments.personal, arguments.workspace)
 
 
 class Import(Scope):
@@ -147,13 +155,13 @@ class Import(Scope):
 @tool(results.IMPORT_MEMORIES, writes=True)
 def import_memories(context: Context, arguments: Import) -> results.Imported:
     """Add the memories of an export or a backup: all of them, or none."""
-    return admin.import_lines(context, arguments.content, arguments.personal)
+    return admin.import_lines(context, arguments.content, arguments.personal, arguments.workspace)
 
 
 @tool(results.LIST_BACKUPS)
 def list_backups(context: Context, arguments: Scope) -> results.BackupList:
     """The backup files of the project's or the global memory, newest first."""
-    return admin.list_backups(context, arguments.personal)
+    return admin.list_backups(context, arguments.personal, arguments.workspace)
 
 
 @tool(results.RESTORE_BACKUPS, writes=True)

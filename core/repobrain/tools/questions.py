@@ -15,8 +15,12 @@ from repobrain.model.results.overview import OVERVIEW, OVERVIEW_LIMIT, Overview
 from repobrain.model.results.questions import DEPTH, LIMITS
 from repobrain.queries import questions
 from repobrain.queries import source as source_text
-from repobrain.queries.structure import overview as layout
 from repobrain.tools.tool import Input, Limit, Tool, tool
+from repobrain.workspace import connect as crossing
+from repobrain.workspace import finding
+from repobrain.workspace import impact as across
+from repobrain.workspace import overview as workspace_overview
+from repobrain.workspace.targets import located, with_change
 
 TargetText = Annotated[
     str,
@@ -47,9 +51,10 @@ def impact(context: Context, arguments: ImpactInput) -> results.Impact:
         raise UsageError("Give either a target or a diff.", "For uncommitted work: impact --diff")
     limit = 0 if arguments.all else arguments.limit
     if arguments.diff is None:
-        found = questions.impact(context, arguments.target, limit, arguments.depth)
+        found = across.impact(*located(context, arguments.target), limit, arguments.depth)
     else:
-        found = questions.impact_of_diff(context, arguments.diff, limit, arguments.depth)
+        changed = with_change(context, arguments.diff)
+        found = across.impact_of_diff(changed, arguments.diff, limit, arguments.depth)
     is_short = 0 < limit <= LIMITS[results.IMPACT]
     found["detail"] = "all" if arguments.all else "screen" if is_short else "lists"
     return found
@@ -64,7 +69,7 @@ class HistoryInput(Input):
 def history(context: Context, arguments: HistoryInput) -> results.History:
     """Why code is as it is: its commits, PRs and issues with their text, newest first.
     For a PR, commit or issue: what it changed, who wrote it and who reviewed it."""
-    return questions.history(context, arguments.target, arguments.limit)
+    return questions.history(*located(context, arguments.target), arguments.limit)
 
 
 class ExpertsInput(Input):
@@ -75,7 +80,7 @@ class ExpertsInput(Input):
 @tool(results.EXPERTS, mcp=True, model=("target",))
 def experts(context: Context, arguments: ExpertsInput) -> results.Experts:
     """Whom to ask about some code, with the evidence and when each was last active."""
-    return questions.experts(context, arguments.target, arguments.limit)
+    return questions.experts(*located(context, arguments.target), arguments.limit)
 
 
 class CriticalInput(Input):
@@ -97,7 +102,7 @@ class OverviewInput(Input):
 def overview(context: Context, arguments: OverviewInput) -> Overview:
     """What the project or a folder is: its parts, what each is for, needs and who knows it, with
     the entry points and routes."""
-    return layout.overview(context, arguments.folder, arguments.limit)
+    return workspace_overview.overview(context, arguments.folder, arguments.limit)
 
 
 class ConnectInput(Input):
@@ -108,7 +113,7 @@ class ConnectInput(Input):
 @tool(results.CONNECT, mcp=True, model=("start", "end"))
 def connect(context: Context, arguments: ConnectInput) -> results.Connection:
     """A shortest chain between two things, and the chain of calls if one runs the other."""
-    return questions.connect(context, arguments.start, arguments.end)
+    return crossing.connect(context, arguments.start, arguments.end)
 
 
 class SearchInput(Input):
@@ -120,7 +125,7 @@ class SearchInput(Input):
 @tool(results.SEARCH, mcp=True, model=("text",))
 def search(context: Context, arguments: SearchInput) -> results.Search:
     """Find code, documents, commits, PRs and issues by words or meaning."""
-    return questions.search(context, arguments.text, arguments.limit, arguments.kinds)
+    return finding.search(context, arguments.text, arguments.limit, arguments.kinds)
 
 
 class CypherInput(Input):
@@ -145,7 +150,7 @@ class SourceInput(Input):
 @tool(results.SOURCE, mcp=True, viewer=True, model=("target",), model_limit=60)
 def source(context: Context, arguments: SourceInput) -> results.Source:
     """Numbered source of a definition, file or PATH:LINE, and what it calls; a commit's diff."""
-    return source_text.source(context, arguments.target, arguments.limit)
+    return source_text.source(*located(context, arguments.target), arguments.limit)
 
 
 class OccurrencesInput(Input):

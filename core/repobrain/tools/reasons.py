@@ -11,6 +11,7 @@ from repobrain.model.results import why as results
 from repobrain.queries.decisions import questions as recorded
 from repobrain.queries.past import why as lines
 from repobrain.tools.tool import Input, Limit, tool
+from repobrain.workspace.targets import located
 
 
 class WhyInput(Input):
@@ -22,7 +23,7 @@ class WhyInput(Input):
 def why(context: Context, arguments: WhyInput) -> results.Why:
     """The changes that wrote those very lines, with their reasons. Call it before removing or
     simplifying code that looks odd."""
-    return lines.why(context, arguments.target, arguments.limit)
+    return lines.why(*located(context, arguments.target), arguments.limit)
 
 
 class DecisionsInput(Input):

@@ -13,6 +13,7 @@ from repobrain.tools import (
     questions,
     reasons,
     testing,
+    workspaces,
 )
 from repobrain.tools.tool import Tool
 
@@ -28,6 +29,7 @@ TOOLS: dict[str, Tool[Result]] = {
         picture,
         housekeeping,
         testing,
+        workspaces,
     )
     for tool in vars(module).values()
     if isinstance(tool, Tool)

@@ -69,7 +69,7 @@ def _remembered(memory: ShownMemory) -> Statement:
         "time": memory["said_at"],
         "author": memory["author"],
         "source": memory["tool"],
-        "place": "all projects" if memory["scope"] == "global" else "",
+        "place": {"global": "all projects", "workspace": "the workspace"}.get(memory["scope"], ""),
         "about": [{"id": each["id"], "name": each["name"]} for each in memory["about"]],
         "successors": [{"id": newer, "reason": memory["reason"], "partly": False}] if newer else [],
         "note": memory["stale_reason"] if not newer else "",

@@ -193,7 +193,7 @@ def memory_card(memory: ShownMemory) -> Card:
     facts = (
         day(memory["said_at"]),
         memory["author"],
-        "global" if memory["scope"] == "global" else "",
+        "" if memory["scope"] == "project" else memory["scope"],
     )
     return {
         "id": memory["id"],

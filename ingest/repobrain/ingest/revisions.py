@@ -28,7 +28,7 @@ from repobrain.model.routes import RouteFact
 from repobrain.system import git
 
 # A resolver may keep its working state in its module.
-_one_at_a_time = threading.Lock()
+one_resolver_at_a_time = threading.Lock()
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +91,7 @@ def changes_in_checkout(folder: Path, tree: Worktree, base: str) -> list[FileCha
 def overlay_at(folder: Path, root: Path, revision: str) -> Overlay:
     """Resolve the revision as an update of the last ingest, and throw that update away."""
     lock = FileLock(folder / "ingest.lock", mode=0o600)
-    with lock, _one_at_a_time, closing(_cache(folder)) as cache, git.Blobs(root) as objects:
+    with lock, one_resolver_at_a_time, closing(_cache(folder)) as cache, git.Blobs(root) as objects:
         files = ingested_files(cache)
         blobs, read = blobs_at(root, revision), blob_reader(objects)
         rules = IgnoreRules(cache.state.get("ignore rules") or "")

@@ -213,7 +213,7 @@ def _examine(
         if stat.S_ISREG(found.st_mode):
             files[path] = f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
         elif stat.S_ISDIR(found.st_mode):
-            skipped[f"{path}/"] = "submodule or nested repository; ingest it by itself"
+            skipped[f"{path}/"] = "submodule or nested repository, which has a graph of its own"
         else:
             skipped[path] = "symbolic link" if stat.S_ISLNK(found.st_mode) else "not a plain file"
 

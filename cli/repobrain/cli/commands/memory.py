@@ -20,6 +20,9 @@ from repobrain.text.decoding import decode
 _LARGEST_IMPORT = 512 << 20
 Id = Annotated[str, typer.Argument(metavar="ID", help="A memory's id, or the start of it.")]
 Global = Annotated[bool, typer.Option("--global", help="Your own memories, for all projects.")]
+ForWorkspace = Annotated[
+    bool, typer.Option("--workspace", help="The workspace's memories, for all its members.")
+]
 Reason = Annotated[
     str, typer.Option(metavar="TEXT", help="Why it was decided, or replaces another.")
 ]
@@ -51,6 +54,7 @@ def remember(
         str, typer.Option(metavar="KEY", help="It replaces the earlier memory with this key.")
     ] = "",
     personal: Global = False,
+    workspace: ForWorkspace = False,
     shared: Annotated[
         bool, typer.Option("--share", help="Also write it into the repository, as a record.")
     ] = False,
@@ -65,6 +69,7 @@ def remember(
         "reason": reason,
         "topic": topic,
         "personal": personal,
+        "workspace": workspace,
         "share": shared,
     }
     report(
@@ -158,6 +163,7 @@ def forget(
     memory: Id = "",
     everything: Annotated[bool, typer.Option("--all", help="All of this project's.")] = False,
     personal: Global = False,
+    workspace: ForWorkspace = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="With --all: do not ask.")] = False,
     repo: Repo = "",
     as_json: AsJson = False,
@@ -169,20 +175,27 @@ def forget(
     if everything and not yes:
         if not sys.stdin.isatty():
             raise UsageError("--all erases memories for good.", "Add --yes to confirm.")
-        whose = "global" if personal else brain.call(tools.LIST_MEMORIES, {"limit": 1})["project"]
+        whose = "global" if personal else "the workspace's" if workspace else ""
+        whose = whose or brain.call(tools.LIST_MEMORIES, {"limit": 1})["project"]
         typer.confirm(f"Erase all {whose} memories for good?", abort=True, err=True)
-    result = brain.call(tools.FORGET, {"id": memory, "all": everything, "personal": personal})
+    result = brain.call(
+        tools.FORGET,
+        {"id": memory, "all": everything, "personal": personal, "workspace": workspace},
+    )
     report(result, as_json, presented(tools.FORGET))
 
 
 def export(
     file: Annotated[Path | None, typer.Argument(help="Where to write; stdout if none.")] = None,
     personal: Global = False,
+    workspace: ForWorkspace = False,
     repo: Repo = "",
     as_json: AsJson = False,
 ) -> None:
     """Write every memory, with its history, as JSON Lines."""
-    result = client(repo).call(tools.EXPORT_MEMORIES, {"personal": personal})
+    result = client(repo).call(
+        tools.EXPORT_MEMORIES, {"personal": personal, "workspace": workspace}
+    )
     lines = "".join(f"{json.dumps(memory)}\n" for memory in result["memories"])
     if file and str(file) != "-":
         write_private(file.expanduser().absolute(), lines.encode())
@@ -193,12 +206,14 @@ def export(
 def import_file(
     file: Annotated[str, typer.Argument(help="An export or a backup; - reads stdin.")],
     personal: Global = False,
+    workspace: ForWorkspace = False,
     repo: Repo = "",
     as_json: AsJson = False,
 ) -> None:
     """Add the memories in a file: all of them or, if a line is bad, none."""
     result = client(repo).call(
-        tools.IMPORT_MEMORIES, {"content": _read(file), "personal": personal}
+        tools.IMPORT_MEMORIES,
+        {"content": _read(file), "personal": personal, "workspace": workspace},
     )
     report(result, as_json, presented(tools.IMPORT_MEMORIES))
 
@@ -229,10 +244,15 @@ def capture(
     )
 
 
-def backups(personal: Global = False, repo: Repo = "", as_json: AsJson = False) -> None:
+def backups(
+    personal: Global = False,
+    workspace: ForWorkspace = False,
+    repo: Repo = "",
+    as_json: AsJson = False,
+) -> None:
     """List the automatic backups."""
     report(
-        client(repo).call(tools.LIST_BACKUPS, {"personal": personal}),
+        client(repo).call(tools.LIST_BACKUPS, {"personal": personal, "workspace": workspace}),
         as_json,
         presented(tools.LIST_BACKUPS),
     )

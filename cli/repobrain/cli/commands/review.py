@@ -41,6 +41,9 @@ def review(
     post: Annotated[
         bool, typer.Option("--post", help="Keep the review as one comment on the pull request.")
     ] = False,
+    post_elsewhere: Annotated[
+        bool, typer.Option("--post-elsewhere", help="Also post what it does to other members.")
+    ] = False,
     markdown: Annotated[
         bool, typer.Option("--markdown", help="Print the comment as GitHub would get it.")
     ] = False,
@@ -51,6 +54,7 @@ def review(
     """Review a change: what it breaks, what it may undo, and whom to ask."""
     from repobrain.ingest.pulls import find_pull
 
+    post = post or post_elsewhere
     named = _NUMBER.fullmatch(number.strip())
     if not named and (number or post or not diff):
         raise UsageError(
@@ -76,7 +80,10 @@ def review(
         if post and named:
             from repobrain.integrations.pull_comment import post as post_comment
 
-            result["posted"] = post_comment(checkout, int(named[1]), result["comment"], progress)
+            # Whoever reads the pull request may have no right to see another member's code.
+            own = result.get("own_comment", result["comment"])
+            comment = result["comment"] if post_elsewhere else own
+            result["posted"] = post_comment(checkout, int(named[1]), comment, progress)
     if not as_json:  # the comment itself tells of these
         result["notices"] = [n for n in result["notices"] if n not in result["blind_spots"]]
     report(result, as_json, _markdown if markdown else _plain)

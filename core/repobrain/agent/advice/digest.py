@@ -23,7 +23,7 @@ from repobrain.text.wording import counted
 # About 1,500 tokens, also where they are short.
 _BYTES = 4800
 _MOST = 60
-_MOST_GLOBAL = 8
+_MOST_WIDER = 8  # of the global memories, and of a workspace's
 _MOST_DECISIONS = 4
 _MOST_PATHS = 200
 _OPENING = (
@@ -36,14 +36,17 @@ _OPENING = (
 def digest(adviser: Adviser) -> Advice:
     memories = Memories(adviser.context)
     own = _newest(memories, memories.project, _MOST)
-    personal = _newest(memories, memories.personal, _MOST_GLOBAL)
-    personal = [memory for memory in personal if not any(overrides(m, memory) for m in own)]
-    shared = adviser.on_memories(memories.describe_all(personal, memories.personal))
-    general = adviser.fitting(shared, _BYTES // 4, _MOST_GLOBAL)
+    wider = [
+        memories.describe(memory, store)
+        for store in memories.filled
+        if store is not memories.project
+        for memory in _newest(memories, store, _MOST_WIDER)
+        if not any(overrides(each, memory) for each in own)
+    ]
+    general = adviser.fitting(adviser.on_memories(wider), _BYTES // 4, 2 * _MOST_WIDER)
     shared_records = decision_index(adviser.records).shared
-    work = (
-        work_in(adviser.checkout.root) if own or shared_records or adviser.reader else Work([], "")
-    )
+    is_worth_git = (own or shared_records or adviser.reader) and not adviser.checkout.is_workspace
+    work = work_in(adviser.checkout.root) if is_worth_git else Work([], "")
     code = _code_in(adviser, work.paths[:_MOST_PATHS])
     binding = decisions_binding(adviser.records, code)
     # A revert matters to one change, which the hook at the edit can see.

@@ -19,6 +19,8 @@ from repobrain.queries.decisions.standing import as_they_stand
 from repobrain.queries.reader import Reader
 from repobrain.text.injection import literal
 from repobrain.text.wording import listed
+from repobrain.workspace.left_behind import left_behind
+from repobrain.workspace.members import Members
 
 _BYTES = 1800
 _MOST = 6
@@ -69,19 +71,23 @@ def _undone(adviser: Adviser, reader: Reader, change: Comparison) -> list[Remark
 
 
 def _left_behind(adviser: Adviser, reader: Reader, change: Comparison) -> list[Remark]:
-    """One remark for each definition."""
+    """One remark for each definition, and one more for each other member that needs it."""
     calls = Unresolved(reader, change)
-    groups: dict[str, list[Break]] = {}
-    for each in sorted(calls.breaks(), key=lambda each: (not each.certain, each.step)):
-        groups.setdefault(each.step.target, []).append(each)
+    found = [("", each) for each in calls.breaks()]
+    if members := Members.around(adviser.context, reader.checkout):
+        found += [(f"{m.short_name}:", each) for m, each in left_behind(members, reader, change)]
+    groups: dict[tuple[str, str], list[Break]] = {}
+    for mark, each in sorted(found, key=lambda pair: (not pair[1].certain, pair[1].step)):
+        groups.setdefault((mark, each.step.target), []).append(each)
     remarks = []
-    for target, breaks in groups.items():
+    for (mark, target), breaks in groups.items():
         first = breaks[0]
-        places = list(dict.fromkeys(f"{path_of(b.step.source)}:{b.step.line}" for b in breaks))
+        lines = (f"{mark}{path_of(each.step.source)}:{each.step.line}" for each in breaks)
+        places = list(dict.fromkeys(lines))
         lead = "Left behind" if first.certain else "Possibly left behind"
         named = listed([literal(place) for place in places[:_MOST_NAMED]], len(places))
         more = ", and maybe more" if target in calls.cut else ""
         example = literal(f"{places[0]} {first.problem}")
         text = f"{lead} by the change to {literal(first.needs)}: {named}{more}. {example}."
-        remarks.append(adviser.remark("caller", target, text, f"{target} {first.problem}"))
+        remarks.append(adviser.remark("caller", target, text, f"{mark}{target} {first.problem}"))
     return remarks

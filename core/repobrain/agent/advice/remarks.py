@@ -13,6 +13,7 @@ from functools import cached_property
 
 from repobrain.graph.context import Context
 from repobrain.model.errors import RepoBrainError
+from repobrain.model.project import Checkout
 from repobrain.model.results.advice import Advice, Remark, RemarkKind
 from repobrain.model.results.decisions import ShownDecision
 from repobrain.model.results.memory import ShownMemory
@@ -50,6 +51,10 @@ class Adviser:
     def __init__(self, context: Context, said: Collection[str]) -> None:
         self.context, self.checkout = context, context.checkout
         self._said = set(said)
+
+    def of(self, member: Checkout) -> Adviser:
+        """For the same call, in another member of the workspace."""
+        return Adviser(self.context.about(member), self._said)
 
     @cached_property
     def reader(self) -> Reader | None:
@@ -155,6 +160,8 @@ def _memory_line(memory: ShownMemory) -> str:
     marks = [_field(memory["id"]), day(memory["said_at"])]
     if memory["scope"] == "global":
         marks.append("the user's, for all projects")
+    if memory["scope"] == "workspace":
+        marks.append("for the whole workspace")
     if memory["derived"]:
         marks.append("derived")
     if memory["stale"]:

@@ -78,10 +78,12 @@ class Rulebook:
         return found
 
     def _current(self, store: MemoryStore, memory: Memory) -> list[ShownMemory]:
-        """A memory after those that may replace it; no global one that the project overrides."""
+        """A memory after those that may replace it; no wider one that the project overrides."""
         memories = self._memories
         own = (rule.text for rule in self.rules if _is_the_projects(rule))
-        if store.is_global and any(overrides(Memory(id="own", text=text), memory) for text in own):
+        if not store.is_projects and any(
+            overrides(Memory(id="own", text=text), memory) for text in own
+        ):
             return []
         newer = store.get(memory.maybe_replaced_by[-1:]).values()
         return memories.describe_all(
@@ -119,4 +121,4 @@ def _of_current(stored: list[Memory], similarity: vectors.Similarity) -> dict[st
 
 
 def _is_the_projects(rule: Rule) -> bool:
-    return not (isinstance(rule.source, tuple) and rule.source[0].is_global)
+    return not isinstance(rule.source, tuple) or rule.source[0].is_projects

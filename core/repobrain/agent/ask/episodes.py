@@ -12,6 +12,7 @@ from repobrain.graph.context import Context
 from repobrain.memory.access import Memories
 from repobrain.memory.store import MemoryStore
 from repobrain.model.ids import kind_of
+from repobrain.model.project import Checkout
 from repobrain.model.results.common import BriefNode
 from repobrain.model.results.memory import ShownMemory
 from repobrain.queries.reader import Reader
@@ -54,6 +55,16 @@ def earlier_in(context: Context, reader: Reader, session: str) -> EarlierTurns:
         tuple(used),
         tuple(memories.describe(memory, store) for store, memory in cited),
     )
+
+
+def last_asked(context: Context, checkout: Checkout, session: str) -> float:
+    """When the session last asked about that project; 0 if never."""
+    rows = Memories(context, checkout).project.graph.read(
+        "MATCH (e:Episode {session: $session, owner: $owner}) RETURN max(e.time) AS time",
+        session=redact(session),
+        owner=context.database.owner,
+    )
+    return float(rows[0]["time"] or 0) if rows else 0
 
 
 def record(

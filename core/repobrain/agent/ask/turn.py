@@ -8,14 +8,19 @@ from repobrain.agent.ask import episodes
 from repobrain.agent.ask.evidence import Evidence
 from repobrain.agent.ask.lessons import Lessons
 from repobrain.agent.ask.loop import Loop, Toolbox
+from repobrain.agent.ask.members import asked_member, is_about_workspace
+from repobrain.agent.ask.rules import project
 from repobrain.agent.ask.rules.answer import plain_answer
+from repobrain.agent.ask.rules.draft import Draft
 from repobrain.agent.citations import Checked, check
 from repobrain.graph.context import Context
 from repobrain.model.errors import ModelError, UsageError
 from repobrain.model.ports import ChatModel
 from repobrain.model.results.ask import Asked, Prose, ProseEvent
+from repobrain.model.results.overview import OVERVIEW, OVERVIEW_LIMIT
 from repobrain.queries.reader import Reader
 from repobrain.queries.reading import current_reader, in_both
+from repobrain.workspace.overview import overview
 
 _LONGEST_QUESTION = 4000
 _LONGEST_EARLIER_ANSWER = 1200
@@ -27,16 +32,22 @@ def answer_question(
     question = question.strip()
     if not question or len(question) > _LONGEST_QUESTION:
         raise UsageError(f"A question must have between 1 and {_LONGEST_QUESTION:,} characters.")
+    if is_about_workspace(context, question):
+        return _of_workspace(context)
+    caller = context
+    context, question = asked_member(caller, question, session)
     reader = current_reader(context)
     # Memory must be that of the project which the answer is about.
     context.checkout = reader.checkout
-    if context.preface:
-        context.emit({"type": "notice", "text": context.preface, "preface": True})
+    if caller.preface:
+        context.emit({"type": "notice", "text": caller.preface, "preface": True})
     model, context.model = None if no_llm else context.model, None
     evidence = Evidence(context)
     earlier = episodes.earlier_in(context, reader, session)
     turn = _Turn(evidence, reader, question, earlier, Lessons(evidence, reader.checkout))
     answer = (model and turn.by_model(model, tools)) or turn.by_rules()
+    for citation in answer.citations if context.workspaces_of(reader.checkout) else ():
+        citation.setdefault("repo", reader.checkout.name)
     cited = [citation["id"] for citation in answer.citations]
     result: Prose = {
         "project": reader.checkout.name,
@@ -66,6 +77,33 @@ def answer_question(
     used = [*targets, *answer.citations]
     episode = episodes.record(context, reader, session, (question, answer.text), used)
     return {**result, "episode": episode, "learned": turn.lessons.saved}
+
+
+def _of_workspace(context: Context) -> Asked:
+    """No episode is kept, as one belongs to a member."""
+    draft = Draft(evidence := Evidence(context))
+    found = evidence.ask(OVERVIEW, overview, folder="", limit=OVERVIEW_LIMIT)
+    project.members(draft, found)
+    text, citations = draft.finish()
+    result: Prose = {
+        "project": found["project"],
+        "answer": text,
+        "unsure": False,
+        "citations": citations,
+        "unverified": [],
+        "memories": [],
+        "paths": [],
+        "queries": [],
+        "steps": evidence.steps,
+        "model": None,
+        "tokens": 0,
+        "revision": None,
+        "truncated": draft.truncated,
+        "blind_spots": found["blind_spots"],
+    }
+    event: ProseEvent = {"type": "answer", **result}
+    context.emit(event)
+    return {**result, "episode": "", "learned": []}
 
 
 @dataclass

@@ -92,7 +92,8 @@ def _first_tests(found: Assessment, task: Task) -> list[Caller]:
     if len(present) > _TAKING_TURNS:
         return []
     own = [c["id"] for c in task["changed"] if c["id"] in calls.tests()]
-    ranked = [reach.impact(calls, spellings, Start([[i]]), 1, _LISTED)["tests"] for i in present]
+    reaches = (reach.impact(calls, spellings, Start([[i]]), 1, _LISTED) for i in present)
+    ranked = [each["tests"] for each, _ in reaches]
     in_turn = [test for row in zip_longest(*ranked) for test in row if test]
     tests = {test["id"]: test for test in sorted(in_turn, key=lambda test: test["id"] not in own)}
     return list(tests.values())[:_LISTED]

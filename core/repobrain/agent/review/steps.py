@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Callable
 from functools import partial
 
-from repobrain.agent.review import historian, impact_agent, reviewer
+from repobrain.agent.review import elsewhere, historian, impact_agent, reviewer
 from repobrain.agent.review.board import HISTORY, IMPACT, TASK, VERDICT, Board
 from repobrain.agent.review.task import open_task
 from repobrain.graph.context import Context
@@ -45,7 +45,7 @@ def review_change(
             step(board)
     task, impact, verdict = board.read(TASK), board.read(IMPACT), board.read(VERDICT)
     last_note = ReviewerNote(agent=VERDICT, text=verdict["text"], reviewers=verdict["reviewers"])
-    return {
+    review: Review = {
         "task": board.task_id,
         "number": task["number"],
         "title": task["title"],
@@ -67,3 +67,5 @@ def review_change(
         "resumed": resumed,
         "blind_spots": impact["blind_spots"],
     }
+    elsewhere.add_to(review, board)
+    return review

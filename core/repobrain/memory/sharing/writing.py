@@ -19,6 +19,7 @@ from repobrain.model.errors import RepoBrainError, UsageError
 from repobrain.model.results.memory import Shared
 from repobrain.system import git
 
+WORKSPACE_REFUSED = "A workspace's memory belongs to no one repository, so it is not shared."
 GLOBAL_REFUSED = "A global memory is your own, so it cannot be shared."
 
 
@@ -104,6 +105,8 @@ def _shareable(memories: Memories, name: str) -> Memory:
     store, memory = memories.find(name)
     if store.is_global:
         raise RepoBrainError(GLOBAL_REFUSED, "Remember it again without --global, and share that.")
+    if not store.is_projects:
+        raise RepoBrainError(WORKSPACE_REFUSED, "Remember it again in a member, and share that.")
     if memory.replaced:
         raise RepoBrainError(
             f"{memory.id} was replaced, so nothing was shared.",

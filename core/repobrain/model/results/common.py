@@ -35,6 +35,7 @@ class BriefNode(TypedDict):
     number: NotRequired[int]
     title: NotRequired[str]
     sha: NotRequired[str]
+    repo: NotRequired[str]  # its member of a workspace, in a result that spans several
 
 
 class Node(BriefNode, total=False):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypedDict, final
+from typing import Literal, NotRequired, TypedDict, final
 
 from repobrain.model.results.common import Node, Result, ToolName
 from repobrain.model.results.decisions import ShownDecision
 from repobrain.model.results.memory import ShownMemory
-from repobrain.model.results.questions import Answer, Entry, Expert
+from repobrain.model.results.questions import Answer, Entry, Expert, SearchHit
 
 
 class Excerpt(TypedDict):
@@ -34,6 +34,7 @@ class TaskContext(Answer):
     budget: int  # the tokens that its text may take
     unsure: bool  # nothing matches it well, so the code is only a lead
     code: list[Lead]
+    code_elsewhere: NotRequired[list[SearchHit]]  # in other members of a workspace
     changes: list[RelatedChange]
     memories: list[ShownMemory]
     decisions: list[ShownDecision]

@@ -13,7 +13,16 @@ class SkippedFile(TypedDict):
     partly_read: bool
 
 
+class ShownMember(TypedDict):
+    """One of a workspace."""
+
+    repo: str
+    folder: str
+    state: str  # "ingested", "not ingested" or "missing"
+
+
 class Ingested(Result):
+    members: NotRequired[list[ShownMember]]  # itself and its submodules, if any are checked out
     id: str
     project: str
     path: str

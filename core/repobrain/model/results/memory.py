@@ -7,6 +7,7 @@ from typing import Literal, NotRequired, TypedDict, final
 from repobrain.model.results.common import Chain, Result, ToolName
 from repobrain.model.results.decisions import ShownDecision
 
+Scope = Literal["global", "workspace", "project"]
 SubjectState = Literal["fresh", "changed", "deleted"]
 
 
@@ -49,7 +50,7 @@ class ShownMemory(TypedDict):
     stale_reason: str
     conflicts_with: list[str]
     maybe_replaced_by: list[str]  # newer memories that seem to be about the same thing
-    scope: Literal["global", "project"]
+    scope: Scope
     said_at: int
     author: str
     tool: str

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypedDict, final
+from typing import Literal, NotRequired, TypedDict, final
 
 from repobrain.model.results.common import BriefNode, Node, ToolName
 from repobrain.model.results.questions import Answer, Expert
@@ -55,6 +55,32 @@ class EntryPoint(Node):
     how: str  # such as "the command `flask`, by pyproject.toml"
 
 
+class MemberLink(TypedDict):
+    """What one member of a workspace needs of another."""
+
+    repo: str
+    packages: list[str]
+    routes: list[str]  # the ids of those that it requests
+
+
+class Member(TypedDict):
+    repo: str
+    folder: str
+    about: Quote | None
+    languages: dict[str, int]
+    offers: list[str]  # packages
+    routes: int
+    needs: list[MemberLink]
+    experts: list[Expert]
+
+
+class UnservedRequest(TypedDict):
+    repo: str
+    request: str
+    path: str
+    line: int
+
+
 @final
 class Overview(Answer):
     folder: str  # "." for the whole project
@@ -66,6 +92,10 @@ class Overview(Answer):
     supporting: list[Supporting]
     entry_points: list[EntryPoint]
     routes: list[Node]
+    # Of a workspace, which has no parts:
+    members: NotRequired[list[Member]]
+    unserved: NotRequired[list[UnservedRequest]]
+    uncalled: NotRequired[list[Node]]  # routes
 
 
 OVERVIEW = ToolName[Overview]("overview")

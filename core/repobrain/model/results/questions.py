@@ -192,6 +192,46 @@ class Compared(TypedDict, total=False):
     unchecked: list[str]
     warnings: list[ChangeWarning]
     also_change: list[Forgotten]
+    elsewhere: list[Elsewhere]  # in a workspace, also for a target
+
+
+class Contribution(BriefNode):
+    date: str | None
+    role: str  # "authored" or "reviewed"
+
+
+class Author(BriefNode):
+    commits: int
+    last_active: str
+    active: bool
+
+
+class Expert(Author):
+    bot: bool
+    score: float
+    reviews: int
+    added: bool
+    wrote: float  # the share of today's code that they first wrote
+    last_change: str
+    evidence: list[Contribution]
+
+
+class Elsewhere(TypedDict):
+    """What is reached in another member of the workspace. Paths are from its own root."""
+
+    repo: str
+    folder: str
+    through: list[str]  # such as "the package werkzeug", or "requests"
+    broken: list[Broken]
+    callers: list[Caller]
+    uses: list[Use]
+    dependents: list[Dependent]
+    routes: list[Caller]
+    text_matches: list[TextMatch]
+    tests: list[Caller]
+    commands: list[Command]
+    experts: list[Expert]  # whom to warn
+    totals: dict[str, int]
 
 
 @final
@@ -227,27 +267,6 @@ class History(Answer):
     changed: list[Node]
     people: list[BriefNode]
     memories: list[ShownMemory]
-
-
-class Contribution(BriefNode):
-    date: str | None
-    role: str  # "authored" or "reviewed"
-
-
-class Author(BriefNode):
-    commits: int
-    last_active: str
-    active: bool
-
-
-class Expert(Author):
-    bot: bool
-    score: float
-    reviews: int
-    added: bool
-    wrote: float  # the share of today's code that they first wrote
-    last_change: str
-    evidence: list[Contribution]
 
 
 class Area(Node):

@@ -10,6 +10,7 @@ from repobrain.model.results.memory import ShownMemory
 from repobrain.model.results.questions import (
     Answer,
     Caller,
+    Elsewhere,
     Expert,
     Judgement,
     OpenIssue,
@@ -149,6 +150,8 @@ class Review(Answer, Change, Written, Judgement):
     reviewers: list[Expert]
     notes: tuple[ImpactNote, HistoryNote, ReviewerNote]
     resumed: list[str]
+    elsewhere: NotRequired[list[Elsewhere]]  # only in a workspace
+    own_comment: NotRequired[str]  # there, the comment without a word on other members
     posted: NotRequired[Posted]
 
 

@@ -39,12 +39,12 @@ class Unresolved(CallGraph):
         self.cut: set[str] = set()  # the ids with more callers than were looked at
 
     def breaks(self) -> list[Break]:
-        resigned = self._resigned()
+        resigned = self.resigned()
         # Whoever has edited a caller's file since the ingest may have mended the call already.
         steps = (step for steps in self.into(c.after for c in resigned).values() for step in steps)
         mended = [DefinitionChange("added", "", s.source) for s in steps if self._is_edited(s)]
         return [
-            *lost_names(self, self, self._removed(), self._side),
+            *lost_names(self, self, self.removed(), self._side),
             *misfits(self, [*resigned, *mended], self._change.sides),
         ]
 
@@ -88,7 +88,7 @@ class Unresolved(CallGraph):
             lines = [line for line in lines if member.search(code[line - 1])]
         return min(lines, key=lambda line: abs(line - step.line), default=0)
 
-    def _removed(self) -> list[DefinitionChange]:
+    def removed(self) -> list[DefinitionChange]:
         """Without the members of a removed class, and what went to another of the files."""
         files = self._change.files
         arrived = {new.key for file in files for old, new in file.symbols if new and not old}
@@ -100,7 +100,7 @@ class Unresolved(CallGraph):
             if old.key not in arrived and not old.key.startswith(outer)
         ]
 
-    def _resigned(self) -> list[DefinitionChange]:
+    def resigned(self) -> list[DefinitionChange]:
         """By their text, since to read parameters takes a whole parse."""
         changes = []
         for file in self._change.files:

@@ -13,7 +13,7 @@ from repobrain.ingest.differences import DefinitionChange
 from repobrain.ingest.revisions import merge_base, overlay_at
 from repobrain.model.errors import GitError
 from repobrain.model.ids import file_id, kind_of, path_of
-from repobrain.model.results.questions import Changed, Impact
+from repobrain.model.results.questions import Changed, Compared, Impact
 from repobrain.queries.change import breaks, comparison, warnings
 from repobrain.queries.change.also_change import also_change
 from repobrain.queries.change.checks import checked, unchecked
@@ -25,7 +25,7 @@ from repobrain.queries.change.revisions import CallsAt, calls_at
 from repobrain.queries.decisions.lookup import decisions_binding
 from repobrain.queries.reach.blindness import MOST_EXAMINED, loose_edits
 from repobrain.queries.reach.edit_words import weighted_words
-from repobrain.queries.reach.impact import impact
+from repobrain.queries.reach.impact import Trail, impact
 from repobrain.queries.reach.spellings import Place, Sought, Spellings, sought_for
 from repobrain.queries.reach.start import Start
 from repobrain.queries.reader import Reader
@@ -46,10 +46,16 @@ class Assessment(NamedTuple):
     breaks: list[breaks.Break]  # all of them, in the order of `broken`
     calls: CallsAt  # after the change, with the edges that lead to what it removed
     spellings: Spellings
+    trail: Trail
+    change: Comparison
+    revisions: Revisions
+    damage: Damage
 
 
-def assess_checkout(context: Context, reader: Reader, base: str, depth: int, limit: int) -> Impact:
-    """Everything since the checkout left `base`, committed or not."""
+def assess_checkout(
+    context: Context, reader: Reader, base: str, objects: git.Blobs, depth: int, limit: int
+) -> Assessment:
+    """Everything since the checkout left `base`, committed or not. `objects` is as below."""
     root, folder = reader.checkout.root, filled_cache(context, reader.checkout)
     tree = tree_of(context.home, root, reader.asked_at)
     if not tree.head:
@@ -58,10 +64,9 @@ def assess_checkout(context: Context, reader: Reader, base: str, depth: int, lim
     fork, _ = merge_base(root, base.removesuffix("...HEAD") or "HEAD", "HEAD")
     earlier = cache(lambda: CallsAt(reader, overlay_at(folder, root, fork)))
     revisions, texts = Revisions(earlier, CallsAt(reader), folder), texts_of(reader)
-    with git.Blobs(root) as objects:
-        change = comparison.since(fork, tree, folder, objects, texts)
-        spellings = Spellings(revisions.after, texts, reads_all=not limit)
-        return _Assessor(context, reader, change, revisions, spellings).assess(depth, limit).impact
+    change = comparison.since(fork, tree, folder, objects, texts)
+    spellings = Spellings(revisions.after, texts, reads_all=not limit)
+    return _Assessor(context, reader, change, revisions, spellings).assess(depth, limit)
 
 
 def assess_commits(
@@ -98,7 +103,7 @@ class _Assessor:
         calls.describe(sorted(absent))
         damage = damage_of(change, self._revisions, self._spellings)
         start = self._start(damage)
-        reached = impact(calls, self._spellings, start, depth, limit)
+        reached, trail = impact(calls, self._spellings, start, depth, limit)
         reached.pop("reached")
         changed = self._changed()
         doubts = unchecked(change, damage, self._spellings)
@@ -117,6 +122,7 @@ class _Assessor:
         is_broken = any(each.certain for each in damage.breaks)
         result: Impact = {
             "target": None,
+            **Compared(),
             "base": change.base,
             "verdict": "broken" if is_broken else "unchecked" if doubts else "clear",
             "checked": checked(change),
@@ -129,7 +135,9 @@ class _Assessor:
             "memories": warnings.memories_at_stake(self._context, reader.checkout, change),
             "decisions": reader.cut(decisions, limit),
         }
-        return Assessment(result, damage.breaks, calls, self._spellings)
+        return Assessment(
+            result, damage.breaks, calls, self._spellings, trail, change, self._revisions, damage
+        )
 
     def _changed(self) -> list[Changed]:
         change = self._change

@@ -118,6 +118,11 @@ def described(reader: Reader, hits: Sequence[Hit], text: str) -> list[SearchHit]
     return shown
 
 
+def fit_of(hit: SearchHit) -> float:
+    """Its cosine and half its coverage. Without vectors, coverage counts whole."""
+    return hit["meaning"] + hit["coverage"] / 2 if hit["meaning"] else hit["coverage"]
+
+
 def best_line(
     reader: Reader, path: str, span: tuple[int, int], stems: Collection[str]
 ) -> tuple[int, str]:

@@ -57,27 +57,42 @@ class _Near(NamedTuple):
     test_helpers: list[str]
 
 
-def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, limit: int) -> Reach:
+class Trail(NamedTuple):
+    """How an answer came about, for going on into other repositories."""
+
+    calls: CallGraph
+    start: Start
+    spread: Spread
+
+
+def impact(
+    calls: CallGraph, spellings: Spellings, start: Start, depth: int, limit: int
+) -> tuple[Reach, Trail]:
     reader = calls.reader
     parts = _in_graph(reader, start.parts)
     code = list(dict.fromkeys(i for part in parts for i in part))
     applications = applications_of(reader)
-    near = _near(calls, applications, code, depth)
+    near = _near(calls, applications, {i: [*start.behind.get(i, ())] for i in code}, depth)
     loading = Loading(calls)
     spread, fallback = _spread(calls, loading, spellings, start, parts, near.resolved)
-    unread = _unread(code)
+    own = [node_id for node_id in code if node_id not in start.behind]
+    unread = _unread(own)
 
     def is_unrelated(node_id: str) -> bool:
-        return applications.keep_apart(node_id, spread.origin(node_id), spread.chain)
+        end = spread.origin(node_id)
+        if start.behind:  # the last node on this side of the border
+            ends = (s.source for s in reversed(spread.chain(node_id)))
+            end = next((each for each in ends if each not in reader.foreign), end)
+        return applications.keep_apart(node_id, end, spread.chain)
 
-    routes = list(filterfalse(is_unrelated, _routes(reader, spread)))
+    routes = list(filterfalse(is_unrelated, _routes(reader, spread, start.behind)))
     shares, commits = _shared_commits(reader, code)
     changed_with = {path: count / (commits + 1) for path, count in shares.items()}
     spelling = [_tests_spelling(calls, spellings, name) for name in start.edited]
     hints = Hints(
         changed_with, spelling, partial(bonuses, reader, spellings.texts, start.words), is_unrelated
     )
-    inferred, first, remote = select_tests(calls, code, spread, hints)
+    inferred, first, remote = select_tests(calls, code, spread, hints, bool(start.behind))
     observed = Observed(reader, code, start.redeclared, calls.tests())
     ruled_out = observed.reliable - observed.ran.keys()
     if ruled_out:
@@ -99,15 +114,16 @@ def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, lim
         "tests": first_chains(selected, chain_of),
     }
     issues = _open_issues(reader, [*code, *near.callers])
-    references = [] if start.is_name else _references(calls, code)
+    surely = [node_id for node_id in code if _is_sure(start.behind.get(node_id, ()))]
+    references = [] if start.is_name else _references(calls, surely)
     dependents, uses = _dependents(reader, references), _uses(reader, references)
     listed = {*code, *near.chains, *selected, *(step.source for step in references)}
     account = _account(spellings, start, fallback, listed)
     blind_spots = _blind_spots(start, fallback, account, unread, 0 if ruled_out else remote)
-    blind_spots += unseen_callers(calls, start, [*code, *near.resolved], fallback.blind_spots)
+    blind_spots += unseen_callers(calls, start, [*own, *near.resolved], fallback.blind_spots)
     blind_spots += observed.age()
     entries = {key: account.with_lines(_entries(calls, group)) for key, group in shown.items()}
-    return {
+    reach: Reach = {
         "callers": entries["callers"],
         "test_helpers": entries["test_helpers"],
         "tests": entries["tests"],
@@ -145,6 +161,7 @@ def impact(calls: CallGraph, spellings: Spellings, start: Start, depth: int, lim
         "paths": reader.paths(_with_steps(shown.values())),
         "reached": [*code, *near.callers],
     }
+    return reach, Trail(calls, start, spread)
 
 
 def _spread(
@@ -157,11 +174,11 @@ def _spread(
 ) -> tuple[Spread, Fallback]:
     """All that these parts reach, also where the graph is blind."""
     code = list(dict.fromkeys(i for part in parts for i in part))
-    spread = Spread(calls, code, loading, start.redeclared).run()
+    spread = Spread(calls, code, loading, start.redeclared, start.behind).run()
     fallback = Fallback(calls, loading, spread, spellings)
-    fallback.from_files(_unread(code))
+    fallback.from_files(_unread([i for i in code if i not in start.behind]))
     fallback.follow(place for place in start.keys if place.sought.origin in spread.costs)
-    if not start.is_name:
+    if not start.is_name and not start.behind:  # no guess by name crosses a border
         fallback.from_code(parts, callers)
     return spread, fallback
 
@@ -176,7 +193,7 @@ def _in_graph(reader: Reader, parts: Sequence[Sequence[str]]) -> list[list[str]]
     return [kept for part in parts if (kept := [i for i in part if i in known])]
 
 
-def _near(calls: CallGraph, applications: Applications, code: list[str], depth: int) -> _Near:
+def _near(calls: CallGraph, applications: Applications, code: Chains, depth: int) -> _Near:
     found = _callers(calls, code, depth)
     chains = {
         node_id: chain
@@ -235,11 +252,13 @@ def _changes_with(shares: Counter[str], commits: int) -> list[CoChange]:
     ]
 
 
-def _callers(calls: CallGraph, code: Sequence[str], depth: int) -> Chains:
+def _callers(calls: CallGraph, code: Chains, depth: int) -> Chains:
     """Resolved ones first, then nearer ones. A variable's are those of the code that uses it."""
     chains: Chains = {}
     for only_resolved in (True, False):
-        reached: Chains = {node_id: [] for node_id in code}
+        reached: Chains = {
+            i: chain for i, chain in code.items() if not only_resolved or _is_sure(chain)
+        }
         level = list(reached)
         for _ in range(depth):
             used = calls.users(i for i in level if kind_of(i) in ("variable", "type"))
@@ -256,18 +275,19 @@ def _callers(calls: CallGraph, code: Sequence[str], depth: int) -> Chains:
         found = {
             i: chain
             for i, chain in reached.items()
-            if chain and chain[0].type != "USES" and kind_of(i) != "route" and i not in chains
+            if i not in code and chain[0].type != "USES" and kind_of(i) != "route"
+            if i not in chains
         }
         chains |= dict(sorted(found.items(), key=lambda item: (len(item[1]), item[0])))
     return chains
 
 
-def _routes(reader: Reader, spread: Spread) -> list[str]:
+def _routes(reader: Reader, spread: Spread, foreign: Collection[str]) -> list[str]:
     """Those outside the tests that run the code, the surest first."""
     near = (
         node_id
         for node_id, doubt in spread.doubts.items()
-        if kind_of(node_id) == "route" and doubt <= MOST_DOUBT_TOLD
+        if kind_of(node_id) == "route" and doubt <= MOST_DOUBT_TOLD and node_id not in foreign
     )
     running = (i for i in near if all(map(_runs_within_one_application, spread.chain(i))))
     found = [node["id"] for node in reader.nodes(running) if not node["test"]]

@@ -6,7 +6,8 @@ Each guessed edge adds doubt to a chain, and a chain ends where it has gathered 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import Final
 
 from repobrain.model.ids import file_id, kind_of, path_of
@@ -82,7 +83,10 @@ class Spread:
         code: Iterable[str],
         loading: Loading,
         redeclared: Collection[str] = (),
+        behind: Mapping[str, Sequence[Step]] = MappingProxyType({}),
     ) -> None:
+        """As in `Start`."""
+        self._behind = behind
         self._redeclared, self._conventions_of = redeclared, calls.reader.conventions_of
         self._calls, self._loading, self._registries = calls, loading, Registries(calls)
         self._tests, self._test_helpers = calls.tests(), calls.test_helpers()
@@ -90,7 +94,9 @@ class Spread:
         self._origins: dict[str, str] = {}
         self._loaded: set[str] = set()
         self._waiting: defaultdict[_Place, dict[str, Step | None]] = defaultdict(dict)
-        self._waiting[0, 0] = dict.fromkeys(sorted(code))
+        for node_id in sorted(code):
+            chain = behind.get(node_id, ())
+            self._waiting[sum(map(doubt_of, chain)), len(chain)][node_id] = None
         self.costs: dict[str, int] = {}
         self.doubts: dict[str, int] = {}
         self.through_dispatch: set[str] = set()
@@ -116,7 +122,7 @@ class Spread:
         while step := self._steps[node_id]:
             chain.append(step)
             node_id = step.target
-        return chain
+        return [*chain, *self._behind.get(node_id, ())]
 
     def origin(self, node_id: str) -> str:
         """The changed code at which a node's chain ends."""
@@ -150,7 +156,9 @@ class Spread:
     def _reach(self, node_id: str, step: Step | None, place: _Place) -> None:
         self._steps[node_id] = step
         self.doubts[node_id], self.costs[node_id] = place[0], place[0] + place[1]
-        self._origins[node_id] = self._origins[step.target] if step else node_id
+        onward = self._behind.get(node_id)
+        first = onward[-1].target if onward else node_id
+        self._origins[node_id] = self._origins[step.target] if step else first
         if step and (self.is_dispatch(step) or step.target in self.through_dispatch):
             self.through_dispatch.add(node_id)
 

@@ -11,6 +11,7 @@ from repobrain.analysis.file_roles import is_unread
 from repobrain.model.ids import kind_of, path_of
 from repobrain.queries.names import sought_by
 from repobrain.queries.reach.spellings import Place, Sought, Spellings, is_telling, sought_for
+from repobrain.queries.reader import Step
 from repobrain.queries.targets import Target
 from repobrain.text.names import is_compound
 
@@ -28,6 +29,8 @@ class Start(NamedTuple):
     redeclared: Collection[str] = ()  # definitions of which more than the body changed
     words: Mapping[str, float] = MappingProxyType({})  # of the changed lines, with their weights
     is_name: bool = False  # `parts` only spell the target, so their own names are of no interest
+    # Where `parts` are another repository's nodes: each one's chain to what changed there.
+    behind: Mapping[str, Sequence[Step]] = MappingProxyType({})
 
 
 def start_at(spellings: Spellings, target: Target, code: Sequence[str]) -> Start:

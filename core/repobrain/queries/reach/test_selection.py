@@ -21,6 +21,9 @@ from repobrain.queries.reach.unseen_calls import from_inherited_tests
 
 _MOST_NEAR: Final = 1000  # code that so many functions reach without an override is not one class's
 _DOUBT_MARGIN: Final = 6
+# Two programs' guesses add up, and lead from nearly every test to any of a library's code.
+_OUTSIDE_MARGIN: Final = 2
+_MOST_FROM_OUTSIDE: Final = 100  # tests, the likeliest, that are listed beyond that margin
 _SHORT_LIST: Final = 30  # tests, which cost too little to leave any out
 _DIRECT_BONUS: Final = 12
 _MAKER_BONUS: Final = 8
@@ -52,10 +55,11 @@ class Hints(NamedTuple):
 
 
 def select_tests(
-    calls: CallGraph, code: Collection[str], spread: Spread, hints: Hints
+    calls: CallGraph, code: Collection[str], spread: Spread, hints: Hints, is_from_outside: bool
 ) -> Selection:
+    """`is_from_outside`: the change is in another repository."""
     foreign = _foreign_to_overrides(calls, code, spread)
-    remote = _remote(spread) | _mere_importers(calls, spread)
+    remote = _remote(spread, _DOUBT_MARGIN) | _mere_importers(calls, spread)
     excluded = foreign | remote
     selected = [test for test in spread.tests() if test not in excluded]
     selected = [test for test in selected if not hints.is_unrelated(test)]
@@ -85,12 +89,15 @@ def select_tests(
     for test, bonus in hints.by_words(selected[:_MOST_READ]).items():
         ranks[test] -= bonus
     selected.sort(key=ranks.__getitem__)
+    if is_from_outside:
+        remote |= _remote(spread, _OUTSIDE_MARGIN).intersection(selected[_MOST_FROM_OUTSIDE:])
+        selected = [test for test in selected if test not in remote]
     leading = (ranks[t] <= ranks[selected[0]] + _FIRST_MARGIN for t in selected[:_MOST_FIRST])
     guessed = {test for test in foreign if any(s.how == "name" for s in spread.chain(test))}
     return Selection(selected, sum(leading), len(remote - foreign | guessed))
 
 
-def _remote(spread: Spread) -> set[str]:
+def _remote(spread: Spread, margin: int) -> set[str]:
     """The tests whose chains are far more doubtful than the surest one to the same code."""
     tests, surest = spread.tests(), dict[str, int]()
     if spread.has_fallen_back or len(tests) <= _SHORT_LIST:
@@ -98,7 +105,7 @@ def _remote(spread: Spread) -> set[str]:
     for test in tests:
         origin, doubt = spread.origin(test), spread.doubts[test]
         surest[origin] = min(doubt, surest.get(origin, doubt))
-    remote = {t for t in tests if spread.doubts[t] > surest[spread.origin(t)] + _DOUBT_MARGIN}
+    remote = {t for t in tests if spread.doubts[t] > surest[spread.origin(t)] + margin}
     return remote - _named_after_the_code(remote, spread)
 
 

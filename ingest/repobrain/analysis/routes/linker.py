@@ -28,6 +28,12 @@ class Unserved(NamedTuple):
     is_sure: bool
 
 
+class Outgoing(NamedTuple):
+    request: Request
+    text: str  # one that its target may spell
+    own_rank: tuple[int, ...]  # of the best route in its own repository
+
+
 class Routing:
     """It is a function of the facts alone, so an update equals a clean build."""
 
@@ -97,6 +103,22 @@ class Routing:
         """The requests that no route serves. Many are for other servers, or test a "not found"."""
         served = {one for one, text in self._spelled() if self._matcher.best(one, text)}
         return [request for request in self._requests if request not in served]
+
+    def leaving(self) -> list[Outgoing]:
+        """The requests that another repository may serve: all but those that one here fits best."""
+        return [
+            Outgoing(request, text, max((m.rank for m in own), default=()))
+            for request, text in self._spelled()
+            if request.is_sent and request.kind != "command" and NAMED not in text
+            if text.strip(f"/{GAP}")
+            for own in [self._matcher.best(request, text)]
+            if not any(match.is_sure for match in own)
+        ]
+
+    def serving(self, outgoing: Outgoing) -> list[RouteMatch]:
+        """The routes here that fit another repository's request better than its own do."""
+        found = self._matcher.best(outgoing.request._replace(router=""), outgoing.text)
+        return [match for match in found if match.rank[0] and match.rank > outgoing.own_rank]
 
     def unknown(self) -> list[Request]:
         """The HTTP requests of whose URLs nothing is known."""

@@ -9,14 +9,13 @@ from repobrain.agent.ask.rules.draft import Draft
 from repobrain.model.kinds import CALLABLE_KINDS
 from repobrain.model.results.questions import SEARCH, SearchHit
 from repobrain.queries import questions
-from repobrain.queries.finding.search import SCORE_SPREAD
+from repobrain.queries.finding.search import SCORE_SPREAD, fit_of
 from repobrain.queries.reader import Reader
 from repobrain.text.wording import listed, shortened
 from repobrain.text.words import parts_of
 
 _READ = 40
 _TOLD = 3
-# A fit adds a hit's cosine to half its coverage. Without vectors, coverage counts whole.
 _SURE_FIT, _GOOD_FIT, _LEAST_FIT = 0.85, 0.55, 0.28
 _LEADING_SHARE = 0.5  # of all the odds, in the best hit's file
 # What a description must have where the code lacks half of its words.
@@ -44,17 +43,13 @@ def locate(evidence: Evidence, reader: Reader, text: str, topic: list[str]) -> L
     lacks_name = any(word[0].isupper() and not text.startswith(word) for word in lacking)
     lacks_much = len(lacking) >= (len(topic) / 2 if len(topic) <= 4 else len(topic) * 2 / 3)
     is_close = max(hit["meaning"] for hit in hits) >= _CLOSE_MEANING
-    if lacks_name or (lacks_much and not is_close) or max(map(_fit, hits)) < _LEAST_FIT:
+    if lacks_name or (lacks_much and not is_close) or max(map(fit_of, hits)) < _LEAST_FIT:
         return Located([], False, lacking)
     odds = [(hit["path"], hit["score"] ** SCORE_SPREAD) for hit in found["hits"]]
     in_file = sum(each for path, each in odds if path == hits[0]["path"])
     stands_out = in_file >= _LEADING_SHARE * sum(each for _, each in odds)
-    is_sure = _fit(hits[0]) >= (_GOOD_FIT if stands_out else _SURE_FIT)
+    is_sure = fit_of(hits[0]) >= (_GOOD_FIT if stands_out else _SURE_FIT)
     return Located(hits, is_sure and not lacks_much, lacking)
-
-
-def _fit(hit: SearchHit) -> float:
-    return hit["meaning"] + hit["coverage"] / 2 if hit["meaning"] else hit["coverage"]
 
 
 def tell_code(draft: Draft, found: Located) -> None:

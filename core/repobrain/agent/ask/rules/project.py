@@ -6,6 +6,7 @@ from repobrain.agent.ask.rules.draft import Draft
 from repobrain.model.ids import file_id
 from repobrain.model.results.common import BriefNode
 from repobrain.model.results.overview import OVERVIEW, Overview, Part
+from repobrain.present.members import needs_of
 from repobrain.queries.structure.overview import overview
 from repobrain.queries.targets import Target
 from repobrain.text.wording import counted, listed, shortened
@@ -31,6 +32,16 @@ def layout(draft: Draft, found: Overview) -> None:
         draft.say(f"{which} {counted(total, 'part')}:", [_part(draft, part) for part in parts])
     if entries := found["entry_points"]:
         draft.say(f"It starts at {listed([draft.located(entry) for entry in entries[:2]])}.")
+
+
+def members(draft: Draft, found: Overview) -> None:
+    points = []
+    for member in found["members"]:
+        about, needs = member["about"], needs_of(member)
+        point = member["repo"]
+        point += f': "{shortened(about["text"], _LONGEST_PURPOSE)}"' if about else "."
+        points.append(point + (f" It needs {needs}." if needs else ""))
+    draft.say(f"The workspace {found['project']} has {counted(len(points), 'member')}:", points)
 
 
 def _part(draft: Draft, part: Part) -> str:

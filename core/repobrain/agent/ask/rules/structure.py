@@ -13,6 +13,7 @@ from repobrain.model.results.questions import (
     IMPACT,
     SOURCE,
     Caller,
+    Elsewhere,
     Impact,
     Source,
 )
@@ -21,6 +22,8 @@ from repobrain.queries.source import source
 from repobrain.queries.targets import Target
 from repobrain.text.prose import sentences
 from repobrain.text.wording import counted, listed, shortened
+from repobrain.workspace import impact as across
+from repobrain.workspace.foreign import of_member
 
 _LISTED = 6
 _READ = 40
@@ -28,7 +31,7 @@ _LONGEST_SUMMARY = 200
 
 
 def impact_of(draft: Draft, target: Target) -> Impact:
-    return draft.evidence.ask(IMPACT, questions.impact, target=target, limit=_READ)
+    return draft.evidence.ask(IMPACT, across.impact, target=target, limit=_READ)
 
 
 def explain(draft: Draft, target: Target, *, with_calls: bool) -> None:
@@ -74,6 +77,21 @@ def callers(draft: Draft, node: Node, impact: Impact, *, indirect: bool) -> None
         _further_callers(draft, impact, told=len(sure))
     if not indirect:
         _callers_in_tests(draft, impact)
+    for member in impact.get("elsewhere", ()):
+        _elsewhere(draft, member)
+
+
+def _elsewhere(draft: Draft, member: Elsewhere) -> None:
+    least = min((each["depth"] for each in member["callers"]), default=0)
+    nearest = [each for each in member["callers"] if each["depth"] == least]
+    places: list[tuple[Node, int | None]] = [(each, each["call_line"]) for each in nearest]
+    places = places or [(each, None) for each in (*member["uses"], *member["text_matches"])]
+    points = [
+        draft.located(of_member(node, member["repo"]), line) for node, line in places[:_LISTED]
+    ]
+    if tests := member["totals"]["tests"]:
+        points.append(f"{counted(tests, 'test')}, first `{member['tests'][0]['title']}`")
+    draft.say(f"In {member['repo']}, through {listed(member['through'])}:", points)
 
 
 def _sure_callers(draft: Draft, node: Node, impact: Impact, sure: list[Caller]) -> None:
@@ -83,7 +101,7 @@ def _sure_callers(draft: Draft, node: Node, impact: Impact, sure: list[Caller]) 
             points.append(f"{more} or more others" if len(sure) == _READ else f"{more} others")
         verb = "called" if node["kind"] in CALLABLE_KINDS else "used"
         draft.say(f"{draft.located(node)} is {verb} by:", points)
-    elif not impact["uses"] and not impact["routes"] and not impact["text_matches"]:
+    elif not any(map(impact.get, ("uses", "routes", "text_matches", "elsewhere"))):
         draft.say(
             f"No resolved call outside the tests leads to {draft.located(node)}. Code outside "
             "this repository may still use it."

@@ -54,6 +54,7 @@ export function compose(old) {
         about: about.map((name) => name.trim()).filter(Boolean),
         supersedes: old ? [old.id] : [],
         personal: old?.scope === "global",
+        workspace: old?.scope === "workspace",
       });
       dialog.close();
       const { repeat, notices = [] } = stored;

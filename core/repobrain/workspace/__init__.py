@@ -1,0 +1,1 @@
+"""Several checkouts as one: the members, the links between them, and asking each."""
