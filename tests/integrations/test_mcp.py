@@ -5,6 +5,7 @@ import pytest
 from mcp import Client, StdioServerParameters, types
 
 from tests.support.brain import COMMAND
+from tests.support.repos import Repo
 
 
 def connect(brain, folder, name, env=(), **options):
@@ -90,3 +91,29 @@ def test_a_write_never_lands_in_the_project_ingested_last(brain, repo, ingest, t
         "Dates are UTC.",
         "Logs are JSON.",
     }
+
+
+@pytest.mark.filterwarnings("ignore:The roots capability")
+def test_with_several_roots_a_call_goes_to_the_one_that_it_is_about(brain, ingest, tmp_path):
+    first, second = Repo(tmp_path / "first"), Repo(tmp_path / "second")
+    first.commit({"a.py": "def alpha():\n    pass\n"})
+    second.commit({"b.py": "def beta():\n    pass\n"})
+    ingest(first), ingest(second)
+
+    async def roots(context):
+        listed = [types.Root(uri=repo.root.as_uri()) for repo in (first, second)]
+        return types.ListRootsResult(roots=listed)
+
+    async def scenario():
+        options = {"mode": "legacy", "list_roots_callback": roots}
+        async with connect(brain, tmp_path, "cursor", **options) as client:
+            refused = await client.call_tool("remember", {"text": "Logs are JSON."})
+            assert refused.is_error and "Several projects" in refused.content[0].text
+            assert "b.py:1" in await text_of(client, "impact", target="beta")
+            await text_of(client, "remember", text="It must stay pure.", about=["a.py"])
+
+    anyio.run(scenario)
+    assert [m["text"] for m in brain.call("list_memories", first)["memories"]] == [
+        "It must stay pure."
+    ]
+    assert not brain.call("list_memories", second)["memories"]

@@ -82,3 +82,15 @@ def test_the_actions_review_step(hub, tmp_path, read_only):
     assert "May undo a fix" in (summary.read_text() if read_only else hub.comments[0]["body"])
     assert len(hub.comments) == (not read_only)
     assert not list((runner / "repobrain-home").rglob("*.sock"))
+
+
+def test_another_member_is_posted_only_with_the_flag(hub, brain, tmp_path):
+    brain.run("ingest", ".", "--no-github", cwd=hub.clone)
+    (secret := tmp_path / "secret-client").mkdir()
+    name = tmp_path.name
+    brain.run("workspace", "add", name, hub.clone.root, secret, "--no-github", cwd=tmp_path)
+    secret.rmdir()
+    for flag, is_told in (("--post", False), ("--post-elsewhere", True)):
+        shown = brain.run("review", "20", flag, cwd=hub.clone, env=hub.environment()).stdout
+        assert "secret-client" in shown
+        assert ("secret-client" in hub.comments[-1]["body"]) == is_told

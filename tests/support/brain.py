@@ -58,7 +58,8 @@ class Brain:
 
     def client(self, cwd, **options):
         folder = cwd if isinstance(cwd, Path) else cwd.root
-        settings = Settings(self.environment.get("REPOBRAIN_DB_URL", ""))
+        server = (self.environment.get(f"REPOBRAIN_DB_{name}", "") for name in ("URL", "PASSWORD"))
+        settings = Settings(*server)
         return Client(self.home, folder, **{"settings": settings, "fallback": False, **options})
 
     def call(self, tool, cwd, **arguments):

@@ -17,7 +17,7 @@ from repobrain.queries.change.lost_keys import sought_key
 from repobrain.queries.change.lost_names import Resolved, lost_names, naming_lines
 from repobrain.queries.change.revisions import CallsAt
 from repobrain.queries.change.verdict import Assessment
-from repobrain.queries.reach.calls import is_resolved
+from repobrain.queries.reach.calls import CallGraph, is_resolved
 from repobrain.queries.reach.impact import Trail
 from repobrain.queries.reach.spellings import Sought, heirs_of
 from repobrain.queries.reach.spread import MOST_DOUBT_TOLD
@@ -34,6 +34,7 @@ from repobrain.workspace.uses import Use, links_of, use_of
 # What a library's callback may be is guessed from its own callers, and another program passes
 # other things. Where that one passes the library's own, it names them, and is entered there.
 _LOCAL_GUESSES = ("name", "text", "inferred", "value", "argument")
+_ALSO_CALLED_FROM = {"java": ".kt", "kt": ".java"}
 _MOST_NAMES = 25
 _EXPORTING = re.compile(r"\s*(?:export|pub use|__all__)\b|\s*[\w\"' ]+,\s*$")
 # A topic, a queue or a variable, as one program spells it for another.
@@ -96,12 +97,22 @@ class Front:
         # A method that the language or a framework calls runs wherever its class is used.
         members = [i for i in self.trail.spread.costs if _class_of(i) in targets]
         has_entered = self._enter(border, user, sorted({*targets, *members}))
+        self._note_other_language(user)
         if change:
             border.breaks += self._broken(change, use, user, links)
         if has_entered or border.breaks:
             names = use.names
             what = f"the package {listed(names[:2], len(names))}" if names else "its submodule"
             border.through.append(what)
+
+    def _note_other_language(self, user: Reader) -> None:
+        reached = {path_of(i).rpartition(".")[2] for i in self.trail.spread.costs}
+        others = tuple(_ALSO_CALLED_FROM[each] for each in reached & _ALSO_CALLED_FROM.keys())
+        if others and any(file.endswith(others) for file in CallGraph(user).files()):
+            self._members.note(
+                f"The member {user.checkout.name} may use it from Java or Kotlin. Between "
+                "members, calls from the one language into the other are not followed."
+            )
 
     def _broken(
         self, assessed: Assessment, use: Use, user: Reader, links: Sequence[Step]
@@ -242,7 +253,7 @@ class Front:
 
 
 def _is_local_guess(step: Step) -> bool:
-    return step.how in _LOCAL_GUESSES and not is_resolved(step)
+    return step.type == "DEFINES" or (step.how in _LOCAL_GUESSES and not is_resolved(step))
 
 
 def _class_of(node_id: str) -> str:
