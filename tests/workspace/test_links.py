@@ -249,3 +249,17 @@ def test_constraints_order_versions_as_numbers(one, other):
     assert admits("python", f"<{named}", own) == (one < other)
     assert admits("npm", named, own) == (one == other)
     assert not admits("npm", f"^{named}", own) or (one >= other and one[0] == other[0])
+
+
+def test_an_exported_constant_is_meant_before_its_declaration_and_its_tests(brain, family):
+    library = NPM[0].replace(
+        "export function toCents(amount: number)", "export const toCents = make;"
+    )
+    library += """--- lib/index.d.ts
+    export declare const toCents: Function;
+    --- test/rounding.test.ts
+    describe("toCents", () => { it("rounds", () => {}); });
+    """
+    _, money, _ = family(money=library.replace(" { return amount * 100; }", ""), store=NPM[1])
+    found = brain.call("impact", money, target="toCents")
+    assert found["target"]["path"] == "src/rounding.ts" and found["elsewhere"]

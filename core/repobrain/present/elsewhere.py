@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from repobrain.model.code import GUESSED_USES
+from repobrain.model.results.common import Node
 from repobrain.model.results.questions import Caller, Elsewhere
 from repobrain.present.sections import Paragraph, Row, Section
 from repobrain.present.spans import Cell, aside, doubt
@@ -19,13 +20,14 @@ def elsewhere_sections(members: Sequence[Elsewhere], *, is_screen: bool) -> Iter
     for at, member in enumerate(members):
         most = _ON_SCREEN if is_screen else None
         broken = broken_rows(member["broken"])
-        summary = [*_tests(member, most), *_whom_to_warn(member)]
-        reached = [*_reached(member, most)]
-        first = broken[:most] or reached[:1]
-        rows = [*first, *summary, *(row for row in (*broken, *reached) if row not in first)]
+        rows = [*broken, *_reached(member, most)]
+        footer = [*_tests(member, most), *_whom_to_warn(member)]
         through = aside(f"through {listed(member['through'])}")
         rank, step = (0.05, 0.25) if broken else (1 + at / 2, 0.6)
-        yield Section(f"In {member['repo']}", rows, through, more=BY_ALL, rank=rank, step=step)
+        if not rows:
+            rows, footer = footer, []
+        title = f"In {member['repo']}"
+        yield Section(title, rows, through, footer=footer, more=BY_ALL, rank=rank, step=step)
 
 
 def _reached(member: Elsewhere, most: int | None) -> Iterator[Row]:
@@ -34,18 +36,24 @@ def _reached(member: Elsewhere, most: int | None) -> Iterator[Row]:
     nearest = min((each["depth"] for each in callers), default=0)
     if most:
         callers = [each for each in callers if each["depth"] == nearest or each["resolved"]]
-    yield from map(_caller, callers[:most])
     uses = [u for u in member["uses"] if u["how"] not in GUESSED_USES and u["id"] not in broken]
+    running = [use for use in uses if use["how"] != "import"]
     heirs = [each for each in member["dependents"] if each["relation"] == "INHERITS"]
     spelled = [each for each in member["text_matches"] if each["id"] not in broken]
-    for what, nodes in (("Extended at", heirs), ("Used at", uses), ("Spelled at", spelled)):
-        if places := list(dict.fromkeys(lines_in(node).text for node in nodes)):
-            yield Paragraph([aside(f"{what} "), listed(places[:most], len(places))])
+    yield from _places("Extended at", heirs, most)
+    yield from _places("Used at", running or ([] if member["callers"] else uses), most)
+    yield from map(_caller, callers[:most])
+    yield from _places("Spelled at", spelled, most)
     routes = [route["label"] for route in member["routes"]]
     if routes:
         yield Paragraph([aside("Routes: "), listed(routes[:most], totals["routes"])])
     if hidden := totals["callers"] - len(callers[:most]) - len(broken & _ids(member["callers"])):
         yield Paragraph(aside(f"{counted(hidden, 'more caller')}; `--all` lists them."))
+
+
+def _places(what: str, nodes: Sequence[Node], most: int | None) -> Iterator[Row]:
+    if places := list(dict.fromkeys(lines_in(node).text for node in nodes)):
+        yield Paragraph([aside(f"{what} "), listed(places[:most], len(places))])
 
 
 def _ids(callers: Sequence[Caller]) -> set[str]:

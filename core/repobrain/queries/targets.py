@@ -34,6 +34,7 @@ from repobrain.text.tickets import tickets_in
 from repobrain.text.wording import listed, shortened
 
 _LONGEST = 1000
+_DECLARATIONS = re.compile(r"\.d\.[cm]?ts$|\.pyi$")  # they only repeat a definition
 _CANDIDATES_SHOWN = 12
 
 
@@ -127,11 +128,12 @@ def folder_target(reader: Reader, path: str) -> Target:
 
 
 def outside_tests(found: list[Target]) -> list[Target]:
-    """The likely meanings. A variable or a type yields to any namesake, and so does test code."""
+    """The likely meanings. Test code yields to any namesake, and then a variable or a type."""
+    found = [target for target in found if not target.node.get("test")] or found
+    found = [t for t in found if not _DECLARATIONS.search(t.node.get("path", ""))] or found
     found = [target for target in found if target.kind not in LESSER_KINDS] or found
     # Where a pull request has an issue's number, `#12` is how the issue is written.
-    found = [target for target in found if target.kind == "issue"] or found
-    return [target for target in found if not target.node.get("test")] or found
+    return [target for target in found if target.kind == "issue"] or found
 
 
 def candidates(reader: Reader, text: str, folder: Path) -> list[Target]:

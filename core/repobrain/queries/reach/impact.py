@@ -120,7 +120,8 @@ def impact(
     listed = {*code, *near.chains, *selected, *(step.source for step in references)}
     account = _account(spellings, start, fallback, listed)
     blind_spots = _blind_spots(start, fallback, account, unread, 0 if ruled_out else remote)
-    blind_spots += unseen_callers(calls, start, [*own, *near.resolved], fallback.blind_spots)
+    if not start.behind:
+        blind_spots += unseen_callers(calls, start, [*own, *near.resolved], fallback.blind_spots)
     blind_spots += observed.age()
     entries = {key: account.with_lines(_entries(calls, group)) for key, group in shown.items()}
     reach: Reach = {
