@@ -44,7 +44,7 @@ def _reached(member: Elsewhere, most: int | None) -> Iterator[Row]:
     yield from _places("Used at", running or ([] if member["callers"] else uses), most)
     yield from map(_caller, callers[:most])
     yield from _places("Spelled at", spelled, most)
-    routes = [route["label"] for route in member["routes"]]
+    routes = list(dict.fromkeys(route["label"] for route in member["routes"]))
     if routes:
         yield Paragraph([aside("Routes: "), listed(routes[:most], totals["routes"])])
     if hidden := totals["callers"] - len(callers[:most]) - len(broken & _ids(member["callers"])):

@@ -59,7 +59,7 @@ def add_elsewhere(
         if names := list(dict.fromkeys(names)):
             doubts.append(f"{each['repo']} still spells {listed(names[:3], len(names))}.")
         if not all(line["certain"] for line in each["broken"]):
-            doubts.append(f"Lines of {each['repo']} may be broken, which only a guess leads to.")
+            doubts.append(f"It is not certain whether some lines of {each['repo']} still fit.")
     result["unchecked"] = [*result["unchecked"], *doubts]
     result["blind_spots"] += doubts
     if any(line["certain"] for each in elsewhere for line in each["broken"]):
