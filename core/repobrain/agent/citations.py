@@ -152,6 +152,11 @@ class _Index:
             # The graph knows that number as the other kind of thing.
             if any(f"#{node.get('number')}" == text for node in self._nodes):
                 return False
+            # Source names an issue by its address, or in words.
+            if re.search(
+                rf"(?i)(?:/issues/|/pull/|\b(?:issue|gh|pr)[ :`-]{{1,2}}){text[1:]}\b", self._text
+            ):
+                return True
         tail = "" if claim.kind == "sha" else r"(?!\w)"
         return bool(re.search(rf"(?<!\w){re.escape(text)}{tail}", self._text))
 

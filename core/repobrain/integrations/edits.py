@@ -229,8 +229,8 @@ class Nudge:
             return text
         block = (
             "<!-- repobrain -->\n"
-            "Call RepoBrain's `recall` tool at the start of a task, and `remember` when a lasting\n"
-            "decision is made.\n<!-- /repobrain -->\n"
+            "Call RepoBrain's `context` tool at the start of a task, and `remember` when a\n"
+            "lasting decision is made.\n<!-- /repobrain -->\n"
         )
         block = f"\n{block}" if text else self.opening + block
         return text + (block.replace("\n", "\r\n") if "\r\n" in text else block)

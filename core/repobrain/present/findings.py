@@ -39,6 +39,8 @@ from repobrain.text.wording import counted, listed, shortened
 
 _NAMES_SHOWN = 3
 _LONGEST_ROW = 400  # the characters of a query's row that a model gets
+_LONGEST_SIGNATURE = 200
+_ABOVE_RANK = 1
 _SOURCE_STEP = 0.1  # ten lines of source count as much as one callee
 
 
@@ -143,13 +145,22 @@ def _json(value: object) -> str:
 
 def source(result: Source) -> Iterator[Section]:
     yield subject(result["target"])
-    first = result["first_line"]
-    lines = [
-        Listing([line], first and first + at)
-        for at, line in enumerate(result["source"].split("\n"))
-    ]
-    footer = [Paragraph(aside("[cut]"))] if result["truncated"] else []
-    yield Section("", lines, footer=footer, step=_SOURCE_STEP)
+    first, text = result["first_line"], result["source"].split("\n")
+    lines = [Listing([line], first and first + at) for at, line in enumerate(text)]
+    if not first:
+        footer = [Paragraph(aside("[cut]"))] if result["truncated"] else []
+        yield Section("", lines, footer=footer, step=_SOURCE_STEP)
+        return
+    start, end = result["lines"]
+    if first > start and result["signature"]:
+        yield statement(aside(shortened(result["signature"], _LONGEST_SIGNATURE)))
+    path = result["target"]["path"]
+    further = f"`source {path}:LINE-LINE` shows any of lines {start}-{end}."
+    footer = [Paragraph(aside(f"[cut] {further}"))] if result["truncated"] else []
+    above = result["at"] - first if result["at"] else 0
+    # A budget cuts a section from its end, and must not cut the line that was asked about.
+    yield Section("", [Listing(text[:above], first)] if above else [], rank=_ABOVE_RANK)
+    yield Section("", lines[above:], footer=footer, step=_SOURCE_STEP)
     callees = [
         Columns([name(each), place(each), "" if each["resolved"] else doubt("[possible only]")])
         for each in result["calls_out"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
@@ -25,15 +26,19 @@ from repobrain.queries.texts import texts_of
 from repobrain.system import git
 from repobrain.text.decoding import decode
 from repobrain.text.redaction import redact_source
-from repobrain.text.targets import parse
+from repobrain.text.targets import lines_named
 
 _LONGEST_LINE = 300
-_LINES_ABOVE = 10
+_LONGEST_HEAD = 40  # lines of decorators and parameters
+_DOCSTRING = re.compile(r':\n\s*(r?""".*?""")', re.DOTALL)
 
 
 def source(context: Context, target: Target | str, limit: int) -> Source:
+    """`target` may also be PATH:LINE, which is shown in its middle, or PATH:LINE-LINE."""
+
     def read(reader: Reader) -> Source:
-        found = target_named(context, reader, target)
+        text, asked = lines_named(target) if isinstance(target, str) else (target, range(0))
+        found = target_named(context, reader, text)
         if found.kind in ("commit", "pr"):
             return _diff_of(reader, found, limit)
         if found.kind not in CODE_KINDS:
@@ -44,14 +49,15 @@ def source(context: Context, target: Target | str, limit: int) -> Source:
         details = reader.around(
             [node["id"]], "RETURN n.first_line AS first, n.doc AS doc, n.signature AS signature"
         )[0]
-        first = details["first"] or 1
-        asked = parse(target).line if isinstance(target, str) else None
         whole = shown_lines(reader, node["path"])
-        if asked and asked > len(whole):
-            raise UsageError(f"{node['path']} has no line {asked}.")
-        if asked and (found.kind == "file" or 0 < limit <= asked - first):
-            first = max(asked - min(_LINES_ABOVE, (limit or _LINES_ABOVE) // 2), first)
-        lines = whole[first - 1 : node.get("end_line")]
+        if asked and asked.start > len(whole):
+            raise UsageError(f"{node['path']} has no line {asked.start}.")
+        own = range(details["first"] or 1, min(node.get("end_line", len(whole)), len(whole)) + 1)
+        wanted = range(asked.start, min(asked.stop, len(whole) + 1)) if len(asked) > 1 else own
+        has_line = len(asked) == 1 and asked.start in wanted
+        docstring = _docstring(whole, own) if not asked and "local" in node else range(0)
+        window = _window(wanted, asked.start if has_line else 0, docstring, limit)
+        reader.truncated |= len(window) < len(wanted)
         steps = [s for group in CallGraph(reader).out_of(shown).values() for s in group]
         steps = sorted(steps, key=lambda step: (step.type, step.line))[:20]
         called = reader.nodes(step.target for step in steps)
@@ -59,8 +65,10 @@ def source(context: Context, target: Target | str, limit: int) -> Source:
             "target": node,
             "signature": details["signature"] and redact_source(details["signature"]),
             "doc": details["doc"] and redact_source(details["doc"]),
-            "first_line": first,
-            "source": "\n".join(reader.cut(lines, limit)),
+            "first_line": window.start,
+            "source": "\n".join(whole[window.start - 1 : window.stop - 1]),
+            "lines": [wanted.start, wanted.stop - 1],
+            "at": asked.start if has_line else None,
             "calls_out": [
                 {**n, "resolved": is_resolved(s)} for n, s in zip(called, steps, strict=True)
             ],
@@ -68,6 +76,25 @@ def source(context: Context, target: Target | str, limit: int) -> Source:
         }
 
     return answer(context, read)
+
+
+def _window(lines: range, middle: int, docstring: range, limit: int) -> range:
+    """So many of the lines: those around `middle`, or else the first, but code before prose."""
+    if not limit or len(lines) <= limit:
+        return lines
+    start = docstring.stop if len(docstring) > limit // 4 else lines.start
+    start = middle - limit // 2 if middle else start
+    start = max(min(start, lines.stop - limit), lines.start)
+    return range(start, start + limit)
+
+
+def _docstring(whole: Sequence[str], definition: range) -> range:
+    """The lines of a Python definition's, which unlike a doc comment stands inside it."""
+    text = "\n".join(whole[definition.start - 1 : definition.stop - 1])
+    if not (found := _DOCSTRING.search(text)) or text.count("\n", 0, found.start()) > _LONGEST_HEAD:
+        return range(0)
+    first, last = (definition.start + text.count("\n", 0, at) for at in found.span(1))
+    return range(first, last + 1)
 
 
 def _diff_of(reader: Reader, change: Target, limit: int) -> Source:
@@ -90,6 +117,8 @@ def _diff_of(reader: Reader, change: Target, limit: int) -> Source:
         "signature": None,
         "doc": None,
         "first_line": 0,
+        "lines": [0, 0],
+        "at": None,
         "source": "\n".join(reader.cut(marked, limit)).rstrip(),
         "calls_out": [],
     }

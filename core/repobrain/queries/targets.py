@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from repobrain.analysis.file_roles import is_aside
 from repobrain.model.errors import TargetError
 from repobrain.model.ids import (
     LABELS,
@@ -128,9 +129,10 @@ def folder_target(reader: Reader, path: str) -> Target:
 
 
 def outside_tests(found: list[Target]) -> list[Target]:
-    """The likely meanings. Test code yields to any namesake, and then a variable or a type."""
+    """The likely meanings. Tests and examples yield to a namesake, then variables and types."""
     found = [target for target in found if not target.node.get("test")] or found
     found = [t for t in found if not _DECLARATIONS.search(t.node.get("path", ""))] or found
+    found = [t for t in found if "local" not in t.node or not is_aside(t.node["path"])] or found
     found = [target for target in found if target.kind not in LESSER_KINDS] or found
     # Where a pull request has an issue's number, `#12` is how the issue is written.
     return [target for target in found if target.kind == "issue"] or found

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 from repobrain.text.fences import message_without_code
 from repobrain.text.wording import shortened
+from repobrain.text.words import stem, terms, words
 
 _READ = 6000
+_BEARING = 0.75  # what one word that no other sentence has counts for, beside giving a reason
 _TAG = re.compile(r"</?[a-z][^>\n]{0,200}>")
 # Trailers, check lists, headings, tables, quotations, bare references and bare links.
 _NOT_A_SENTENCE = re.compile(
@@ -74,15 +77,26 @@ def sentences(text: str) -> list[str]:
     return [s for s in found if s.count(" ") >= 2 and not _CONTINUATION.match(s)]
 
 
-def reason_in(text: str) -> str:
-    """The first sentence that explains something, or ""."""
-    return next((sentence for sentence in sentences(text) if _GIVES_REASON.search(sentence)), "")
+def reason_in(text: str, about: str = "") -> str:
+    """The sentence that bears most on `about`, or else the first that explains something, or ""."""
+    wanted = set(map(stem, terms(about)))
+    said = sentences(text)
+    held = [wanted.intersection(map(stem, words(sentence))) for sentence in said]
+    # A word of many sentences is the whole message's subject, and picks none of them.
+    holders = Counter(word for each in held for word in each)
+
+    def worth(at: int) -> float:
+        bearing = sum(1 / holders[word] for word in held[at])
+        return bool(_GIVES_REASON.search(said[at])) + (bearing if bearing >= 1 else 0) * _BEARING
+
+    best = max(range(len(said)), key=worth, default=None)
+    return said[best] if best is not None and worth(best) else ""
 
 
-def gist(text: str, most: int, *, besides: str = "") -> str:
+def gist(text: str, most: int, *, besides: str = "", about: str = "") -> str:
     """The sentence that gives the reason, or else the first one that is not `besides`."""
     known = _NUMBER_IN_TITLE.sub("", besides).rstrip(".").lower()
     if text.lstrip().startswith("* "):
         text = _SQUASHED_SUBJECT.sub("", text)
     first = next((s for s in sentences(text) if s.rstrip(".").lower() != known), "")
-    return shortened(reason_in(text) or first, most)
+    return shortened(reason_in(text, about) or first, most)

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
+from repobrain.model.errors import UsageError
+
 _NUMBER = re.compile(
     r"(?:(?P<pr>(?:pr|(?:pull|merge) request)[ :-]? ?[#!]?|!|https?://\S+/(?:pull|merge_requests)/)"
     r"|(?P<issue>issue[ :-]? ?#?|https?://\S+/issues/)|gh[ :-]? ?#?|#|(?=[0-9]+$))"
@@ -14,6 +16,7 @@ _NUMBER = re.compile(
 )
 _SHA = re.compile(r"(?:https?://\S+/commit/)?([0-9a-f]{6,64})", re.IGNORECASE)
 _PLACE = re.compile(r"(.+?)(?::|#L)([0-9]{1,9})(?::[0-9]+)?:?")
+_RANGE = re.compile(r"(.+(?::|#L)(\d{1,9}))\s*(?:[-,\u2013]|\.\.)\s*L?(\d{1,9})")
 
 # WalkBuilder::build, Client#send, (*T).M, Http\Client::send and $client->send, but no PATH::NAME.
 _NATIVE = re.compile(
@@ -67,6 +70,19 @@ def parse(text: str) -> Spelling:
         number_kind=next((kind for kind in ("pr", "issue") if number and number[kind]), ""),
         sha=sha[1].lower() if sha else "",
     )
+
+
+def lines_named(text: str) -> tuple[str, range]:
+    """The target of the first line, and all the lines; none if the text names no line."""
+    if found := _RANGE.fullmatch(text.strip()):
+        text, (first, last) = found[1], sorted((int(found[2]), int(found[3])))
+    elif (line := parse(text).line) is not None:
+        first = last = line
+    else:
+        return text, range(0)
+    if first < 1:
+        raise UsageError("Lines are counted from 1.")
+    return text, range(first, last + 1)
 
 
 def _dotted(name: str) -> str:

@@ -22,7 +22,7 @@ class ContextInput(Input):
 
 @tool(results.CONTEXT, mcp=True, viewer=True, model=("task",))
 def context(context: Context, arguments: ContextInput) -> results.TaskContext:
-    """Call this first, with the task in any words: the code likely to change, earlier changes,
+    """Start here, with the task in any words: the code likely to change, earlier changes,
     the decisions and memories that bind, the tests, and whom to ask."""
     return task_context(context, arguments.task, arguments.budget, arguments.limit)
 

@@ -54,9 +54,8 @@ class Recall(Input):
 
 @tool(results.RECALL, mcp=True, model=("question",))
 def recall(context: Context, arguments: Recall) -> results.Recalled:
-    """The project's current decisions and facts that bear on a question, best first. Call it
-    before you choose a library, pattern or setting. A stale memory is a lead to re-check: its code
-    has changed since."""
+    """The project's current decisions and facts that bear on a question, best first, for a choice
+    that `context` did not cover. A stale memory is a lead to re-check: its code has changed."""
     question, limit = arguments.question, arguments.limit
     result = operations.recall_memories(context, question, limit, history=arguments.history)
     result["decisions"] = recorded.recalled(context, question, limit, result["memories"])

@@ -124,7 +124,7 @@ class SearchInput(Input):
 
 @tool(results.SEARCH, mcp=True, model=("text",))
 def search(context: Context, arguments: SearchInput) -> results.Search:
-    """Find code, documents, commits, PRs and issues by words or meaning."""
+    """Find code, documents, commits, PRs and issues by meaning. For exact text, grep is better."""
     return finding.search(context, arguments.text, arguments.limit, arguments.kinds)
 
 
@@ -149,7 +149,7 @@ class SourceInput(Input):
 
 @tool(results.SOURCE, mcp=True, viewer=True, model=("target",), model_limit=60)
 def source(context: Context, arguments: SourceInput) -> results.Source:
-    """Numbered source of a definition, file or PATH:LINE, and what it calls; a commit's diff."""
+    """Numbered source of a definition, file, PATH:LINE or PATH:LINE-LINE; a commit's diff."""
     return source_text.source(*located(context, arguments.target), arguments.limit)
 
 

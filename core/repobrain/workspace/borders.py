@@ -21,6 +21,7 @@ from repobrain.queries.reach.calls import CallGraph, is_resolved
 from repobrain.queries.reach.impact import Trail
 from repobrain.queries.reach.spellings import Sought, heirs_of
 from repobrain.queries.reach.spread import MOST_DOUBT_TOLD
+from repobrain.queries.reach.unseen_calls import is_called_unseen
 from repobrain.queries.reader import Reader, Step
 from repobrain.queries.texts import texts_of
 from repobrain.text.names import is_compound
@@ -96,6 +97,7 @@ class Front:
         targets = {step.target for step in links}
         # A method that the language or a framework calls runs wherever its class is used.
         members = [i for i in self.trail.spread.costs if _class_of(i) in targets]
+        members = [i for i in members if is_called_unseen(i, False, self.reader.conventions_of)]
         has_entered = self._enter(border, user, sorted({*targets, *members}))
         self._note_other_language(user)
         if change:

@@ -53,13 +53,18 @@ def travel(
                     borders[member][source.id] = border
                     entered = list(borders[member].values())
                     visit = visits[member] = _visit(reader, entered, trail.start, depth, limit)
-                    fronts.append(Front(members, visit.trail, is_first=False))
-    reached = [v for v in visits.values() if any(v.found["totals"][name] for name in _LISTS)]
+                    if _reaches_anything(visit):
+                        fronts.append(Front(members, visit.trail, is_first=False))
+    reached = list(filter(_reaches_anything, visits.values()))
     for visit in reached:
         reader = visit.trail.calls.reader
         for blind_spot in (*visit.blind_spots, *reader.meta.unread_code):
             members.note(f"In {reader.checkout.name}: {blind_spot}")
     return sorted(reached, key=lambda v: (not v.found["broken"], not v.found["callers"]))
+
+
+def _reaches_anything(visit: Visit) -> bool:
+    return any(visit.found["totals"][name] for name in _LISTS)
 
 
 def _visit(

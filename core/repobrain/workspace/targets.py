@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from repobrain.queries.names import name_node
 from repobrain.queries.reading import current_reader
 from repobrain.queries.targets import Target, candidates, outside_tests
 from repobrain.system import git
-from repobrain.text.targets import parse
+from repobrain.text.targets import lines_named, parse
 from repobrain.text.wording import listed, shortened
 from repobrain.workspace.members import Members
 from repobrain.workspace.uses import use_of
@@ -46,19 +47,20 @@ def holder_of(
     """
     context, here = members.context, members.here
     name, colon, rest = text.partition(":")
-    is_marked = colon and rest[:1] not in ("", ":") and not rest.isdigit()
+    is_marked = colon and rest[:1] not in ("", ":") and not re.fullmatch(r"[\d-]+", rest)
     if is_marked and (named := members.named(name)):
         return named, rest
-    path = parse(text).path.replace("\0", "")
+    first, _ = lines_named(text)
+    path = parse(first).path.replace("\0", "")
     place = context.folder / path
     if os.path.exists(place) and (holder := members.holding(place.resolve())) and holder != here:
         inside = place.resolve().relative_to(holder.root).as_posix()
         return holder, inside + text.partition(path)[2]
-    if here and candidates(current_reader(context), text, context.folder):
+    if here and candidates(current_reader(context), first, context.folder):
         return here, text
     if among is None:
         among = [each for each in members.all if not here or (each != here and use_of(here, each))]
-    owner = _owner(members, [each for each in among if each != here], text)
+    owner = _owner(members, [each for each in among if each != here], first)
     return owner or here or _speller(members, text), text
 
 

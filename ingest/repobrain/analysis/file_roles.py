@@ -27,6 +27,10 @@ _GENERATED = re.compile(
     re.IGNORECASE,
 )
 _MIGRATION = re.compile(r"migrat|(?:^|/)(?:alembic|changelogs?|upgrades?)/|/V\d[\d_.]*__", re.I)
+_ASIDE = re.compile(
+    r"(?:^|(?<!com)(?<!org)/)(?:docs?|docs_src|_?examples?|samples?|playground|demos?|bench\w*"
+    r"|fixtures?|testdata|migrations|versions|db/migrate|(?:[\w-]+[-_])?(?:deprecated|legacy|old))/"
+)
 _LONGEST_LINES = 1000  # on average, in a text that a person wrote
 
 
@@ -57,6 +61,11 @@ def is_generated(path: str, content: bytes) -> bool:
     if language := language_of(path):
         return bool(language.skip_reason(path, content))
     return not is_inert(path) and len(content) > _LONGEST_LINES * (content.count(b"\n") + 2)
+
+
+def is_aside(path: str) -> bool:
+    """Whether it is not today's product: an example, a migration, a retired part or a bundle."""
+    return bool(_ASIDE.search(path) or _GENERATED.search(path))
 
 
 def is_migration(path: str) -> bool:

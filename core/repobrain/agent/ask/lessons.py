@@ -17,6 +17,13 @@ from repobrain.model.results.memory import REMEMBER, ShownMemory
 
 _MOST_LESSONS = 2
 _LONGEST = 500
+_LEANS_BACK = re.compile(
+    r"\W*(?:it|its|this|that|these|those|they|their|he|she|so|but|then|also|however|instead|later|"
+    r"the (?:same|former|latter|other))\b",
+    re.IGNORECASE,
+)
+_OBJECT_PRONOUN = re.compile(r"\b(?:it|them|this|those|these)\b(?! (?:is|was|were|are)\b)")
+_ARTICLE = re.compile(r"\b(?:a|an|the)\b", re.IGNORECASE)
 
 
 class Lessons:
@@ -58,6 +65,8 @@ class Lessons:
         about = [_target(c) for c in checked.citations if c["kind"] in (*CODE_KINDS, *CHANGE_KINDS)]
         if not about:
             return "A lesson must name the code or the change that it is about."
+        if _needs_context(text):
+            return "A lesson must be understood alone: name what each pronoun stands for."
         if len(self.saved) == _MOST_LESSONS or len(text) > _LONGEST:
             return f"At most {_MOST_LESSONS} lessons are kept, of {_LONGEST} characters each."
         try:
@@ -68,6 +77,17 @@ class Lessons:
             return error.cause
         self.saved.append(stored["memory"])
         return ""
+
+
+def _needs_context(text: str) -> bool:
+    """Whether it leans on an earlier sentence: by how it opens, or by a pronoun for nothing."""
+    prose = re.sub(r'"[^"]*"', "", text)
+    if _LEANS_BACK.match(prose):
+        return True
+    # The subject of a sentence cannot be what its object stands for.
+    pronoun = _OBJECT_PRONOUN.search(prose)
+    before = re.sub(r"`[^`]*`|PR #\d+|commit \w+", "X", prose[: pronoun.start()]) if pronoun else ""
+    return bool(pronoun) and before.count("X") < 2 and not _ARTICLE.search(before)
 
 
 def _target(citation: Citation) -> str:

@@ -22,7 +22,8 @@ from repobrain.present.replies import result_text
 
 MOST_ROUNDS = 6
 MOST_TOKENS = 24_000
-_CALLS_PER_ROUND = 4
+_CALLS_PER_ROUND = 8
+_NOT_RUN = f"Error: not run, as only {_CALLS_PER_ROUND} calls run at once. Make it again."
 _REPLY_TOKENS = 900
 _LONGEST_RESULT = 2600
 _SHORTEST_RESULT = 300
@@ -81,14 +82,13 @@ class Loop:
             reply = self._ask(messages, self._schemas)
             if not reply.tool_calls:
                 return _text_of(reply)
-            calls = reply.tool_calls[:_CALLS_PER_ROUND]
-            made = len(self._made)
+            calls, made = reply.tool_calls, len(self._made)
             messages.append(
                 {"role": "assistant", "content": reply.text, "tool_calls": [*map(_wire, calls)]}
             )
-            messages += [
-                {"role": "tool", "tool_call_id": c.id, "content": self._run(c)} for c in calls
-            ]
+            for at, call in enumerate(calls):
+                content = self._run(call) if at < _CALLS_PER_ROUND else _NOT_RUN
+                messages.append({"role": "tool", "tool_call_id": call.id, "content": content})
             if self.tokens > MOST_TOKENS or len(self._made) == made:
                 break
         messages.append({"role": "user", "content": "Answer now, from the results above."})

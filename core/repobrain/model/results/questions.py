@@ -348,6 +348,8 @@ class Source(Answer):
     doc: str | None
     first_line: int
     source: str
+    lines: list[int]  # the first and the last of all that was asked for; 0 for a diff
+    at: int | None  # the one line that was asked about
     calls_out: list[Callee]
 
 

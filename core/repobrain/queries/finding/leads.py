@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from repobrain.model.errors import RepoBrainError
-from repobrain.model.ids import file_id, kind_of, path_of
+from repobrain.model.ids import SymbolId, file_id, kind_of, path_of
 from repobrain.model.results.common import Chain, Node
 from repobrain.model.results.context import Excerpt, Lead
 from repobrain.queries.finding.search import Hit, hits_of
@@ -24,6 +24,7 @@ _WITH_SOURCE = 3
 _SOURCE_LINES = 30
 _SHORTLIST = 200
 _CROWDING = 0.96  # what each further piece of one file keeps of its score
+_NAMESAKE = 0.6  # and each further field of one name, which several layers repeat
 _SURE_COVERAGE, _SURE_COSINE = 0.5, 0.45
 _LEAST_SPREAD = 0.3
 _TESTS_READ = 400
@@ -51,11 +52,15 @@ class Leads:
         if not ranker.query.words:
             return []
         ranking = ranker.rank(index.in_file & ~index.is_test, weights.TASK, max(limit, _SHORTLIST))
-        earlier, scores = Counter[str](), {}
+        earlier, fields, scores = Counter[str](), Counter[str](), {}
         for hit in hits_of(self._reader, ranker, ranking):
             self._hits[hit.id] = hit
             scores[hit.id] = hit.score * _CROWDING ** earlier[path_of(hit.id)]
             earlier[path_of(hit.id)] += 1
+            if kind_of(hit.id) == "variable":
+                name = SymbolId.parse(hit.id).name.lower().replace("_", "")
+                scores[hit.id] *= _NAMESAKE ** fields[name]
+                fields[name] += 1
         nodes = self._reader.nodes(sorted(scores, key=lambda i: -scores[i])[: limit or None])
         leads = [self._lead(node, self._why(node), scores[node["id"]]) for node in nodes]
         for lead in leads[:_WITH_SOURCE]:

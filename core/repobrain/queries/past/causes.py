@@ -53,7 +53,10 @@ def fixes_among(reader: Reader, changes: Iterable[str]) -> set[str]:
     }
 
 
-def past_change(reader: Reader, commit: Node, longest_reason: int = 200) -> PastChange:
+def past_change(
+    reader: Reader, commit: Node, longest_reason: int = 200, about: str = ""
+) -> PastChange:
+    """Its reason is the sentence that bears on `about`, if one does."""
     pulls = reader.nodes(neighbours(reader, [commit["id"]], PULLS).get(commit["id"], ()))[:1]
     # A large pull request's title and issues say little about one of its commits.
     pull = next((pull for pull in pulls if not pull["sweeping"]), commit)
@@ -68,8 +71,8 @@ def past_change(reader: Reader, commit: Node, longest_reason: int = 200) -> Past
         "author": brief(authors[0]) if authors else None,
         "title": title,
         "date": commit["date"],
-        "reason": gist(commit["body"], longest_reason, besides=title)
-        or gist(pull["body"], longest_reason, besides=title),
+        "reason": gist(commit["body"], longest_reason, besides=title, about=about)
+        or gist(pull["body"], longest_reason, besides=title, about=about),
     }
 
 

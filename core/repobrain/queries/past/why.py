@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -29,13 +28,13 @@ from repobrain.queries.targets import Target
 from repobrain.system import git
 from repobrain.text.decoding import decode
 from repobrain.text.redaction import redact_source
-from repobrain.text.targets import parse
+from repobrain.text.targets import lines_named
 from repobrain.text.wording import counted, shortened
 
-_RANGE = re.compile(r"(.+(?::|#L)(\d{1,9}))\s*(?:[-,\u2013]|\.\.)\s*L?(\d{1,9})")
 _MOST_STEPS = 40
 _MOST_SHOWN = 12  # lines
 _LONGEST_REASON = 400
+_MOST_ABOUT = 40  # words; more are no one subject
 _SWEEPING = 0.3  # what a word counts for if a sweeping change put it in
 
 
@@ -49,7 +48,7 @@ def why(context: Context, target: Target | str, limit: int) -> Why:
     """`target` may also be PATH:LINE or PATH:LINE-LINE, which ask about those very lines."""
 
     def read(reader: Reader) -> Why:
-        text, asked = _lines_named(target) if isinstance(target, str) else (target, range(0))
+        text, asked = lines_named(target) if isinstance(target, str) else (target, range(0))
         found = target_named(context, reader, text)
         about = [found.node["id"]]
         if found.kind == "name":
@@ -180,29 +179,17 @@ def _causes(
         own, is_edit = written[sha], not begun[sha]
         share = sum(word.weight for word in own) / whole
         put_in = " ".join(dict.fromkeys(word.text for word in own)) if is_edit else ""
+        about = " ".join(word.text for word in own) if len(own) <= _MOST_ABOUT else ""
         cause: LineCause = {
             "sha": sha,
             "subject": commit["subject"],
-            **past_change(reader, commit, _LONGEST_REASON),
+            **past_change(reader, commit, _LONGEST_REASON, about),
             "role": "edited" if is_edit else "wrote" if own else "began",
             "lines": sorted({word.line for word in own or begun[sha]}),
             "words": shortened(put_in, 80),
             "share": round(share, 2),
         }
         yield (share * (_SWEEPING if commit["sweeping"] and is_edit else 1), commit["time"]), cause
-
-
-def _lines_named(text: str) -> tuple[str, range]:
-    """The target of the first line, and all the lines; none if the text names no line."""
-    if found := _RANGE.fullmatch(text.strip()):
-        text, (first, last) = found[1], sorted((int(found[2]), int(found[3])))
-    elif (line := parse(text).line) is not None:
-        first = last = line
-    else:
-        return text, range(0)
-    if first < 1:
-        raise UsageError("Lines are counted from 1.")
-    return text, range(first, last + 1)
 
 
 def _span_of(reader: Reader, target: Target, length: int) -> range:

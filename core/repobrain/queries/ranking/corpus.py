@@ -10,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from repobrain.analysis.file_roles import is_generated
 from repobrain.analysis.languages import language_of
 from repobrain.ingest.sources import blob_ids
 from repobrain.ingest.worktree import BUILDER
@@ -25,7 +26,7 @@ from repobrain.text.decoding import decode
 GROUP = "\0"  # starts the name of a group of nodes, as it can start no path
 
 # Raised when the same content would give other passages or terms.
-_FORMAT = 1
+_FORMAT = 2
 _LARGEST_PROSE = 1 << 20
 _LARGEST_OTHER = 100_000  # a larger one is data
 _FILES_AT_ONCE = 200
@@ -85,7 +86,7 @@ class Corpus:
         language = language_of(path)
         text = language.decode(content) if language else decode(content)
         # Generated and minified source is left out of the graph, and so has no definitions.
-        is_data = not spans and len(content) > _largest(path)
+        is_data = not spans and (len(content) > _largest(path) or is_generated(path, content))
         found = passages_of(path, "" if is_data else text, spans, test=file.test)
         return (path, _hashed(f"{now} {file.test}")), found
 

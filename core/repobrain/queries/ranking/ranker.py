@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from repobrain.analysis.file_roles import is_aside
 from repobrain.llm.embedding import embedder
 from repobrain.queries.ranking.graph_signals import Spreading, top_of, work_signals
 from repobrain.queries.ranking.index import Floats, Index, Ints, Mask, index_of
@@ -27,10 +28,6 @@ SHORTLIST = 200
 _LEAST_COSINE = 0.35  # for a passage that shares no word with the text
 _MOST_BEYOND_CODE = 1.25
 _LONGEST_QUESTION = 30  # words; a longer text can spare a mistyped one
-_ASIDE = re.compile(
-    r"(^|/)(docs?|docs_src|examples?|samples?|playground|demos?|bench\w*|fixtures?|testdata|"
-    r"vendor|third_party|migrations|versions)/"
-)
 _LOG_OF_CHANGES = re.compile(r"change|news|histor|release", re.IGNORECASE)
 
 
@@ -152,7 +149,7 @@ def _traits(index: Index) -> dict[str, Floats]:
         "is_change_log": prose
         & index.per_row(bool(_LOG_OF_CHANGES.search(n)) for n in index.units),
         "is_configuration": index.in_file & ~index.in_program & ~prose,
-        "is_aside": ~prose & index.per_row(bool(_ASIDE.search(name)) for name in index.units),
+        "is_aside": ~prose & index.per_row(map(is_aside, index.units)),
     }
     lengths = index[Column.LENGTH] * index.in_file
     return {name: values.astype(np.float64) for name, values in traits.items()} | {

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 
+from repobrain.analysis.file_roles import is_aside
 from repobrain.graph.connection import Graph, Row
 from repobrain.graph.schema import is_sweeping
 from repobrain.model.ids import path_of
@@ -79,7 +80,8 @@ def ranked_functions(reader: Reader) -> list[Row]:
             continue
         substance = min(row["lines"], _MOST_LINES) ** 0.5 * (1 + row["changes"]) ** 0.25
         weight = _CONSTRUCTOR_WEIGHT if row["name"] in conventions.constructors else 1
-        weight *= 1 if path_of(row["id"]) in own else _ASIDE_WEIGHT
+        path = path_of(row["id"])
+        weight *= 1 if path in own and not is_aside(path) else _ASIDE_WEIGHT
         score = row["rank"] * _reach(row["id"], callees) * substance * weight
         ranking.append({**row, "score": score})
     total = sum(row["score"] for row in ranking) or 1

@@ -17,9 +17,7 @@ from repobrain.queries.reader import Step
 def from_makers(calls: CallGraph, called: Mapping[str, Sequence[Step]]) -> dict[str, list[Step]]:
     """Calls of such a method from where its object is made, as that may end up anywhere."""
     conventions_of = calls.reader.conventions_of
-    methods = (
-        i for i, steps in called.items() if _is_called_unseen(i, bool(steps), conventions_of)
-    )
+    methods = (i for i, steps in called.items() if is_called_unseen(i, bool(steps), conventions_of))
     classes = calls.classes_of(methods)
     users = calls.users(classes.values())
     return {
@@ -33,7 +31,7 @@ def from_makers(calls: CallGraph, called: Mapping[str, Sequence[Step]]) -> dict[
 
 
 @lru_cache(maxsize=100_000)
-def _is_called_unseen(
+def is_called_unseen(
     node_id: str, is_called: bool, conventions_of: Callable[[str], Conventions]
 ) -> bool:
     symbol = SymbolId.parse(node_id)

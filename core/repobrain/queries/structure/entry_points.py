@@ -28,6 +28,8 @@ _CONVENTIONS = {
     r"(src/)?\w+/__init__\.py|src/lib\.rs|lib/[\w-]+\.rb": "the package's top module",
     r"((src|lib)/(node/)?)?index\.[cm]?[jt]sx?": "the package's top module",
 }
+# What such a file must hold, by the end of its name.
+_SIGNS = {"sgi.py": r"(?m)^app(lication)? =", "manage.py": r"(?i)django"}
 
 
 def entry_points(reader: Reader, tree: Tree) -> list[EntryPoint]:
@@ -71,6 +73,6 @@ def _by_name(tree: Tree) -> Iterator[tuple[str, str]]:
     within = {path: path.removeprefix(f"{tree.package_of(path)}/") for path in tree.code}
     for pattern, how in _CONVENTIONS.items():
         for path in tree.code:
-            needs = r"(?m)^app(lication)? =" if path.endswith("sgi.py") else r"\S"
+            needs = next((text for end, text in _SIGNS.items() if path.endswith(end)), r"\S")
             if re.fullmatch(pattern, within[path]) and re.search(needs, tree.text(path)):
                 yield file_id(path), how

@@ -162,9 +162,11 @@ class _Answer:
             if Intent.CHANGES in wanted and Intent.EXPERTS not in wanted:
                 past.changes(draft, past.history_of(draft, target))
             if wanted & {Intent.TESTS, Intent.BREAKS}:
-                structure.tests(
-                    draft, target.node, structure.impact_of(draft, target), _PLACES_TOLD
-                )
+                impact = structure.impact_of(draft, target)
+                if Intent.BREAKS in wanted:
+                    structure.reached_through(draft, impact)
+                most = _PLACES_TOLD if Intent.TESTS in wanted else _MOST_SUBJECTS
+                structure.tests(draft, target.node, impact, most)
             if Intent.EXPERTS in wanted:
                 past.experts(draft, target)
         if asked:

@@ -18,6 +18,7 @@ from repobrain.queries.reach.calls import CallGraph
 from repobrain.queries.reach.connect import call_chain
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import Target, target_of
+from repobrain.text.wording import shortened
 
 _FROM_TO = re.compile(r"\bhow\b(.*)\bfrom (.+?) (?:to|into) (.+)", re.IGNORECASE)
 _ENDS_TRIED = 4
@@ -45,6 +46,9 @@ class AnswerByDescription:
             if hits := [hit for hit in hits if hit["state"] == "open"]:
                 draft.say("Open issues that match:", [draft.titled(hit) for hit in hits[:5]])
             return
+        if self._question.seeks_decision:
+            self._undecided()
+            return
         found = locate(draft.evidence, self._reader, self._description, self._topic)
         is_past = asked & ABOUT_THE_PAST or not (asked or self._question.only_locates)
         if is_past and not asked & NEEDS_CALLS and self._past(found):
@@ -62,6 +66,15 @@ class AnswerByDescription:
         else:
             self._flow()
 
+    def _undecided(self) -> None:
+        """Any memory or record on it has been told by now."""
+        if not self._draft:
+            about = shortened(" ".join(self._topic), 80)
+            self._draft.say(
+                f'No memory and no record holds a decision about "{about}". Ask "why" for what the '
+                "history says, or store one with `repobrain remember`."
+            )
+
     def _past(self, found: Located) -> bool:
         """Answer from the changes that say so, and from those that wrote the code that does."""
         draft, reader, asked, topic = self._draft, self._reader, self._asked, self._topic
@@ -77,8 +90,12 @@ class AnswerByDescription:
             hits = related_changes.that_did(hits, related_changes.ADDING)
             opening += ", oldest first"
         is_convincing = related_changes.is_convincing(hits)
+        if asked == {Intent.WHY} and (
+            close := related_changes.explaining(draft, self._description)
+        ):
+            hits, is_convincing = [*close, *hits], True
         if is_convincing:
-            related_changes.tell(draft, reader, hits, f"{opening}:")
+            related_changes.tell(draft, reader, hits, f"{opening}:", topic)
         if code and Intent.WHY in asked and (found.is_sure or not is_convincing):
             for hit in found.hits[:2]:
                 place = target_of(reader, hit["id"])
@@ -87,7 +104,7 @@ class AnswerByDescription:
             past.added(draft, past.history_of(draft, code))
             traced = True
         if not is_convincing:
-            related_changes.tell(draft, reader, hits, f"{opening}:")
+            related_changes.tell(draft, reader, hits, f"{opening}:", topic)
         if not hits and not traced:
             return False
         if not is_convincing and not (traced and found.is_sure):

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from repobrain.agent.ask.evidence import Evidence
 from repobrain.agent.ask.rules.draft import Draft
+from repobrain.analysis.file_roles import is_aside, is_program
 from repobrain.model.kinds import CALLABLE_KINDS
 from repobrain.model.results.questions import SEARCH, SearchHit
 from repobrain.queries import questions
 from repobrain.queries.finding.search import SCORE_SPREAD, fit_of
 from repobrain.queries.reader import Reader
+from repobrain.queries.texts import texts_of
 from repobrain.text.wording import listed, shortened
 from repobrain.text.words import parts_of
 
 _READ = 40
-_TOLD = 3
+_TOLD, _NEAR = 3, 8
+_ENOUGH_WORDS = 4  # that the code has, beside which one unknown name only casts doubt
 _SURE_FIT, _GOOD_FIT, _LEAST_FIT = 0.85, 0.55, 0.28
 _LEADING_SHARE = 0.5  # of all the odds, in the best hit's file
 # What a description must have where the code lacks half of its words.
@@ -36,11 +40,15 @@ def locate(evidence: Evidence, reader: Reader, text: str, topic: list[str]) -> L
     outer = {hit["id"] for hit in hits[:_TOLD] if hit["kind"] in CALLABLE_KINDS}
     hits = [hit for hit in hits if outer.isdisjoint(reader.ancestors(hit["id"]))][:_TOLD]
     absent = set(found["not_in_code"])
-    lacking = [word for word in topic if set(parts_of(word)) <= absent]
+    # A word in brackets only says the same again.
+    topic = [word for word in topic if f"({word})" not in text]
+    # A product's name, as Kafka is, has no synonym that the code could use instead.
+    names = [word for word in topic if word[0].isupper() and not text.startswith(word)]
+    foreign = [word for word in names if _is_foreign(reader, word, found["hits"])]
+    lacking = [word for word in topic if word in foreign or set(parts_of(word)) <= absent]
     if not hits:
         return Located([], False, lacking)
-    # A product's name, as Kafka is, has no synonym that the code could use instead.
-    lacks_name = any(word[0].isupper() and not text.startswith(word) for word in lacking)
+    lacks_name = bool(foreign) and len(topic) - len(lacking) < _ENOUGH_WORDS
     lacks_much = len(lacking) >= (len(topic) / 2 if len(topic) <= 4 else len(topic) * 2 / 3)
     is_close = max(hit["meaning"] for hit in hits) >= _CLOSE_MEANING
     if lacks_name or (lacks_much and not is_close) or max(map(fit_of, hits)) < _LEAST_FIT:
@@ -49,7 +57,20 @@ def locate(evidence: Evidence, reader: Reader, text: str, topic: list[str]) -> L
     in_file = sum(each for path, each in odds if path == hits[0]["path"])
     stands_out = in_file >= _LEADING_SHARE * sum(each for _, each in odds)
     is_sure = fit_of(hits[0]) >= (_GOOD_FIT if stands_out else _SURE_FIT)
-    return Located(hits, is_sure and not lacks_much, lacking)
+    if foreign and not is_sure:
+        return Located([], False, lacking)
+    return Located(hits, is_sure and not lacks_much and not foreign, lacking)
+
+
+def _is_foreign(reader: Reader, name: str, hits: Sequence[SearchHit]) -> bool:
+    """Whether neither the product's files nor the best hits spell it, as an icon font may."""
+    texts = texts_of(reader)
+    paths = (path for path in texts.may_spell(name, derived=False) if is_program(path))
+    if any(not is_aside(path) and not texts.is_generated(path) for path in paths):
+        return False
+    wanted = set(parts_of(name))
+    near = {hit["path"] for hit in hits[:_NEAR] if not is_aside(hit["path"])}
+    return not any(wanted.issubset(parts_of(f"{path} {texts.text(path)}")) for path in near)
 
 
 def tell_code(draft: Draft, found: Located) -> None:
@@ -58,6 +79,8 @@ def tell_code(draft: Draft, found: Located) -> None:
     else:
         draft.unsure = True
         opening = "No code matches that well, so these are only leads:"
+        if names := [f'"{word}"' for word in found.lacking if word[0].isupper()]:
+            opening = f"The code never mentions {listed(names)}, so these are only leads:"
     draft.say(opening, [_told(draft, hit) for hit in found.hits])
 
 

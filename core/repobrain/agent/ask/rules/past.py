@@ -36,7 +36,7 @@ def why(draft: Draft, history: History, topic: Sequence[str]) -> None:
     if topic:
         asked = " ".join(topic)
         which = f'Those about "{asked}"' if matching else f'None mentions "{asked}". {which}'
-    points = [told(draft, change, history) for change in chosen]
+    points = [told(draft, change, history, topic) for change in chosen]
     origin = _origin(history)
     if origin and origin["id"] not in {change["id"] for change in chosen}:
         points.append(f"It began with {told(draft, origin, history)}")
@@ -46,7 +46,9 @@ def why(draft: Draft, history: History, topic: Sequence[str]) -> None:
 def on_topic(draft: Draft, history: History, topic: Sequence[str]) -> None:
     """Other changes to some code that speak of the topic, as one that took a guard away does."""
     others = [c for c in _sharing(history, topic, 2) if not draft.has_cited(c["id"])]
-    if points := [told(draft, change, history) for change in others if not change["sweeping"]]:
+    if points := [
+        told(draft, change, history, topic) for change in others if not change["sweeping"]
+    ]:
         draft.say(f"Changes to {draft.cite(history['target'])} that speak of it:", points[:2])
 
 
@@ -166,9 +168,12 @@ def change_itself(draft: Draft, history: History) -> None:
         draft.say(text + (f" In the tests: {draft.several(tests, 2)}." if code and tests else ""))
 
 
-def told(draft: Draft, change: Entry, history: History, *, quote: bool = True) -> str:
+def told(
+    draft: Draft, change: Entry, history: History, topic: Sequence[str] = (), *, quote: bool = True
+) -> str:
     by = f"{draft.person(change['author'])}, " if change["author"] else ""
-    return f"{draft.titled(change)} ({by}{change['date']}){_reason(draft, change, history, quote)}"
+    reason = _reason(draft, change, history, quote, topic)
+    return f"{draft.titled(change)} ({by}{change['date']}){reason}"
 
 
 def _act(draft: Draft, change: Entry, history: History) -> str:
@@ -178,7 +183,9 @@ def _act(draft: Draft, change: Entry, history: History) -> str:
     )
 
 
-def _reason(draft: Draft, change: Entry, history: History, quote: bool) -> str:
+def _reason(
+    draft: Draft, change: Entry, history: History, quote: bool, topic: Sequence[str] = ()
+) -> str:
     """The end of a sentence about a change: the issues that it fixed, and its own words."""
     issues = [issue for issue in history["issues"] if issue["number"] in change["fixes"]][:2]
     text = f", which fixed {listed([draft.titled(issue) for issue in issues])}" if issues else ""
@@ -187,7 +194,7 @@ def _reason(draft: Draft, change: Entry, history: History, quote: bool) -> str:
     own = [change["body"], *(commit["body"] for commit in inner)]
     # Any commit may give the reason, but one of many does not sum up its pull request.
     summaries = [*own[: 2 if len(inner) <= 2 else 1], *(issue["body"] for issue in issues)]
-    reasons = map(reason_in, (*own, *summaries))
+    reasons = (reason_in(body, " ".join(topic)) for body in (*own, *summaries))
     firsts = (sentence for body in summaries for sentence in sentences(body)[:1])
     quote &= not (change["author"] or "").endswith("[bot]")
     said = next((s for s in (*reasons, *firsts) if s and s.rstrip(".") != title.rstrip(".")), "")

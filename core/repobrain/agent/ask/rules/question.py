@@ -122,6 +122,21 @@ _ASKS: dict[Intent, str] = {
     r"\b(experts?|owners?|maintainers?|reviewers?|go-to person|right person)\b",
 }
 _PATTERNS = {intent: re.compile(pattern) for intent, pattern in _ASKS.items()}
+# These ask something in one sentence, and are an application's own words in another.
+_EITHER = re.compile(
+    r"risks?|safe|impacts?|breaks?|breaking|dangerous|polic(?:y|ies)|conventions?|decisions?|"
+    r"remember\w*|settle|history|changelog|story|background|purpose|reasons?|owners?|experts?|"
+    r"reviewers?|maintainers?|tour|overview|usages?|unused|callers?|hot ?spots?"
+)
+# Beside those, these leave a question what it is.
+_OF_ASKING = frozenset(
+    re.findall(
+        r"\w+",
+        """actual biggest commit could design direct full git main might original possible potential
+        real recent anything something everything would will should give list technical""",
+    )
+)
+_LOCATING = re.compile(r"(?:^|, )(?:where|how (?:does|do|is|are))\b(?!.*\b(?:if|when) (?:i|we)\b)")
 # Words of any question, which say nothing of its topic.
 _CHATTER = frozenset(
     re.findall(
@@ -163,6 +178,7 @@ _REFERS_BACK = re.compile(
     r"(?<!is )(?<!are )\bthere\b(?! is| are)"
 )
 _SEEKS_ADVICE = re.compile(rf"{_WHO} (?:\w+ )?(?:should|can|could|would|do|to)\b")
+_SEEKS_DECISION = re.compile(r"^(?:what|did|have)\b.*\b(?:we|been|was) (?:decided?|agreed?)\b")
 _LONGEST = 2000
 
 
@@ -178,6 +194,11 @@ class Question:
     @property
     def asked(self) -> set[Intent]:
         return set(self.intents) - _VAGUE
+
+    @property
+    def seeks_decision(self) -> bool:
+        """Whether only a decision answers it, and code that uses its words does not."""
+        return not self.asked and bool(_SEEKS_DECISION.search(self.text.lower()))
 
     @property
     def only_locates(self) -> bool:
@@ -224,7 +245,12 @@ def _take_intents(text: str, lowered: str) -> tuple[list[Intent], str]:
     intents = []
     for intent, pattern in _PATTERNS.items():
         for match in pattern.finditer(lowered):
-            intents.append(intent)
+            is_topic = _is_topic(match, lowered)
+            # "What is our retry policy" asks for a decision, and "policy" helps to find it.
+            if not is_topic or (intent is Intent.DECISIONS and not _LOCATING.search(lowered)):
+                intents.append(intent)
+            if is_topic:
+                continue
             if intent is Intent.ROUTE:
                 continue  # its verbs are everyday words, which may well be the topic
             for group in range(1, pattern.groups + 1):
@@ -234,6 +260,18 @@ def _take_intents(text: str, lowered: str) -> tuple[list[Intent], str]:
         # "Who should review a change to x" is not about who changed it.
         intents = [i for i in intents if i not in (Intent.ADDED, Intent.LAST_CHANGED)]
     return intents, text
+
+
+def _is_topic(match: re.Match[str], lowered: str) -> bool:
+    """Whether a word that may ask is part of the subject, as in "risk score" or "retry policy"."""
+    if not _EITHER.fullmatch(match[0]):
+        return False
+    before = re.findall(r"([\w']+)[ -]$", lowered[: match.start()])
+    after = re.findall(r"^[ -]([\w']+)", lowered[match.end() :])
+    beside = (word for word in map(_bare, (*before, *after)) if word.strip("x"))
+    return bool(_LOCATING.match(lowered) and "xxx" not in lowered) or any(
+        word not in _EMPTY and word not in _OF_ASKING for word in beside
+    )
 
 
 def _topic_words(text: str) -> dict[int, str]:

@@ -7,19 +7,23 @@ from collections.abc import Sequence
 
 from repobrain.agent.ask.rules import past
 from repobrain.agent.ask.rules.draft import Draft, title_of
+from repobrain.llm.embedding import embedder
 from repobrain.model.kinds import CHANGE_KINDS
 from repobrain.model.results.questions import SEARCH, SearchHit
 from repobrain.queries import questions
+from repobrain.queries.finding.search import fit_of
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import target_of
 from repobrain.text.prose import is_cosmetic
-from repobrain.text.words import terms
+from repobrain.text.words import parts_of, terms
 
 _READ = 60
 _TOLD = 3
 _LEAST_COVERAGE, _LEAST_IN_TITLE = 0.66, 0.4
 _SURE_IN_TITLE = 0.6
-_NEAR_BEST = 0.7
+_NEAR_BEST = 0.85
+_COMPARED = 12  # changes, each of which costs the embedding model some milliseconds
+_EXPLAINS = 0.72  # a fit from which a change answers a "why"
 ADDING = re.compile(
     r"\b(add\w*|introduc\w+|implement\w*|support\w*|feat|new|initial|creat\w+|switch\w*|"
     r"migrat\w+|replac\w+|mov\w+|us(e|ing)|allow\w*)\b",
@@ -49,6 +53,22 @@ def matching(
     return real or hits
 
 
+def explaining(draft: Draft, description: str) -> list[SearchHit]:
+    """Those whose own words come so close to a "why" that they answer it, the closest first."""
+    if not terms(description):
+        return []
+    hits = draft.evidence.ask(
+        SEARCH, questions.search, text=description, kinds=("commit", "pr"), limit=_COMPARED
+    )["hits"]
+    if hits and (model := embedder()):
+        texts = [description, *(f"{title_of(hit)}. {hit['snippet']}" for hit in hits)]
+        wanted, *vectors = model.embed([" ".join(parts_of(text)) for text in texts])
+        for hit, vector in zip(hits, vectors, strict=True):
+            hit["meaning"] = round(float(wanted @ vector), 2)
+    close = (hit for hit in hits if fit_of(hit) >= _EXPLAINS and not _UPKEEP.search(title_of(hit)))
+    return sorted(close, key=lambda hit: -fit_of(hit))
+
+
 def that_did(hits: list[SearchHit], verbs: re.Pattern[str]) -> list[SearchHit]:
     """The best, oldest first; of them, those whose titles have such a verb, if any do."""
     hits = [hit for hit in hits if hit["kind"] != "issue"]
@@ -63,7 +83,9 @@ def is_convincing(hits: Sequence[SearchHit]) -> bool:
     )
 
 
-def tell(draft: Draft, reader: Reader, hits: Sequence[SearchHit], opening: str) -> None:
+def tell(
+    draft: Draft, reader: Reader, hits: Sequence[SearchHit], opening: str, topic: Sequence[str] = ()
+) -> None:
     points: dict[str, str] = {}
     for hit in hits[: 2 * _TOLD]:
         history = past.history_of(draft, target_of(reader, hit["id"]))
@@ -71,7 +93,7 @@ def tell(draft: Draft, reader: Reader, hits: Sequence[SearchHit], opening: str) 
         if hit["kind"] == "commit" and change and change["sweeping"]:
             change = history["commits"][0]
         if not draft.has_cited((change or hit)["id"]):
-            told = past.told(draft, change, history) if change else draft.titled(hit)
+            told = past.told(draft, change, history, topic) if change else draft.titled(hit)
             points[(change or hit)["id"]] = told
         if len(points) == _TOLD:
             break

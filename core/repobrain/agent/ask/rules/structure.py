@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import groupby, zip_longest
+
 from repobrain.agent.ask.rules.draft import Draft
 from repobrain.model.code import HOW
 from repobrain.model.ids import has_members
@@ -77,6 +79,24 @@ def callers(draft: Draft, node: Node, impact: Impact, *, indirect: bool) -> None
         _further_callers(draft, impact, told=len(sure))
     if not indirect:
         _callers_in_tests(draft, impact)
+    for member in impact.get("elsewhere", ()):
+        _elsewhere(draft, member)
+
+
+def reached_through(draft: Draft, impact: Impact) -> None:
+    """For a name: what runs the code that spells it."""
+    nearest = sorted(
+        (caller for caller in impact["callers"] if caller["resolved"] and caller["depth"] == 1),
+        key=lambda caller: caller["chain"][0]["to"],
+    )
+    by_callee = [list(group) for _, group in groupby(nearest, lambda c: c["chain"][0]["to"])]
+    in_turn = [each for row in zip_longest(*by_callee) for each in row if each]
+    points = [
+        f"{draft.located(caller, caller['call_line'])}, by `{caller['chain'][0]['to']}`"
+        for caller in in_turn[: _LISTED + 2]
+    ]
+    if points:
+        draft.say("Through those, it reaches:", points)
     for member in impact.get("elsewhere", ()):
         _elsewhere(draft, member)
 
