@@ -24,6 +24,7 @@ declare namespace Api {
     revise_memory: Revised;
     source: Source;
     why: Why;
+    workspaces: WorkspaceList;
   }
 
   interface Asked {
@@ -69,6 +70,7 @@ declare namespace Api {
     number?: number;
     title?: string;
     sha?: string;
+    repo?: string;
   }
 
   interface Callee {
@@ -84,6 +86,7 @@ declare namespace Api {
     number?: number;
     title?: string;
     sha?: string;
+    repo?: string;
     local?: string;
     parent?: string;
     end_line?: number;
@@ -158,6 +161,7 @@ declare namespace Api {
     number?: number;
     title?: string;
     sha?: string;
+    repo?: string;
     text: string;
   }
 
@@ -202,6 +206,7 @@ declare namespace Api {
     number?: number;
     title?: string;
     sha?: string;
+    repo?: string;
     date: string | null;
     role: string;
   }
@@ -271,6 +276,7 @@ declare namespace Api {
     number?: number;
     title?: string;
     sha?: string;
+    repo?: string;
     commits: number;
     last_active: string;
     active: boolean;
@@ -313,6 +319,7 @@ declare namespace Api {
     number?: number;
     title?: string;
     sha?: string;
+    repo?: string;
     local?: string;
     parent?: string;
     end_line?: number;
@@ -402,6 +409,7 @@ declare namespace Api {
     number?: number;
     title?: string;
     sha?: string;
+    repo?: string;
     local?: string;
     parent?: string;
     end_line?: number;
@@ -489,6 +497,7 @@ declare namespace Api {
     number?: number;
     title?: string;
     sha?: string;
+    repo?: string;
     local?: string;
     parent?: string;
     end_line?: number;
@@ -567,6 +576,50 @@ declare namespace Api {
     paths?: string[];
   }
 
+  interface SearchHit {
+    id: string;
+    kind: string;
+    label: string;
+    url?: string | null;
+    name?: string;
+    qname?: string;
+    path?: string;
+    line?: number;
+    login?: string | null;
+    number?: number;
+    title?: string;
+    sha?: string;
+    repo?: string;
+    local?: string;
+    parent?: string;
+    end_line?: number;
+    spelled_on?: number[];
+    test?: boolean;
+    test_id?: string;
+    type?: string;
+    method?: string;
+    pattern?: string;
+    alias?: string;
+    handler?: string;
+    language?: string;
+    bot?: boolean;
+    last_active?: number;
+    subject?: string;
+    body?: string;
+    state?: string;
+    time?: number;
+    date?: string | null;
+    size?: number;
+    files?: number;
+    sweeping?: boolean;
+    score: number;
+    coverage: number;
+    name_coverage: number;
+    meaning: number;
+    snippet: string;
+    at: number | null;
+  }
+
   interface Section {
     title: string;
     total: number;
@@ -605,6 +658,12 @@ declare namespace Api {
     score?: number;
   }
 
+  interface ShownMember {
+    repo: string;
+    folder: string;
+    state: string;
+  }
+
   interface ShownMemory {
     id: string;
     text: string;
@@ -613,7 +672,7 @@ declare namespace Api {
     stale_reason: string;
     conflicts_with: string[];
     maybe_replaced_by: string[];
-    scope: "global" | "project";
+    scope: "global" | "workspace" | "project";
     said_at: number;
     author: string;
     tool: string;
@@ -639,6 +698,13 @@ declare namespace Api {
     commit: Culprit | null;
   }
 
+  interface ShownWorkspace {
+    name: string;
+    folder: string | null;
+    members: ShownMember[];
+    memories: number;
+  }
+
   interface Source {
     notices?: string[];
     preface?: string;
@@ -655,6 +721,8 @@ declare namespace Api {
     doc: string | null;
     first_line: number;
     source: string;
+    lines: number[];
+    at: number | null;
     calls_out: Callee[];
   }
 
@@ -732,6 +800,7 @@ declare namespace Api {
     budget: number;
     unsure: boolean;
     code: Lead[];
+    code_elsewhere?: SearchHit[];
     changes: RelatedChange[];
     memories: ShownMemory[];
     decisions: ShownDecision[];
@@ -787,5 +856,12 @@ declare namespace Api {
     name: string;
     focus: string;
     kinds: Record<string, DrawnKind>;
+  }
+
+  interface WorkspaceList {
+    notices?: string[];
+    preface?: string;
+    queries?: string[];
+    workspaces: ShownWorkspace[];
   }
 }

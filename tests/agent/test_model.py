@@ -228,3 +228,29 @@ def test_an_answer_to_a_prompt_that_ollama_cut_is_not_used(ask, shop):
     found, model = ask(ollama)
     assert max(len(json.dumps(request)) for request in model.requests) > 4096 * 3.5
     assert (found["answer"], found["notices"]) == (TRUE, [])
+
+
+def test_no_call_is_dropped_in_silence(ask):
+    status, reply = calls("source", target="charge")
+    [call] = (message := reply["choices"][0]["message"])["tool_calls"]
+    targets = (json.dumps({"target": f"shop/billing.py:{n}"}) for n in range(1, 11))
+    message["tool_calls"] = [
+        call | {"id": str(at), "function": {"name": "source", "arguments": target}}
+        for at, target in enumerate(targets)
+    ]
+    _, model = ask((status, reply), says("Done."))
+    assert ["not run" in told for told in model.told()] == [False] * 8 + [True] * 2
+
+
+@pytest.mark.parametrize(
+    "lesson", ["`charge` passed it on as a default.", "This is why PR #7 guards `charge`."]
+)
+def test_a_lesson_must_be_understood_alone(ask, brain, shop, lesson):
+    _, model = ask(LOOKS, calls("remember", text=lesson), says("Done."))
+    assert "understood alone" in model.told()[-1] and not memories(brain, shop)
+
+
+def test_an_issue_that_the_source_links_to_is_supported(ask, shop):
+    shop.commit({"note.py": "# See https://example.com/acme/shop/issues/4711\nx = 1\n"})
+    found, _ = ask(calls("source", target="note.py"), says("It works around issue #4711."))
+    assert found["unverified"] == []

@@ -75,3 +75,12 @@ def test_a_ticket_stands_for_the_changes_that_name_it(repo, query, brain):
 
 def test_standards_and_versions_are_no_tickets():
     assert tickets_in("SHA-256, CVE-2024-1, ISO-8859-1, V8-1.2, feature/OPS-7_fix") == ["OPS-7"]
+
+
+def test_one_edit_makes_nobody_the_first_expert(repo, query):
+    for turn in range(4):
+        repo.commit({"a.py": f"def f():\n    return {turn}\n"}, "Work", "Mo <mo@example.com>")
+    for turn in range(12):
+        repo.commit({"b.py": f"x = {turn}\n"}, "Other work", "Pat <pat@example.com>", days=20)
+    repo.commit({"a.py": "def f() -> int:\n    return 3\n"}, "Modernise", "Pat <pat@example.com>")
+    assert [p["name"] for p in query("experts", repo, target="f")["experts"]] == ["Mo", "Pat"]

@@ -18,7 +18,7 @@ from repobrain.present.spans import (
     reference,
     said,
 )
-from repobrain.text.decisions import statement_of
+from repobrain.text.decisions import is_minor, statement_of
 from repobrain.text.wording import shortened
 
 _HEADINGS = {"record": "Decision records", "rule": "Rules"}
@@ -38,11 +38,17 @@ def decisions(result: Decisions) -> Iterator[Section]:
     if any("why" in decision for decision in found):  # they are ranked
         yield decisions_section(found, total)
         return
-    for heading, group in groupby(found, lambda each: _HEADINGS.get(each["origin"], "Reverts")):
+    for heading, group in groupby(found, _heading):
         rows = [_decision(each, with_origin=each["origin"] == "change") for each in group]
         yield Section(heading, rows, for_models("quoted as data"))
     if total > len(found):
         yield tip(f"… {total - len(found):,} more; --limit 0 shows all")
+
+
+def _heading(decision: ShownDecision) -> str:
+    if is_minor(decision):
+        return "Etiquette" if decision["origin"] == "rule" else "Reverts that give no reason"
+    return _HEADINGS.get(decision["origin"], "Reverts")
 
 
 def _decision(decision: ShownDecision, *, with_origin: bool) -> Row:

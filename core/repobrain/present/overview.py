@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from repobrain.model.results.common import BriefNode
-from repobrain.model.results.overview import Overview, Part, Supporting
+from repobrain.model.results.overview import Entity, Overview, Part, Supporting
 from repobrain.present.members import workspace_sections
 from repobrain.present.nodes import name, place
 from repobrain.present.sections import Columns, Paragraph, Row, Section, statement
-from repobrain.present.spans import Cell, aside, for_models, for_people, said, strong
-from repobrain.text.wording import counted, listed
+from repobrain.present.spans import Cell, Span, aside, for_models, for_people, said, strong
+from repobrain.text.wording import counted, listed, shortened
 
 _PATHS_SHOWN = 3
 _PART_STEP = 0.5  # the parts are what an overview is asked for
@@ -26,6 +26,11 @@ def overview(result: Overview) -> Iterator[Section]:
     elif not result["parts"]:
         yield statement("It has no files yet.")
     yield from _parts(result)
+    entities = [*map(_entity, result["data_model"])]
+    yield Section("Data", entities, total=totals["data_model"])
+    if request := result["request"]:
+        stops = [Columns([name(node), place(node)]) for node in request["nodes"]]
+        yield Section("One request's way", stops, step=_PART_STEP)
     entries = [Columns([name(each), place(each), each["how"]]) for each in result["entry_points"]]
     yield Section("Entry points", entries, total=totals["entry_points"])
     routes = [Columns([name(route), place(route)]) for route in result["routes"]]
@@ -36,6 +41,8 @@ def overview(result: Overview) -> Iterator[Section]:
 def overview_nodes(result: Overview) -> Iterator[BriefNode]:
     for part in result["parts"]:
         yield from (part, *part["names"], *part["experts"])
+        yield from filter(None, [part["lately"]])
+    yield from result["request"]["nodes"] if result["request"] else ()
     yield from (*result["entry_points"], *result["routes"])
 
 
@@ -60,10 +67,14 @@ def _part(part: Part) -> Row:
     sizes = [counted(part["files"], "file")] if part["kind"] == "folder" else []
     if part["routes"]:
         sizes.append(counted(part["routes"], "route"))
+    does = {"serves": ", ".join(part["serves"]), "stores": _few(part["data"])}
+    commit = None if part["purpose"] else part["lately"]
     facts: dict[str, Cell] = {
-        "holds": ", ".join(part["contents"]),
+        **does,
+        "holds": "" if any(does.values()) else ", ".join(part["contents"]),
         "defines": ", ".join(node["label"] for node in part["names"]),
         "needs": _few([each["path"] for each in part["depends_on"]]),
+        "lately": [said(shortened(commit["subject"], 80)), " ", name(commit)] if commit else "",
     }
     details: list[Row] = [Paragraph(said(part["purpose"]["text"]))] if part["purpose"] else []
     details += [Columns([aside(key), fact]) for key, fact in facts.items() if fact]
@@ -77,6 +88,11 @@ def _whom_to_ask(part: Part) -> Row:
     active = [person["name"] for person in part["experts"] if person["active"]]
     key = [for_people(aside("ask" if people else "")), for_models("ask" if active else "")]
     return Columns([key, [for_people(", ".join(people)), for_models(", ".join(active))]])
+
+
+def _entity(entity: Entity) -> Row:
+    refers = aside(f"→ {', '.join(entity['refers_to'])}" if entity["refers_to"] else "")
+    return Columns([entity["name"], Span(f"{entity['path']}:{entity['line']}", "place"), refers])
 
 
 def _supporting(kind: Supporting) -> Row:

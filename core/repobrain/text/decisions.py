@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import json
+import re
 
 from repobrain.model.results.decisions import ShownDecision
 from repobrain.model.results.questions import PastChange
 from repobrain.model.results.why import LineCause
 from repobrain.text.wording import shortened
+
+_BOOKKEEPING = re.compile(r'Revert "(?:Revert|Merge|Bump)\b', re.IGNORECASE)
 
 
 def statement_of(decision: ShownDecision, most: int) -> str:
@@ -20,6 +23,16 @@ def statement_of(decision: ShownDecision, most: int) -> str:
     if decision["origin"] == "rule":  # its title is the sentence that demands something
         return shortened(text if len(text) <= most else text[max(text.find(title[:30]), 0) :], most)
     return shortened(". ".join(filter(None, [title.rstrip("."), decision["reason"]])), most)
+
+
+def is_minor(decision: ShownDecision) -> bool:
+    """Whether it is a contributor's etiquette, or a revert that tells nothing of the code."""
+    if decision["origin"] == "rule":
+        is_guide = "contributing" in (decision["path"] or "").lower()
+        return is_guide and not decision["about"] and not decision["scope"]
+    is_upkeep = not decision["about"] or _BOOKKEEPING.search(decision["title"])
+    is_empty = not decision["reason"] and is_upkeep
+    return decision["origin"] == "revert" and bool(is_empty)
 
 
 def decision_line(decision: ShownDecision, most: int = 300) -> str:

@@ -42,7 +42,7 @@ _GIVES_REASON = re.compile(
 
 _COSMETIC = re.compile(
     r"\b(?:typos?|typing|type (?:hints?|annotations?|errors?|check\w*)|mypy|pyright|lint\w*|"
-    r"flake8?|"
+    r"flake8?|ruff|rubocop|eslint|"
     r"pep ?8|(?:code )?style|reformat\w*|formatting|docstrings?|spelling|codespell|whitespace|"
     r"pyupgrade|prettier|pre-commit|grammar|wording)\b|^docs?\b",
     re.IGNORECASE,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NotRequired, TypedDict, final
 
-from repobrain.model.results.common import BriefNode, Node, ToolName
+from repobrain.model.results.common import BriefNode, Chain, Node, ToolName
 from repobrain.model.results.questions import Answer, Expert
 
 Role = Literal["code", "tests", "docs", "examples", "tooling", "vendored"]
@@ -33,7 +33,19 @@ class Part(Node):
     depends_on: list[Dependency]
     used_by: list[Dependency]
     routes: int
+    serves: list[str]  # how most of its routes and commands begin
+    data: list[str]  # the names of the entities that it declares
+    lately: Node | None  # the last commit that changed what it does
     experts: list[Expert]
+
+
+class Entity(TypedDict):
+    """A model or a table."""
+
+    name: str
+    path: str
+    line: int
+    refers_to: list[str]
 
 
 class Package(TypedDict):
@@ -92,6 +104,8 @@ class Overview(Answer):
     supporting: list[Supporting]
     entry_points: list[EntryPoint]
     routes: list[Node]
+    data_model: list[Entity]
+    request: Chain | None  # one route's way through the parts
     # Of a workspace, which has no parts:
     members: NotRequired[list[Member]]
     unserved: NotRequired[list[UnservedRequest]]

@@ -30,7 +30,7 @@ _SCHEMAS = (".prisma", ".graphql", ".graphqls", ".gql", ".proto")
 _FIELD = re.compile(r"\s+(?:[\w.<>, ]+ (\w+) = \d|(\w+)\s*[:( ]\s*[\w\[])")
 _ENTRY = re.compile(r"""\s*["']([A-Za-z_][\w.-]*)["']\s*(?::|=>)""")
 _QUOTED = r"""["'`\[]?(?:\w+["`]?\.["`]?)?(\w+)["'`\]]?"""
-_TABLE = re.compile(rf"\b(?:CREATE|ALTER) TABLE (?:IF (?:NOT )?EXISTS |ONLY )?{_QUOTED}", re.I)
+TABLE = re.compile(rf"\b(?:CREATE|ALTER) TABLE (?:IF (?:NOT )?EXISTS |ONLY )?{_QUOTED}", re.I)
 _COLUMN = re.compile(
     rf"\s*,?\s*(?!(?:PRIMARY|FOREIGN|UNIQUE|CHECK|CONSTRAINT|KEY|INDEX)\b){_QUOTED}\s+[A-Za-z]",
     re.I,
@@ -142,7 +142,7 @@ def _columns(lines: Sequence[str]) -> dict[int, Key]:
     """The tables that `CREATE TABLE` declares, and their columns, which stand one on a line."""
     found, table, depth = {}, "", 0
     for number, line in enumerate(lines, 1):
-        if (opening := _TABLE.search(line)) and "create" in opening[0].lower():
+        if (opening := TABLE.search(line)) and "create" in opening[0].lower():
             found[number], table, depth = Key(opening[1], opening[1]), opening[1], 0
         elif table and depth == 1 and (column := _COLUMN.match(line)):
             found[number] = Key(column[1], table)
@@ -158,7 +158,7 @@ def _dropped_columns(path: str, added: Sequence[str], lines: Sequence[str]) -> I
     table = ""
     undone = _UNDOING.split("\n".join(lines))[1:]
     for line in added:
-        table = found[1] if (found := _TABLE.search(line)) else table
+        table = found[1] if (found := TABLE.search(line)) else table
         if any(line in part for part in undone):
             continue
         for groups in _DROPPED_COLUMN.findall(line[:_LONGEST_LINE]):

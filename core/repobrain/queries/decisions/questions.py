@@ -31,7 +31,7 @@ from repobrain.queries.reading import (
     target_named,
 )
 from repobrain.queries.scope import code_in
-from repobrain.text.decisions import decision_line
+from repobrain.text.decisions import decision_line, is_minor
 
 _MOST_RECALLED = 5
 _MOST_BESIDE = 3
@@ -44,7 +44,7 @@ def decisions(
     context: Context, text: str, about: str, limit: int, *, superseded: bool
 ) -> Decisions:
     def read(reader: Reader) -> Decisions:
-        found = all_decisions(reader, superseded=superseded)
+        found = sorted(all_decisions(reader, superseded=superseded), key=is_minor)
         if about:
             found = decisions_binding(reader, code_in(reader, target_named(context, reader, about)))
         if text.strip():

@@ -28,6 +28,7 @@ _LEAST_ACTIVITY = 1e-3
 _ACTIVE_DAYS = 365
 _EVIDENCE_SHOWN = 3
 _FIRST = 3
+_REGULAR = 3  # commits
 _CREATOR_SHARE = 0.3
 
 
@@ -65,7 +66,7 @@ def experts(
     }
     ranked = sorted(scores, key=lambda person: (-scores[person], person))
     wrote = _authorship(reader, code)
-    ranked = _with_creators(reader, ranked, wrote)
+    ranked = _with_creators(reader, _led_by_a_regular(reader, ranked, work), wrote)
     total = sum(scores.values()) or 1.0
     entries: list[Expert] = []
     chains = []
@@ -103,6 +104,16 @@ def _authorship(reader: Reader, code: list[str]) -> dict[str, float]:
     for row in [row for row in rows if not row["test"]] or rows:
         lines[row["id"]] += row["lines"]
     return {person: own / lines.total() for person, own in lines.items()}
+
+
+def _led_by_a_regular(reader: Reader, ranked: list[str], work: dict[str, _Work]) -> list[str]:
+    """One edit does not put anybody before a person who keeps changing the code and is about."""
+    edits = [change for _, change in work[ranked[0]].commits] if ranked else []
+    if len(edits) != 1 or edits[0].kind == "added" or work[ranked[0]].reviews:
+        return ranked
+    regulars = reader.nodes(p for p in ranked[:_FIRST] if len(work[p].commits) >= _REGULAR)
+    first = next((p["id"] for p in regulars if as_author(reader, p, 0)["active"]), None)
+    return sorted(ranked, key=lambda person: person != first)
 
 
 def _with_creators(reader: Reader, ranked: list[str], wrote: dict[str, float]) -> list[str]:

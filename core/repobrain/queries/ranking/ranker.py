@@ -11,6 +11,7 @@ import numpy as np
 
 from repobrain.analysis.file_roles import is_aside
 from repobrain.llm.embedding import embedder
+from repobrain.queries.ranking.bridge import bridging_words
 from repobrain.queries.ranking.graph_signals import Spreading, top_of, work_signals
 from repobrain.queries.ranking.index import Floats, Index, Ints, Mask, index_of
 from repobrain.queries.ranking.name_signals import documented, name_signals
@@ -87,6 +88,8 @@ class Ranker:
         if "documented" in weights:
             signals["documented"] = documented(self._reader, index, self._best_prose(signals))
             matching |= signals["documented"] > 0
+        if "bridged" in weights:
+            signals["bridged"] = self._bridged(among)
         matching &= among
         rows = top_of(np.exp(weighed(signals, weights)), matching, most or len(index))
         signals = {name: values[rows] for name, values in signals.items()}
@@ -96,6 +99,11 @@ class Ranker:
         order = np.argsort(-scores, kind="stable")
         signals = {name: values[order] for name, values in signals.items()}
         return Ranking(rows[order], scores[order], signals, int(matching.sum()))
+
+    def _bridged(self, among: Mask) -> Floats:
+        words = bridging_words(self._reader, self.index, self.query, self.words)
+        match = WordMatch(self.index, read_query(" ".join(words)))
+        return scaled_by_top(match.text * self.index.in_program, among)
 
     def _best_prose(self, signals: Mapping[str, Floats]) -> Floats:
         is_manual = (signals["is_prose"] > 0) & (signals["is_change_log"] == 0)

@@ -111,6 +111,7 @@ DESCRIPTION = SEARCH | {
     "near": 1.0,
     "tested": 0.5,
     "documented": 1.0,
+    "bridged": 1.5,
     "changed_alike": 0.5,
     "file_changed_alike": 0.5,
     "is_class": 0.5,

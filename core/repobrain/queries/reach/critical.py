@@ -25,7 +25,9 @@ _PAGE_RANK = (
     "WHERE size(others) > 0 "
     "RETURN node.id AS id, node.name AS name, size(others) AS callers, "
     "node.end_line - node.line + 1 AS lines, indegree(node, 'MODIFIED') AS changes, "
-    "list.sort(others)[0] AS caller, CASE WHEN count = size(others) THEN score "
+    "list.sort(others)[0] AS caller, "
+    "size(list.dedup([id IN others | split(id, '::')[0]])) AS files, "
+    "CASE WHEN count = size(others) THEN score "
     "ELSE score * (1 - 0.85 / outdegree(node, 'CALLS')) END AS rank"
 )
 _CALLEES = "MATCH (a:NonTest)-[:CALLS]->(b:NonTest) RETURN a.id AS id, collect(b.id) AS callees"
@@ -33,6 +35,7 @@ _REACH_DEPTH = 3
 # Beyond these, a function is a table of others, or is long for its documentation.
 _WIDEST_REACH = 50
 _MOST_LINES = 60
+_CALLERS_IN_A_FILE = 5
 _CONSTRUCTOR_WEIGHT = 0.4
 _ASIDE_WEIGHT = 0.01  # of examples, scripts and bundled libraries
 
@@ -82,6 +85,8 @@ def ranked_functions(reader: Reader) -> list[Row]:
         weight = _CONSTRUCTOR_WEIGHT if row["name"] in conventions.constructors else 1
         path = path_of(row["id"])
         weight *= 1 if path in own and not is_aside(path) else _ASIDE_WEIGHT
+        # What one file calls many times over is that file's plumbing, as in a generated client.
+        weight *= min(_CALLERS_IN_A_FILE * row["files"] / row["callers"], 1)
         score = row["rank"] * _reach(row["id"], callees) * substance * weight
         ranking.append({**row, "score": score})
     total = sum(row["score"] for row in ranking) or 1

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import math
 import posixpath
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
 
+from repobrain.analysis.file_roles import is_aside
 from repobrain.graph.connection import Row
 from repobrain.graph.context import Context
 from repobrain.model.errors import UsageError
@@ -19,10 +22,13 @@ from repobrain.queries.reach.blindness import unread_languages
 from repobrain.queries.reach.calls import CallGraph
 from repobrain.queries.reader import Reader, Step, brief
 from repobrain.queries.reading import answer, in_both, target_named
+from repobrain.queries.structure.data_model import data_model, owned_by
 from repobrain.queries.structure.entry_points import entry_points
 from repobrain.queries.structure.purposes import Purposes
+from repobrain.queries.structure.request_path import request_path
 from repobrain.queries.structure.tree import ROOT, Tree
 from repobrain.queries.targets import Target, target_of
+from repobrain.text.prose import is_cosmetic
 
 _EXPERTS = 3
 _NAMES = 4
@@ -40,9 +46,15 @@ _DEFINITIONS = (
     "s.end_line - s.line + 1 AS lines, indegree(s, 'CALLS', 'USES', 'INHERITS') AS uses"
 )
 _ROUTES = (
-    "MATCH (n:Route) WHERE NOT n.test RETURN n.id AS id, n.path AS path "
-    "ORDER BY n.type DESC, n.path, n.line, id"
+    "MATCH (n:Route) WHERE NOT n.test RETURN n.id AS id, n.path AS path, n.type AS type, "
+    "n.pattern AS pattern, n.name AS name ORDER BY type DESC, path, n.line, id"
 )
+_LATELY = (
+    "MATCH (n)<-[:MODIFIED]-(c:Commit) WHERE c.time > $since RETURN c.id AS id, c.time AS time, "
+    "c.subject AS subject, c.files AS files, c.merge AS merge, count(n) AS inside"
+)
+_LATELY_SECONDS = 180 * 86400
+_ASIDE_WEIGHT = 0.02
 
 
 def overview(context: Context, folder: Target | str = "", limit: int = OVERVIEW_LIMIT) -> Overview:
@@ -61,9 +73,45 @@ def overview(context: Context, folder: Target | str = "", limit: int = OVERVIEW_
         result = outline(reader, top, limit)
         for part in result["parts"]:
             part["experts"] = experts_of(reader, part["id"])
+        _add_workings(reader, result, limit)
         return result
 
     return answer(context, read, in_both)
+
+
+def _add_workings(reader: Reader, result: Overview, limit: int) -> None:
+    """What the window's map does not show, and need not wait for."""
+    tree = Tree(reader, result["folder"])
+    home = {path: part for part, paths in tree.parts.items() for path in paths}
+    entities = data_model(reader, tree)
+    routes = [row for row in reader.read(_ROUTES) if row["path"] in home]
+    for part in result["parts"]:
+        paths = tree.parts[part["path"]]
+        part["serves"] = _served([row for row in routes if home[row["path"]] == part["path"]])
+        part["data"], part["lately"] = owned_by(entities, paths), _last_change(reader, paths)
+    result["data_model"] = reader.cut(entities, limit)
+    result["totals"]["data_model"] = len(entities)
+    data = {entity["path"] for entity in entities}
+    result["request"] = request_path(reader, [row["id"] for row in routes], home, data)
+
+
+def _served(routes: Sequence[Row]) -> list[str]:
+    """The commonest beginnings, each one segment longer than what all the paths share."""
+    urls = [re.findall(r"/[^/]*", row["pattern"]) for row in routes if row["type"] == "http"]
+    columns = zip(*urls, strict=False) if len(urls) > 1 else ()
+    shared = len(list(takewhile(lambda segments: len(set(segments)) == 1, columns)))
+    starts = Counter("".join(url[: shared + 1]) for url in urls)
+    starts.update(row["name"] for row in routes if row["type"] != "http")
+    return [start for start, _ in starts.most_common(_NAMES) if start]
+
+
+def _last_change(reader: Reader, paths: Sequence[str]) -> Node | None:
+    """One that is mostly about these files."""
+    rows = reader.around(map(file_id, paths), _LATELY, since=reader.meta.latest - _LATELY_SECONDS)
+    own = (row for row in rows if 2 * row["inside"] >= row["files"] and not row["merge"])
+    real = (row for row in own if not is_cosmetic(row["subject"]))
+    last = max(real, key=lambda row: (row["time"], row["id"]), default=None)
+    return reader.node(last["id"]) if last else None
 
 
 def experts_of(reader: Reader, part: str) -> list[Expert]:
@@ -75,7 +123,7 @@ def experts_of(reader: Reader, part: str) -> list[Expert]:
 
 
 def outline(reader: Reader, top: str, limit: int) -> Overview:
-    """An overview without its experts, who take the longest to find."""
+    """An overview without its experts and its workings, which take the longest to find."""
     tree = Tree(reader, top)
     purposes = Purposes(reader, tree)
     home = {path: part for part, paths in tree.parts.items() for path in paths}
@@ -99,6 +147,9 @@ def outline(reader: Reader, top: str, limit: int) -> Overview:
                 "depends_on": _counted((b, each) for (a, b), each in links.items() if a == path),
                 "used_by": _counted((a, each) for (a, b), each in links.items() if b == path),
                 "routes": routes_in[path],
+                "serves": [],
+                "data": [],
+                "lately": None,
                 "experts": [],
             }
         )
@@ -116,6 +167,8 @@ def outline(reader: Reader, top: str, limit: int) -> Overview:
         "supporting": tree.supporting(),
         "entry_points": reader.cut(entries, limit),
         "routes": reader.nodes(row["id"] for row in reader.cut(routes, limit)),
+        "data_model": [],
+        "request": None,
         "totals": {
             "parts": len(ranked),
             "entry_points": len(entries),
@@ -150,6 +203,7 @@ def _ranked(
     """By size, and by how much needs them. A small package's best come early too."""
     needed = Counter(target for _, target in links)
     weight = {p: lines[p] * (1 + math.log1p(needed[p] + routes.get(p, 0))) for p in lines}
+    weight |= {part: weight[part] * _ASIDE_WEIGHT for part in lines if is_aside(f"{part}/")}
     by_package = Counter[str]()
     for part, each in weight.items():
         by_package[tree.package_of(part)] += round(each)

@@ -24,6 +24,8 @@ _GUIDE = re.compile(
     r"\.(md|rst)",
     re.IGNORECASE,
 )
+_GO_PACKAGE = re.compile(r"(?m)^// Package \w+ .*(?:\n//.*)*(?=\s+package )")
+_OF_ITSELF = re.compile(r"(?i)this (?:document|page|readme)\b")
 _PAGE = re.compile(r"docs?/.*\.(md|rst|txt)")
 # The files whose doc comment speaks for their folder.
 _FRONT_FILES = ("__init__", "doc", "lib", "mod", "index", "package-info", "main")
@@ -63,7 +65,9 @@ class Purposes:
                 yield summary(introduction(self._tree.text(readme))), readme
             yield from self._of_code(path)
             name = _plain(path)
-            largest = sorted(definitions, key=lambda each: -each["lines"])
+            # A variable's comment is a note on its value.
+            described = (each for each in definitions if kind_of(each["id"]) != "variable")
+            largest = sorted(described, key=lambda each: -each["lines"])
             yield from (_spoken_by(d) for d in largest if d["lines"] >= _DOMINANT_SHARE * lines)
             for page in self._pages.get(name, ()):
                 text = summary(introduction(self._tree.text(page)))
@@ -96,6 +100,8 @@ class Purposes:
         for file in files:
             if file in docs and (file in (path, *front) or docs[file].startswith("Package ")):
                 yield summary(docs[file]), file
+            elif file.endswith(".go") and (found := _GO_PACKAGE.search(self._tree.text(file))):
+                yield summary(re.sub(r"(?m)^// ?", "", found[0])), file
 
     def _readmes(self, folder: str) -> list[str]:
         folders = (ROOT, ".github") if folder == ROOT else (folder,)
@@ -129,7 +135,7 @@ def _spoken_by(definition: Row) -> tuple[str, str]:
 
 def _first(said: Iterator[tuple[str, str]], most: int) -> Quote | None:
     for text, path in said:
-        if text.count(" ") >= 1:
+        if text.count(" ") >= 1 and not _OF_ITSELF.match(text):
             return {"text": shortened(redact_source(text), most), "path": path}
     return None
 

@@ -36,6 +36,7 @@ _SETTINGS = re.compile(
     r"|(gulp|grunt)file\.\w+|.+\.(gradle\.kts|gemspec|sh)",
     re.IGNORECASE,
 )
+_SETS_UP = re.compile(r"setuptools|distutils|\bsetup\(\s*name\b")
 _BUNDLED = re.compile(r"(^|/)(vendor|node_modules|wwwroot/lib)/|\.min\.js$")
 _UNREAD_LINES = 100
 # Files such as Terraform or YAML are the product where they outnumber programs by this much.
@@ -85,7 +86,8 @@ class Tree:
         for path in self.files:
             folder, name = posixpath.split(path)
             self.beside[folder or ROOT].append(path)
-            if is_manifest(name):
+            # An application may call any module `setup`.
+            if is_manifest(name) and (name != "setup.py" or _SETS_UP.search(self.text(path))):
                 self.manifests[folder or ROOT].append(path)
         prefix = "" if top == ROOT else f"{top}/"
         self._inside = [file for path, file in self.files.items() if path.startswith(prefix)]

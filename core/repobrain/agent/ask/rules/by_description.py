@@ -21,6 +21,7 @@ from repobrain.queries.targets import Target, target_of
 from repobrain.text.wording import shortened
 
 _FROM_TO = re.compile(r"\bhow\b(.*)\bfrom (.+?) (?:to|into) (.+)", re.IGNORECASE)
+_ANY_FEATURE = ("support", "feature", "integration")
 _ENDS_TRIED = 4
 
 
@@ -50,7 +51,9 @@ class AnswerByDescription:
             self._undecided()
             return
         found = locate(draft.evidence, self._reader, self._description, self._topic)
-        is_past = asked & ABOUT_THE_PAST or not (asked or self._question.only_locates)
+        # "How do we…" may ask for a decision, but none is about what the project lacks.
+        may_be_decided = not (asked or self._question.only_locates)
+        is_past = asked & ABOUT_THE_PAST or (may_be_decided and (found.hits or not found.lacking))
         if is_past and not asked & NEEDS_CALLS and self._past(found):
             return
         if not found.hits:
@@ -78,7 +81,9 @@ class AnswerByDescription:
     def _past(self, found: Located) -> bool:
         """Answer from the changes that say so, and from those that wrote the code that does."""
         draft, reader, asked, topic = self._draft, self._reader, self._asked, self._topic
-        hits = related_changes.matching(draft, topic)
+        if Intent.ADDED in asked:
+            topic = [word for word in topic if word.lower() not in _ANY_FEATURE] or topic
+        hits = related_changes.matching(draft, [word.replace("_", " ") for word in topic])
         code = target_of(reader, found.hits[0]["id"]) if found.hits else None
         opening, traced = f'The history says this of "{" ".join(topic)}"', False
         if Intent.REMOVED in asked:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,10 +18,11 @@ from repobrain.queries.texts import texts_of
 from repobrain.text.wording import listed, shortened
 from repobrain.text.words import parts_of
 
+_MANUAL = re.compile(r"(?i)(?:^|/)docs?/(?!.*(?:news|change|release)).*\.(?:mdx?|rst)$")
 _READ = 40
 _TOLD, _NEAR = 3, 8
 _ENOUGH_WORDS = 4  # that the code has, beside which one unknown name only casts doubt
-_SURE_FIT, _GOOD_FIT, _LEAST_FIT = 0.85, 0.55, 0.28
+_SURE_FIT, _GOOD_FIT, _LEAST_FIT = 0.85, 0.66, 0.28
 _LEADING_SHARE = 0.5  # of all the odds, in the best hit's file
 # What a description must have where the code lacks half of its words.
 _CLOSE_MEANING = 0.5
@@ -57,17 +59,19 @@ def locate(evidence: Evidence, reader: Reader, text: str, topic: list[str]) -> L
     in_file = sum(each for path, each in odds if path == hits[0]["path"])
     stands_out = in_file >= _LEADING_SHARE * sum(each for _, each in odds)
     is_sure = fit_of(hits[0]) >= (_GOOD_FIT if stands_out else _SURE_FIT)
-    if foreign and not is_sure:
+    # An abbreviation, as RAM is, often stands for words that the code has.
+    if not is_sure and not all(map(str.isupper, foreign)):
         return Located([], False, lacking)
     return Located(hits, is_sure and not lacks_much and not foreign, lacking)
 
 
 def _is_foreign(reader: Reader, name: str, hits: Sequence[SearchHit]) -> bool:
-    """Whether neither the product's files nor the best hits spell it, as an icon font may."""
+    """Whether neither the product, its manual nor the best hits spell it."""
     texts = texts_of(reader)
-    paths = (path for path in texts.may_spell(name, derived=False) if is_program(path))
-    if any(not is_aside(path) and not texts.is_generated(path) for path in paths):
-        return False
+    for path in texts.may_spell(name, derived=False):
+        is_own = is_program(path) and not is_aside(path) and not texts.is_generated(path)
+        if is_own or _MANUAL.search(path):
+            return False
     wanted = set(parts_of(name))
     near = {hit["path"] for hit in hits[:_NEAR] if not is_aside(hit["path"])}
     return not any(wanted.issubset(parts_of(f"{path} {texts.text(path)}")) for path in near)

@@ -157,7 +157,7 @@ _FILLER = frozenset(
         delete done each edit editing exist exists file first function functions get gets give go
         last many method modify modifying most need needed no not one only
         people person pr refactor refactoring repo repository run show touch touching use used uses
-        work worked works""",
+        using work worked works""",
     )
 )
 _EMPTY = STOP_WORDS | _CHATTER | _FILLER

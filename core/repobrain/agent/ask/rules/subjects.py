@@ -25,6 +25,9 @@ _UNITS = (
 _MARKED = re.compile(
     rf"(?<!hich )(?<!hat )\b(?:{'|'.join(_UNITS[:8])}) (\w+)|\bthe (\w+) (?:{'|'.join(_UNITS)})\b"
 )
+_FEATURE = re.compile(
+    r"\b(?:support|feature|integration|start(?:ed)? using|adopt\w*|switch\w* to)\b"
+)
 _FOLDER = re.compile(r"\b(?:folder|directory|dir|crate)\b")
 _LONG_SUBJECT = re.compile(r"\b(?:[Ww]hy|[Hh]ow|[Ww]hat|[Ww]hen) (?:does|did) ([a-z]{9,})\b")
 _ROUTE_ENDS = re.compile(r"(?:\bdoes|\bis|from|between) (\S+) .*?(\S+?)\W*$", re.IGNORECASE)
@@ -88,12 +91,16 @@ class _SubjectFinder:
     def _only_describes(self, targets: list[Target]) -> bool:
         """Whether a name with these meanings is part of a description of the code to locate."""
         if not self._question.only_locates:
-            return False
+            is_file = all(target.kind == "file" for target in targets)
+            return bool(targets) and is_file and self._is_of_feature()
         if not targets:
             return len(self._subjects.topic) > 2
         # "Which function loads .env?" asks for code, not for that file.
         is_data = all(target.kind == "file" and not target.node["language"] for target in targets)
         return is_data and bool(self._subjects.topic)
+
+    def _is_of_feature(self) -> bool:
+        return Intent.ADDED in self._question.asked and bool(_FEATURE.search(self._question.text))
 
     def _take_person(self, first: str, second: str) -> None:
         name = f"{first} {second}"
@@ -106,8 +113,8 @@ class _SubjectFinder:
     def _take_phrase(self, phrase: tuple[str, ...]) -> None:
         """Ordinary words that stand where a name would."""
         targets = self._phrase_meanings(phrase)
-        if len(targets) > 1 and self._question.asked == {Intent.ADDED}:
-            return  # a feature's name, which several files have
+        if self._question.asked == {Intent.ADDED} and (len(targets) > 1 or self._is_of_feature()):
+            return  # a feature's name, which some of its code has too
         if self._found and phrase[0].isdigit():
             return  # a value in the code that was named, and no pull request
         in_tests = all(target.node.get("test") for target in targets)

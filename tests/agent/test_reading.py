@@ -1,0 +1,84 @@
+"""How `ask` reads a question, and what it makes of words that the code lacks."""
+
+import pytest
+
+from repobrain.agent.ask.rules.question import Intent, read_question
+from repobrain.text.prose import gist
+
+FETCHER = '''
+    --- app/fetcher.py
+    def refuse_internal(address):
+        """Stop the fetcher from requesting internal network addresses."""
+        return address.startswith("10.")
+    --- app/orders.py
+    class Request:
+        """An order that is kept in the database."""
+    --- examples/shop.py
+    class Request:
+        pass
+    --- static/icons.css
+    .fa-stripe { content: "x"; }
+'''
+
+
+@pytest.mark.parametrize(
+    ("question", "word"),
+    [
+        ("where is the risk score computed?", "risk"),
+        ("how does safe mode work?", "safe"),
+        ("how is the retry policy applied?", "policy"),
+        ("where do we store the failure reason?", "reason"),
+        ("which function starts the background job?", "background"),
+        ("where is the owner checked?", "owner"),
+    ],
+)
+def test_a_topics_word_is_not_the_kind_of_question(question, word):
+    read = read_question(question)
+    assert word in read.topic and read.only_locates
+
+
+@pytest.mark.parametrize(
+    ("question", "intent"),
+    [
+        ("is it safe to delete `charge`?", Intent.BREAKS),
+        ("what is the risk of changing `charge`?", Intent.BREAKS),
+        ("what breaks if I rename the owner field?", Intent.BREAKS),
+        ("what is our logging policy?", Intent.DECISIONS),
+        ("show the commit history of `charge`", Intent.CHANGES),
+        ("where are the callers of `charge`?", Intent.CALLERS),
+    ],
+)
+def test_the_same_words_still_ask(question, intent):
+    assert intent in read_question(question).intents
+
+
+def test_one_unknown_word_is_no_veto_and_a_lacking_product_is(repo, query):
+    repo.commit(FETCHER)
+
+    def ask(question):
+        return query("ask", repo, question=question)
+
+    gloss = ask("how do we stop the fetcher from requesting internal addresses (SSRF)?")
+    assert "refuse_internal" in gloss["answer"] and not gloss["unsure"]
+    doubtful = ask("where does the fetcher stop SSRF to internal network addresses?")
+    assert "refuse_internal" in doubtful["answer"] and doubtful["unsure"]
+    assert not ask("where is the Stripe order kept?")["citations"]
+    assert not ask("what did we decide about the database?")["citations"]
+    assert "examples/" not in ask("why does `Request` look like this?")["answer"]
+
+
+def test_a_why_is_found_in_a_changes_own_words(meaning, repo, query):
+    repo.commit({"app.py": "HOOKS = ['csrf', 'redirect']\n"}, "Add the redirect hook")
+    message = (
+        "Fix lost cookies\n\nThe docs are updated too. The redirect hook now runs before the "
+        "other request hooks, or they erase the cookie."
+    )
+    repo.commit({"app.py": "HOOKS = ['redirect', 'csrf']\n"}, message)
+    found = query("ask", repo, question="why must the redirect run before the other hooks?")
+    assert "or they erase the cookie" in found["answer"] and not found["unsure"]
+
+
+def test_the_quoted_sentence_is_the_one_about_the_line():
+    body = "- Use a set to avoid a scan of the tags.\n- Grow the buffer once, from the start."
+    assert gist(body, 200).startswith("Use a set")
+    assert gist(body, 200, about="buffer Grow size").startswith("Grow the buffer")
