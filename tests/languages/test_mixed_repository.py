@@ -49,7 +49,7 @@ def test_ingest_and_impact(site, brain):
     assert "build output" in summary and "node_modules" in summary
     text = brain.run("impact", "web/total.ts::total", cwd=site).stdout
     assert "Cart.pay" in text and "web/cart.test.ts::Cart > pays 1.5 [net]" in text
-    assert "starts empty" not in text and "npm test -- web/cart.test.ts" in text
+    assert "starts empty" not in text and "Run: repobrain test web/total.ts::total" in text
     assert "api/views.py::total" in brain.run("impact", "total", cwd=site, code=None).stderr
 
 

@@ -41,7 +41,7 @@ def test_a_method_belongs_to_its_type_in_another_file_as_both_move(query, repo):
 
 def test_a_mix_of_java_and_kotlin_says_what_is_not_followed(query, repo):
     repo.commit({"A.java": "class A { void run() {} }", "B.kt": "fun b() = A().run()\n"})
-    assert "between Java and Kotlin" in str(query("impact", repo, target="A#run"))
+    assert "Between Java and Kotlin" in str(query("impact", repo, target="A#run"))
 
 
 def test_a_type_reaches_the_tests_of_its_methods_in_other_files(brain, ingest, repo):

@@ -72,7 +72,8 @@ def _models(reader: Reader, tree: Tree) -> Iterator[tuple[Entity, str]]:
 def _tables(reader: Reader, tree: Tree) -> Iterator[tuple[Entity, str]]:
     texts, found = texts_of(reader), dict[str, tuple[Entity, str]]()
     prefix = "" if tree.top == "." else f"{tree.top}/"
-    for path in sorted(texts.may_spell("CREATE TABLE", derived=False)):
+    statements = (f"{verb} TABLE" for verb in ("CREATE", "ALTER", "DROP"))
+    for path in sorted({p for each in statements for p in texts.may_spell(each, derived=False)}):
         is_own = path in tree.code or is_migration(path) or path.endswith(".sql")
         if not is_own or not path.startswith(prefix) or _is_of_tests(tree, path):
             continue

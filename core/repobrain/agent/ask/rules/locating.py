@@ -19,10 +19,12 @@ from repobrain.text.wording import listed, shortened
 from repobrain.text.words import parts_of
 
 _MANUAL = re.compile(r"(?i)(?:^|/)docs?/(?!.*(?:news|change|release)).*\.(?:mdx?|rst)$")
+_STYLES = (".css", ".scss", ".less")  # an icon font names hundreds of products
 _READ = 40
 _TOLD, _NEAR = 3, 8
 _ENOUGH_WORDS = 4  # that the code has, beside which one unknown name only casts doubt
 _SURE_FIT, _GOOD_FIT, _LEAST_FIT = 0.85, 0.66, 0.28
+_GOOD_COVERAGE = 0.55
 _LEADING_SHARE = 0.5  # of all the odds, in the best hit's file
 # What a description must have where the code lacks half of its words.
 _CLOSE_MEANING = 0.5
@@ -58,7 +60,9 @@ def locate(evidence: Evidence, reader: Reader, text: str, topic: list[str]) -> L
     odds = [(hit["path"], hit["score"] ** SCORE_SPREAD) for hit in found["hits"]]
     in_file = sum(each for path, each in odds if path == hits[0]["path"])
     stands_out = in_file >= _LEADING_SHARE * sum(each for _, each in odds)
-    is_sure = fit_of(hits[0]) >= (_GOOD_FIT if stands_out else _SURE_FIT)
+    # Words alone give a lower fit, since few hits hold all of a question's.
+    good_fit = _GOOD_FIT if hits[0]["meaning"] else _GOOD_COVERAGE
+    is_sure = fit_of(hits[0]) >= (good_fit if stands_out else _SURE_FIT)
     # An abbreviation, as RAM is, often stands for words that the code has.
     if not is_sure and not all(map(str.isupper, foreign)):
         return Located([], False, lacking)
@@ -73,7 +77,8 @@ def _is_foreign(reader: Reader, name: str, hits: Sequence[SearchHit]) -> bool:
         if is_own or _MANUAL.search(path):
             return False
     wanted = set(parts_of(name))
-    near = {hit["path"] for hit in hits[:_NEAR] if not is_aside(hit["path"])}
+    paths = {hit["path"] for hit in hits[:_NEAR]}
+    near = (path for path in paths if not is_aside(path) and not path.endswith(_STYLES))
     return not any(wanted.issubset(parts_of(f"{path} {texts.text(path)}")) for path in near)
 
 
