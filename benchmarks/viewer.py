@@ -1,7 +1,8 @@
-"""How soon the viewer has drawn: python -m benchmarks.viewer FOLDER
+"""How soon the viewer has drawn: python -m benchmarks.viewer FOLDER [FILE]
 
 Each round starts a new service and a new page, so nothing is cached. Times run until the frame
-after Cytoscape's first one that holds the picture.
+after Cytoscape's first one that holds the picture. FILE is a Python file of FOLDER, to which a
+function is added and then removed again, while My change is open.
 """
 
 import statistics
@@ -24,7 +25,20 @@ BUSIEST = (
 PAINTED = "await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
-def one_round(brain, folder, browser):
+def save_shown(page, canvas, folder, file):
+    page.get_by_role("button", name="My change").click()
+    page.get_by_text("Nothing is changed").wait_for()
+    time.sleep(1)
+    before, start = (folder / file).read_bytes(), time.perf_counter()
+    try:
+        (folder / file).write_bytes(before + b"\n\ndef measured():\n    return 1\n")
+        canvas.wait_for(f"function:{file}::measured")
+        return time.perf_counter() - start
+    finally:
+        (folder / file).write_bytes(before)
+
+
+def one_round(brain, folder, browser, file):
     brain.stop()
     with (
         serving(brain, folder, "--browser") as url,
@@ -47,7 +61,8 @@ def one_round(brain, folder, browser):
         canvas.wait_for(stored["memory"]["id"])
         live = time.perf_counter() - start
         brain.call("forget", folder, id=stored["memory"]["id"])
-    return {
+        saved = {"A save, in My change": save_shown(page, canvas, folder, file)} if file else {}
+    return saved | {
         "First view, from navigation": first,
         "The same, with its engine and experts": coloured,
         f"Neighbourhood of {drawn} nodes": around,
@@ -55,13 +70,13 @@ def one_round(brain, folder, browser):
     }
 
 
-def main(folder):
+def main(folder, file=""):
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
         brain = Brain(home)
         try:
             brain.run("ingest", ".", "--no-github", cwd=folder)
             browser = launch(playwright)
-            rounds = [one_round(brain, folder, browser) for _ in range(ROUNDS)]
+            rounds = [one_round(brain, folder, browser, file) for _ in range(ROUNDS)]
         finally:
             brain.stop()
     for name in rounds[0]:
@@ -70,6 +85,6 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    main(Path(sys.argv[1]).resolve())
+    main(Path(sys.argv[1]).resolve(), *sys.argv[2:])

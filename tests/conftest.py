@@ -13,7 +13,7 @@ from tests.support.brain import Brain
 from tests.support.repos import Repo
 from tests.support.shop import build_shop
 
-pytest_plugins = ["tests.support.desktop"]
+pytest_plugins = ["tests.support.desktop", "tests.support.workspaces"]
 
 settings.register_profile(
     "seeded",

@@ -5,6 +5,7 @@ declare namespace Api {
   interface Results {
     ask: Asked;
     context: TaskContext;
+    correct_memory: Revised;
     list_memories: Listed;
     picture_around: Picture;
     picture_blame: Authorship;
@@ -17,11 +18,13 @@ declare namespace Api {
     picture_news: News;
     picture_nodes: Picture;
     picture_overview: ProjectMap;
+    picture_report: Result;
     picture_source: SourceListing;
     picture_state: State;
     remember: Remembered;
     repos: Repos;
     revise_memory: Revised;
+    share_memories: Shared;
     source: Source;
     why: Why;
     workspaces: WorkspaceList;
@@ -123,6 +126,7 @@ declare namespace Api {
     scope?: string;
     mark?: "changed" | "gone" | "broken" | "doubtful";
     part?: PartFace;
+    project?: string;
   }
 
   interface Chain {
@@ -138,9 +142,12 @@ declare namespace Api {
     edges: Line[];
     focus?: string;
     omitted?: number;
+    project?: string;
     moved?: string;
     columns: Column[];
     sections: Section[];
+    files: number;
+    headline: string;
     verdict: string;
     checked: string[];
     unchecked: string[];
@@ -176,6 +183,7 @@ declare namespace Api {
     scope?: string;
     mark?: "changed" | "gone" | "broken" | "doubtful";
     part?: PartFace;
+    project?: string;
     text: string;
   }
 
@@ -211,6 +219,11 @@ declare namespace Api {
     role: string;
   }
 
+  interface Conversation {
+    session: string;
+    title: string;
+  }
+
   interface Culprit {
     sha: string;
     subject: string;
@@ -235,6 +248,8 @@ declare namespace Api {
     stale_reason?: string | null;
     provenance?: Item[];
     conflicts?: Card[];
+    reason?: string;
+    about?: string[];
   }
 
   interface DrawnKind {
@@ -248,6 +263,7 @@ declare namespace Api {
     preface?: string;
     queries?: string[];
     turns: Turn[];
+    conversations: Conversation[];
   }
 
   interface Edge {
@@ -304,6 +320,7 @@ declare namespace Api {
   interface Item {
     node: Card;
     remark: string;
+    line?: number;
   }
 
   interface Lead {
@@ -355,6 +372,7 @@ declare namespace Api {
     line?: number;
     reason?: string;
     weight?: number;
+    node?: string;
     latent?: boolean;
   }
 
@@ -464,6 +482,7 @@ declare namespace Api {
     edges: Line[];
     focus?: string;
     omitted?: number;
+    project?: string;
     moved?: string;
   }
 
@@ -475,6 +494,7 @@ declare namespace Api {
     edges: Line[];
     focus?: string;
     omitted?: number;
+    project?: string;
     moved?: string;
     columns: Column[];
     counts: Record<string, number>;
@@ -567,6 +587,12 @@ declare namespace Api {
     truncated?: boolean;
   }
 
+  interface Result {
+    notices?: string[];
+    preface?: string;
+    queries?: string[];
+  }
+
   interface Revised {
     notices?: string[];
     preface?: string;
@@ -624,6 +650,16 @@ declare namespace Api {
     title: string;
     total: number;
     items: Item[];
+    guessed?: boolean;
+    command?: string;
+  }
+
+  interface Shared {
+    notices?: string[];
+    preface?: string;
+    queries?: string[];
+    memories: ShownMemory[];
+    paths: string[];
   }
 
   interface ShownDecision {
@@ -699,6 +735,7 @@ declare namespace Api {
   }
 
   interface ShownWorkspace {
+    id: string;
     name: string;
     folder: string | null;
     members: ShownMember[];
@@ -746,6 +783,7 @@ declare namespace Api {
     name: string;
     path: string;
     revision: string;
+    work: string;
     missing: boolean;
   }
 
@@ -756,6 +794,8 @@ declare namespace Api {
     author: string;
     source: string;
     place: string;
+    reason: string;
+    holder: string;
     about: NamedCode[];
     successors: Successor[];
     note: string;
@@ -825,6 +865,8 @@ declare namespace Api {
     question: string;
     answer: string;
     citations: Cited[];
+    steps: ToolStep[];
+    project: string;
   }
 
   interface Why {

@@ -14,6 +14,7 @@ BUS = """<busconfig><type>session</type><listen>unix:dir={}</listen><policy cont
 <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
 # The fill of a coloured part of the map in the light theme, as X stores a pixel.
 PART_CARD = bytes([253, 244, 241, 0])
+UNCHECKED = bytes.fromhex("ebf4f900")  # the ground of that verdict
 SCREEN = (1280, 720)  # smaller than the window would like
 
 
@@ -29,8 +30,11 @@ def display():
         server.terminate()
 
 
-def open_and_close_window(brain, shop, display, downloads):
-    """The window must fit the screen, draw the map, and save it as a picture."""
+def open_and_close_window(brain, shop, display, downloads, save=None):
+    """The window must fit the screen, draw the map, and save it as a picture.
+
+    `save` edits a file, after which My change must say that something was not checked.
+    """
     from Xlib import XK, X
     from Xlib.display import Display
     from Xlib.ext.xtest import fake_input
@@ -51,21 +55,29 @@ def open_and_close_window(brain, shop, display, downloads):
         size = window.get_geometry()
         assert size.x + size.width <= SCREEN[0]
         assert size.y + size.height <= SCREEN[1]
-        eventually(
-            lambda: PART_CARD * 40 in root.get_image(0, 0, *SCREEN, X.ZPixmap, 0xFFFFFF).data
-        )
+
+        def shows(colour):
+            return colour * 40 in root.get_image(0, 0, *SCREEN, X.ZPixmap, 0xFFFFFF).data
+
+        eventually(lambda: shows(PART_CARD))
         window.set_input_focus(X.RevertToParent, X.CurrentTime)
         fake_input(connection, X.MotionNotify, x=size.x + 400, y=size.y + 130)
-        key = connection.keysym_to_keycode(XK.XK_e)
-        for event in (
-            (X.ButtonPress, 1),
-            (X.ButtonRelease, 1),
-            (X.KeyPress, key),
-            (X.KeyRelease, key),
-        ):
-            fake_input(connection, *event)
-        connection.sync()
+        fake_input(connection, X.ButtonPress, 1)
+        fake_input(connection, X.ButtonRelease, 1)
+
+        def press(key):
+            for event in (X.KeyPress, X.KeyRelease):
+                fake_input(connection, event, connection.keysym_to_keycode(key))
+            connection.sync()
+
+        press(XK.XK_e)
         eventually(lambda: [p for p in downloads.glob("*.png") if b"IEND" in p.read_bytes()[-8:]])
+        if save:
+            press(XK.XK_c)
+            eventually(lambda: not shows(PART_CARD))
+            assert not shows(UNCHECKED)
+            save()
+            eventually(lambda: shows(UNCHECKED))
         # What a window manager sends when the user closes a window.
         request = [connection.intern_atom("WM_DELETE_WINDOW"), X.CurrentTime, 0, 0, 0]
         kind = connection.intern_atom("WM_PROTOCOLS")

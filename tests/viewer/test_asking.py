@@ -81,3 +81,28 @@ def test_a_failed_question_can_be_asked_again(view, shop):
     page.unroute("**/call")
     page.get_by_role("button", name="Ask again").click()
     expect(page.locator(".answer")).to_contain_text("checkout")
+
+
+def test_a_follow_up_is_about_the_last_report_and_old_answers_come_back(view, own_shop):
+    page, canvas = view(own_shop)
+    canvas.wait_for(PAY)
+    ask(page, "What calls validate?")
+    ask(page, "checkout fails\nThe cart is empty\nIn checkout()")
+    ask(page, "Who wrote it?")
+    expect(page.locator(".answer").last).to_contain_text("checkout")
+    ask(page, "Is there a Kubernetes operator?")
+    ask(page, "Who wrote it?")
+    expect(page.locator(".answer").last).to_contain_text("names nothing to look up")
+
+    page.get_by_role("button", name="New conversation").click()
+    page.get_by_text("Earlier conversations").click()
+    page.locator(".earlier").get_by_role("button", name="What calls validate?").click()
+    first = page.locator(".turn").first
+    expect(first.locator(".chip.done", has_text="impact")).to_be_visible()
+    expect(first.locator(".cypher").first).to_contain_text("MATCH")
+    page.get_by_role("button", name="Decisions").click()
+    expect(page.locator("#decisions")).to_be_visible()
+    first.locator(".citation").first.hover()
+    expect(page.locator("#title")).to_have_text("Decisions")
+    first.locator(".asked").click()
+    canvas.wait_for(VALIDATE)

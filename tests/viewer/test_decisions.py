@@ -109,3 +109,33 @@ def test_a_revert_shows_as_a_superseded_edge_from_the_start(view, own_shop):
     expect(page.locator(".supersedes")).to_contain_text(reason)
     page.locator(".statement.retired").click()
     expect(page.locator("#detail .chain .row")).to_have_count(2)
+
+
+def test_a_reason_is_shown_corrected_and_shared(view, brain, own_shop):
+    text = "Cards are charged once."
+    brain.call("remember", own_shop, text=text, reason="Retries doubled", about=["charge"])
+    page, _ = view(own_shop)
+    page.get_by_role("button", name="Decisions").click()
+    card = page.locator(".statement")
+    page.fill("#words", "retry")
+    expect(card).to_contain_text("Why Retries doubled")
+    expect(card).to_contain_text("Only you")
+    page.fill("#words", "")
+
+    card.get_by_role("button", name="Correct").click()
+    about = page.get_by_label("The code that it is about")
+    expect(about).to_have_value("shop/pay.py::charge")
+    page.get_by_label("Why").fill("Banks fine it")
+    page.keyboard.press("Escape")
+    card.get_by_role("button", name="Correct").click()
+    expect(page.get_by_label("Why")).to_have_value("Banks fine it")
+    about.fill("validate")
+    about.press("Enter")
+    expect(card).to_contain_text("Banks fine it")
+    [kept] = brain.call("list_memories", own_shop, all=True)["memories"]
+    assert (kept["text"], [each["name"] for each in kept["about"]]) == (text, ["shop.pay.validate"])
+
+    card.get_by_role("button", name="Share").click()
+    expect(card).to_contain_text("The repository")
+    path = own_shop.git("ls-files", "--others")
+    expect(page.locator("#toast")).to_contain_text(path)

@@ -260,7 +260,7 @@ def test_a_pull_request_has_githubs_text_and_its_deleted_files(view, brain, repo
         repo.git("remote", "add", "origin", f"{hub.url}/acme/widgets")
         brain.run("ingest", ".", cwd=repo, env=hub.environment())
     page, canvas = view(repo, "#2")
-    for text in ("As agreed.", "Cy Young", "Payments hang", "Deleted files", "NOTES.md"):
+    for text in ("As agreed.", "Cy Young", "Payments hang", "Files that are gone now", "NOTES.md"):
         expect(page.locator("#detail")).to_contain_text(text)
     canvas.click("file:NOTES.md")
     expect(page.locator("#detail")).to_contain_text("no longer in this checkout")

@@ -1,14 +1,17 @@
 import importlib.util
+from functools import partial
 from urllib.request import urlopen
 
 from tests.support.desktop import open_and_close_window
 from tests.support.system_parts import lacking
 
 
-def test_the_window_fits_saves_a_picture_and_closes_cleanly(brain, shop, display, tmp_path):
+def test_the_window_fits_saves_a_picture_and_closes_cleanly(brain, own_shop, display, tmp_path):
     if not all(map(importlib.util.find_spec, ("gi", "Xlib"))):
         lacking("WebKitGTK, the gtk extra and python-xlib")
-    open_and_close_window(brain, shop, display, tmp_path)
+    own_shop.commit({"shop/cart.html": "<p>Cart</p>\n", ".gitignore": "*.png\n.*/\n"})
+    save = partial(own_shop.write, {"shop/cart.html": "<p>Basket</p>\n"})
+    open_and_close_window(brain, own_shop, display, tmp_path, save)
 
 
 def test_without_a_screen_it_serves_the_page_and_says_how_to_get_a_window(brain, shop):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Literal
 
 from repobrain.graph.context import Context
@@ -114,6 +115,25 @@ def revise(context: Context, memory_id: str, action: Action, other_id: str, reas
     if action == "replaces" and store.is_projects:
         writing.mention_unshared(memories, memory)
     return {"memory": revised[0], "memories": revised}
+
+
+def correct(context: Context, memory_id: str, reason: str, about: Sequence[str]) -> Revised:
+    """A link that stays keeps its state, so that a correction confirms nothing."""
+    memories = Memories(context)
+    store, memory = memories.find(memory_id)
+    if path := memories.describe(memory, store)["record"]:
+        raise UsageError(f"{memory.id} is shared, so nothing was changed.", f"Edit {path}.")
+    if about and not store.is_projects:
+        raise UsageError(f"A {store.scope} memory cannot be about one project's code.")
+    with store.writing():
+        revision = Revision(store)
+        linked = {subject.id: subject for subject in revision[memory.id].about}
+        given = (linked.get(t) or subjects.given(memories.code, t, context.folder) for t in about)
+        links = tuple({each.id: linked.get(each.id, each) for each in given}.values())
+        revision.set(revision[memory.id].but(about=links, reason=cleaned(reason[:LONGEST_TEXT])))
+        revision.save()
+        described = memories.describe(revision[memory.id], store)
+    return {"memory": described, "memories": [described]}
 
 
 def _confirm_record(context: Context, record: Record) -> Revised:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from repobrain.model.results.questions import Broken, Changed, Impact
 from repobrain.present.sections import FIRST, Columns, Paragraph, Row, Section, statement
-from repobrain.present.spans import Cell, Span, aside, bad, doubt, for_people, good
+from repobrain.present.spans import Cell, Span, aside, bad, doubt, for_people, good, spans_of
 from repobrain.text.wording import counted, listed
 
 _CHANGED_NAMED = 4
@@ -37,6 +37,10 @@ def verdict_sections(result: Impact) -> Iterator[Section]:
     is_likely = any(each["likely"] for each in shown)
     title = "You may have forgotten" if is_likely else "Perhaps also change"
     yield Section(title, rows, rank=0.5 if is_likely else 3.5, step=3)
+
+
+def verdict_sentence(result: Impact) -> str:
+    return "".join(span.text for span in spans_of(_verdict(result), "people"))
 
 
 def _verdict(result: Impact) -> Cell:

@@ -107,11 +107,22 @@ def revise_memory(context: Context, arguments: Revise) -> results.Revised:
     return admin.revise(context, arguments.id, arguments.action, arguments.other, arguments.reason)
 
 
+class Correction(One):
+    reason: str
+    about: Names
+
+
+@tool(results.CORRECT_MEMORY, writes=True, viewer=True)
+def correct_memory(context: Context, arguments: Correction) -> results.Revised:
+    """Give a memory another reason and other links. Its words and its past stay."""
+    return admin.correct(context, arguments.id, arguments.reason, arguments.about)
+
+
 class Share(Input):
     ids: Names
 
 
-@tool(results.SHARE_MEMORIES, writes=True)
+@tool(results.SHARE_MEMORIES, writes=True, viewer=True)
 def share_memories(context: Context, arguments: Share) -> results.Shared:
     """Write memories into the checkout as decision records, for the user to commit."""
     return writing.share(context, arguments.ids)

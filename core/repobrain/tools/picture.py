@@ -6,8 +6,11 @@ from typing import Annotated
 
 from pydantic import Field
 
+from repobrain.agent.ask import episodes
 from repobrain.graph.context import Context
 from repobrain.model.results import pictures as results
+from repobrain.model.results.common import Result
+from repobrain.queries.reading import current_reader
 from repobrain.tools.tool import Input, Nothing, tool
 from repobrain.views import pictures
 from repobrain.views.overview import PARTS
@@ -34,7 +37,8 @@ class SourceOf(One):
 
 
 class Watched(Input):
-    working: bool = False  # also notice edits that are not ingested yet
+    working: bool = False  # also give `work`, which takes a look at the files
+    follow: bool = False  # catch up, and have the service watch the checkout
 
 
 class Folder(Input):
@@ -64,7 +68,7 @@ def picture_start(context: Context, arguments: Start) -> results.WindowStart:
 @tool(results.PICTURE_STATE, viewer=True)
 def picture_state(context: Context, arguments: Watched) -> results.State:
     """A revision that changes whenever the project's graph or memory does."""
-    return pictures.state(context, working=arguments.working)
+    return pictures.state(context, working=arguments.working, follow=arguments.follow)
 
 
 @tool(results.PICTURE_NEWS, viewer=True)
@@ -131,6 +135,21 @@ def picture_source(context: Context, arguments: SourceOf) -> results.SourceListi
 def picture_blame(context: Context, arguments: One) -> results.Authorship:
     """The commit that last changed each line of the file around a node."""
     return pictures.blame(context, arguments.id)
+
+
+class Report(Session):
+    title: str
+    ids: list[str]
+
+
+@tool(results.PICTURE_REPORT, writes=True, viewer=True)
+def picture_report(context: Context, arguments: Report) -> Result:
+    """Keep a pasted report's first line and its code, so that a follow-up is about those."""
+    reader = current_reader(context)
+    used = reader.nodes(arguments.ids)
+    answer = "\n".join(["The likely code:", *(f"- `{node['label']}`" for node in used)])
+    episodes.record(context, reader, arguments.session, (arguments.title, answer), used)
+    return {}
 
 
 @tool(results.PICTURE_CONVERSATION, viewer=True)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 
 from repobrain.model.ids import file_id, has_members, kind_of, path_of
 from repobrain.model.kinds import KINDS
 from repobrain.model.results.pictures import Picture
 from repobrain.queries.decisions.lookup import decisions_binding
+from repobrain.queries.names import name_node, owners_of, places_of
 from repobrain.queries.past.changes import AUTHORS, FIXED, PULLS, changes_to, neighbours, tracked_by
 from repobrain.queries.past.experts import areas_of, experts
 from repobrain.queries.reader import Reader
@@ -93,6 +94,7 @@ _PATTERNS: dict[str, tuple[tuple[str, str, int], ...]] = {
 }
 _MOST_PEOPLE = 30  # experts
 _DECISIONS_DRAWN = 2
+_SPELLINGS_DRAWN = 14
 _DELETED_DRAWN = 4
 
 
@@ -103,10 +105,14 @@ class Group:
     title: str
     members: dict[str, str]  # node id -> a remark, best first
     drawn: int  # at first
+    total: int = 0  # where it has more members than were read
+    lines: Mapping[str, int] = field(default_factory=dict)  # at which a member spells the node
 
 
 def groups(reader: Reader, node_id: str) -> list[Group]:
     kind = kind_of(node_id)
+    if kind == "name":
+        return [_spelling(reader, node_id)]
     found = list(_stored(reader, node_id))
     if has_members(node_id):
         found.insert(0, _contents(reader, node_id))
@@ -143,6 +149,8 @@ def neighbourhood(reader: Reader, node_id: str, limit: int | None) -> Picture:
     nodes = cards(reader, [node_id, *near])
     ids = [node["id"] for node in nodes]
     edges = edges_between(reader, ids)
+    if kind_of(node_id) == "name":
+        edges = [edge(other, "USES", node_id) for other in ids[1:]]
     linked = {end for each in edges for end in (each["source"], each["target"])}
     # What is known only through many commits, such as who the experts are.
     for other in ids[1:]:
@@ -170,6 +178,15 @@ def _stored(reader: Reader, node_id: str) -> Iterator[Group]:
         by_hand = "$id" in pattern
         rows = reader.read(query, id=node_id) if by_hand else reader.around([node_id], query)
         yield Group(title, {row["id"]: "" for row in rows if row["id"] != node_id}, drawn)
+
+
+def _spelling(reader: Reader, node_id: str) -> Group:
+    name = name_node(reader, node_id.partition(":")[2])
+    places = places_of(reader, name) if name else []
+    first, owners = {place.owner: place.line for place in reversed(places)}, owners_of(places)
+    members = {owner: f"{first[owner].path}:{first[owner].number}" for owner in owners}
+    lines = {owner: line.number for owner, line in first.items()}
+    return Group("Spelled in", members, _SPELLINGS_DRAWN, lines=lines)
 
 
 def _contents(reader: Reader, node_id: str) -> Group:
@@ -207,5 +224,5 @@ def _past(reader: Reader, node_id: str) -> list[Group]:
     is_small = not has_members(node_id)
     return [
         Group("History", {i: "" for i in changes if i not in in_pulls}, 5 if is_small else 0),
-        Group("Experts", people, 0 if is_small else 4),
+        Group("Experts", people, 0 if is_small else 4, ranking["totals"]["experts"]),
     ]

@@ -12,6 +12,7 @@ from repobrain.model.results.decisions import ShownDecision
 from repobrain.model.results.overview import Part
 from repobrain.model.results.pictures import Card, DrawnKind, Line
 from repobrain.queries.decisions.lookup import decisions_by_id
+from repobrain.queries.names import name_node
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import target_of
 from repobrain.text.wording import counted, shortened
@@ -23,6 +24,9 @@ DRAWN_KINDS = {
     for name, title, layer in (
         ("folder", "Module", "code"),
         *((kind.name, kind.title, kind.layer) for kind in KINDS.values()),
+        ("name", "Name", "code"),
+        ("member", "Repository", "code"),
+        ("link", "Link", "code"),
         ("task", "Review", "intent"),
         ("note", "Review note", "intent"),
         ("memory", "Memory", "memory"),
@@ -40,6 +44,7 @@ _MODIFIED = (
     "RETURN m.id AS source, type(e) AS type, n.id AS target"
 )
 _REVIEW_LABELS = {"task": "Task", "note": "Note"}
+_NAME = "Every place that spells it"
 _LONGEST_LABEL = 200
 _LATEST_REVIEWS = 3
 
@@ -64,8 +69,15 @@ def cards(reader: Reader, ids: Iterable[str]) -> list[Card]:
     for node_id in wanted:
         if kind_of(node_id) == "folder" and (files := target_of(reader, node_id).ids):
             path = path_of(node_id)
-            label, detail = f"{_tail(path)}/", f"{path}/ · {counted(len(files), 'file')}"
+            label, detail = f"{_tail(path)}/", f"{path}/ · {counted(len(files), 'file')} in all"
             found[node_id] = {"id": node_id, "kind": "folder", "label": label, "detail": detail}
+        elif kind_of(node_id) == "name" and (name := name_node(reader, node_id.partition(":")[2])):
+            found[node_id] = {
+                "id": node_id,
+                "kind": "name",
+                "label": name["label"],
+                "detail": _NAME,
+            }
     return [found[node_id] for node_id in wanted if node_id in found]
 
 
@@ -178,7 +190,7 @@ def gone_card(node_id: str) -> Card:
 def part_size(part: Part) -> str:
     if part["routes"]:
         return counted(part["routes"], "route")
-    return counted(part["files"], "file") if part["kind"] == "folder" else ""
+    return counted(part["files"], "source file") if part["kind"] == "folder" else ""
 
 
 def card_of(node: Node) -> Card:

@@ -8,29 +8,29 @@ from itertools import pairwise
 from repobrain.model.ids import file_id, kind_of
 from repobrain.model.results.common import Node
 from repobrain.model.results.pictures import Card, Change, Column, Item, Line, Section
-from repobrain.model.results.questions import Caller, Impact
+from repobrain.model.results.questions import Broken, Caller, Elsewhere, Impact
+from repobrain.present.verdict import verdict_sentence
 from repobrain.queries.past.causes import fixes_among
 from repobrain.queries.past.changes import PULLS, changes_to, neighbours
 from repobrain.queries.reader import Reader
+from repobrain.text.wording import listed
 from repobrain.views.cards import card_of, cards, decision_card, edge
 from repobrain.views.memories import memory_card
 
 LISTED = 200
 _DRAWN = 9  # in a column
 _FIXES_DRAWN = 3
+_COMMAND = "repobrain test"
 
 
-def change_picture(reader: Reader, impact: Impact) -> Change:
+def change_picture(reader: Reader, impact: Impact, projects: Mapping[str, str]) -> Change:
+    """`projects` gives each member's id, by its folder."""
     changed = [Item(node=_changed(each), remark=each["status"]) for each in impact["changed"]]
     code = [item["node"]["id"] for item in changed]
-    broken = [
-        Item(
-            node=card_of(each) | {"mark": "broken" if each["certain"] else "doubtful"},
-            remark=f"{each['path']}:{each['line']} · {each['needs']}: {each['problem']}",
-        )
-        for each in impact["broken"]
-    ]
-    routes, tests, callers = (_reached(impact[key]) for key in ("routes", "tests", "callers"))
+    broken = [*map(_broken, impact["broken"])]
+    reached = impact["routes"], impact["tests"], impact["callers"]
+    routes, tests, callers = (_reached(found, resolved=True) for found in reached)
+    guessed_routes, guessed_tests, guessed = (_reached(found, resolved=False) for found in reached)
     fixes = dict(_fixes(reader, code))
     decisions = impact["decisions"]
     likely = [each for each in impact["also_change"] if each["likely"]]
@@ -41,6 +41,7 @@ def change_picture(reader: Reader, impact: Impact) -> Change:
     ]
     spelled = [
         Item(node=card_of(each), remark=f"{each['path']}:{each['line']} · {each['word']}")
+        | {"line": each["line"]}
         for each in impact["text_matches"]
     ]
     binding = [Item(node=memory_card(m), remark=m["stale_reason"]) for m in impact["memories"]]
@@ -50,7 +51,7 @@ def change_picture(reader: Reader, impact: Impact) -> Change:
     columns, nodes = _columns(
         ("You changed", "code", changed),
         ("It breaks or reaches", "code", near),
-        ("Tests to run", "code", tests),
+        ("Tests to run", "code", tests or guessed_tests),
         ("Decisions and fixes", "memory", [*binding[:_FIXES_DRAWN], *mended[:_FIXES_DRAWN]]),
     )
     edges = [*_chains(impact, nodes), *_needs(reader, impact, code)]
@@ -59,26 +60,34 @@ def change_picture(reader: Reader, impact: Impact) -> Change:
     edges += [edge(d["id"], "ABOUT", about) for d in decisions for about in d["about"]]
     totals = impact["totals"]
     sections = [
-        Section(title=title, total=max(totals.get(key, 0), len(items)), items=items)
+        _section("Lines to mend", broken, totals["broken"]),
+        *(_broken_in(each, projects[each["folder"]]) for each in impact.get("elsewhere", ())),
+        _section("Changed", changed, totals["changed"]),
+        _section("You may have forgotten", forgotten),
+        _section("Decisions that it touches", binding),
+        _section("Earlier fixes of this code", mended),
+        _section("Callers", callers, totals["resolved_callers"]),
+        _section("Routes that reach it", routes, totals["resolved_routes"]),
+        _section("Also spelled in", spelled, totals["text_matches"]),
+        _section("Tests to run", tests, totals["resolved_tests"]) | {"command": _COMMAND},
+        *(_reached_in(each, projects[each["folder"]]) for each in impact.get("elsewhere", ())),
+    ]
+    sections += [
+        _section(title, items, totals[key] - totals[f"resolved_{key}"]) | {"guessed": True}
         for title, key, items in (
-            ("Left broken", "broken", broken),
-            ("Changed", "changed", changed),
-            ("You may have forgotten", "", forgotten),
-            ("Decisions that it touches", "", binding),
-            ("Earlier fixes of this code", "", mended),
-            ("Routes that reach it", "routes", routes),
-            ("Tests to run", "tests", tests),
-            ("Callers", "callers", callers),
-            ("Also spelled in", "text_matches", spelled),
+            ("Possible callers", "callers", guessed),
+            ("Routes that may reach it", "routes", guessed_routes),
+            ("Tests that may run it", "tests", guessed_tests),
         )
-        if items
     ]
     order = {"Tests to run": 0, "It breaks or reaches": 1, "You changed": 2}
     return {
         "nodes": list(nodes.values()),
         "edges": [each for each in edges if {each["source"], each["target"]} <= nodes.keys()],
         "columns": sorted(columns, key=lambda column: order.get(column["title"], len(order))),
-        "sections": sections,
+        "sections": [each for each in sections if each["items"] or "command" in each],
+        "files": totals["changed_files"],
+        "headline": verdict_sentence(impact),
         "verdict": impact["verdict"],
         "checked": impact["checked"],
         "warnings": [warning["text"] for warning in impact["warnings"]],
@@ -91,11 +100,39 @@ def _changed(node: Node) -> Card:
     return card_of(node) | {"mark": "gone" if node.get("status") == "removed" else "changed"}
 
 
-def _reached(found: Sequence[Caller]) -> list[Item]:
-    items = [Item(node=card, remark=card["detail"]) for card in map(card_of, found)]
-    for item, caller in zip(items, found, strict=True):
-        item["remark"] += "" if caller["resolved"] else " · possibly"
-    return items
+def _section(title: str, items: list[Item], total: int = 0) -> Section:
+    return {"title": title, "total": max(total, len(items)), "items": items}
+
+
+def _broken(line: Broken) -> Item:
+    return {
+        "node": card_of(line) | {"mark": "broken" if line["certain"] else "doubtful"},
+        "remark": f"{line['path']}:{line['line']} · {line['needs']}: {line['problem']}",
+        "line": line["line"],
+    }
+
+
+def _reached(found: Sequence[Caller], *, resolved: bool) -> list[Item]:
+    own = (card_of(caller) for caller in found if caller["resolved"] == resolved)
+    return [Item(node=card, remark=card["detail"]) for card in own]
+
+
+def _broken_in(member: Elsewhere, project: str) -> Section:
+    items = _of_member([*map(_broken, member["broken"])], project)
+    return _section(f"Lines to mend in {member['repo']}", items, member["totals"]["broken"])
+
+
+def _reached_in(member: Elsewhere, project: str) -> Section:
+    used = [Item(node=card, remark=card["detail"]) for card in map(card_of, member["text_matches"])]
+    found = (*member["callers"], *member["tests"])
+    items = [*_reached(found, resolved=True), *used]
+    people = listed([each["name"] for each in member["experts"] if each["active"]])
+    title = f"In {member['repo']}" + (f" · warn {people}" if people else "")
+    return _section(title, _of_member(items or _reached(found, resolved=False), project))
+
+
+def _of_member(items: list[Item], project: str) -> list[Item]:
+    return [item | {"node": item["node"] | {"project": project}} for item in items]
 
 
 def _columns(*wanted: tuple[str, str, Sequence[Item]]) -> tuple[list[Column], dict[str, Card]]:

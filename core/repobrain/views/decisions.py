@@ -24,7 +24,10 @@ def statements(context: Context, reader: Reader) -> list[Statement]:
     decisions = all_decisions(reader, superseded=True)
     # A shared memory stands here as its record, which the other records link to.
     private = (memory for memory in memories if not memory["record"])
-    found = [*map(_remembered, private), *map(_recorded, decisions)]
+    is_own = context.database.embedded
+    holders = {"global": "Only you", "project": "Only you" if is_own else "The team's server"}
+    remembered = (_remembered(memory, holders.get(memory["scope"], "")) for memory in private)
+    found = [*remembered, *map(_recorded, decisions)]
     return sorted(found, key=lambda each: -each["time"])
 
 
@@ -61,7 +64,7 @@ def decision_detail(reader: Reader, card: Card, described: Detail) -> Detail:
     return described | {"facts": shown, "body": body, "provenance": chain, "sections": sections}
 
 
-def _remembered(memory: ShownMemory) -> Statement:
+def _remembered(memory: ShownMemory, own: str) -> Statement:
     newer = memory["superseded_by"]
     return {
         "node": memory_card(memory),
@@ -69,7 +72,9 @@ def _remembered(memory: ShownMemory) -> Statement:
         "time": memory["said_at"],
         "author": memory["author"],
         "source": memory["tool"],
-        "place": {"global": "all projects", "workspace": "the workspace"}.get(memory["scope"], ""),
+        "place": "all projects" if memory["scope"] == "global" else "",
+        "reason": "" if newer else memory["reason"],
+        "holder": "The workspace" if memory["scope"] == "workspace" else own,
         "about": [{"id": each["id"], "name": each["name"]} for each in memory["about"]],
         "successors": [{"id": newer, "reason": memory["reason"], "partly": False}] if newer else [],
         "note": memory["stale_reason"] if not newer else "",
@@ -80,6 +85,7 @@ def _remembered(memory: ShownMemory) -> Statement:
 
 def _recorded(decision: ShownDecision) -> Statement:
     newer = decision["successors"]
+    is_on_arrow = any(old["reason"] == decision["reason"] for old in decision["supersedes"])
     return {
         "node": decision_card(decision),
         "text": shortened(decision["title"], _LONGEST_TEXT),
@@ -87,6 +93,8 @@ def _recorded(decision: ShownDecision) -> Statement:
         "author": decision["author"],
         "source": _ORIGINS[decision["origin"]],
         "place": decision["path"] or decision["label"],
+        "reason": "" if is_on_arrow else shortened(decision["reason"], _LONGEST_TEXT),
+        "holder": "The repository",
         "about": [{"id": i, "name": i.rpartition(":")[2]} for i in decision["about"]],
         "successors": [
             {"id": s["id"], "reason": s["reason"], "partly": s["partly"]} for s in newer

@@ -21,7 +21,7 @@ def code_detail(reader: Reader, card: Card, opened: Sequence[str]) -> Detail:
     node_id, facts = card["id"], [card.get("detail")]
     sections = [_section(reader, group, opened) for group in groups(reader, node_id)]
     if card["kind"] in ("pr", "commit") and (deleted := deleted_files(reader, node_id)):
-        title = "Deleted files"
+        title = "Files that are gone now"
         shown = deleted[: _MOST_LISTED if title in opened else _LISTED]
         sections.append({"title": title, "total": len(deleted), "items": shown})
     described = Detail(node=card, title=card["label"], facts=[], sections=sections)
@@ -44,4 +44,6 @@ def _section(reader: Reader, group: Group, opened: Sequence[str]) -> Section:
         Item(node=card, remark=group.members[card["id"]] or card.get("detail", ""))
         for card in cards(reader, list(group.members)[:most])
     ]
-    return {"title": group.title, "total": len(group.members), "items": items}
+    for item in (item for item in items if item["node"]["id"] in group.lines):
+        item["line"] = group.lines[item["node"]["id"]]
+    return {"title": group.title, "total": group.total or len(group.members), "items": items}

@@ -9,8 +9,11 @@ from repobrain.graph.schema import SEARCHED_LABELS
 from repobrain.model.kinds import SYMBOL_LABELS
 from repobrain.model.results.pictures import Card
 from repobrain.queries.finding.search import search
+from repobrain.queries.names import name_node
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import candidates
+from repobrain.text.names import is_compound
+from repobrain.text.targets import parse
 from repobrain.views.cards import cards
 
 _MOST = 10
@@ -30,7 +33,14 @@ def matching_cards(reader: Reader, text: str, *, by_name: bool) -> list[Card]:
     text = text.strip()[:_LONGEST_TEXT]
     if not text:
         return []
-    exact = [target.node["id"] for target in candidates(reader, text, reader.checkout.root)]
+    meanings = candidates(reader, text, reader.checkout.root)
+    exact = [each.node["id"] for each in sorted(meanings, key=lambda each: each.label != text)]
+    if parse(text).number and not text.isdigit():
+        return cards(reader, exact)
+    # A column or a setting stands before the fields that repeat it.
+    if is_compound(text) and (name := name_node(reader, text)):
+        is_code = any(each.kind != "variable" for each in meanings)
+        exact.insert(len(exact) if is_code else 0, f"name:{name['label']}")
     people, code = _people(reader, text), _code(reader, text)
     hits = [] if by_name else search(reader, text, SEARCHED_LABELS, _MOST)[0]
     whole = [node_id for node_id, is_whole in people.items() if is_whole]

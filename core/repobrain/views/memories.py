@@ -158,6 +158,8 @@ class MemoryLayer:
             "body": memory.text if memory.text != card["label"] else None,
             "facts": [card["detail"], f"id {memory.id}"],
             "stale_reason": described["stale_reason"],
+            "reason": memory.reason,
+            "about": [subject.id for subject in memory.about],
             "provenance": provenance,
             "conflicts": self.cards([*memory.conflicts, *memory.maybe_replaced_by]),
             "sections": [each for each in (section("About", subjects), said) if each["items"]],

@@ -1,12 +1,13 @@
 """Each picture that the window asks for: the code graph's part, with memory laid over it.
 
-After `start` they show the graph as it stands. Only `change` brings it up to date.
+After `start` they show the graph as it stands. `change` and `source` bring it up to date.
 """
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Generic, TypeVar
 
 from repobrain.analysis.languages import conventions_of
@@ -25,13 +26,13 @@ from repobrain.model.results.pictures import (
     State,
     WindowStart,
 )
-from repobrain.queries.questions import impact_of_diff
 from repobrain.queries.reader import Reader
 from repobrain.queries.reading import current_reader, target_named
 from repobrain.queries.snapshot import derived
 from repobrain.queries.stamps import tree_of
 from repobrain.queries.structure.tree import ROOT
 from repobrain.system import git
+from repobrain.views import workspace
 from repobrain.views.around import neighbourhood
 from repobrain.views.cards import (
     CODE_KINDS,
@@ -43,7 +44,7 @@ from repobrain.views.cards import (
     latest_reviews,
 )
 from repobrain.views.change import LISTED, change_picture
-from repobrain.views.conversation import turns
+from repobrain.views.conversation import StoredTurn, conversations, turns
 from repobrain.views.decisions import statements, telling_replacement
 from repobrain.views.departed import successor
 from repobrain.views.detail import code_detail
@@ -52,11 +53,13 @@ from repobrain.views.memories import MemoryLayer, is_memory_node, section
 from repobrain.views.overview import code_overview, engine
 from repobrain.views.source import listing, stretches
 from repobrain.views.upkeep import upkeep
+from repobrain.workspace.impact import impact_of_diff
+from repobrain.workspace.targets import located, members_of, with_change
 
 _NO_GRAPH = Meta("", "", "", False, False, "", 0, [])
 _MEMORIES_DRAWN = 4
 _DECISIONS_DRAWN = 4  # on the map
-_BEFORE_MEMORIES = 3  # search results
+_BEFORE_MEMORIES, _BEFORE_OTHERS = 3, 5  # search results
 
 Drawn = TypeVar("Drawn")
 
@@ -76,6 +79,10 @@ class ByFolder(Generic[Drawn]):
 
 
 def start(context: Context, target: str) -> WindowStart:
+    if (whole := context.chosen_workspace) and not target:
+        return WindowStart(project=whole.id, name=whole.name, focus="", kinds=DRAWN_KINDS)
+    if whole:
+        context, target = located(context, target)
     reader = current_reader(context)
     focus = MemoryLayer(context, reader).named(target)
     focus = focus or next((card["id"] for card in cards(reader, [target])), "")
@@ -85,23 +92,27 @@ def start(context: Context, target: str) -> WindowStart:
     return WindowStart(project=checkout.id, name=checkout.name, focus=focus, kinds=DRAWN_KINDS)
 
 
-def state(context: Context, *, working: bool) -> State:
-    reader, checkout = _reader(context), context.checkout
+def state(context: Context, *, working: bool, follow: bool = False) -> State:
+    checkout, whole = context.checkout, context.chosen_workspace
     missing = not checkout.root.is_dir()
-    edits = _edits(reader) if working and not missing else ""
-    parts = (reader.meta.generation, memory_revision(context, checkout), latest_reviews(reader))
+    reader = _current(context) if follow and not missing else _reader(context)
+    roots = whole.roots if whole else (checkout.root,)
+    edits = [_edits(context, root) for root in roots if working and root.is_dir()]
+    code = workspace.revision(context, whole) if whole else reader.meta.generation
+    memory = memory_revision(context, checkout)
     return {
         "id": checkout.id,
         "name": checkout.name,
         "path": str(checkout.root),
-        "revision": " ".join(map(str, (*parts, edits))),
+        "revision": f"{code} {memory} {latest_reviews(reader)}",
+        "work": " ".join([str(memory), *edits]) if working else "",
         "missing": missing,
     }
 
 
-def _edits(reader: Reader) -> str:
+def _edits(context: Context, root: Path) -> str:
     """Changes with each save of any file."""
-    tree = tree_of(reader.home, reader.checkout.root)
+    tree = tree_of(context.home, root)
     return f"{tree.stamp} {tree.text_stamp}"
 
 
@@ -116,6 +127,8 @@ def news(context: Context) -> News:
 
 
 def overview(context: Context, folder: str, limit: int) -> ProjectMap:
+    if whole := context.chosen_workspace:
+        return workspace.workspace_map(context, whole)
     reader = _reader(context)
     now, moved = (folder_id(ROOT), "") if folder == ROOT else _followed(reader, folder_id(folder))
     code, layer = _map(reader, path_of(now) if now else folder, limit), MemoryLayer(context, reader)
@@ -136,6 +149,8 @@ def overview(context: Context, folder: str, limit: int) -> ProjectMap:
 
 
 def colouring(context: Context, folder: str, limit: int) -> results.Colouring:
+    if whole := context.chosen_workspace:
+        return workspace.colouring(context, whole)
     reader = _reader(context)
     folder = path_of(_followed(reader, folder_id(folder))[0] or folder_id(folder))
     return _colourings(reader).of(reader, folder, limit).copy()
@@ -146,34 +161,42 @@ def timeline(context: Context) -> results.Timeline:
 
 
 def change(context: Context) -> results.Change:
-    if not git.commit_named(context.checkout.root, "HEAD"):
+    own = with_change(context, "HEAD")
+    if not git.commit_named(own.checkout.root, "HEAD"):
         raise GitError("There is no commit here to compare your files with.", "Commit once first.")
-    impact = impact_of_diff(context, "HEAD", LISTED)
-    return change_picture(_reader(context), impact)
+    impact = impact_of_diff(own, "HEAD", LISTED)
+    projects = {str(each.root): each.id for each in context.catalog.checkouts()}
+    drawn = change_picture(_reader(own), impact, projects)
+    return drawn | {"project": own.checkout.id} if own is not context else drawn
 
 
 def source(context: Context, node_id: str, *, whole: bool) -> results.SourceListing:
-    return listing(_reader(context), node_id, whole=whole)
+    """The file is read as it is now, so its lines must be those of a graph that has caught up."""
+    reader = _current(context)
+    return listing(reader, _followed(reader, node_id)[0] or node_id, whole=whole)
 
 
 def blame(context: Context, node_id: str) -> results.Authorship:
-    return {"stretches": stretches(_reader(context), node_id)}
+    reader = _reader(context)
+    return {"stretches": stretches(reader, _followed(reader, node_id)[0] or node_id)}
 
 
 def conversation(context: Context, session: str) -> results.EarlierTurns:
+    shown = [_turn(context.about(each.checkout), each) for each in turns(context, session)]
+    return {"turns": shown, "conversations": conversations(context)}
+
+
+def _turn(context: Context, turn: StoredTurn) -> results.Turn:
     reader = _reader(context)
-    layer = MemoryLayer(context, reader)
-
-    def cited(used: list[str]) -> list[results.Cited]:
-        named = {node["id"]: node["label"] for node in reader.nodes(used)}
-        found = (*cards(reader, used), *layer.cards(filter(is_memory_node, used)))
-        return [{**card, "text": named.get(card["id"], card["label"])} for card in found]
-
+    named = {node["id"]: node["label"] for node in reader.nodes(turn.used)}
+    remembered = MemoryLayer(context, reader).cards(filter(is_memory_node, turn.used))
+    found = (*cards(reader, turn.used), *remembered)
     return {
-        "turns": [
-            {"question": question, "answer": answer, "citations": cited(used)}
-            for question, answer, used in turns(context, session)
-        ]
+        "question": turn.question,
+        "answer": turn.answer,
+        "citations": [{**card, "text": named.get(card["id"], card["label"])} for card in found],
+        "steps": turn.steps,
+        "project": turn.checkout.id,
     }
 
 
@@ -202,6 +225,8 @@ def detail(context: Context, node_id: str, opened: Sequence[str]) -> Detail:
     described: Detail | None = None
     if is_memory_node(node_id):
         described = layer.detail(node_id)
+    elif workspace.is_workspace_node(node_id) and (members := members_of(context)):
+        described = workspace.detail(members, node_id, opened)
     elif (found := _followed(reader, node_id))[0]:
         now, moved = found
         described = code_detail(reader, cards(reader, [now])[0], opened)
@@ -222,6 +247,9 @@ def find(context: Context, text: str, *, by_name: bool) -> FoundCards:
     found = matching_cards(reader, text, by_name=by_name) if reader.meta.generation else []
     if not by_name:
         found[_BEFORE_MEMORIES:_BEFORE_MEMORIES] = MemoryLayer(context, reader).find(text)
+    if context.workspaces and (members := members_of(context)):
+        others = workspace.found_in_others(members, text, by_name=by_name)
+        found[_BEFORE_OTHERS:_BEFORE_OTHERS] = others[: _BEFORE_OTHERS if found else None]
     return {"nodes": found}
 
 
@@ -251,6 +279,12 @@ def _maps(reader: Reader, earlier: object) -> ByFolder[ProjectMap]:
 @derived
 def _colourings(reader: Reader, earlier: object) -> ByFolder[results.Colouring]:
     return ByFolder(_colouring)
+
+
+def _current(context: Context) -> Reader:
+    """A project that has only memories is not ingested for a picture's sake."""
+    stored = _reader(context)
+    return current_reader(context, context.checkout) if stored.meta.generation else stored
 
 
 def _reader(context: Context) -> Reader:

@@ -97,6 +97,7 @@ def shown(context: Context, workspace: Workspace) -> ShownWorkspace:
             }
         )
     return {
+        "id": workspace.id,
         "name": workspace.name,
         "folder": str(workspace.folder) if workspace.folder else None,
         "members": members,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 
 from repobrain.analysis.routes.linker import Outgoing
 from repobrain.graph.context import Context
@@ -76,6 +77,19 @@ def of_workspace(context: Context, workspace: Workspace, limit: int) -> Overview
     return result
 
 
+def _unserved(client: Checkout, missed: Sequence[Outgoing]) -> list[UnservedRequest]:
+    return [
+        {
+            "repo": client.name,
+            "request": f"{request.method} {text}".strip(),
+            "path": path_of(request.source),
+            "line": request.line,
+        }
+        for request, text, _ in missed
+        if "://" not in text and is_published(path_of(request.source))
+    ]
+
+
 class _Survey:
     """Gathers the requests between members, while each member is described."""
 
@@ -114,21 +128,22 @@ class _Survey:
     def _requested(self, client: Checkout, requests: list[Outgoing]) -> dict[str, set[str]]:
         """The routes that it requests, by their member's id."""
         found: dict[str, set[str]] = {}
-        missed = []
+        missed, hits, sure = [], 0, set[str]()
         for outgoing in requests:
             served = self._contracts.serving(client, outgoing, {})
+            hits += bool(served)
+            sure.update(each.server.id for each in served if each.match.is_sure)
             for each in served:
-                for routes in (found, self.servers):
-                    routes.setdefault(each.server.id, set()).add(each.match.route.id)
-            if not served and not outgoing.own_rank and "://" not in outgoing.text:
+                found.setdefault(each.server.id, set()).add(each.match.route.id)
+            if not served and not outgoing.own_rank and outgoing.request.kind == "http":
                 missed.append(outgoing)
-        # One that is no member's client talks to services outside the workspace.
-        for request, text, _ in missed if found else ():
-            if is_published(path := path_of(request.source)):
-                spelled = f"{request.method} {text}".strip()
-                self.unserved.append(
-                    {"repo": client.name, "request": spelled, "path": path, "line": request.line}
-                )
+        # A member whose requests mostly miss talks to services outside the workspace.
+        if hits >= len(missed):
+            self.unserved += _unserved(client, missed)
+        # One guess, as at a `/health` that many serve, makes no link.
+        found = {server: ids for server, ids in found.items() if server in sure or len(ids) > 1}
+        for server, ids in found.items():
+            self.servers.setdefault(server, set()).update(ids)
         return found
 
     def _link(self, user: Checkout, other: Checkout, requested: dict[str, set[str]]) -> MemberLink:

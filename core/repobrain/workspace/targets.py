@@ -26,7 +26,9 @@ def members_of(context: Context) -> Members | None:
     """Those of the workspace that the caller chose, or is in a member of."""
     if workspace := context.chosen_workspace:
         return Members(context, [workspace])
-    return Members.around(context, context.asked_checkout) if context.workspaces else None
+    if not context.workspaces or (context.repo and context.checkout.is_former):
+        return None
+    return Members.around(context, context.asked_checkout)
 
 
 def located(context: Context, text: str) -> tuple[Context, str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import time
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from repobrain.memory.access import Memories
 from repobrain.memory.store import MemoryStore
 from repobrain.model.ids import kind_of
 from repobrain.model.project import Checkout
+from repobrain.model.results.ask import ToolStep
 from repobrain.model.results.common import BriefNode
 from repobrain.model.results.memory import ShownMemory
 from repobrain.queries.reader import Reader
@@ -20,6 +22,7 @@ from repobrain.queries.targets import Target, target_of
 from repobrain.text.redaction import redact
 
 _TURNS_KEPT = 2
+_MOST_STEPS = 12
 _MOST_USED = 40
 _LONGEST_TEXT = 6000
 
@@ -44,7 +47,9 @@ def earlier_in(context: Context, reader: Reader, session: str) -> EarlierTurns:
         owner=context.database.owner,
     )
     used = []
-    subjects = (i for row in rows for i, label in row["used"] if label == "Subject")
+    # After a question that found nothing, "it" is not the subject before that.
+    has_found = bool(rows) and any(i for i, _ in rows[0]["used"])
+    subjects = (i for row in rows if has_found for i, label in row["used"] if label == "Subject")
     for node_id in dict.fromkeys(subjects):
         if kind_of(node_id) == "folder" or reader.nodes([node_id]):
             used.append(target_of(reader, node_id))
@@ -68,13 +73,20 @@ def last_asked(context: Context, checkout: Checkout, session: str) -> float:
 
 
 def record(
-    context: Context, reader: Reader, session: str, turn: tuple[str, str], used: Sequence[BriefNode]
+    context: Context,
+    reader: Reader,
+    session: str,
+    turn: tuple[str, str],
+    used: Sequence[BriefNode],
+    steps: Sequence[ToolStep] = (),
 ) -> str:
     """Store a turn with what it used, the most relevant first. Returns the episode's id."""
     question, answer = (redact(text[:_LONGEST_TEXT]) for text in turn)
     episode_id = f"episode:{os.urandom(6).hex()}"
     fields = {"id": episode_id, "question": question, "answer": answer, "time": time.time()}
     fields |= {"session": redact(session), "owner": context.database.owner}
+    if session:  # the window shows them again
+        fields["steps"] = json.dumps([*map(_kept, steps[:_MOST_STEPS])])
     subjects, memories = [], []
     for rank, node in enumerate(list({node["id"]: node for node in used}.values())[:_MOST_USED]):
         if node["kind"] == "memory":
@@ -93,6 +105,12 @@ def record(
     with store.writing():
         store.change(statements)
     return episode_id
+
+
+def _kept(step: ToolStep) -> ToolStep:
+    given = {k: redact(v) for k, v in step["arguments"].items() if isinstance(v, str)}
+    queries = [redact(query[:_LONGEST_TEXT]) for query in step["queries"][:_MOST_STEPS]]
+    return {"name": step["name"], "arguments": given, "queries": queries}
 
 
 def _store(context: Context, reader: Reader) -> MemoryStore:

@@ -39,6 +39,8 @@ def answer_question(
     reader = current_reader(context)
     # Memory must be that of the project which the answer is about.
     context.checkout = reader.checkout
+    if context is not caller:
+        context.emit({"type": "member", "id": reader.checkout.id})
     if caller.preface:
         context.emit({"type": "notice", "text": caller.preface, "preface": True})
     model, context.model = None if no_llm else context.model, None
@@ -75,7 +77,9 @@ def answer_question(
         evidence.nodes[node_id] for node_id in evidence.focus if node_id in cited or turn.tokens
     ]
     used = [*targets, *answer.citations]
-    episode = episodes.record(context, reader, session, (question, answer.text), used)
+    episode = episodes.record(
+        context, reader, session, (question, answer.text), used, evidence.steps
+    )
     return {**result, "episode": episode, "learned": turn.lessons.saved}
 
 

@@ -36,10 +36,17 @@ class ToolResultEvent(TypedDict):
     error: NotRequired[str]
 
 
+class MemberEvent(TypedDict):
+    """The answer will come from another member of the workspace."""
+
+    type: Literal["member"]
+    id: str
+
+
 class AnswerEvent(TypedDict):
     """`ask` extends it with the keys of its result."""
 
     type: Literal["answer"]
 
 
-Event = NoticeEvent | ProgressEvent | ToolCallEvent | ToolResultEvent | AnswerEvent
+Event = NoticeEvent | ProgressEvent | ToolCallEvent | ToolResultEvent | MemberEvent | AnswerEvent

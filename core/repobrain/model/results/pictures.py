@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NotRequired, TypedDict
 
+from repobrain.model.results.ask import ToolStep
 from repobrain.model.results.common import Edge, Result, ToolName
 
 
@@ -28,6 +29,7 @@ class Card(TypedDict):
     scope: NotRequired[str]
     mark: NotRequired[Literal["changed", "gone", "broken", "doubtful"]]
     part: NotRequired[PartFace]
+    project: NotRequired[str]  # the id of its member, where that is not the one shown
 
 
 class Line(Edge, total=False):
@@ -35,6 +37,7 @@ class Line(Edge, total=False):
 
     reason: str  # why a memory was replaced
     weight: float  # from 0 to 1, on an edge that sums up many
+    node: str  # the id under which the panel describes it
     latent: bool  # it is drawn only while one of its ends is pointed at
 
 
@@ -43,6 +46,7 @@ class Picture(Result):
     edges: list[Line]
     focus: NotRequired[str]
     omitted: NotRequired[int]  # how many neighbours were left out
+    project: NotRequired[str]  # the id of the member that it is of, in a workspace
     moved: NotRequired[str]  # says so, if the focus was renamed or moved from what was asked for
 
 
@@ -55,12 +59,15 @@ class Column(TypedDict):
 class Item(TypedDict):
     node: Card
     remark: str
+    line: NotRequired[int]  # the one at which its source opens
 
 
 class Section(TypedDict):
     title: str
     total: int
     items: list[Item]
+    guessed: NotRequired[bool]  # it is folded away
+    command: NotRequired[str]  # that runs them, for tests
 
 
 class ProjectMap(Picture):
@@ -90,6 +97,8 @@ class Colouring(Result):
 class Change(Picture):
     columns: list[Column]
     sections: list[Section]
+    files: int  # how many differ from the last commit
+    headline: str  # the verdict in a sentence
     verdict: str  # this and the next two are as `impact --diff` gives them
     checked: list[str]
     unchecked: list[str]
@@ -117,6 +126,8 @@ class Statement(TypedDict):
     author: str
     source: str  # a memory's tool, or a decision's origin
     place: str
+    reason: str
+    holder: str  # who has it, such as "Only you"
     about: list[NamedCode]
     successors: list[Successor]
     note: str
@@ -159,10 +170,18 @@ class Turn(TypedDict):
     question: str
     answer: str
     citations: list[Cited]
+    steps: list[ToolStep]
+    project: str  # the id of the one that answered
+
+
+class Conversation(TypedDict):
+    session: str
+    title: str
 
 
 class EarlierTurns(Result):
     turns: list[Turn]
+    conversations: list[Conversation]
 
 
 class Detail(Result):
@@ -175,6 +194,8 @@ class Detail(Result):
     stale_reason: NotRequired[str | None]
     provenance: NotRequired[list[Item]]
     conflicts: NotRequired[list[Card]]
+    reason: NotRequired[str]  # of a memory, as are the targets that it is about
+    about: NotRequired[list[str]]
 
 
 class DrawnKind(TypedDict):
@@ -195,6 +216,7 @@ class State(Result):
     name: str
     path: str
     revision: str
+    work: str  # changes with each save and each memory; "" unless it was asked for
     missing: bool  # its folder is gone
 
 
@@ -225,4 +247,5 @@ PICTURE_DECISIONS = ToolName[Timeline]("picture_decisions")
 PICTURE_CHANGE = ToolName[Change]("picture_change")
 PICTURE_SOURCE = ToolName[SourceListing]("picture_source")
 PICTURE_BLAME = ToolName[Authorship]("picture_blame")
+PICTURE_REPORT = ToolName[Result]("picture_report")
 PICTURE_CONVERSATION = ToolName[EarlierTurns]("picture_conversation")

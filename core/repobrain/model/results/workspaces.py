@@ -9,6 +9,7 @@ from repobrain.model.results.ingest import Ingested, ShownMember
 
 
 class ShownWorkspace(TypedDict):
+    id: str
     name: str
     folder: str | None
     members: list[ShownMember]

@@ -12,20 +12,23 @@ export class ToolError extends Error {
 const closed = () =>
   new ToolError("Closed", "The viewer has stopped.", "Run `repobrain view` again.");
 
-/** The project that calls are about. */
-export const scope = { project: "" };
+/** The open project, and the member that the canvas shows, where that is another. */
+export const scope = { project: "", member: "" };
+/** For a call about the open project, whatever the canvas shows. */
+export const ofProject = () => ({ project: scope.project });
 
 /**
  * @template {string} Tool
  * @param {Tool} tool
  * @param {object} [input]
- * @param {{onEvent?: (event: any) => void, passive?: boolean}} [options]
+ * @param {{onEvent?: (event: any) => void, passive?: boolean, project?: string}} [options]
  *   A passive call does not start the engine.
  * @returns {Promise<Tool extends keyof Api.Results ? Api.Results[Tool] : any>}
  *   The window itself answers the other tools.
  */
-export async function call(tool, input = {}, { onEvent, passive = false } = {}) {
-  const body = JSON.stringify({ tool, arguments: input, project: scope.project, passive });
+export async function call(tool, input = {}, options = {}) {
+  const { onEvent, passive = false, project = scope.member || scope.project } = options;
+  const body = JSON.stringify({ tool, arguments: input, project, passive });
   for await (const message of messages(body)) {
     if (message.event) onEvent?.(message.event);
     if (message.result) return message.result;

@@ -1,7 +1,7 @@
 // Asking in the window: each tool call is a chip, and what it found grows on the canvas.
 
 import { prose } from "./answer.js";
-import { call, scope } from "./api.js";
+import { call, ofProject, scope } from "./api.js";
 import { choose } from "./detail.js";
 import { byId, fill, h, withCode } from "./dom.js";
 import { prefer, preferences } from "./preferences.js";
@@ -13,6 +13,7 @@ import { button, callout, failure, showTab } from "./widgets.js";
 const LONGEST_TITLE = 120;
 const input = /** @type {HTMLTextAreaElement} */ (byId("question"));
 export const introduction = h("div");
+const earlierOnes = h("details.earlier", { hidden: "" });
 let session = "";
 /** The session in which a question is being answered. */
 let busy = "";
@@ -26,7 +27,7 @@ const idsOf = (/** @type {{id: string}[]} */ nodes) => nodes.map((node) => node.
 /** @param {string} [earlier] */
 function begin(earlier) {
   session = earlier ?? `viewer-${Date.now().toString(36)}`;
-  fill(byId("answers"), introduction);
+  fill(byId("answers"), earlierOnes, introduction);
   byId("new").hidden = true;
 }
 
@@ -35,23 +36,42 @@ export function newConversation() {
   prefer(sessionKey(), session);
   showTab("ask");
   input.focus();
+  call("picture_conversation", { session }, ofProject())
+    .then((found) => listConversations(found.conversations))
+    .catch(() => {}); // the poll reports it
 }
 
-export async function resumeConversation() {
-  const earlier = preferences[sessionKey()];
+/** @param {string} [earlier] A session; by default the project's last. */
+export async function resumeConversation(earlier = preferences[sessionKey()]) {
   fill(introduction);
   begin(earlier);
-  if (!earlier) return;
-  const { turns } = await call("picture_conversation", { session });
-  if (session !== earlier) return;
-  for (const { question, answer, citations } of turns) {
-    const drawing = { title: question, extra: idsOf(citations) };
-    addTurn(question, prose(answer, citations, drawing));
+  const asked = session;
+  const { turns, conversations } = await call("picture_conversation", { session }, ofProject());
+  if (session !== asked) return;
+  listConversations(conversations);
+  for (const { question, answer, citations, steps, project } of turns) {
+    const member = project === scope.project ? "" : project;
+    const drawing = { title: question, member, extra: idsOf(citations) };
+    const chips = h("div.chips", {}, steps.map(chip));
+    for (const each of chips.children) each.classList.add("done");
+    addTurn(drawing, chips, prose(answer, citations, drawing), allEvidence(steps));
   }
 }
 
-/** @param {string} title @param {...Child} content */
-function addTurn(title, ...content) {
+/** @param {Api.Conversation[]} conversations */
+function listConversations(conversations) {
+  const others = conversations.filter((each) => each.session !== session);
+  const resume = (/** @type {string} */ earlier) => {
+    prefer(sessionKey(), earlier);
+    return resumeConversation(earlier);
+  };
+  const rows = others.map((each) => button(each.title, () => resume(each.session), "suggestion"));
+  fill(earlierOnes, h("summary", {}, "Earlier conversations"), rows).hidden = !rows.length;
+}
+
+/** Its title brings its picture back. @param {scene.Scene} drawing @param {...Child} content */
+function addTurn(drawing, ...content) {
+  const title = button(drawing.title ?? "", () => scene.recallAnswer(drawing), "asked");
   const turn = h("article.turn", {}, h("h2", {}, title), ...content);
   introduction.remove();
   byId("new").hidden = false;
@@ -60,16 +80,20 @@ function addTurn(title, ...content) {
   return turn;
 }
 
-/** Draws its evidence, and returns what the panel says. @param {string} question @param {HTMLElement} chips */
-async function answer(question, chips) {
+/** @param {Step[]} steps */
+const allEvidence = (steps) =>
+  steps.length > 0 &&
+  h("details", {}, h("summary", {}, "Cypher and rows"), steps.flatMap(evidence));
+
+/** Draws its evidence, and returns what the panel says. @param {string} question @param {scene.Scene} drawing @param {HTMLElement} chips */
+async function answer(question, drawing, chips) {
   const asked = session;
   /** @type {Step[]} */
   const steps = [];
-  /** @type {scene.Scene} */
-  const drawing = { title: question, extra: [], sums: [] };
   const draw = (/** @type {string[]} */ ids) =>
     asked === session && scene.drawAnswer(drawing, [...new Set(ids)]);
-  const onEvent = (/** @type {Step & {type: string}} */ event) => {
+  const onEvent = (/** @type {Step & {type: string, id: string}} */ event) => {
+    if (event.type === "member") drawing.member = event.id === scope.project ? "" : event.id;
     if (event.type === "tool_call") chips.append(chip(event));
     if (event.type !== "tool_result") return;
     const running = chips.querySelector(".chip:not(.done, .failed)");
@@ -80,7 +104,7 @@ async function answer(question, chips) {
     drawing.sums?.push(...proof.map((edge) => ({ ...edge, proof: true })));
     draw(steps.flatMap(nodesOf));
   };
-  const result = await call("ask", { question, session }, { onEvent });
+  const result = await call("ask", { question, session }, { onEvent, ...ofProject() });
   const { citations, unverified, paths = [], notices = [] } = result;
   // What was looked at and not used is no evidence.
   const proofs = paths.flatMap((path) => path.nodes);
@@ -89,8 +113,7 @@ async function answer(question, chips) {
     prose(result.answer, citations, drawing),
     unverified.length > 0 && callout("stale", `Not found in the graph: ${unverified.join(", ")}`),
     ...notices.map((notice) => h("p.facts", {}, withCode(notice))),
-    steps.length > 0 &&
-      h("details", {}, h("summary", {}, "Cypher and rows"), steps.flatMap(evidence)),
+    allEvidence(steps),
   ];
 }
 
@@ -104,9 +127,12 @@ export async function ask(text) {
   const [chips, reply] = [h("div.chips"), h("div", {}, h("p.muted", {}, "Looking…"))];
   choose("");
   showTab("ask");
-  const turn = addTurn(title, chips, reply);
+  /** @type {scene.Scene} */
+  const drawing = { title, extra: [], sums: [] };
+  const turn = addTurn(drawing, chips, reply);
   try {
-    fill(reply, await (isReport(text) ? report(text, title) : answer(text, chips)));
+    const said = isReport(text) ? report(text, drawing, session) : answer(text, drawing, chips);
+    fill(reply, await said);
   } catch (error) {
     for (const each of chips.querySelectorAll(".chip:not(.done)")) each.classList.add("failed");
     const again = button("Ask again", () => ask(text));

@@ -41,12 +41,20 @@ function viewOnAll() {
   return viewOn({ x: box.x1 + box.w / 2, y: box.y1 + box.h / 2 }, zoom);
 }
 
+/** The first columns, from their tops. */
+function viewOnStart() {
+  const { x1, y1 } = cy.nodes().not(".hidden").boundingBox({ includeLabels: false });
+  const zoom = READABLE_ZOOM;
+  return { zoom, pan: { x: MARGIN.x - x1 * zoom, y: MARGIN.top - y1 * zoom } };
+}
+
 export const fit = (glide = true) => look(viewOnAll(), glide);
 
 /** Shows all, unless no label could then be read. */
 export function open() {
   const [all, focus] = [viewOnAll(), cy.nodes(".focus")];
-  if (all.zoom >= SMALLEST_OPENING_ZOOM || focus.empty()) look(all, false);
+  if (all.zoom >= SMALLEST_OPENING_ZOOM) look(all, false);
+  else if (focus.empty()) look(viewOnStart(), false);
   else {
     // Off centre, towards where most cards are.
     const middle = (cy.width() / 2 - all.pan.x) / all.zoom;

@@ -15,7 +15,8 @@ function listenToCanvas() {
   let hovering = 0;
   cy.on("tap", ({ target }) => {
     byId("graph").focus({ preventScroll: true });
-    const id = target === cy ? "" : target.id();
+    const id = target === cy ? "" : target.isEdge() ? target.data("node") : target.id();
+    if (id === undefined) return;
     if (id !== scene.selection.id) choose(id);
     else if (id) showTab("detail");
   });

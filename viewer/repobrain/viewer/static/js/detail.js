@@ -1,11 +1,12 @@
 // The side panel for one node.
 
-import { call } from "./api.js";
+import { call, scope } from "./api.js";
 import * as camera from "./camera.js";
-import { byId, externalLink, fill, h } from "./dom.js";
+import { byId, externalLink, fill, h, withCode } from "./dom.js";
 import * as graph from "./graph.js";
 import { hasSource, kindOf, toneOf } from "./kinds.js";
 import { showLayerOf } from "./legend.js";
+import { enter } from "./projects.js";
 import * as scene from "./scene.js";
 import { item, section } from "./sections.js";
 import { conflictActions, memoryActions } from "./settle.js";
@@ -50,9 +51,15 @@ export async function refreshDetail() {
   }
 }
 
-/** Chooses a node, and brings it into sight. @param {{id: string, kind: string}} node */
-export async function visit({ id, kind }) {
+/**
+ * Chooses a node, and brings it into sight.
+ * @param {{id: string, kind: string, project?: string}} node
+ * @param {number} [line] At which its source opens.
+ */
+export async function visit({ id, kind, project }, line) {
   showLayerOf(kind);
+  if (project && project !== (scope.member || scope.project)) return enter(project, id, line);
+  if (line) return Promise.all([showSource(id, line), choose(id)]);
   await Promise.all([scene.follow(id), choose(id)]);
 }
 
@@ -91,10 +98,11 @@ function describe(detail, source) {
     h("h2", {}, detail.title),
     h("div.facts", {}, detail.facts.join(" · ")),
     part?.purpose && h("p", {}, part.purpose),
-    node.mark !== "gone" && h("div.actions", {}, actions(detail)),
+    node.mark !== "gone" && node.kind !== "link" && h("div.actions", {}, actions(detail)),
     node.stale && node.status !== "superseded" && callout("stale", `${detail.stale_reason}.`),
     (detail.conflicts ?? []).map((other) => conflict(node, other)),
     detail.body && h("p.body", {}, detail.body),
+    detail.reason && [h("h3", {}, "Why"), h("p", {}, withCode(detail.reason))],
     source && [h("h3", {}, "Source"), source],
     detail.provenance?.[1] && [
       h("h3", {}, "Before and after"),
@@ -131,5 +139,6 @@ const conflict = (node, other) =>
     "conflict",
     h("p", {}, "This may contradict:"),
     item({ node: other, remark: other.detail ?? "" }),
-    h("div.actions", {}, conflictActions(node, other)),
+    // The list of decisions offers it already.
+    scene.current().view !== "decisions" && h("div.actions", {}, conflictActions(node, other)),
   );

@@ -19,6 +19,8 @@ const STATES = {
   Stale: isStale,
   "In conflict": isDisputed,
 };
+// So that "retries" finds "retry", and "caching" finds "cached".
+const ENDING = /(?<=\p{L}{3})(?:ies|ied|ing|ed|es|[sey])$/u;
 const NONE = { state: "All", author: "", source: "", words: "" };
 const wanted = { ...NONE };
 const words = /** @type {HTMLInputElement} */ (byId("words"));
@@ -29,12 +31,14 @@ export const isFiltered = () => JSON.stringify(wanted) !== JSON.stringify(NONE);
 /** @param {Api.Statement} entry */
 export function matches(entry) {
   const code = entry.about.flatMap(({ id, name }) => [id, name]);
-  const text = [entry.text, entry.place, ...code].join(" ").toLowerCase();
+  const text = [entry.text, entry.reason, entry.author, entry.node.id, entry.place, ...code]
+    .join(" ")
+    .toLowerCase();
   return (
     STATES[wanted.state](entry) &&
     [entry.author, ""].includes(wanted.author) &&
     [entry.source, ""].includes(wanted.source) &&
-    wanted.words.split(/\s+/).every((word) => text.includes(word))
+    wanted.words.split(/\s+/).every((word) => text.includes(word.replace(ENDING, "")))
   );
 }
 

@@ -109,7 +109,7 @@ export function draw(next, fixed) {
       ...edge,
       ...(isStraight ? {} : curveOf(from, to, edge.type)),
       id: edgeId(edge),
-      tone: kinds.get(edge.source)?.tone,
+      tone: edge.type === "REQUESTS" ? "pr" : kinds.get(edge.source)?.tone,
       width: 1.2 + 0.9 * (edge.weight ?? 0),
       text: wrap(reason, 2, 250).join("\n"),
     };

@@ -36,6 +36,9 @@ const LOOKS = {
   memory: { tone: "memory", icon: "M4 2.2h8V14l-4-3-4 3z" },
   decision: { tone: "memory", icon: "M4 14V2.5M4 3h8.5l-2 3 2 3H4" },
   route: { tone: "pr", icon: "M2 8h10M9 4.5L12.5 8 9 11.5M2 4.5v7" },
+  name: { tone: "issue", icon: "M6.5 2.5l-2 11M11.5 2.5l-2 11M3 6h11M2 10h11" },
+  member: { tone: "module", icon: "M3.5 12.5v-9Q3.5 2 5 2h7.5v9H5a1.5 1.5 0 0 0 0 3h7.5" },
+  link: { tone: "pr", icon: "M2 8h12M10.5 4.5L14 8l-3.5 3.5" },
   session: { tone: "commit", icon: `${RING}M8 5v3.2l2 1.3` },
   tool: { tone: "commit", icon: "M3 4l4 4-4 4M8.5 12.5H13" },
 };

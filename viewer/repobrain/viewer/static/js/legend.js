@@ -1,5 +1,6 @@
 // The legend, which lists what the canvas shows now, and the switches for layers.
 
+import * as camera from "./camera.js";
 import { byId, fill, h } from "./dom.js";
 import { applyLayers, hiddenLayers, picture } from "./graph.js";
 import { KINDS, kindOf, LAYERS, toneOf } from "./kinds.js";
@@ -8,6 +9,7 @@ import { icon, toast, toned } from "./widgets.js";
 const STATUSES = { stale: "Stale", conflict: "In conflict", retired: "Superseded" };
 const STROKES = [
   { type: "IMPORTS", name: "Depends on", tone: "module", line: "solid" },
+  { type: "REQUESTS", name: "Requests", tone: "pr", line: "solid" },
   { type: "MAY_CALL", name: "May call", tone: "code", line: "dashed" },
   { type: "BREAKS", name: "Still needs", tone: "conflict", line: "solid" },
   { type: "SUPERSEDES", name: "Supersedes", tone: "supersedes", line: "solid" },
@@ -16,17 +18,22 @@ const LAYER_TONES = ["code", "person", "pr", "memory"];
 
 /** @type {LegendEntry[]} */
 let shown = [];
+/** @type {LegendEntry[]} */
+let lastColours = [];
 export const entries = () => shown;
 
 /** @param {LegendEntry[]} colours What the map's colours mean. */
 export function drawLegend(colours) {
-  const { nodes, edges } = picture();
+  lastColours = colours;
+  const nodes = picture().nodes.filter((node) => !hiddenLayers.has(kindOf(node.kind).layer));
+  const ids = new Set(nodes.map((node) => node.id));
+  const edges = picture().edges.filter((edge) => ids.has(edge.source) && ids.has(edge.target));
   const plain = nodes.filter((node) => !node.part);
   const kinds = Object.entries(KINDS).filter(([kind]) => plain.some((node) => node.kind === kind));
   const tones = new Set(plain.filter((node) => node.status).map(toneOf));
   const statuses = Object.entries(STATUSES).filter(([tone]) => tones.has(tone));
   shown = [
-    ...colours,
+    ...(hiddenLayers.has("code") ? [] : colours),
     ...kinds.map(([kind, { title, tone }]) => ({ name: title, tone, kind })),
     ...statuses.map(([tone, name]) => ({ name, tone, kind: "memory" })),
     ...STROKES.filter(({ type }) => edges.some((edge) => edge.type === type)),
@@ -47,6 +54,9 @@ export function toggleLayer(layer) {
   if (!hiddenLayers.delete(layer)) hiddenLayers.add(layer);
   byId(`layer-${layer}`).setAttribute("aria-pressed", String(!hiddenLayers.has(layer)));
   applyLayers();
+  drawLegend(lastColours);
+  // Under headings, a whole column comes or goes.
+  if (picture().columns) camera.open();
 }
 
 /** What was asked for must be seen. @param {string} kind */

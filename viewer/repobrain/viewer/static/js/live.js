@@ -1,11 +1,12 @@
 // Noticing when the project changes, or its engine goes away.
 
-import { call, scope, ToolError } from "./api.js";
+import { call, ofProject, scope, ToolError } from "./api.js";
 import { refreshDetail } from "./detail.js";
 import { byId, fill, withCode } from "./dom.js";
 import { knownProjects, showProjects } from "./projects.js";
 import * as scene from "./scene.js";
-import { refreshSource } from "./source.js";
+import { reading, refreshSource } from "./source.js";
+import { markOld } from "./verdict.js";
 import { button, explain, hideState, showState } from "./widgets.js";
 
 const POLL_MILLISECONDS = 500;
@@ -19,7 +20,7 @@ let checking = Promise.resolve();
 
 /** @param {string} id */
 export async function openProject(id) {
-  scope.project = id;
+  Object.assign(scope, { project: id, member: "" });
   project = undefined;
   const [opened] = await Promise.all([call("picture_state"), news(0)]);
   if (scope.project !== id) return;
@@ -37,7 +38,7 @@ function take(now) {
 /** The memories that were said since, with those that they replaced. @param {number} since */
 async function news(since) {
   /** @type {{id: string, said_at: number, replaces: string[]}[]} */
-  const newest = (await call("picture_news")).memories;
+  const newest = (await call("picture_news", {}, ofProject())).memories;
   newestSeen = Math.max(since, ...newest.map((memory) => memory.said_at));
   return newest.flatMap(({ id, said_at, replaces }) => (said_at > since ? [id, ...replaces] : []));
 }
@@ -53,16 +54,25 @@ async function check(passive) {
   const before = project;
   if (!before) return;
   try {
-    const working = scene.current().view === "change";
-    const now = /** @type {Project} */ (await call("picture_state", { working }, { passive }));
+    const isChange = scene.current().view === "change";
+    const working = isChange || Boolean(reading.id || document.querySelector("#detail .source"));
+    // An engine that has started anew watches no checkout.
+    const input = { working, follow: Boolean(lost) };
+    const now = await call("picture_state", input, { passive, ...ofProject() });
     if (project !== before) return;
     take(now);
-    if (now.revision === before.revision && !lost) return;
+    // My change brings the graph up to date itself, which is then no news to it.
+    const isSaved = now.work !== before.work && (isChange || Boolean(now.work && before.work));
+    if (!lost && !isSaved && (isChange || now.revision === before.revision)) return;
     if (lost) hideState();
     lost = "";
+    markOld(isChange);
+    if (isChange && !scene.content().nodes.length) showState("Checking your files", "");
     await scene.refresh(await news(newestSeen));
+    markOld(false);
     await Promise.all([refreshDetail(), refreshSource()]);
   } catch (error) {
+    markOld(true);
     if (lost !== explain(error)) showLoss(error, () => catchUp());
     lost = explain(error);
   }

@@ -1,10 +1,15 @@
 // The switcher between projects.
 
-import { call, scope } from "./api.js";
+import { call, ofProject, scope } from "./api.js";
 import { byId, fill, h } from "./dom.js";
 
 const select = /** @type {HTMLSelectElement} */ (byId("projects"));
 let listed = "";
+/** @type {(project: string, node?: string, line?: number) => Promise<unknown>} */
+let show = async () => {};
+
+/** Opens another project, at a node if one is given. @type {typeof show} */
+export const enter = (project, node, line) => show(project, node, line);
 
 export const projectName = () => select.selectedOptions[0]?.textContent ?? "";
 
@@ -24,11 +29,24 @@ export function showProjects(open, known = []) {
   select.value = scope.project;
 }
 
-/** @param {boolean} [passive] @returns {Promise<Project[]>} */
-export const knownProjects = async (passive) => (await call("repos", {}, { passive })).repos;
+/** The workspaces first. @param {boolean} [passive] @returns {Promise<Project[]>} */
+export async function knownProjects(passive) {
+  const options = { passive, ...ofProject() };
+  const asked = [call("repos", {}, options), call("workspaces", {}, options)];
+  const [{ repos }, { workspaces }] = /** @type {[any, Api.WorkspaceList]} */ (
+    await Promise.all(asked)
+  );
+  const wholes = workspaces.map(({ id, name }) => ({ id, name: `Workspace ${name}`, path: "" }));
+  return [...wholes, ...repos];
+}
 
-/** @param {(project: string) => unknown} show */
-export function startSwitcher(show) {
+/** A member's id. @param {string | undefined} name */
+export const projectNamed = async (name) =>
+  (await knownProjects()).find((project) => project.name === name)?.id;
+
+/** @param {typeof show} showProject */
+export function startSwitcher(showProject) {
+  show = showProject;
   select.addEventListener("change", () => {
     byId("graph").focus();
     show(select.value);

@@ -1,8 +1,9 @@
 // What is shown and why, so that it can be read again, extended and gone back to.
 
-import { call } from "./api.js";
+import { call, scope } from "./api.js";
 import * as camera from "./camera.js";
 import * as graph from "./graph.js";
+import { enter as enterProject } from "./projects.js";
 import { explain, toast } from "./widgets.js";
 
 /**
@@ -13,6 +14,7 @@ import { explain, toast } from "./widgets.js";
  * @property {string} [tool]
  * @property {Record<string, any>} [input]
  * @property {string} [focus]
+ * @property {string} [member] The one that it is of, where that is not the open project.
  * @property {string[]} extra
  * @property {Picture["columns"]} [columns] Where those nodes stand.
  * @property {PictureEdge[]} [sums] Edges that came with those nodes: sums of many, and proofs.
@@ -27,34 +29,46 @@ let base = NOTHING;
 /** @type {{scene: Scene, places: Places, view: camera.View, chosen: string}[]} */
 const trail = [];
 let queue = Promise.resolve();
+let waiting = 0;
 
-/** Sends "drawn", "entered" for another scene, and "returned" after a step back. */
+/** Sends "drawn", "entered" for another scene, "returned" after a step back, and then "settled". */
 export const events = new EventTarget();
 /** The node that the panel describes. */
 export const selection = { id: "" };
 export const current = () => scene;
 /** What the scene's tool returned. */
 export const content = () => base;
+export const isBusy = () => waiting > 0;
 export const canGoBack = () => trail.length > 0;
 const announce = (/** @type {string} */ name) => events.dispatchEvent(new Event(name));
 
 /** Changes run one after another, so that a slow one cannot undo a later one. @param {() => Promise<void>} change */
 function inTurn(change) {
-  queue = queue.then(change).catch((error) => toast(explain(error)));
+  waiting++;
+  const done = queue.then(change).catch((error) => toast(explain(error)));
+  queue = done.then(() => {
+    if (--waiting === 0) announce("settled");
+  });
   return queue;
 }
 
 /** @param {Scene} next @param {Places} places @param {Picture} [known] */
 async function render(next, places, known) {
+  const project = next.member || scope.project;
+  const asked = !known && next.tool && (await call(next.tool, next.input, { project }));
   /** @type {Picture} */
-  const read = known ?? { ...NOTHING, ...(next.tool && (await call(next.tool, next.input))) };
+  const read = known ?? { ...NOTHING, ...asked };
   const inBase = new Set(read.nodes.map((node) => node.id));
   /** @type {Picture} */
   const more = next.extra.length
-    ? await call("picture_nodes", { ids: [...inBase, ...next.extra] })
+    ? await call(
+        "picture_nodes",
+        { ids: [...inBase, ...next.extra] },
+        { project: read.project ?? project },
+      )
     : NOTHING;
   const added = more.edges.filter((edge) => !inBase.has(edge.source) || !inBase.has(edge.target));
-  [scene, base] = [next, read];
+  [scene, base, scope.member] = [next, read, read.project ?? next.member ?? ""];
   const nodes = [...base.nodes, ...more.nodes.filter((node) => !inBase.has(node.id))];
   const edges = [...base.edges, ...added, ...(next.sums ?? [])];
   const [focus, columns] = [base.focus ?? next.focus, base.columns ?? next.columns];
@@ -68,7 +82,8 @@ function step(change) {
   return inTurn(async () => {
     const left = { scene, places: graph.places(), view: camera.view(), chosen };
     await change();
-    if (left.scene.tool || left.places.size) trail.push(left);
+    const isSame = scene === left.scene && chosen === selection.id;
+    if (!isSame && (left.scene.tool || left.places.size)) trail.push(left);
     announce("drawn");
   });
 }
@@ -83,17 +98,20 @@ async function enter(next) {
 /** @param {Scene} next */
 export const go = (next) => step(() => enter(next));
 
-/** @param {string} [folder] @param {number} [limit] */
-export const showMap = (folder = ".", limit = undefined) =>
-  go({ view: "map", tool: "picture_overview", input: { folder, limit }, extra: [] });
+/** @param {string} [folder] @param {number} [limit] @param {string} [member] */
+export const showMap = (folder = ".", limit = undefined, member = "") =>
+  go({ view: "map", tool: "picture_overview", input: { folder, limit }, member, extra: [] });
 
-/** @param {string} id @param {number} [limit] */
-export const showAround = (id, limit) =>
-  go({ tool: "picture_around", input: { id, limit }, extra: [] });
+/** @param {string} id @param {number} [limit] @param {string} [member] */
+export const showAround = (id, limit, member = scope.member) =>
+  go({ tool: "picture_around", input: { id, limit }, member, extra: [] });
 
-/** A folder opens as a map, and anything else among its neighbours. @param {string} id */
-export const open = (id) =>
-  id.startsWith("folder:") ? showMap(id.slice("folder:".length)) : showAround(id);
+/** A member or a folder opens as a map, and anything else among its neighbours. @param {string} id */
+export function open(id, member = scope.member) {
+  const [kind, name] = id.split(/:(.*)/s);
+  if (kind === "member") return enterProject(name);
+  return kind === "folder" ? showMap(name, undefined, member) : showAround(id, undefined, member);
+}
 
 /** Forgets the way back, as it leads into another project. */
 export const reset = () =>
@@ -117,9 +135,10 @@ export const back = () => inTurn(stepBack);
 async function extend(ids, known, sums = []) {
   const before = graph.places();
   const extra = [...new Set([...scene.extra, ...ids])];
-  const isSame = extra.length === scene.extra.length;
+  const isSame = ids.every((id) => scene.extra.includes(id) || base.nodes.some((n) => n.id === id));
   const next = isSame ? scene : { ...scene, extra, sums: [...(scene.sums ?? []), ...sums] };
-  await render(next, before, known);
+  // A change's columns are each time those of that change, and keep no gaps for earlier ones.
+  await render(next, scene.view === "change" ? new Map() : before, known);
   return graph.cards().filter((node) => !before.has(node.id()));
 }
 
@@ -127,8 +146,9 @@ async function extend(ids, known, sums = []) {
 export const follow = (id) =>
   step(async () => {
     if (scene.view === "decisions" && (!id.includes(":") || id.startsWith("decision:"))) return;
+    if (id.startsWith("link:")) return;
     if (!graph.has(id) && (scene.view || scene.columns)) {
-      return enter({ tool: "picture_around", input: { id }, extra: [] });
+      return enter({ tool: "picture_around", input: { id }, member: scope.member, extra: [] });
     }
     if (!graph.has(id)) await extend([id], base);
     camera.reveal(graph.cy.getElementById(id));
@@ -174,6 +194,9 @@ export function drawAnswer(drawing, ids) {
     }
   });
 }
+
+/** Brings an earlier answer's picture back. @param {Scene} drawing */
+export const recallAnswer = (drawing) => drawAnswer(drawing, drawing.extra);
 
 /** Reads the scene again. No card moves. @param {string[]} news New memories, and what they replaced. */
 export const refresh = (news = []) =>

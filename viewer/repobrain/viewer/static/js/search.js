@@ -4,6 +4,7 @@ import { call, scope } from "./api.js";
 import { choose } from "./detail.js";
 import { byId, fill, h } from "./dom.js";
 import { showLayerOf } from "./legend.js";
+import { enter } from "./projects.js";
 import * as scene from "./scene.js";
 import { explain, row } from "./widgets.js";
 
@@ -28,7 +29,7 @@ async function find() {
   if (!text) return setOpen(false);
   /** @param {boolean} byName */
   async function look(byName) {
-    const asked = call("picture_find", { text, by_name: byName });
+    const asked = call("picture_find", { text, by_name: byName }, { project });
     const found = await asked.catch((error) => ({ nodes: [], error }));
     const isWanted = text === input.value.trim() && project === scope.project;
     if (isWanted && (found.nodes.length || !byName)) show(text, found);
@@ -74,6 +75,8 @@ async function pick(node) {
   clearSearch();
   byId("graph").focus();
   showLayerOf(node.kind);
+  if (node.project && node.project !== scope.project) return enter(node.project, node.id);
+  scope.member = "";
   await Promise.all([scene.open(node.id), choose(node.id)]);
 }
 

@@ -1,10 +1,9 @@
-// Looking after memories: adding, replacing and confirming them, and settling conflicts.
+// Looking after memories: sharing and confirming them, and settling conflicts.
 
 import { call } from "./api.js";
-import { choose } from "./detail.js";
-import { byId, fill, h } from "./dom.js";
+import { compose } from "./compose.js";
 import { catchUp } from "./live.js";
-import { button, explain, failure, toast } from "./widgets.js";
+import { button, explain, toast } from "./widgets.js";
 
 let settling = false;
 
@@ -19,13 +18,30 @@ const verdict = (text, action, id, other) =>
     settling = false;
   });
 
+/** @param {string} text @param {() => unknown} act */
+const once = (text, act) =>
+  button(text, (/** @type {MouseEvent} */ event) => event.detail > 1 || act());
+
+/** @param {string} id */
+async function share(id) {
+  try {
+    const { paths } = await call("share_memories", { ids: [id] });
+    toast(`Wrote \`${paths[0]}\`. Commit that file, and your team has it.`);
+    await catchUp();
+  } catch (error) {
+    toast(explain(error));
+  }
+}
+
 /** @param {Api.Card} node */
 export function memoryActions(node) {
   if (node.kind !== "memory") return [];
   if (node.status === "superseded") return [verdict("Restore", "restore", node.id)];
   return [
     node.stale && verdict("It still holds", "confirm", node.id),
-    button("Replace", (/** @type {MouseEvent} */ event) => event.detail > 1 || compose(node)),
+    once("Replace", () => compose("Replace", node.id)),
+    once("Correct", () => compose("Correct", node.id)),
+    node.scope === "project" && once("Share", () => share(node.id)),
   ];
 }
 
@@ -35,58 +51,3 @@ export const conflictActions = (node, other) => [
   verdict("Keep the other", "replaces", other.id, node.id),
   verdict("Both hold", "both_hold", node.id, other.id),
 ];
-
-/** Asks for a decision, and stores it. @param {Api.Card} [old] The one that it replaces. */
-export function compose(old) {
-  const dialog = /** @type {HTMLDialogElement} */ (byId("compose"));
-  const trouble = h("div");
-  /** @param {string} label @param {string} tag @param {object} attributes */
-  const field = (label, tag, attributes) => h("label", {}, label, h(tag, attributes));
-  const save = h("button.primary", { type: "submit" }, old ? "Replace" : "Add");
-  const onsubmit = async (/** @type {SubmitEvent} */ event) => {
-    event.preventDefault();
-    const given = Object.fromEntries(new FormData(/** @type {HTMLFormElement} */ (event.target)));
-    const about = String(given.about).split(",");
-    save.toggleAttribute("disabled", true);
-    try {
-      const stored = await call("remember", {
-        ...given,
-        about: about.map((name) => name.trim()).filter(Boolean),
-        supersedes: old ? [old.id] : [],
-        personal: old?.scope === "global",
-        workspace: old?.scope === "workspace",
-      });
-      dialog.close();
-      const { repeat, notices = [] } = stored;
-      const said = [...(repeat ? ["That was known already."] : []), ...notices];
-      if (said.length) toast(said.join(" "));
-      await catchUp();
-      await choose(stored.memory.id);
-    } catch (error) {
-      fill(trouble, failure(error));
-      save.toggleAttribute("disabled", false);
-    }
-  };
-  const form = h(
-    "form",
-    { onsubmit },
-    h("h2", {}, old ? "Replace a decision" : "Add a decision"),
-    old && h("p.muted", {}, `Until now: ${old.label}`),
-    field("What holds now", "textarea", { name: "text", required: "", rows: 3 }),
-    field("Why", "input", { name: "reason", autocomplete: "off" }),
-    field("The code that it is about", "input", {
-      name: "about",
-      autocomplete: "off",
-      placeholder: "Functions, files or folders, with commas between",
-    }),
-    trouble,
-    h(
-      "div.actions",
-      {},
-      save,
-      button("Cancel", () => dialog.close()),
-    ),
-  );
-  fill(dialog, form);
-  dialog.showModal();
-}

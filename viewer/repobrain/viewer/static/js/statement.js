@@ -8,6 +8,10 @@ import { badges, button, icon, toned } from "./widgets.js";
 
 const MOST_CODE = 3;
 
+/** @param {Api.Statement} one @param {Api.Statement} other */
+const isAbove = (one, other) =>
+  one.time === other.time ? one.node.id > other.node.id : one.time > other.time;
+
 /** @param {Api.Statement} entry @param {Map<string, Api.Statement>} all */
 export function statement(entry, all) {
   const { node, about } = entry;
@@ -21,13 +25,17 @@ export function statement(entry, all) {
   /** @param {string} words @param {string[]} ids */
   const disputes = (words, ids) =>
     ids.map((id) => {
-      const other = node.status !== "superseded" && all.get(id)?.node;
-      return other && relation(words, id, h("div.actions", {}, conflictActions(node, other)));
+      const other = node.status !== "superseded" && all.get(id);
+      if (!other) return null;
+      // Of two that dispute each other, one offers to settle it.
+      const offers = !other.conflicts.includes(node.id) || isAbove(entry, other);
+      return relation(words, id, offers && h("div.actions", {}, conflictActions(node, other.node)));
     });
   const code = about
     .slice(0, MOST_CODE)
     .map(({ id, name }) => button(name, () => visit({ id, kind: id.split(":")[0] }), "code"));
-  const facts = [node.detail?.split(" · ")[0], entry.author, entry.source, entry.place];
+  const day = entry.time && new Date(entry.time * 1000).toLocaleDateString("sv");
+  const facts = [day, entry.author, entry.source, entry.holder, entry.place];
   const onclick = (/** @type {Event} */ { target }) => {
     if (!(/** @type {Element} */ (target).closest("button:not(.said)"))) choose(node.id);
   };
@@ -39,6 +47,7 @@ export function statement(entry, all) {
       "div",
       {},
       h("button.said", { type: "button" }, withCode(entry.text), badges(node)),
+      entry.reason && h("div.relation", {}, h("b", {}, "Why "), withCode(entry.reason)),
       h(
         "div.facts",
         {},

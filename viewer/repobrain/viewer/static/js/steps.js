@@ -44,6 +44,6 @@ export function evidence({ name, queries = [], result, error }) {
   return [
     h("h3", {}, name),
     queries.length > 0 && h("pre.cypher", { tabindex: 0 }, queries.join("\n\n")),
-    h("pre.rows", { tabindex: 0 }, text.slice(0, LONGEST_ROWS) + cut),
+    (result || error) && h("pre.rows", { tabindex: 0 }, text.slice(0, LONGEST_ROWS) + cut),
   ];
 }

@@ -161,6 +161,7 @@ export function stylesheet(looks) {
       selector: 'edge[type = "DEFINES"], edge[type = "WORKS_ON"]',
       style: { "target-arrow-shape": "none" },
     },
+    { selector: "edge[node]", style: { events: "yes", width: 3 } },
     { selector: "edge.far", style: { "line-opacity": 0.35 } },
     { selector: 'edge[type = "MAY_CALL"]', style: { "line-style": "dashed" } },
     edgeRule('edge[type = "BREAKS"]', "conflict", { width: 2, "line-opacity": 1 }),

@@ -3,7 +3,7 @@
 import { fill, h, withCode } from "./dom.js";
 import * as scene from "./scene.js";
 import { section } from "./sections.js";
-import { callout } from "./widgets.js";
+import { verdictOn } from "./verdict.js";
 
 /** The Details tab shows it while nothing is selected. */
 export const summary = h("div");
@@ -13,10 +13,13 @@ let engine;
 /** @type {Set<string>} */
 const opened = new Set();
 const LISTED = 6;
+let showsGuesses = false;
 
 /** A map's sections, with its engine once that is known. */
 export const waysIn = () =>
-  [engine, ...(scene.content().sections ?? [])].flatMap((each) => (each?.items.length ? each : []));
+  [engine, ...(scene.content().sections ?? [])].flatMap((each) =>
+    each?.items.length || (each?.command && scene.content().files) ? each : [],
+  );
 
 /** @param {Api.Section} found */
 export function showEngine(found) {
@@ -27,35 +30,35 @@ export function showEngine(found) {
 /** @param {Api.Section} whole */
 function folded(whole) {
   if (opened.has(whole.title) || whole.items.length <= LISTED) return section(whole);
-  return section({ ...whole, items: whole.items.slice(0, LISTED) }, () => {
+  const listMore = () => {
     opened.add(whole.title);
     describeScene();
-  });
+  };
+  return section({ ...whole, items: whole.items.slice(0, LISTED) }, listMore, whole.items.length);
 }
 
-/** Green only for a change that was wholly checked, and that nothing speaks against. */
-function verdict() {
-  const { nodes, verdict, checked = [], unchecked = [], warnings = [] } = scene.content();
-  if (!verdict || nodes.length === 0) return [];
-  const doubts = [...warnings, ...unchecked].map((text) =>
-    callout("conflict", h("p", {}, withCode(text))),
-  );
-  if (verdict !== "clear") return doubts;
-  const clear = h("p", {}, `No fault was found in its ${checked.join(", ")}.`);
-  return [warnings.length > 0 ? clear : callout("memory", clear), ...doubts];
+/** @param {Api.Section[]} guesses */
+function guessed(guesses) {
+  const ontoggle = (/** @type {{target: HTMLDetailsElement}} */ { target }) => {
+    showsGuesses = target.open;
+  };
+  const fold = { ontoggle, open: showsGuesses ? "" : null };
+  return h("details", fold, h("summary", {}, "Guesses"), guesses.flatMap(folded));
 }
 
 function describeScene() {
   const { title, about, sections, blind_spots = [], unchecked = [] } = scene.content();
   const unseen = blind_spots.filter((spot) => !unchecked.includes(spot));
+  const guesses = waysIn().filter((each) => each.guessed);
   fill(
     summary,
     sections
       ? [
           h("h2", {}, title ?? "My change"),
           about && h("p", {}, about),
-          ...verdict(),
-          ...waysIn().flatMap(folded),
+          ...verdictOn(scene.content()),
+          ...waysIn().flatMap((each) => (each.guessed ? [] : folded(each))),
+          guesses.length > 0 && guessed(guesses),
           unseen.length > 0 && h("h3", {}, "Not seen"),
           ...unseen.map((spot) => h("p.facts", {}, withCode(spot))),
         ]

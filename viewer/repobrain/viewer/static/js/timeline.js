@@ -1,12 +1,12 @@
 // The Decisions view: all that was decided, the newest first, each above what it replaced.
 
+import { compose } from "./compose.js";
 import { byId, counted, fill, h } from "./dom.js";
 import { clearFilters, drawFilters, isFiltered, matches, waits } from "./filters.js";
 import * as scene from "./scene.js";
-import { compose } from "./settle.js";
 import { statement } from "./statement.js";
 import { strip } from "./strip.js";
-import { button, toned } from "./widgets.js";
+import { button, toast, toned } from "./widgets.js";
 
 const PAGE = 150;
 const FOLDED_FROM = 4;
@@ -40,7 +40,7 @@ function threads() {
 
 /** @param {number} time @param {Intl.DateTimeFormatOptions} parts */
 const dated = (time, parts) =>
-  time ? new Date(time * 1000).toLocaleDateString("en", { ...parts, timeZone: "UTC" }) : "Undated";
+  time ? new Date(time * 1000).toLocaleDateString("en", parts) : "Undated";
 
 /** @param {Thread} thread */
 function drawThread(thread) {
@@ -123,18 +123,27 @@ function draw() {
   markChosen();
 }
 
+/** @param {Api.Statement} entry */
+const isNewlyRetired = ({ node }) =>
+  node.status === "superseded" && all.get(node.id)?.node.status === "active";
+
 export function startTimeline() {
   /** @type {Api.Statement[] | undefined} */
   let drawn;
-  byId("add").addEventListener("click", () => compose());
+  byId("add").addEventListener("click", () => compose("Add"));
   scene.events.addEventListener("drawn", () => {
     const { statements } = scene.content();
     byId("decisions").hidden = !statements;
     if (!statements || statements === drawn) return;
     drawn = statements;
+    const retired = statements.find(isNewlyRetired);
     all = new Map(statements.map((entry) => [entry.node.id, entry]));
     drawFilters(statements, draw);
     draw();
+    const newer = all.get(retired?.successors[0]?.id ?? "");
+    if (!retired || !newer) return;
+    toast(`“${retired.node.label}” is replaced, and now stands under “${newer.node.label}”.`);
+    if (retired.node.id === scene.selection.id) scrollTo(retired.node.id);
   });
   scene.events.addEventListener("chosen", () => {
     if (scene.current().view === "decisions") scrollTo(scene.selection.id);

@@ -1,5 +1,6 @@
 // The three views, and the bar above the canvas that says where one is.
 
+import { scope } from "./api.js";
 import { choose, listAll } from "./detail.js";
 import { byId, fill, h } from "./dom.js";
 import * as graph from "./graph.js";
@@ -21,13 +22,17 @@ export const VIEWS = {
 function crumbs(folder) {
   const names = folder === "." ? [] : folder.split("/");
   return ["Map", ...names].flatMap((name, at) => {
-    const up = () => Promise.all([scene.showMap(names.slice(0, at).join("/") || "."), choose("")]);
+    const above = names.slice(0, at).join("/") || ".";
+    const up = () => Promise.all([scene.showMap(above, undefined, scope.member), choose("")]);
     return at === names.length ? [name] : [button(name, up, "link"), " / "];
   });
 }
 
 /** What stands in for a picture with no cards. @param {scene.Scene} empty */
 function showEmpty({ view, input }) {
+  if (view === "change" && scene.content().files) {
+    return showState("No code is changed", "Only comments or spacing differ from the last commit.");
+  }
   if (view === "change") {
     return showState(
       "Nothing is changed",
@@ -69,14 +74,17 @@ function onDrawn() {
 
 function onEntered() {
   const { view, input } = scene.current();
-  const hasSummary = view === "change" || (view === "map" && input?.folder !== ".");
+  const hasSummary =
+    scene.content().counts?.members ||
+    view === "change" ||
+    (view === "map" && input?.folder !== ".");
   if (hasSummary) showTab("detail");
 }
 
 /** Hundreds of cards are a wall, so a node's neighbours are listed instead. */
 function showMore() {
-  const [{ view, input }, { focus = "" }] = [scene.current(), scene.content()];
-  if (view === "map") scene.showMap(input?.folder, (input?.limit ?? 0) + MOST_PARTS);
+  const [{ view, input, member }, { focus = "" }] = [scene.current(), scene.content()];
+  if (view === "map") scene.showMap(input?.folder, (input?.limit ?? 0) + MOST_PARTS, member);
   else listAll(focus);
 }
 

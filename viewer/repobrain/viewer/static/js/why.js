@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { choose } from "./detail.js";
-import { byId, fill, h } from "./dom.js";
+import { byId, fill, h, withCode } from "./dom.js";
 import { item } from "./sections.js";
 import { failure, showTab } from "./widgets.js";
 
@@ -28,7 +28,7 @@ export async function explainLine(path, line) {
   try {
     const { changes, notices = [] } = await call("why", { target: `${path}:${line}` });
     const none = !changes.length && h("p", {}, "No commit wrote this line.");
-    const notes = notices.map((notice) => h("p.facts", {}, notice));
+    const notes = notices.map((notice) => h("p.facts", {}, withCode(notice)));
     fill(said, changes.flatMap(describe), none, notes);
   } catch (error) {
     fill(said, failure(error));

@@ -1,3 +1,5 @@
+"""A workspace, made without starting a command."""
+
 from pathlib import Path
 
 import pytest
