@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cache
+from weakref import WeakKeyDictionary
 
 from repobrain.analysis.languages import language_of
 from repobrain.runners import cargo, ctest, dotnet, go, jvm, php, python, ruby, scripts
@@ -25,7 +26,17 @@ _BY_LANGUAGE: dict[str, Callable[[Tree, str], Runner | LeftOut | None]] = {
     "PHP": php.runner_for,
     "C/C++": ctest.runner_for,
 }
+_known: WeakKeyDictionary[Tree, dict[str, Runner | LeftOut | None]] = WeakKeyDictionary()
 _ASIDE = re.compile(r"(?:^|/)_*(?:examples?|samples?|fixtures?|testdata)_*(?:/|$)")
+
+
+def _detected(tree: Tree, path: str) -> Runner | LeftOut | None:
+    known = _known.setdefault(tree, {})
+    if path not in known:
+        language = language_of(path)
+        detect = _BY_LANGUAGE.get(language.name if language else "")
+        known[path] = detect(tree, path) if detect else None
+    return known[path]
 
 
 class Runners:
@@ -37,9 +48,7 @@ class Runners:
         self.of = cache(self._of)
 
     def _of(self, path: str) -> Runner | LeftOut | None:
-        language = language_of(path)
-        detect = _BY_LANGUAGE.get(language.name if language else "")
-        found = detect(self.tree, path) if detect else None
+        found = _detected(self.tree, path)
         rule = next((rule for rule in self.rules if rule.covers(path)), None)
         if rule is None:
             is_aside = isinstance(found, Runner) and self._is_aside(found.folder)

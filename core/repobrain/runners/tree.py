@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import posixpath
 import shutil
 import tomllib
@@ -19,8 +20,16 @@ class Tree:
 
     def __init__(self, root: Path, read: Callable[[str], str]) -> None:
         self.root = root
-        self._read = cache(read)
+        self._marks: dict[str, int] = {}  # of each file and folder that was looked at
+        self._environment = _environment()
+        self._read = cache(lambda path: read(self._noted(path)))
         self._names = cache(self._list)
+
+    def is_current(self) -> bool:
+        """Whether all that it has found still holds."""
+        marks = list(self._marks.items())
+        is_same = self._environment == _environment()
+        return is_same and all(self._mark(path) == mark for path, mark in marks)
 
     def text(self, *parts: str) -> str:
         """Empty if there is no such file."""
@@ -32,6 +41,8 @@ class Tree:
 
     def matching(self, folder: str, *patterns: str) -> list[str]:
         """The paths in a folder that these globs match."""
+        for pattern in patterns:
+            self._noted(posixpath.join(folder, posixpath.dirname(pattern)))
         found = (
             file for pattern in patterns for file in sorted((self.root / folder).glob(pattern))
         )
@@ -61,14 +72,28 @@ class Tree:
 
     def script(self, path: str, folder: str) -> tuple[str, ...]:
         """How to start a wrapper from a folder, also one that has lost its permission to run."""
-        is_executable = (self.root / path).stat().st_mode & 0o100
+        is_executable = (self.root / self._noted(path)).stat().st_mode & 0o100
         return (program_at(path, folder),) if is_executable else ("sh", relative(path, folder))
 
     def _list(self, folder: str) -> frozenset[str]:
         try:
-            return frozenset(file.name for file in (self.root / folder).iterdir())
+            return frozenset(file.name for file in (self.root / self._noted(folder)).iterdir())
         except OSError:
             return frozenset()
+
+    def _noted(self, path: str) -> str:
+        self._marks.setdefault(path, self._mark(path))
+        return path
+
+    def _mark(self, path: str) -> int:
+        try:
+            return os.stat(f"{self.root}/{path}").st_ctime_ns
+        except (OSError, ValueError):
+            return 0
+
+
+def _environment() -> dict[str, str]:
+    return dict(environment.current())
 
 
 def folders_around(path: str) -> Iterator[str]:

@@ -3,25 +3,43 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from functools import partial
+from dataclasses import dataclass
 
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.ids import path_of
 from repobrain.model.results.testing import Command, shown
-from repobrain.queries.files import text_in
+from repobrain.queries.files import bytes_of
 from repobrain.queries.reach.calls import CallGraph
 from repobrain.queries.reach.loading import Loading
 from repobrain.queries.reach.test_names import cases_of
 from repobrain.queries.reader import Reader
+from repobrain.queries.snapshot import derived
 from repobrain.runners.commands import Commands, Manner
 from repobrain.runners.detection import Runners
 from repobrain.runners.tree import Tree
+from repobrain.text.decoding import decode
 
 _MOST_NAMED = 100  # tests in the commands of an answer whose lists are cut
 
 
+@dataclass
+class _Kept:
+    """Finding the runners of a large suite takes longer than the rest of an `impact`."""
+
+    tree: Tree | None = None
+
+
+@derived
+def _kept(reader: Reader, earlier: _Kept | None) -> _Kept:
+    return earlier or _Kept()
+
+
 def runners_of(reader: Reader, changed: Collection[str]) -> Runners:
-    return Runners(Tree(reader.checkout.root, partial(text_in, reader)), changed)
+    kept = _kept(reader)
+    if kept.tree is None or not kept.tree.is_current():
+        root = reader.checkout.root
+        kept.tree = Tree(root, lambda path: decode(bytes_of(root, path)))
+    return Runners(kept.tree, changed)
 
 
 def commands_for(
