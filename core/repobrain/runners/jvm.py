@@ -48,7 +48,6 @@ class Gradle(Runner):
     task: str = "test"
 
     name = "gradle"
-    stop_early = ("--fail-fast",)
 
     def selectors(self, tree: Tree, test: Case) -> Sequence[str]:
         return [f"{cls}.{method}" for cls, method in _methods(test)]

@@ -200,7 +200,7 @@ def memory_card(memory: ShownMemory) -> Card:
     return {
         "id": memory["id"],
         "kind": "memory",
-        "label": shortened(memory["text"], _LONGEST_LABEL),
+        "label": shortened(memory["text"].replace("`", ""), _LONGEST_LABEL),
         "detail": " · ".join(filter(None, facts)),
         "status": memory["status"],
         "stale": memory["stale"],
