@@ -14,6 +14,7 @@ from repobrain.analysis.languages import conventions_of
 from repobrain.graph.context import Context
 from repobrain.graph.schema import Meta, read_meta
 from repobrain.memory.operations import memory_revision
+from repobrain.memory.shelf import shelf_of
 from repobrain.model.errors import GitError, TargetError
 from repobrain.model.ids import kind_of, path_of
 from repobrain.model.results import pictures as results
@@ -99,13 +100,14 @@ def state(context: Context, *, working: bool, follow: bool = False) -> State:
     roots = whole.roots if whole else (checkout.root,)
     edits = [_edits(context, root) for root in roots if working and root.is_dir()]
     code = workspace.revision(context, whole) if whole else reader.meta.generation
-    memory = memory_revision(context, checkout)
+    # Sharing a memory writes a file, and changes neither the graph nor the store.
+    memory = f"{memory_revision(context, checkout)} {len(shelf_of(checkout.root).by_id)}"
     return {
         "id": checkout.id,
         "name": checkout.name,
         "path": str(checkout.root),
         "revision": f"{code} {memory} {latest_reviews(reader)}",
-        "work": " ".join([str(memory), *edits]) if working else "",
+        "work": " ".join([memory, *edits]) if working else "",
         "missing": missing,
     }
 

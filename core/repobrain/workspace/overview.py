@@ -140,8 +140,9 @@ class _Survey:
         # A member whose requests mostly miss talks to services outside the workspace.
         if hits >= len(missed):
             self.unserved += _unserved(client, missed)
-        # One guess, as at a `/health` that many serve, makes no link.
-        found = {server: ids for server, ids in found.items() if server in sure or len(ids) > 1}
+        # One guess, as at a `/health` that many serve, makes a link only where it is the only one.
+        if len(found) > 1 or hits < len(missed):
+            found = {server: ids for server, ids in found.items() if server in sure or len(ids) > 1}
         for server, ids in found.items():
             self.servers.setdefault(server, set()).update(ids)
         return found
