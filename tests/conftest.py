@@ -28,12 +28,6 @@ PERSONAL = ("REPOBRAIN_", "GH_", "GITHUB_", "GIT_", "XDG_", "DBUS_", "CLAUDE", "
 PERSONAL += ("COPILOT_", "DEVIN_", "HF_HOME", "HF_HUB_CACHE", "HF_TOKEN")
 
 
-@pytest.hookimpl(optionalhook=True)
-def pytest_xdist_auto_num_workers():
-    """One more than there are cores, since many tests wait for another process."""
-    return (os.cpu_count() or 1) + 1
-
-
 def pytest_collection_modifyitems(items):
     """The window keeps listing all projects, so its tests run before there are hundreds."""
     items.sort(key=lambda item: item.path.parent.name != "viewer")

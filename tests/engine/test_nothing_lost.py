@@ -14,7 +14,7 @@ import pytest
 from repobrain.model.errors import RepoBrainError
 from repobrain.system.client import control
 from tests.support.brain import Brain
-from tests.support.lengths import run_length
+from tests.support.lengths import release_only, run_length
 from tests.support.system_parts import lacking
 
 
@@ -67,6 +67,7 @@ def test_kill_9_at_random_moments(own_brain, repo, victim):
         assert versions_in_graph(own_brain, repo) == [(f"v{version}", 60)]
 
 
+@release_only
 def test_siblings_that_are_killed_leave_their_shared_cache_sound(own_brain, repo, tmp_path):
     rng = random.Random(0)
     repo.commit(modules(0))
@@ -127,6 +128,7 @@ def test_no_empty_database_starts_over_a_damaged_one(own_brain, repo, damage):
     assert versions_in_graph(own_brain, repo) == [("v0", 60)]
 
 
+@release_only
 def test_a_runaway_query(own_brain, repo):
     repo.commit(modules(0))
     acknowledged = {remember(own_brain, repo, 1)}

@@ -15,6 +15,7 @@ from repobrain.model.errors import EngineError, QueryError
 from repobrain.system.settings import Settings
 from tests.support import servers
 from tests.support.brain import Brain
+from tests.support.lengths import release_only
 from tests.support.servers import PASSWORD, ROW_CAP
 from tests.support.shop import build_shop
 
@@ -94,6 +95,7 @@ def test_a_result_that_cannot_be_had_whole_is_an_error(server):
         server.graph(names.CATALOG).read("UNWIND range(0, 20000) AS n RETURN *")
 
 
+@release_only
 def test_a_low_cap_changes_no_answer(person, tmp_path, own_brain, ingested_shop):
     questions = [
         ("impact", "round_cents"),
@@ -135,6 +137,7 @@ def test_each_projects_graphs_lie_on_one_shard(person, nodes, tmp_path):
     assert sum(len(admin.keys(f"repobrain:*{project}*")) for admin in nodes) == 2
 
 
+@release_only
 def test_what_a_single_server_stored_opens_on_a_cluster(person, tmp_path):
     shop = build_shop(tmp_path / "shop")
     with servers.node(tmp_path) as single, servers.cluster(tmp_path) as shards:

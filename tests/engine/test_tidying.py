@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from repobrain.graph import names
 from repobrain.graph.access import connected
 from repobrain.system.settings import Settings
+from tests.support.lengths import release_only
 from tests.support.repos import Repo
 
 CODE = {"a.py": "def f(): pass\ndef g(): f()\n"}
@@ -35,6 +36,7 @@ def test_a_deleted_worktree_is_cleared_and_its_memories_stay(own_brain, repo, tm
     assert (listed["ingested_at"], listed["memories"], loaded(own_brain)) == (None, 1, set())
 
 
+@release_only
 def test_a_start_opens_only_the_graph_that_is_asked_for(own_brain, tmp_path):
     repos = [Repo(tmp_path / name) for name in ("one", "two", "three")]
     ids = [r.commit(CODE) and own_brain.json("ingest", ".", cwd=r)["id"] for r in repos]

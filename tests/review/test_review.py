@@ -3,6 +3,7 @@ import re
 import pytest
 
 from repobrain.model.errors import GitError
+from tests.support.lengths import release_only
 from tests.support.model_server import ScriptedModel, calls, says
 from tests.support.repos import Repo
 from tests.support.shop import ADA, BILLING, BOB, GUARDED, build_shop
@@ -96,6 +97,7 @@ def test_a_harmless_change_gets_two_lines(review, files):
     assert len(review(files)["comment"].splitlines()) == 2
 
 
+@release_only
 def test_a_thousand_files_fit_on_a_screen(review):
     found = review({f"made/m{n}.py": f"def made{n}():\n    return {n}\n" for n in range(1000)})
     assert len(found["changed"]) == 1000 and len(found["comment"]) < 2000

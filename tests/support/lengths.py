@@ -3,8 +3,12 @@
 import math
 import os
 
+import pytest
+
 IS_RELEASE = os.environ.get("RELEASE_TESTS") == "1"
 _SHORT_SHARE = 0.3
+# For a long scenario whose kind a shorter test covers on every commit.
+release_only = pytest.mark.skipif(not IS_RELEASE, reason="runs with ./run-tests --release")
 
 
 def run_length(whole):

@@ -3,9 +3,11 @@ import re
 from playwright.sync_api import expect
 
 from tests.support.github_server import GitHub, review, user
+from tests.support.lengths import release_only
 from tests.viewer.ids import CHARGE, CHECKOUT, PAY, VALIDATE
 
 
+@release_only
 def test_a_kind_that_the_page_never_heard_of_is_drawn_and_named(view, shop):
     page, canvas = view(shop, "charge")
     canvas.wait_for(CHARGE)
@@ -78,6 +80,7 @@ def test_back_undoes_each_caller_that_was_followed(view, shop):
     assert CHECKOUT not in canvas.places()
 
 
+@release_only
 def test_all_of_many_callers_can_be_listed_and_drawn(view, repo, ingest):
     callers = "".join(f"def use{n:02}(): core()\n" for n in range(65))
     repo.commit({"a.py": f"def core(): pass\n{callers}"})
@@ -113,6 +116,7 @@ def test_a_hit_in_a_hidden_layer_shows_and_keys_work_after_any_control(view, sho
     expect(page.locator("#question")).to_be_focused()
 
 
+@release_only
 def test_projects_are_listed_as_they_come_and_searched_afresh(view, brain, shop, repo):
     page, canvas = view(shop)
     canvas.wait_for(PAY)
@@ -127,6 +131,7 @@ def test_projects_are_listed_as_they_come_and_searched_afresh(view, brain, shop,
     expect(page.locator("#title")).to_have_text("is_valid")
 
 
+@release_only
 def test_theme_project_and_conversation_outlast_a_reload_and_a_restart(view, brain, shop, own_shop):
     page, canvas = view(shop)
     canvas.wait_for(PAY)
@@ -144,6 +149,7 @@ def test_theme_project_and_conversation_outlast_a_reload_and_a_restart(view, bra
     expect(page.locator(".turn")).to_have_count(0)
 
 
+@release_only
 def test_renamed_and_removed_code_and_a_moved_checkout_are_explained(view, brain, own_shop):
     pay = "def validate(card):\n    digits = card.number.strip()\n    return len(digits) == 16\n"
     own_shop.commit({"shop/pay.py": pay})
@@ -161,6 +167,7 @@ def test_renamed_and_removed_code_and_a_moved_checkout_are_explained(view, brain
     expect(page.locator("#notice")).to_contain_text("is gone")
 
 
+@release_only
 def test_zoom_and_scroll_outlast_a_resize_and_an_ingest(view, brain, own_shop):
     page, canvas = view(own_shop, "charge")
     expect(page.locator("#detail")).to_contain_text("Experts")
