@@ -57,12 +57,13 @@ async function check(passive) {
     const isChange = scene.current().view === "change";
     const working = isChange || Boolean(reading.id || document.querySelector("#detail .source"));
     // An engine that has started anew watches no checkout.
-    const input = { working, follow: Boolean(lost) };
+    const input = { working: working || !before.work, follow: Boolean(lost) };
     const now = await call("picture_state", input, { passive, ...ofProject() });
     if (project !== before) return;
-    take(now);
+    // The files' last known state is kept, or a save just after a source opens would be missed.
+    take({ ...now, work: now.work || before.work });
+    const isSaved = working && now.work !== before.work;
     // My change brings the graph up to date itself, which is then no news to it.
-    const isSaved = now.work !== before.work && (isChange || Boolean(now.work && before.work));
     if (!lost && !isSaved && (isChange || now.revision === before.revision)) return;
     if (lost) hideState();
     lost = "";
