@@ -35,7 +35,7 @@ GROUPS = {
         "analysis/languages/typescript/{outline,naming,declarations}",
         "analysis/reparsing",
     ],
-    "queries._walking": ["queries/reach/{spread,test_selection}"],
+    "queries._walking": ["queries/reach/{spread,test_selection,unseen_calls}"],
 }
 # So that the result does not depend on which other libraries are installed.
 _MYPY_SETTINGS = """

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -85,3 +87,11 @@ def test_an_old_git_is_named(own_brain, repo, tmp_path):
     for command in ("ingest", "doctor"):
         done = own_brain.run(command, cwd=repo, env=path, code=1)
         assert "git 2.30 or later, and found git version 2.9.5" in done.stdout + done.stderr
+
+
+def test_a_hook_and_a_handed_over_command_load_no_slow_library():
+    code = (
+        "import sys, repobrain.cli.main, repobrain.cli.standby, repobrain.integrations.hook; "
+        "print(sorted({'dataclasses', 'inspect', 'subprocess', 'typer'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

@@ -1,7 +1,5 @@
 """A stored rule reaches the prompt or the edit that it governs, and the model is asked to judge."""
 
-from dataclasses import replace
-
 import pytest
 
 from repobrain.memory.capture.signs import may_hold_decision
@@ -73,7 +71,7 @@ def test_a_model_gets_all_of_a_few_memories_and_a_person_is_told_that_none_is_cl
 ):
     for text in (BY_HAND, *OTHERS):
         brain.call("remember", project, text=text)
-    as_model = replace(brain.client(project), origin=Origin("codex", "1", is_model=True))
+    as_model = brain.client(project)._replace(origin=Origin("codex", "1", is_model=True))
     text = mcp_text("recall", as_model.call("recall", {"question": "schema changes"}))
     assert all(text.count(memory) == 1 for memory in (BY_HAND, *OTHERS))
     unknown = brain.call("recall", project, question="Who answers the support phone?")

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from repobrain.model.errors import TargetError
-from repobrain.text.names import folded_forms, folded_words, spelling_pattern
+from repobrain.text.names import folded_forms, folded_words, lines_that_may_spell, spelling_pattern
 from tests.support.lengths import run_length
 from tests.support.repos import Repo
 
@@ -151,3 +151,13 @@ def test_the_index_misses_no_file_that_a_search_finds(name, around, data):
         assert any(
             folded_words(text.encode()) >= set(form) for form in folded_forms(name, derived=True)
         )
+
+
+@settings(max_examples=run_length(1000))
+@given(st.lists(PIECES, min_size=1, max_size=4), st.lists(PIECES, max_size=16), st.booleans())
+def test_no_line_that_spells_a_name_is_skipped(name, around, derived):
+    name = "".join(name).replace("\n", "").strip() or "x"
+    text = "".join([*around, name, *around])
+    lines = list(lines_that_may_spell(text, name, derived=derived))
+    for found in spelling_pattern(name, derived=derived).finditer(text):
+        assert any(start <= found.start() < end for start, end in lines)

@@ -138,6 +138,33 @@ def test_calls_that_the_service_remembers_follow_every_edit(brain, ingest, repo)
     assert after({"middle.py": "def middle(): ...\n"}) == (0, [])
 
 
+def test_the_next_service_starts_from_what_the_last_one_read(own_brain, repo):
+    many = "".join(f"def test_{n}():\n    leaf()\n" for n in range(LARGE_WALK + 1))
+    direct = "from leaf import leaf\ndef test_direct():\n    leaf()\n"
+    repo.commit({"leaf.py": "def leaf(): ...\n", "test_many.py": "from leaf import leaf\n" + many})
+    repo.commit({"notes.txt": "leaf hunter2secret\n"})
+
+    def after_a_break(edit):
+        own_brain.stop()
+        repo.write(edit)
+        found = own_brain.call("impact", repo, target="leaf")
+        read_all = any("ID(m)" in query for query in found["queries"])
+        spelled = {match["path"] for match in found["text_matches"] if "txt" in match["path"]}
+        return found["totals"]["tests"] - LARGE_WALK, spelled, read_all
+
+    assert after_a_break({}) == (1, {"notes.txt"}, True)
+    assert after_a_break({"test_direct.py": direct, "notes.txt": "gone\n"}) == (2, set(), False)
+    assert after_a_break({"notes.txt": "leaf hunter2secret\n"}) == (2, {"notes.txt"}, False)
+    own_brain.stop()
+    kept = sorted(own_brain.home.root.glob("cache/*/*.kept"))
+    assert [file.name for file in kept] == ["edges.kept", "words.kept"]
+    for file in kept:
+        content = file.read_bytes()
+        assert b"hunter2" not in content
+        file.write_bytes(content[: len(content) // 2])
+    assert after_a_break({}) == (2, {"notes.txt"}, True)
+
+
 def test_tests_that_are_left_out_for_their_doubt_are_counted(repo, query):
     code = "class Till:\n    def ring(self): ...\nclass Shop:\n    def shut(self, x): x.ring()\n"
     sure = "".join(f"def test_{n}(): Till().ring()\n" for n in range(31))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from typing import Annotated
 
@@ -30,6 +32,12 @@ MODULES = {
     "doctor": ("doctor",),
     "engine": ("engine",),
 }
+
+
+@cache
+def command_line(command: str) -> Callable[..., object]:
+    """What parses and runs that command. The standby makes these before they are needed."""
+    return typer.main.get_command(build_app(command))
 
 
 def build_app(command: str = "") -> typer.Typer:

@@ -24,6 +24,7 @@ _QUESTIONS = (
     "connect",
     "search",
 )
+HANDED_OVER = ("ingest", *(command for command in _QUESTIONS if command != "ask"))
 
 
 def main() -> None:
@@ -46,18 +47,20 @@ def run(*, may_hand_over: bool = False) -> None:
     try:
         command = "".join(sys.argv[1:2])
         gc.disable()  # what loads below is no garbage, and need not be walked at exit either
+        if sys.argv[1:3] == ["engine", "serve"]:
+            return _serve()
         if may_hand_over and _needs_no_prompt(command):
             from repobrain.cli.standby import hand_over
 
             if (code := hand_over()) is not None:
                 sys.exit(code)
-        if command in _QUESTIONS:
+        if command in _QUESTIONS and {"-h", "--help"}.isdisjoint(sys.argv):
             from repobrain.system.client import announce
 
             announce()
-        from repobrain.cli.app import build_app
+        from repobrain.cli.app import command_line
 
-        app = build_app(command)
+        app = command_line(command)
         gc.freeze()
         gc.enable()
         try:
@@ -79,6 +82,15 @@ def run(*, may_hand_over: bool = False) -> None:
         _fail(RepoBrainError(cause, "Please report it. REPOBRAIN_DEBUG=1 shows where it is."))
 
 
+def _serve() -> None:
+    """Before typer loads, since a question waits for it."""
+    from repobrain.cli.wiring import run_service
+    from repobrain.system.client import WITH_DATABASE
+    from repobrain.system.home import Home
+
+    run_service(Home.from_environment(), with_database=WITH_DATABASE in sys.argv)
+
+
 def _flush() -> None:
     """Here a failed write can still be reported, which it cannot at the exit."""
     try:
@@ -97,7 +109,7 @@ def _needs_no_prompt(command: str) -> bool:
     """A clone may ask for a password, which only a process of this terminal can."""
     if command == "ingest":
         return all(word.startswith("--") or os.path.isdir(word) for word in sys.argv[2:])
-    return command in _QUESTIONS and command != "ask"
+    return command in HANDED_OVER
 
 
 def _fail(error: RepoBrainError) -> None:

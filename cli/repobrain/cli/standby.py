@@ -148,9 +148,11 @@ def _import_everything() -> None:
     import pkgutil
     from importlib import import_module
 
-    from repobrain.cli.app import build_app
+    from repobrain.cli.app import command_line
+    from repobrain.cli.main import HANDED_OVER
 
-    build_app()
+    for command in HANDED_OVER:
+        command_line(command)
     for package in map(import_module, ("repobrain.analysis", "repobrain.ingest")):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if "__mypyc" not in module.name:

@@ -13,6 +13,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -55,6 +56,7 @@ class Engine:
         self._home = home
         self.socket = str(home.socket("database.sock"))
         self._process: subprocess.Popen[bytes] | None = None
+        self._is_loading = False
         self._guard = threading.RLock()
         # Linux ends the database when the thread that started it ends, so that one must last.
         self._starter = ThreadPoolExecutor(1)
@@ -64,12 +66,20 @@ class Engine:
         process = self._process
         return process.pid if process and process.poll() is None else None
 
+    def start_loading(self) -> None:
+        """Start the database without waiting. `ensure_running` reports any failure."""
+        with self._guard, suppress(RepoBrainError):
+            self._launch()
+
     def ensure_running(self) -> str:
         """Start the database unless it is up, and return its socket."""
         with self._guard:
-            if self.pid is None or not os.path.exists(self.socket):
+            is_up = self.pid is not None and os.path.exists(self.socket)
+            if not is_up and not self._is_loading:
                 self.stop()
-                self._start()
+                self._launch()
+            if self._is_loading:
+                self._await_loaded()
             return self.socket
 
     def restart(self) -> None:
@@ -77,7 +87,7 @@ class Engine:
         with self._guard:
             if self._process:
                 self._process.kill()
-                self._process.wait()
+            self.stop()
             self.ensure_running()
 
     def stop(self) -> None:
@@ -90,7 +100,7 @@ class Engine:
             except subprocess.TimeoutExpired:
                 self._process.kill()
                 self._process.wait()
-            self._process = None
+            self._process, self._is_loading = None, False
 
     def is_hung(self, seconds: float) -> bool:
         """One that is loading says so at once; only silence counts."""
@@ -108,19 +118,28 @@ class Engine:
             except OSError:
                 return b""
 
-    def _start(self) -> None:
+    @property
+    def _log(self) -> Path:
+        return self._home.folder("logs") / "database.log"
+
+    def _launch(self) -> None:
         record = self._home.folder("run") / "database.pid"
         end_recorded(record)  # one that outlived its service must not share the files
         datafiles.check(self._home)
-        log = self._home.folder("logs") / "database.log"
-        self._process = process = self._starter.submit(self._spawn, log).result()
-        record_process(record, process.pid)
+        self._process = self._starter.submit(self._spawn, self._log).result()
+        self._is_loading = True
+        record_process(record, self._process.pid)
+
+    def _await_loaded(self) -> None:
+        process = self._process
+        assert process
         deadline = time.monotonic() + _LOAD_SECONDS
         while self._ping(5) != b"+PONG\r\n":
             if (status := process.poll()) is not None or time.monotonic() > deadline:
                 self.stop()
-                raise self._failure(log, status)
+                raise self._failure(self._log, status)
             time.sleep(0.01)
+        self._is_loading = False
         datafiles.mark_created(self._home)
 
     def _spawn(self, log: Path) -> subprocess.Popen[bytes]:

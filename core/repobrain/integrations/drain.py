@@ -6,7 +6,6 @@ import json
 import logging
 import os
 import time
-from dataclasses import asdict
 from pathlib import Path
 
 from repobrain.integrations import queue
@@ -73,7 +72,7 @@ def _capture(runtime: Runtime, job: Json, variables: dict[str, str], missing: se
         "origin": {"tool": job["tool"], "session": job["session"]},
         "fallback": False,
         "attended": False,
-        "settings": asdict(settings),
+        "settings": settings.as_json(),
         "environment": variables,
     }
     for notice in runtime.call(request, lambda event: None)["notices"]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -105,8 +104,8 @@ class _Session:
         tool = ToolName[Result](params.name)
 
         def run(folder: Path) -> Result:
-            client = replace(self._client, folder=folder, repo=repo, origin=origin)
-            client = replace(client, fallback=root_of(folder) is None, may_guess=not writes)
+            client = self._client._replace(folder=folder, repo=repo, origin=origin)
+            client = client._replace(fallback=root_of(folder) is None, may_guess=not writes)
             return client.call(tool, arguments)
 
         def answer() -> str:

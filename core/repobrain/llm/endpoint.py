@@ -6,7 +6,6 @@ import json
 import re
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -58,7 +57,7 @@ class HttpModel:
             reply, is_cut = self._complete(messages, tools, limit)
             spent += reply.tokens
             if not is_cut:
-                return replace(reply, tokens=spent)
+                return reply._replace(tokens=spent)
             more = [room for room in _REASONING_TOKENS if room > self._reasoning_tokens]
             if not more:
                 raise ModelError(f"The model used up {limit:,} tokens and did not finish.")

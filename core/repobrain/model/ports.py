@@ -1,10 +1,13 @@
-"""What lower layers need from the outside, without knowing who provides it."""
+"""What lower layers need from the outside, without knowing who provides it.
+
+The records are named tuples, since a hook loads these: importing dataclasses takes a fifth of
+its time.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from repobrain.model.results.events import Event
 
@@ -12,8 +15,7 @@ Json = dict[str, Any]
 Emit = Callable[[Event], None]
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
+class Origin(NamedTuple):
     """Who is calling: recorded with everything that they store."""
 
     tool: str = "cli"
@@ -21,25 +23,25 @@ class Origin:
     is_model: bool = False  # a model makes the calls, over MCP
 
 
-@dataclass(frozen=True, slots=True)
-class Endpoint:
+class Endpoint(NamedTuple):
     """An OpenAI-compatible endpoint that the user set up."""
 
     url: str
     model: str
-    key: str = field(default="", repr=False)
+    key: str = ""
+
+    def __repr__(self) -> str:
+        return f"Endpoint({self.url!r}, {self.model!r})"  # without the key
 
 
-@dataclass(frozen=True, slots=True)
-class ToolCall:
+class ToolCall(NamedTuple):
     id: str
     name: str
     arguments: str  # JSON, if the model got it right
     extra_content: Json | None = None  # Gemini's signature, which it must be sent back
 
 
-@dataclass(frozen=True, slots=True)
-class Reply:
+class Reply(NamedTuple):
     text: str
     tool_calls: tuple[ToolCall, ...] = ()
     tokens: int = 0  # prompt and reply together

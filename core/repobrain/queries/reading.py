@@ -21,6 +21,7 @@ from repobrain.model.project import Checkout
 from repobrain.model.results.questions import Answer
 from repobrain.queries.decisions.standing import besides
 from repobrain.queries.reader import Reader
+from repobrain.queries.snapshot import snapshot_of
 from repobrain.queries.stamps import stamp_of
 from repobrain.queries.targets import Target, resolve
 from repobrain.system import workers
@@ -196,13 +197,20 @@ def _caught_up(context: Context, checkout: Checkout, meta: Meta) -> Meta:
 
 def _catch_up_unasked(context: Context, checkout: Checkout) -> bool:
     """False if an ingest is at work, after which the graph may or may not be behind."""
-    meta = read_meta(context.database.graph(names.code_graph(checkout.id)))
-    if meta is None or stamp_of(context.home, checkout.root) == meta.stamp:
-        return True  # a graph that was removed is not built again
-    with if_free(ingest_lock(context.home, checkout.id)) as is_free:
-        if not is_free:
-            return False
-    _update(context, checkout, _FIRST_INGEST_SECONDS)
+    graph = context.database.graph(names.code_graph(checkout.id))
+    meta = read_meta(graph)  # a graph that was removed is not built again
+    if meta and stamp_of(context.home, checkout.root) != meta.stamp:
+        with if_free(ingest_lock(context.home, checkout.id)) as is_free:
+            if not is_free:
+                return False
+        _update(context, checkout, _FIRST_INGEST_SECONDS)
+        meta = read_meta(graph)
+    if meta:
+        # The graph tells only its last update's difference, so none may be skipped.
+        reader = Reader(
+            context.home, context.database.graph(graph.name), meta, checkout, conventions_of
+        )
+        snapshot_of(reader, whole=False).renew(reader)
     return True
 
 

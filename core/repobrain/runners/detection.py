@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cache
-from weakref import WeakKeyDictionary
 
 from repobrain.analysis.languages import language_of
 from repobrain.runners import cargo, ctest, dotnet, go, jvm, php, python, ruby, scripts
@@ -26,17 +25,13 @@ _BY_LANGUAGE: dict[str, Callable[[Tree, str], Runner | LeftOut | None]] = {
     "PHP": php.runner_for,
     "C/C++": ctest.runner_for,
 }
-_known: WeakKeyDictionary[Tree, dict[str, Runner | LeftOut | None]] = WeakKeyDictionary()
 _ASIDE = re.compile(r"(?:^|/)_*(?:examples?|samples?|fixtures?|testdata)_*(?:/|$)")
 
 
 def _detected(tree: Tree, path: str) -> Runner | LeftOut | None:
-    known = _known.setdefault(tree, {})
-    if path not in known:
-        language = language_of(path)
-        detect = _BY_LANGUAGE.get(language.name if language else "")
-        known[path] = detect(tree, path) if detect else None
-    return known[path]
+    language = language_of(path)
+    detect = _BY_LANGUAGE.get(language.name if language else "")
+    return tree.once(detect, path) if detect else None
 
 
 class Runners:

@@ -108,10 +108,10 @@ class Django(Unittest):
 
 def runner_for(tree: Tree, path: str) -> Runner | LeftOut:
     folder = tree.nearest(path, *_MANIFESTS) or ""
-    configured = (f for f in folders_around(path) if _pytest_settings(tree, f) is not None)
+    configured = (f for f in folders_around(path) if tree.once(_pytest_settings, f) is not None)
     pytest_folder = next(configured, None)
-    settings = _pytest_settings(tree, pytest_folder or "") or {}
-    signs = _requirements(tree, folder) + _requirements(tree, "")
+    settings = tree.once(_pytest_settings, pytest_folder or "") or {}
+    signs = tree.once(_requirements, folder) + tree.once(_requirements, "")
     conftests = [
         tree.text(f, "conftest.py") for f in folders_around(path) if tree.has(f, "conftest.py")
     ]
@@ -142,11 +142,15 @@ def _needs_pytest(source: str) -> bool:
 
 
 def _django(tree: Tree, path: str) -> Django | None:
-    for folder in folders_around(path):
-        if "django" in tree.text(folder, "manage.py").lower():
-            return Django(folder, (*_python(tree, folder), "manage.py", "test"), top=folder)
-        if "get_runner" in tree.text(folder, "runtests.py"):
-            return Django(folder, (*_python(tree, folder), "runtests.py"), top=folder)
+    found = (tree.once(_django_in, folder) for folder in folders_around(path))
+    return next(filter(None, found), None)
+
+
+def _django_in(tree: Tree, folder: str) -> Django | None:
+    if "django" in tree.text(folder, "manage.py").lower():
+        return Django(folder, (*_python(tree, folder), "manage.py", "test"), top=folder)
+    if "get_runner" in tree.text(folder, "runtests.py"):
+        return Django(folder, (*_python(tree, folder), "runtests.py"), top=folder)
     return None
 
 

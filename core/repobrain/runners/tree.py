@@ -7,12 +7,16 @@ import os
 import posixpath
 import shutil
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any, TypeVar
 
 from repobrain.model.ports import Json
 from repobrain.system import environment
+
+Key = TypeVar("Key", bound=Hashable)
+Found = TypeVar("Found")
 
 
 class Tree:
@@ -24,6 +28,14 @@ class Tree:
         self._environment = _environment()
         self._read = cache(lambda path: read(self._noted(path)))
         self._names = cache(self._list)
+        self._found: dict[tuple[object, ...], Any] = {}
+
+    def once(self, find: Callable[[Tree, Key], Found], key: Key) -> Found:
+        """What `find` gives, kept for as long as the tree. A suite's files share their folders."""
+        if (find, key) not in self._found:
+            self._found[find, key] = find(self, key)
+        found: Found = self._found[find, key]
+        return found
 
     def is_current(self) -> bool:
         """Whether all that it has found still holds."""
@@ -36,7 +48,7 @@ class Tree:
         return self._read(posixpath.join(*parts)).replace("\r\n", "\n")
 
     def has(self, *parts: str) -> bool:
-        folder, name = posixpath.split(posixpath.join(*parts))
+        folder, _, name = posixpath.join(*parts).rpartition("/")
         return name in self._names(folder)
 
     def matching(self, folder: str, *patterns: str) -> list[str]:
@@ -53,7 +65,7 @@ class Tree:
 
     def nearest(self, path: str, *names: str) -> str | None:
         """The innermost folder around a path that holds one of these."""
-        holding = (f for f in folders_around(path) if any(self.has(f, name) for name in names))
+        holding = (f for f in folders_around(path) if self.once(_holds_any, (f, *names)))
         return next(holding, None)
 
     def json(self, *parts: str) -> Json:
@@ -92,6 +104,11 @@ class Tree:
             return 0
 
 
+def _holds_any(tree: Tree, folder_and_names: tuple[str, ...]) -> bool:
+    folder, *names = folder_and_names
+    return any(tree.has(folder, name) for name in names)
+
+
 def _environment() -> dict[str, str]:
     return dict(environment.current())
 
@@ -99,7 +116,7 @@ def _environment() -> dict[str, str]:
 def folders_around(path: str) -> Iterator[str]:
     """From the inside out, to the root."""
     while path:
-        path = posixpath.dirname(path)
+        path = path.rpartition("/")[0]
         yield path
 
 

@@ -30,9 +30,10 @@ class Runtime:
         home: Home,
         tools: Mapping[str, Tool[Result]],
         connect_model: Callable[[Endpoint], ChatModel],
+        engine: Engine | None = None,
     ) -> None:
         self.home = home
-        self.engine = Engine(home)
+        self.engine = engine or Engine(home)
         self.secrets = KnownSecrets()
         self._tools = tools
         self._connect_model = connect_model

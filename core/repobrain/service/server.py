@@ -9,24 +9,20 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from repobrain.model.errors import RepoBrainError, fault_of_the_system
 from repobrain.model.ports import Json
 from repobrain.model.results.events import Event
 from repobrain.model.results.housekeeping import ServiceState
 from repobrain.model.version import VERSION
+from repobrain.queries.snapshot import keep_snapshots
 from repobrain.queries.stamps import scan_ahead
 from repobrain.service.runtime import Runtime
 from repobrain.service.tidying import UNUSED_SECONDS
 from repobrain.system import environment, wire
-from repobrain.system.build import Build, gives_way_to, own_build
-from repobrain.system.client import control
-from repobrain.system.home import Home
-from repobrain.system.processes import record_process
+from repobrain.system.build import Build, gives_way_to
 from repobrain.system.watching import hold_updates
 from repobrain.system.workers import start_standby
 
@@ -38,38 +34,14 @@ _TICK_SECONDS = 0.5
 _HUNG_SECONDS = 90
 _LEAVING_SECONDS = 10
 _COMMAND_START_SECONDS = 3
-_LONGEST_LOG = 1 << 20
 _log = logging.getLogger("repobrain")
 
 
-def serve(runtime: Runtime, chores: Sequence[Chore] = ()) -> None:
-    """Returns at once if another service holds the home."""
-    os.umask(0o077)
-    own_build()
+def serve(runtime: Runtime, chores: Sequence[Chore]) -> None:
+    """Until it is idle or told to stop. The caller holds the home."""
     runtime.secrets.learn(os.environ)
     environment.drop_network_settings()
-    run = runtime.home.folder("run")
-    held = _claim(runtime.home)
-    if held is None:
-        return
-    with held:
-        logging.basicConfig(format="%(asctime)s %(message)s")
-        log = runtime.home.folder("logs") / "service.log"
-        if log.exists() and log.stat().st_size > _LONGEST_LOG:
-            log.write_bytes(b"")
-        record_process(run / "service.pid", os.getpid())
-        _Service(runtime, chores).run()
-
-
-def _claim(home: Home) -> AbstractContextManager[object] | None:
-    """Waits for a holder that is leaving. Waiting on one that answers would undo its `stop`."""
-    lock = FileLock(home.folder("run") / "service.lock", mode=0o600)
-    deadline = time.monotonic() + 1
-    while time.monotonic() < deadline and not control(home, "status"):
-        with suppress(Timeout):
-            return lock.acquire(timeout=0)
-        time.sleep(0.02)
-    return None
+    _Service(runtime, chores).run()
 
 
 class _Service:
@@ -105,6 +77,7 @@ class _Service:
                 self._idle.wait_for(lambda: not self._busy, _LEAVING_SECONDS)
             if not self._busy and self._runtime.home.root.exists():
                 self._tidy(0)
+                keep_snapshots()
             self._runtime.engine.stop()
             with suppress(OSError):
                 path.parent.rmdir()  # only the stand-in for a long home's folder is empty

@@ -7,9 +7,8 @@ import socket
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from repobrain.model.errors import EngineError, RepoBrainError, error_named
 from repobrain.model.ports import Emit, Json, Origin
@@ -24,21 +23,22 @@ from repobrain.system.settings import Settings
 if TYPE_CHECKING:
     import subprocess
 
+WITH_DATABASE = "--with-database"  # a service that starts for a call loads it at once
 _START_SECONDS = 90
 _ATTEMPTS = 5
 
 _announcements: list[float] = []
+_started_early: dict[Home, subprocess.Popen[bytes]] = {}
 
 
-@dataclass(frozen=True, slots=True)
-class Client:
+class Client(NamedTuple):
     """Calls tools for one caller. Each call has its own connection, so threads may share it."""
 
     home: Home
     folder: Path
-    settings: Settings = field(default_factory=Settings)
+    settings: Settings = Settings()
     repo: str = ""
-    origin: Origin = field(default_factory=Origin)
+    origin: Origin = Origin()
     fallback: bool = True  # whether questions may be about the project ingested last
     may_guess: bool = True  # False where a call outside a repository must name its project
     attended: bool = True  # whether someone reads the notices of a result
@@ -53,12 +53,12 @@ class Client:
             "arguments": arguments or {},
             "folder": str(self.folder),
             "repo": self.repo,
-            "origin": asdict(self.origin),
+            "origin": self.origin._asdict(),
             "fallback": self.fallback,
             "may_guess": self.may_guess,
             "attended": self.attended,
             "from_page": self.from_page,
-            "settings": asdict(self.settings),
+            "settings": self.settings.as_json(),
             "environment": dict(os.environ),
             "announced": _announcements.pop() if _announcements else None,
         }
@@ -88,13 +88,18 @@ def control(home: Home, op: str) -> ServiceState | None:
 
 
 def announce() -> None:
-    """Tell a running service that a question is coming, so that it looks at the checkout now."""
+    """Tell the service that a question is coming, so that it starts or looks at the checkout."""
     with suppress(RepoBrainError, OSError):
-        if connection := _connect(Home.from_environment()):
+        home = Home.from_environment()
+        is_used = home.root.is_dir()
+        if connection := _connect(home):
             with connection:
                 _announcements.append(time.monotonic())
                 where = {"folder": str(Path.cwd()), "environment": dict(os.environ)}
                 wire.send(connection, {"op": "announce", **where})
+        elif is_used:
+            is_embedded = not os.environ.get("REPOBRAIN_DB_URL", "").strip()
+            _started_early[home] = _spawn(home, with_database=is_embedded)
 
 
 def wake(home: Home) -> None:
@@ -108,7 +113,7 @@ def wake(home: Home) -> None:
                 connection, {"op": "wake", "version": VERSION, "environment": dict(os.environ)}
             )
     else:
-        _spawn(home)
+        _spawn(home, with_database=False)
 
 
 def ask_for_standby(home: Home) -> None:
@@ -120,8 +125,9 @@ def ask_for_standby(home: Home) -> None:
 
 @contextmanager
 def _exchange(home: Home, request: Json, emit: Emit | None) -> Iterator[Json]:
+    is_embedded = not request.get("settings", {}).get("db_url")
     for _ in range(_ATTEMPTS):
-        with _connect(home) or _start(home) as connection:
+        with _connect(home) or _start(home, with_database=is_embedded) as connection:
             result = _converse(
                 connection, {**request, "version": VERSION, "build": own_build()}, emit
             )
@@ -171,28 +177,28 @@ def _connect(home: Home) -> socket.socket | None:
     return connection
 
 
-def _start(home: Home) -> socket.socket:
+def _start(home: Home, *, with_database: bool) -> socket.socket:
     from filelock import FileLock
 
     log = home.folder("logs") / "service.log"
     with FileLock(home.folder("run") / "start.lock", mode=0o600):
         deadline = time.monotonic() + _START_SECONDS
-        process = None
+        process = _started_early.pop(home, None)
         while (connection := _connect(home)) is None:
             # It exits with 0 when another holds the home, which may be one that is just leaving.
             if process is None or process.poll() == 0:
-                process = _spawn(home)
+                process = _spawn(home, with_database=with_database)
             if process.poll() or time.monotonic() > deadline:
                 said = log.read_text(errors="replace").strip().splitlines()[-1:]
                 raise EngineError(
                     f"The RepoBrain service did not start. {''.join(said)}".strip(),
                     f"Run `repobrain engine stop` and try again. Its log is {log}.",
                 )
-            time.sleep(0.02)
+            time.sleep(0.01)
     return connection
 
 
-def _spawn(home: Home) -> subprocess.Popen[bytes]:
+def _spawn(home: Home, *, with_database: bool) -> subprocess.Popen[bytes]:
     # Loading these is a tenth of a hook's time, and the service mostly runs already.
     import subprocess
 
@@ -202,7 +208,7 @@ def _spawn(home: Home) -> subprocess.Popen[bytes]:
     log.touch(mode=0o600)
     with log.open("ab") as output:
         return subprocess.Popen(
-            [*own_command(home), "engine", "serve"],
+            [*own_command(home), "engine", "serve", *([WITH_DATABASE] if with_database else [])],
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,

@@ -6,8 +6,8 @@ import hashlib
 import os
 import stat
 import sys
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from repobrain.model.errors import RepoBrainError
 
@@ -15,8 +15,7 @@ from repobrain.model.errors import RepoBrainError
 _LONGEST_SOCKET_FOLDER = 85
 
 
-@dataclass(frozen=True, slots=True)
-class Home:
+class Home(NamedTuple):
     root: Path
 
     @classmethod

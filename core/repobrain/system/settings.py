@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from repobrain.model.ports import Endpoint, Json
 from repobrain.system.environment import current
 from repobrain.system.home import Home
 
 
-@dataclass(frozen=True, slots=True)
-class Settings:
-    db_url: str = field(default="", repr=False)
-    db_password: str = field(default="", repr=False)
+class Settings(NamedTuple):
+    db_url: str = ""
+    db_password: str = ""
     model: Endpoint | None = None
     # Variables that take the place of the calling process's own.
-    environment: dict[str, str] = field(default_factory=dict, repr=False)
+    environment: Mapping[str, str] = {}
+
+    def __repr__(self) -> str:
+        return f"Settings(model={self.model!r})"  # the others may hold a password
+
+    def as_json(self) -> Json:
+        return self._asdict() | {"model": self.model and self.model._asdict()}
 
     @classmethod
     def from_environment(cls, home: Home, *, with_model: bool = False) -> Settings:

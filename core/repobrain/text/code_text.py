@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import re
 
+# Each branch starts with a fixed character, so that a search skips to the next of those.
 _STRING = (
-    r"""(?P<prefix>\b[a-zA-Z]{1,2}|\$)?(?P<string>\"\"\"(?s:.*?)\"\"\"|'''(?s:.*?)'''"""
-    r"""|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`)"""
+    r"""\"\"\"(?s:.*?)\"\"\"|'''(?s:.*?)'''"""
+    r"""|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`"""
 )
-_WITH_HASH_COMMENTS = re.compile(rf"{_STRING}|#.*")
-_WITH_SLASH_COMMENTS = re.compile(rf"{_STRING}|(?<![:\\])//.*|/\*(?s:.*?)\*/")
+_PREFIXED_STRING = rf"(?P<prefix>\b[a-zA-Z]{{1,2}}|\$)?(?P<string>{_STRING})"
+_HASH_COMMENT = "#.*"
+_SLASH_COMMENT = r"/(?<![:\\]/)/.*|/\*(?s:.*?)\*/"
 _HASH_COMMENTED = (".py", ".pyi", ".pyw", ".rb", ".rake")
 # Their attributes hold code.
 _COMPONENTS = (".vue", ".svelte", ".astro")
 _FIELD = re.compile(r"(\{[^{}\n]*\})")
 _MARKED_FIELD = re.compile(r"([$#]\{[^{}\n]*\}|\{\$[^{}\n]*\})")
-_OPENS_A_BLOCK = re.compile(r"(?:\A|:[ \t]*(?:#.*)?\n|\n(?=\Z))\s*\Z")
+_OPENS_A_BLOCK = re.compile(r"(?:\A|:[ \t]*(?:#.*)?\n|\n(?=\Z))\s*[a-zA-Z]{0,2}\Z")
 _VISIBLE = re.compile(r"[^\n]")
 
 
@@ -27,23 +29,27 @@ def code_alone(path: str, text: str) -> str:
     """The text with spaces for its comments and strings. What a string interpolates stays."""
     if path.endswith(_COMPONENTS):
         return text
-    return _marks_of(path).sub(_blanked, text)
+    return re.sub(f"{_PREFIXED_STRING}|{_comment_in(path)}", _blanked, text)
 
 
 def without_comments(path: str, text: str) -> str:
     """The text with spaces for its comments and its docstrings."""
 
+    def is_docstring(found: re.Match[str]) -> bool:
+        if not found[0].startswith(('"""', "'''")) or not path.endswith(_HASH_COMMENTED):
+            return False
+        return bool(_OPENS_A_BLOCK.search(text[max(found.start() - 200, 0) : found.start()]))
+
     def kept(found: re.Match[str]) -> str:
-        before = text[max(found.start() - 200, 0) : found.start()]
-        is_long = (found["string"] or "").startswith(('"""', "'''"))
-        is_docstring = is_long and path.endswith(_HASH_COMMENTED) and _OPENS_A_BLOCK.search(before)
-        return found[0] if found["string"] and not is_docstring else _VISIBLE.sub(" ", found[0])
+        if found[0][0] in "#/" or is_docstring(found):
+            return "\n".join(" " * len(line) for line in found[0].split("\n"))
+        return found[0]
 
-    return _marks_of(path).sub(kept, text)
+    return re.sub(f"{_STRING}|{_comment_in(path)}", kept, text)
 
 
-def _marks_of(path: str) -> re.Pattern[str]:
-    return _WITH_HASH_COMMENTS if path.endswith(_HASH_COMMENTED) else _WITH_SLASH_COMMENTS
+def _comment_in(path: str) -> str:
+    return _HASH_COMMENT if path.endswith(_HASH_COMMENTED) else _SLASH_COMMENT
 
 
 def _blanked(found: re.Match[str]) -> str:

@@ -9,7 +9,6 @@ import sys
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -109,13 +108,13 @@ class Viewer(ThreadingHTTPServer):
         if request.get("passive") and control(self.client.home, "status") is None:
             raise EngineError("The engine is not running.", "Your graph and memories are safe.")
         project = request.get("project") or self.client.repo
-        client = replace(self.client, repo=project, from_page=True)
+        client = self.client._replace(repo=project, from_page=True)
         return client.call(ToolName[Result](tool), request.get("arguments"), emit)
 
     def _prepare_overview(self) -> None:
         """Have the service work out the map, which it keeps, while the window starts."""
         with suppress(RepoBrainError):  # the page will meet the same failure, and show it
-            client = replace(self.client, repo=self._shown or self.client.repo)
+            client = self.client._replace(repo=self._shown or self.client.repo)
             client.call(PICTURE_OVERVIEW)
 
 

@@ -22,8 +22,7 @@ def register(app: typer.Typer) -> None:
     engine = group("Start, stop or inspect the background service. It starts by itself.")
     for command in (start, stop, status, recover):
         engine.command()(command)
-    for hidden in (serve, standby):
-        engine.command(hidden=True)(hidden)
+    engine.command(hidden=True)(standby)
     app.add_typer(engine, name="engine")
 
 
@@ -65,12 +64,6 @@ def recover(as_json: AsJson = False) -> None:
     caller.call(RESTORE_CATALOG)
     recovery: Recovery = {**caller.call(RESTORE_BACKUPS), "set_aside": str(kept)}
     report(recovery, as_json, _render_recovery)
-
-
-def serve() -> None:
-    from repobrain.cli.wiring import run_service
-
-    run_service(Home.from_environment())
 
 
 def standby() -> None:

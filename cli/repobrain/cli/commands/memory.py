@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -171,7 +170,7 @@ def forget(
     """Erase a memory for good, from the backups and the database's files too."""
     if bool(memory) == everything:
         raise UsageError("Give one memory's ID, or --all.")
-    brain = replace(client(repo), may_guess=not everything)
+    brain = client(repo)._replace(may_guess=not everything)
     if everything and not yes:
         if not sys.stdin.isatty():
             raise UsageError("--all erases memories for good.", "Add --yes to confirm.")

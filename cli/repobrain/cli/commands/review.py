@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import closing
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -61,7 +61,7 @@ def review(
             "review needs a pull request's number" + ("." if post else ", or --diff BASE...HEAD.")
         )
     # Inside a repository, a number or a branch is that one's, whatever was ingested last.
-    caller = replace(client(repo, with_model=not no_llm), fallback=root_of(Path.cwd()) is None)
+    caller = client(repo, with_model=not no_llm)._replace(fallback=root_of(Path.cwd()) is None)
     with closing(ProgressBars()) as progress:
 
         def show(event: Event) -> None:
@@ -69,7 +69,7 @@ def review(
                 progress.step(_STAGES[event["stage"]], 0, 0)
             show_event(event)
 
-        found = replace(caller, attended=False).call(CHECKOUT, {}, show)["checkout"]
+        found = caller._replace(attended=False).call(CHECKOUT, {}, show)["checkout"]
         checkout = Checkout(found["id"], found["project"], found["name"], Path(found["root"]))
         if named and not diff:
             arguments = asdict(find_pull(caller.home, checkout, int(named[1]), progress))

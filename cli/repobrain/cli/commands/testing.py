@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import sys
 import time
-from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
@@ -57,7 +56,7 @@ def run_tests(
         raise UsageError("Give either a TARGET or --diff.")
     if record and (target or diff or first):
         raise UsageError("--record runs all tests, so it takes no TARGET, --diff or --first.")
-    asker = replace(client(repo), fallback=False)
+    asker = client(repo)._replace(fallback=False)
     wanted = {"target": target, "base": diff or "HEAD", "first": first, "record": record}
     plan = _current_plan(asker, {**wanted, "extra": context.meta[_EXTRA]})
     session = Session(asker, plan, as_json=as_json)

@@ -6,7 +6,6 @@ import signal
 import sys
 import threading
 from contextlib import suppress
-from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -35,12 +34,12 @@ def view(
     from repobrain.viewer.server import Viewer
 
     messages = Terminal(sys.stderr)
-    caller = replace(client(repo, with_model=True, origin=Origin("viewer")), attended=False)
+    caller = client(repo, with_model=True, origin=Origin("viewer"))._replace(attended=False)
     start = caller.call(PICTURE_START, {"target": target}, show_event)
     for notice in start["notices"]:
         messages.line(yellow(notice))
     resume = not target and not caller.repo
-    with Viewer(replace(caller, repo=start["project"]), start, resume=resume) as viewer:
+    with Viewer(caller._replace(repo=start["project"]), start, resume=resume) as viewer:
         obstacle = "" if browser else window.why_no_window()
         if not browser and not obstacle:
             viewer.save_png = window.save_png

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from repobrain.memory.language import lexicon
@@ -41,51 +42,48 @@ _PARTS = {
 }
 
 
+@cache
 def _compile(pattern: str) -> re.Pattern[str]:
+    """On first use: compiling them all would double the time that the service takes to start."""
     return re.compile(r"(?<!\S)" + re.sub(r"<([A-Z]+)>", lambda part: _PARTS[part[1]], pattern))
 
 
 # The first that matches is taken.
-_REPLACEMENTS = tuple(
-    map(
-        _compile,
-        (
-            r"<MOVED><GAP>(?:away )?(?:from|off of|off|out of) <OLD><MID>(?:in|on)?to <NEW>",
-            r"<MOVED><GAP>(?:in|on)?to <NEW>(?:[,(] )?(?:up |down )?from <OLD>",
-            r"<OLD><BE>(?:replaced|superseded|swapped(?: out)?) (?:by|with|for) <NEW>",
-            r"<OLD><BE>(?:dropped|removed|deprecated|retired|ditched|abandoned) "
-            r"in favou?r of <NEW>",
-            r"(?:replac(?:e|ed|ing)|swap(?:ped|ping)?|switched|traded) (?:out )?<OLD><MID>"
-            r"(?:out )?(?:with|by) <NEW>",
-            r"(?:swap(?:ped|ping)?|traded|switched out|ditch(?:ed|ing)?|dumped|abandoned|left) "
-            r"(?:out )?<OLD>(?:out )?for <NEW>",
-            r"(?:<DROPPED>|disabled )<OLD><MID>in favou?r of <NEW>",
-            r"<OLD>(?:<BE>)?renamed (?:to |as )<NEW>",
-            r"(?P<old>\S+[_'/]\S* )is now (?P<new>\S+[_'/]\S* )$",
-            r"renam(?:e|ed|ing) <OLD>(?:to|as) <NEW>",
-            r"<NEW>(?:<BE>)?(?:replac(?:es|ed|ing)|supersede[sd]|(?:took|takes|taken|taking) over "
-            r"<GAP>from) <OLD>",
-            r"<OLD>-> <NEW>",
-            r"(?:added|adopted|built|wrote|introduced|chose|picked|brought in) "
-            r"<GAP>to replace <OLD>",
-            r"(?:chose|picked|prefer|went with|going with|go with) <NEW>over <OLD>",
-            r"(?:instead of|rather than|in place of|as opposed to) <OLD>",
-            r"(?:[,(] (?:and )?|and )(?:not|never|no longer) <OLD>(?=[,.)!]|now |anymore |$)",
-            r"[,(] (?:was|previously|formerly|(?:up|down) from|replacing|used to be) <OLD>",
-            r"(?:<MOVED>|got |took )<GAP>(?:away from|off of|off|out of) <OLD>",
-            r"<OLD><BE>(?:gone|out|dead|history|deprecated|removed|retired|dropped|obsolete|"
-            r"decommissioned|deleted|no longer (?:used|in use|needed)|not used anymore) "
-            r"(?!(?:of|after|when|every|on|by|at|if) )",
-            r"(?:no longer|not|never) (?:be )?(?:use|uses|using|on|need|needs|rely on|relies on|"
-            r"depends? on) <OLD>",
-            r"<MOVED><GAP>(?:in|on)?to <NEW>",
-            r"(?:rewr(?:ote|itten)|rebuilt|reimplemented) <GAP>(?:in|on|with) <NEW>",
-            r"<NEW>(?:has )?(?:took|taken|takes|is taking) over (?:as )?",
-            r"(?:took|taken|ripped|pulled|phased) <OLD>out (?!of)",
-            r"<DROPPED>(?:support for )?<OLD>",
-            r"(?:no more|goodbye|forget(?: about)?) <OLD>",
-        ),
-    )
+_REPLACEMENTS = (
+    r"<MOVED><GAP>(?:away )?(?:from|off of|off|out of) <OLD><MID>(?:in|on)?to <NEW>",
+    r"<MOVED><GAP>(?:in|on)?to <NEW>(?:[,(] )?(?:up |down )?from <OLD>",
+    r"<OLD><BE>(?:replaced|superseded|swapped(?: out)?) (?:by|with|for) <NEW>",
+    r"<OLD><BE>(?:dropped|removed|deprecated|retired|ditched|abandoned) "
+    r"in favou?r of <NEW>",
+    r"(?:replac(?:e|ed|ing)|swap(?:ped|ping)?|switched|traded) (?:out )?<OLD><MID>"
+    r"(?:out )?(?:with|by) <NEW>",
+    r"(?:swap(?:ped|ping)?|traded|switched out|ditch(?:ed|ing)?|dumped|abandoned|left) "
+    r"(?:out )?<OLD>(?:out )?for <NEW>",
+    r"(?:<DROPPED>|disabled )<OLD><MID>in favou?r of <NEW>",
+    r"<OLD>(?:<BE>)?renamed (?:to |as )<NEW>",
+    r"(?P<old>\S+[_'/]\S* )is now (?P<new>\S+[_'/]\S* )$",
+    r"renam(?:e|ed|ing) <OLD>(?:to|as) <NEW>",
+    r"<NEW>(?:<BE>)?(?:replac(?:es|ed|ing)|supersede[sd]|(?:took|takes|taken|taking) over "
+    r"<GAP>from) <OLD>",
+    r"<OLD>-> <NEW>",
+    r"(?:added|adopted|built|wrote|introduced|chose|picked|brought in) "
+    r"<GAP>to replace <OLD>",
+    r"(?:chose|picked|prefer|went with|going with|go with) <NEW>over <OLD>",
+    r"(?:instead of|rather than|in place of|as opposed to) <OLD>",
+    r"(?:[,(] (?:and )?|and )(?:not|never|no longer) <OLD>(?=[,.)!]|now |anymore |$)",
+    r"[,(] (?:was|previously|formerly|(?:up|down) from|replacing|used to be) <OLD>",
+    r"(?:<MOVED>|got |took )<GAP>(?:away from|off of|off|out of) <OLD>",
+    r"<OLD><BE>(?:gone|out|dead|history|deprecated|removed|retired|dropped|obsolete|"
+    r"decommissioned|deleted|no longer (?:used|in use|needed)|not used anymore) "
+    r"(?!(?:of|after|when|every|on|by|at|if) )",
+    r"(?:no longer|not|never) (?:be )?(?:use|uses|using|on|need|needs|rely on|relies on|"
+    r"depends? on) <OLD>",
+    r"<MOVED><GAP>(?:in|on)?to <NEW>",
+    r"(?:rewr(?:ote|itten)|rebuilt|reimplemented) <GAP>(?:in|on|with) <NEW>",
+    r"<NEW>(?:has )?(?:took|taken|takes|is taking) over (?:as )?",
+    r"(?:took|taken|ripped|pulled|phased) <OLD>out (?!of)",
+    r"<DROPPED>(?:support for )?<OLD>",
+    r"(?:no more|goodbye|forget(?: about)?) <OLD>",
 )
 # "X is moved to Y" tells what happens to X all the time.
 _HABIT = re.compile(rf"\b(?:is|are|gets?|be) (?:\w+ly |then |always )?(?!\w+ing |gone ){_MOVED}")
@@ -186,7 +184,7 @@ def find_change(clause: list[Token]) -> ReportedChange | None:
     text = spelled(clause)
     if _HABIT.search(text) and " now " not in text and " renamed " not in text:
         return None
-    match = next(filter(None, (pattern.search(text) for pattern in _REPLACEMENTS)), None)
+    match = next(filter(None, (_compile(each).search(text) for each in _REPLACEMENTS)), None)
     if match is None:
         return None
 

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from sys import intern
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from repobrain.graph.schema import read_meta
 from repobrain.model.code import GUESSED_USES
 from repobrain.model.ids import LABELS, file_id, kind_of
 from repobrain.model.kinds import CALLABLE_KINDS, CODE_KINDS, KINDS, SYMBOL_KINDS, SYMBOL_LABELS
+from repobrain.queries.reach.packed_steps import EdgeGroup, Packed, StepsInto, pack
 from repobrain.queries.reader import Reader, Step
-from repobrain.queries.snapshot import derived
+from repobrain.queries.snapshot import Packing, lasting
 
 LARGE_WALK = 1000  # nodes; beyond that, reading every call at once is several times quicker
 _CALLS = "CALLS|MAY_CALL"
@@ -35,6 +35,7 @@ _ALL_EDGES = (
     "MATCH (m)-[e:{type}]->(n) RETURN e.how AS how, toJSON(collect(ID(m))) AS sources, "
     "toJSON(collect(ID(n))) AS targets, toJSON(collect(e.line)) AS lines"
 )
+_COLUMNS = ("sources", "targets", "lines")
 _IS_TEST = "n.test_id <> ''"
 _IS_HELPER = "n.test AND coalesce(n.test_id, '') = ''"
 _ROLES = (
@@ -78,8 +79,8 @@ class _Incoming:
     """The edges of some types that have been read, by their target."""
 
     types: str
-    steps: dict[str, Sequence[Step]] = field(default_factory=dict)
-    is_whole: bool = False
+    some: dict[str, Sequence[Step]] = field(default_factory=dict)
+    whole: StepsInto | None = None
     is_sound: bool = False  # no update landed while all were being read
 
 
@@ -99,7 +100,33 @@ class _Edges:
     files: frozenset[str] | None = None
 
 
-@derived
+def _packed(known: _Edges) -> object:
+    """Only what was read whole is worth a file."""
+    edges = {
+        each.types: (
+            tuple(each.whole.packed),
+            {target: list(map(tuple, steps)) for target, steps in each.whole.relinked.items()},
+        )
+        for each in (known.calls, known.uses)
+        if each.whole is not None and each.is_sound
+    }
+    nodes = (known.tests, known.test_helpers, known.files, known.classes)
+    return (known.generation, edges, nodes) if edges and known.generation else None
+
+
+def _unpacked(stored: Any) -> _Edges:
+    generation, edges, nodes = stored
+    known = _Edges(generation)
+    known.tests, known.test_helpers, known.files, known.classes = nodes
+    for each in (known.calls, known.uses):
+        if each.types in edges:
+            packed, rows = edges[each.types]
+            relinked = {target: list(map(Step._make, steps)) for target, steps in rows.items()}
+            each.whole, each.is_sound = StepsInto(Packed._make(packed), relinked), True
+    return known
+
+
+@lasting(Packing("edges", _packed, _unpacked))
 def _edges_read(reader: Reader, earlier: _Edges | None) -> _Edges:
     if earlier and earlier.generation == reader.meta.generation:
         return earlier
@@ -123,19 +150,19 @@ class CallGraph:
             if row["follows"] != before.generation:
                 continue
             for was, now in ((before.calls, known.calls), (before.uses, known.uses)):
-                if was.is_sound and row["sources"] is not None:
-                    now.steps = was.steps | self._relinked(was, row["sources"], row["targets"])
-                    now.is_whole = now.is_sound = True
+                if was.whole is not None and was.is_sound and row["sources"] is not None:
+                    relinked = self._relinked(was.whole, was.types, row["sources"], row["targets"])
+                    now.whole, now.is_sound = was.whole.updated(relinked), True
             if before.calls.is_sound and row["rewritten"] is not None:
                 self._carry_nodes(before, row["rewritten"])
 
     def _relinked(
-        self, was: _Incoming, sources: list[str], targets: list[str]
+        self, was: StepsInto, types: str, sources: list[str], targets: list[str]
     ) -> dict[str, list[Step]]:
         """The edges into the targets. They are read at their sources, as a target may be a hub."""
         edited = set(sources)
-        found = {t: [s for s in was.steps.get(t, ()) if s.source not in edited] for t in targets}
-        for steps in self._edges(sources, {}, was.types, inward=False).values():
+        found = {t: [s for s in was[t] if s.source not in edited] for t in targets}
+        for steps in self._edges(sources, {}, types, inward=False).values():
             for step in steps:
                 if step.target in found:
                     found[step.target].append(step)
@@ -236,15 +263,14 @@ class CallGraph:
         )
 
     def _incoming(self, ids: list[str], known: _Incoming) -> Mapping[str, Sequence[Step]]:
-        if not known.is_whole and len(known.steps) + len(ids) > LARGE_WALK:
-            known.steps.update(self._all_edges(known.types))
-            known.is_whole = True
+        if known.whole is None and len(known.some) + len(ids) > LARGE_WALK:
+            known.whole = StepsInto(self._all_edges(known.types), {})
             known.is_sound = read_meta(self.reader.graph) == self.reader.meta
-        if known.is_whole:
-            return {node_id: known.steps.get(node_id, ()) for node_id in ids}
-        return self._edges(ids, known.steps, known.types, inward=True)
+        if (whole := known.whole) is not None:
+            return {node_id: whole[node_id] for node_id in ids}
+        return self._edges(ids, known.some, known.types, inward=True)
 
-    def _all_edges(self, types: str) -> dict[str, list[Step]]:
+    def _all_edges(self, types: str) -> Packed:
         queries = (_ALL_IDS.format(label=LABELS[kind]) for kind in CODE_KINDS)
         ids = self._cache.ids = self._cache.ids or {
             number: intern(node_id)
@@ -254,17 +280,12 @@ class CallGraph:
                 json.loads(row["numbers"]), row["ids"].split("\x1e"), strict=False
             )
         }
-        found: dict[str, list[Step]] = defaultdict(list)
-        for kind in types.split("|"):
-            for row in self.reader.read(_ALL_EDGES.format(type=kind)):
-                columns = (json.loads(row[name]) for name in ("sources", "targets", "lines"))
-                for source, target, line in zip(*columns, strict=True):
-                    found[ids[target]].append(
-                        Step(ids[source], kind, ids[target], row["how"], line)
-                    )
-        for steps in found.values():
-            steps.sort()
-        return found
+        groups = (
+            EdgeGroup(kind, intern(row["how"]), *(json.loads(row[name]) for name in _COLUMNS))
+            for kind in types.split("|")
+            for row in self.reader.read(_ALL_EDGES.format(type=kind))
+        )
+        return pack(ids, groups)
 
     def _edges(
         self, ids: list[str], known: dict[str, Sequence[Step]], types: str, *, inward: bool

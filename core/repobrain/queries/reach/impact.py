@@ -288,7 +288,7 @@ def _routes(reader: Reader, spread: Spread, foreign: Collection[str]) -> list[st
     near = (
         node_id
         for node_id, doubt in spread.doubts.items()
-        if kind_of(node_id) == "route" and doubt <= MOST_DOUBT_TOLD and node_id not in foreign
+        if doubt <= MOST_DOUBT_TOLD and node_id.startswith("route:") and node_id not in foreign
     )
     running = (i for i in near if all(map(_runs_within_one_application, spread.chain(i))))
     found = [node["id"] for node in reader.nodes(running) if not node["test"]]

@@ -124,7 +124,7 @@ class Loading:
         exact = {relative, *(relative + extension for extension in (*_PYTHON, *_SCRIPTS))}
         endings = (f"/{dotted}.py", f"/{dotted}/{_PACKAGE_FILE}")
         return sorted(path for path in exact if file_id(path) in self._calls.files()) or [
-            path for path in self._paths if f"/{path}".endswith(endings)
+            path for path in self._paths if dotted in path and f"/{path}".endswith(endings)
         ]
 
     def _text(self, path: str) -> str:

@@ -15,11 +15,11 @@ _ENTRY = re.compile(r"""["'](\w{3,})["']\s*:\s*[\[(]?["'][\w.:]+["']""")
 
 
 class Registries:
-    """For one answer, in which each table's text is read once."""
+    """For one answer, in which each file's text is read once."""
 
     def __init__(self, calls: CallGraph) -> None:
         self._calls = calls
-        self._tables: dict[str, list[str]] = {}
+        self._entries: dict[str, str] = {}
 
     def by_key(self, uses: Sequence[Step]) -> Sequence[Step]:
         """The uses, with the readers of an entry in the place of its whole table."""
@@ -27,27 +27,31 @@ class Registries:
             return uses
         return [each for step in uses for each in self._readers(step) or [step]]
 
-    def _lines(self, table: str) -> list[str]:
-        """None at all of a variable that has no entry, as a list of names has not."""
-        if table not in self._tables:
-            reader = self._calls.reader
-            text, lines = text_in(reader, path_of(table)), []
-            if _ENTRY.search(text):
-                node = reader.node(table)
-                lines = text.split("\n")[node["line"] - 1 : node["end_line"]]
-            self._tables[table] = lines if any(map(_ENTRY.search, lines)) else []
-        return self._tables[table]
+    def _entries_in(self, path: str) -> str:
+        """The lines of a file that hold an entry."""
+        if path not in self._entries:
+            text = text_in(self._calls.reader, path)
+            lines = text.split("\n") if _ENTRY.search(text) else []
+            self._entries[path] = "\n".join(filter(_ENTRY.search, lines))
+        return self._entries[path]
 
     def _readers(self, step: Step) -> list[Step]:
-        is_table = step.how == "string" and kind_of(step.source) == "variable"
-        lines = self._lines(step.source) if is_table else []
-        return _readers(self._calls, step, lines) if lines else []
+        if step.how != "string" or kind_of(step.source) != "variable":
+            return []
+        reader, path = self._calls.reader, path_of(step.source)
+        if not (entries := self._entries_in(path)):
+            return []
+        name = SymbolId.parse(step.target).name or path_of(step.target).rpartition("/")[2]
+        if name not in entries:
+            return []
+        table = reader.node(step.source)
+        lines = text_in(reader, path).split("\n")[table["line"] - 1 : table["end_line"]]
+        return _readers(self._calls, step, name, lines)
 
 
-def _readers(calls: CallGraph, step: Step, lines: Sequence[str]) -> list[Step]:
+def _readers(calls: CallGraph, step: Step, name: str, lines: Sequence[str]) -> list[Step]:
     """Empty unless every key of the entry is named by the table's file or its importers."""
     file = file_id(path := path_of(step.source))
-    name = SymbolId.parse(step.target).name or calls.reader.node(step.target)["name"]
     entries = [_ENTRY.findall(line) for line in lines if re.search(rf"\b{re.escape(name)}\b", line)]
     if not entries or not all(entries):
         return []

@@ -92,6 +92,7 @@ class Spread:
         self._tests, self._test_helpers = calls.tests(), calls.test_helpers()
         self._steps: dict[str, Step | None] = {}  # each node's first step; None at the start
         self._origins: dict[str, str] = {}
+        self._tests_reached: list[str] = []
         self._loaded: set[str] = set()
         self._waiting: defaultdict[_Place, dict[str, Step | None]] = defaultdict(dict)
         for node_id in sorted(code):
@@ -115,7 +116,7 @@ class Spread:
         return False
 
     def tests(self) -> list[str]:
-        return [node_id for node_id in self._steps if node_id in self._tests]
+        return list(self._tests_reached)
 
     def chain(self, node_id: str) -> list[Step]:
         chain = []
@@ -156,10 +157,14 @@ class Spread:
     def _reach(self, node_id: str, step: Step | None, place: _Place) -> None:
         self._steps[node_id] = step
         self.doubts[node_id], self.costs[node_id] = place[0], place[0] + place[1]
-        onward = self._behind.get(node_id)
-        first = onward[-1].target if onward else node_id
-        self._origins[node_id] = self._origins[step.target] if step else first
-        if step and (self.is_dispatch(step) or step.target in self.through_dispatch):
+        if node_id in self._tests:
+            self._tests_reached.append(node_id)
+        if step is None:
+            onward = self._behind.get(node_id)
+            self._origins[node_id] = onward[-1].target if onward else node_id
+            return
+        self._origins[node_id] = self._origins[step.target]
+        if step.target in self.through_dispatch or self.is_dispatch(step):
             self.through_dispatch.add(node_id)
 
     def _offer(self, step: Step, place: _Place, doubt: int) -> None:
@@ -183,11 +188,11 @@ class Spread:
             steps, uses = called[node_id], used[node_id]
             if node_id in unseen:
                 steps = [*steps, *unseen[node_id]]
-            is_aside = is_incidental(node_id, self._conventions_of)
             for step in _followed(steps, self._registries.by_key(uses) if uses else uses):
                 source = step.source
                 if not source.startswith("file:"):
-                    if is_aside and step.how in ("hook", "unseen"):
+                    is_indirect = step.how in ("hook", "unseen")
+                    if is_indirect and is_incidental(node_id, self._conventions_of):
                         self._offer_incidental(step, place)
                     elif source not in self._steps:
                         self._offer(step, place, doubt_of(step))

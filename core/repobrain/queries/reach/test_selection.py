@@ -36,6 +36,7 @@ _FIRST_MARGIN: Final = 6
 _MOST_FIRST: Final = 8
 _WORD: Final = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
 _EMPTY_WORDS: Final = frozenset({"test", "init", "get", "set", "defaul"})
+_NO_WORDS: Final = frozenset[str]()
 _MERE_MENTIONS: Final = ("import", "type")
 
 
@@ -64,7 +65,7 @@ def select_tests(
     selected = [test for test in spread.tests() if test not in excluded]
     selected = [test for test in selected if not hints.is_unrelated(test)]
     origins = {test: spread.origin(test) for test in selected}
-    shared = {test: _words(test) & _words(origins[test]) for test in selected}
+    shared = {test: _words_among(_words(origins[test]), test) for test in selected}
     spelling = Counter(word for words in shared.values() for word in words)
     suite = len(calls.tests())
     # A word that most tests spell tells nothing.
@@ -114,10 +115,11 @@ def _named_after_the_code(tests: Set[str], spread: Spread) -> set[str]:
     found: set[str] = set()
     sharing: defaultdict[str, list[str]] = defaultdict(list)
     for test in tests:
-        file = _words(file_id(path_of(spread.origin(test))))
-        if file and file == _words(file_id(path_of(test))) - {"spec"}:
+        file = _words_of_file(spread.origin(test))
+        shared = _words_among(file, test)
+        if shared and file == _words_of_file(test) - {"spec"}:
             found.add(test)
-        for word in file & _words(test):
+        for word in shared:
             sharing[word].append(test)
     return found.union(*(group for group in sharing.values() if len(group) <= _SHORT_LIST))
 
@@ -211,6 +213,17 @@ def _may_meet(calls: CallGraph, classes: Set[str]) -> set[str] | None:
 def _needs_no_import(calls: CallGraph, file: str) -> bool:
     path = path_of(file)
     return path.rpartition("/")[2] in calls.reader.conventions_of(path).loaded_for_tests
+
+
+def _words_among(words: frozenset[str], test: str) -> frozenset[str]:
+    """Most tests have none of them, which a search tells without splitting the name."""
+    spelled = test.lower()
+    return words & _words(test) if any(word in spelled for word in words) else _NO_WORDS
+
+
+@lru_cache(maxsize=1000)
+def _words_of_file(node_id: str) -> frozenset[str]:
+    return _words(file_id(path_of(node_id)))
 
 
 @lru_cache(maxsize=50_000)

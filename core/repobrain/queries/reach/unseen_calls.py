@@ -60,9 +60,9 @@ def from_inherited_tests(
         node_id
         for node_id, steps in called.items()
         if node_id in helpers
+        and (not steps or any(step.how == "fixture" for step in steps))
         and kind_of(node_id) == "function"
         and conventions_of(path_of(node_id)).inherits_tests
-        and (not steps or any(step.how == "fixture" for step in steps))
     ]
     classes = calls.classes_of(set_ups)
     ancestors = calls.ancestors(classes.values())
