@@ -60,6 +60,17 @@ def test_a_line_is_followed_past_wrapping_and_a_move(project, brain, place):
     assert change["author"]["name"] == BOB.partition(" <")[0]
 
 
+def test_a_further_copy_of_a_moved_line_is_new(repo, query):
+    vary = "response.vary.add('Cookie')\n"
+    moved = f"    if session.accessed:\n        {vary}"
+    delete = "    if not session:\n        response.delete_cookie()\n        log('gone')\n"
+    head, tail = "def save(session, response):\n", "        return\n    sign(session)\n"
+    first = repo.commit({"a.py": head + delete + tail + moved})
+    fix = repo.commit({"a.py": f"{head}{moved}{delete}        {vary}{tail}"})
+    shas = [query("why", repo, target=f"a.py:{line}")["changes"][0]["sha"] for line in (3, 7)]
+    assert shas == [first, fix]
+
+
 def test_a_definition_has_each_change_with_its_lines(project, brain):
     changes = brain.call("why", project, target="send")["changes"]
     assert {c["sha"]: c["lines"] for c in changes} == {

@@ -36,7 +36,11 @@ _CONFIGURE = "A [[test]] table in .repobrain.toml can give the command."
 
 
 class Session:
-    def __init__(self, client: Client, plan: Plan, *, as_json: bool) -> None:
+    def __init__(
+        self, client: Client, plan: Plan, *, as_json: bool, may_narrow: bool = False
+    ) -> None:
+        """`may_narrow` says that the user's own arguments, such as a filter, go to the runner."""
+        self._may_narrow = may_narrow
         self._client, self._plan, self._root = client, plan, Path(plan["root"])
         self._stream = sys.stderr if as_json else sys.stdout  # stdout may be kept for the JSON
         self._terminal, self._warnings = Terminal(self._stream), Terminal(sys.stderr)
@@ -79,7 +83,7 @@ class Session:
             reported["ran"], reported["seconds"] = finished.ran, finished.seconds
             if finished.outcome != "passed":
                 problems.append(_problem(command, finished))
-            elif 0 < finished.ran < command["tests"] and command["stage"] != "suite":
+            elif self._ran_too_few(command, finished):
                 self._notify(
                     f"{command['runner']} ran only {finished.ran:,} of the {command['tests']:,} "
                     "tests that were chosen. It skipped the others, or did not find them."
@@ -102,6 +106,10 @@ class Session:
             result["passed"] = not problems
             self._conclude(problems)
         return result
+
+    def _ran_too_few(self, command: PlannedCommand, finished: Finished) -> bool:
+        is_chosen = command["stage"] != "suite" and not self._may_narrow
+        return is_chosen and 0 < finished.ran < command["tests"]
 
     def _run(self, command: PlannedCommand) -> Finished:
         folder, recording = self._root / command["folder"], command["recording"]
@@ -140,7 +148,8 @@ class Session:
         commands = self._result["commands"]
         self._terminal.gap()
         if recorded := self._result["recorded"]:
-            self._terminal.line(dim(f"Recorded what {counted(recorded, 'test')} executed."))
+            tests = counted(recorded, "test")
+            self._terminal.line(dim(f"Recorded what {tests} executed, each with all its cases."))
         for problem in dict.fromkeys(problems):
             self._terminal.line(red("Failed: "), problem)
         self._result["notices"] += problems

@@ -83,8 +83,9 @@ def _is_memoised(code: CodeType) -> bool:
     return _memoised[code]
 
 
-def _on_audit(event: str, arguments: object) -> None:
-    if event in _STARTS_A_PROCESS:
+def _on_audit(event: str, arguments: object, starts: set[str] = _STARTS_A_PROCESS) -> None:
+    """A hook cannot be removed, so it outlives the module's names as the interpreter ends."""
+    if event in starts:
         _open[-1].is_complete = False
 
 
@@ -159,6 +160,7 @@ def _trace_unittest() -> None:
 
 def _start() -> None:
     atexit.register(_write, "", _shared)
+    atexit.register(sys.settrace, None)
     sys.addaudithook(_on_audit)
     threading.settrace(_on_call)
     sys.settrace(_on_call)

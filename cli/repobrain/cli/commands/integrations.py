@@ -72,7 +72,7 @@ def setup(
     result = set_up(Home.from_environment(), chosen, remove=remove, dry_run=dry_run, kept=kept)
     if not remove and not dry_run and (notice := ensure_model(Home.from_environment())):
         result["notices"] = [*result.get("notices", ()), notice]
-    report(result, as_json, _render_setup)
+    report(result, as_json, _render_setup if tools or remove else _render_with_snippet)
 
 
 def mcp(repo: Repo = "") -> None:
@@ -111,8 +111,11 @@ def _render_setup(terminal: Terminal, result: Setup) -> None:
                 terminal.line({"+": green, "-": red}.get(line[0], dim)(line))
         for step in tool["steps"]:
             terminal.line("  Left to you: ", step)
-    if not result["removed"]:
-        terminal.heading("For other MCP clients")
-        for line in json.dumps(result["snippet"], indent=2).splitlines():
-            terminal.line(line)
-        terminal.line(dim('Where a client has no project folder, add "--repo", "PATH" to args.'))
+
+
+def _render_with_snippet(terminal: Terminal, result: Setup) -> None:
+    _render_setup(terminal, result)
+    terminal.heading("For other MCP clients")
+    for line in json.dumps(result["snippet"], indent=2).splitlines():
+        terminal.line(line)
+    terminal.line(dim('Where a client has no project folder, add "--repo", "PATH" to args.'))

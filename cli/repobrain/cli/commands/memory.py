@@ -15,6 +15,7 @@ from repobrain.model.errors import RepoBrainError, UsageError
 from repobrain.model.results import memory as tools
 from repobrain.system.home import write_private
 from repobrain.text.decoding import decode
+from repobrain.text.wording import counted
 
 _LARGEST_IMPORT = 512 << 20
 Id = Annotated[str, typer.Argument(metavar="ID", help="A memory's id, or the start of it.")]
@@ -198,8 +199,10 @@ def export(
     lines = "".join(f"{json.dumps(memory)}\n" for memory in result["memories"])
     if file and str(file) != "-":
         write_private(file.expanduser().absolute(), lines.encode())
-        lines = ""
-    report(result, as_json, lambda terminal, result: print(lines, end=""))
+        written = counted(len(result["memories"]), "memory", "memories")
+        report(result, as_json, lambda terminal, _: terminal.line(f"Wrote {written} to {file}."))
+    else:
+        report(result, as_json, lambda terminal, result: print(lines, end=""))
 
 
 def import_file(

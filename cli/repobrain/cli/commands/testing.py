@@ -59,7 +59,7 @@ def run_tests(
     asker = client(repo)._replace(fallback=False)
     wanted = {"target": target, "base": diff or "HEAD", "first": first, "record": record}
     plan = _current_plan(asker, {**wanted, "extra": context.meta[_EXTRA]})
-    session = Session(asker, plan, as_json=as_json)
+    session = Session(asker, plan, as_json=as_json, may_narrow=bool(context.meta[_EXTRA]))
     result = session.rehearse() if dry_run else session.run(records=record)
     if as_json:
         print(json.dumps(result, indent=2 if sys.stdout.isatty() else None))

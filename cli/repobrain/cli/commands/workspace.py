@@ -18,7 +18,7 @@ from repobrain.model.project import Checkout
 from repobrain.model.results.workspaces import REMOVE_FROM_WORKSPACE, WORKSPACES, WorkspaceList
 from repobrain.system.home import Home
 from repobrain.system.settings import Settings
-from repobrain.text.wording import counted
+from repobrain.text.wording import counted, listed
 
 Name = Annotated[str, typer.Argument(help="The workspace's name.")]
 
@@ -77,7 +77,13 @@ def remove(
 ) -> None:
     """Take repositories out of a workspace. Their graphs and all memories stay."""
     result = client().call(REMOVE_FROM_WORKSPACE, {"name": name, "repos": repos or []})
-    report(result, as_json, _render)
+
+    def render(terminal: Terminal, left: WorkspaceList) -> None:
+        terminal.line(f"Took {listed(repos or ['every member'])} out of {name}. Memories stay.")
+        if left["workspaces"]:
+            _render(terminal, left)
+
+    report(result, as_json, render)
 
 
 def _render(terminal: Terminal, result: WorkspaceList) -> None:

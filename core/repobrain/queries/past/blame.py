@@ -29,6 +29,7 @@ _MOVED_WEIGHT = 40  # of all that must have moved with it
 _SHIFTED_WEIGHT = 15  # the same, within one file
 _LONE_WEIGHT = 12
 _MOST_CANDIDATES = 3
+_MOST_COPIES = 20
 
 
 class Word(NamedTuple):
@@ -135,11 +136,14 @@ class _Change:
     def __init__(self, hunks: list[Hunk]) -> None:
         self._hunks = hunks
         self._holders: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
-        self._removed: defaultdict[tuple[str, ...], list[tuple[str, int]]] = defaultdict(list)
+        self._removed: defaultdict[tuple[str, ...], list[tuple[Hunk, int]]] = defaultdict(list)
+        self._added: defaultdict[str, list[tuple[Hunk, int]]] = defaultdict(list)
         for at, hunk in enumerate(hunks):
+            for offset, line in enumerate(hunk.added):
+                self._added[line.strip()].append((hunk, offset))
             for offset, line in enumerate(hunk.removed):
                 texts = tuple(_WORD.findall(line))
-                self._removed[texts].append((hunk.old_path, hunk.old_line + offset))
+                self._removed[texts].append((hunk, offset))
                 for text in set(texts):
                     self._holders[text].append((at, offset))
 
@@ -150,6 +154,8 @@ class _Change:
         holding = (h for h in self._hunks if h.path == touch.path and h.line <= touch.line)
         own = max(holding, key=lambda hunk: (hunk.line, len(hunk.added)), default=None)
         if own is None or touch.line >= own.line + len(own.added):
+            return "", {}
+        if not is_lenient and self._is_further_copy(own, touch.line - own.line):
             return "", {}
         new = _around(own.added, own.line, touch.line - own.line, _CONTEXT)
         line = [word for word in new if word.line == touch.line]
@@ -173,9 +179,24 @@ class _Change:
         # A line that moved by itself, as when a list is sorted, must be unmistakable.
         twins = self._removed.get(tuple(word.text for word in line), ())
         if best[0] < 1 and len(twins) == 1 and _weight(line) >= _LONE_WEIGHT:
-            path, number = twins[0]
-            return path, {word.place: word._replace(line=number) for word in line}
+            hunk, offset = twins[0]
+            number = hunk.old_line + offset
+            return hunk.old_path, {word.place: word._replace(line=number) for word in line}
         return best[1:]
+
+    def _is_further_copy(self, own: Hunk, offset: int) -> bool:
+        """Whether the line replaced none, and each like it that was removed has a likelier heir."""
+        text = own.added[offset].strip()
+        if own.removed or not 1 < len(self._added[text]) <= _MOST_COPIES:
+            return False
+        twins = self._removed.get(tuple(_WORD.findall(text)), ())
+        removed = [_neighbours(hunk.removed, at) for hunk, at in twins]
+
+        def moved_along(hunk: Hunk, at: int) -> int:
+            return max((len(_neighbours(hunk.added, at) & each) for each in removed), default=0)
+
+        heirs = sum(moved_along(*copy) > 0 for copy in self._added[text])
+        return not moved_along(own, offset) and 0 < len(removed) <= heirs
 
     def _candidates(self, own: Hunk, new: list[Word]) -> Iterable[tuple[Hunk, int]]:
         """Where among the removed lines those words may have stood: its own hunk first."""
@@ -193,6 +214,11 @@ class _Change:
 def _around(lines: list[str], first: int, offset: int, reach: int) -> list[Word]:
     start = max(offset - reach, 0)
     return words_of(lines[start : offset + reach + 1], first + start)
+
+
+def _neighbours(lines: list[str], at: int) -> set[str]:
+    beside = (*lines[max(at - _CONTEXT, 0) : at], *lines[at + 1 : at + 1 + _CONTEXT])
+    return {line.strip() for line in beside if _WORD.search(line)}
 
 
 def _weight(words: Iterable[Word]) -> int:
