@@ -82,3 +82,45 @@ def test_the_quoted_sentence_is_the_one_about_the_line():
     body = "- Use a set to avoid a scan of the tags.\n- Grow the buffer once, from the start."
     assert gist(body, 200).startswith("Use a set")
     assert gist(body, 200, about="buffer Grow size").startswith("Grow the buffer")
+
+
+@pytest.mark.parametrize(
+    ("question", "asked"),
+    [
+        ("if I give `charge` another argument, what else do I have to fix?", {Intent.BREAKS}),
+        ("what stops working when SECRET_KEY changes?", {Intent.BREAKS}),
+        ("what behaves otherwise once trustProxy is on?", {Intent.BREAKS}),
+        ("who contributed the queue check?", {Intent.ADDED, Intent.EXPERTS}),
+        ("who did the port to Windows?", {Intent.ADDED, Intent.EXPERTS}),
+        ("when did it become possible to pay by card?", {Intent.ADDED}),
+        ("where do we send mail when a user is added?", set()),
+        ("how is a page kept after the site is gone?", set()),
+        ("where is the list of all that happened in a day?", set()),
+        ("where did the old parser go?", {Intent.REMOVED}),
+    ],
+)
+def test_what_is_asked_in_other_words(question, asked):
+    assert read_question(question).asked == asked
+
+
+def test_a_question_that_no_rule_reads_is_answered_with_doubt(repo, query):
+    repo.commit(FETCHER)
+    found = query("ask", repo, question="would refuse_internal cope with odd octal spellings?")
+    assert found["unsure"] and "not understood" in found["answer"]
+
+
+def test_a_why_is_found_in_a_comment(meaning, repo, query):
+    code = "def open_store(path):\n    store = connect(path)\n{}    store.limit_connections(1)\n"
+    repo.commit({"store.py": code.format("")}, "Add an example of the store")
+    comment = "    # The store gets one connection, because a second locks the database.\n"
+    sha = repo.commit({"store.py": code.format(comment)}, "Tidy up")
+    found = query("ask", repo, question="why does the store only get one connection?")
+    assert "a second locks the database" in found["answer"] and sha[:8] in found["answer"]
+    assert not found["unsure"]
+
+
+def test_a_feature_began_with_its_file(meaning, repo, query):
+    repo.commit({"maintenance.py": "WINDOWS = []\n"}, "Start", "Ann Lee <ann@example.com>")
+    run = 'def run_scheduled(window):\n    """Run a scheduled maintenance window."""\n'
+    repo.commit({"maintenance.py": f"WINDOWS = []\n{run}"}, "Tidy up")
+    assert "Ann Lee" in query("ask", repo, question="who built scheduled maintenance?")["answer"]

@@ -31,6 +31,7 @@ _ASIDE = re.compile(
     r"(?:^|(?<!com)(?<!org)/)(?:docs?|docs_src|_?examples?|samples?|playground|demos?|bench\w*"
     r"|fixtures?|testdata|migrations|versions|db/migrate|(?:[\w-]+[-_])?(?:deprecated|legacy|old))/"
 )
+_TEST_SUPPORT = re.compile(r"(?:^|/)(?:test[-_]?(?:util|helper|support)s?|e2e|_*mocks?_*)[/.]")
 _LONGEST_LINES = 1000  # on average, in a text that a person wrote
 
 
@@ -66,6 +67,11 @@ def is_generated(path: str, content: bytes) -> bool:
 def is_aside(path: str) -> bool:
     """Whether it is not today's product: an example, a migration, a retired part or a bundle."""
     return bool(_ASIDE.search(path) or _GENERATED.search(path))
+
+
+def is_test_support(path: str) -> bool:
+    """Whether only tests use it, though it holds none."""
+    return bool(_TEST_SUPPORT.search(path))
 
 
 def is_migration(path: str) -> bool:

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from repobrain.analysis.file_roles import is_aside
+from repobrain.analysis.file_roles import is_aside, is_test_support
 from repobrain.llm.embedding import embedder
 from repobrain.queries.ranking.bridge import bridging_words
 from repobrain.queries.ranking.graph_signals import Spreading, top_of, work_signals
@@ -157,7 +157,7 @@ def _traits(index: Index) -> dict[str, Floats]:
         "is_change_log": prose
         & index.per_row(bool(_LOG_OF_CHANGES.search(n)) for n in index.units),
         "is_configuration": index.in_file & ~index.in_program & ~prose,
-        "is_aside": ~prose & index.per_row(map(is_aside, index.units)),
+        "is_aside": ~prose & index.per_row(is_aside(n) or is_test_support(n) for n in index.units),
     }
     lengths = index[Column.LENGTH] * index.in_file
     return {name: values.astype(np.float64) for name, values in traits.items()} | {

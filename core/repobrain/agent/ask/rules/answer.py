@@ -8,7 +8,7 @@ from functools import cache
 
 from repobrain.agent.ask.episodes import EarlierTurns
 from repobrain.agent.ask.evidence import Evidence
-from repobrain.agent.ask.rules import past, project, reasons, related_changes, structure
+from repobrain.agent.ask.rules import comments, past, project, reasons, related_changes, structure
 from repobrain.agent.ask.rules.by_description import AnswerByDescription
 from repobrain.agent.ask.rules.draft import Draft, title_of
 from repobrain.agent.ask.rules.locating import nothing_fits
@@ -93,6 +93,11 @@ class _Answer:
             for start, end in self._joined_pairs(*named):
                 structure.route(self._draft, start, end, any_edges=any_edges)
             return
+        if self._question.is_unread:
+            self._draft.doubt(
+                "The question was not understood, so this is only about what it names."
+            )
+            self._asked = {Intent.CALLERS} if named[0][0].is_code else set()
         for targets in named[:_MOST_SUBJECTS]:
             # Two namesakes both fit in an answer; of more, it takes the likeliest and says so.
             chosen = targets if len(targets) == 2 and len(named) == 1 else targets[:1]
@@ -314,7 +319,8 @@ class _Answer:
                 past.on_topic(draft, past.history_of(draft, target), topic)
             return traced
         if target.kind not in SYMBOL_KINDS:
-            return False
+            asks_of_file = target.kind == "file" and Intent.WHY in self._asked
+            return asks_of_file and self._commented(target, topic)
         is_value = target.kind == "variable"
         values = [word for word in topic if is_value or word[0].isdigit()]
         if reasons.of_value(draft, reader, target, [*self._subjects.unknown, *values]):
@@ -324,6 +330,17 @@ class _Answer:
         if Intent.WHY in self._asked and topic:
             reasons.of_matching_line(draft, reader, target, topic)
         return False
+
+    def _commented(self, target: Target, topic: Sequence[str]) -> bool:
+        """Answer a "why" about a file from a comment in it, if one fits."""
+        draft, reader, description = self._draft, self._reader, self._subjects.description
+        comment = comments.explaining(draft, reader, description, topic, target.node["path"])
+        if not comment:
+            return False
+        comments.tell(draft, reader, comment)
+        if not comment.is_sure:
+            draft.doubt()
+        return True
 
     def _no_answer(self) -> str:
         name, topic = self._reader.checkout.name, " ".join(self._subjects.topic)

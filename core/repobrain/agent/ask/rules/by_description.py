@@ -4,25 +4,35 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
-from repobrain.agent.ask.rules import past, reasons, related_changes, structure
+from repobrain.agent.ask.rules import comments, past, reasons, related_changes, structure
 from repobrain.agent.ask.rules.draft import Draft
 from repobrain.agent.ask.rules.locating import Located, locate, nothing_fits, tell_code
 from repobrain.agent.ask.rules.question import ABOUT_THE_PAST, NEEDS_CALLS, Intent, Question
 from repobrain.agent.ask.rules.subjects import Subjects
 from repobrain.model.ids import file_id
 from repobrain.model.kinds import CALLABLE_KINDS
-from repobrain.model.results.questions import SEARCH
+from repobrain.model.results.questions import SEARCH, SearchHit
 from repobrain.queries import questions
 from repobrain.queries.reach.calls import CallGraph
 from repobrain.queries.reach.connect import call_chain
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import Target, target_of
 from repobrain.text.wording import shortened
+from repobrain.text.words import parts_of, stem
 
 _FROM_TO = re.compile(r"\bhow\b(.*)\bfrom (.+?) (?:to|into) (.+)", re.IGNORECASE)
-_ANY_FEATURE = ("support", "feature", "integration")
+_ANY_FEATURE = ("support", "feature", "integration", "package", "dependency", "library")
 _ENDS_TRIED = 4
+_TRACED_COVERAGE = 0.5
+
+
+class _Changes(NamedTuple):
+    hits: list[SearchHit]
+    opening: str
+    are_convincing: bool
 
 
 class AnswerByDescription:
@@ -55,6 +65,8 @@ class AnswerByDescription:
         may_be_decided = not (asked or self._question.only_locates)
         is_past = asked & ABOUT_THE_PAST or (may_be_decided and (found.hits or not found.lacking))
         if is_past and not asked & NEEDS_CALLS and self._past(found):
+            if not asked and found.hits:  # it may as well ask for the code
+                tell_code(draft, found)
             return
         if not found.hits:
             if not draft:
@@ -79,44 +91,76 @@ class AnswerByDescription:
             )
 
     def _past(self, found: Located) -> bool:
-        """Answer from the changes that say so, and from those that wrote the code that does."""
-        draft, reader, asked, topic = self._draft, self._reader, self._asked, self._topic
-        if Intent.ADDED in asked:
+        """Answer from the changes that say so, and from the code's own comments and changes."""
+        draft, reader, asked = self._draft, self._reader, self._asked
+        topic = self._topic
+        if asked & {Intent.ADDED, Intent.REMOVED}:
             topic = [word for word in topic if word.lower() not in _ANY_FEATURE] or topic
+        if Intent.REMOVED in asked and len(topic) == 1 and reasons.removal(draft, reader, topic[0]):
+            return True
+        changes = self._changes_on(topic)
+        if changes.are_convincing:
+            related_changes.tell(draft, reader, changes.hits, changes.opening, topic)
+        comment = None if changes.are_convincing else self._comment()
+        if comment:
+            comments.tell(draft, reader, comment)
+        is_commented = bool(comment and comment.is_sure)
+        is_sure = changes.are_convincing or is_commented
+        is_traced = not is_commented and self._trace(found, topic, is_sure)
+        if not is_sure:
+            related_changes.tell(draft, reader, changes.hits, changes.opening, topic)
+        if not (changes.hits or is_traced or comment):
+            return False
+        # Code on the same subject need not hold what a "why" is about.
+        is_that_code = found.is_sure and (
+            Intent.WHY not in asked or found.hits[0]["coverage"] >= _TRACED_COVERAGE
+        )
+        if not is_sure and not (is_traced and is_that_code):
+            draft.doubt()
+        if Intent.EXPERTS in asked and (known := found.hits or changes.hits):
+            past.experts(draft, target_of(reader, known[0]["id"]))
+        return True
+
+    def _changes_on(self, topic: Sequence[str]) -> _Changes:
+        draft, asked = self._draft, self._asked
         hits = related_changes.matching(draft, [word.replace("_", " ") for word in topic])
-        code = target_of(reader, found.hits[0]["id"]) if found.hits else None
-        opening, traced = f'The history says this of "{" ".join(topic)}"', False
+        opening = f'The history says this of "{" ".join(topic)}"'
         if Intent.REMOVED in asked:
-            if len(topic) == 1 and reasons.removal(draft, reader, topic[0]):
-                return True
             hits = related_changes.that_did(hits, related_changes.REMOVING)[::-1]
-            opening += ", newest first"
-        elif Intent.ADDED in asked:
+            says_so = related_changes.is_convincing(hits) and related_changes.says_removal(hits)
+            return _Changes(hits, f"{opening}, newest first:", says_so)
+        if Intent.ADDED in asked:
             hits = related_changes.that_did(hits, related_changes.ADDING)
             opening += ", oldest first"
-        is_convincing = related_changes.is_convincing(hits)
-        if asked == {Intent.WHY} and (
-            close := related_changes.explaining(draft, self._description)
-        ):
-            hits, is_convincing = [*close, *hits], True
-        if is_convincing:
-            related_changes.tell(draft, reader, hits, f"{opening}:", topic)
-        if code and Intent.WHY in asked and (found.is_sure or not is_convincing):
-            for hit in found.hits[:2]:
-                place = target_of(reader, hit["id"])
-                traced |= reasons.of_matching_line(draft, reader, place, topic)
-        elif code and found.is_sure and Intent.ADDED in asked and Intent.REMOVED not in asked:
-            past.added(draft, past.history_of(draft, code))
-            traced = True
-        if not is_convincing:
-            related_changes.tell(draft, reader, hits, f"{opening}:", topic)
-        if not hits and not traced:
-            return False
-        if not is_convincing and not (traced and found.is_sure):
-            draft.doubt("Nothing matches that well, so these are only leads.")
-        if Intent.EXPERTS in asked and (known := code or target_of(reader, hits[0]["id"])):
-            past.experts(draft, known)
-        return True
+        close = (
+            related_changes.explaining(draft, self._description) if asked == {Intent.WHY} else []
+        )
+        are_convincing = bool(close) or related_changes.is_convincing(hits)
+        return _Changes([*close, *hits], f"{opening}:", are_convincing)
+
+    def _comment(self) -> comments.Comment | None:
+        if self._asked != {Intent.WHY}:
+            return None
+        return comments.explaining(self._draft, self._reader, self._description, self._topic)
+
+    def _trace(self, found: Located, topic: Sequence[str], is_answered: bool) -> bool:
+        """Tell the changes that wrote the code which fits. False if there are none to tell."""
+        draft, reader, asked = self._draft, self._reader, self._asked
+        places = [target_of(reader, hit["id"]) for hit in found.hits[:2]]
+        if Intent.WHY in asked and (found.is_sure or not is_answered):
+            told = [reasons.of_matching_line(draft, reader, place, topic) for place in places]
+            return any(told)
+        if places and found.is_sure and Intent.ADDED in asked and Intent.REMOVED not in asked:
+            past.added(draft, past.history_of(draft, self._feature_around(places[0], topic)))
+            return True
+        return False
+
+    def _feature_around(self, code: Target, topic: Sequence[str]) -> Target:
+        """A feature began with the file that is named after it, whoever wrote this part."""
+        path = code.node["path"]
+        named = {stem(word) for word in parts_of(PurePosixPath(path).stem)}
+        is_its_file = named <= {stem(word) for word in parts_of(" ".join(topic).lower())}
+        return target_of(self._reader, file_id(path)) if is_its_file else code
 
     def _flow(self) -> None:
         """For "how does it get from this to that", the calls between the best of each."""

@@ -36,7 +36,7 @@ class Draft:
         if paragraph not in self._paragraphs:
             self._paragraphs.append(paragraph)
 
-    def doubt(self, opening: str) -> None:
+    def doubt(self, opening: str = "Nothing matches that well, so these are only leads.") -> None:
         self.unsure = True
         self._paragraphs.insert(0, opening)
 

@@ -88,8 +88,8 @@ def tell_code(draft: Draft, found: Located) -> None:
     else:
         draft.unsure = True
         opening = "No code matches that well, so these are only leads:"
-        if names := [f'"{word}"' for word in found.lacking if word[0].isupper()]:
-            opening = f"The code never mentions {listed(names)}, so these are only leads:"
+        if found.lacking:
+            opening = f"The code never mentions {_any_of(found.lacking)}, so these are only leads:"
     draft.say(opening, [_told(draft, hit) for hit in found.hits])
 
 
@@ -99,7 +99,11 @@ def _told(draft: Draft, hit: SearchHit) -> str:
 
 def nothing_fits(project: str, topic: list[str], lacking: list[str]) -> str:
     text = f'Nothing in {project} fits "{shortened(" ".join(topic), 80)}"'
-    never = listed([f'"{word}"' for word in sorted(lacking, key=str.islower)[:3]]).replace(
+    return f"{text}: its code never mentions {_any_of(lacking)}." if lacking else f"{text}."
+
+
+def _any_of(words: list[str]) -> str:
+    """Three at most, and names first."""
+    return listed([f'"{word}"' for word in sorted(words, key=str.islower)[:3]]).replace(
         " and ", " or "
     )
-    return f"{text}: its code never mentions {never}." if lacking else f"{text}."

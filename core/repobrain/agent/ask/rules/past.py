@@ -13,6 +13,7 @@ from repobrain.text.wording import counted, listed, shortened
 from repobrain.text.words import stem, terms, words
 
 _CHANGES_READ = 80
+_LONGEST_ASIDE = 2  # words, as in "so odd"; more are the point of a question
 _CHANGES_TOLD = 4
 _LONGEST_QUOTE = 220
 
@@ -36,6 +37,7 @@ def why(draft: Draft, history: History, topic: Sequence[str]) -> None:
     if topic:
         asked = " ".join(topic)
         which = f'Those about "{asked}"' if matching else f'None mentions "{asked}". {which}'
+        draft.unsure |= len(topic) > _LONGEST_ASIDE and not matching
     points = [told(draft, change, history, topic) for change in chosen]
     origin = _origin(history)
     if origin and origin["id"] not in {change["id"] for change in chosen}:

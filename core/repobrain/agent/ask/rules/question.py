@@ -47,8 +47,13 @@ _PARTS = (
     r"services|building blocks"
 )
 _MADE = r"wrote|writ\w+|author\w*|add(?:ed)?|creat\w+|introduc\w+|implement\w+|built|made|land\w*"
+_MADE += r"|contributed(?! to| most)"
 _EDIT = r"chang\w+|modif\w+|touch\w*|edit\w*|updat\w+"
 _WHO = r"\bwho(?:m|se|'s)?\b"
+# In "where do we log it when a user is added", that word asks nothing.
+_CONDITION = re.compile(
+    r"^(?:where|how|why|what|which)\b(?:(?! and |[,;?]).)*? (when) (?!did |was |were )"
+)
 # Every pattern is tried, as one question may ask several things. The words that a pattern
 # captures in groups are part of the asking, and so not of the topic.
 _ASKS: dict[Intent, str] = {
@@ -107,8 +112,7 @@ _ASKS: dict[Intent, str] = {
     r"\b(callees|dependencies of|called by)\b",
     Intent.BREAKS: r"\b(breaks?|breaking|affect\w*|impact\w*|blast radius|safe(?:ly)?|risk\w*|"
     r"consequences?|fallout|dangerous)\b|\b(?:if|can|could|may|before) (?:i|we) (change|modify|"
-    r"edit|"
-    r"touch|remove|get rid of|delete|rename|refactor|drop|rewrite|move)\b",
+    r"edit|touch|remove|get rid of|delete|rename|refactor|drop|rewrite|move)\b",
     Intent.TESTS: r"\b(?:which|what|any|the|there|unit|relevant|list|show) (tests?|specs?)\b(?! "
     r"(?:client|"
     r"runner|ids?|names?|files?|is|was))(?:.*?\b(run|cover\w*|exercis\w+|check|hit))?|\b(tested|"
@@ -179,6 +183,18 @@ _REFERS_BACK = re.compile(
 )
 _SEEKS_ADVICE = re.compile(rf"{_WHO} (?:\w+ )?(?:should|can|could|would|do|to)\b")
 _SEEKS_DECISION = re.compile(r"^(?:what|did|have)\b.*\b(?:we|been|was) (?:decided?|agreed?)\b")
+# What a question means if no pattern knows its words. "xxx" is what a name leaves.
+_IMPLIED = {
+    re.compile(
+        r"^(?!where|why)(?=.*xxx).*\b(?:if|once|when|after|suppose|say) "
+        r"(?:i|we|you|someone|(?:the )?x{3,}(?: \w+)? (?:is|was|were|gets?|chang\w+|goes))\b"
+    ): (Intent.BREAKS,),
+    re.compile(r"^who (?:did|was|put|came|brought|set|got)\b"): (Intent.ADDED, Intent.EXPERTS),
+    re.compile(r"^who\b"): (Intent.EXPERTS,),
+    re.compile(r"^when (?:did|was|were)\b"): (Intent.ADDED,),
+}
+_ASKING_WORD = re.compile(r"wh(?:o|at|ich|ere|en|y)|how")
+_MOST_IDLE_WORDS = 2
 _LONGEST = 2000
 
 
@@ -194,6 +210,11 @@ class Question:
     @property
     def asked(self) -> set[Intent]:
         return set(self.intents) - _VAGUE
+
+    @property
+    def is_unread(self) -> bool:
+        """Whether it says more than a few words, and no rule knows what they ask."""
+        return not set(self.intents) - {Intent.ROUTE} and len(self.topic) > _MOST_IDLE_WORDS
 
     @property
     def seeks_decision(self) -> bool:
@@ -243,9 +264,11 @@ def _take_names(text: str) -> tuple[dict[int, str], str]:
 def _take_intents(text: str, lowered: str) -> tuple[list[Intent], str]:
     """What is asked, and the text with the words that ask it blanked."""
     intents = []
+    if condition := _CONDITION.search(lowered):
+        lowered = f"{lowered[: condition.start(1)]}once{lowered[condition.end(1) :]}"
     for intent, pattern in _PATTERNS.items():
         for match in pattern.finditer(lowered):
-            is_topic = _is_topic(match, lowered)
+            is_topic = _is_topic(match, lowered) or _is_aside(intent, match, lowered)
             # "What is our retry policy" asks for a decision, and "policy" helps to find it.
             if not is_topic or (intent is Intent.DECISIONS and not _LOCATING.search(lowered)):
                 intents.append(intent)
@@ -259,7 +282,16 @@ def _take_intents(text: str, lowered: str) -> tuple[list[Intent], str]:
     if Intent.EXPERTS in intents and _SEEKS_ADVICE.search(lowered) and " and " not in lowered:
         # "Who should review a change to x" is not about who changed it.
         intents = [i for i in intents if i not in (Intent.ADDED, Intent.LAST_CHANGED)]
+    if not set(intents) - _VAGUE:
+        intents += next((meant for said, meant in _IMPLIED.items() if said.search(lowered)), ())
     return intents, text
+
+
+def _is_aside(intent: Intent, match: re.Match[str], lowered: str) -> bool:
+    """Whether words of the past only describe code, as in "how is a page kept once it is gone"."""
+    only_locates = bool(_LOCATING.match(lowered)) and "xxx" not in lowered and "," not in lowered
+    is_past = intent in (Intent.REMOVED, Intent.CHANGES, Intent.ADDED)
+    return only_locates and is_past and not _ASKING_WORD.match(match[0])
 
 
 def _is_topic(match: re.Match[str], lowered: str) -> bool:

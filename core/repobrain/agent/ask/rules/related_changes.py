@@ -24,6 +24,7 @@ _SURE_IN_TITLE = 0.6
 _NEAR_BEST = 0.85
 _COMPARED = 12  # changes, each of which costs the embedding model some milliseconds
 _EXPLAINS = 0.72  # a fit from which a change answers a "why"
+_EXPLAINING_COVERAGE = 0.55  # a short title on the same subject is close in meaning, too
 ADDING = re.compile(
     r"\b(add\w*|introduc\w+|implement\w*|support\w*|feat|new|initial|creat\w+|switch\w*|"
     r"migrat\w+|replac\w+|mov\w+|us(e|ing)|allow\w*)\b",
@@ -65,6 +66,7 @@ def explaining(draft: Draft, description: str) -> list[SearchHit]:
         wanted, *vectors = model.embed([" ".join(parts_of(text)) for text in texts])
         for hit, vector in zip(hits, vectors, strict=True):
             hit["meaning"] = round(float(wanted @ vector), 2)
+    hits = [hit for hit in hits if hit["coverage"] >= _EXPLAINING_COVERAGE]
     close = (hit for hit in hits if fit_of(hit) >= _EXPLAINS and not _UPKEEP.search(title_of(hit)))
     return sorted(close, key=lambda hit: -fit_of(hit))
 
@@ -75,6 +77,10 @@ def that_did(hits: list[SearchHit], verbs: re.Pattern[str]) -> list[SearchHit]:
     best = max((hit["name_coverage"] for hit in hits), default=0)
     hits = [hit for hit in hits if hit["name_coverage"] >= _NEAR_BEST * best]
     return sorted([h for h in hits if verbs.search(title_of(h))] or hits, key=lambda h: h["time"])
+
+
+def says_removal(hits: Sequence[SearchHit]) -> bool:
+    return any(REMOVING.search(title_of(hit)) for hit in hits[:_TOLD])
 
 
 def is_convincing(hits: Sequence[SearchHit]) -> bool:

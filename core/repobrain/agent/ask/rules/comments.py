@@ -1,0 +1,113 @@
+"""A paragraph on the comment that answers a "why"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from repobrain.agent.ask.rules import reasons
+from repobrain.agent.ask.rules.draft import Draft
+from repobrain.llm.embedding import embedder
+from repobrain.model.errors import RepoBrainError
+from repobrain.model.ids import file_id
+from repobrain.model.results.questions import SEARCH
+from repobrain.queries import questions
+from repobrain.queries.ranking.passages import PROSE
+from repobrain.queries.reader import Reader
+from repobrain.queries.source import shown_lines
+from repobrain.text.code_text import is_comment
+from repobrain.text.wording import shortened
+from repobrain.text.words import parts_of, stem, terms
+
+_HITS_READ, _FILES_READ = 40, 8
+_COMPARED = 12  # comments, each of which costs the embedding model some milliseconds
+_BESIDE = 6  # lines on either side, which say what a comment is about
+_LONGEST_QUOTE = 400
+_MARKS = re.compile(r"^\s*(?:#+|//+|/\*+|\*)\s?|\*/\s*$")
+_GIVES_A_REASON = re.compile(
+    r"\b(because|since|so(?: that)?|otherwise|or else|in order to|due to|to (?:avoid|ensure|keep|"
+    r"make sure|stop)|prevent\w*|avoids?|need(?:ed|s)? (?:for|to|by)|requir\w+|work ?around)\b",
+    re.IGNORECASE,
+)
+_SURE_FIT, _LEAST_FIT = 0.8, 0.45
+_SURE_COVERAGE = 0.55
+
+
+class Comment(NamedTuple):
+    path: str
+    line: int  # its first
+    code_line: int  # the first below it
+    text: str
+    code: str
+    coverage: float  # the share of the topic's words in it; those only beside it count half
+    fit: float = 0.0
+
+    @property
+    def is_sure(self) -> bool:
+        return self.fit >= _SURE_FIT and self.coverage >= _SURE_COVERAGE
+
+
+def explaining(
+    draft: Draft, reader: Reader, description: str, topic: Sequence[str], path: str = ""
+) -> Comment | None:
+    """The closest comment that gives a reason: in that file, or in the code that fits best."""
+    stems = {stem(term) for term in terms(" ".join(topic))}
+    if len(stems) < 2:
+        return None
+    paths = [path] if path else _fitting_files(draft, description)
+    comments = [comment for each in paths for comment in _comments_in(reader, each, stems)]
+    comments = sorted(comments, key=lambda comment: -comment.coverage)[:_COMPARED]
+    fitted = _with_fits(comments, description)
+    best = max(fitted, key=lambda comment: comment.fit, default=None)
+    return best if best and best.fit >= _LEAST_FIT else None
+
+
+def tell(draft: Draft, reader: Reader, comment: Comment) -> None:
+    place = draft.located(reader.node(file_id(comment.path)), comment.line)
+    draft.say(f'A comment in {place} says: "{shortened(comment.text, _LONGEST_QUOTE)}"')
+    lines = f"{reader.checkout.root / comment.path}:{comment.line}-{comment.code_line}"
+    reasons.of_lines(draft, lines, 1)
+
+
+def _fitting_files(draft: Draft, description: str) -> list[str]:
+    hits = draft.evidence.ask(SEARCH, questions.locate, text=description, limit=_HITS_READ)["hits"]
+    paths = dict.fromkeys(hit["path"] for hit in hits if not PROSE.search(hit["path"]))
+    return list(paths)[:_FILES_READ]
+
+
+def _comments_in(reader: Reader, path: str, stems: set[str]) -> Iterator[Comment]:
+    """Those that give a reason and stand above code."""
+    try:
+        lines = shown_lines(reader, path)
+    except RepoBrainError:
+        return
+    for is_run, run in groupby(range(len(lines)), key=lambda at: is_comment(lines[at])):
+        numbers = list(run)
+        start, end = numbers[0], numbers[-1] + 1
+        if not is_run or end == len(lines):
+            continue
+        text = " ".join(_MARKS.sub("", line).strip() for line in lines[start:end])
+        if not _GIVES_A_REASON.search(text):
+            continue
+        around = " ".join([path, *lines[max(start - _BESIDE, 0) : end + _BESIDE]])
+        own, near = (_share_held(each, stems) for each in (f"{text} {lines[end]}", around))
+        if near:
+            yield Comment(path, start + 1, end + 1, text, lines[end], (own + near) / 2)
+
+
+def _share_held(text: str, stems: set[str]) -> float:
+    return len(stems.intersection(map(stem, parts_of(text)))) / len(stems)
+
+
+def _with_fits(comments: list[Comment], description: str) -> list[Comment]:
+    """On the scale of `search.fit_of`."""
+    if not comments or not (model := embedder()):
+        return [comment._replace(fit=comment.coverage) for comment in comments]
+    texts = [description, *(f"{comment.code} {comment.text}" for comment in comments)]
+    wanted, *vectors = model.embed([" ".join(parts_of(text)) for text in texts])
+    return [
+        comment._replace(fit=float(wanted @ vector) + comment.coverage / 2)
+        for comment, vector in zip(comments, vectors, strict=True)
+    ]
