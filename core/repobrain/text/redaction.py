@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from repobrain.text import secret_shapes as shapes
 
@@ -126,14 +127,21 @@ def redact(text: str) -> str:
 
 def redact_source(text: str) -> str:
     """For code, which must stay fit to edit: names, expressions and examples stay, as do lines."""
-    placed = (span for span in _placed(text) if _is_strong(text[slice(*span)]))
-    near = (span for span in _near_cues(text) if _is_literal(text, span))
-    return _without(text, [*_certain(text), *placed, *near, *_named_strings(text)])
+    spans = [*_certain(text), *(span for span in _placed(text) if _is_strong(text[slice(*span)]))]
+    if _has_cue(text):
+        spans += [span for span in _near_cues(text) if _is_literal(text, span)]
+        spans += _named_strings(text)
+    return _without(text, spans)
 
 
 def may_hold_secret(text: str) -> bool:
     """A quick test, which spares most code the slower `redact_source`."""
-    return bool(_SUSPECT.search(text) or _KNOWN_FORMS.search(text))
+    return any(map(_is_suspect, text.split()))
+
+
+@lru_cache(maxsize=20_000)
+def _is_suspect(word: str) -> bool:
+    return bool(_SUSPECT.search(word) or _KNOWN_FORMS.search(word))
 
 
 def _without(text: str, spans: list[_Span]) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import marshal
+import math
 import mmap
 import os
 import signal
@@ -87,9 +88,9 @@ def spread(
 ) -> Iterator[tuple[Item, Result]]:
     """Each item with its result, in no fixed order.
 
-    `work` yields a result for each item of a batch of that size. An item that was in hand when
-    a worker died is tried again alone. If it kills that worker too, or overruns its time again,
-    its result is `lost(item)`.
+    `work` yields a result for each item of a batch of at most that size. An item that was in
+    hand when a worker died is tried again alone. If it kills that worker too, or overruns its time
+    again, its result is `lost(item)`.
     """
 
     def serve(pipe: Connection) -> None:
@@ -107,14 +108,16 @@ def spread(
             pipe.send(found)
             gc.collect(0)  # an ingest runs without the collector, and compiled closures are cycles
 
-    tasks: deque[Sequence[int]] = deque(batches(range(len(items)), size))
+    workers = workers or core_count()
+    share = math.ceil(len(items) / workers)  # so that a small update uses every core too
+    tasks: deque[Sequence[int]] = deque(batches(range(len(items)), max(min(size, share), 1)))
     busy: dict[Connection, Sequence[int]] = {}
     done: list[tuple[Item, Result]] = []
     idle_deaths = 0
     # Shared with the workers: for each item, how often one began it without finishing.
     with mmap.mmap(-1, len(items) + 1) as attempts, ForkPool() as pool:
         while tasks or busy or done:
-            while tasks and len(busy) < (workers or core_count()):
+            while tasks and len(busy) < workers:
                 pipe = next((p for p in pool.workers if p not in busy), None) or pool.fork(serve)
                 busy[pipe] = tasks.popleft()
                 with suppress(OSError):  # it has died, which reading will show
