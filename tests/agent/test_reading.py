@@ -124,3 +124,18 @@ def test_a_feature_began_with_its_file(meaning, repo, query):
     run = 'def run_scheduled(window):\n    """Run a scheduled maintenance window."""\n'
     repo.commit({"maintenance.py": f"WINDOWS = []\n{run}"}, "Tidy up")
     assert "Ann Lee" in query("ask", repo, question="who built scheduled maintenance?")["answer"]
+
+
+def test_an_environment_variable_leads_to_the_field_that_it_sets(repo, query):
+    repo.commit("""
+        --- config.py
+        class Settings:
+            secure_cookie = False
+        --- web.py
+        from config import Settings
+        def set_cookie(settings: Settings):
+            return settings.secure_cookie
+        --- compose.yml
+        environment: [SHOP_SECURE_COOKIE=1]
+    """)
+    assert "set_cookie" in query("ask", repo, question="what uses SHOP_SECURE_COOKIE?")["answer"]

@@ -20,7 +20,7 @@ from repobrain.agent.ask.rules.question import (
     read_question,
 )
 from repobrain.agent.ask.rules.remembered import decided_on, recalled, tell_decisions, tell_memories
-from repobrain.agent.ask.rules.subjects import named_subjects
+from repobrain.agent.ask.rules.subjects import field_set_by, named_subjects
 from repobrain.model.kinds import CHANGE_KINDS, CODE_KINDS, SYMBOL_KINDS
 from repobrain.model.results.common import Node
 from repobrain.model.results.questions import OCCURRENCES, SEARCH, History, Occurrence
@@ -143,6 +143,10 @@ class _Answer:
             if found["introduced"]:
                 past.first_spelled(draft, word, self._target(found["introduced"]))
                 self._asked -= ABOUT_THE_PAST
+            asks_for_users = bool(self._asked & {Intent.CALLERS, Intent.BREAKS})
+            if asks_for_users and (field := field_set_by(self._reader, word)):
+                draft.say(f"By its name, it may set {draft.located(field.node)}.")
+                self._tell_reach({Intent.CALLERS}, field)
             self._about_spelled(name, self._target(hits[0]))
             return
         if is_word and is_past:

@@ -25,7 +25,7 @@ _TOLD, _NEAR = 3, 8
 _ENOUGH_WORDS = 4  # that the code has, beside which one unknown name only casts doubt
 _SURE_FIT, _GOOD_FIT, _LEAST_FIT = 0.85, 0.66, 0.28
 _GOOD_COVERAGE = 0.55
-_LEADING_SHARE = 0.5  # of all the odds, in the best hit's file
+_LEADING_SHARE, _LEAST_SHARE = 0.5, 0.35  # of all the odds, in the best hit's file
 # What a description must have where the code lacks half of its words.
 _CLOSE_MEANING = 0.5
 
@@ -59,14 +59,17 @@ def locate(evidence: Evidence, reader: Reader, text: str, topic: list[str]) -> L
         return Located([], False, lacking)
     odds = [(hit["path"], hit["score"] ** SCORE_SPREAD) for hit in found["hits"]]
     in_file = sum(each for path, each in odds if path == hits[0]["path"])
-    stands_out = in_file >= _LEADING_SHARE * sum(each for _, each in odds)
+    share = in_file / sum(each for _, each in odds)
     # Words alone give a lower fit, since few hits hold all of a question's.
     good_fit = _GOOD_FIT if hits[0]["meaning"] else _GOOD_COVERAGE
-    is_sure = fit_of(hits[0]) >= (good_fit if stands_out else _SURE_FIT)
+    is_sure = fit_of(hits[0]) >= (good_fit if share >= _LEADING_SHARE else _SURE_FIT)
     # An abbreviation, as RAM is, often stands for words that the code has.
     if not is_sure and not all(map(str.isupper, foreign)):
         return Located([], False, lacking)
-    return Located(hits, is_sure and not lacks_much and not foreign, lacking)
+    # A field may describe a behaviour word for word, and does not show how it works.
+    is_mere_field = hits[0]["kind"] == "variable" and text.lower().startswith("how")
+    has_doubt = lacks_much or bool(foreign) or is_mere_field or share < _LEAST_SHARE
+    return Located(hits, is_sure and not has_doubt, lacking)
 
 
 def _is_foreign(reader: Reader, name: str, hits: Sequence[SearchHit]) -> bool:

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Sequence
 from itertools import groupby, zip_longest
 
 from repobrain.agent.ask.rules.draft import Draft
+from repobrain.analysis.file_roles import is_program
+from repobrain.analysis.frameworks.templates import is_template
 from repobrain.model.code import HOW
 from repobrain.model.ids import has_members
 from repobrain.model.kinds import CALLABLE_KINDS
@@ -143,10 +147,22 @@ def _routes(draft: Draft, node: Node, impact: Impact) -> None:
 
 def _spellings(draft: Draft, node: Node, impact: Impact) -> None:
     if matches := impact["text_matches"]:
-        first_by_file = {match["path"]: match for match in reversed(matches)}
-        told = list(reversed(first_by_file.values()))[: 2 * _LISTED]
+        told = _one_file_after_another(matches)[: 2 * _LISTED]
         places = listed([draft.located(match) for match in told], impact["totals"]["text_matches"])
         draft.say(f"The name of {draft.cite(node)} is spelled in {places}; those may be uses.")
+
+
+def _one_file_after_another(places: Sequence[Node]) -> list[Node]:
+    """One for each definition: the product's first, and every file's first before any second."""
+    earlier: defaultdict[str, set[str]] = defaultdict(set)
+    ranked = []
+    for place in places:
+        path = place["path"]
+        if place["id"] not in earlier[path]:
+            is_product = (is_program(path) or is_template(path)) and not place.get("test")
+            ranked.append(((not is_product, len(earlier[path])), place))
+            earlier[path].add(place["id"])
+    return [place for _, place in sorted(ranked, key=lambda pair: pair[0])]
 
 
 def _dependents(draft: Draft, node: Node, impact: Impact) -> None:

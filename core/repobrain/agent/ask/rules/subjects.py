@@ -9,11 +9,12 @@ from itertools import pairwise
 
 from repobrain.agent.ask.evidence import Evidence
 from repobrain.agent.ask.rules.question import Intent, Question
+from repobrain.analysis.file_roles import is_migration
 from repobrain.model.ids import has_members
 from repobrain.model.kinds import CALLABLE_KINDS, CHANGE_KINDS, SYMBOL_KINDS
 from repobrain.queries.reach.calls import CallGraph
 from repobrain.queries.reader import Reader
-from repobrain.queries.targets import Target, candidates, outside_tests
+from repobrain.queries.targets import Target, candidates, outside_tests, target_of
 from repobrain.text.targets import parse
 from repobrain.text.words import stem, terms
 
@@ -31,6 +32,11 @@ _FEATURE = re.compile(
 _FOLDER = re.compile(r"\b(?:folder|directory|dir|crate)\b")
 _LONG_SUBJECT = re.compile(r"\b(?:[Ww]hy|[Hh]ow|[Ww]hat|[Ww]hen) (?:does|did) ([a-z]{9,})\b")
 _ROUTE_ENDS = re.compile(r"(?:\bdoes|\bis|from|between) (\S+) .*?(\S+?)\W*$", re.IGNORECASE)
+_SHORTEST_FIELD = 8  # letters; shorter names, such as `port`, fit by chance
+_FIELDS_NAMED = (
+    "MATCH (n:Variable) WHERE NOT n.test AND n.parent <> '' "
+    "AND toLower(replace(n.name, '_', '')) = $name RETURN n.id AS id, n.path AS path"
+)
 
 
 @dataclass
@@ -44,6 +50,17 @@ class Subjects:
 
 def named_subjects(evidence: Evidence, reader: Reader, question: Question) -> Subjects:
     return _SubjectFinder(evidence, reader, question).find()
+
+
+def field_set_by(reader: Reader, variable: str) -> Target | None:
+    """The one field that ends an environment variable's name: SecretKey for APP_SECRET_KEY."""
+    parts = variable.lower().split("_") if variable.isupper() else []
+    for start in range(1, len(parts)):
+        name = "".join(parts[start:])
+        rows = reader.read(_FIELDS_NAMED, name=name) if len(name) >= _SHORTEST_FIELD else []
+        if ids := [row["id"] for row in rows if not is_migration(row["path"])]:
+            return target_of(reader, ids[0]) if len(ids) == 1 else None
+    return None
 
 
 class _SubjectFinder:
