@@ -94,6 +94,14 @@ def test_code_is_found_with_the_reason(brain, app, task, place, why):
     assert why in found["code"][0]["why"]
 
 
+def test_a_handler_is_found_by_the_name_that_ends_its_own(repo, query):
+    methods = "".join(f"    def _print_{n}(self, e): ...\n" for n in ("SeqPoly_base", "SeqPoly"))
+    repo.commit({"printer.py": f"class Printer:\n{methods}"})
+    code = query("context", repo, task="the printer garbles `SeqPoly(x)`")["code"]
+    scores = {lead["local"]: lead["score"] for lead in code}
+    assert scores["Printer._print_SeqPoly"] > 1.2 * scores["Printer._print_SeqPoly_base"]
+
+
 def test_a_task_gets_its_reverts_people_and_source(brain, app):
     found = brain.call("context", app, task="Delivering a letter to a recipient is slow")
     assert first(found) == ("app/mail.py", "deliver")

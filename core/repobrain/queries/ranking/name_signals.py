@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
 
+from repobrain.model.ids import SymbolId, kind_of
 from repobrain.model.kinds import SYMBOL_KINDS
 from repobrain.queries.files import text_in
 from repobrain.queries.ranking.graph_signals import top_of
@@ -19,6 +21,8 @@ from repobrain.queries.reader import Reader
 _SECTIONS_READ = 4
 _MOST_PLACES = 200
 _MOST_NAMESAKES = 4
+_LEADING_FILES = 5
+_NEXT_PART = re.compile(r"_+|(?<=[a-z])(?=[A-Z])")
 
 
 def name_signals(index: Index, query: Query) -> dict[str, Floats]:
@@ -41,6 +45,24 @@ def name_signals(index: Index, query: Query) -> dict[str, Floats]:
     defines = np.zeros(len(index.units))
     np.maximum.at(defines, index.unit_of, found["named"] * (1 + found["title_named"]))
     return found | {"file_defines": defines[index.unit_of]} | _place_signals(index, query)
+
+
+def handles_named(index: Index, query: Query, rows: Ints, scores: Floats) -> Floats:
+    """1 for each of those rows whose name ends in one that the query spells as code.
+
+    Visitors and handlers are so named, as `_print_Poly` and `visitCall` are, and no call names
+    them. Many files have such namesakes, so only those that lead by `scores` count.
+    """
+    files = index.unit_of[rows]
+    leading = list(dict.fromkeys(files[np.argsort(-scores, kind="stable")]))[:_LEADING_FILES]
+    spelled = {name.strip("_") for name, is_code in query.names.items() if is_code}
+
+    def ends_in_one(node_id: str) -> bool:
+        name = SymbolId.parse(node_id).name.strip("_") if kind_of(node_id) in SYMBOL_KINDS else ""
+        return any(name[part.end() :] in spelled for part in _NEXT_PART.finditer(name))
+
+    found = np.array([ends_in_one(index.ids[row]) for row in rows], np.float64)
+    return found * np.isin(files, leading)
 
 
 def documented(reader: Reader, index: Index, fit: Floats) -> Floats:

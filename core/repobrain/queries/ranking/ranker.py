@@ -14,7 +14,7 @@ from repobrain.llm.embedding import embedder
 from repobrain.queries.ranking.bridge import bridging_words
 from repobrain.queries.ranking.graph_signals import Spreading, top_of, work_signals
 from repobrain.queries.ranking.index import Floats, Index, Ints, Mask, index_of
-from repobrain.queries.ranking.name_signals import documented, name_signals
+from repobrain.queries.ranking.name_signals import documented, handles_named, name_signals
 from repobrain.queries.ranking.passages import PROSE
 from repobrain.queries.ranking.query import read_query
 from repobrain.queries.ranking.segments import Column
@@ -95,6 +95,9 @@ class Ranker:
         signals = {name: values[rows] for name, values in signals.items()}
         if "changes" in weights:
             signals |= work_signals(self._reader, index, rows)
+        if "handles_named" in weights:
+            so_far = weighed(signals, weights)
+            signals["handles_named"] = handles_named(index, self.query, rows, so_far)
         scores = weighed(signals, weights)
         order = np.argsort(-scores, kind="stable")
         signals = {name: values[order] for name, values in signals.items()}

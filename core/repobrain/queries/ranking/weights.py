@@ -6,8 +6,10 @@ numbers, on the same scale: most signals run from 0 to 1.
 
 from __future__ import annotations
 
-# Set by judgement, as commit messages hold few stack traces, and say little of what is not source.
+# Set by judgement, as commit messages hold few stack traces or examples, and say little of what is
+# not source.
 FIXED = {
+    "handles_named": 1.0,
     "frame": 2.5,
     "file_traced": 1.0,
     "line_named": 8.0,
