@@ -8,6 +8,7 @@ from repobrain.ingest import pipeline
 from repobrain.ingest.checkouts import CheckoutSource
 from repobrain.llm.model_files import fetch_model
 from repobrain.model.ports import Silent
+from repobrain.system.client import ask_for_standby
 from repobrain.system.settings import Settings
 from tests.support.brain import Brain
 from tests.support.repos import Repo
@@ -84,6 +85,8 @@ def own_brain(tmp_path):
 @pytest.fixture(scope="session")
 def database(brain):
     with connected(brain.home, Settings()) as opened:
+        # As for any real project. Commands in a test's own home start without one.
+        ask_for_standby(brain.home)
         yield opened
 
 

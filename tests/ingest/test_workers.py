@@ -60,5 +60,5 @@ def test_a_worker_frees_each_batch_though_the_collector_is_off():
 
 
 def test_a_few_items_are_shared_among_the_workers():
-    done = workers.spread(lambda items: (os.getpid() for _ in items), range(4), 24, print, 2)
+    done = workers.spread(lambda items: (os.getpid() for _ in items), range(8), 24, print, 2)
     assert len({pid for _, pid in done}) == 2

@@ -25,6 +25,7 @@ Result = TypeVar("Result")
 Exchange = Callable[[list[Any]], list[Any]]  # gives the lists of all processes, joined
 
 CPU_SECONDS_PER_ITEM = 60.0  # the largest file that is read takes a few
+_WORTH_A_WORKER = 4  # items
 _MOST_IDLE_DEATHS = 5  # of workers that had no item in hand
 
 
@@ -109,8 +110,9 @@ def spread(
             gc.collect(0)  # an ingest runs without the collector, and compiled closures are cycles
 
     workers = workers or core_count()
-    share = math.ceil(len(items) / workers)  # so that a small update uses every core too
-    tasks: deque[Sequence[int]] = deque(batches(range(len(items)), max(min(size, share), 1)))
+    # So that a small update uses every core too.
+    share = max(math.ceil(len(items) / workers), _WORTH_A_WORKER)
+    tasks: deque[Sequence[int]] = deque(batches(range(len(items)), min(size, share)))
     busy: dict[Connection, Sequence[int]] = {}
     done: list[tuple[Item, Result]] = []
     idle_deaths = 0
