@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 from typing import Final
 
 from repobrain.analysis.languages.python.canonical import statements
@@ -50,7 +49,7 @@ def outline(text: str) -> list[PythonEntry]:
     indents = [0]
     scopes: list[tuple[int, int, int, PythonEntry]] = []  # indent; where it and its header start
     decorated_at = first_line = last_line = script_indent = -1
-    lines = cache(lambda: text.split("\n"))
+    lines = text.split("\n") if "type " in text else []
 
     def close(indent: int) -> None:
         while scopes and scopes[-1][0] >= indent:
@@ -93,7 +92,8 @@ def outline(text: str) -> list[PythonEntry]:
                 if code.startswith(_SCRIPT) and script_indent < 0:
                     script_indent = indent
                 elif script_indent < 0 and (assigned := _ASSIGNMENT.match(code)):
-                    alias = _TYPE_ALIAS.match(lines()[line - 1]) if code[:4] == "type" else None
+                    may_alias = bool(lines) and code[:4] == "type"
+                    alias = _TYPE_ALIAS.match(lines[line - 1]) if may_alias else None
                     entries += _variables(assigned, alias, contents, around or None, line, end)
             decorated_at = -1
         stream.append(f"{code}\0{contents}\0" if contents else code)

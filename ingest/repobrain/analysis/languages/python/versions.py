@@ -41,7 +41,9 @@ _cached_characters = 0
 
 
 def changes(before: bytes, after: bytes) -> list[SymbolChange]:
-    old, new = _definitions(before), _definitions(after)
+    old_pieces, new_pieces = _pieces_of(before), _pieces_of(after)
+    touched = _names_between_shared_ends(old_pieces, new_pieces)
+    old, new = _definitions(old_pieces, touched), _definitions(new_pieces, touched)
     return differences(_symbols(old, unless=new), _symbols(new, unless=old))
 
 
@@ -56,16 +58,34 @@ def _symbols(
 
 
 @lru_cache(maxsize=8)
-def _definitions(source: bytes) -> dict[str, list[PythonEntry]]:
+def _pieces_of(source: bytes) -> list[_SourcePiece]:
+    return _cut(source.decode().replace("\0", " "))
+
+
+def _names_between_shared_ends(old: list[_SourcePiece], new: list[_SourcePiece]) -> set[str]:
+    """Only definitions of these names can differ, whatever their keys are."""
+    shortest, start, end = min(len(old), len(new)), 0, 0
+    while start < shortest and old[start] is new[start]:
+        start += 1
+    while start + end < shortest and old[-1 - end] is new[-1 - end]:
+        end += 1
+    between = old[start : len(old) - end] + new[start : len(new) - end]
+    names = {entry.local for piece in between for entry in piece.entries}
+    return names | {piece.place[0] for piece in between}
+
+
+def _definitions(pieces: list[_SourcePiece], names: set[str]) -> dict[str, list[PythonEntry]]:
     entries: list[PythonEntry] = []
     classes: list[tuple[PythonEntry, list[str]]] = []
-    for piece in _cut(source.decode().replace("\0", " ")):
-        if piece.share:
+    for piece in pieces:
+        if piece.share and piece.place[0] in names:
             if not piece.text[0].isspace():
                 entries.append(PythonEntry("class", piece.place[0], ""))
                 classes.append((entries[-1], []))
             classes[-1][1].append(piece.share.hash)
-        entries += piece.entries
+        for entry in piece.entries:
+            if entry.local in names:
+                entries.append(entry)
     for whole, shares in classes:
         whole.hash = digest("".join(shares))
     return keyed(entries)
