@@ -139,3 +139,18 @@ def test_an_environment_variable_leads_to_the_field_that_it_sets(repo, query):
         environment: [SHOP_SECURE_COOKIE=1]
     """)
     assert "set_cookie" in query("ask", repo, question="what uses SHOP_SECURE_COOKIE?")["answer"]
+
+
+def test_a_route_that_only_a_guess_leads_from_is_not_stated_as_fact(repo, query):
+    repo.commit("""
+        --- web.py
+        from flask import Flask
+        app = Flask(__name__)
+        class Till:
+            def ring_up(self): ...
+        @app.get("/pay")
+        def pay(anything):
+            anything.ring_up()
+    """)
+    answer = query("ask", repo, question="what calls ring_up?")["answer"]
+    assert "Only guesses lead to `Till.ring_up` from `GET /pay`" in answer

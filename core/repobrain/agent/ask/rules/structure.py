@@ -31,6 +31,7 @@ from repobrain.text.wording import counted, listed, shortened
 from repobrain.workspace import impact as across
 from repobrain.workspace.foreign import of_member
 
+_GUESSES_LISTED = 3
 _LISTED = 6
 _READ = 40
 _LONGEST_SUMMARY = 200
@@ -70,7 +71,8 @@ def callers(draft: Draft, node: Node, impact: Impact, *, indirect: bool) -> None
     guessed = [caller for caller in direct if not caller["resolved"]]
     _sure_callers(draft, node, impact, sure)
     if guessed:
-        draft.say(f"It may be called by {draft.several(guessed, _LISTED)}; that is not certain.")
+        who, callers = "It" if sure else draft.located(node), draft.several(guessed, _LISTED)
+        draft.say(f"{who} may be called by {callers}; that is not certain.")
     tells_uses = bool(impact["uses"]) and not has_members(node["id"])
     if tells_uses:
         _uses(draft, node, impact)
@@ -140,9 +142,15 @@ def _uses(draft: Draft, node: Node, impact: Impact) -> None:
 
 
 def _routes(draft: Draft, node: Node, impact: Impact) -> None:
-    if impact["routes"] and node["kind"] != "route":
-        names = draft.several(impact["routes"], _LISTED, impact["totals"]["routes"])
+    if not impact["routes"] or node["kind"] == "route":
+        return
+    totals = impact["totals"]
+    if sure := [route for route in impact["routes"] if route["resolved"]]:
+        names = draft.several(sure, _LISTED, totals["resolved_routes"])
         draft.say(f"{draft.cite(node)} is reached from {names}.")
+    else:
+        names = draft.several(impact["routes"], _GUESSES_LISTED, totals["routes"])
+        draft.say(f"Only guesses lead to {draft.cite(node)} from {names}.")
 
 
 def _spellings(draft: Draft, node: Node, impact: Impact) -> None:
