@@ -21,7 +21,9 @@ def test_a_standby_runs_commands_and_ends_with_them_and_with_the_service(own_bra
     checkout = own_brain.json("ingest", ".", cwd=repo)["id"]
     eventually(own_brain.home.socket(SOCKET_NAME).exists)
     service = psutil.Process(control(own_brain.home, "status")["pids"][0])
-    [standby] = [child for child in service.children() if "standby" in child.cmdline()]
+    # The indexer may have ended by now, and then has no command line.
+    commands = {child: child.as_dict(["cmdline"], ())["cmdline"] for child in service.children()}
+    [standby] = [child for child, command in commands.items() if "standby" in command]
 
     repo.write({"pkg/bé.py": "from a import f\ndef g(): f()\n"})
     assert "pkg/bé.py" in own_brain.run("impact", "f", cwd=repo.root / "pkg").stdout
