@@ -64,4 +64,5 @@ def test_the_service_parses_elsewhere_and_reads_half_typed_kotlin(brain, repo):
     [memory] = brain.json("memory", "list", cwd=repo)["memories"]
     assert not memory["stale"]
     service = psutil.Process(control(brain.home, "status")["pids"][0])
-    assert any(child.cmdline()[-2:] == PARSER_ARGUMENTS for child in service.children())
+    commands = (child.as_dict(["cmdline"], ())["cmdline"] for child in service.children())
+    assert any(command[-2:] == PARSER_ARGUMENTS for command in commands)
