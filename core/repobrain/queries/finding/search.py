@@ -16,7 +16,7 @@ from repobrain.queries.ranking import weights
 from repobrain.queries.reader import Reader
 from repobrain.queries.source import shown_lines
 from repobrain.text.wording import shortened
-from repobrain.text.words import stem, words
+from repobrain.text.words import parts_of, stem, words
 
 if TYPE_CHECKING:
     from repobrain.queries.ranking.ranker import Ranker, Ranking
@@ -121,6 +121,16 @@ def described(reader: Reader, hits: Sequence[Hit], text: str) -> list[SearchHit]
 def fit_of(hit: SearchHit) -> float:
     """Its cosine and half its coverage. Without vectors, coverage counts whole."""
     return hit["meaning"] + hit["coverage"] / 2 if hit["meaning"] else hit["coverage"]
+
+
+def cosines_with(text: str, others: Sequence[str]) -> list[float]:
+    """For a few texts that have no stored vector. Empty without the embedding model."""
+    from repobrain.llm.embedding import embedder
+
+    if not others or not (model := embedder()):
+        return []
+    wanted, *vectors = model.embed([" ".join(parts_of(each)) for each in (text, *others)])
+    return [float(wanted @ vector) for vector in vectors]
 
 
 def best_line(

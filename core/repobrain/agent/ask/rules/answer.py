@@ -338,7 +338,7 @@ class _Answer:
     def _commented(self, target: Target, topic: Sequence[str]) -> bool:
         """Answer a "why" about a file from a comment in it, if one fits."""
         draft, reader, description = self._draft, self._reader, self._subjects.description
-        comment = comments.explaining(draft, reader, description, topic, target.node["path"])
+        comment = comments.explaining(reader, description, topic, [target.node["path"]])
         if not comment:
             return False
         comments.tell(draft, reader, comment)

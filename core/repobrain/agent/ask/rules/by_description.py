@@ -16,6 +16,7 @@ from repobrain.model.ids import file_id
 from repobrain.model.kinds import CALLABLE_KINDS
 from repobrain.model.results.questions import SEARCH, SearchHit
 from repobrain.queries import questions
+from repobrain.queries.ranking.passages import PROSE
 from repobrain.queries.reach.calls import CallGraph
 from repobrain.queries.reach.connect import call_chain
 from repobrain.queries.reader import Reader
@@ -26,6 +27,7 @@ from repobrain.text.words import parts_of, stem
 _FROM_TO = re.compile(r"\bhow\b(.*)\bfrom (.+?) (?:to|into) (.+)", re.IGNORECASE)
 _ANY_FEATURE = ("support", "feature", "integration", "package", "dependency", "library")
 _ENDS_TRIED = 4
+_COMMENTED_FILES = 8  # whose comments are read
 _TRACED_COVERAGE = 0.5
 
 
@@ -101,7 +103,7 @@ class AnswerByDescription:
         changes = self._changes_on(topic)
         if changes.are_convincing:
             related_changes.tell(draft, reader, changes.hits, changes.opening, topic)
-        comment = None if changes.are_convincing else self._comment()
+        comment = None if changes.are_convincing else self._comment(found)
         if comment:
             comments.tell(draft, reader, comment)
         is_commented = bool(comment and comment.is_sure)
@@ -138,10 +140,11 @@ class AnswerByDescription:
         are_convincing = bool(close) or related_changes.is_convincing(hits)
         return _Changes([*close, *hits], f"{opening}:", are_convincing)
 
-    def _comment(self) -> comments.Comment | None:
+    def _comment(self, found: Located) -> comments.Comment | None:
         if self._asked != {Intent.WHY}:
             return None
-        return comments.explaining(self._draft, self._reader, self._description, self._topic)
+        paths = [path for path in found.files if not PROSE.search(path)][:_COMMENTED_FILES]
+        return comments.explaining(self._reader, self._description, self._topic, paths)
 
     def _trace(self, found: Located, topic: Sequence[str], is_answered: bool) -> bool:
         """Tell the changes that wrote the code which fits. False if there are none to tell."""

@@ -9,19 +9,15 @@ from typing import NamedTuple
 
 from repobrain.agent.ask.rules import reasons
 from repobrain.agent.ask.rules.draft import Draft
-from repobrain.llm.embedding import embedder
 from repobrain.model.errors import RepoBrainError
 from repobrain.model.ids import file_id
-from repobrain.model.results.questions import SEARCH
-from repobrain.queries import questions
-from repobrain.queries.ranking.passages import PROSE
+from repobrain.queries.finding.search import cosines_with
 from repobrain.queries.reader import Reader
 from repobrain.queries.source import shown_lines
 from repobrain.text.code_text import is_comment
 from repobrain.text.wording import shortened
 from repobrain.text.words import parts_of, stem, terms
 
-_HITS_READ, _FILES_READ = 40, 8
 _COMPARED = 12  # comments, each of which costs the embedding model some milliseconds
 _BESIDE = 6  # lines on either side, which say what a comment is about
 _LONGEST_QUOTE = 400
@@ -50,13 +46,12 @@ class Comment(NamedTuple):
 
 
 def explaining(
-    draft: Draft, reader: Reader, description: str, topic: Sequence[str], path: str = ""
+    reader: Reader, description: str, topic: Sequence[str], paths: Sequence[str]
 ) -> Comment | None:
-    """The closest comment that gives a reason: in that file, or in the code that fits best."""
+    """The closest comment that gives a reason, in one of those files."""
     stems = {stem(term) for term in terms(" ".join(topic))}
     if len(stems) < 2:
         return None
-    paths = [path] if path else _fitting_files(draft, description)
     comments = [comment for each in paths for comment in _comments_in(reader, each, stems)]
     comments = sorted(comments, key=lambda comment: -comment.coverage)[:_COMPARED]
     fitted = _with_fits(comments, description)
@@ -69,12 +64,6 @@ def tell(draft: Draft, reader: Reader, comment: Comment) -> None:
     draft.say(f'A comment in {place} says: "{shortened(comment.text, _LONGEST_QUOTE)}"')
     lines = f"{reader.checkout.root / comment.path}:{comment.line}-{comment.code_line}"
     reasons.of_lines(draft, lines, 1)
-
-
-def _fitting_files(draft: Draft, description: str) -> list[str]:
-    hits = draft.evidence.ask(SEARCH, questions.locate, text=description, limit=_HITS_READ)["hits"]
-    paths = dict.fromkeys(hit["path"] for hit in hits if not PROSE.search(hit["path"]))
-    return list(paths)[:_FILES_READ]
 
 
 def _comments_in(reader: Reader, path: str, stems: set[str]) -> Iterator[Comment]:
@@ -103,11 +92,10 @@ def _share_held(text: str, stems: set[str]) -> float:
 
 def _with_fits(comments: list[Comment], description: str) -> list[Comment]:
     """On the scale of `search.fit_of`."""
-    if not comments or not (model := embedder()):
+    cosines = cosines_with(description, [f"{comment.code} {comment.text}" for comment in comments])
+    if not cosines:
         return [comment._replace(fit=comment.coverage) for comment in comments]
-    texts = [description, *(f"{comment.code} {comment.text}" for comment in comments)]
-    wanted, *vectors = model.embed([" ".join(parts_of(text)) for text in texts])
     return [
-        comment._replace(fit=float(wanted @ vector) + comment.coverage / 2)
-        for comment, vector in zip(comments, vectors, strict=True)
+        comment._replace(fit=cosine + comment.coverage / 2)
+        for comment, cosine in zip(comments, cosines, strict=True)
     ]

@@ -35,12 +35,14 @@ class Located:
     hits: list[SearchHit]  # the best first; none if nothing fits
     is_sure: bool
     lacking: list[str]  # the description's words that the code does not have
+    files: list[str]  # of all that was ranked, the best first, even if nothing fits
 
 
 def locate(evidence: Evidence, reader: Reader, text: str, topic: list[str]) -> Located:
     """`text` is a whole description, and `topic` its telling words as they were written."""
     found = evidence.ask(SEARCH, questions.locate, text=text, limit=_READ)
     hits = found["hits"]
+    files = list(dict.fromkeys(hit["path"] for hit in hits))
     outer = {hit["id"] for hit in hits[:_TOLD] if hit["kind"] in CALLABLE_KINDS}
     hits = [hit for hit in hits if outer.isdisjoint(reader.ancestors(hit["id"]))][:_TOLD]
     absent = set(found["not_in_code"])
@@ -51,12 +53,12 @@ def locate(evidence: Evidence, reader: Reader, text: str, topic: list[str]) -> L
     foreign = [word for word in names if _is_foreign(reader, word, found["hits"])]
     lacking = [word for word in topic if word in foreign or set(parts_of(word)) <= absent]
     if not hits:
-        return Located([], False, lacking)
+        return Located([], False, lacking, files)
     lacks_name = bool(foreign) and len(topic) - len(lacking) < _ENOUGH_WORDS
     lacks_much = len(lacking) >= (len(topic) / 2 if len(topic) <= 4 else len(topic) * 2 / 3)
     is_close = max(hit["meaning"] for hit in hits) >= _CLOSE_MEANING
     if lacks_name or (lacks_much and not is_close) or max(map(fit_of, hits)) < _LEAST_FIT:
-        return Located([], False, lacking)
+        return Located([], False, lacking, files)
     odds = [(hit["path"], hit["score"] ** SCORE_SPREAD) for hit in found["hits"]]
     in_file = sum(each for path, each in odds if path == hits[0]["path"])
     share = in_file / sum(each for _, each in odds)
@@ -65,11 +67,11 @@ def locate(evidence: Evidence, reader: Reader, text: str, topic: list[str]) -> L
     is_sure = fit_of(hits[0]) >= (good_fit if share >= _LEADING_SHARE else _SURE_FIT)
     # An abbreviation, as RAM is, often stands for words that the code has.
     if not is_sure and not all(map(str.isupper, foreign)):
-        return Located([], False, lacking)
+        return Located([], False, lacking, files)
     # A field may describe a behaviour word for word, and does not show how it works.
     is_mere_field = hits[0]["kind"] == "variable" and text.lower().startswith("how")
     has_doubt = lacks_much or bool(foreign) or is_mere_field or share < _LEAST_SHARE
-    return Located(hits, is_sure and not has_doubt, lacking)
+    return Located(hits, is_sure and not has_doubt, lacking, files)
 
 
 def _is_foreign(reader: Reader, name: str, hits: Sequence[SearchHit]) -> bool:

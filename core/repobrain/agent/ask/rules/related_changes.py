@@ -7,15 +7,14 @@ from collections.abc import Sequence
 
 from repobrain.agent.ask.rules import past
 from repobrain.agent.ask.rules.draft import Draft, title_of
-from repobrain.llm.embedding import embedder
 from repobrain.model.kinds import CHANGE_KINDS
 from repobrain.model.results.questions import SEARCH, SearchHit
 from repobrain.queries import questions
-from repobrain.queries.finding.search import fit_of
+from repobrain.queries.finding.search import cosines_with, fit_of
 from repobrain.queries.reader import Reader
 from repobrain.queries.targets import target_of
 from repobrain.text.prose import is_cosmetic
-from repobrain.text.words import parts_of, terms
+from repobrain.text.words import terms
 
 _READ = 60
 _TOLD = 3
@@ -61,11 +60,9 @@ def explaining(draft: Draft, description: str) -> list[SearchHit]:
     hits = draft.evidence.ask(
         SEARCH, questions.search, text=description, kinds=("commit", "pr"), limit=_COMPARED
     )["hits"]
-    if hits and (model := embedder()):
-        texts = [description, *(f"{title_of(hit)}. {hit['snippet']}" for hit in hits)]
-        wanted, *vectors = model.embed([" ".join(parts_of(text)) for text in texts])
-        for hit, vector in zip(hits, vectors, strict=True):
-            hit["meaning"] = round(float(wanted @ vector), 2)
+    cosines = cosines_with(description, [f"{title_of(hit)}. {hit['snippet']}" for hit in hits])
+    for hit, cosine in zip(hits, cosines, strict=False):
+        hit["meaning"] = round(cosine, 2)
     hits = [hit for hit in hits if hit["coverage"] >= _EXPLAINING_COVERAGE]
     close = (hit for hit in hits if fit_of(hit) >= _EXPLAINS and not _UPKEEP.search(title_of(hit)))
     return sorted(close, key=lambda hit: -fit_of(hit))
